@@ -1,0 +1,401 @@
+//! The command line, and its translation into the library's options.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use flamereel::{
+    Background, Colors, Diff, Error, Loop, MaxSize, Options, Recording, SampleOptions, Scale, Style, Target,
+    Theme, Transition, Weight,
+};
+
+use super::values::{self, named};
+
+const EXAMPLES: &str = "\
+Examples:
+  flamereel demo                                 a Yule log, from a built-in recording
+  flamereel record -- ./my-program               record with perf, then render
+  flamereel perf.data --style blog -o out.gif    labels, a timeline and captions
+  flamereel app.jfr --max-size 1MB               the best GIF within 1 MB";
+
+/// Turns a profiler recording into an animated flamegraph
+#[derive(Parser)]
+#[command(name = "flamereel", version, before_help = EXAMPLES, max_term_width = 110)]
+#[command(override_usage = "flamereel [OPTIONS] <INPUT>...\n       flamereel <COMMAND>")]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    disable_help_subcommand = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render the built-in recording
+    Demo(RenderArgs),
+    /// Record a command or a process with perf, then render
+    Record(RecordArgs),
+    /// Show a heat map, the hottest functions and the largest changes
+    Info(InfoArgs),
+    /// Play the animation in the terminal; with `-`, live
+    Play(PlayArgs),
+    /// Print the samples as folded stacks
+    Fold(FoldArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Recordings, directories of them, or - for standard input
+    ///
+    /// perf.data, `perf script` text, JFR, .cpuprofile, Chrome traces, speedscope JSON, folded stacks or DTrace
+    /// stacks, plain, gzip or zstd. Several files form one recording.
+    #[arg(value_name = "INPUT", required = true)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// .gif .mp4 .webm .webp .apng .svg .png or DIR/; may repeat
+    ///
+    /// A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
+    /// By default, the input's name with .gif, in this directory.
+    #[arg(short, long = "output", value_name = "OUT")]
+    pub outputs: Vec<PathBuf>,
+    /// Fit within SIZE, such as 5MB, 300kB or none
+    ///
+    /// A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise.
+    #[arg(long, value_name = "SIZE", value_parser = values::max_size)]
+    max_size: Option<MaxSize>,
+    /// Meet all upload limits of a site
+    #[arg(long = "for", value_name = "TARGET", value_parser = values::target())]
+    target: Option<Target>,
+    #[command(flatten)]
+    pub look: LookArgs,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reporting")]
+pub struct Reporting {
+    /// Print the results as JSON, one object a line
+    #[arg(long, hide_short_help = true)]
+    pub json: bool,
+    /// Print no progress, summary or warnings
+    #[arg(short, long, hide_short_help = true)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    /// Record this running process
+    #[arg(short, long, conflicts_with = "command", required_unless_present = "command")]
+    pub pid: Option<u32>,
+    /// Stop after this long; otherwise when the program ends, or at Ctrl-C
+    #[arg(long, value_name = "T", value_parser = values::time)]
+    pub time: Option<Duration>,
+    /// Samples a second
+    #[arg(short = 'F', long, value_name = "HZ", default_value_t = 999, value_parser = clap::value_parser!(u32).range(1..))]
+    pub frequency: u32,
+    /// How perf finds callers; dwarf works without frame pointers, but is slower and far larger
+    #[arg(long, value_name = "METHOD", default_value = "fp", value_parser = ["fp", "dwarf", "lbr"])]
+    pub call_graph: String,
+    /// The command to run and record
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Print the facts as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub samples: SampleArgs,
+}
+
+#[derive(Args)]
+pub struct FoldArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Write to this file; with --windows or --window, one file each into this DIR/
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Slice into N windows that share no sample and lose none
+    #[arg(long, value_name = "N", requires = "output", conflicts_with = "window")]
+    pub windows: Option<usize>,
+    /// Slice into windows of this length
+    #[arg(long, value_name = "T", requires = "output", value_parser = values::time)]
+    pub window: Option<Duration>,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub samples: SampleArgs,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Keys: space pauses, left and right step a window, + and - change the speed, q quits."
+)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Play at the recording's own pace
+    #[arg(long, conflicts_with = "duration")]
+    pub realtime: bool,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub look: LookArgs,
+}
+
+#[derive(Args)]
+pub struct LookArgs {
+    /// A Yule log (the default), or a labelled graph
+    #[arg(long, value_parser = named::<Style>())]
+    style: Option<Style>,
+    #[command(flatten)]
+    samples: SampleArgs,
+    #[command(flatten)]
+    windows: WindowArgs,
+    #[command(flatten)]
+    motion: MotionArgs,
+    #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Samples")]
+pub struct SampleArgs {
+    /// Start this long after the first sample: 1.5, 1.5s, 500ms, 2m or 1:30
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    from: Option<Duration>,
+    /// End just before this time
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    to: Option<Duration>,
+    /// Use this event; `flamereel info` lists them [default: the likeliest CPU event]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    event: Option<String>,
+    /// Keep threads whose name matches
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
+    thread: Option<String>,
+    /// Keep samples that have a matching frame
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
+    focus: Option<String>,
+    /// Drop samples that have a matching frame
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
+    exclude: Option<String>,
+    /// Count samples, or add their periods, bytes or durations
+    #[arg(long, value_parser = named::<Weight>(), hide_short_help = true)]
+    weight: Option<Weight>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Windows")]
+struct WindowArgs {
+    /// Slice time into N windows [default: from the number of samples]
+    #[arg(long, value_name = "N", conflicts_with = "window", hide_short_help = true)]
+    windows: Option<usize>,
+    /// Slice time into windows of this length
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    window: Option<Duration>,
+    /// Blur across about X windows; 0 is off [default: from the density of samples]
+    #[arg(long, value_name = "X", hide_short_help = true)]
+    smooth: Option<f64>,
+    /// Show all samples so far in each window
+    #[arg(long, hide_short_help = true)]
+    cumulative: bool,
+    /// Leave idle time out
+    #[arg(long, hide_short_help = true)]
+    skip_idle: bool,
+    /// The full width is a busy window (fire), or each window's own total (blog)
+    #[arg(long, value_parser = named::<Scale>(), hide_short_help = true)]
+    scale: Option<Scale>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Motion")]
+struct MotionArgs {
+    /// Frames between two windows
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    tween: Option<usize>,
+    /// Frames a second [default: 20]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    fps: Option<f64>,
+    /// The length of one whole loop
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    duration: Option<Duration>,
+    /// How one window becomes the next [default: morph]
+    #[arg(long, value_parser = named::<Transition>(), hide_short_help = true)]
+    transition: Option<Transition>,
+    /// What happens at the end [default: palindrome for fire, forward for blog]
+    #[arg(long = "loop", value_name = "LOOP", value_parser = named::<Loop>(), hide_short_help = true)]
+    looping: Option<Loop>,
+    /// Lengthen the last frame of forward and once [default: 1.5s for blog]
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    hold: Option<Duration>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+struct PictureArgs {
+    /// The colours around the graph [default: dark]
+    #[arg(long, value_parser = named::<Theme>(), hide_short_help = true)]
+    theme: Option<Theme>,
+    /// The canvas in pixels [default: 960x540]
+    #[arg(long, value_name = "WxH", value_parser = values::size, hide_short_help = true)]
+    size: Option<(u32, u32)>,
+    /// A PNG, JPEG, WebP, GIF or SVG file, a CSS colour, fireplace or transparent
+    #[arg(long, value_name = "FILE|COLOUR", value_parser = PathBufValueParser::new().try_map(values::background), hide_short_help = true)]
+    background: Option<Background>,
+    /// Where the graph goes, in pixels
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::area, hide_short_help = true)]
+    area: Option<[u32; 4]>,
+    /// The colours of the boxes [default: fire for fire, hot for blog]
+    #[arg(long, value_name = "NAME", value_parser = named::<Colors>(), hide_short_help = true)]
+    colors: Option<Colors>,
+    /// The heading; "" for none
+    #[arg(long, value_name = "TEXT", hide_short_help = true)]
+    title: Option<String>,
+    /// The text after the heading; "" for none
+    #[arg(long, value_name = "TEXT", hide_short_help = true)]
+    subtitle: Option<String>,
+    /// Name the boxes (the default for blog)
+    #[arg(long, overrides_with = "no_labels", hide_short_help = true)]
+    labels: bool,
+    /// Do not name the boxes (the default for fire)
+    #[arg(long, hide_short_help = true)]
+    no_labels: bool,
+    /// A TrueType or OpenType font for all text
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    font: Option<PathBuf>,
+    /// The size of labels
+    #[arg(long, value_name = "PX", hide_short_help = true)]
+    font_size: Option<f32>,
+    /// Leave out narrower boxes
+    #[arg(long, value_name = "PX", hide_short_help = true)]
+    min_width: Option<f32>,
+    /// Draw every frame under its full name, without tidying
+    #[arg(long, hide_short_help = true)]
+    raw: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Views")]
+struct ViewArgs {
+    /// Merge stacks from their leaves
+    #[arg(long, hide_short_help = true)]
+    reverse: bool,
+    /// Hang the graph from the top
+    #[arg(long, hide_short_help = true)]
+    inverted: bool,
+    /// Put time on the x axis, and scroll
+    #[arg(long, hide_short_help = true)]
+    flamechart: bool,
+    /// Colour growth red and shrinkage blue, against a window or another recording
+    #[arg(long, value_name = "first|previous|FILE", hide_short_help = true)]
+    diff: Option<PathBuf>,
+    /// Highlight matching frames, and show their share
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
+    search: Option<String>,
+    /// Show TEXT from time T of the recording; may repeat
+    #[arg(long = "caption", value_name = "T=TEXT", value_parser = values::caption, hide_short_help = true)]
+    captions: Vec<(Duration, String)>,
+    /// Do not caption the largest changes
+    #[arg(long, hide_short_help = true)]
+    no_captions: bool,
+}
+
+impl SampleArgs {
+    pub fn options(&self) -> SampleOptions {
+        let mut options = SampleOptions::default();
+        (options.from, options.to, options.weight) = (self.from, self.to, self.weight);
+        (options.event, options.thread) = (self.event.clone(), self.thread.clone());
+        (options.focus, options.exclude) = (self.focus.clone(), self.exclude.clone());
+        options
+    }
+}
+
+impl LookArgs {
+    /// The files besides the recording that are read.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let background =
+            if let Some(Background::File(path)) = &self.picture.background { Some(path) } else { None };
+        [background, self.picture.font.as_ref(), self.view.diff.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
+    pub fn options(&self) -> Result<Options, Error> {
+        let mut options = Options::default();
+        options.samples = self.samples.options();
+        let Options { windows, motion, picture, view, .. } = &mut options;
+
+        let given = &self.windows;
+        (windows.count, windows.length, windows.smooth) = (given.windows, given.window, given.smooth);
+        (windows.cumulative, windows.skip_idle, windows.scale) =
+            (given.cumulative, given.skip_idle, given.scale);
+
+        let given = &self.motion;
+        (motion.tween, motion.fps, motion.duration) = (given.tween, given.fps, given.duration);
+        (motion.transition, motion.looping, motion.hold) = (given.transition, given.looping, given.hold);
+
+        let given = &self.picture;
+        (picture.style, picture.theme, picture.colors) = (self.style, given.theme, given.colors);
+        (picture.size, picture.area, picture.background) = (given.size, given.area, given.background.clone());
+        (picture.title, picture.subtitle) = (given.title.clone(), given.subtitle.clone());
+        (picture.font, picture.font_size) = (given.font.clone(), given.font_size);
+        (picture.min_width, picture.raw) = (given.min_width, given.raw);
+        picture.labels = (given.labels || given.no_labels).then_some(given.labels);
+
+        let given = &self.view;
+        (view.reverse, view.inverted, view.flamechart) = (given.reverse, given.inverted, given.flamechart);
+        (view.search, view.captions, view.no_captions) =
+            (given.search.clone(), given.captions.clone(), given.no_captions);
+        view.diff = match &given.diff {
+            None => None,
+            Some(name) if name.as_os_str() == "first" => Some(Diff::First),
+            Some(name) if name.as_os_str() == "previous" => Some(Diff::Previous),
+            Some(path) => Some(Diff::Against(Arc::new(Recording::read(&[path])?))),
+        };
+        flamereel::internal::validate(&options)?;
+        Ok(options)
+    }
+}
+
+impl RenderArgs {
+    pub fn options(&self) -> Result<Options, Error> {
+        let mut options = self.look.options()?;
+        (options.max_size, options.target) = (self.max_size.unwrap_or_default(), self.target);
+        flamereel::internal::validate(&options)?;
+        Ok(options)
+    }
+}

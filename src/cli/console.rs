@@ -1,0 +1,96 @@
+//! What the command prints: results to stdout, and everything else to stderr.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use crossterm::style::Stylize;
+use flamereel::Error;
+use flamereel::internal::printable;
+use indicatif::{ProgressBar, ProgressStyle};
+
+pub fn wants_color(stream: &impl IsTerminal) -> bool {
+    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    stream.is_terminal() && !is_refused && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+/// With stderr closed there is nobody to tell, so failures are ignored.
+pub fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(message));
+}
+
+fn labelled(label: crossterm::style::StyledContent<&str>, message: &str) {
+    let label =
+        if wants_color(&io::stderr()) { label.bold().to_string() } else { (*label.content()).to_owned() };
+    let _ = writeln!(io::stderr(), "{label} {}", printable(message));
+}
+
+pub fn error(message: &str) {
+    labelled("error:".red(), message);
+}
+
+pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool) {
+    let mut shown = Vec::new();
+    for message in messages.into_iter().filter(|_| !quiet) {
+        if !shown.contains(&message) {
+            labelled("warning:".yellow(), message);
+            shown.push(message);
+        }
+    }
+}
+
+/// Writes a result to stdout. A reader that has had enough is no error.
+pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(flamereel::internal::write_error(Path::new("standard output"), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whole counts are written without a fraction.
+pub fn json_count(count: f64) -> serde_json::Value {
+    if count.fract() == 0.0 && count < u64::MAX as f64 { (count as u64).into() } else { json_rounded(count) }
+}
+
+pub fn json_rounded(value: f64) -> serde_json::Value {
+    ((value * 1e6).round() / 1e6).into()
+}
+
+/// A bar on stderr if that is a terminal. It leaves nothing behind.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(quiet: bool) -> Self {
+        Self(if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() })
+    }
+
+    pub fn begin(&self, step: &str) {
+        self.0.unset_length();
+        self.restyle("{msg}");
+        self.0.set_message(printable(step).into_owned());
+    }
+
+    pub fn advance(&self, done: usize, total: usize) {
+        if self.0.length().is_none() {
+            self.restyle("{msg} [{bar:30}] {pos}/{len} frames");
+        }
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+    }
+
+    fn restyle(&self, template: &str) {
+        self.0.set_style(
+            ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_bar())
+                .progress_chars("=> "),
+        );
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,58 @@
+//! Arguments, progress, reports and the terminal.
+
+mod args;
+mod console;
+mod fold;
+mod heatmap;
+mod info;
+mod play;
+mod player;
+mod record;
+mod render;
+mod screen;
+mod signals;
+mod values;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use flamereel::{Error, Recording};
+
+use self::args::{Cli, Command};
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    signals::install();
+    let outcome = match &cli.command {
+        None => render::files(&cli.inputs.paths, &cli.render),
+        Some(Command::Demo(args)) => render::demo(args),
+        Some(Command::Record(args)) => record::run(args),
+        Some(Command::Info(args)) => info::run(args),
+        Some(Command::Play(args)) => play::run(args),
+        Some(Command::Fold(args)) => fold::run(args),
+        Some(Command::Completions { shell }) => {
+            // clap_complete panics when a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "flamereel", &mut script);
+            console::result(|out| out.write_all(&script))
+        }
+        Some(Command::Man) => console::result(|out| clap_mangen::Man::new(Cli::command()).render(out)),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::error(&error.to_string());
+            ExitCode::from(if matches!(error, Error::Options(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Reads the inputs, but does not wait for someone to type a recording.
+fn read(inputs: &[PathBuf]) -> Result<Recording, Error> {
+    if inputs.iter().any(|input| input.as_os_str() == "-") && std::io::stdin().is_terminal() {
+        return Err(Error::Options("`-` reads a recording from a pipe, but standard input is a terminal; try `perf script | flamereel -`".into()));
+    }
+    Recording::read(inputs)
+}

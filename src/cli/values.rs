@@ -1,0 +1,148 @@
+//! Reads option values: times, sizes, colours and names.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use flamereel::internal::{Named, sites};
+use flamereel::{Background, MaxSize, Target};
+
+type Parsed<T> = Result<T, String>;
+
+fn choice<T: Named + Send + Sync>(
+    value: impl Fn(&'static str, T) -> PossibleValue,
+) -> impl TypedValueParser<Value = T> {
+    let variant = |name: String| {
+        T::NAMES.iter().find(|entry| entry.0 == name).map(|entry| entry.1).ok_or("unknown name")
+    };
+    PossibleValuesParser::new(T::NAMES.iter().map(|&(name, variant)| value(name, variant))).try_map(variant)
+}
+
+pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    choice(|name, _| PossibleValue::new(name))
+}
+
+pub fn target() -> impl TypedValueParser<Value = Target> {
+    choice(|name, target| PossibleValue::new(name).help(sites::describe(target)))
+}
+
+/// A number and what follows it, in lower case.
+fn with_unit(text: &str) -> Option<(f64, String)> {
+    let text = text.trim();
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    Some((number.parse().ok()?, unit.trim().to_lowercase()))
+}
+
+pub fn time(text: &str) -> Parsed<Duration> {
+    let plain = |part: &str| with_unit(part).filter(|(_, unit)| unit.is_empty()).map(|(number, _)| number);
+    let seconds = if text.contains(':') {
+        let mut parts = text.split(':');
+        let first = parts.next().and_then(plain).filter(|_| parts.clone().count() <= 2);
+        parts.fold(first, |total, part| Some(total? * 60.0 + plain(part).filter(|&number| number < 60.0)?))
+    } else {
+        with_unit(text).and_then(|(number, unit)| match unit.as_str() {
+            "us" | "µs" => Some(number / 1e6),
+            "ms" => Some(number / 1e3),
+            "" | "s" => Some(number),
+            "m" | "min" => Some(number * 60.0),
+            "h" => Some(number * 3600.0),
+            _ => None,
+        })
+    };
+    let nanos = seconds.map(|seconds| (seconds * 1e9).round()).filter(|&nanos| nanos < u64::MAX as f64);
+    nanos
+        .map(|nanos| Duration::from_nanos(nanos as u64))
+        .ok_or_else(|| "write a time as 1.5, 1.5s, 500ms, 2m or 1:30".into())
+}
+
+pub fn max_size(text: &str) -> Parsed<MaxSize> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        return Ok(MaxSize::Unlimited);
+    }
+    let bytes = with_unit(text).and_then(|(number, unit)| match unit.as_str() {
+        "" | "b" => Some(number),
+        "k" | "kb" => Some(number * 1e3),
+        "m" | "mb" => Some(number * 1e6),
+        "g" | "gb" => Some(number * 1e9),
+        "kib" => Some(number * 1024.0),
+        "mib" => Some(number * 1024.0 * 1024.0),
+        "gib" => Some(number * 1024.0 * 1024.0 * 1024.0),
+        _ => None,
+    });
+    bytes
+        .map(|bytes| MaxSize::Bytes((bytes + 1e-6) as u64))
+        .ok_or_else(|| "write a size as 5MB, 300kB, 1.5MiB, a number of bytes, or none".into())
+}
+
+fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
+pub fn size(text: &str) -> Parsed<(u32, u32)> {
+    numbers(text, &['x', 'X', '×'])
+        .map(<(u32, u32)>::from)
+        .ok_or_else(|| "write a size as WIDTHxHEIGHT in pixels, such as 960x540".into())
+}
+
+pub fn area(text: &str) -> Parsed<[u32; 4]> {
+    numbers(text, &[','])
+        .ok_or_else(|| "write an area as X,Y,WIDTH,HEIGHT in pixels, such as 80,40,800,420".into())
+}
+
+pub fn caption(text: &str) -> Parsed<(Duration, String)> {
+    let (when, words) =
+        text.split_once('=').ok_or("write a caption as TIME=TEXT, such as \"8s=cache fills up\"")?;
+    Ok((time(when)?, words.to_owned()))
+}
+
+pub fn background(value: PathBuf) -> Parsed<Background> {
+    let color =
+        |text: &str| csscolorparser::parse(text).ok().map(|color| Background::Color(color.to_rgba8()));
+    match value.to_str() {
+        Some("fireplace") => Ok(Background::Fireplace),
+        Some("transparent") => Ok(Background::Transparent),
+        Some(text) if !Path::new(text).is_file() && (text.starts_with('#') || !text.contains(['.', '/']) || text.ends_with(')')) => {
+            color(text).ok_or_else(|| "no such file or colour; give a picture file, a colour such as '#1d1f27' or navy, fireplace or transparent".into())
+        }
+        _ => Ok(Background::File(value)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_in_every_documented_form() {
+        for (text, millis) in [
+            ("1.5", 1500),
+            ("1.5s", 1500),
+            ("500ms", 500),
+            ("2m", 120_000),
+            ("1:30", 90_000),
+            ("1:00:01.5", 3_601_500),
+        ] {
+            assert_eq!(time(text), Ok(Duration::from_millis(millis)), "{text}");
+        }
+        for text in ["", "-1", "1:75", "fast", "1e999", "1,5", "nan", "1:2:3:4"] {
+            assert!(time(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes_are_decimal_or_binary_in_any_case() {
+        for (text, bytes) in [
+            ("5MB", 5_000_000),
+            ("300 kb", 300_000),
+            ("1MiB", 1 << 20),
+            ("1.5 kib", 1536),
+            ("2.01MB", 2_010_000),
+            ("77", 77),
+        ] {
+            assert_eq!(max_size(text), Ok(MaxSize::Bytes(bytes)), "{text}");
+        }
+        assert_eq!(max_size("None"), Ok(MaxSize::Unlimited));
+        assert!(max_size("5 parsecs").is_err());
+    }
+}

@@ -1,0 +1,45 @@
+//! An opaque sRGB colour.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Rgb(pub [u8; 3]);
+
+impl Rgb {
+    pub const fn hex(value: u32) -> Self {
+        Self([(value >> 16) as u8, (value >> 8) as u8, value as u8])
+    }
+
+    pub fn mix(self, other: Self, amount: f32) -> Self {
+        let channel =
+            |at: usize| f32::from(self.0[at]) + (f32::from(other.0[at]) - f32::from(self.0[at])) * amount;
+        Self(std::array::from_fn(|at| (channel(at) + 0.5) as u8))
+    }
+
+    /// A point from 0 to 1 along evenly spaced stops.
+    pub fn along(stops: &[Self], at: f32) -> Self {
+        let scaled = at.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
+        let index = (scaled as usize).min(stops.len() - 2);
+        stops[index].mix(stops[index + 1], scaled - index as f32)
+    }
+
+    /// Whether dark text has more contrast on it than light text.
+    pub fn is_light(self) -> bool {
+        let [r, g, b] = self.0.map(|channel| (f32::from(channel) / 255.0).powi(2));
+        0.2126 * r + 0.7152 * g + 0.0722 * b > 0.22
+    }
+
+    pub fn distance_squared(self, other: Self) -> u32 {
+        self.0.iter().zip(other.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+    }
+
+    pub const fn opaque(self) -> [u8; 4] {
+        [self.0[0], self.0[1], self.0[2], 255]
+    }
+}
+
+impl fmt::Display for Rgb {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "#{:06x}", u32::from_be_bytes([0, self.0[0], self.0[1], self.0[2]]))
+    }
+}

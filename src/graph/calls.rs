@@ -1,0 +1,58 @@
+//! Merges stacks into a tree of functions, before pass-through frames are folded.
+
+use super::functions::{ALL, Function, FunctionId};
+use crate::error::Result;
+use crate::recording::{FrameKind, ROOT, Selection, StackId, Stacks};
+
+#[derive(Clone, Copy)]
+pub struct Merging {
+    pub raw: bool,
+    pub reverse: bool,
+    /// With one thread, a row for its name says nothing.
+    pub keep_threads: bool,
+}
+
+/// The weight of the selection's samples on each of its recording's stacks.
+pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
+    let mut weights = vec![0.0; selection.recording.stacks.len()];
+    selection.samples.iter().for_each(|sample| weights[sample.stack as usize] += selection.work(sample));
+    weights
+}
+
+/// Adds the selection's stacks to `calls`, and gives the node of each.
+pub fn merge(
+    calls: &mut Stacks,
+    selection: &Selection<'_>,
+    function_of: &[FunctionId],
+    functions: &[Function],
+    how: Merging,
+) -> Result<Vec<StackId>> {
+    let stacks = &selection.recording.stacks;
+    let drawn: Vec<Option<FunctionId>> = function_of
+        .iter()
+        .map(|&function| match functions[function as usize].kind {
+            FrameKind::LostRoot => (!how.raw).then_some(function),
+            FrameKind::Thread => (how.raw || how.keep_threads).then_some(function),
+            _ => Some(function),
+        })
+        .collect();
+    let mut call = |caller: StackId, frame: u32| {
+        let caller_function = if caller == ROOT { ALL } else { calls.frame(caller) };
+        let is_new_row = |&function: &FunctionId| how.raw || function != caller_function;
+        let node =
+            drawn[frame as usize].filter(is_new_row).map_or(caller, |function| calls.child(caller, function));
+        calls.check_size().map(|()| node)
+    };
+    let mut weights = stack_weights(selection);
+    if !how.reverse {
+        stacks.accumulate(&mut weights);
+    }
+    let mut node_of = vec![ROOT; stacks.len()];
+    for stack in (1..stacks.len() as StackId).filter(|&stack| weights[stack as usize] > 0.0) {
+        node_of[stack as usize] = match how.reverse {
+            true => stacks.leaf_first(stack).try_fold(ROOT, &mut call)?,
+            false => call(node_of[stacks.parent(stack) as usize], stacks.frame(stack))?,
+        };
+    }
+    Ok(node_of)
+}

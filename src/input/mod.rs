@@ -1,0 +1,118 @@
+//! Bytes to a [`Recording`]: one reader a format, behind one detection table.
+
+mod files;
+mod perf_script;
+mod perf_stack;
+mod source;
+mod text;
+mod unknown;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use self::files::expand_directories;
+use self::source::Source;
+use crate::error::{Error, Result};
+use crate::recording::Recording;
+
+/// For live input: takes the samples in pieces as they arrive, so that the reader keeps none.
+/// Readers of formats that cannot be streamed ignore it.
+type Feed<'a> = Option<&'a mut (dyn FnMut(Recording) + Send)>;
+
+struct Format {
+    name: &'static str,
+    /// Whether a file that starts with these bytes is of this format.
+    detect: fn(&[u8]) -> bool,
+    read: fn(&mut Source<'_>, Feed<'_>) -> Result<Recording>,
+}
+
+/// In order of how distinctive their signs are.
+const FORMATS: &[Format] =
+    &[Format { name: "perf-script", detect: perf_script::detect, read: perf_script::read }];
+
+impl Recording {
+    /// Reads files, directories of files, or `-` (standard input) as one recording.
+    ///
+    /// Each format is found from the content, and gzip and zstd are opened on the fly.
+    ///
+    /// # Errors
+    /// If an input cannot be read or is of no known format, or none holds a sample.
+    pub fn read(inputs: &[impl AsRef<Path>]) -> Result<Self> {
+        let paths = expand_directories(inputs)?;
+        let mut whole: Option<Self> = None;
+        let mut empty = Vec::new();
+        for (index, path) in paths.iter().enumerate() {
+            let mut source = files::open(path)?;
+            if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
+                empty.push((index, path));
+                continue;
+            }
+            let part = read_source(&mut source, None)?;
+            match &mut whole {
+                Some(whole) => whole.absorb(&part).map_err(|error| source.invalid(error))?,
+                None => whole = Some(part),
+            }
+        }
+        let mut whole = whole.unwrap_or_default();
+        files::account_for_empty(&mut whole, &empty);
+        whole.finish(
+            &paths
+                .iter()
+                .take(3)
+                .map(|path| files::display_name(path).display().to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
+    }
+
+    /// Reads a recording from any stream, as [`read`](Self::read) does from a file.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn from_reader(reader: impl Read + Send) -> Result<Self> {
+        read_source(&mut Source::open("the input".into(), None, reader)?, None)?.finish("the input")
+    }
+
+    fn finish(mut self, name: &str) -> Result<Self> {
+        if self.len() == 0 {
+            let reasons: String = self.warnings.iter().map(|warning| format!("; {warning}")).collect();
+            return Err(Error::NoSamples(format!(
+                "{name}: no samples{reasons}; record for longer, or while the program is busy"
+            )));
+        }
+        for event in &mut self.events {
+            event.samples.sort_by_key(|sample| sample.time);
+        }
+        Ok(self)
+    }
+}
+
+/// Reads standard input, and hands its samples to `feed` as they arrive.
+pub fn read_live(feed: &mut (dyn FnMut(Recording) + Send)) -> Result<()> {
+    let rest = read_source(&mut files::open(Path::new("-"))?, Some(feed))?;
+    feed(rest);
+    Ok(())
+}
+
+fn read_source(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
+    let format = detect(source, feed.is_some())?;
+    let mut recording = (format.read)(source, feed)?;
+    recording.format = format.name;
+    if source.is_damaged() {
+        recording.warn(source.cut_off_warning());
+    }
+    Ok(recording)
+}
+
+fn detect(source: &mut Source<'_>, live: bool) -> Result<&'static Format> {
+    // Unless samples are awaited, the answer must not depend on how a pipe happens to deliver its bytes.
+    while !live && source.head().len() < 1 << 16 && source.peek_more()? {}
+    loop {
+        if let Some(format) = FORMATS.iter().find(|format| (format.detect)(source.head())) {
+            return Ok(format);
+        }
+        if !source.peek_more()? {
+            return Err(source.invalid(unknown::explain(source.head(), source.is_damaged())));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! One frame: `address symbol+0xoffset (library)`. The symbol or the library may be absent.
+
+use super::header::first_word;
+use crate::input::perf_stack::unresolved_name;
+use crate::input::text::{decode, is_hex, without_offset};
+use crate::recording::{FrameId, FrameKind, Frames};
+
+pub struct Frame<'a> {
+    address: &'a [u8],
+    symbol: &'a [u8],
+    pub library: Option<&'a [u8]>,
+}
+
+/// Splits `symbol (library)`. Both parts can hold spaces and parentheses.
+fn split_library(text: &[u8]) -> (&[u8], Option<&[u8]>) {
+    let Some(inner) = text.strip_suffix(b")") else { return (text, None) };
+    let mut depth = 0;
+    let opens = |&byte: &u8| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth < 0
+    };
+    let stands_apart = |&open: &usize| open == 0 || inner[open - 1].is_ascii_whitespace();
+    let balanced = inner.iter().rposition(opens).filter(stands_apart);
+    match balanced.or_else(|| memchr::memmem::rfind(inner, b" (/").map(|space| space + 1)) {
+        Some(open) => (inner[..open].trim_ascii_end(), Some(&inner[open + 1..])),
+        None => (text, None),
+    }
+}
+
+impl<'a> Frame<'a> {
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        Self::parse_loosely(line)
+            .filter(|frame| is_hex(frame.address.strip_prefix(b"0x").unwrap_or(frame.address)))
+    }
+
+    /// Takes any first word for the address.
+    pub fn parse_loosely(line: &'a [u8]) -> Option<Self> {
+        let (address, rest) = first_word(line);
+        let (symbol, library) = split_library(rest.trim_ascii_start());
+        (!address.is_empty()).then(|| Self { address, symbol: without_offset(symbol), library })
+    }
+
+    /// The frame at the end of a header line. A tracepoint's payload may precede it.
+    pub fn after_payload(rest: &'a [u8]) -> Option<Self> {
+        // perf pads the address to 16 columns, which tells it from a number in the payload.
+        let mut remaining = rest;
+        while !remaining.is_empty() {
+            let (word, after) = first_word(remaining);
+            if is_hex(word) && remaining.len() - after.len() > 16 {
+                return Self::parse(remaining);
+            }
+            remaining = after;
+        }
+        Self::parse(rest).filter(|frame| frame.library.is_some() || frame.address.len() >= 6)
+    }
+
+    fn kind(&self) -> FrameKind {
+        let library = self.library.unwrap_or_default();
+        let file = library.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        if library.starts_with(b"[kernel")
+            || file.starts_with(b"vmlinux")
+            || file.ends_with(b".ko")
+            || (self.address.len() == 16 && self.address.starts_with(b"ffff"))
+        {
+            FrameKind::Kernel
+        } else if (file.starts_with(b"perf-") && file.ends_with(b".map")) || file.starts_with(b"jitted-") {
+            FrameKind::Jit
+        } else {
+            FrameKind::Native
+        }
+    }
+
+    /// Appends the frames that this line stands for, innermost first.
+    pub fn intern(&self, frames: &mut Frames, leaf_first: &mut Vec<FrameId>) {
+        let (symbol, kind) = (decode(self.symbol), self.kind());
+        if symbol.is_empty() || symbol == "[unknown]" {
+            leaf_first.push(frames.intern(&unresolved_name(&decode(self.library.unwrap_or_default())), kind));
+        } else if kind == FrameKind::Jit && symbol.contains("->") && symbol.contains(";::") {
+            // perf-map-agent writes inlined Java methods as `outer->inner`.
+            leaf_first.extend(symbol.rsplit("->").map(|name| frames.intern(name, kind)));
+        } else {
+            leaf_first.push(frames.intern(&symbol, kind));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! What the readers of line-based formats share.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use super::source::{Source, read_once};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::recording::Recording;
+
+/// The lines of `text`, without their line ends and trailing blanks.
+pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let unterminated = (!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len());
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text).chain(unterminated).map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        // Files that were joined with `cat` keep their byte order marks.
+        line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii_end()
+    })
+}
+
+/// Invalid bytes become replacement characters.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+pub fn is_digits(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_digit)
+}
+
+pub fn is_hex(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// `main` for `main+0x21`.
+pub fn without_offset(symbol: &[u8]) -> &[u8] {
+    let digits = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    symbol[..symbol.len() - digits]
+        .strip_suffix(b"+0x")
+        .filter(|name| digits > 0 && !name.is_empty())
+        .unwrap_or(symbol)
+}
+
+/// Cuts a stream into blocks that end where a record ends.
+pub struct Blocks<'s, 'a> {
+    pub source: &'s mut Source<'a>,
+    /// Read, but not yet in a block. At the end of the stream, the last record if nothing closed it.
+    pub rest: Vec<u8>,
+    /// How much to read at once; `None` takes what has arrived.
+    size: Option<usize>,
+    /// Where the last complete record of a text ends.
+    boundary: fn(&[u8]) -> Option<usize>,
+}
+
+impl<'s, 'a> Blocks<'s, 'a> {
+    pub fn new(
+        source: &'s mut Source<'a>,
+        size: Option<usize>,
+        boundary: fn(&[u8]) -> Option<usize>,
+    ) -> Self {
+        Self { source, rest: Vec::new(), size, boundary }
+    }
+
+    /// The next block, in `spare`'s memory.
+    pub fn next(&mut self, mut spare: Vec<u8>) -> Result<Option<Vec<u8>>> {
+        loop {
+            let read = match self.size {
+                // Doubling keeps the search for a boundary linear when there is none.
+                Some(size) => {
+                    let size = size.max(self.rest.len().min(limits::LINE_BYTES / 4));
+                    self.rest.reserve(size);
+                    self.source.by_ref().take(size as u64).read_to_end(&mut self.rest)
+                }
+                None => read_once(self.source, &mut self.rest, 1 << 18),
+            };
+            if read.map_err(Error::reading(&self.source.name))? == 0 {
+                return Ok(None);
+            }
+            let end = (self.boundary)(&self.rest);
+            if self.rest.len() > limits::LINE_BYTES
+                && (end.is_none() || lines(&self.rest).any(|line| line.len() > limits::LINE_BYTES))
+            {
+                let (name, limit) = (self.source.name.display(), limits::LINE_BYTES >> 20);
+                return Err(Error::Limit(format!(
+                    "{name}: one line or sample passes the limit of {limit} MiB"
+                )));
+            }
+            if let Some(end) = end {
+                spare.clear();
+                spare.extend_from_slice(&self.rest[end..]);
+                self.rest.truncate(end);
+                return Ok(Some(std::mem::replace(&mut self.rest, spare)));
+            }
+        }
+    }
+}
+
+/// Calls `visit` with each line, its number, and whether a line end closed it.
+pub fn for_each_line(
+    source: &mut Source<'_>,
+    mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
+) -> Result<()> {
+    let mut blocks =
+        Blocks::new(source, Some(1 << 20), |text| memchr::memrchr(b'\n', text).map(|end| end + 1));
+    let mut numbers = 1..;
+    let mut spare = Vec::new();
+    while let Some(block) = blocks.next(spare)? {
+        lines(&block).zip(&mut numbers).try_for_each(|(line, number)| visit(line, number, true))?;
+        spare = block;
+    }
+    let damaged = blocks.source.is_damaged();
+    lines(&blocks.rest)
+        .filter(|_| !damaged)
+        .zip(numbers)
+        .try_for_each(|(line, number)| visit(line, number, false))
+}
+
+/// The lines that could not be read.
+#[derive(Clone, Copy, Default)]
+pub struct Skipped {
+    count: u64,
+    first: u64,
+}
+
+impl Skipped {
+    pub fn add(&mut self, line_number: u64) {
+        self.append(Self { count: 1, first: line_number }, 0);
+    }
+
+    /// Adds those of a block that starts after `lines_before` lines.
+    pub fn append(&mut self, other: Self, lines_before: u64) {
+        if self.count == 0 {
+            self.first = other.first + lines_before;
+        }
+        self.count += other.count;
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.count == 0
+    }
+
+    pub fn report(self, source: &Source<'_>, recording: &mut Recording) {
+        if !self.is_empty() {
+            let (name, lines) = (source.name.display(), crate::units::counted(self.count as f64, "line"));
+            recording.warn(format!(
+                "{name}: skipped {lines} that could not be read; the first is line {}",
+                self.first
+            ));
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The limits that `docs/limits.md` states. Each is checked before memory is spent on it.
+
+pub const LINE_BYTES: usize = 64 << 20;
+pub const SYMBOL_BYTES: usize = 64 << 10;
+pub const STACK_DEPTH: usize = 16_384;
+pub const TREE_NODES: usize = 50_000_000;
+pub const CANVAS_SIDE: u32 = 8_192;
+pub const TICKS: usize = 20_000;
+pub const WINDOWS: usize = 20_000;
+pub const GIF_FPS: f64 = 50.0;
+pub const ASSET_BYTES: u64 = 64 << 20;
+pub const BACKGROUND_PIXELS: u64 = 100_000_000;
+/// A whole `u64` of periods fits, and no number of them can add up to infinity, even as `f32`.
+pub const WEIGHT: f64 = 2e19;

@@ -1,0 +1,271 @@
+//! What the user asked for. `None` leaves a choice to the recording and the style.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::named::named_enum;
+use crate::recording::{Recording, SampleOptions};
+
+/// Everything that shapes a render. Start from `Options::default()` and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which samples to use.
+    pub samples: SampleOptions,
+    /// How time is sliced.
+    pub windows: WindowOptions,
+    /// How the clip plays.
+    pub motion: MotionOptions,
+    /// How it looks.
+    pub picture: PictureOptions,
+    /// What the graph shows.
+    pub view: ViewOptions,
+    /// The most bytes that an output may have.
+    pub max_size: MaxSize,
+    /// A site whose upload limits the output must meet.
+    pub target: Option<Target>,
+}
+
+/// How time is sliced into windows.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WindowOptions {
+    /// How many windows.
+    pub count: Option<usize>,
+    /// How long each window is, instead of `count`.
+    pub length: Option<Duration>,
+    /// The standard deviation of the blur across windows, in windows. Zero is off.
+    pub smooth: Option<f64>,
+    /// Each window shows all samples up to its end.
+    pub cumulative: bool,
+    /// Leave idle time out.
+    pub skip_idle: bool,
+    /// What the graph's full width stands for.
+    pub scale: Option<Scale>,
+}
+
+/// How the clip plays.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct MotionOptions {
+    /// Frames between two windows.
+    pub tween: Option<usize>,
+    /// Frames a second.
+    pub fps: Option<f64>,
+    /// The length of one whole loop.
+    pub duration: Option<Duration>,
+    /// How one window becomes the next.
+    pub transition: Option<Transition>,
+    /// What happens at the end.
+    pub looping: Option<Loop>,
+    /// How much longer the last frame of a forward clip stays.
+    pub hold: Option<Duration>,
+}
+
+/// How the clip looks.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PictureOptions {
+    /// The Yule log by default.
+    pub style: Option<Style>,
+    /// The colours around the graph.
+    pub theme: Option<Theme>,
+    /// Width and height in pixels.
+    pub size: Option<(u32, u32)>,
+    /// What is behind the graph.
+    pub background: Option<Background>,
+    /// Where the graph goes: left, top, width and height in pixels.
+    pub area: Option<[u32; 4]>,
+    /// The colours of the boxes.
+    pub colors: Option<Colors>,
+    /// The heading. An empty one is left out.
+    pub title: Option<String>,
+    /// The text after the heading. An empty one is left out.
+    pub subtitle: Option<String>,
+    /// Whether boxes carry their function's name.
+    pub labels: Option<bool>,
+    /// A TrueType or OpenType file to use before the embedded font.
+    pub font: Option<PathBuf>,
+    /// The size of labels in pixels.
+    pub font_size: Option<f32>,
+    /// Boxes narrower than this many pixels are left out.
+    pub min_width: Option<f32>,
+    /// Draw every frame under its full name, without tidying.
+    pub raw: bool,
+}
+
+/// What the graph shows.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ViewOptions {
+    /// Merge stacks from their leaves.
+    pub reverse: bool,
+    /// Hang the graph from the top.
+    pub inverted: bool,
+    /// Put time on the x axis, and scroll.
+    pub flamechart: bool,
+    /// Colour boxes by how their share differs from a baseline.
+    pub diff: Option<Diff>,
+    /// Highlight frames that match this regular expression.
+    pub search: Option<String>,
+    /// Captions to show, each from its time in the recording.
+    pub captions: Vec<(Duration, String)>,
+    /// Do not caption the largest changes.
+    pub no_captions: bool,
+}
+
+/// A size limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MaxSize {
+    /// 5 MB for a GIF whose dimensions and timing are the defaults, and no limit otherwise.
+    #[default]
+    Auto,
+    /// No limit.
+    Unlimited,
+    /// At most this many bytes.
+    Bytes(u64),
+}
+
+/// What is behind the graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// The built-in fireplace.
+    Fireplace,
+    /// Nothing.
+    Transparent,
+    /// Red, green, blue and alpha.
+    Color([u8; 4]),
+    /// A PNG, JPEG, WebP, SVG or (animated) GIF file, cropped to fill the canvas.
+    File(PathBuf),
+}
+
+/// The baseline of a differential graph.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Diff {
+    /// The first window that has work in it.
+    First,
+    /// One window earlier.
+    Previous,
+    /// The whole of another recording.
+    Against(Arc<Recording>),
+}
+
+named_enum! {
+    /// What the graph's full width stands for.
+    Scale {
+        /// A busy window: the graph narrows when there is less work.
+        Load = "load",
+        /// Each window's own total.
+        Share = "share",
+    }
+}
+
+named_enum! {
+    /// How one window becomes the next.
+    Transition {
+        /// Boxes slide and grow.
+        Morph = "morph",
+        /// A cross-dissolve.
+        Fade = "fade",
+        /// At once.
+        Cut = "cut",
+    }
+}
+
+named_enum! {
+    /// What happens at the end of the clip.
+    Loop {
+        /// It plays backwards to the start, for ever.
+        Palindrome = "palindrome",
+        /// It starts again, for ever.
+        Forward = "forward",
+        /// It stops.
+        Once = "once",
+    }
+}
+
+named_enum! {
+    /// The overall look.
+    Style {
+        /// The profile burns in a fireplace.
+        Fire = "fire",
+        /// A labelled graph with a timeline and captions.
+        Blog = "blog",
+    }
+}
+
+named_enum! {
+    /// The colours around the graph.
+    Theme {
+        /// Light text on dark.
+        Dark = "dark",
+        /// Dark text on light.
+        Light = "light",
+    }
+}
+
+named_enum! {
+    /// The colours of the boxes.
+    Colors {
+        /// By height, from white-yellow to deep red.
+        Fire = "fire",
+        /// Reds, oranges and yellows.
+        Hot = "hot",
+        /// Greens.
+        Mem = "mem",
+        /// Blues.
+        Io = "io",
+        /// Java green, C++ yellow, kernel orange, other native code red.
+        Java = "java",
+        /// JavaScript green, built-ins aqua, C++ yellow, kernel orange, other native code red.
+        Js = "js",
+        /// Python green, the interpreter yellow, kernel orange, other native code red.
+        Python = "python",
+        /// Your crates aqua, the standard library yellow, kernel orange, other native code red.
+        Rust = "rust",
+        /// Native orange, JIT yellow, kernel sky blue: apart under the common kinds of colour blindness.
+        Colorblind = "colorblind",
+        /// Reds.
+        Red = "red",
+        /// Oranges.
+        Orange = "orange",
+        /// Yellows.
+        Yellow = "yellow",
+        /// Greens.
+        Green = "green",
+        /// Aquas.
+        Aqua = "aqua",
+        /// Blues.
+        Blue = "blue",
+        /// Purples.
+        Purple = "purple",
+    }
+}
+
+named_enum! {
+    /// A site with upload limits.
+    Target {
+        /// X.
+        X = "x",
+        /// Mastodon.
+        Mastodon = "mastodon",
+        /// Bluesky.
+        Bluesky = "bluesky",
+        /// GitHub issues, pull requests and READMEs.
+        Github = "github",
+        /// A Discord message.
+        Discord = "discord",
+        /// A Discord emoji.
+        DiscordEmoji = "discord-emoji",
+        /// A Slack emoji.
+        SlackEmoji = "slack-emoji",
+        /// LinkedIn.
+        Linkedin = "linkedin",
+        /// An email.
+        Email = "email",
+    }
+}

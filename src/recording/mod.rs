@@ -1,0 +1,246 @@
+//! What every reader fills: interned names, a prefix tree of stacks, and samples.
+
+mod fold;
+mod frames;
+mod select;
+mod slices;
+mod stacks;
+
+use std::time::Duration;
+
+use foldhash::HashMap;
+
+pub use frames::{FrameId, FrameKind, Frames};
+pub use select::{SampleOptions, Selection, Weight, compile_regex};
+pub use slices::{Slice, Slicing};
+pub use stacks::{Children, ROOT, StackId, Stacks};
+
+use crate::error::{Error, Result};
+use crate::{limits, units};
+
+pub const NANOS: f64 = 1e9;
+
+/// What a sample's `time` means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Clock {
+    #[default]
+    Timestamps,
+    /// The file has no timestamps: the n-th sample is at n seconds.
+    SampleOrder,
+    /// This many profiles without time: the n-th is at n seconds.
+    Profiles(usize),
+}
+
+/// What a sample's `value` means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Measure {
+    /// perf's period. Each sample counts once unless the user asks otherwise.
+    #[default]
+    Period,
+    /// Bytes, time blocked or a multiplier: the graph is wrong without it.
+    Amount,
+    /// How many samples had this stack.
+    Count,
+    /// How long the stack stood, from `time` on, in a unit of this many nanoseconds.
+    Span(u64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// Nanoseconds.
+    pub time: u64,
+    pub value: f64,
+    pub stack: StackId,
+    pub thread: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    pub name: String,
+    pub measure: Measure,
+    pub samples: Vec<Sample>,
+}
+
+impl Event {
+    pub fn count(&self, samples: &[Sample]) -> f64 {
+        if self.measure == Measure::Count {
+            samples.iter().map(|sample| sample.value).sum()
+        } else {
+            samples.len() as f64
+        }
+    }
+}
+
+/// A profiler's samples, read from files or built in memory.
+#[derive(Clone, Debug, Default)]
+pub struct Recording {
+    pub(crate) format: &'static str,
+    pub(crate) clock: Clock,
+    /// The file lists calls opening and closing, not samples.
+    pub(crate) is_traced: bool,
+    /// For a stretch of a live stream: the time of the stream's first sample, and the range that the stretch covers.
+    pub(crate) stretch: Option<(u64, (u64, u64))>,
+    pub(crate) frames: Frames,
+    pub(crate) stacks: Stacks,
+    /// Each thread's name and id. Threads of one name stay apart, as a flame chart needs.
+    pub(crate) threads: Vec<(FrameId, i64)>,
+    thread_index: HashMap<(FrameId, i64), u32>,
+    pub(crate) events: Vec<Event>,
+    event_index: HashMap<String, usize>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Recording {
+    /// An empty recording, to fill with [`add_sample`](Self::add_sample).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one sample of `stack`, outermost frame first. Samples may come in any order.
+    ///
+    /// # Errors
+    /// If `weight` is negative or not finite, or the call tree passes its limit.
+    pub fn add_sample(&mut self, time: Duration, stack: &[impl AsRef<str>], weight: f64) -> Result<()> {
+        let frames: Vec<FrameId> =
+            stack.iter().map(|name| self.frames.intern(name.as_ref(), FrameKind::Native)).collect();
+        let sample = Sample {
+            time: u64::try_from(time.as_nanos()).unwrap_or(u64::MAX),
+            value: weight,
+            stack: self.stack(&frames)?,
+            thread: self.thread("", 0),
+        };
+        let event = self.event("", Measure::Amount);
+        self.push(event, sample)
+    }
+
+    /// What the reader skipped, guessed or could not resolve.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn push(&mut self, event: usize, sample: Sample) -> Result<()> {
+        if !(0.0..=limits::WEIGHT).contains(&sample.value) {
+            let (weight, most) = (sample.value, limits::WEIGHT);
+            return Err(Error::Limit(format!(
+                "a sample has the weight {weight:e}; weights must lie between 0 and {most:e}"
+            )));
+        }
+        self.events[event].samples.push(sample);
+        Ok(())
+    }
+
+    /// Interns a stack. One past the depth limit keeps its outer frames and ends in a mark.
+    pub(crate) fn stack(&mut self, root_first: &[FrameId]) -> Result<StackId> {
+        let (kept, cut) = root_first.split_at(root_first.len().min(limits::STACK_DEPTH));
+        let mark = (!cut.is_empty()).then(|| self.too_deep_mark());
+        self.stacks.insert(kept.iter().copied().chain(mark))
+    }
+
+    /// As `stack`, for a tree that is read node by node. `depth` is the caller's.
+    pub(crate) fn callee(&mut self, caller: StackId, depth: usize, frame: FrameId) -> Result<StackId> {
+        self.stacks.check_size()?;
+        let frame = match depth {
+            ..limits::STACK_DEPTH => frame,
+            limits::STACK_DEPTH => self.too_deep_mark(),
+            _ => return Ok(caller),
+        };
+        Ok(self.stacks.child(caller, frame))
+    }
+
+    fn too_deep_mark(&mut self) -> FrameId {
+        self.warn(format!(
+            "stacks deeper than the limit of {} frames were cut and marked [too deep]",
+            limits::STACK_DEPTH
+        ));
+        self.frames.intern("[too deep]", FrameKind::Native)
+    }
+
+    pub(crate) fn lost_root_mark(&mut self) -> FrameId {
+        self.frames.intern("[truncated]", FrameKind::LostRoot)
+    }
+
+    pub(crate) fn thread(&mut self, name: &str, id: i64) -> u32 {
+        let name = self.frames.intern(name, FrameKind::Thread);
+        self.thread_of(name, id)
+    }
+
+    fn thread_of(&mut self, name: FrameId, id: i64) -> u32 {
+        *self.thread_index.entry((name, id)).or_insert_with(|| {
+            self.threads.push((name, id));
+            self.threads.len() as u32 - 1
+        })
+    }
+
+    pub(crate) fn thread_name(&self, thread: u32) -> &str {
+        self.frames.name(self.threads[thread as usize].0)
+    }
+
+    pub(crate) fn event(&mut self, name: &str, measure: Measure) -> usize {
+        if let Some(&index) = self.event_index.get(name) {
+            return index;
+        }
+        self.event_index.insert(name.to_owned(), self.events.len());
+        self.events.push(Event { name: units::printable(name).into_owned(), measure, samples: Vec::new() });
+        self.events.len() - 1
+    }
+
+    pub(crate) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn samples(&self) -> impl Iterator<Item = &Sample> {
+        self.events.iter().flat_map(|event| &event.samples)
+    }
+
+    pub(crate) fn samples_mut(&mut self) -> impl Iterator<Item = &mut Sample> {
+        self.events.iter_mut().flat_map(|event| &mut event.samples)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.events.iter().map(|event| event.samples.len()).sum()
+    }
+
+    /// Appends `other`. Samples without timestamps go on after the ones that are here.
+    pub(crate) fn absorb(&mut self, other: &Self) -> Result<()> {
+        other.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+        let fresh = self.len() == 0 && self.clock == Clock::Timestamps;
+        let (clock, seconds_before) = match (self.clock, other.clock) {
+            (_, clock) if fresh => (clock, 0),
+            (Clock::Profiles(before), Clock::Profiles(more)) => (Clock::Profiles(before + more), before),
+            (clock, _) if other.len() == 0 => (clock, 0),
+            (Clock::SampleOrder, Clock::SampleOrder) => (Clock::SampleOrder, self.len()),
+            (Clock::Timestamps, Clock::Timestamps) => (Clock::Timestamps, 0),
+            _ => {
+                let problem =
+                    "samples with and without timestamps cannot form one recording; render them separately";
+                return Err(Error::Input(problem.into()));
+            }
+        };
+        self.clock = clock;
+        self.is_traced |= other.is_traced;
+        if self.format.is_empty() {
+            self.format = other.format;
+        }
+        let frames = self.frames.absorb(&other.frames);
+        let stacks = self.stacks.absorb(&other.stacks, |frame| Some(frames[frame as usize]))?;
+        let threads: Vec<u32> =
+            other.threads.iter().map(|&(name, id)| self.thread_of(frames[name as usize], id)).collect();
+        for event in &other.events {
+            let index = self.event(&event.name, event.measure);
+            self.events[index].samples.extend(event.samples.iter().map(|sample| Sample {
+                time: sample.time + seconds_before as u64 * NANOS as u64,
+                value: sample.value,
+                stack: stacks[sample.stack as usize],
+                thread: threads[sample.thread as usize],
+            }));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a frame is only an address or a library, as `[libc.so.6]` and `0x7f3a` are.
+pub fn is_unresolved(name: &str) -> bool {
+    (name.starts_with('[') && name.ends_with(']')) || name.starts_with("0x")
+}

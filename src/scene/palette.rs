@@ -1,0 +1,148 @@
+//! Which colour each box and each piece of text has.
+
+use crate::color::Rgb;
+use crate::graph::Function;
+use crate::options::{Colors, Theme};
+use crate::recording::FrameKind;
+use crate::units::stable_hash;
+
+/// The colours around the graph.
+#[derive(Clone, Copy, Debug)]
+pub struct Inks {
+    pub ground: Rgb,
+    pub text: Rgb,
+    pub muted: Rgb,
+    /// The root's and threads' boxes.
+    pub neutral: Rgb,
+    pub current: Rgb,
+}
+
+impl Inks {
+    /// `ground` replaces the theme's own, and picks the theme if the user did not.
+    pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
+        let fitting = if ground.is_some_and(Rgb::is_light) { Theme::Light } else { Theme::Dark };
+        let (own_ground, text, current) = match theme.unwrap_or(fitting) {
+            Theme::Dark => (0x14161d, 0xf2f3f7, 0xffb347),
+            Theme::Light => (0xfcfbf8, 0x1c1e26, 0xe8590c),
+        };
+        let (ground, text) = (ground.unwrap_or(Rgb::hex(own_ground)), Rgb::hex(text));
+        let cool = text.mix(Rgb::hex(0x7d8db8), 0.45);
+        Self {
+            ground,
+            text,
+            muted: ground.mix(cool, 0.82),
+            neutral: ground.mix(cool, 0.26),
+            current: Rgb::hex(current),
+        }
+    }
+}
+
+pub const SEARCH: Rgb = Rgb::hex(0xf06bf0);
+
+/// Text on a box of this colour.
+pub fn ink_on(fill: Rgb) -> Rgb {
+    Rgb::hex(if fill.is_light() { 0x140c08 } else { 0xffffff })
+}
+
+/// A caption and its boxes: a colour that the palette does not have.
+pub fn accent(colors: Colors, is_diff: bool) -> Rgb {
+    Rgb::hex(match colors {
+        _ if is_diff => 0xffe14d,
+        Colors::Io | Colors::Blue | Colors::Aqua | Colors::Mem | Colors::Green | Colors::Purple => 0xffd23f,
+        Colors::Js | Colors::Rust | Colors::Colorblind => 0xc9b2ff,
+        _ => 0x5cd6ff,
+    })
+}
+
+type Hues = [u32; 3];
+const RED: Hues = [0xf0655a, 0xf8857a, 0xf9a79a];
+const ORANGE: Hues = [0xf08a30, 0xf9a247, 0xfbbb70];
+const YELLOW: Hues = [0xdfc13c, 0xf2d957, 0xf7e88c];
+const GREEN: Hues = [0x4fbb6a, 0x7bd37a, 0xaee58c];
+const AQUA: Hues = [0x35b8b4, 0x5fd3cb, 0x9ae7dc];
+const BLUE: Hues = [0x6895f0, 0x7fb1f7, 0xa9d0fb];
+const PURPLE: Hues = [0xa583ee, 0xbf9cf5, 0xdcbcf9];
+const HOT: Hues = [0xf4664a, 0xfb9f3c, 0xfcd95e];
+const MEM: Hues = [0x2fb98a, 0x6fd36a, 0xc4e763];
+const IO: Hues = [0x8a8cf2, 0x6db1f7, 0x86dcf0];
+/// Few enough for every shade and its text to be exact in a GIF's palette.
+const SHADES: u32 = 6;
+
+fn hues(colors: Colors, function: &Function) -> Hues {
+    let name = function.name.as_str();
+    let (is_jit, is_cpp) = (function.kind == FrameKind::Jit, name.contains("::"));
+    let starts = |prefixes: &[&str]| {
+        prefixes.iter().any(|prefix| name.trim_start_matches(['<', '_']).starts_with(prefix))
+    };
+    match colors {
+        Colors::Fire | Colors::Hot => HOT,
+        Colors::Mem => MEM,
+        Colors::Io => IO,
+        Colors::Red => RED,
+        Colors::Orange => ORANGE,
+        Colors::Yellow => YELLOW,
+        Colors::Green => GREEN,
+        Colors::Aqua => AQUA,
+        Colors::Blue => BLUE,
+        Colors::Purple => PURPLE,
+        Colors::Colorblind if function.kind == FrameKind::Kernel => [0x4aa8e0, 0x6cbfee, 0x9ad4f4],
+        Colors::Colorblind if is_jit => [0xf0e442, 0xf5ec7a, 0xf9f4ac],
+        Colors::Colorblind => [0xd97f1c, 0xe69320, 0xeea83f],
+        _ if function.kind == FrameKind::Kernel => ORANGE,
+        Colors::Java
+            if is_jit
+                || (!is_cpp
+                    && (name.contains('/') || starts(&["java.", "jdk.", "sun.", "com.", "org."]))) =>
+        {
+            GREEN
+        }
+        Colors::Js if name.contains(" node:") || starts(&["Builtin", "RegExp:", "Stub:"]) => AQUA,
+        Colors::Js if is_jit || name.contains(".js") => GREEN,
+        Colors::Python if is_jit || name.contains(".py") || starts(&["py::"]) => GREEN,
+        Colors::Python if starts(&["Py"]) => YELLOW,
+        Colors::Rust if starts(&["std::", "core::", "alloc::"]) => YELLOW,
+        Colors::Rust if is_cpp => AQUA,
+        _ if is_cpp => YELLOW,
+        _ => RED,
+    }
+}
+
+/// One stable colour for each function, the same in every clip.
+pub fn of_function(colors: Colors, function: &Function) -> Rgb {
+    let hues = hues(colors, function);
+    let shades = if [HOT, MEM, IO].contains(&hues) { 2 * SHADES } else { SHADES };
+    let shade = stable_hash(function.label.as_bytes()) % shades;
+    Rgb::along(&hues.map(Rgb::hex), shade as f32 / (shades - 1) as f32)
+}
+
+/// Whether a fire in these colours is shaded by height, rather than by function.
+pub fn burns(colors: Colors) -> bool {
+    !matches!(
+        colors,
+        Colors::Hot | Colors::Java | Colors::Js | Colors::Python | Colors::Rust | Colors::Colorblind
+    )
+}
+
+/// A flame's colour from its white-hot base (0) to its dark edge (1).
+pub fn heat(colors: Colors, coolness: f32) -> Rgb {
+    const FIRE: [u32; 9] =
+        [0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b];
+    let [core, bright, deep, edge] = match colors {
+        Colors::Red => [0xffe9e2, 0xff7a66, 0xe0251f, 0x6e0a10],
+        Colors::Orange => [0xfff3dc, 0xffb04a, 0xf26a10, 0x7a2a08],
+        Colors::Yellow => [0xfffff0, 0xfff06a, 0xe6b814, 0x73540a],
+        Colors::Green | Colors::Mem => [0xf6ffdc, 0xa4f04e, 0x24b040, 0x0a4a26],
+        Colors::Aqua => [0xf0fffb, 0x6cf5dc, 0x14aab0, 0x08464f],
+        Colors::Blue | Colors::Io => [0xf0fbff, 0x6fd0ff, 0x2468f0, 0x141f78],
+        Colors::Purple => [0xfff0ff, 0xe79cff, 0x9338e8, 0x3a1270],
+        _ => return Rgb::along(&FIRE.map(Rgb::hex), coolness),
+    };
+    Rgb::along(&[core, bright, deep, edge].map(Rgb::hex), coolness)
+}
+
+/// Red for a share that grew and blue for one that shrank, at full strength from 25 points on.
+pub fn of_difference(difference: f64) -> Rgb {
+    const STEPS: f64 = 5.0;
+    let strength = (((difference.abs() - 0.005).max(0.0) / 0.245).min(1.0).sqrt() * STEPS).floor() / STEPS;
+    Rgb::hex(0xdfe0e4).mix(Rgb::hex(if difference > 0.0 { 0xfa5548 } else { 0x4f92fa }), strength as f32)
+}
