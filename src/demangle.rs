@@ -14,5 +14,6 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     let cpp =
         cpp_demangle::Symbol::new(symbol).ok().and_then(|parsed| parsed.demangle_with_options(&options).ok());
-    cpp.map_or(symbol.into(), Cow::Owned)
+    // An empty parameter pack leaves its comma behind.
+    cpp.map_or(symbol.into(), |name| name.replace(", >", ">").into())
 }

@@ -1,6 +1,8 @@
 //! The limits that `docs/limits.md` states. Each is checked before memory is spent on it.
 
 pub const LINE_BYTES: usize = 64 << 20;
+/// A JSON file or one JFR chunk, neither of which can be read in pieces.
+pub const WHOLE_IN_MEMORY: u64 = 512 << 20;
 pub const SYMBOL_BYTES: usize = 64 << 10;
 pub const STACK_DEPTH: usize = 16_384;
 pub const TREE_NODES: usize = 50_000_000;

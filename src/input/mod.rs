@@ -1,6 +1,12 @@
 //! Bytes to a [`Recording`]: one reader a format, behind one detection table.
 
+mod binary;
+mod dtrace;
 mod files;
+mod folded;
+mod jfr;
+mod json;
+mod perf_data;
 mod perf_script;
 mod perf_stack;
 mod source;
@@ -11,13 +17,14 @@ use std::io::Read;
 use std::path::Path;
 
 pub use self::files::expand_directories;
+use self::json::{cpuprofile, speedscope, trace};
 use self::source::Source;
 use crate::error::{Error, Result};
 use crate::recording::Recording;
 
 /// For live input: takes the samples in pieces as they arrive, so that the reader keeps none.
 /// Readers of formats that cannot be streamed ignore it.
-type Feed<'a> = Option<&'a mut (dyn FnMut(Recording) + Send)>;
+type Feed<'a> = Option<&'a mut dyn FnMut(Recording)>;
 
 struct Format {
     name: &'static str,
@@ -27,8 +34,30 @@ struct Format {
 }
 
 /// In order of how distinctive their signs are.
-const FORMATS: &[Format] =
-    &[Format { name: "perf-script", detect: perf_script::detect, read: perf_script::read }];
+const FORMATS: &[Format] = &[
+    Format { name: "perf-data", detect: perf_data::detect, read: perf_data::read },
+    Format { name: "jfr", detect: jfr::detect, read: jfr::read },
+    Format { name: "chrome-trace", detect: trace::detect, read: trace::read },
+    Format { name: "speedscope", detect: speedscope::detect, read: speedscope::read },
+    Format { name: "cpuprofile", detect: cpuprofile::detect, read: cpuprofile::read },
+    Format {
+        name: "perf-script",
+        detect: |head| is_plain_text(head) && perf_script::detect(head),
+        read: perf_script::read,
+    },
+    Format { name: "dtrace", detect: |head| is_plain_text(head) && dtrace::detect(head), read: dtrace::read },
+    Format { name: "folded", detect: |head| is_plain_text(head) && folded::detect(head), read: folded::read },
+];
+
+/// Binary data, JSON and markup can hold lines that look like samples.
+fn is_plain_text(head: &[u8]) -> bool {
+    let start = &head[..head.len().min(1024)];
+    let is_markup =
+        [&b"<?xml"[..], b"<svg", b"<!", b"<html"].iter().any(|tag| start.trim_ascii_start().starts_with(tag));
+    start.iter().filter(|&&byte| byte < b'\t').count() <= 1 + start.len() / 100
+        && !is_markup
+        && json::start(head).is_none()
+}
 
 impl Recording {
     /// Reads files, directories of files, or `-` (standard input) as one recording.
@@ -88,7 +117,7 @@ impl Recording {
 }
 
 /// Reads standard input, and hands its samples to `feed` as they arrive.
-pub fn read_live(feed: &mut (dyn FnMut(Recording) + Send)) -> Result<()> {
+pub fn read_live(feed: &mut dyn FnMut(Recording)) -> Result<()> {
     let rest = read_source(&mut files::open(Path::new("-"))?, Some(feed))?;
     feed(rest);
     Ok(())

@@ -11,8 +11,9 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
         "the compressed data is cut off or damaged before the first sample; copy the file again".into()
     } else if head.trim_ascii().is_empty() {
         "it is empty; check that the profiler ran and wrote its output".into()
-    } else if has("\"meta\"")
-        && (has("\"stackTable\"") || has("\"preprocessedProfileVersion\"") || has("\"stackwalk\""))
+    } else if ["\"stackTable\"", "\"preprocessedProfileVersion\"", "\"stackwalk\"", "\"processType\""]
+        .into_iter()
+        .any(has)
     {
         "this is a Firefox Profiler (Gecko or samply) profile, which flamereel does not read; \
          open it in speedscope and export it as speedscope JSON, or record with `flamereel record`"
@@ -31,6 +32,8 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
     } else if has("# Overhead") || has("# Children") {
         "this is `perf report` output, which has no times; give the perf.data file or `perf script` text"
             .into()
+    } else if super::json::start(head).is_some() {
+        format!("this JSON is no profile of a known kind, or is cut off at its start; {READABLE}")
     } else if is_binary {
         format!("this is binary data of no known format; {READABLE}")
     } else {

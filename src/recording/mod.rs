@@ -118,6 +118,18 @@ impl Recording {
         &self.warnings
     }
 
+    /// One profile without time, to fill with `add_count`.
+    pub(crate) fn aggregated() -> Self {
+        Self { clock: Clock::Profiles(1), ..Self::default() }
+    }
+
+    pub(crate) fn add_count(&mut self, root_first: &[FrameId], count: f64) -> Result<()> {
+        let sample =
+            Sample { time: 0, value: count, stack: self.stack(root_first)?, thread: self.thread("", 0) };
+        let event = self.event("", Measure::Count);
+        if count == 0.0 { Ok(()) } else { self.push(event, sample) }
+    }
+
     pub(crate) fn push(&mut self, event: usize, sample: Sample) -> Result<()> {
         if !(0.0..=limits::WEIGHT).contains(&sample.value) {
             let (weight, most) = (sample.value, limits::WEIGHT);

@@ -73,7 +73,8 @@ impl<'a> Frame<'a> {
     /// Appends the frames that this line stands for, innermost first.
     pub fn intern(&self, frames: &mut Frames, leaf_first: &mut Vec<FrameId>) {
         let (symbol, kind) = (decode(self.symbol), self.kind());
-        if symbol.is_empty() || symbol == "[unknown]" {
+        // perf prints a bare `@plt` for a stub whose target it does not know.
+        if matches!(&*symbol, "" | "[unknown]" | "@plt") {
             leaf_first.push(frames.intern(&unresolved_name(&decode(self.library.unwrap_or_default())), kind));
         } else if kind == FrameKind::Jit && symbol.contains("->") && symbol.contains(";::") {
             // perf-map-agent writes inlined Java methods as `outer->inner`.
