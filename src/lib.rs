@@ -80,5 +80,5 @@ pub mod internal {
     pub use crate::scene::heat;
     pub use crate::staging::{Scratch, Staging, abandon_all};
     pub use crate::terminal::{Cell, Depth, History, Painter, Show, Theatre};
-    pub use crate::units::{bytes, count, counted, percent, printable, seconds};
+    pub use crate::units::{bytes, count, counted, decimal, printable, round_step, seconds};
 }

@@ -66,3 +66,18 @@ pub fn stable_hash(bytes: &[u8]) -> u32 {
     let hash = (hash ^ (hash >> 15)).wrapping_mul(0x2c1b_3c6d);
     hash ^ (hash >> 13)
 }
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `value`.
+pub fn round_step(value: f64) -> f64 {
+    let power = 10_f64.powf(value.max(1e-6).log10().floor());
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|factor| factor * power)
+        .find(|&step| step >= value * 0.999)
+        .unwrap_or(10.0 * power)
+}
+
+/// Seconds, with just the digits that multiples of `step` need.
+pub fn decimal(seconds: f64, step: f64) -> String {
+    format!("{seconds:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize)
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamereel::internal::{self, Depth, Rgb};
+use flamereel::internal::{self, Depth, Rgb, decimal, round_step};
 
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 const GUTTER: usize = 9;
@@ -19,21 +19,6 @@ pub struct HeatMap {
     cell_width: usize,
     /// The count that gets the hottest colour. A few bursts must not wash the rest out.
     full: u32,
-}
-
-/// The least of 1, 2 and 5 times a power of ten that is at least `value`.
-pub fn round_step(value: f64) -> f64 {
-    let power = 10_f64.powf(value.max(1e-6).log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|factor| factor * power)
-        .find(|&step| step >= value * 0.999)
-        .unwrap_or(10.0 * power)
-}
-
-/// Seconds, with just the digits that multiples of `step` need.
-pub fn decimal(seconds: f64, step: f64) -> String {
-    format!("{seconds:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize)
 }
 
 fn length(seconds: f64) -> String {

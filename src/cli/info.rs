@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::args::InfoArgs;
 use super::console::{self, json_count, json_rounded};
-use super::heatmap::{self, HeatMap};
+use super::heatmap::HeatMap;
 
 const MOST_LISTED: usize = 6;
 
@@ -159,9 +159,9 @@ fn suggested_command(overview: &Overview<'_>, args: &InfoArgs) -> String {
     let around_change = overview.changes.first().map(|change| &change.context);
     let narrowed = overview.range.as_ref().filter(|_| options.from.is_some() || options.to.is_some());
     if let Some(range) = around_change.filter(|_| overview.range.is_some()).or(narrowed) {
-        let step = heatmap::round_step((range.end - range.start) / 20.0);
+        let step = internal::round_step((range.end - range.start) / 20.0);
         let (from, to) = ((range.start / step).floor() * step, ((range.end / step).floor() + 1.0) * step);
-        words.push(format!("--from {} --to {}", heatmap::decimal(from, step), heatmap::decimal(to, step)));
+        words.push(format!("--from {} --to {}", internal::decimal(from, step), internal::decimal(to, step)));
     }
     words.join(" ")
 }

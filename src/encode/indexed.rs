@@ -85,37 +85,44 @@ impl<'a> Indexer<'a> {
         if tolerance > 0.0 && left != CLEAR && !is_exact && is_near() { left } else { index }
     }
 
-    /// An ordered dither in proportion to each pixel's own error, so that flat colours stay flat.
     fn dither(&self, bare: Pixmap) -> (Pixmap, Vec<u8>) {
-        const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
-        let (width, coarseness) = (bare.width() as usize, self.animation.coarseness);
-        let strength = (1.0 - 2.0 * coarseness).max(0.0) / 8.0;
+        const BAND: usize = 16;
+        let width = bare.width() as usize;
         let mut indices = vec![CLEAR; pixels(&bare).len()];
-        indices.par_chunks_mut(width * 16).zip(pixels(&bare).par_chunks(width * 16)).for_each(
+        indices.par_chunks_mut(width * BAND).zip(pixels(&bare).par_chunks(width * BAND)).for_each(
             |(indices, pixels)| {
+                let rows = indices.chunks_mut(width).zip(pixels.chunks(width)).enumerate();
                 self.with_lookup(|lookup| {
-                    for (y, (indices, pixels)) in
-                        indices.chunks_mut(width).zip(pixels.chunks(width)).enumerate()
-                    {
-                        let mut left = CLEAR;
-                        for (x, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
-                            let Some(color) = visible(pixel) else { continue };
-                            *index = lookup.index(&self.palette, color);
-                            let (nearest, push) = (
-                                self.palette.colors[usize::from(*index)],
-                                f32::from(BAYER[y % 4][x % 4]) * strength,
-                            );
-                            if nearest != color && push > 0.0 {
-                                *index = lookup.index(&self.palette, color.mix(nearest, -push));
-                            }
-                            *index = self.joined(*index, left, color, 9.0 * coarseness);
-                            left = *index;
-                        }
-                    }
+                    rows.for_each(|(y, (indices, pixels))| self.dither_row(y, pixels, indices, lookup))
                 });
             },
         );
         (bare, indices)
+    }
+
+    /// An ordered dither in proportion to each pixel's own error, so that flat colours stay flat.
+    /// Texture hides bands by itself, so it is not dithered, and may be matched loosely.
+    fn dither_row(&self, y: usize, pixels: &[Pixel], indices: &mut [u8], lookup: &mut Lookup) {
+        const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+        let coarseness = self.animation.coarseness;
+        let strength = (1.0 - 2.0 * coarseness).max(0.0) / 8.0;
+        let mut left = CLEAR;
+        for (x, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
+            let Some(color) = visible(pixel) else { continue };
+            *index = lookup.index(&self.palette, color);
+            let is_close = |at: usize| {
+                pixels.get(at).is_none_or(|&[r, g, b, _]| color.distance_squared(Rgb([r, g, b])) <= 3)
+            };
+            let is_smooth = is_close(x.wrapping_sub(2)) && is_close(x + 2);
+            let nearest = self.palette.colors[usize::from(*index)];
+            if is_smooth && nearest != color {
+                *index = lookup
+                    .index(&self.palette, color.mix(nearest, -f32::from(BAYER[y % 4][x % 4]) * strength));
+            }
+            let slack = if self.palette.has_slack && !is_smooth { 10.0 } else { 0.0 };
+            *index = self.joined(*index, left, color, slack + 9.0 * coarseness);
+            left = *index;
+        }
     }
 
     /// The indices of a forward tick, in `indices`' memory.

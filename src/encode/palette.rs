@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::animation::Animation;
 use crate::color::Rgb;
+use crate::render::background::Scenery;
 use crate::render::{self, Pixel};
 
 /// Means "unchanged" in a later frame, and "see-through" in a whole one.
@@ -15,11 +16,15 @@ pub const CLEAR: u8 = 0;
 /// Some room is always left for the background.
 const MOST_EXACT: usize = 200;
 const SAMPLED_FRAMES: usize = 4;
+/// The mean squared distance in RGB below which more colours do not make a picture look better: 43 dB.
+const UNSEEN_ERROR: f64 = 9.8;
 
 pub struct Palette {
     /// `CLEAR`, then the exact colours, the most used first, and then the others.
     pub colors: Vec<Rgb>,
     pub exact: usize,
+    /// The background needs so few colours that a little more error will not show either.
+    pub has_slack: bool,
     /// The channels apart and padded, so that the search for the nearest colour vectorises.
     channels: [Vec<f32>; 3],
 }
@@ -43,10 +48,18 @@ impl Palette {
         let is_exact: HashSet<Rgb> = exact.iter().copied().collect();
         others.retain(|(color, _)| !is_exact.contains(color));
         let room = (255 - exact.len()) as f32;
-        let free = quantise(&others, (room * (20.0 / room).powf(animation.coarseness.min(1.4))) as usize);
+        // Each pixel of a picture that a box uncovers is stored again, at a price that grows with the number of colours.
+        let is_picture = matches!(animation.clip.setting.scenery, Scenery::Pictures(_));
+        let size = (room * (if is_picture { 20.0 } else { 52.0 } / room).powf(animation.coarseness.min(1.4)))
+            as usize;
+        let fewer = [12, 16, 24, 32, 48, 64].into_iter().filter(|&fewer| is_picture && fewer < size);
+        let quantiser = Quantiser::new(&others);
+        let enough = fewer.map(|size| quantiser.colors(size)).find(|(_, error)| *error <= UNSEEN_ERROR);
+        let has_slack = enough.is_some();
+        let (free, _) = enough.unwrap_or_else(|| quantiser.colors(size));
         let colors: Vec<Rgb> =
             [Rgb::default()].into_iter().chain(exact.iter().copied()).chain(free).collect();
-        Self { exact: exact.len(), ..Self::of(colors) }
+        Self { exact: exact.len(), has_slack, ..Self::of(colors) }
     }
 
     fn of(colors: Vec<Rgb>) -> Self {
@@ -57,7 +70,7 @@ impl Palette {
         let channels = std::array::from_fn(|channel| {
             (0..colors.len().next_multiple_of(8)).map(|index| value(channel, index)).collect()
         });
-        Self { colors, exact: 0, channels }
+        Self { colors, exact: 0, has_slack: false, channels }
     }
 
     pub fn nearest(&self, color: Rgb) -> u8 {
@@ -135,33 +148,49 @@ fn pixel_colors(animation: &Animation<'_>) -> Vec<(Rgb, u32)> {
 }
 
 /// Wu's method, and then one step of k-means.
-fn quantise(histogram: &[(Rgb, u32)], size: usize) -> Vec<Rgb> {
-    if histogram.len() <= size {
-        return histogram.iter().map(|entry| entry.0).collect();
+struct Quantiser<'a> {
+    histogram: &'a [(Rgb, u32)],
+    bins: Option<WuF32x3<Srgb<f32>, 32, 32, 32>>,
+}
+
+impl<'a> Quantiser<'a> {
+    fn new(histogram: &'a [(Rgb, u32)]) -> Self {
+        // Wu's bins are even. Under a square root they are finer in the dark, where backgrounds live and bands show.
+        let rooted = |&(color, count): &(Rgb, u32)| {
+            (Srgb::from(color.0.map(|channel| (f32::from(channel) + 8.0).sqrt())), count)
+        };
+        let (colors, counts) = histogram.iter().map(rooted).unzip();
+        let counts = PaletteCounts::<Srgb<f32>>::new(colors, counts).ok();
+        Self {
+            histogram,
+            bins: counts
+                .and_then(|counts| WuF32x3::run_palette_counts(&counts, BinnerF32x3::new([(2.8, 16.3); 3]))),
+        }
     }
-    // Wu's bins are even. Under a square root they are finer in the dark, where backgrounds live and bands show.
-    let (colors, counts) = histogram
-        .iter()
-        .map(|&(color, count)| (Srgb::from(color.0.map(|channel| (f32::from(channel) + 8.0).sqrt())), count))
-        .unzip();
-    let binner = BinnerF32x3::<40, 40, 40>::new([(2.8, 16.3); 3]);
-    let wu = PaletteCounts::<Srgb<f32>>::new(colors, counts)
-        .ok()
-        .and_then(|counts| WuF32x3::run_palette_counts(&counts, binner));
-    let centres =
-        wu.map(|wu| wu.palette(PaletteSize::from_usize_clamped(size)).into_vec()).unwrap_or_default();
-    let centres =
-        centres.into_iter().map(|root| Rgb(<[f32; 3]>::from(root).map(|root| (root * root - 7.5) as u8)));
-    let first = Palette::of([Rgb::default()].into_iter().chain(centres).collect());
-    let nearest: Vec<u8> =
-        histogram.par_iter().with_min_len(1024).map(|entry| first.nearest(entry.0)).collect();
-    let mut sums = vec![[0_u64; 4]; first.colors.len()];
-    for (&(Rgb([r, g, b]), count), index) in histogram.iter().zip(nearest) {
-        let sum = &mut sums[usize::from(index)];
-        sum.iter_mut().zip([r, g, b, 1]).for_each(|(sum, value)| *sum += u64::from(value) * u64::from(count));
+
+    /// At most `size` colours, and their mean squared error.
+    fn colors(&self, size: usize) -> (Vec<Rgb>, f64) {
+        let Some(bins) = self.bins.as_ref().filter(|_| self.histogram.len() > size) else {
+            return (self.histogram.iter().map(|entry| entry.0).collect(), 0.0);
+        };
+        let centres = bins.palette(PaletteSize::from_usize_clamped(size)).into_vec();
+        let centres =
+            centres.into_iter().map(|root| Rgb(<[f32; 3]>::from(root).map(|root| (root * root - 7.5) as u8)));
+        let first = Palette::of([Rgb::default()].into_iter().chain(centres).collect());
+        let nearest: Vec<u8> =
+            self.histogram.par_iter().with_min_len(1024).map(|entry| first.nearest(entry.0)).collect();
+        let (mut sums, mut error) = (vec![[0_u64; 4]; first.colors.len()], 0);
+        for (&(color @ Rgb([r, g, b]), count), index) in self.histogram.iter().zip(nearest) {
+            let sum = &mut sums[usize::from(index)];
+            sum.iter_mut()
+                .zip([r, g, b, 1])
+                .for_each(|(sum, value)| *sum += u64::from(value) * u64::from(count));
+            error += u64::from(color.distance_squared(first.colors[usize::from(index)])) * u64::from(count);
+        }
+        let mean = |sum: &[u64; 4]| Rgb(std::array::from_fn(|at| ((sum[at] + sum[3] / 2) / sum[3]) as u8));
+        (
+            sums.iter().filter(|sum| sum[3] > 0).map(mean).collect(),
+            error as f64 / sums.iter().map(|sum| sum[3]).sum::<u64>() as f64,
+        )
     }
-    sums.iter()
-        .filter(|sum| sum[3] > 0)
-        .map(|sum| Rgb(std::array::from_fn(|at| ((sum[at] + sum[3] / 2) / sum[3]) as u8)))
-        .collect()
 }

@@ -38,7 +38,7 @@ pub struct Tidying<'a> {
 const STEP_SHARE: f64 = 0.95;
 const RUN_SHARE: f64 = 0.9;
 /// A reversed graph exists to show the nearest callers.
-const REVERSE_UNFOLDED_ROWS: u16 = 3;
+const REVERSE_UNFOLDED_ROWS: u16 = 6;
 
 impl Tidying<'_> {
     /// The tree, and the node that each call's own samples belong to.

@@ -164,7 +164,7 @@ fn default_smoothing(clip: &Clip<'_>, windows: usize) -> f64 {
         Clock::Profiles(_) => 0.0,
         // A Gaussian of σ windows averages over 2√π σ of them.
         _ => (STEADY_SAMPLES * windows as f64 / clip.selection.samples.len() as f64 / 3.545)
-            .clamp(0.6, 1.3)
+            .clamp(0.8, 1.3)
             .min(windows as f64 / 10.0),
     }
 }
@@ -191,6 +191,8 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
         Style::Blog if in_cells => 6.0,
         _ if picture.raw => 1.0,
         Style::Fire => (1.3 * zoom).max(0.5),
+        // Slivers that read as detail on a flat ground are clutter on a picture.
+        Style::Blog if flat.is_none() => (6.0 * zoom).max(3.0),
         Style::Blog => (3.5 * zoom).max(2.5),
     };
     let (title, subtitle) = clip.heading();
@@ -216,7 +218,7 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
             12.4 * zoom.max(1.0)
         }),
         min_width: picture.min_width.unwrap_or(least_width * (1.0 + 1.5 * coarseness)),
-        damping: if picture.raw { 0.0 } else { 2.0 * zoom.max(0.5) } + 2.5 * coarseness,
+        damping: if picture.raw { 0.0 } else { 2.5 * zoom.max(0.5) } + 2.5 * coarseness,
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,

@@ -92,7 +92,7 @@ impl Settler<'_> {
             let before = self.previous.get(&span.id);
             // A box that is showing gets some grace, or those near the minimum would blink.
             let least =
-                if before.is_some() && self.damping > 0.0 { self.min_width * 0.7 } else { self.min_width };
+                if before.is_some() && self.damping > 0.0 { self.min_width * 0.8 } else { self.min_width };
             if span.width() * scale < least {
                 continue;
             }

@@ -24,9 +24,7 @@ enum Part {
     Legend,
     Timeline,
     Idle,
-    Cursor,
-    /// And one more for each caption.
-    CaptionMark,
+    Axis,
 }
 
 impl Chrome<'_> {
@@ -108,7 +106,7 @@ impl Chrome<'_> {
             format!("{pattern}: {:>4}", units::percent(self.windows[position.round() as usize].matched))
         });
         let legend = [found.as_deref(), against].into_iter().flatten().collect::<Vec<_>>().join(" · ");
-        let fill = if found.is_some() { palette::SEARCH } else { self.spec.inks.neutral };
+        let fill = if found.is_some() { self.spec.search_color() } else { self.spec.inks.neutral };
         let room =
             if self.spec.captions.is_empty() { line } else { Rect { width: line.width * 3 / 5, ..line } };
         let used = self.tag(scene, Part::Legend, room, &legend, fill, |width| line.right() - width);
@@ -130,7 +128,7 @@ impl Chrome<'_> {
     }
 
     /// `shown` is the stretch of windows that the graph shows: 0..1 is the first window.
-    pub fn timeline(&self, scene: &mut Scene, position: f64, shown: (f64, f64)) {
+    pub fn timeline(&self, scene: &mut Scene, shown: (f64, f64)) {
         let (Some(strip), Some(clock)) = (self.stage.load, self.stage.clock) else { return };
         let (inks, count) = (self.spec.inks, self.windows.len());
         let top = strip.y - if self.spec.in_cells { 0 } else { self.stage.padding / 2 };
@@ -157,40 +155,60 @@ impl Chrome<'_> {
             let rect = Rect::new(x_of(from), floor, (x_of(to) - x_of(from) - 1).max(2), rule);
             scene.shapes.push(Shape::block(Role::Marker, id, fill, rect));
         };
-        for (caption, id) in self.spec.captions.iter().zip(Part::CaptionMark as u32..) {
+        for (caption, id) in self.spec.captions.iter().zip(0..) {
             let [from, to] =
                 [caption.start, caption.end].map(|time| captions::position_of(self.windows, time) + 0.5);
             underline(id, self.spec.accent(), from, to);
         }
-        underline(u32::MAX - Part::Cursor as u32, inks.current, shown.0, shown.1);
-        self.clock(scene, self.inset(clock), position);
+        underline(u32::MAX, inks.current, shown.0, shown.1);
+        self.clock(
+            scene,
+            self.inset(clock),
+            &self.windows[(shown.0.round() as usize).min(count - 1)..(shown.1.round() as usize).min(count)],
+        );
     }
 
-    fn clock(&self, scene: &mut Scene, line: Rect, position: f64) {
-        let (inks, size, count) = (self.spec.inks, self.spec.font_size, self.windows.len());
-        let index = position.round() as usize;
-        let (window, end) = (&self.windows[index], self.windows[count - 1].end);
+    fn clock(&self, scene: &mut Scene, line: Rect, shown: &[Window]) {
+        let (inks, size) = (self.spec.inks, self.spec.font_size);
+        let (Some(first), Some(last)) = (shown.first(), shown.last()) else { return };
         let when = match self.spec.clock {
             Clock::Timestamps => {
+                let whole = self.windows[self.windows.len() - 1].end - self.windows[0].start;
                 let time = |at: f64| {
-                    units::seconds(at, (end - self.windows[0].start).min((window.end - window.start) * 40.0))
+                    units::seconds(at, whole.min((self.windows[0].end - self.windows[0].start) * 40.0))
                 };
-                format!(
-                    "{} – {}",
-                    time(if self.spec.cumulative { self.windows[0].start } else { window.start }),
-                    time(window.end)
-                )
+                format!("{} – {}", time(first.start), time(last.end))
             }
-            Clock::SampleOrder => format!("from sample {}", units::count(window.start.ceil() + 1.0)),
-            Clock::Profiles(profiles) => format!("profile {} of {profiles}", window.start as usize + 1),
+            Clock::SampleOrder => format!("from sample {}", units::count(first.start.ceil() + 1.0)),
+            Clock::Profiles(profiles) => format!("profile {} of {profiles}", last.start.ceil() as usize + 1),
         };
         let (when, used) = self.text(line, &when, size, inks.text, inks.ground);
-        let counted =
-            if self.spec.cumulative { &self.windows[..=index] } else { &self.windows[index..=index] };
-        let samples = units::counted(counted.iter().map(|window| window.samples).sum(), "sample");
+        let samples = units::counted(shown.iter().map(|window| window.samples).sum(), "sample");
         let rest = Rect { width: line.width - used - self.stage.padding, ..line };
         let (samples, width) = self.text(rest, &samples, size, inks.muted, inks.ground);
         scene.texts.push(when);
         scene.texts.extend(self.spec.counts_samples.then(|| Text { x: line.right() - width, ..samples }));
+    }
+
+    /// Ticks at round times, across a flame chart's view of `length` seconds from `start`.
+    pub fn time_axis(&self, scene: &mut Scene, line: Rect, (start, length): (f64, f64)) {
+        let (inks, size) = (self.spec.inks, self.spec.font_size);
+        scene.shapes.push(Shape::block(Role::Plate, Part::Axis as u32, inks.neutral, line));
+        let step = units::round_step(length * f64::from(size) * 9.0 / f64::from(line.width));
+        for tick in ((start / step).ceil() as u64..).take_while(|&tick| tick as f64 * step < start + length) {
+            let time = tick as f64 * step;
+            let x = line.x + ((time - start) / length * f64::from(line.width)) as i32;
+            scene.shapes.push(Shape::block(
+                Role::Tick,
+                tick as u32,
+                inks.muted,
+                Rect { x, width: 1, ..line },
+            ));
+            let words =
+                units::decimal(time, step) + if self.spec.clock == Clock::Timestamps { " s" } else { "" };
+            let (text, width) =
+                self.text(Rect { x: x + self.stage.padding, ..line }, &words, size, inks.text, inks.neutral);
+            scene.texts.extend((text.x + width < line.right() && line.height as f32 >= size).then_some(text));
+        }
     }
 }

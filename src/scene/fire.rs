@@ -13,7 +13,12 @@ use crate::units::stable_hash;
 /// What holds for a whole clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Fire {
+    /// What the graph fills at full load.
     pub area: Rect,
+    /// How many pixels the tongues may bulge past either side of it.
+    pub bulge: i32,
+    /// The part of the height that logs hide.
+    pub hidden: f32,
     pub colors: Colors,
     pub inverted: bool,
     /// In pixels.
@@ -157,8 +162,11 @@ impl Moment<'_> {
 
     fn pixel(&self, across: f32, up: f32) -> Point {
         let Rect { x, y, width, height } = self.fire.area;
-        let down = if self.fire.inverted { up } else { 1.0 - up };
-        [x as f32 + (across + 0.5) * width as f32, y as f32 + down * height as f32]
+        let (down, bulge) = (if self.fire.inverted { up } else { 1.0 - up }, self.fire.bulge as f32);
+        [
+            x as f32 + ((across + 0.5) * width as f32).clamp(-bulge, width as f32 + bulge),
+            y as f32 + down.clamp(0.0, 1.0) * height as f32,
+        ]
     }
 
     fn height(&self, rows: f32) -> f32 {
@@ -216,16 +224,17 @@ impl Moment<'_> {
 
     /// Low flames all along the base, which are all that an idle program leaves.
     fn embers(&self, scene: &mut Scene) {
-        const COUNT: u32 = 11;
-        for (layer, (size, coolness)) in (0..).zip([(1.0, 0.97), (0.8, 0.7)]) {
+        const COUNT: u32 = 19;
+        for (layer, (size, coolness)) in (0..).zip([(1.0, 0.97), (0.6, 0.7)]) {
             for index in 0..COUNT {
                 let across = ((index as f32 + 0.2 + 0.6 * chance(index, 17)) / COUNT as f32 - 0.5) * 0.9;
-                let height = size
-                    * (0.15 - 0.1 * across.abs()
-                        + 0.035 * self.wave(0.6 + chance(index, 18), chance(index, 19)));
+                let height = self.fire.hidden
+                    + size
+                        * (0.095 - 0.1 * across.abs()
+                            + 0.035 * self.wave(0.6 + chance(index, 18), chance(index, 19)));
                 let (fill, form) = (
                     palette::heat(self.fire.colors, coolness),
-                    self.tongue(index, across, 0.042 * size * size, height),
+                    self.tongue(index, across, 0.034 * size, height),
                 );
                 scene.shapes.push(Shape { role: Role::Ember, id: layer * COUNT + index, fill, form });
             }

@@ -55,6 +55,7 @@ pub enum Form {
 pub enum Role {
     Ember,
     Flame,
+    Joint,
     Bar,
     CutMark,
     Spark,
@@ -62,6 +63,7 @@ pub enum Role {
     Plate,
     Load,
     Marker,
+    Tick,
 }
 
 impl Role {

@@ -37,8 +37,6 @@ impl Inks {
     }
 }
 
-pub const SEARCH: Rgb = Rgb::hex(0xf06bf0);
-
 /// Text on a box of this colour.
 pub fn ink_on(fill: Rgb) -> Rgb {
     Rgb::hex(if fill.is_light() { 0x140c08 } else { 0xffffff })
@@ -49,7 +47,8 @@ pub fn accent(colors: Colors, is_diff: bool) -> Rgb {
     Rgb::hex(match colors {
         _ if is_diff => 0xffe14d,
         Colors::Io | Colors::Blue | Colors::Aqua | Colors::Mem | Colors::Green | Colors::Purple => 0xffd23f,
-        Colors::Js | Colors::Rust | Colors::Colorblind => 0xc9b2ff,
+        Colors::Js | Colors::Rust => 0xc9b2ff,
+        Colors::Colorblind => 0x009e73,
         _ => 0x5cd6ff,
     })
 }
@@ -66,7 +65,7 @@ const HOT: Hues = [0xf4664a, 0xfb9f3c, 0xfcd95e];
 const MEM: Hues = [0x2fb98a, 0x6fd36a, 0xc4e763];
 const IO: Hues = [0x8a8cf2, 0x6db1f7, 0x86dcf0];
 /// Few enough for every shade and its text to be exact in a GIF's palette.
-const SHADES: u32 = 6;
+const SHADES: u32 = 5;
 
 fn hues(colors: Colors, function: &Function) -> Hues {
     let name = function.name.as_str();

@@ -71,7 +71,7 @@ impl Stage {
                 Rect::new((left + x) as i32, (top + y) as i32, box_width as i32, box_height as i32)
             }
             None if spec.style == Style::Fire => {
-                let fire_width = (width * 4 / 5).min(2 * (bottom - top));
+                let fire_width = (width * 9 / 10).min(8 * (bottom - top) / 5);
                 Rect::new((width - fire_width) / 2, top, fire_width, bottom - top - height / 20)
             }
             None => inner(top, bottom - top),

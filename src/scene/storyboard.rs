@@ -70,6 +70,11 @@ impl SceneSpec {
         (self.size.0 / self.zoom(), self.size.1 / self.zoom())
     }
 
+    /// Without its red, magenta would be the kernel's blue.
+    pub(super) fn search_color(&self) -> Rgb {
+        if self.colors == Colors::Colorblind { self.inks.text } else { Rgb::hex(0xf06bf0) }
+    }
+
     pub(super) fn accent(&self) -> Rgb {
         palette::accent(self.colors, self.baseline.is_some())
     }
@@ -180,8 +185,18 @@ impl<'a> Storyboard<'a> {
             .last()
             .map_or(0.0, |last| last.1 + self.moments.get(1).map_or(0.0, |second| second.1))
             .max(2.0);
+        let (graph, is_on_logs) = (self.stage.graph, self.spec.in_fireplace && self.spec.area.is_none());
+        // The firebox has room beside the logs. Anywhere else, nothing may leave the area.
+        let bulge = graph.width / 10;
+        let area = if is_on_logs {
+            graph
+        } else {
+            Rect { x: graph.x + bulge, width: graph.width - 2 * bulge, ..graph }
+        };
         let fire = Fire {
-            area: self.stage.graph,
+            area,
+            bulge,
+            hidden: if is_on_logs { 0.05 } else { 0.0 },
             colors,
             inverted,
             min_width,
@@ -201,11 +216,13 @@ impl<'a> Storyboard<'a> {
         let min_width = f64::from(min_width) / f64::from(rows.area.width);
         let needed = self.usual(0.85, |spans| layout::rows_needed(spans, min_width, 0.02) as f32).max(1.0);
         let room = (rows.area.height - if in_cells { CELL_HEIGHT / 2 } else { Rows::CUT_MARK }).max(1);
+        // Over a picture rows stay compact, which leaves more of it to see and less of it to store again.
+        let tallest = if self.spec.needs_plates { 1.7 } else { 2.5 };
         let lowest = if labels { (font_size * 1.2).round() } else { 3.0 };
         let height = if in_cells {
             CELL_HEIGHT
         } else {
-            ((room as f32 / needed).min(font_size * 2.5).max(lowest) as i32).min(room)
+            ((room as f32 / needed).min(font_size * tallest).max(lowest) as i32).min(room)
         };
         Rows {
             height,
@@ -278,7 +295,7 @@ impl<'a> Storyboard<'a> {
                 _ => span.width() / total - earlier(),
             };
             if self.profile.function(span.node).matched {
-                Some(palette::SEARCH)
+                Some(self.spec.search_color())
             } else if self.spec.baseline.is_none()
                 && captioned == Some(self.profile.nodes[span.node as usize].function)
             {
@@ -318,9 +335,17 @@ impl<'a> Storyboard<'a> {
         } else {
             (if self.spec.cumulative { 0.0 } else { position }, position + 1.0)
         };
+        if let (Look::Bars(rows, _), true) = (&self.look, self.spec.flamechart) {
+            let y = if rows.inverted { rows.area.y } else { rows.area.bottom() - rows.height + rows.gap };
+            chrome.time_axis(
+                &mut scene,
+                Rect { y, height: rows.height - rows.gap, ..rows.area },
+                self.chart_view(position),
+            );
+        }
         chrome.heading(&mut scene);
         chrome.notes(&mut scene, position, captions::showing(&self.spec.captions, &self.windows, position));
-        chrome.timeline(&mut scene, position, shown);
+        chrome.timeline(&mut scene, shown);
         scene
     }
 
@@ -364,8 +389,19 @@ impl<'a> Storyboard<'a> {
 
     fn draw_bars(&self, scene: &mut Scene, rows: &Rows, bars: &[Bar]) {
         let labeller = self.labeller();
-        for bar in bars {
+        // A flame chart has its time axis in the root's place.
+        for bar in bars.iter().filter(|bar| bar.row > 0 || !self.spec.flamechart) {
             let rect = rows.rect(bar);
+            if self.spec.needs_plates && !rows.is_seamless {
+                // The joints between boxes are one colour. Slivers of a picture there would glitter as they move.
+                let joint = rows.strip(bar, i32::from(bar.row) * rows.height, rows.height);
+                scene.shapes.push(Shape::block(
+                    Role::Joint,
+                    bar.id,
+                    self.spec.inks.ground,
+                    Rect { width: i32::from(bar.right - bar.left), ..joint },
+                ));
+            }
             scene.shapes.push(Shape::block(Role::Bar, bar.id, bar.fill, rect));
             if let (Some(label), Some(labeller)) = (bar.label, &labeller) {
                 scene.texts.push(self.label_text(

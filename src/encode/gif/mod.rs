@@ -3,10 +3,12 @@
 mod lzw;
 mod writer;
 
+use std::cell::RefCell;
 use std::fs::File;
 
 use rayon::prelude::*;
 
+use self::lzw::Spellings;
 use self::writer::Writer;
 use super::delta::Crop;
 use super::indexed::Indexer;
@@ -37,7 +39,7 @@ impl Patch {
             }
         };
         let colors: Vec<u8> = crop.rows_of(frame, size.0 as usize).flatten().copied().collect();
-        Self { codes: lzw::encode(&colors, &colors), crop }
+        Self { codes: lzw::encode(&Spellings::exactly(colors)), crop }
     }
 
     /// What turns `before` into `after`, which differ only inside `crop`.
@@ -45,13 +47,16 @@ impl Patch {
         if indexer.see_through {
             return Self::whole(indexer, after, false);
         }
-        let (width, area) = (indexer.animation.size.0 as usize, crop.columns.len() * crop.rows.len());
-        let (mut changes, mut colors) = (Vec::with_capacity(area), Vec::with_capacity(area));
-        for (before, after) in crop.rows_of(before, width).zip(crop.rows_of(after, width)) {
-            changes.extend(before.iter().zip(after).map(|(old, &new)| if *old == new { CLEAR } else { new }));
-            colors.extend_from_slice(after);
+        thread_local! {
+            /// Fresh buffers of a frame's size would cost more in page faults than filling them does.
+            static SPELLINGS: RefCell<Spellings> = RefCell::default();
         }
-        Self { codes: lzw::encode(&changes, &colors), crop }
+        let width = indexer.animation.size.0 as usize;
+        let codes = SPELLINGS.with_borrow_mut(|spellings| {
+            spellings.set_to_change(crop.rows_of(before, width).zip(crop.rows_of(after, width)));
+            lzw::encode(spellings)
+        });
+        Self { crop, codes }
     }
 
     fn file_bytes(&self) -> usize {
