@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use flamereel::{
     Background, Colors, Diff, Error, Loop, MaxSize, Options, Recording, SampleOptions, Scale, Style, Target,
     Theme, Transition, Weight,
@@ -16,10 +16,29 @@ use super::values::{self, named};
 
 const EXAMPLES: &str = "\
 Examples:
-  flamereel demo                                 a Yule log, from a built-in recording
-  flamereel record -- ./my-program               record with perf, then render
-  flamereel perf.data --style blog -o out.gif    labels, a timeline and captions
-  flamereel app.jfr --max-size 1MB               the best GIF within 1 MB";
+  flamereel demo                      a Yule log, from a built-in recording
+  flamereel record -- ./my-program    record with perf, then render
+  flamereel perf.data --style blog    labels, a timeline and captions
+  flamereel app.jfr --max-size 1MB    the best GIF within 1 MB";
+
+/// One screen of 80 by 24.
+const SHORT_HELP: &str = "\
+{before-help}{usage-heading} {usage}
+
+Commands: demo, record, info, play, fold, completions, man
+
+Options:
+{options}
+
+--help has the commands and all other options.";
+
+/// Reads the command line, or exits with help or a usage error.
+pub fn parse() -> Cli {
+    let wants_all = std::env::args_os().any(|word| word == "--help");
+    let command =
+        if wants_all { Cli::command() } else { Cli::command().help_template(SHORT_HELP).term_width(80) };
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
 
 /// Turns a profiler recording into an animated flamegraph
 #[derive(Parser)]
@@ -70,9 +89,9 @@ pub struct Inputs {
 
 #[derive(Args)]
 pub struct RenderArgs {
-    /// .gif .mp4 .webm .webp .apng .svg .png or DIR/; may repeat
+    /// .gif .mp4 .webm .webp .apng .svg .png or DIR/
     ///
-    /// A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
+    /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
     /// By default, the input's name with .gif, in this directory.
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
@@ -81,7 +100,7 @@ pub struct RenderArgs {
     /// A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise.
     #[arg(long, value_name = "SIZE", value_parser = values::max_size)]
     max_size: Option<MaxSize>,
-    /// Meet all upload limits of a site
+    /// Meet a site's upload limits
     #[arg(long = "for", value_name = "TARGET", value_parser = values::target())]
     target: Option<Target>,
     #[command(flatten)]

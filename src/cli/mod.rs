@@ -17,13 +17,13 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use flamereel::{Error, Recording};
 
 use self::args::{Cli, Command};
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = args::parse();
     signals::install();
     let outcome = match &cli.command {
         None => render::files(&cli.inputs.paths, &cli.render),

@@ -46,7 +46,7 @@ fn output_arguments(format: Format, animation: &Animation<'_>, strain: f64) -> S
     let (right, bottom) = (animation.size.0 % 2, animation.size.1 % 2);
     match format {
         Format::Webm => format!(
-            "-vf {BT709} -crf {:.0} -b:v 0 -deadline good -cpu-used 5 -row-mt 1 -f webm",
+            "-vf {BT709} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm",
             (24.0 + 28.0 * strain).min(63.0)
         ),
         Format::Webp => {
@@ -59,7 +59,7 @@ fn output_arguments(format: Format, animation: &Animation<'_>, strain: f64) -> S
         // H.264 needs even sides: an odd one repeats its last pixels.
         _ => format!(
             "-vf pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
-             -profile:v high -preset faster -crf {:.2} -threads 4 -movflags +faststart -f mp4",
+             -profile:v high -preset veryfast -crf {:.2} -threads 4 -movflags +faststart -f mp4",
             (16.0 + 18.0 * strain).min(51.0)
         ),
     }

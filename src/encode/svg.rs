@@ -33,6 +33,7 @@ struct Timeline {
     keys: Vec<(f64, usize)>,
     /// The attributes that every `<animate>` shares.
     common: String,
+    is_morph: bool,
 }
 
 impl Timeline {
@@ -47,7 +48,11 @@ impl Timeline {
         }
         let repeat =
             if timing.looping == Loop::Once { r#"fill="freeze""# } else { r#"repeatCount="indefinite""# };
-        Self { keys, common: format!(r#"dur="{duration:.3}s" {repeat}"#) }
+        Self {
+            keys,
+            common: format!(r#"dur="{duration:.3}s" {repeat}"#),
+            is_morph: timing.transition == Transition::Morph,
+        }
     }
 
     /// An `<animate>` through each scene's value, or nothing if that never changes.
@@ -63,9 +68,13 @@ impl Timeline {
         if needed.iter().all(|&key| value(key) == value(0)) {
             return String::new();
         }
-        let time = |&key: &usize| {
-            format!("{:.4}", self.keys[key].0).trim_end_matches('0').trim_end_matches('.').to_owned()
+        // In a morph, what cannot glide changes halfway between two keys.
+        let is_early = |key: usize| is_discrete && self.is_morph && key > 0;
+        let part = |key: usize| {
+            if is_early(key) { (self.keys[key - 1].0 + self.keys[key].0) / 2.0 } else { self.keys[key].0 }
         };
+        let time =
+            |&key: &usize| format!("{:.4}", part(key)).trim_end_matches('0').trim_end_matches('.').to_owned();
         let times: Vec<String> = needed.iter().map(time).collect();
         let values: Vec<&str> = needed.iter().map(|&key| value(key)).collect();
         let mode = if is_discrete { r#" calcMode="discrete""# } else { "" };
@@ -148,7 +157,7 @@ fn morphing(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) ->
 
 /// Each window whole, faded or cut to. Adding the two halves of a fade makes it a true cross-dissolve.
 fn switching(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) -> [String; 2] {
-    let still = Timeline { keys: vec![(0.0, 0)], common: String::new() };
+    let still = Timeline { keys: vec![(0.0, 0)], common: String::new(), is_morph: false };
     let mut layers = [String::new(), String::new()];
     for (index, scene) in scenes.iter().enumerate() {
         let opacities: Vec<&str> =
@@ -171,7 +180,8 @@ fn image_element(frame: &Pixmap, coarseness: f32) -> io::Result<String> {
     let (kind, bytes) = if pixels(frame).iter().all(|pixel| pixel[3] == 255) {
         let (mut bytes, rgb) =
             (Vec::new(), pixels(frame).iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<u8>>());
-        let mut encoder = JpegEncoder::new_with_quality(&mut bytes, (90.0 - 30.0 * coarseness) as u8);
+        let mut encoder =
+            JpegEncoder::new_with_quality(&mut bytes, (90.0 - 30.0 * coarseness.min(2.0)) as u8);
         encoder.encode(&rgb, width, height, image::ExtendedColorType::Rgb8).map_err(io::Error::other)?;
         ("jpeg", bytes)
     } else {

@@ -162,7 +162,7 @@ impl Search<'_> {
             for (sign, preference) in [(1.0, 1.0), (-1.0, 0.4)] {
                 // Every program leaves its start-up, with a change near 100% that nobody is looking for.
                 let interest = |pair: &Comparison| {
-                    if (pair.before.end as f64) < START_UP * bins.count as f64 { 0.3 } else { 1.0 }
+                    if (pair.before.end as f64) < START_UP * bins.count as f64 { 0.2 } else { 1.0 }
                 };
                 found.extend(
                     bins.best(series, sign, &pairs)

@@ -39,6 +39,15 @@ impl Plan {
     pub fn new(clip: &Clip<'_>, format: Format, rules: &Rules, reduction: Reduction) -> Result<Self> {
         let Options { windows, picture, .. } = clip.options;
         let is_size_fixed = picture.size.is_some() || picture.area.is_some();
+        // An SVG's bytes depend on its number of shapes, not on its dimensions.
+        let reduction = match format {
+            Format::Svg => Reduction {
+                coarseness: reduction.coarseness / reduction.sides as f32,
+                sides: 1.0,
+                ..reduction
+            },
+            _ => reduction,
+        };
         let full_size = picture.size.unwrap_or_else(|| default_size(rules));
         let mut size = if is_size_fixed { full_size } else { scaled(full_size, reduction.sides) };
         let mut timing = timing(clip, format, rules, reduction.frames)?;
@@ -72,7 +81,7 @@ impl Plan {
             floor: f64::from(scene.min_width.max(0.3)) * 0.4 / f64::from(size.0),
         };
         let softness = if matches!(clip.background, Background::File(_)) {
-            1.0 + 4.0 * reduction.coarseness.powi(2)
+            1.0 + 4.0 * reduction.coarseness.min(2.0).powi(2)
         } else {
             1.0
         };
@@ -209,7 +218,7 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
         seconds_before: 0.0,
         inks: Inks::new(picture.theme, flat),
         colors: picture.colors.unwrap_or(if is_fire { Colors::Fire } else { Colors::Hot }),
-        shades: (22.0 / (1.0 + coarseness)) as u32,
+        shades: (22.0 / (1.0 + coarseness.min(2.0))) as u32,
         labels: picture.labels.unwrap_or(!is_fire),
         // At 11 px the embedded font's stems and x-height fall on whole pixels; below that it stops being readable.
         font_size: picture.font_size.unwrap_or(if zoom < 0.9 || in_cells {
@@ -218,7 +227,7 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
             12.4 * zoom.max(1.0)
         }),
         min_width: picture.min_width.unwrap_or(least_width * (1.0 + 1.5 * coarseness)),
-        damping: if picture.raw { 0.0 } else { 2.5 * zoom.max(0.5) } + 2.5 * coarseness,
+        damping: if picture.raw { 0.0 } else { 2.5 * zoom.max(0.5) } + 2.5 * coarseness.min(2.0),
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,

@@ -135,6 +135,7 @@ impl Chrome<'_> {
         self.plate(scene, Part::Timeline, Rect { y: top, height: clock.bottom() - top, ..strip });
         let strip = self.inset(strip);
         let x_of = |window: f64| strip.x + (window / count as f64 * f64::from(strip.width)).round() as i32;
+        let gap = i32::from(!self.spec.in_cells);
         let rule = if self.spec.in_cells { CELL_HEIGHT / 2 } else { 3 };
         let (floor, tallest) = (strip.bottom() - rule, strip.height - rule - 1);
         let step =
@@ -148,11 +149,12 @@ impl Chrome<'_> {
                 (start, _) if from < start => inks.muted.mix(inks.ground, 0.35),
                 _ => inks.neutral,
             };
-            let rect = Rect::new(x_of(from), floor - 1 - height, (x_of(to) - x_of(from) - 1).max(1), height);
+            let rect =
+                Rect::new(x_of(from), floor - 1 - height, (x_of(to) - x_of(from) - gap).max(1), height);
             scene.shapes.push(Shape::block(Role::Load, index as u32, fill, rect));
         }
         let mut underline = |id: u32, fill: Rgb, from: f64, to: f64| {
-            let rect = Rect::new(x_of(from), floor, (x_of(to) - x_of(from) - 1).max(2), rule);
+            let rect = Rect::new(x_of(from), floor, (x_of(to) - x_of(from) - gap).max(2), rule);
             scene.shapes.push(Shape::block(Role::Marker, id, fill, rect));
         };
         for (caption, id) in self.spec.captions.iter().zip(0..) {
@@ -173,10 +175,15 @@ impl Chrome<'_> {
         let (Some(first), Some(last)) = (shown.first(), shown.last()) else { return };
         let when = match self.spec.clock {
             Clock::Timestamps => {
+                let longest = self
+                    .windows
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .map(|window| window.end - window.start)
+                    .fold(0.0, f64::max);
                 let whole = self.windows[self.windows.len() - 1].end - self.windows[0].start;
-                let time = |at: f64| {
-                    units::seconds(at, whole.min((self.windows[0].end - self.windows[0].start) * 40.0))
-                };
+                let time = |at: f64| units::seconds(at, whole.min(longest * 40.0));
                 format!("{} – {}", time(first.start), time(last.end))
             }
             Clock::SampleOrder => format!("from sample {}", units::count(first.start.ceil() + 1.0)),

@@ -42,16 +42,22 @@ impl Depth {
     }
 }
 
-/// The nearer of the 6×6×6 cube's and the grey ramp's nearest colours.
+/// The nearest of the grey ramp and the 6×6×6 cube's surrounding corners. The cube has no browns, and its olives
+/// are nearer to them than its reds are, so a warm colour must stay warm.
 fn nearest_indexed(color: Rgb) -> (u8, Rgb) {
     const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
-    let [r, g, b] = color.0.map(|channel| if channel < 48 { 0 } else { (channel.max(75) - 35) / 40 });
+    let below = color.0.map(|channel| if channel < 95 { 0 } else { ((channel - 55) / 40).min(4) });
+    let corner = |corner: u8| {
+        let [r, g, b]: [u8; 3] = std::array::from_fn(|at| below[at] + (corner >> at & 1));
+        (16 + 36 * r + 6 * g + b, Rgb([r, g, b].map(|level| LEVELS[usize::from(level)])))
+    };
+    let keeps_warmth = |(_, Rgb([r, g, b])): &(u8, Rgb)| {
+        color.0[0].saturating_sub(color.0[1]) < 16
+            || (r > g && (*g == 0 || g > b || color.0[1] <= color.0[2].saturating_add(16)))
+    };
     let grey = ((color.0.iter().map(|&channel| u32::from(channel)).sum::<u32>() / 3).saturating_sub(3) / 10)
         .min(23) as u8;
-    let in_cube = Rgb([r, g, b].map(|level| LEVELS[usize::from(level)]));
-    std::cmp::min_by_key(
-        (16 + 36 * r + 6 * g + b, in_cube),
-        (232 + grey, Rgb([8 + 10 * grey; 3])),
-        |option| color.distance_squared(option.1),
-    )
+    let nearer =
+        |a: (u8, Rgb), b: (u8, Rgb)| std::cmp::min_by_key(a, b, |option| color.distance_squared(option.1));
+    (0..8).map(corner).filter(keeps_warmth).fold((232 + grey, Rgb([8 + 10 * grey; 3])), nearer)
 }

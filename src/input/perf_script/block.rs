@@ -31,6 +31,7 @@ struct Parser<'a> {
     known_lines: HashMap<&'a [u8], Range<u32>>,
     known_frames: Vec<FrameId>,
     timed_samples: usize,
+    is_double_spaced: bool,
 }
 
 pub fn parse(block: &[u8]) -> Result<Parsed> {
@@ -62,12 +63,10 @@ pub fn is_source_line(line: &[u8]) -> bool {
 impl<'a> Parser<'a> {
     fn line(&mut self, line: &'a [u8]) -> Result<()> {
         if line.is_empty() {
-            // In a double-spaced file a blank line follows every line, so only what comes next can close a timed sample.
-            return if self.open.as_ref().is_some_and(|header| header.time.is_some()) {
-                Ok(())
-            } else {
-                self.close()
-            };
+            // In a double-spaced file a blank line follows the header too, and then only the next header closes the sample.
+            self.is_double_spaced |=
+                self.leaf_first.is_empty() && self.open.as_ref().is_some_and(|header| header.time.is_some());
+            return if self.is_double_spaced { Ok(()) } else { self.close() };
         }
         if let Some(known) = self.known_lines.get(line).cloned() {
             self.add_frames(known);
@@ -140,6 +139,7 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self) -> Result<()> {
+        self.is_double_spaced = false;
         // A sample whose call chain came back empty has no frames to vouch for its header.
         let bare = self.candidate.map(|(line, _)| Header::untimed(line));
         if let Some(header) =
