@@ -54,8 +54,11 @@ impl Player {
                 KeyCode::Char(' ') => self.is_paused = !self.is_paused,
                 KeyCode::Char('+' | '=') => self.speed = (self.speed * 2.0).min(SPEEDS.end),
                 KeyCode::Char('-' | '_') => self.speed = (self.speed / 2.0).max(SPEEDS.start),
-                KeyCode::Right | KeyCode::Up => self.steps += 1,
-                KeyCode::Left | KeyCode::Down => self.steps -= 1,
+                KeyCode::Right | KeyCode::Up | KeyCode::Left | KeyCode::Down => {
+                    self.steps = if matches!(key.code, KeyCode::Right | KeyCode::Up) { 1 } else { -1 };
+                    self.next_frame = Instant::now();
+                    break;
+                }
                 _ => {}
             }
         }

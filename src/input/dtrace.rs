@@ -1,6 +1,6 @@
 //! DTrace's aggregated stacks: indented frames, innermost first, and then their count.
 
-use super::Feed;
+use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, is_digits, lines, without_offset};
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub fn detect(head: &[u8]) -> bool {
     filled().zip(filled().skip(1)).any(ends_stack)
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     let (mut recording, mut skipped, mut leaf_first) =
         (Recording::aggregated(), Skipped::default(), Vec::new());
     for_each_line(source, |line, number, _| {

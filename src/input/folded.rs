@@ -1,6 +1,6 @@
 //! Folded stacks: `root;child;leaf 12`. One file is one profile, without time.
 
-use super::Feed;
+use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
 use crate::error::Result;
@@ -42,7 +42,7 @@ pub fn detect(head: &[u8]) -> bool {
     stacks.len() * 4 >= lines.len() && stacks.iter().any(is_telling)
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     let head = data_lines(source.head());
     let mut stacks =
         head.iter().filter(|line| line.contains(';')).filter_map(|line| split_count(line)).peekable();

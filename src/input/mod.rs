@@ -26,11 +26,19 @@ use crate::recording::Recording;
 /// Readers of formats that cannot be streamed ignore it.
 type Feed<'a> = Option<&'a mut dyn FnMut(Recording)>;
 
+/// What a reader has besides its own input.
+#[derive(Default)]
+struct Context<'a> {
+    feed: Feed<'a>,
+    /// What the perf.data files before this one have told.
+    perf: perf_data::Earlier,
+}
+
 struct Format {
     name: &'static str,
     /// Whether a file that starts with these bytes is of this format.
     detect: fn(&[u8]) -> bool,
-    read: fn(&mut Source<'_>, Feed<'_>) -> Result<Recording>,
+    read: fn(&mut Source<'_>, &mut Context<'_>) -> Result<Recording>,
 }
 
 /// In order of how distinctive their signs are.
@@ -69,14 +77,14 @@ impl Recording {
     pub fn read(inputs: &[impl AsRef<Path>]) -> Result<Self> {
         let paths = expand_directories(inputs)?;
         let mut whole: Option<Self> = None;
-        let mut empty = Vec::new();
+        let (mut empty, mut context) = (Vec::new(), Context::default());
         for (index, path) in paths.iter().enumerate() {
             let mut source = files::open(path)?;
             if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
                 empty.push((index, path));
                 continue;
             }
-            let part = read_source(&mut source, None)?;
+            let part = read_source(&mut source, &mut context)?;
             match &mut whole {
                 Some(whole) => whole.absorb(&part).map_err(|error| source.invalid(error))?,
                 None => whole = Some(part),
@@ -84,6 +92,7 @@ impl Recording {
         }
         let mut whole = whole.unwrap_or_default();
         files::account_for_empty(&mut whole, &empty);
+        whole.warnings.extend(context.perf.warning());
         whole.finish(
             &paths
                 .iter()
@@ -99,7 +108,7 @@ impl Recording {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn from_reader(reader: impl Read + Send) -> Result<Self> {
-        read_source(&mut Source::open("the input".into(), None, reader)?, None)?.finish("the input")
+        read_alone(Source::open("the input".into(), None, reader)?, None)?.finish("the input")
     }
 
     fn finish(mut self, name: &str) -> Result<Self> {
@@ -118,14 +127,21 @@ impl Recording {
 
 /// Reads standard input, and hands its samples to `feed` as they arrive.
 pub fn read_live(feed: &mut dyn FnMut(Recording)) -> Result<()> {
-    let rest = read_source(&mut files::open(Path::new("-"))?, Some(feed))?;
+    let rest = read_alone(files::open(Path::new("-"))?, Some(feed))?;
     feed(rest);
     Ok(())
 }
 
-fn read_source(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
-    let format = detect(source, feed.is_some())?;
-    let mut recording = (format.read)(source, feed)?;
+fn read_alone(mut source: Source<'_>, feed: Feed<'_>) -> Result<Recording> {
+    let mut context = Context { feed, ..Context::default() };
+    let mut recording = read_source(&mut source, &mut context)?;
+    recording.warnings.extend(context.perf.warning());
+    Ok(recording)
+}
+
+fn read_source(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
+    let format = detect(source, context.feed.is_some())?;
+    let mut recording = (format.read)(source, context)?;
     recording.format = format.name;
     if source.is_damaged() {
         recording.warn(source.cut_off_warning());

@@ -9,6 +9,8 @@ mod layout;
 mod palette;
 mod stage;
 mod storyboard;
+#[cfg(test)]
+mod tests;
 
 pub use self::captions::Caption;
 pub use self::palette::{Inks, heat};

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use self::pools::{Pools, Value};
 use self::types::{Cursor, Types};
-use super::Feed;
+use super::Context;
 use super::binary::Bytes;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -66,7 +66,7 @@ pub fn detect(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     if let Some(&[_, major @ (0 | 3..)]) = source.head().get(4..6) {
         return Err(source.invalid(format!(
             "JFR version {major} is not read; record with JDK 11 or later, or with async-profiler"

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Converted, Document, has_key};
 use crate::error::Result;
-use crate::input::Feed;
+use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
 
@@ -58,7 +58,7 @@ pub fn detect(head: &[u8]) -> bool {
         || (has_key(head, "timeDeltas") && !has_key(head, "meta"))
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     /// The inspector's `Profiler.stop` wraps the profile, and people save that too.
     #[derive(Deserialize)]
     struct Wrapped {

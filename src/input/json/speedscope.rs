@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Converted, Document, has_key};
 use crate::error::Result;
-use crate::input::Feed;
+use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample};
 
@@ -63,7 +63,7 @@ pub fn detect(head: &[u8]) -> bool {
         || (has("profiles") && has("unit"))
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     Document::read(source, |_| 4)?.convert(source, convert)
 }
 

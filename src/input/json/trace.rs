@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::cpuprofile::Profile;
 use super::{Converted, Document, has_key};
 use crate::error::Result;
-use crate::input::Feed;
+use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::Recording;
 
@@ -51,7 +51,7 @@ pub fn detect(head: &[u8]) -> bool {
     has_key(head, "traceEvents") || (has_key(head, "ph") && has_key(head, "pid") && has_key(head, "ts"))
 }
 
-pub fn read(source: &mut Source<'_>, _: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     let document = Document::read(source, |first| if first == b'[' { 1 } else { 2 })?;
     if document.text.trim_start().starts_with('[') {
         document.convert(source, convert)

@@ -15,10 +15,11 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use self::machine::Machine;
 use self::session::{Session, WANTED_FEATURES};
-use super::Feed;
 use super::binary::Bytes;
 use super::source::Source;
+use super::{Context, Feed};
 use crate::error::{Error, Result};
 use crate::recording::{Clock, Recording};
 use crate::staging::Scratch;
@@ -30,11 +31,23 @@ const PIPE_HEADER_BYTES: u64 = 16;
 const DIRECTORY_FEATURE: u64 = 24;
 const MOST_SECTION_BYTES: u64 = 64 << 20;
 
+/// The processes that earlier files left running. A `--switch-output` series does not describe them all again in each file.
+#[derive(Default)]
+pub struct Earlier(Option<Box<Machine>>);
+
+impl Earlier {
+    /// One warning about the symbols that all files lacked.
+    pub fn warning(&self) -> Option<String> {
+        self.0.as_ref()?.modules.warning()
+    }
+}
+
 pub fn detect(head: &[u8]) -> bool {
     [MAGIC, b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.starts_with(magic))
 }
 
-pub fn read(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
+    let (feed, earlier) = (context.feed.take(), &mut context.perf);
     let Some(header) = source.head().strip_prefix(MAGIC) else {
         return Err(source.invalid(
             "this perf.data is big-endian or very old; run `perf script` on it, and give the text",
@@ -42,6 +55,8 @@ pub fn read(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
     };
     let (is_pipe, name) = (Bytes(header).u64_le() == Some(PIPE_HEADER_BYTES), source.name.clone());
     let mut session = Session::default();
+    session.machine.modules.origin.written =
+        source.file.as_ref().and_then(|path| path.metadata().ok()?.modified().ok());
     let mut read_pipe = |stream: &mut dyn Read, feed: Feed<'_>| {
         let mut stream = BufReader::with_capacity(1 << 16, stream);
         io::copy(&mut stream.by_ref().take(PIPE_HEADER_BYTES), &mut io::sink())
@@ -50,7 +65,7 @@ pub fn read(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
     };
     if is_pipe && feed.is_some() {
         read_pipe(source, feed)?;
-        return Ok(finish(session, source, None));
+        return Ok(finish(session, source, None, earlier));
     }
     // The names of events and builds come last in a file, and `perf script` may be needed too: both take a real file.
     let mut spool = None;
@@ -72,9 +87,9 @@ pub fn read(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
     if is_pipe {
         read_pipe(&mut file, None)?
     } else {
-        read_file(&mut session, &mut file, source)?
+        read_file(&mut session, &mut file, source, earlier)?
     }
-    Ok(finish(session, source, Some(&path)))
+    Ok(finish(session, source, Some(&path), earlier))
 }
 
 /// An offset and a size.
@@ -108,7 +123,12 @@ fn read_header(session: &mut Session, file: &mut File) -> Option<((u64, u64), u6
     (!session.events.is_empty()).then_some((data, features))
 }
 
-fn read_file(session: &mut Session, file: &mut File, source: &Source<'_>) -> Result<()> {
+fn read_file(
+    session: &mut Session,
+    file: &mut File,
+    source: &Source<'_>,
+    earlier: &mut Earlier,
+) -> Result<()> {
     let ((start, size), features) = read_header(session, file).ok_or_else(|| {
         source.invalid("this perf.data is cut off or damaged in its header; record it again")
     })?;
@@ -131,6 +151,12 @@ fn read_file(session: &mut Session, file: &mut File, source: &Source<'_>) -> Res
         };
         session.is_damaged |= !is_whole;
     }
+    if let Some(mut machine) =
+        earlier.0.take_if(|machine| session.machine.modules.origin.continues(&machine.modules.origin))
+    {
+        (machine.modules.origin, machine.lost) = (std::mem::take(&mut session.machine.modules.origin), 0);
+        session.machine = *machine;
+    }
     let length = file.metadata().map_err(Error::reading(&source.name))?.len();
     session.is_damaged |= start.saturating_add(size) > length;
     file.seek(SeekFrom::Start(start.min(length))).map_err(Error::reading(&source.name))?;
@@ -138,9 +164,15 @@ fn read_file(session: &mut Session, file: &mut File, source: &Source<'_>) -> Res
     session.read_records(&mut records, Error::reading(&source.name), None)
 }
 
-fn finish(mut session: Session, source: &Source<'_>, file: Option<&Path>) -> Recording {
+fn finish(
+    mut session: Session,
+    source: &Source<'_>,
+    file: Option<&Path>,
+    earlier: &mut Earlier,
+) -> Recording {
     let mut recording = session.machine.take_recording();
-    let mut warnings: Vec<String> = session.machine.modules.warning().into_iter().collect();
+    let (mut warnings, mut is_unwound): (Vec<String>, bool) =
+        (earlier.warning().into_iter().collect(), false);
     if session.events.iter().any(records::Attributes::needs_unwinding) && recording.len() > 0 {
         let origin = &session.machine.modules.origin;
         let unwound = match file {
@@ -152,7 +184,7 @@ fn finish(mut session: Session, source: &Source<'_>, file: Option<&Path>) -> Rec
             None => Err("it is live".into()),
         };
         match unwound.and_then(|unwound| if unwound.len() == recording.len() { Ok(unwound) } else { Err("`perf script` left samples out".into()) }) {
-            Ok(unwound) => (recording, warnings) = (unwound, Vec::new()),
+            Ok(unwound) => (recording, is_unwound) = (unwound, true),
             Err(reason) => warnings.push(format!(
                 "this --call-graph dwarf recording needs `perf script` to find callers, but {reason}; using only the frames that the file holds"
             )),
@@ -171,5 +203,6 @@ fn finish(mut session: Session, source: &Source<'_>, file: Option<&Path>) -> Rec
     );
     warnings.extend(session.is_damaged.then(|| source.cut_off_warning()));
     warnings.into_iter().for_each(|warning| recording.warn(warning));
+    earlier.0 = (!is_unwound).then(|| Box::new(session.machine));
     recording
 }

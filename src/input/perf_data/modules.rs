@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 
@@ -22,9 +23,22 @@ pub struct Origin {
     pub hostname: Option<String>,
     pub release: Option<String>,
     pub build_ids: HashMap<String, Vec<u8>>,
+    /// When the file was last written, if it is a file.
+    pub written: Option<SystemTime>,
 }
 
 impl Origin {
+    /// Whether this recording can be the next part of that one.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        let has_same_builds = self
+            .build_ids
+            .iter()
+            .all(|(path, id)| earlier.build_ids.get(path).is_none_or(|earlier| earlier == id));
+        self.hostname.is_some()
+            && (&self.hostname, &self.release) == (&earlier.hostname, &earlier.release)
+            && has_same_builds
+    }
+
     pub fn is_this_machine(&self) -> bool {
         let is_ours = |recorded: &Option<String>, setting: &str| {
             recorded.is_some() && *recorded == local::kernel_setting(setting)
@@ -205,11 +219,17 @@ fn load_kernel(
 fn load_file(origin: &Origin, module: &Module) -> Table {
     let (path, wanted) =
         (Path::new(&module.path), module.build_id.as_ref().or(origin.build_ids.get(&module.path)));
+    // A linker's new file often gets the inode of the one that it has just deleted.
+    let is_newer = path
+        .metadata()
+        .and_then(|file| file.modified())
+        .is_ok_and(|modified| origin.written.is_some_and(|written| modified > written));
     let is_right = |actual: Option<&[u8]>| match wanted {
         Some(wanted) => actual.is_some_and(|actual| same_id(wanted, actual)),
         // With no build id to go by, it must be the very same file.
         None => {
             origin.is_this_machine()
+                && !is_newer
                 && (module.inode == 0 || inode(path).is_none_or(|inode| inode as u32 == module.inode as u32))
         }
     };

@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::input::perf_script;
 use crate::input::source::Source;
+use crate::input::{Context, perf_script};
 use crate::recording::Recording;
 
 /// The samples with their whole stacks, or why not.
@@ -23,7 +23,7 @@ pub fn with_perf(file: &Path) -> Result<Recording, String> {
             stderr.read_to_end(&mut text).map(|_| text).unwrap_or_default()
         });
         let read = Source::open("perf script's output".into(), None, stdout)
-            .and_then(|mut source| perf_script::read(&mut source, None));
+            .and_then(|mut source| perf_script::read(&mut source, &mut Context::default()));
         (read, complaints.join().unwrap_or_default())
     });
     match child.wait() {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use self::block::Parsed;
 use self::frame::Frame;
 use self::header::Header;
-use super::Feed;
+use super::Context;
 use super::source::Source;
 use super::text::{Blocks, lines};
 use crate::error::Result;
@@ -54,7 +54,8 @@ fn last_boundary(text: &[u8]) -> Option<usize> {
     after_blank
 }
 
-pub fn read(source: &mut Source<'_>, feed: Feed<'_>) -> Result<Recording> {
+pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
+    let feed = context.feed.take();
     let mut whole = Parsed::default();
     let mut blocks = Blocks::new(source, feed.is_none().then_some(BLOCK_BYTES), last_boundary);
     match feed {
@@ -138,6 +139,9 @@ fn outermost(recording: &Recording, stack: StackId) -> Option<&str> {
 /// Whether the text's last sample is only the inner part of a stack. Editors drop the closing blank line too,
 /// so its absence alone proves nothing.
 fn is_cut_off(tail: &[u8], last: &Parsed, before: &Recording) -> bool {
+    // The indent of a frame that was cut off is no blank line.
+    let indent = tail.iter().rev().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+    let tail = Some(&tail[..tail.len() - indent]).filter(|rest| rest.ends_with(b"\n")).unwrap_or(tail);
     let text_lines: Vec<&[u8]> = lines(tail).collect();
     let Some(last_line) = text_lines.last().filter(|line| !line.is_empty() && !line.starts_with(b"#")) else {
         return false;

@@ -1,0 +1,95 @@
+use crate::samples::perf_text;
+use crate::support::Place;
+
+const QUICK: &str = "--style blog --size 64x64 --tween 0 --json";
+
+#[test]
+fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap() {
+    let place = Place::new();
+    let report = place.run("s --style blog --json").json();
+    let caption = report["captions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|caption| caption["function"] == "dedupeScan")
+        .unwrap();
+    assert!(caption["text"].as_str().unwrap().starts_with("dedupeScan 0% → "));
+    assert!(
+        (7.0..9.0).contains(&caption["start_s"].as_f64().unwrap())
+            && (10.0..12.5).contains(&caption["end_s"].as_f64().unwrap())
+    );
+    assert!(report["alt_text"].as_str().unwrap().contains("dedupeScan"));
+
+    let frames = place.ticks("s.gif");
+    let in_graph = |second: f64, test: fn(&[u8; 4]) -> bool| {
+        frames[(second / 15.3 * 180.0) as usize]
+            .rows()
+            .take(460)
+            .skip(80)
+            .flatten()
+            .filter(|pixel| test(&pixel.0))
+            .count()
+    };
+    let (is_warm, is_highlight): (fn(&[u8; 4]) -> bool, fn(&[u8; 4]) -> bool) =
+        (|pixel| pixel[0] > 230 && pixel[2] < 130, |pixel| pixel[0] < 100 && pixel[2] > 250);
+    assert!(
+        in_graph(4.0, is_warm) > 50_000 && in_graph(5.9, is_warm) == 0 && in_graph(7.5, is_warm) > 50_000
+    );
+    assert!(in_graph(11.0, is_highlight) > 5_000 && in_graph(14.5, is_highlight) == 0);
+}
+
+/// Ten seconds of six jobs at random. `extra` is a further job's share at each second.
+fn workload(seed: u64, samples: u32, extra: impl Fn(f64) -> f64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    perf_text((0..samples).map(|index| {
+        let second = f64::from(index) * 10.0 / f64::from(samples);
+        let steady = format!("main;job{};step{}", random.u32(..6).min(random.u32(..6)), random.u32(..3));
+        (
+            second,
+            if random.f64() < extra(second) { "main;job0;wrapper;culprit;[unknown]".into() } else { steady },
+        )
+    }))
+}
+
+#[test]
+fn sampling_noise_gets_no_caption() {
+    let place = Place::new();
+    for seed in 0..40 {
+        let report = place
+            .pipe(&format!("- {QUICK}"), workload(seed, [150, 400, 1000, 5000][seed as usize % 4], |_| 0.1))
+            .json();
+        assert_eq!(report["captions"], serde_json::json!([]), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_most_specific_named_function_gets_the_caption() {
+    let place = Place::new();
+    place.write("p", workload(1, 5000, |second| if second < 6.0 { 0.0 } else { 0.4 }));
+    let report = place.run(&format!("p {QUICK}")).json();
+    let [caption] = &report["captions"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(
+        caption["function"] == "culprit" && (5.5..6.1).contains(&caption["start_s"].as_f64().unwrap()),
+        "{caption}"
+    );
+    let own = place
+        .run(&format!("p {QUICK} --no-captions --caption 2s=a=b --caption 99=late"))
+        .warns("outside the clip")
+        .json();
+    assert_eq!(
+        own["captions"],
+        serde_json::json!([{ "text": "a=b", "start_s": 2.0, "end_s": 2.0, "function": null }])
+    );
+}
+
+#[test]
+fn poor_recordings_get_a_warning_that_names_the_fix() {
+    let place = Place::new();
+    let steady = |stack: &'static str| (0..400).map(move |index| (f64::from(index) / 100.0, stack));
+    let render = |text: String| place.pipe(&format!("- {QUICK}"), text);
+    assert_eq!(render(perf_text(steady("main;work"))).ok().err, "");
+    render(perf_text(steady("main;work").take(50))).warns("-F 999");
+    render(perf_text(steady("main;[unknown];[unknown]"))).warns("debug symbols");
+    render(perf_text(steady("work"))).warns("perf record -g");
+    render(perf_text(steady("main;work").chain([(60.0, "main;work")]))).warns("--skip-idle");
+}

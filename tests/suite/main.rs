@@ -1,0 +1,23 @@
+//! Tests through behaviour: they run the command or the library, and decode what it wrote.
+
+mod backgrounds;
+mod browser;
+mod captions;
+mod command;
+mod corpus;
+mod damage;
+mod fitting;
+mod formats;
+mod frames;
+mod golden;
+mod info;
+mod library;
+mod perf;
+mod perf_script;
+mod readers;
+mod samples;
+mod support;
+#[cfg(unix)]
+mod terminal;
+mod video;
+mod windows;
