@@ -68,16 +68,19 @@ pub fn render(recording: &Recording, options: &Options, output: impl AsRef<Path>
 /// What the `flamereel` command and the benchmarks need. This is not part of the API, and changes without notice.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::animation::Animation;
     pub use crate::clip::{Clip, validate};
     pub use crate::color::Rgb;
+    pub use crate::encode::{Encoder, Indexer, Job};
     pub use crate::error::write_error;
     pub use crate::fit::Output;
+    pub use crate::graph::windows;
     pub use crate::input::{expand_directories, read_live};
     pub use crate::named::Named;
     pub use crate::overview::{Overview, Shift};
-    pub use crate::plan::{Format, sites};
+    pub use crate::plan::{Format, Plan, Reduction, Rules, sites};
     pub use crate::recording::{Selection, Slicing};
-    pub use crate::scene::heat;
+    pub use crate::scene::{Storyboard, heat};
     pub use crate::staging::{Scratch, Staging, abandon_all};
     pub use crate::terminal::{Cell, Depth, History, Painter, Show, Theatre};
     pub use crate::units::{bytes, count, counted, decimal, printable, round_step, seconds};

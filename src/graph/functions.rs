@@ -81,6 +81,27 @@ impl Functions {
         described.into_iter().map(|function| self.intern(function)).collect()
     }
 
+    /// As `add`, for a recording to compare with. It may be in another format, which tells kinds of frames apart
+    /// differently, so a frame that `recording` also has is that function whatever its kind.
+    pub fn add_baseline(
+        &mut self,
+        baseline: &Recording,
+        recording: &Recording,
+        function_of: &[FunctionId],
+        raw: bool,
+    ) -> Vec<FunctionId> {
+        let folded = |recording: &Recording, id| recording.frames.name(id).replace(';', ":");
+        let known: HashMap<String, FunctionId> =
+            recording.frames.ids().map(|id| folded(recording, id)).zip(function_of.iter().copied()).collect();
+        let own = self.add(baseline, raw, None);
+        baseline
+            .frames
+            .ids()
+            .zip(own)
+            .map(|(id, own)| known.get(&folded(baseline, id)).copied().unwrap_or(own))
+            .collect()
+    }
+
     fn intern(&mut self, function: Function) -> FunctionId {
         let matched = function.matched;
         let id = *self.index.entry((function.name.clone(), function.kind)).or_insert_with(|| {

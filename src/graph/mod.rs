@@ -58,7 +58,8 @@ impl Profile {
         let call_of = calls::merge(&mut calls, selection, &function_of, &functions.list, merging)?;
         let mut baseline_weights = Vec::new();
         if let Some(baseline) = spec.baseline {
-            let function_of = functions.add(baseline.recording, spec.raw, None);
+            let function_of =
+                functions.add_baseline(baseline.recording, selection.recording, &function_of, spec.raw);
             let call_of = calls::merge(&mut calls, baseline, &function_of, &functions.list, merging)?;
             baseline_weights = call_of.into_iter().zip(calls::stack_weights(baseline)).collect();
         }

@@ -97,9 +97,9 @@ impl Chrome<'_> {
     pub fn notes(&self, scene: &mut Scene, position: f64, caption: Option<&Caption>) {
         let Some(mut line) = self.stage.notes else { return };
         let against = self.spec.baseline.map(|baseline| match baseline {
-            Baseline::First => "red grew, blue shrank since the start",
-            Baseline::Previous => "red grew, blue shrank in the last window",
-            Baseline::Other => "red is more, blue less than the baseline",
+            Baseline::First => "vs the start: red more, blue less",
+            Baseline::Previous => "vs just before: red more, blue less",
+            Baseline::Other => "vs the baseline: red more, blue less",
         });
         let found = self.spec.search.as_ref().map(|pattern| {
             let pattern = self.typeface.shorten(pattern, self.spec.font_size, line.width / 4);

@@ -30,8 +30,8 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
             .filter(|pixel| test(&pixel.0))
             .count()
     };
-    let (is_warm, is_highlight): (fn(&[u8; 4]) -> bool, fn(&[u8; 4]) -> bool) =
-        (|pixel| pixel[0] > 230 && pixel[2] < 130, |pixel| pixel[0] < 100 && pixel[2] > 250);
+    let is_warm = |pixel: &[u8; 4]| pixel[0] > 230 && pixel[2] < 130;
+    let is_highlight = |pixel: &[u8; 4]| pixel[0] < 100 && pixel[2] > 250;
     assert!(
         in_graph(4.0, is_warm) > 50_000 && in_graph(5.9, is_warm) == 0 && in_graph(7.5, is_warm) > 50_000
     );

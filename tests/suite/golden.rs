@@ -59,7 +59,7 @@ goldens! {
     diff_previous: "--style blog --diff previous",
     diff_file: "--style blog --diff other",
     search: "--style blog --search Json",
-    focus: "--style blog --focus encodeJson --min-width 12",
+    focus: "--style blog --focus handleRequest --exclude Json --min-width 12",
     cumulative: "--style blog --cumulative --scale load",
     colors_js: "--style blog --colors js",
     colors_colorblind: "--style blog --colors colorblind --font-size 13",

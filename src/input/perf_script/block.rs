@@ -16,6 +16,8 @@ pub struct Parsed {
     pub recording: Recording,
     pub skipped: Skipped,
     pub lines: u64,
+    /// Frames end in their library, so a line that does not is incomplete.
+    pub has_libraries: bool,
     /// Samples that perf's own diagnostics say were lost.
     pub lost_notice: Option<String>,
 }
@@ -97,6 +99,7 @@ impl<'a> Parser<'a> {
         match frame {
             Some(frame) => {
                 let start = self.known_frames.len() as u32;
+                self.parsed.has_libraries |= frame.library.is_some();
                 frame.intern(&mut self.parsed.recording.frames, &mut self.known_frames);
                 let known = start..self.known_frames.len() as u32;
                 self.known_lines.insert(line, known.clone());
@@ -161,6 +164,7 @@ impl<'a> Parser<'a> {
             None => recording.clock = Clock::SampleOrder,
         }
         if let Some(frame) = self.leaf_first.is_empty().then(|| Frame::after_payload(header.rest)).flatten() {
+            self.parsed.has_libraries |= frame.library.is_some();
             frame.intern(&mut recording.frames, &mut self.leaf_first);
         }
         let thread = recording.thread(&decode(header.comm), header.tid);

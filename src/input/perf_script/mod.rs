@@ -68,7 +68,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     }
     let tail = std::mem::take(&mut blocks.rest);
     let last = block::parse(&tail)?;
-    if tail.trim_ascii().is_empty() || !(source.is_damaged() || is_cut_off(&tail, &last, &whole.recording)) {
+    if tail.trim_ascii().is_empty() || !(source.is_damaged() || is_cut_off(&tail, &last, &whole)) {
         append(&mut whole, last)?;
     } else {
         whole.recording.warn(source.cut_off_warning());
@@ -116,6 +116,7 @@ fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<(
 fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
     whole.skipped.append(piece.skipped, whole.lines);
     whole.lines += piece.lines;
+    whole.has_libraries |= piece.has_libraries;
     whole.lost_notice = piece.lost_notice.or(whole.lost_notice.take());
     if whole.recording.clock == Clock::SampleOrder
         && piece.recording.clock == Clock::Timestamps
@@ -138,25 +139,24 @@ fn outermost(recording: &Recording, stack: StackId) -> Option<&str> {
 
 /// Whether the text's last sample is only the inner part of a stack. Editors drop the closing blank line too,
 /// so its absence alone proves nothing.
-fn is_cut_off(tail: &[u8], last: &Parsed, before: &Recording) -> bool {
+fn is_cut_off(tail: &[u8], last: &Parsed, before: &Parsed) -> bool {
     // The indent of a frame that was cut off is no blank line.
     let indent = tail.iter().rev().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
     let tail = Some(&tail[..tail.len() - indent]).filter(|rest| rest.ends_with(b"\n")).unwrap_or(tail);
-    let text_lines: Vec<&[u8]> = lines(tail).collect();
-    let Some(last_line) = text_lines.last().filter(|line| !line.is_empty() && !line.starts_with(b"#")) else {
+    let Some(last_line) = lines(tail).last().filter(|line| !line.is_empty() && !line.starts_with(b"#"))
+    else {
         return false;
     };
-    let has_library = |line: &&[u8]| line.ends_with(b")");
     if !tail.ends_with(b"\n") {
         let opens_library =
-            memchr::memmem::find(last_line, b" (/").or(memchr::memmem::find(last_line, b" ([")).is_some();
-        let lacks_library = !has_library(last_line)
-            && !last_line.ends_with(b"]")
-            && (opens_library || text_lines.iter().any(has_library));
-        if (lacks_library && !block::is_source_line(last_line)) || !last.skipped.is_empty() {
+            [b" (/", b" (["].iter().any(|opening| memchr::memmem::find(last_line, *opening).is_some());
+        let needs_library = opens_library || before.has_libraries || last.has_libraries;
+        let has_library = Frame::parse_loosely(last_line).is_some_and(|frame| frame.library.is_some());
+        if (needs_library && !has_library && !block::is_source_line(last_line)) || !last.skipped.is_empty() {
             return true;
         }
     }
+    let before = &before.recording;
     let Some(sample) = last.recording.samples().last().filter(|_| last.skipped.is_empty()) else {
         return false;
     };

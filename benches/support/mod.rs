@@ -1,0 +1,104 @@
+//! What the benchmarks share. `docs/performance.md` explains the variables that choose their inputs.
+#![allow(dead_code, reason = "each benchmark uses only some of this")]
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_flamereel");
+
+fn given(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable)
+        .map(|path| fs::canonicalize(path).unwrap_or_else(|error| panic!("{variable}: {error}")))
+}
+
+pub fn background() -> Option<PathBuf> {
+    given("BENCH_BACKGROUND")
+}
+
+/// `perf script` text: `BENCH_RECORDING`, plain or gzipped, or else the demo's.
+pub fn recording_text() -> Vec<u8> {
+    let Some(path) = given("BENCH_RECORDING") else {
+        return zstd::decode_all(&include_bytes!("../../assets/demo.perf.txt.zst")[..]).unwrap();
+    };
+    let (bytes, mut text) = (fs::read(path).unwrap(), Vec::new());
+    flate2::read::MultiGzDecoder::new(bytes.as_slice()).read_to_end(&mut text).map_or(bytes.clone(), |_| text)
+}
+
+/// A directory that holds the recording as `input.txt`, the background as `background.png` and the other pipeline as `pipeline`.
+pub struct Bench(tempfile::TempDir);
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let bench = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        fs::write(bench.path("input.txt"), recording_text()).unwrap();
+        for (name, source) in [("background.png", background()), ("pipeline", given("BENCH_PIPELINE"))] {
+            if let Some(source) = source {
+                fs::copy(source, bench.path(name)).unwrap();
+            }
+        }
+        bench
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The reference job, as a shell command without an output.
+    pub fn reference_job(&self, input: &str) -> String {
+        let background =
+            if self.path("background.png").exists() { "--background background.png" } else { "" };
+        format!(
+            "flamereel {input} -q --style blog --size 960x540 --windows 30 --tween 4 --fps 20 --loop palindrome {background}"
+        )
+    }
+
+    /// The median time and the peak memory of a shell command. `None`, with a note, if it fails.
+    pub fn cost(&self, runs: usize, command: &str) -> Option<Cost> {
+        let programs = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths(
+            Path::new(BINARY)
+                .parent()
+                .map(Path::to_owned)
+                .into_iter()
+                .chain(std::env::split_paths(&programs)),
+        )
+        .unwrap();
+        let run = |_| {
+            let mut timed = Command::new("time");
+            timed
+                .args(["-f", "%M", "-o", "memory", "sh", "-c", command])
+                .current_dir(self.0.path())
+                .env("PATH", &path);
+            let started = Instant::now();
+            let output = timed.stdout(Stdio::null()).output().expect("the benchmarks need GNU time");
+            let seconds = started.elapsed().as_secs_f64();
+            if !output.status.success() {
+                println!(
+                    "not measured: `{command}` failed: {}",
+                    String::from_utf8_lossy(&output.stderr).trim()
+                );
+                return None;
+            }
+            Some(Cost {
+                seconds,
+                megabytes: fs::read_to_string(self.path("memory")).ok()?.trim().parse::<f64>().ok()? * 1024.0
+                    / 1e6,
+            })
+        };
+        let mut costs: Vec<Cost> = (0..runs).map(run).collect::<Option<_>>()?;
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        Some(Cost {
+            seconds: costs[runs / 2].seconds,
+            megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
+        })
+    }
+}
