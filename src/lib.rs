@@ -33,11 +33,14 @@ mod named;
 mod options;
 mod overview;
 mod plan;
+mod printable;
+mod program;
 mod recording;
 mod render;
 #[deny(missing_docs)]
 mod report;
 mod scene;
+mod stable_hash;
 mod staging;
 mod terminal;
 mod typeface;
@@ -79,9 +82,10 @@ pub mod internal {
     pub use crate::named::Named;
     pub use crate::overview::{Overview, Shift};
     pub use crate::plan::{Format, Plan, Reduction, Rules, sites};
+    pub use crate::printable::printable;
     pub use crate::recording::{Selection, Slicing};
     pub use crate::scene::{Storyboard, heat};
     pub use crate::staging::{Scratch, Staging, abandon_all};
     pub use crate::terminal::{Cell, Depth, History, Painter, Show, Theatre};
-    pub use crate::units::{bytes, count, counted, decimal, printable, round_step, seconds};
+    pub use crate::units::{bytes, count, counted, decimal, round_step, seconds};
 }

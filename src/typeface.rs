@@ -9,7 +9,7 @@ use skrifa::instance::{LocationRef, Size};
 use unicode_width::UnicodeWidthChar;
 
 use crate::error::{Error, Result};
-use crate::units;
+use crate::printable::printable;
 
 pub const EMBEDDED_FONT: &[u8] = include_bytes!("../assets/font/JetBrainsMono-Medium-subset.ttf");
 /// Drawn for a character that no font has.
@@ -117,7 +117,7 @@ impl Typeface {
     /// The text with a visible stand-in for each character that cannot be drawn.
     pub fn drawable(&self, text: &str) -> String {
         let can_draw = |c: char| c.is_ascii() || self.in_cells || self.glyph(c).is_some();
-        units::printable(text).chars().map(|c| if can_draw(c) { c } else { STAND_IN }).collect()
+        printable(text).chars().map(|c| if can_draw(c) { c } else { STAND_IN }).collect()
     }
 
     /// Whole pixels, so that a glyph looks the same wherever it stands.

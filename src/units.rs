@@ -1,6 +1,4 @@
-//! Numbers and text as people read them.
-
-use std::borrow::Cow;
+//! Numbers as people read them.
 
 /// `1234567` as `1,234,567`; a fraction keeps one decimal.
 pub fn count(value: f64) -> String {
@@ -44,27 +42,6 @@ pub fn seconds(time: f64, span: f64) -> String {
 
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
-}
-
-/// Replaces what would act on a terminal, reorder a line or break XML, so that users' text stays text.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    fn acts(c: char) -> bool {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    }
-    if !text.contains(acts) {
-        return Cow::Borrowed(text);
-    }
-    let stand_in = |c: char| if c.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
-    text.chars().map(|c| if acts(c) { stand_in(c) } else { c }).collect()
-}
-
-/// FNV-1a with a final mix: colours and flicker must not depend on a per-run hash seed.
-pub fn stable_hash(bytes: &[u8]) -> u32 {
-    let hash =
-        bytes.iter().fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let hash = (hash ^ (hash >> 15)).wrapping_mul(0x2c1b_3c6d);
-    hash ^ (hash >> 13)
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `value`.

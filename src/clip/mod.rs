@@ -71,6 +71,7 @@ impl<'a> Clip<'a> {
         }
         let samples = selection.count();
         let is_split = selection.split_spans();
+        selection.trim_idle_ends();
         let typeface = Typeface::new(picture.font.as_deref(), in_cells)?;
         let background = picture.background.clone().unwrap_or_else(|| match style {
             Style::Fire => Background::Fireplace,

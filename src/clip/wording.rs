@@ -3,6 +3,7 @@
 use super::Clip;
 use crate::graph::{Change, Profile};
 use crate::options::{Options, Style};
+use crate::printable::printable;
 use crate::recording::{Clock, Selection};
 use crate::scene::Caption;
 use crate::units;
@@ -36,7 +37,7 @@ pub fn captions(
     let mut captions: Vec<Caption> = profile.changes.iter().map(found).collect();
     let (first, last) = (selection.seconds(selection.range.0), selection.seconds(selection.range.1));
     for (time, text) in &options.view.captions {
-        let (start, text) = (time.as_secs_f64(), units::printable(text).into_owned());
+        let (start, text) = (time.as_secs_f64(), printable(text).into_owned());
         if start > last || options.samples.from.is_some_and(|from| *time < from) {
             warnings.push(format!(
                 "the caption '{text}' is outside the clip's {first:.2} s to {last:.2} s, and is left out"

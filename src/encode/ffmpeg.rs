@@ -1,8 +1,8 @@
 //! MP4, WebM and animated WebP, by streaming frames to the user's ffmpeg.
 
 use std::ffi::OsString;
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
 
 use super::{Encoded, Job};
 use crate::animation::Animation;
@@ -10,7 +10,8 @@ use crate::error::{Error, Result};
 use crate::named::Named;
 use crate::options::Loop;
 use crate::plan::Format;
-use crate::render::{pixels, straight};
+use crate::program::converse;
+use crate::render::straight_pixels;
 
 const INSTALL: &str = "install it (Debian and Ubuntu: apt install ffmpeg; macOS: brew install ffmpeg), or write .gif, .apng or .svg";
 
@@ -79,18 +80,10 @@ pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<
     let mut command = Command::new("ffmpeg");
     command.args(input.split_whitespace()).args(output.split_whitespace()).arg(target);
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-    let mut child =
-        spawned.map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))?;
-    let (Some(mut stdin), Some(mut stderr)) = (child.stdin.take(), child.stderr.take()) else {
-        unreachable!("both are piped")
-    };
+    let child = spawned.map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))?;
     let (count, held) = (timing.played_ticks(), (timing.hold * timing.fps).round() as usize);
-    let (sent, complaints) = std::thread::scope(|scope| {
-        // Left unread, ffmpeg's messages would fill their pipe and stop it.
-        let complaints = scope.spawn(move || {
-            let mut text = Vec::new();
-            stderr.read_to_end(&mut text).map(|_| text).unwrap_or_default()
-        });
+    let send_all = |child: &mut Child| {
+        let mut stdin = child.stdin.take()?;
         let send = |played: usize, frame: Vec<[u8; 4]>| {
             (job.progress)(played + 1, count);
             let repeats = if played + 1 == count { held } else { 0 };
@@ -98,22 +91,13 @@ pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<
                 .try_for_each(|_| stdin.write_all(frame.as_flattened()))
                 .map_err(Error::writing(job.shown_path))
         };
-        let sent = animation.stream(
-            count,
-            |frame| pixels(frame).iter().map(|&pixel| straight(pixel)).collect(),
-            send,
-        );
-        drop(stdin);
-        (sent, complaints.join().unwrap_or_default())
-    });
-    let status = child.wait().map_err(Error::writing(job.shown_path))?;
-    if !status.success() || sent.is_err() || job.path.metadata().map_or(true, |file| file.len() == 0) {
-        let complaints = String::from_utf8_lossy(&complaints);
-        let reason: Vec<&str> = complaints.lines().take(3).collect();
+        animation.stream(count, straight_pixels, send).ok()
+    };
+    let (sent, status, complaints) = converse(child, send_all).map_err(Error::writing(job.shown_path))?;
+    if !status.success() || sent.is_none() || job.path.metadata().map_or(true, |file| file.len() == 0) {
         return Err(Error::Program(format!(
-            "ffmpeg could not write {} ({status}): {}",
-            job.shown_path.display(),
-            reason.join("; ")
+            "ffmpeg could not write {} ({status}): {complaints}",
+            job.shown_path.display()
         )));
     }
     let size = if format == Format::Mp4 {

@@ -18,7 +18,7 @@ use crate::animation::Animation;
 use crate::error::{Error, Result};
 use crate::motion::Timing;
 use crate::options::Loop;
-use crate::render::{pixels, straight};
+use crate::render::{pixels, straight_pixels};
 
 pub fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Result<Vec<u8>> {
     let (mut file, is_opaque) = (Vec::new(), pixels(frame).iter().all(|pixel| pixel[3] == 255));
@@ -27,9 +27,7 @@ pub fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Result<Ve
             pixels(frame).iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>().into_flattened(),
             ExtendedColorType::Rgb8,
         ),
-        false => {
-            (pixels(frame).iter().flat_map(|&pixel| straight(pixel)).collect(), ExtendedColorType::Rgba8)
-        }
+        false => (straight_pixels(frame).into_flattened(), ExtendedColorType::Rgba8),
     };
     let encoder = PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive);
     encoder.write_image(&bytes, frame.width(), frame.height(), color).map_err(io::Error::other)?;
@@ -66,10 +64,7 @@ pub fn frames(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
 }
 
 pub fn apng(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
-    let frame = |tick: usize| {
-        animation
-            .with_frame(tick, |frame| pixels(frame).iter().map(|&pixel| straight(pixel)).collect::<Vec<_>>())
-    };
+    let frame = |tick: usize| animation.with_frame(tick, straight_pixels);
     write_frames(animation, job, None, frame).map_err(Error::writing(job.shown_path))
 }
 

@@ -2,7 +2,7 @@
 
 use super::functions::{ALL, Function, FunctionId};
 use crate::recording::{Children, FrameKind, ROOT, StackId, Stacks};
-use crate::units::stable_hash;
+use crate::stable_hash::stable_hash;
 
 /// Nodes are numbered depth first, so a list sorted by id is in drawing order.
 pub type NodeId = u32;

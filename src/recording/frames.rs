@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::{limits, units};
+use crate::limits;
+use crate::printable::printable;
 
 pub type FrameId = u32;
 
@@ -40,7 +41,7 @@ impl Frames {
         {
             return self.intern_clean(name, kind);
         }
-        let name = units::printable(&name[..name.floor_char_boundary(limits::SYMBOL_BYTES)]);
+        let name = printable(&name[..name.floor_char_boundary(limits::SYMBOL_BYTES)]);
         self.intern_clean(&name[..name.floor_char_boundary(limits::SYMBOL_BYTES)], kind)
     }
 

@@ -2,6 +2,7 @@
 
 mod fold;
 mod frames;
+mod reshape;
 mod select;
 mod slices;
 mod stacks;
@@ -16,7 +17,8 @@ pub use slices::{Slice, Slicing};
 pub use stacks::{Children, ROOT, StackId, Stacks};
 
 use crate::error::{Error, Result};
-use crate::{limits, units};
+use crate::limits;
+use crate::printable::printable;
 
 pub const NANOS: f64 = 1e9;
 
@@ -192,7 +194,7 @@ impl Recording {
             return index;
         }
         self.event_index.insert(name.to_owned(), self.events.len());
-        self.events.push(Event { name: units::printable(name).into_owned(), measure, samples: Vec::new() });
+        self.events.push(Event { name: printable(name).into_owned(), measure, samples: Vec::new() });
         self.events.len() - 1
     }
 

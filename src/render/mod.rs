@@ -45,6 +45,10 @@ pub fn straight(pixel: Pixel) -> [u8; 4] {
     if a == 255 || a == 0 { pixel } else { [channel(r), channel(g), channel(b), a] }
 }
 
+pub fn straight_pixels(canvas: &Pixmap) -> Vec<[u8; 4]> {
+    pixels(canvas).iter().map(|&pixel| straight(pixel)).collect()
+}
+
 fn over(top: Pixel, under: Pixel) -> Pixel {
     if top[3] == 255 {
         top

@@ -8,7 +8,7 @@ use super::layout::Span;
 use super::{Form, Point, Rect, Role, Scene, Shape, palette};
 use crate::color::Rgb;
 use crate::options::Colors;
-use crate::units::stable_hash;
+use crate::stable_hash::stable_hash;
 
 /// What holds for a whole clip.
 #[derive(Clone, Copy, Debug)]

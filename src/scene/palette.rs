@@ -4,7 +4,7 @@ use crate::color::Rgb;
 use crate::graph::Function;
 use crate::options::{Colors, Theme};
 use crate::recording::FrameKind;
-use crate::units::stable_hash;
+use crate::stable_hash::stable_hash;
 
 /// The colours around the graph.
 #[derive(Clone, Copy, Debug)]

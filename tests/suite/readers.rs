@@ -101,6 +101,8 @@ fn v8_idle_samples_are_counted_and_drawn_as_idle() {
         place.pictures("f").iter().map(has_boxes).collect::<Vec<_>>(),
         [true, true, false, true, true]
     );
+    place.run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 --from 0.4 -o f/").ok();
+    assert!(place.pictures("f").iter().all(has_boxes), "idle time at the start is not trimmed");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! `--call-graph dwarf` recordings hold raw stack memory, which the user's `perf script` unwinds.
 
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use crate::input::source::Source;
 use crate::input::{Context, perf_script};
+use crate::program::converse;
 use crate::recording::Recording;
 
 /// The samples with their whole stacks, or why not.
@@ -13,24 +13,14 @@ pub fn with_perf(file: &Path) -> Result<Recording, String> {
     let mut command = Command::new("perf");
     command.args(["script", "-i"]).arg(Path::new(".").join(file));
     let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.map_err(|error| format!("perf cannot be run ({error})"))?;
-    let (Some(stdout), Some(mut stderr)) = (child.stdout.take(), child.stderr.take()) else {
-        unreachable!("both are piped")
+    let read = |child: &mut Child| {
+        let mut source = Source::open("perf script's output".into(), None, child.stdout.take()?).ok()?;
+        perf_script::read(&mut source, &mut Context::default()).ok()
     };
-    let (read, complaints) = std::thread::scope(|scope| {
-        let complaints = scope.spawn(move || {
-            let mut text = Vec::new();
-            stderr.read_to_end(&mut text).map(|_| text).unwrap_or_default()
-        });
-        let read = Source::open("perf script's output".into(), None, stdout)
-            .and_then(|mut source| perf_script::read(&mut source, &mut Context::default()));
-        (read, complaints.join().unwrap_or_default())
-    });
-    match child.wait() {
-        Ok(status) if status.success() => read.map_err(|error| error.to_string()),
-        _ => Err(format!(
-            "`perf script` failed ({})",
-            String::from_utf8_lossy(&complaints).lines().next().unwrap_or("with no message").trim()
-        )),
-    }
+    let (recording, status, complaints) = spawned
+        .and_then(|child| converse(child, read))
+        .map_err(|error| format!("perf cannot be run ({error})"))?;
+    recording
+        .filter(|_| status.success())
+        .ok_or_else(|| format!("`perf script` failed ({status}: {complaints})"))
 }

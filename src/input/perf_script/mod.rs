@@ -15,7 +15,7 @@ use super::text::{Blocks, lines};
 use crate::error::Result;
 use crate::recording::{Clock, FrameKind, ROOT, Recording, StackId};
 
-const BLOCK_BYTES: usize = 1 << 20;
+const BLOCK_BYTES: usize = 1 << 19;
 
 pub fn detect(head: &[u8]) -> bool {
     let mut after_header = false;
