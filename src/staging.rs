@@ -79,6 +79,9 @@ impl Staging {
             Ok(existing) if existing.is_file() && existing.permissions().readonly() => {
                 Some(io::Error::other("it is read-only"))
             }
+            Err(_) if !is_directory && target.parent().is_some_and(|parent| !parent.exists()) => {
+                Some(io::Error::new(io::ErrorKind::NotFound, "its directory does not exist"))
+            }
             _ => None,
         };
         let home = if is_directory {

@@ -36,7 +36,9 @@ pub fn seconds(time: f64, span: f64) -> String {
         ..1.0 => format!("{:.0} ms", time * 1e3),
         ..5.0 => format!("{time:.2} s"),
         ..300.0 => format!("{time:.1} s"),
-        _ => format!("{}:{:02}", time as u64 / 60, time as u64 % 60),
+        ..7200.0 => format!("{}:{:02}", time as u64 / 60, time as u64 % 60),
+        ..200_000.0 => format!("{:.2} h", time / 3600.0),
+        _ => format!("{:.1} days", time / 86_400.0),
     }
 }
 

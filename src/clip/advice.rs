@@ -15,7 +15,7 @@ pub fn about_recording(clip: &Clip<'_>) -> Vec<String> {
         warnings.push("this profile has no time: any motion is random resampling of it, not time; give a series of profiles to show change".into());
     } else if clip.samples < FEWEST_SAMPLES && !clip.is_split && recording.clock != Clock::Profiles(1) {
         let samples = units::counted(clip.samples, "sample");
-        warnings.push(format!("only {samples}: too few for the motion to mean much; record for longer or at a higher rate (perf record -F 999)"));
+        warnings.push(format!("only {samples}: too few for motion or narrow boxes to mean much; record for longer or at a higher rate (perf record -F 999)"));
     }
     let (mut frames, mut unresolved, mut with_callers) = (0_u32, 0_u32, false);
     for sample in selection.samples.iter().step_by(selection.samples.len().div_ceil(2000)) {

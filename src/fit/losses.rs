@@ -1,19 +1,21 @@
 //! Puts into words what fitting gave up, and what the user could relax.
 
-use crate::options::{Background, Options};
+use crate::options::{Background, Options, Style, Transition};
 use crate::plan::{Format, Plan};
 
 pub fn describe(full: &Plan, fitted: &Plan, format: Format, background: &Background) -> Vec<String> {
     let (before, after) = (&full.scene, &fitted.scene);
     let (was, now) = (&full.timing, &fitted.timing);
     let is_coarser = fitted.coarseness > 0.0;
+    // Boxes and text keep their colours at every level.
+    let has_blends = after.style == Style::Fire || after.needs_plates || now.transition == Transition::Fade;
     let losses = [
         (after.min_width > before.min_width + 0.05).then(|| format!("boxes under {:.1} px", after.min_width)),
-        (is_coarser && after.style == crate::options::Style::Blog)
+        (is_coarser && after.style == Style::Blog)
             .then(|| format!("edge moves under {:.1} px", after.damping)),
         (is_coarser && matches!(background, Background::File(_) | Background::Fireplace))
             .then(|| "background detail".to_owned()),
-        (is_coarser && matches!(format, Format::Gif | Format::Png | Format::Apng))
+        (is_coarser && has_blends && matches!(format, Format::Gif | Format::Png | Format::Apng))
             .then(|| "some colours".to_owned()),
         (is_coarser && format.needs_ffmpeg()).then(|| "video quality".to_owned()),
         (now.ticks < was.ticks).then(|| format!("frames ({} → {})", was.played_ticks(), now.played_ticks())),

@@ -11,7 +11,7 @@ use crate::clip::Clip;
 use crate::encode::{Encoded, Encoder, Job, Progress, ffmpeg, frame_name};
 use crate::error::{Error, Result};
 use crate::motion::Timing;
-use crate::options::{MaxSize, Options};
+use crate::options::{Diff, Loop, MaxSize, Options};
 use crate::plan::{Format, LAST_LEVEL, Plan, Reduction, Rules, sites};
 use crate::report::{Caption, Report};
 use crate::staging::Staging;
@@ -94,7 +94,11 @@ impl Output {
             let share = units::percent(attempt.cut);
             warnings.push(format!("{share} of the graph is cut off at the top (marked with stripes); use a taller --size, --no-labels or --focus"));
         }
-        if clip.options.motion.hold.is_some() && attempt.timing.looping == crate::options::Loop::Palindrome {
+        if attempt.timing.windows == 1 && matches!(clip.options.view.diff, Some(Diff::First | Diff::Previous))
+        {
+            warnings.push("one window has no earlier one for --diff to compare with; write an animation, or give --diff FILE".into());
+        }
+        if clip.options.motion.hold.is_some() && attempt.timing.looping == Loop::Palindrome {
             warnings.push("--hold has no effect on a palindrome; add --loop forward".into());
         }
         let caption = |caption: &crate::scene::Caption| Caption {

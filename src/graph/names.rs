@@ -23,6 +23,11 @@ pub fn identity(symbol: &str) -> Cow<'_, str> {
     {
         return format!("{name})").into();
     }
+    // So do some Java tools: `Pattern.match:4290`.
+    let without_line = symbol.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
+    let is_method =
+        |name: &&str| name.len() + 1 < symbol.len() && name.contains('.') && !name.contains([' ', ':']);
+    let symbol = without_line.filter(is_method).unwrap_or(symbol);
     let may_be_clone = symbol.contains(['.', '[']);
     let end = CLONE_SUFFIXES
         .iter()
@@ -99,10 +104,9 @@ fn compiled_label(name: &str) -> String {
         return name.to_owned();
     }
     let name = unescape_rust(name).replace("(anonymous namespace)::", "");
-    if let Some((class, method)) =
-        name.strip_prefix('L').and_then(|name| name.split_once(";::").or(name.split_once(":::")))
+    if let Some((class, method)) = [";::", ":::", ";.", ":."].iter().find_map(|joint| name.split_once(joint))
     {
-        return format!("{}.{method}", file_name(class));
+        return format!("{}.{method}", file_name(class.strip_prefix('L').unwrap_or(class)));
     }
     let (name, operator) = name.find("::operator").map_or((name.as_str(), ""), |at| name.split_at(at));
     let operator = operator
@@ -114,7 +118,9 @@ fn compiled_label(name: &str) -> String {
     let path = plain.rsplit(' ').next().filter(is_path).unwrap_or(plain);
     let separator = if path.contains("::") { "::" } else { "." };
     let is_closure = |part: &&str| part.is_empty() || part.starts_with('{') || part.starts_with("$_");
-    let parts: Vec<&str> = file_name(path).split(separator).filter(|part| !is_closure(part)).collect();
+    // A slash ends a package only if a qualified name follows: `kworker/1:2` stays whole.
+    let unqualified = Some(file_name(path)).filter(|rest| rest.contains(separator)).unwrap_or(path);
+    let parts: Vec<&str> = unqualified.split(separator).filter(|part| !is_closure(part)).collect();
     let kept = if operator == Some("") { 2 } else { 1 };
     parts[parts.len().saturating_sub(kept)..].join(separator) + operator.unwrap_or_default()
 }
@@ -220,6 +226,9 @@ mod tests {
             ("work (srv/app.py:12)", "work"),
             ("tcp_write_xmit.isra.0", "tcp_write_xmit"),
             ("_Z5gammav", "gamma"),
+            ("java/util/regex/Pattern$Curly.match:4290", "Pattern$Curly.match"),
+            ("io/netty/NioByteUnsafe;.read", "NioByteUnsafe.read"),
+            ("kworker/1:2", "kworker/1:2"),
             ("(garbage collector)", "(garbage collector)"),
         ] {
             assert_eq!(label(&identity(symbol), FrameKind::Native), expected, "{symbol}");

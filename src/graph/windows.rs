@@ -47,6 +47,9 @@ const FLICKER_SAMPLES: usize = 400;
 
 pub fn build(selection: &Selection<'_>, profile: &Profile, spec: &WindowSpec) -> Result<Vec<Window>> {
     let mut slices = selection.slices(spec.slicing, spec.skip_idle)?;
+    // The load of a very short last window with a few samples would be their noise, magnified.
+    let thin = slices.iter_mut().filter(|slice| slice.samples.len() < 10);
+    thin.for_each(|slice| slice.fullness = slice.fullness.max(0.25));
     let new_tally = || Tally::new(profile.nodes.len());
     let mut raw: Vec<Weights> = match selection.recording.clock {
         Clock::Profiles(1) if slices.len() > 1 => {
@@ -88,14 +91,11 @@ pub fn build(selection: &Selection<'_>, profile: &Profile, spec: &WindowSpec) ->
     for ((window, slice), weights) in windows.iter_mut().zip(&slices).zip(&raw) {
         (window.start, window.end) = (selection.seconds(slice.start), selection.seconds(slice.end));
         window.samples = selection.event.count(&selection.samples[slice.samples.clone()]);
-        window.load = weights.iter().map(|entry| entry.1).sum::<f64>() / slice.fullness.max(SHORTEST_TRUSTED);
+        window.load = weights.iter().map(|entry| entry.1).sum::<f64>() / slice.fullness;
     }
     scale(&mut windows, spec);
     Ok(windows)
 }
-
-/// The load of a much shorter last window would be one sample's noise, magnified.
-const SHORTEST_TRUSTED: f64 = 0.25;
 
 fn own_weights(selection: &Selection<'_>, profile: &Profile, slice: &Slice, tally: &mut Tally) -> Weights {
     for sample in &selection.samples[slice.samples.clone()] {
@@ -138,7 +138,7 @@ fn blur(tally: &mut Tally, raw: &[Weights], slices: &[Slice], index: usize, sigm
         raw[other].iter().for_each(|&(node, weight)| tally.add(node, weight * factor));
         length += factor * slices[other].fullness;
     }
-    length.max(SHORTEST_TRUSTED)
+    length
 }
 
 /// A window with its shares, and its smoothed load in `width`.

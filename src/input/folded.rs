@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::source::Source;
-use super::text::{Skipped, decode, for_each_line, lines};
+use super::text::{Skipped, decode, for_each_line, lines, without_offset};
 use crate::error::Result;
 use crate::recording::{FrameKind, Recording};
 
@@ -93,7 +93,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
                 Some((name, "_[j]" | "_[i]" | "_[0]" | "_[1]")) => (name, FrameKind::Jit),
                 _ => (name, FrameKind::Native),
             };
-            frames.push(recording.frames.intern(name, kind));
+            frames.push(recording.frames.intern(&decode(without_offset(name.as_bytes())), kind));
         }
         recording.add_count(&frames, count).map_err(|error| invalid(number, &error.to_string()))
     })?;

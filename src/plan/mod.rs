@@ -64,7 +64,9 @@ impl Plan {
             timing = self::timing(clip, format, &rules, reduction.frames)?;
             size = if is_size_fixed { size } else { scaled(size, allowed(size, &timing).min(1.0).sqrt()) };
         }
-        timing.hold += (rules.seconds.0 * 1.1 - timing.duration()).max(0.0);
+        if clip.options.motion.duration.is_none() {
+            timing.hold += (rules.seconds.0 * 1.1 - timing.duration()).max(0.0);
+        }
         check(rules, size, &timing)?;
         let scene = scene_spec(clip, size, reduction.coarseness, format == Format::Png)?;
         let length = windows.length.filter(|_| format != Format::Png);
@@ -161,6 +163,11 @@ fn check(rules: &Rules, size: (u32, u32), timing: &Timing) -> Result<()> {
         format!("{} px in all frames together; lower --size, --windows or --tween", rules.total_pixels)
     } else if timing.duration() > rules.seconds.1 {
         format!("{} s; lower --duration, --windows or --tween", rules.seconds.1)
+    } else if timing.duration() < rules.seconds.0 {
+        return Err(Error::Options(format!(
+            "the site given with --for takes at least {} s; raise --duration",
+            rules.seconds.0
+        )));
     } else {
         return Ok(());
     };
@@ -198,7 +205,7 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
     let in_cells = clip.typeface.in_cells;
     let least_width = match clip.style {
         Style::Blog if in_cells => 6.0,
-        _ if picture.raw => 1.0,
+        _ if picture.raw || (view.flamechart && is_still) => 0.8,
         Style::Fire => (1.3 * zoom).max(0.5),
         // Slivers that read as detail on a flat ground are clutter on a picture.
         Style::Blog if flat.is_none() => (6.0 * zoom).max(3.0),
@@ -232,11 +239,13 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
         inverted: view.inverted,
         flamechart: view.flamechart,
         cumulative: windows.cumulative,
-        baseline: view.diff.as_ref().map(|diff| match diff {
-            Diff::First => Baseline::First,
-            Diff::Previous => Baseline::Previous,
-            Diff::Against(_) => Baseline::Other,
-        }),
+        baseline: view.diff.as_ref().filter(|diff| !is_still || matches!(diff, Diff::Against(_))).map(
+            |diff| match diff {
+                Diff::First => Baseline::First,
+                Diff::Previous => Baseline::Previous,
+                Diff::Against(_) => Baseline::Other,
+            },
+        ),
         search: view.search.clone(),
         title,
         subtitle,

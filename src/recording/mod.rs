@@ -66,7 +66,7 @@ pub struct Event {
 impl Event {
     pub fn count(&self, samples: &[Sample]) -> f64 {
         if self.measure == Measure::Count {
-            samples.iter().map(|sample| sample.value).sum()
+            samples.iter().fold(0.0, |sum, sample| sum + sample.value)
         } else {
             samples.len() as f64
         }

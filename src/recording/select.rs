@@ -74,7 +74,8 @@ impl<'a> Selection<'a> {
         if !samples.is_sorted_by_key(|sample| sample.time) {
             samples.to_mut().sort_by_key(|sample| sample.time);
         }
-        let origin = samples[0].time;
+        // A series begins with its first file, even if that is empty.
+        let origin = if matches!(recording.clock, Clock::Profiles(_)) { 0 } else { samples[0].time };
         keep_time_range(recording, &mut samples, options)?;
         keep_matching(recording, &mut samples, options)?;
         let by_value = match (event.measure, options.weight) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{NANOS, Selection};
+use super::{Clock, NANOS, Selection};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -32,6 +32,11 @@ struct Gap {
 
 impl Selection<'_> {
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {
+        if matches!(slicing, Slicing::Nanos(_)) && self.recording.clock != Clock::Timestamps {
+            return Err(Error::Input(
+                "this recording has no timestamps; give --windows instead of --window".into(),
+            ));
+        }
         let gaps = if skip_idle { self.gaps() } else { Vec::new() };
         let span = self.range.1 - self.range.0 - gaps.last().map_or(0, |gap| gap.skipped);
         let count = match slicing {
@@ -62,8 +67,11 @@ impl Selection<'_> {
             } else {
                 self.samples.partition_point(|s| s.time < end)
             };
-            let fullness =
-                if edge(1) == 0 { 1.0 } else { (edge(index + 1) - edge(index)) as f64 / edge(1) as f64 };
+            let fullness = if edge(1) == 0 {
+                1.0
+            } else {
+                (edge(index + 1) - edge(index)).max(1) as f64 / edge(1) as f64
+            };
             slices.push(Slice { samples: first..past, start: real_time(edge(index)), end, fullness });
             first = past;
         }

@@ -28,7 +28,9 @@ pub fn position_of(windows: &[Window], time: f64) -> f64 {
 
 pub fn positions(caption: &Caption, windows: &[Window]) -> RangeInclusive<f64> {
     let start = position_of(windows, caption.start);
-    start..=position_of(windows, caption.end).max(start + (SHORTEST * windows.len() as f64).max(1.0))
+    // With cuts or few windows, it must at least be there in the window that it starts in.
+    start.min(start.round())
+        ..=position_of(windows, caption.end).max(start + SHORTEST * windows.len() as f64).max(start.round())
 }
 
 /// The user's own caption if one is due, and otherwise the one that began last.

@@ -142,6 +142,7 @@ impl Fire {
                 form: moment.outline(brick),
             });
         }
+        bricks.iter().filter(|_| !self.even_rows).for_each(|brick| moment.licks(scene, brick));
         moment.sparks(scene);
         bricks
     }
@@ -234,7 +235,7 @@ impl Moment<'_> {
                             + 0.035 * self.wave(0.6 + chance(index, 18), chance(index, 19)));
                 let (fill, form) = (
                     palette::heat(self.fire.colors, coolness),
-                    self.tongue(index, across, 0.034 * size, height),
+                    self.tongue(index, [across, 0.0], 0.034 * size, height),
                 );
                 scene.shapes.push(Shape { role: Role::Ember, id: layer * COUNT + index, fill, form });
             }
@@ -267,13 +268,13 @@ impl Moment<'_> {
                     role: Role::Flame,
                     id,
                     fill,
-                    form: self.tongue(id, across, half, height),
+                    form: self.tongue(id, [across, 0.0], half, height),
                 });
             }
         }
     }
 
-    fn tongue(&self, id: u32, across: f32, half: f32, height: f32) -> Form {
+    fn tongue(&self, id: u32, [across, foot]: Point, half: f32, height: f32) -> Form {
         const PROFILE: [(f32, f32); 4] = [(0.0, 0.7), (0.26, 1.25), (0.62, 0.78), (0.82, 0.16)];
         let curl = |part: f32| {
             half * 0.8
@@ -283,8 +284,8 @@ impl Moment<'_> {
         };
         let at = |(part, girth): (f32, f32), side: f32| {
             self.pixel(
-                across + side * half * girth + curl(part) + self.sway(across, part * height),
-                part * height,
+                across + side * half * girth + curl(part) + self.sway(across, foot + part * height),
+                foot + part * height,
             )
         };
         Form::Tongue(std::array::from_fn(|index| match index {
@@ -292,6 +293,38 @@ impl Moment<'_> {
             4 => at((1.0, 0.0), 0.0),
             _ => at(PROFILE[8 - index], 1.0),
         }))
+    }
+
+    /// A wide box with no children would be one flat dome, so smaller tongues break it up.
+    fn licks(&self, scene: &mut Scene, brick: &Brick) {
+        const EACH_SIDE: u32 = 6;
+        const PITCH: f32 = 0.066;
+        /// From the back: height, how much hotter than the brick, and the offset in pitches.
+        const LAYERS: [(f32, f32, f32); 2] = [(1.08, 0.0, 0.0), (0.6, 0.45, 0.5)];
+        let (width, middle) =
+            (brick.span.width() as f32, ((brick.span.left + brick.span.right) / 2.0 - 0.5) as f32);
+        let bareness = smoothstep((width * (1.0 - brick.covered).powi(2) - 0.1) / 0.12);
+        let places = LAYERS.into_iter().flat_map(|layer| (0..=2 * EACH_SIDE).map(move |step| (layer, step)));
+        for (index, ((tallness, heat, shift), step)) in (0..).zip(places) {
+            let offset = (step as f32 - EACH_SIDE as f32 + shift) * PITCH;
+            // Each grows in as the brick widens to hold it.
+            let presence = bareness * smoothstep((width / 2.0 - offset.abs()) / PITCH - 0.3);
+            if presence > 0.05 {
+                let height = (brick.top - brick.bottom)
+                    * presence
+                    * tallness
+                    * (1.0 - 1.6 * (offset / width).powi(2))
+                    * (0.8
+                        + 0.25 * chance(index, 22)
+                        + 0.14 * self.wave(0.8 + chance(index, 20), chance(index, 21)));
+                scene.shapes.push(Shape {
+                    role: Role::Lick,
+                    id: brick.span.id.wrapping_mul(32).wrapping_add(index),
+                    fill: brick.fill.mix(palette::heat(self.fire.colors, 0.0), heat),
+                    form: self.tongue(index, [middle + offset, brick.bottom], 0.6 * PITCH * presence, height),
+                });
+            }
+        }
     }
 
     /// Specks that flare and fade in place: high over a strong fire, and among the embers of a dead one.
@@ -305,17 +338,9 @@ impl Moment<'_> {
                 + self.vigour * (0.42 + 0.3 * chance(id, 15) - 0.8 * place * place)
                 + 0.02 * self.wave(0.3, chance(id, 16));
             if glow > 0.1 {
-                let Form::Tongue(points) = self.tongue(1000 + id, across, 0.0036 * glow, 0.03 * glow) else {
-                    continue;
-                };
-                let lift = self.pixel(0.0, up)[1] - self.pixel(0.0, 0.0)[1];
                 let fill = palette::heat(self.fire.colors, if id % 2 == 0 { 0.4 } else { 0.58 });
-                scene.shapes.push(Shape {
-                    role: Role::Spark,
-                    id,
-                    fill,
-                    form: Form::Tongue(points.map(|[x, y]| [x, y + lift])),
-                });
+                let form = self.tongue(1000 + id, [across, up], 0.0036 * glow, 0.03 * glow);
+                scene.shapes.push(Shape { role: Role::Spark, id, fill, form });
             }
         }
     }

@@ -61,7 +61,13 @@ impl<'a> Labeller<'a> {
         let whole = self.typeface.drawable(&function.label[..function.label.floor_char_boundary(1024)]);
         let member = || {
             let is_path = !self.raw && !whole.contains(['(', '[', ' ']) && function.layer() > 0;
-            whole.rsplit([':', '.']).next().filter(|member| is_path && member.len() > 2).unwrap_or(&whole)
+            whole
+                .rsplit([':', '.'])
+                .next()
+                .filter(|member| {
+                    is_path && member.len() > 2 && !member.starts_with(|c: char| c.is_ascii_digit())
+                })
+                .unwrap_or(&whole)
         };
         match (wording, self.profile.nodes[node as usize].folded) {
             (Wording::Counted, 0) | (Wording::Whole, _) => whole,

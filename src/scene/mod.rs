@@ -59,6 +59,7 @@ pub enum Role {
     Flame,
     Joint,
     Bar,
+    Lick,
     CutMark,
     Spark,
     /// From here on, shapes are in front of the grate.

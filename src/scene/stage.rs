@@ -79,6 +79,12 @@ impl Stage {
         let graph = Rect { width: graph.width.max(1), height: graph.height.max(1), ..graph };
         let (title_size, padding) =
             if spec.in_cells { (spec.font_size, CELL_WIDTH) } else { (spec.font_size * 1.4, em(0.55)) };
+        // The user's own area wins over the timeline.
+        let (load, clock) = if load.is_some_and(|load| graph.bottom() > load.y) && spec.area.is_some() {
+            (None, None)
+        } else {
+            (load, clock)
+        };
         Self { graph, heading, notes, load, clock, title_size, padding }
     }
 }

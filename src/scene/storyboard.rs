@@ -217,7 +217,7 @@ impl<'a> Storyboard<'a> {
         let needed = self.usual(0.85, |spans| layout::rows_needed(spans, min_width, 0.02) as f32).max(1.0);
         let room = (rows.area.height - if in_cells { CELL_HEIGHT / 2 } else { Rows::CUT_MARK }).max(1);
         // Over a picture rows stay compact, which leaves more of it to see and less of it to store again.
-        let tallest = if self.spec.needs_plates { 1.7 } else { 2.5 };
+        let tallest = if self.spec.needs_plates { 1.7 } else { (28.0 / needed).clamp(2.5, 4.5) };
         let lowest = if labels { (font_size * 1.2).round() } else { 3.0 };
         let height = if in_cells {
             CELL_HEIGHT

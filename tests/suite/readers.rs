@@ -181,6 +181,18 @@ fn a_series_is_one_window_a_file_in_natural_order() {
 }
 
 #[test]
+fn a_series_counts_from_its_first_file_even_if_that_is_empty() {
+    let place = Place::new();
+    [("1", ""), ("2", "a;b 2\n"), ("3", "a;c 1\n")]
+        .iter()
+        .for_each(|(name, content)| place.write(&format!("series/{name}"), content));
+    place.run("series --style blog -o a.svg").ok();
+    let svg = String::from_utf8(place.read("a.svg")).unwrap();
+    assert!([">profile 1 of 3<", ">profile 3 of 3<", ">0 samples<"].iter().all(|text| svg.contains(text)));
+    place.run("series --window 1s").fails(1, "no timestamps");
+}
+
+#[test]
 fn one_profile_without_time_flickers_or_is_a_still() {
     let place = Place::new();
     place.write("p", samples::FOLDED);

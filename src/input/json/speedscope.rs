@@ -6,6 +6,7 @@ use super::{Converted, Document, has_key};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
+use crate::input::text::{decode, without_offset};
 use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample};
 
 #[derive(Deserialize)]
@@ -71,6 +72,7 @@ fn convert(file: File) -> Converted {
     let mut recording = Recording::new();
     let intern = |frame: &Frame| {
         let name = frame.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("(anonymous)");
+        let name = &*decode(without_offset(name.as_bytes()));
         match (frame.file.as_deref().filter(|file| !file.is_empty()), frame.line) {
             (Some(file), Some(line)) => {
                 recording.frames.intern(&format!("{name} ({file}:{line})"), FrameKind::Jit)
