@@ -60,10 +60,22 @@ fn output_arguments(format: Format, animation: &Animation<'_>, strain: f64) -> S
         // H.264 needs even sides: an odd one repeats its last pixels.
         _ => format!(
             "-vf pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
-             -profile:v high -preset veryfast -crf {:.2} -threads 4 -movflags +faststart -f mp4",
-            (16.0 + 18.0 * strain).min(51.0)
+             -profile:v high -preset veryfast -crf {:.2} -x264-params {} -threads 4 -movflags +faststart -f mp4",
+            (16.0 + 18.0 * strain).min(51.0),
+            colour_care(strain)
         ),
     }
+}
+
+/// x264 skimps on colour and on frames that move, which stains flat boxes. Its defaults return as bytes get scarce.
+fn colour_care(strain: f64) -> String {
+    let care = (1.0 - 2.5 * strain).max(0.0);
+    format!(
+        "chroma-qp-offset={:.0}:qcomp={:.2}:pbratio={:.2}",
+        -12.0 * care,
+        0.6 + 0.3 * care,
+        1.3 - 0.3 * care
+    )
 }
 
 pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<'_>) -> Result<Encoded> {
