@@ -11,7 +11,6 @@ mod record;
 mod render;
 mod screen;
 mod signals;
-mod values;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;

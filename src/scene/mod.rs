@@ -7,6 +7,7 @@ mod fire;
 mod labels;
 mod layout;
 mod palette;
+mod spec;
 mod stage;
 mod storyboard;
 #[cfg(test)]
@@ -14,8 +15,9 @@ mod tests;
 
 pub use self::captions::Caption;
 pub use self::palette::{Inks, heat};
+pub use self::spec::{Baseline, SceneSpec};
 pub use self::stage::{CELL_HEIGHT, fireplace_camera};
-pub use self::storyboard::{Baseline, SceneSpec, Storyboard};
+pub use self::storyboard::Storyboard;
 use crate::color::Rgb;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -63,7 +63,7 @@ fn row_widths(place: &Place, options: &str) -> Vec<Vec<usize>> {
     place.run(&format!("p {plain} {options} -o f/")).ok();
     let width =
         |frame: &image::RgbaImage, y: u32| (0..400).filter(|&x| frame[(x, y)].0 != [0, 0, 0, 255]).count();
-    place.pictures("f").iter().map(|frame| [95, 70].map(|y| width(frame, y)).to_vec()).collect()
+    place.pictures("f").iter().map(|frame| [95, 30].map(|y| width(frame, y)).to_vec()).collect()
 }
 
 #[test]

@@ -1,84 +1,26 @@
 //! All the scenes of a clip. What depends on the scene before is settled here, in one pass, before any pixels.
 
+mod fills;
+mod sizing;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::bars::{Bar, Rows, Settler};
-use super::captions::{self, Caption};
+use super::captions;
 use super::chrome::Chrome;
 use super::fire::Fire;
 use super::labels::Labeller;
 use super::layout::{self, Span};
 use super::stage::Stage;
-use super::{CELL_HEIGHT, Inks, Rect, Role, Scene, Shape, Text, palette};
+use super::{CELL_HEIGHT, Rect, Role, Scene, SceneSpec, Shape, Text, palette};
 use crate::color::Rgb;
 use crate::graph::chart::{self, Call};
 use crate::graph::windows::Window;
 use crate::graph::{Profile, Widths, widths_at};
-use crate::options::{Colors, Style};
+use crate::options::Style;
 use crate::recording::{Clock, Selection};
-use crate::typeface::{CELL_WIDTH, Typeface};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Baseline {
-    First,
-    Previous,
-    Other,
-}
-
-/// Every choice that shapes a scene, with no default left open.
-#[derive(Clone, Debug)]
-pub struct SceneSpec {
-    pub style: Style,
-    pub size: (u32, u32),
-    pub area: Option<Rect>,
-    pub in_fireplace: bool,
-    /// The background is not one flat colour, so text needs something to stand on.
-    pub needs_plates: bool,
-    /// Laid out for a terminal's cells.
-    pub in_cells: bool,
-    pub inks: Inks,
-    pub colors: Colors,
-    /// How many colours a fire has from base to tip.
-    pub shades: u32,
-    pub labels: bool,
-    pub font_size: f32,
-    pub min_width: f32,
-    pub damping: f32,
-    pub raw: bool,
-    pub inverted: bool,
-    pub flamechart: bool,
-    pub cumulative: bool,
-    pub baseline: Option<Baseline>,
-    pub search: Option<String>,
-    pub title: String,
-    pub subtitle: String,
-    pub captions: Vec<Caption>,
-    pub clock: Clock,
-    pub counts_samples: bool,
-    /// How long the fire has burnt when the clip begins, so that one live clip flickers on from the last.
-    pub seconds_before: f64,
-}
-
-impl SceneSpec {
-    /// The scene's units in one pixel. In a terminal, a pixel is half a cell.
-    pub fn zoom(&self) -> u32 {
-        if self.in_cells { CELL_WIDTH as u32 } else { 1 }
-    }
-
-    pub fn pixel_size(&self) -> (u32, u32) {
-        (self.size.0 / self.zoom(), self.size.1 / self.zoom())
-    }
-
-    /// Without its red, magenta would be the kernel's blue.
-    pub(super) fn search_color(&self) -> Rgb {
-        if self.colors == Colors::Colorblind { self.inks.text } else { Rgb::hex(0xf06bf0) }
-    }
-
-    pub(super) fn accent(&self) -> Rgb {
-        palette::accent(self.colors, self.baseline.is_some())
-    }
-}
+use crate::typeface::Typeface;
 
 /// The part of the recording that a flame chart shows at once.
 const CHART_VIEW: f64 = 0.2;
@@ -162,76 +104,6 @@ impl<'a> Storyboard<'a> {
         }
     }
 
-    /// A quantile, over the busy windows, of some measure of their depth.
-    fn usual(&self, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sync) -> f32 {
-        let busy: Vec<usize> =
-            (0..self.windows.len()).filter(|&index| self.windows[index].width > 0.0).collect();
-        let mut depths: Vec<f32> = busy
-            .par_iter()
-            .step_by(busy.len().div_ceil(64).max(1))
-            .map(|&index| depth(&self.spans(index as f64)))
-            .collect();
-        depths.sort_by(f32::total_cmp);
-        depths
-            .get((depths.len().saturating_sub(1) as f32 * quantile).round() as usize)
-            .copied()
-            .unwrap_or(1.0)
-    }
-
-    fn fire(&self) -> Fire {
-        let SceneSpec { colors, inverted, min_width, shades, labels, font_size, .. } = self.spec;
-        let period = self
-            .moments
-            .last()
-            .map_or(0.0, |last| last.1 + self.moments.get(1).map_or(0.0, |second| second.1))
-            .max(2.0);
-        let (graph, is_on_logs) = (self.stage.graph, self.spec.in_fireplace && self.spec.area.is_none());
-        // The firebox has room beside the logs. Anywhere else, nothing may leave the area.
-        let bulge = graph.width / 10;
-        let area = if is_on_logs {
-            graph
-        } else {
-            Rect { x: graph.x + bulge, width: graph.width - 2 * bulge, ..graph }
-        };
-        let fire = Fire {
-            area,
-            bulge,
-            hidden: if is_on_logs { 0.05 } else { 0.0 },
-            colors,
-            inverted,
-            min_width,
-            rows_to_thin: 1.0,
-            even_rows: labels,
-            shades: shades as f32,
-            period,
-        };
-        let tallest =
-            self.usual(0.5, |spans| fire.levels(spans).iter().map(|level| level.top).fold(0.0, f32::max));
-        let most = if labels { fire.area.height as f32 * 0.5 / font_size } else { f32::MAX };
-        Fire { rows_to_thin: (tallest * 0.64).min(most).max(5.5), ..fire }
-    }
-
-    fn rows(&self, rows: Rows) -> Rows {
-        let SceneSpec { min_width, font_size, labels, in_cells, .. } = self.spec;
-        let min_width = f64::from(min_width) / f64::from(rows.area.width);
-        let needed = self.usual(0.85, |spans| layout::rows_needed(spans, min_width, 0.02) as f32).max(1.0);
-        let room = (rows.area.height - if in_cells { CELL_HEIGHT / 2 } else { Rows::CUT_MARK }).max(1);
-        // Over a picture rows stay compact, which leaves more of it to see and less of it to store again.
-        let tallest = if self.spec.needs_plates { 1.7 } else { (28.0 / needed).clamp(2.5, 4.5) };
-        let lowest = if labels { (font_size * 1.2).round() } else { 3.0 };
-        let height = if in_cells {
-            CELL_HEIGHT
-        } else {
-            ((room as f32 / needed).min(font_size * tallest).max(lowest) as i32).min(room)
-        };
-        Rows {
-            height,
-            count: (room / height).max(1) as usize,
-            gap: i32::from(height > 4 && !in_cells),
-            ..rows
-        }
-    }
-
     fn labeller(&self) -> Option<Labeller<'a>> {
         self.spec
             .labels
@@ -259,51 +131,6 @@ impl<'a> Storyboard<'a> {
             }
         }
         Look::Bars(rows, scenes)
-    }
-
-    fn plain_fill(&self, span: &Span, rows: usize) -> Rgb {
-        let function = self.profile.function(span.node);
-        match self.spec.colors {
-            Colors::Fire => palette::heat(Colors::Fire, 0.08 + (span.depth * 12 / rows) as f32 * 0.05),
-            _ if function.layer() == 0 => self.spec.inks.neutral,
-            colors => palette::of_function(colors, function),
-        }
-    }
-
-    /// The colours that a caption, a search or a difference gives to boxes at this position.
-    fn marking(&self, position: f64) -> impl Fn(&Span) -> Option<Rgb> {
-        let captioned = captions::showing(&self.spec.captions, &self.windows, position)
-            .and_then(|caption| caption.function);
-        let first_busy = self.windows.iter().position(|window| window.width > 0.0).unwrap_or(0);
-        let reference = match self.spec.baseline {
-            Some(Baseline::First) => self.widths(first_busy as f64),
-            Some(Baseline::Previous) => self.widths((position - 1.0).max(0.0)),
-            _ => Widths::new(),
-        };
-        let total =
-            self.spec.baseline.and_then(|_| self.widths(position).first().map(|root| root.1)).unwrap_or(1.0);
-        move |span| {
-            let earlier = || {
-                reference
-                    .binary_search_by_key(&span.node, |entry| entry.0)
-                    .map_or(0.0, |at| reference[at].1 / reference[0].1)
-            };
-            let difference = |baseline| match baseline {
-                Baseline::Other => span.width() / total - self.profile.baseline[span.node as usize],
-                // After idle time there is nothing to compare with.
-                _ if reference.is_empty() => 0.0,
-                _ => span.width() / total - earlier(),
-            };
-            if self.profile.function(span.node).matched {
-                Some(self.spec.search_color())
-            } else if self.spec.baseline.is_none()
-                && captioned == Some(self.profile.nodes[span.node as usize].function)
-            {
-                Some(self.spec.accent())
-            } else {
-                self.spec.baseline.map(difference).map(palette::of_difference)
-            }
-        }
     }
 
     pub fn len(&self) -> usize {

@@ -1,196 +1,17 @@
-//! The command line, and its translation into the library's options.
+//! The options that say what is drawn, and their translation into the library's.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use flamereel::{
-    Background, Colors, Diff, Error, Loop, MaxSize, Options, Recording, SampleOptions, Scale, Style, Target,
-    Theme, Transition, Weight,
+    Background, Colors, Diff, Error, Loop, Options, Recording, SampleOptions, Scale, Style, Theme,
+    Transition, Weight,
 };
 
 use super::values::{self, named};
-
-const EXAMPLES: &str = "\
-Examples:
-  flamereel demo                      a Yule log, from a built-in recording
-  flamereel record -- ./my-program    record with perf, then render
-  flamereel perf.data --style blog    labels, a timeline and captions
-  flamereel app.jfr --max-size 1MB    the best GIF within 1 MB";
-
-/// One screen of 80 by 24.
-const SHORT_HELP: &str = "\
-{before-help}{usage-heading} {usage}
-
-Commands: demo, record, info, play, fold, completions, man
-
-Options:
-{options}
-
---help has the commands and all other options.";
-
-/// Reads the command line, or exits with help or a usage error.
-pub fn parse() -> Cli {
-    let wants_all = std::env::args_os().any(|word| word == "--help");
-    let command =
-        if wants_all { Cli::command() } else { Cli::command().help_template(SHORT_HELP).term_width(80) };
-    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
-}
-
-/// Turns a profiler recording into an animated flamegraph
-#[derive(Parser)]
-#[command(name = "flamereel", version, before_help = EXAMPLES, max_term_width = 110)]
-#[command(override_usage = "flamereel [OPTIONS] <INPUT>...\n       flamereel <COMMAND>")]
-#[command(
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true,
-    disable_help_subcommand = true
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub inputs: Inputs,
-    #[command(flatten)]
-    pub render: RenderArgs,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Render the built-in recording
-    Demo(RenderArgs),
-    /// Record a command or a process with perf, then render
-    Record(RecordArgs),
-    /// Show a heat map, the hottest functions and the largest changes
-    Info(InfoArgs),
-    /// Play the animation in the terminal; with `-`, live
-    Play(PlayArgs),
-    /// Print the samples as folded stacks
-    Fold(FoldArgs),
-    /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
-    /// Print the manual page
-    Man,
-}
-
-#[derive(Args)]
-pub struct Inputs {
-    /// Recordings, directories of them, or - for standard input
-    ///
-    /// perf.data, `perf script` text, JFR, .cpuprofile, Chrome traces, speedscope JSON, folded stacks or DTrace
-    /// stacks, plain, gzip or zstd. Several files form one recording.
-    #[arg(value_name = "INPUT", required = true)]
-    pub paths: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct RenderArgs {
-    /// .gif .mp4 .webm .webp .apng .svg .png or DIR/
-    ///
-    /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
-    /// By default, the input's name with .gif, in this directory.
-    #[arg(short, long = "output", value_name = "OUT")]
-    pub outputs: Vec<PathBuf>,
-    /// Fit within SIZE, such as 5MB, 300kB or none
-    ///
-    /// A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise.
-    #[arg(long, value_name = "SIZE", value_parser = values::max_size)]
-    max_size: Option<MaxSize>,
-    /// Meet a site's upload limits
-    #[arg(long = "for", value_name = "TARGET", value_parser = values::target())]
-    target: Option<Target>,
-    #[command(flatten)]
-    pub look: LookArgs,
-    #[command(flatten)]
-    pub reporting: Reporting,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reporting")]
-pub struct Reporting {
-    /// Print the results as JSON, one object a line
-    #[arg(long, hide_short_help = true)]
-    pub json: bool,
-    /// Print no progress, summary or warnings
-    #[arg(short, long, hide_short_help = true)]
-    pub quiet: bool,
-}
-
-#[derive(Args)]
-pub struct RecordArgs {
-    /// Record this running process
-    #[arg(short, long, conflicts_with = "command", required_unless_present = "command")]
-    pub pid: Option<u32>,
-    /// Stop after this long; otherwise when the program ends, or at Ctrl-C
-    #[arg(long, value_name = "T", value_parser = values::time)]
-    pub time: Option<Duration>,
-    /// Samples a second
-    #[arg(short = 'F', long, value_name = "HZ", default_value_t = 999, value_parser = clap::value_parser!(u32).range(1..))]
-    pub frequency: u32,
-    /// How perf finds callers; dwarf works without frame pointers, but is slower and far larger
-    #[arg(long, value_name = "METHOD", default_value = "fp", value_parser = ["fp", "dwarf", "lbr"])]
-    pub call_graph: String,
-    /// The command to run and record
-    #[arg(last = true)]
-    pub command: Vec<OsString>,
-    #[command(flatten)]
-    pub render: RenderArgs,
-}
-
-#[derive(Args)]
-pub struct InfoArgs {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// Print the facts as one JSON object
-    #[arg(long)]
-    pub json: bool,
-    /// Print no warnings
-    #[arg(short, long)]
-    pub quiet: bool,
-    #[command(flatten)]
-    pub samples: SampleArgs,
-}
-
-#[derive(Args)]
-pub struct FoldArgs {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// Write to this file; with --windows or --window, one file each into this DIR/
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    /// Slice into N windows that share no sample and lose none
-    #[arg(long, value_name = "N", requires = "output", conflicts_with = "window")]
-    pub windows: Option<usize>,
-    /// Slice into windows of this length
-    #[arg(long, value_name = "T", requires = "output", value_parser = values::time)]
-    pub window: Option<Duration>,
-    /// Print no warnings
-    #[arg(short, long)]
-    pub quiet: bool,
-    #[command(flatten)]
-    pub samples: SampleArgs,
-}
-
-#[derive(Args)]
-#[command(
-    after_help = "Keys: space pauses, left and right step a window, + and - change the speed, q quits."
-)]
-pub struct PlayArgs {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// Play at the recording's own pace
-    #[arg(long, conflicts_with = "duration")]
-    pub realtime: bool,
-    /// Print no warnings
-    #[arg(short, long)]
-    pub quiet: bool,
-    #[command(flatten)]
-    pub look: LookArgs,
-}
 
 #[derive(Args)]
 pub struct LookArgs {
@@ -405,15 +226,6 @@ impl LookArgs {
             Some(name) if name.as_os_str() == "previous" => Some(Diff::Previous),
             Some(path) => Some(Diff::Against(Arc::new(Recording::read(&[path])?))),
         };
-        flamereel::internal::validate(&options)?;
-        Ok(options)
-    }
-}
-
-impl RenderArgs {
-    pub fn options(&self) -> Result<Options, Error> {
-        let mut options = self.look.options()?;
-        (options.max_size, options.target) = (self.max_size.unwrap_or_default(), self.target);
         flamereel::internal::validate(&options)?;
         Ok(options)
     }
