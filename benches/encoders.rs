@@ -38,7 +38,7 @@ fn main() {
         ("reference", bench.reference_job("input.txt")),
         ("fire", "flamereel input.txt -q --max-size none".into()),
     ] {
-        bench.cost(1, &format!("{job} -o {clip}/")).unwrap();
+        bench.cost(&format!("{job} -o {clip}/")).unwrap();
         let palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle";
         for (encoder, command) in [
             ("flamereel", format!("{job} -o out.gif")),
@@ -51,7 +51,7 @@ fn main() {
                 ),
             ),
         ] {
-            if let Some(cost) = bench.cost(1, &command) {
+            if let Some(cost) = bench.cost(&command) {
                 let megabytes = bench.path("out.gif").metadata().unwrap().len() as f64 / 1e6;
                 println!(
                     "| {clip} | {encoder} | {megabytes:.2} | {:.1} | {:.2} |",

@@ -32,7 +32,7 @@ fn main() {
             reference.clone(),
             "inferno + resvg + ffmpeg",
             "./pipeline fast input.txt background.png peer.gif".into(),
-            3,
+            7,
         ),
         (
             "`fold`",
@@ -48,14 +48,14 @@ fn main() {
             "inferno-collapse-perf ten.txt".into(),
             7,
         ),
-        ("two threads", threads(2), "one thread", threads(1), 15),
+        ("two threads", threads(2), "one thread", threads(1), 31),
         ("reference job", reference.clone(), "10× samples", job("ten.txt"), 5),
-        ("reference job", reference.clone(), "2 GB of text", job("huge.txt"), 1),
-        ("reference job", reference.clone(), "10× frames", longer.clone(), 1),
-        ("at 1920×1080", full_hd(&reference), "10× frames", full_hd(&longer), 1),
+        ("reference job", reference.clone(), "2 GB of text", job("huge.txt"), 3),
+        ("reference job", reference.clone(), "10× frames", longer.clone(), 3),
+        ("at 1920×1080", full_hd(&reference), "10× frames", full_hd(&longer), 3),
         ("reference job", reference.clone(), "`--reverse`", format!("{reference} --reverse"), 7),
     ] {
-        if let Some((first, second)) = bench.cost(runs.max(7), &first).zip(bench.cost(runs, &second)) {
+        if let Some([first, second]) = bench.compare(runs, &first, &second) {
             let [one, other] =
                 [first, second].map(|cost| format!("{:.3} s, {:.0} MB", cost.seconds, cost.megabytes));
             println!(

@@ -61,44 +61,36 @@ impl Bench {
         )
     }
 
-    /// The median time and the peak memory of a shell command. `None`, with a note, if it fails.
-    pub fn cost(&self, runs: usize, command: &str) -> Option<Cost> {
+    /// The time and peak memory of one run of a shell command. `None`, with a note, if it fails.
+    pub fn cost(&self, command: &str) -> Option<Cost> {
         let programs = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(
-            Path::new(BINARY)
-                .parent()
-                .map(Path::to_owned)
-                .into_iter()
-                .chain(std::env::split_paths(&programs)),
-        )
-        .unwrap();
-        let run = |_| {
-            let mut timed = Command::new("time");
-            timed
-                .args(["-f", "%M", "-o", "memory", "sh", "-c", command])
-                .current_dir(self.0.path())
-                .env("PATH", &path);
-            let started = Instant::now();
-            let output = timed.stdout(Stdio::null()).output().expect("the benchmarks need GNU time");
-            let seconds = started.elapsed().as_secs_f64();
-            if !output.status.success() {
-                println!(
-                    "not measured: `{command}` failed: {}",
-                    String::from_utf8_lossy(&output.stderr).trim()
-                );
-                return None;
-            }
-            Some(Cost {
-                seconds,
-                megabytes: fs::read_to_string(self.path("memory")).ok()?.trim().parse::<f64>().ok()? * 1024.0
-                    / 1e6,
-            })
-        };
-        let mut costs: Vec<Cost> = (0..runs).map(run).collect::<Option<_>>()?;
-        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        Some(Cost {
-            seconds: costs[runs / 2].seconds,
-            megabytes: costs.iter().map(|cost| cost.megabytes).fold(0.0, f64::max),
-        })
+        let ours = Path::new(BINARY).parent().map(Path::to_owned);
+        let path = std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&programs))).unwrap();
+        let mut timed = Command::new("time");
+        timed
+            .args(["-f", "%M", "-o", "memory", "sh", "-c", command])
+            .current_dir(self.0.path())
+            .env("PATH", path);
+        let started = Instant::now();
+        let output = timed.stdout(Stdio::null()).output().expect("the benchmarks need GNU time");
+        let seconds = started.elapsed().as_secs_f64();
+        if !output.status.success() {
+            println!("not measured: `{command}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+            return None;
+        }
+        let kibibytes: f64 = fs::read_to_string(self.path("memory")).ok()?.trim().parse().ok()?;
+        Some(Cost { seconds, megabytes: kibibytes * 1024.0 / 1e6 })
+    }
+
+    /// The median time and peak memory of two commands. They take turns, so that a machine's slow spell hits both.
+    pub fn compare(&self, runs: usize, first: &str, second: &str) -> Option<[Cost; 2]> {
+        let pairs: Vec<[Cost; 2]> =
+            (0..runs).map(|_| Some([self.cost(first)?, self.cost(second)?])).collect::<Option<_>>()?;
+        Some([0, 1].map(|side| {
+            let mut seconds: Vec<f64> = pairs.iter().map(|pair| pair[side].seconds).collect();
+            seconds.sort_by(f64::total_cmp);
+            let megabytes = pairs.iter().map(|pair| pair[side].megabytes).fold(0.0, f64::max);
+            Cost { seconds: seconds[runs / 2], megabytes }
+        }))
     }
 }
