@@ -47,17 +47,13 @@ pub struct Indexer<'a> {
 impl<'a> Indexer<'a> {
     pub fn new(animation: Animation<'a>) -> Self {
         let backdrop = animation.backdrop();
-        let see_through = (0..backdrop.len()).any(|frame| {
+        let has_holes = |frame: usize| {
             pixels(backdrop.behind(frame)).iter().fold(255, |least, pixel| pixel[3].min(least)) < 128
-        });
-        let backgrounds = (0..backdrop.len()).map(|_| OnceLock::new()).collect();
-        let indexer = Self {
-            palette: Palette::new(&animation),
-            animation,
-            backgrounds,
-            see_through,
-            lookups: Mutex::default(),
         };
+        let (palette, see_through) =
+            rayon::join(|| Palette::new(&animation), || (0..backdrop.len()).any(has_holes));
+        let backgrounds = (0..backdrop.len()).map(|_| OnceLock::new()).collect();
+        let indexer = Self { palette, animation, backgrounds, see_through, lookups: Mutex::default() };
         let mut used: Vec<usize> =
             (0..indexer.animation.timing.ticks).map(|tick| indexer.animation.backdrop_frame(tick)).collect();
         used.dedup();

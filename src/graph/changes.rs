@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::functions::{Function, FunctionId};
 use super::tally::Tally;
 use crate::error::Result;
@@ -156,20 +158,19 @@ impl Search<'_> {
         let slices = self.selection.slices(Slicing::Count(count), false)?;
         let (bins, series) = self.measure(&slices);
         let pairs = bins.comparisons();
-        let mut found: Vec<(f64, &Series, &Comparison)> = Vec::new();
-        for series in &series {
-            // A fall is mostly the other side of some rise, and the rise names the culprit.
-            for (sign, preference) in [(1.0, 1.0), (-1.0, 0.4)] {
-                // Every program leaves its start-up, with a change near 100% that nobody is looking for.
-                let interest = |pair: &Comparison| {
-                    if (pair.before.end as f64) < START_UP * bins.count as f64 { 0.2 } else { 1.0 }
-                };
-                found.extend(
-                    bins.best(series, sign, &pairs)
-                        .map(|(score, pair)| (score * preference * interest(pair), series, pair)),
-                );
-            }
-        }
+        // Every program leaves its start-up, with a change near 100% that nobody is looking for.
+        let interest = |pair: &Comparison| {
+            if (pair.before.end as f64) < START_UP * bins.count as f64 { 0.2 } else { 1.0 }
+        };
+        // A fall is mostly the other side of some rise, and the rise names the culprit.
+        let rise_and_fall = |series| {
+            [(1.0, 1.0), (-1.0, 0.4)].map(|(sign, preference)| {
+                let (score, pair) = bins.best(series, sign, &pairs)?;
+                Some((score * preference * interest(pair), series, pair))
+            })
+        };
+        let mut found: Vec<(f64, &Series, &Comparison)> =
+            series.par_iter().flat_map_iter(rise_and_fall).flatten().collect();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
         let seconds = |time: u64| self.selection.seconds(time);
         let spacing = SPACING * self.selection.duration();
