@@ -1,7 +1,5 @@
 //! The centre of the crate: the scene, and the pixels, of any tick.
 
-use std::sync::{Mutex, PoisonError};
-
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
@@ -12,6 +10,7 @@ use crate::motion::Timing;
 use crate::plan::Plan;
 use crate::render::{self, Backdrop, Renderer};
 use crate::scene::{Scene, Storyboard};
+use crate::spares::Spares;
 
 pub struct Animation<'a> {
     pub clip: &'a Clip<'a>,
@@ -20,8 +19,7 @@ pub struct Animation<'a> {
     pub coarseness: f32,
     pub storyboard: Storyboard<'a>,
     renderer: Renderer<'a>,
-    /// Fresh canvases cost more in page faults than drawing on them does.
-    spare_canvases: Mutex<Vec<Pixmap>>,
+    canvases: Spares<Pixmap>,
 }
 
 /// The scenes of a plan, and its timing over the windows that are left once idle ones are skipped.
@@ -58,7 +56,7 @@ impl<'a> Animation<'a> {
             coarseness: plan.coarseness,
             storyboard,
             renderer,
-            spare_canvases: Mutex::default(),
+            canvases: Spares::default(),
         })
     }
 
@@ -77,23 +75,18 @@ impl<'a> Animation<'a> {
 
     /// Draws a forward tick, and lends its pixels to `look`.
     pub fn with_frame<T>(&self, tick: usize, look: impl FnOnce(&Pixmap) -> T) -> T {
-        let spares = || self.spare_canvases.lock().unwrap_or_else(PoisonError::into_inner);
-        let draw = |scene: usize| {
-            let spare = spares().pop();
-            let mut canvas = spare.unwrap_or_else(|| render::blank(self.size));
-            self.renderer.draw(&self.scene(scene), self.backdrop_frame(tick), &mut canvas);
-            canvas
-        };
-        let shot = self.timing.shot(tick);
-        let mut canvas = draw(shot.scene);
-        if shot.mix > 0.0 {
-            let next = draw(shot.scene + 1);
-            render::dissolve(&mut canvas, &next, shot.mix);
-            spares().push(next);
-        }
-        let result = look(&canvas);
-        spares().push(canvas);
-        result
+        let (shot, backdrop) = (self.timing.shot(tick), self.backdrop_frame(tick));
+        let blank = || render::blank(self.size);
+        self.canvases.lend(blank, |canvas| {
+            self.renderer.draw(&self.scene(shot.scene), backdrop, canvas);
+            if shot.mix > 0.0 {
+                self.canvases.lend(blank, |next| {
+                    self.renderer.draw(&self.scene(shot.scene + 1), backdrop, next);
+                    render::dissolve(canvas, next, shot.mix);
+                });
+            }
+            look(canvas)
+        })
     }
 
     /// How many frames to work on at once: enough to keep all threads busy, and bounded in memory whatever the clip's length.

@@ -40,6 +40,7 @@ mod render;
 #[deny(missing_docs)]
 mod report;
 mod scene;
+mod spares;
 mod stable_hash;
 mod staging;
 mod terminal;

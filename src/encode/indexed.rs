@@ -3,7 +3,7 @@
 //! A frame's indices depend on that frame alone. So loss is bounded against the source and cannot build up into
 //! trails, a palindrome stays exact, and frames can be mapped in any order.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
@@ -12,6 +12,7 @@ use super::palette::{CLEAR, Palette, visible};
 use crate::animation::Animation;
 use crate::color::Rgb;
 use crate::render::{Pixel, pixels};
+use crate::spares::Spares;
 
 /// Pixels are compared with the background this many at a time.
 const RUN: usize = 16;
@@ -41,7 +42,7 @@ pub struct Indexer<'a> {
     backgrounds: Vec<OnceLock<(Pixmap, Vec<u8>)>>,
     /// Some of the background is see-through.
     pub see_through: bool,
-    lookups: Mutex<Vec<Lookup>>,
+    lookups: Spares<Lookup>,
 }
 
 impl<'a> Indexer<'a> {
@@ -53,7 +54,7 @@ impl<'a> Indexer<'a> {
         let (palette, see_through) =
             rayon::join(|| Palette::new(&animation), || (0..backdrop.len()).any(has_holes));
         let backgrounds = (0..backdrop.len()).map(|_| OnceLock::new()).collect();
-        let indexer = Self { palette, animation, backgrounds, see_through, lookups: Mutex::default() };
+        let indexer = Self { palette, animation, backgrounds, see_through, lookups: Spares::default() };
         let mut used: Vec<usize> =
             (0..indexer.animation.timing.ticks).map(|tick| indexer.animation.backdrop_frame(tick)).collect();
         used.dedup();
@@ -62,14 +63,6 @@ impl<'a> Indexer<'a> {
                 .get_or_init(|| indexer.dither(indexer.animation.backdrop().bare(frame)));
         }
         indexer
-    }
-
-    fn with_lookup(&self, work: impl FnOnce(&mut Lookup)) {
-        let spares = || self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = spares().pop();
-        let mut lookup = spare.unwrap_or_else(Lookup::new);
-        work(&mut lookup);
-        spares().push(lookup);
     }
 
     /// Lossy matching: a colour that is not exact takes its left neighbour's index if that is within `tolerance`, which makes runs.
@@ -88,7 +81,7 @@ impl<'a> Indexer<'a> {
         indices.par_chunks_mut(width * BAND).zip(pixels(&bare).par_chunks(width * BAND)).for_each(
             |(indices, pixels)| {
                 let rows = indices.chunks_mut(width).zip(pixels.chunks(width)).enumerate();
-                self.with_lookup(|lookup| {
+                self.lookups.lend(Lookup::new, |lookup| {
                     rows.for_each(|(y, (indices, pixels))| self.dither_row(y, pixels, indices, lookup))
                 });
             },
@@ -128,7 +121,8 @@ impl<'a> Indexer<'a> {
             .expect("`new` dithers every frame that a tick shows");
         indices.clone_from(bare_indices);
         self.animation.with_frame(tick, |frame| {
-            self.with_lookup(|lookup| self.map_drawn(pixels(frame), pixels(bare), indices, lookup))
+            self.lookups
+                .lend(Lookup::new, |lookup| self.map_drawn(pixels(frame), pixels(bare), indices, lookup))
         });
     }
 

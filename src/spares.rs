@@ -1,0 +1,28 @@
+//! Buffers that are used again, since fresh ones cost more in page faults than filling them does.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Each thread gets back its own, which are still in its core's cache.
+pub struct Spares<T>(Vec<Mutex<Vec<T>>>);
+
+impl<T> Default for Spares<T> {
+    fn default() -> Self {
+        Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
+    }
+}
+
+impl<T> Spares<T> {
+    fn own(&self) -> MutexGuard<'_, Vec<T>> {
+        let thread = rayon::current_thread_index().unwrap_or(0);
+        self.0[thread % self.0.len()].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lends `work` a spare, as it was last left, or else a `new` one.
+    pub fn lend<R>(&self, new: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
+        let spare = self.own().pop();
+        let mut item = spare.unwrap_or_else(new);
+        let result = work(&mut item);
+        self.own().push(item);
+        result
+    }
+}
