@@ -104,7 +104,7 @@ fn scene_colors(animation: &Animation<'_>) -> Vec<Rgb> {
         edges.for_each(|color| *soft.entry(color).or_default() += 1);
         (solid, soft)
     };
-    let counts = (0..animation.storyboard.len()).into_par_iter().fold(Default::default, count);
+    let counts = (0..animation.storyboard.scene_count()).into_par_iter().fold(Default::default, count);
     let (solid, soft) = counts.reduce(Default::default, |a, b| (merged(a.0, b.0), merged(a.1, b.1)));
     let most_used_first = |histogram: Histogram| {
         let mut colors: Vec<(Rgb, u32)> = histogram.into_iter().collect();

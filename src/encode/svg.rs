@@ -239,7 +239,7 @@ fn scenery(animation: &Animation<'_>, timeline: &Timeline, seconds: &[f64]) -> i
 
 pub fn encode(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
     let (timing, clip, failed) = (&animation.timing, animation.clip, Error::writing(job.shown_path));
-    let last = animation.storyboard.len() - 1;
+    let last = animation.storyboard.scene_count() - 1;
     let is_morph = timing.transition == Transition::Morph;
     let steps = if is_morph {
         ((last as f64 * key_rate(clip.style) / timing.fps.max(20.0)) as usize)

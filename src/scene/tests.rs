@@ -70,7 +70,7 @@ fn windows_conserve_samples_and_weight() {
 fn children_stay_inside_their_parents_at_every_position() {
     for_random_clips(|animation| {
         let (nodes, windows) = (&animation.clip.profile.nodes, &animation.storyboard.windows);
-        for index in 0..animation.storyboard.len() {
+        for index in 0..animation.storyboard.scene_count() {
             let widths = widths_at(windows, nodes, animation.storyboard.moment(index).0);
             for spans in [super::layout::left_aligned(&widths, nodes), super::layout::centred(&widths, nodes)]
             {
@@ -106,7 +106,7 @@ fn children_stay_inside_their_parents_at_every_position() {
 fn drawn_widths_stay_within_the_damping_of_the_true_ones() {
     for_random_clips(|animation| {
         let storyboard = &animation.storyboard;
-        for index in 0..storyboard.len() {
+        for index in 0..storyboard.scene_count() {
             let widths =
                 widths_at(&storyboard.windows, &animation.clip.profile.nodes, storyboard.moment(index).0);
             for (node, rect) in bars(&animation.scene(index)) {
@@ -126,7 +126,7 @@ fn labels_stay_inside_their_boxes_and_mostly_still() {
     let (moved, kept) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     for_random_clips(|animation| {
         let mut before: Vec<(u32, Rect, i32)> = Vec::new();
-        for scene in (0..animation.storyboard.len()).map(|index| animation.scene(index)) {
+        for scene in (0..animation.storyboard.scene_count()).map(|index| animation.scene(index)) {
             let bars = bars(&scene);
             let labelled =
                 scene.texts.iter().filter(|text| bars.iter().any(|bar| bar.1.y == text.y)).map(|text| {

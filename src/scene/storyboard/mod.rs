@@ -133,7 +133,7 @@ impl<'a> Storyboard<'a> {
         Look::Bars(rows, scenes)
     }
 
-    pub fn len(&self) -> usize {
+    pub fn scene_count(&self) -> usize {
         self.moments.len()
     }
 
