@@ -3,7 +3,6 @@
 mod lzw;
 mod writer;
 
-use std::cell::RefCell;
 use std::fs::File;
 
 use rayon::prelude::*;
@@ -16,6 +15,7 @@ use super::palette::CLEAR;
 use super::{Encoded, Job};
 use crate::error::{Error, Result};
 use crate::options::Loop;
+use crate::spares::Spares;
 
 /// The bytes around each frame's data: its control block and its descriptor.
 const FRAME_OVERHEAD: usize = 19;
@@ -43,16 +43,18 @@ impl Patch {
     }
 
     /// What turns `before` into `after`, which differ only inside `crop`.
-    fn between(indexer: &Indexer<'_>, before: &[u8], after: &[u8], crop: Crop) -> Self {
+    fn between(
+        indexer: &Indexer<'_>,
+        spares: &Spares<Spellings>,
+        before: &[u8],
+        after: &[u8],
+        crop: Crop,
+    ) -> Self {
         if indexer.see_through {
             return Self::whole(indexer, after, false);
         }
-        thread_local! {
-            /// Fresh buffers of a frame's size would cost more in page faults than filling them does.
-            static SPELLINGS: RefCell<Spellings> = RefCell::default();
-        }
         let width = indexer.animation.size.0 as usize;
-        let codes = SPELLINGS.with_borrow_mut(|spellings| {
+        let codes = spares.lend(Spellings::default, |spellings| {
             spellings.set_to_change(crop.rows_of(before, width).zip(crop.rows_of(after, width)));
             lzw::encode(spellings)
         });
@@ -70,6 +72,7 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
     let failed = Error::writing(job.shown_path);
     let mut writer =
         Writer::new(File::create(job.path).map_err(&failed)?, job.scratch, indexer).map_err(&failed)?;
+    let spares = Spares::default();
     // The first is the last frame of the batch before.
     let mut frames = vec![Vec::new(); animation.batch_size(1).min(timing.ticks) + 1];
     for start in (0..timing.ticks).step_by(frames.len() - 1) {
@@ -87,8 +90,8 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
             }
             let crop = Crop::of_change(before, after, width)?;
             let back = (timing.looping == Loop::Palindrome)
-                .then(|| Patch::between(indexer, after, before, crop.clone()));
-            Some((Patch::between(indexer, before, after, crop), back))
+                .then(|| Patch::between(indexer, &spares, after, before, crop.clone()));
+            Some((Patch::between(indexer, &spares, before, after, crop), back))
         };
         let steps: Vec<_> = frames[..=count].par_windows(2).with_max_len(1).map(compress).collect();
         steps.into_iter().try_for_each(|step| writer.tick(step)).map_err(&failed)?;
@@ -108,6 +111,7 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
     };
     let steps = timing.ticks - 1;
     let sampled = steps.min(ESTIMATED_STEPS);
+    let spares = Spares::default();
     let sample = |index: usize| {
         let tick = (2 * index + 1) * steps / (2 * sampled);
         // Between cuts nothing changes, so the cuts themselves are measured.
@@ -115,7 +119,7 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
         let tick = (tick..steps).find(is_step).unwrap_or(tick);
         let (before, after) = (frame(tick), frame(tick + 1));
         Crop::of_change(&before, &after, width)
-            .map_or(0, |crop| Patch::between(indexer, &before, &after, crop).file_bytes())
+            .map_or(0, |crop| Patch::between(indexer, &spares, &before, &after, crop).file_bytes())
     };
     let (first, sum) = rayon::join(
         || Patch::whole(indexer, &frame(0), true).file_bytes(),
