@@ -13,7 +13,7 @@ mod screen;
 mod signals;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -25,7 +25,8 @@ pub fn run() -> ExitCode {
     let cli = args::parse();
     signals::install();
     let outcome = match &cli.command {
-        None => render::files(&cli.inputs.paths, &cli.render),
+        None => refuse_late_command(&cli.inputs.paths[0])
+            .and_then(|()| render::files(&cli.inputs.paths, &cli.render)),
         Some(Command::Demo(args)) => render::demo(args),
         Some(Command::Record(args)) => record::run(args),
         Some(Command::Info(args)) => info::run(args),
@@ -46,6 +47,15 @@ pub fn run() -> ExitCode {
             ExitCode::from(if matches!(error, Error::Options(_)) { 2 } else { 1 })
         }
     }
+}
+
+/// After an option, a command's name is taken for an input.
+fn refuse_late_command(input: &Path) -> Result<(), Error> {
+    if !input.exists() && Cli::command().find_subcommand(input).is_some() {
+        let name = input.display();
+        return Err(Error::Options(format!("`{name}` goes before any option: flamereel {name} [OPTIONS]")));
+    }
+    Ok(())
 }
 
 /// Reads the inputs, but does not wait for someone to type a recording.

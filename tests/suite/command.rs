@@ -19,6 +19,14 @@ fn the_output_is_named_after_the_input_and_summed_up_in_one_line() {
 }
 
 #[test]
+fn a_command_after_an_option_is_misuse_unless_it_names_a_file() {
+    let place = Place::new();
+    place.run("--style blog demo").fails(2, "flamereel demo [OPTIONS]");
+    place.write("demo", place.read("s"));
+    place.run("--style blog demo -o a.png").ok();
+}
+
+#[test]
 fn misuse_exits_2_and_names_the_limit() {
     let place = Place::new();
     for (options, words) in [
