@@ -14,12 +14,15 @@ const TICK: Duration = Duration::from_millis(50);
 
 /// Over all ticks, against the true-colour frames.
 fn psnr(bench: &Bench, directory: &str) -> f64 {
-    let frames =
-        GifDecoder::new(BufReader::new(File::open(bench.path("out.gif")).unwrap())).unwrap().into_frames();
+    let frames = GifDecoder::new(BufReader::new(File::open(bench.path("out.gif")).unwrap()))
+        .unwrap()
+        .into_frames();
     let (mut squares, mut values, mut tick) = (0_u64, 0, 0);
     for frame in frames.map(Result::unwrap) {
         for _ in 0..Duration::from(frame.delay()).div_duration_f64(TICK).round() as usize {
-            let drawn = image::open(bench.path(&format!("{directory}/{tick:04}.png"))).unwrap().into_rgba8();
+            let drawn = image::open(bench.path(&format!("{directory}/{tick:04}.png")))
+                .unwrap()
+                .into_rgba8();
             squares += drawn
                 .iter()
                 .zip(frame.buffer().iter())
@@ -39,11 +42,18 @@ fn main() {
         ("fire", "flamereel input.txt -q --max-size none".into()),
     ] {
         bench.cost(&format!("{job} -o {clip}/")).unwrap();
-        let palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle";
+        let palette =
+            "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle";
         for (encoder, command) in [
             ("flamereel", format!("{job} -o out.gif")),
-            ("flamereel + `gifsicle -O3`", format!("{job} -o out.gif && gifsicle -b -O3 out.gif")),
-            ("gifski", format!("gifski -q --fps 20 --width 960 -o out.gif {clip}/*.png")),
+            (
+                "flamereel + `gifsicle -O3`",
+                format!("{job} -o out.gif && gifsicle -b -O3 out.gif"),
+            ),
+            (
+                "gifski",
+                format!("gifski -q --fps 20 --width 960 -o out.gif {clip}/*.png"),
+            ),
             (
                 "ffmpeg + `gifsicle -O3`",
                 format!(

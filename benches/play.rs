@@ -28,19 +28,36 @@ fn processor_seconds(pid: u32) -> f64 {
 fn main() {
     let bench = support::Bench::new();
     println!("| Style | Colours | Frames a second | Share of one core |\n|---|---|---|---|");
-    for (style, colors) in [("fire", "truecolor"), ("fire", "256"), ("blog", "truecolor"), ("blog", "256")] {
-        let pair =
-            native_pty_system().openpty(PtySize { rows: 50, cols: 200, ..PtySize::default() }).unwrap();
+    for (style, colors) in [
+        ("fire", "truecolor"),
+        ("fire", "256"),
+        ("blog", "truecolor"),
+        ("blog", "256"),
+    ] {
+        let pair = native_pty_system()
+            .openpty(PtySize {
+                rows: 50,
+                cols: 200,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new(support::BINARY);
         command.args(["play", "--style", style, "--loop", "palindrome"]);
         command.arg(bench.path("input.txt"));
-        [("TERM", "xterm-256color"), ("COLORTERM", colors), ("NO_COLOR", "")]
-            .into_iter()
-            .for_each(|(name, value)| command.env(name, value));
+        [
+            ("TERM", "xterm-256color"),
+            ("COLORTERM", colors),
+            ("NO_COLOR", ""),
+        ]
+        .into_iter()
+        .for_each(|(name, value)| command.env(name, value));
         let mut child = pair.slave.spawn_command(command).unwrap();
         drop(pair.slave);
-        let (pid, mut screen, mut buffer) =
-            (child.process_id().unwrap(), pair.master.try_clone_reader().unwrap(), vec![0; 1 << 16]);
+        let (pid, mut screen, mut buffer) = (
+            child.process_id().unwrap(),
+            pair.master.try_clone_reader().unwrap(),
+            vec![0; 1 << 16],
+        );
         let mut watch = |length: Duration| {
             let (started, mut frames) = (Instant::now(), 0);
             while started.elapsed() < length {

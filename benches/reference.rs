@@ -18,9 +18,10 @@ fn main() {
     };
     repeated("ten.txt", 10);
     repeated("huge.txt", 2_000_000_000_usize.div_ceil(text.len()));
-    let (longer, full_hd) = (reference.replace("--tween 4", "--tween 49"), |command: &str| {
-        command.replace("960x540", "1920x1080")
-    });
+    let (longer, full_hd) = (
+        reference.replace("--tween 4", "--tween 49"),
+        |command: &str| command.replace("960x540", "1920x1080"),
+    );
     let threads = |count: u32| format!("RAYON_NUM_THREADS={count} {reference}");
 
     println!(
@@ -49,15 +50,45 @@ fn main() {
             7,
         ),
         ("two threads", threads(2), "one thread", threads(1), 31),
-        ("reference job", reference.clone(), "10× samples", job("ten.txt"), 5),
-        ("reference job", reference.clone(), "2 GB of text", job("huge.txt"), 3),
-        ("reference job", reference.clone(), "10× frames", longer.clone(), 3),
-        ("at 1920×1080", full_hd(&reference), "10× frames", full_hd(&longer), 3),
-        ("reference job", reference.clone(), "`--reverse`", format!("{reference} --reverse"), 7),
+        (
+            "reference job",
+            reference.clone(),
+            "10× samples",
+            job("ten.txt"),
+            5,
+        ),
+        (
+            "reference job",
+            reference.clone(),
+            "2 GB of text",
+            job("huge.txt"),
+            3,
+        ),
+        (
+            "reference job",
+            reference.clone(),
+            "10× frames",
+            longer.clone(),
+            3,
+        ),
+        (
+            "at 1920×1080",
+            full_hd(&reference),
+            "10× frames",
+            full_hd(&longer),
+            3,
+        ),
+        (
+            "reference job",
+            reference.clone(),
+            "`--reverse`",
+            format!("{reference} --reverse"),
+            7,
+        ),
     ] {
         if let Some([first, second]) = bench.compare(runs, &first, &second) {
-            let [one, other] =
-                [first, second].map(|cost| format!("{:.3} s, {:.0} MB", cost.seconds, cost.megabytes));
+            let [one, other] = [first, second]
+                .map(|cost| format!("{:.3} s, {:.0} MB", cost.seconds, cost.megabytes));
             println!(
                 "| {a} | {b} | {one} | {other} | {:.2} | {:.2} |",
                 second.seconds / first.seconds,

@@ -11,18 +11,29 @@ use flamereel::{Background, Loop, Options, Recording, Style};
 const STYLES: [Style; 2] = [Style::Blog, Style::Fire];
 
 fn main() {
-    divan::Divan::default().sample_count(15).config_with_args().main();
+    divan::Divan::default()
+        .sample_count(15)
+        .config_with_args()
+        .main();
 }
 
 fn with_clip(style: Style, measure: impl FnOnce(&Clip<'_>, &Plan)) {
     let recording = Recording::from_reader(support::recording_text().as_slice()).unwrap();
     let mut options = Options::default();
-    (options.windows.count, options.motion.tween, options.motion.looping) =
-        (Some(30), Some(4), Some(Loop::Palindrome));
+    (
+        options.windows.count,
+        options.motion.tween,
+        options.motion.looping,
+    ) = (Some(30), Some(4), Some(Loop::Palindrome));
     options.picture.style = Some(style);
-    options.picture.background = support::background().filter(|_| style == Style::Blog).map(Background::File);
+    options.picture.background = support::background()
+        .filter(|_| style == Style::Blog)
+        .map(Background::File);
     let clip = Clip::new(&recording, &options).unwrap();
-    measure(&clip, &Plan::new(&clip, Format::Gif, &Rules::ANY, Reduction::NONE).unwrap());
+    measure(
+        &clip,
+        &Plan::new(&clip, Format::Gif, &Rules::ANY, Reduction::NONE).unwrap(),
+    );
 }
 
 #[divan::bench]
@@ -36,7 +47,9 @@ fn read(bencher: Bencher<'_, '_>) {
 /// Tidying, captions, and opening the background.
 #[divan::bench(args = STYLES)]
 fn prepare(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, _| bencher.bench(|| Clip::new(clip.selection.recording, clip.options).unwrap()));
+    with_clip(style, |clip, _| {
+        bencher.bench(|| Clip::new(clip.selection.recording, clip.options).unwrap())
+    });
 }
 
 #[divan::bench(args = STYLES)]
@@ -79,7 +92,9 @@ fn render(bencher: Bencher<'_, '_>, style: Style) {
 #[divan::bench(args = STYLES)]
 fn quantise(bencher: Bencher<'_, '_>, style: Style) {
     with_clip(style, |clip, plan| {
-        bencher.with_inputs(|| Animation::new(clip, plan).unwrap()).bench_values(Indexer::new)
+        bencher
+            .with_inputs(|| Animation::new(clip, plan).unwrap())
+            .bench_values(Indexer::new)
     });
 }
 

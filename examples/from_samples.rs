@@ -26,7 +26,9 @@ pub fn render_server(output: &Path) -> Result<Report, Error> {
 
 #[cfg(not(test))]
 fn main() -> Result<(), Error> {
-    let output = std::env::args_os().nth(1).unwrap_or_else(|| "server.gif".into());
+    let output = std::env::args_os()
+        .nth(1)
+        .unwrap_or_else(|| "server.gif".into());
     println!("{}", render_server(Path::new(&output))?.alt_text);
     Ok(())
 }

@@ -25,7 +25,10 @@ pub struct Animation<'a> {
 /// The scenes of a plan, and its timing over the windows that are left once idle ones are skipped.
 fn storyboard<'a>(clip: &'a Clip<'a>, plan: &Plan) -> Result<(Storyboard<'a>, Timing)> {
     let windows = windows::build(&clip.selection, &clip.profile, &plan.windows)?;
-    let mut timing = Timing { windows: windows.len(), ..plan.timing };
+    let mut timing = Timing {
+        windows: windows.len(),
+        ..plan.timing
+    };
     if let (Some(tween), None) = (clip.options.motion.tween, clip.options.motion.duration) {
         timing.ticks = (timing.windows - 1) * (tween + 1) + 1;
     }
@@ -45,8 +48,10 @@ fn storyboard<'a>(clip: &'a Clip<'a>, plan: &Plan) -> Result<(Storyboard<'a>, Ti
 impl<'a> Animation<'a> {
     pub fn new(clip: &'a Clip<'a>, plan: &Plan) -> Result<Self> {
         let size = plan.scene.pixel_size();
-        let (scenes, backdrop) =
-            rayon::join(|| storyboard(clip, plan), || clip.setting.backdrop(size, plan.softness, plan.matte));
+        let (scenes, backdrop) = rayon::join(
+            || storyboard(clip, plan),
+            || clip.setting.backdrop(size, plan.softness, plan.matte),
+        );
         let (storyboard, timing) = scenes?;
         let renderer = Renderer::new(backdrop?, &clip.typeface, plan.scene.zoom());
         Ok(Self {
@@ -66,7 +71,10 @@ impl<'a> Animation<'a> {
 
     /// Which frame of the background a forward tick has.
     pub fn backdrop_frame(&self, tick: usize) -> usize {
-        self.backdrop().frame_at(tick as f64 / self.timing.fps, self.timing.ticks as f64 / self.timing.fps)
+        self.backdrop().frame_at(
+            tick as f64 / self.timing.fps,
+            self.timing.ticks as f64 / self.timing.fps,
+        )
     }
 
     pub fn scene(&self, index: usize) -> Scene {
@@ -78,10 +86,12 @@ impl<'a> Animation<'a> {
         let (shot, backdrop) = (self.timing.shot(tick), self.backdrop_frame(tick));
         let blank = || render::blank(self.size);
         self.canvases.lend(blank, |canvas| {
-            self.renderer.draw(&self.scene(shot.scene), backdrop, canvas);
+            self.renderer
+                .draw(&self.scene(shot.scene), backdrop, canvas);
             if shot.mix > 0.0 {
                 self.canvases.lend(blank, |next| {
-                    self.renderer.draw(&self.scene(shot.scene + 1), backdrop, next);
+                    self.renderer
+                        .draw(&self.scene(shot.scene + 1), backdrop, next);
                     render::dissolve(canvas, next, shot.mix);
                 });
             }
@@ -110,7 +120,10 @@ impl<'a> Animation<'a> {
                 .with_max_len(1)
                 .map(|&at| self.with_frame(self.timing.forward_tick(at), &convert))
                 .collect();
-            batch.iter().zip(frames).try_for_each(|(&at, frame)| take(at, frame))?;
+            batch
+                .iter()
+                .zip(frames)
+                .try_for_each(|(&at, frame)| take(at, frame))?;
         }
         Ok(())
     }

@@ -13,7 +13,9 @@ pub fn read(path: &Path, role: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if stated <= limits::ASSET_BYTES {
         // A pipe states no length.
-        file.take(limits::ASSET_BYTES + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+        file.take(limits::ASSET_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(Error::reading(path))?;
     }
     if stated.max(bytes.len() as u64) > limits::ASSET_BYTES {
         let limit = limits::ASSET_BYTES >> 20;

@@ -11,8 +11,9 @@ impl Rgb {
     }
 
     pub fn mix(self, other: Self, amount: f32) -> Self {
-        let channel =
-            |at: usize| f32::from(self.0[at]) + (f32::from(other.0[at]) - f32::from(self.0[at])) * amount;
+        let channel = |at: usize| {
+            f32::from(self.0[at]) + (f32::from(other.0[at]) - f32::from(self.0[at])) * amount
+        };
         Self(std::array::from_fn(|at| (channel(at) + 0.5) as u8))
     }
 
@@ -30,7 +31,11 @@ impl Rgb {
     }
 
     pub fn distance_squared(self, other: Self) -> u32 {
-        self.0.iter().zip(other.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+        self.0
+            .iter()
+            .zip(other.0)
+            .map(|(a, b)| u32::from(a.abs_diff(b)).pow(2))
+            .sum()
     }
 
     pub const fn opaque(self) -> [u8; 4] {
@@ -40,6 +45,10 @@ impl Rgb {
 
 impl fmt::Display for Rgb {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "#{:06x}", u32::from_be_bytes([0, self.0[0], self.0[1], self.0[2]]))
+        write!(
+            out,
+            "#{:06x}",
+            u32::from_be_bytes([0, self.0[0], self.0[1], self.0[2]])
+        )
     }
 }

@@ -8,12 +8,18 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
     }
     // A C++ name can be valid under Rust's old scheme too; only Rust's end in a hash.
     let is_rust = symbol.starts_with("_R") || symbol.contains("17h");
-    if let Some(rust) = rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust) {
+    if let Some(rust) = rustc_demangle::try_demangle(symbol)
+        .ok()
+        .filter(|_| is_rust)
+    {
         return format!("{rust:#}").into();
     }
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let cpp =
-        cpp_demangle::Symbol::new(symbol).ok().and_then(|parsed| parsed.demangle_with_options(&options).ok());
+    let options = cpp_demangle::DemangleOptions::new()
+        .no_params()
+        .no_return_type();
+    let cpp = cpp_demangle::Symbol::new(symbol)
+        .ok()
+        .and_then(|parsed| parsed.demangle_with_options(&options).ok());
     // An empty parameter pack leaves its comma behind.
     cpp.map_or(symbol.into(), |name| name.replace(", >", ">").into())
 }

@@ -38,7 +38,9 @@ pub enum Error {
         source: io::Error,
     },
     /// No allowed reduction brings the output within its size limit. Nothing was written.
-    #[error("cannot fit within {limit} bytes: the smallest size reached is {smallest} bytes; {advice}")]
+    #[error(
+        "cannot fit within {limit} bytes: the smallest size reached is {smallest} bytes; {advice}"
+    )]
     #[non_exhaustive]
     TooLarge {
         /// The limit, in bytes.
@@ -57,11 +59,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |source| Self::Read { path: path.to_owned(), source }
+        move |source| Self::Read {
+            path: path.to_owned(),
+            source,
+        }
     }
 
     pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |source| Self::Write { path: path.to_owned(), source }
+        move |source| Self::Write {
+            path: path.to_owned(),
+            source,
+        }
     }
 }
 

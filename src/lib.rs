@@ -51,8 +51,8 @@ use std::path::Path;
 
 pub use error::Error;
 pub use options::{
-    Background, Colors, Diff, Loop, MaxSize, MotionOptions, Options, PictureOptions, Scale, Style, Target,
-    Theme, Transition, ViewOptions, WindowOptions,
+    Background, Colors, Diff, Loop, MaxSize, MotionOptions, Options, PictureOptions, Scale, Style,
+    Target, Theme, Transition, ViewOptions, WindowOptions,
 };
 pub use recording::{Recording, SampleOptions, Weight};
 pub use report::{Caption, Report};
@@ -63,10 +63,16 @@ pub use report::{Caption, Report};
 /// # Errors
 /// If the options are invalid, no sample is left, the size limit cannot be met, or the output cannot be written.
 /// An earlier file at `output` is then untouched.
-pub fn render(recording: &Recording, options: &Options, output: impl AsRef<Path>) -> Result<Report, Error> {
+pub fn render(
+    recording: &Recording,
+    options: &Options,
+    output: impl AsRef<Path>,
+) -> Result<Report, Error> {
     clip::validate(options)?;
     let output = fit::Output::new(output.as_ref(), options)?;
-    output.render(&clip::Clip::new(recording, options)?, &|_, _| {})?.put_in_place()
+    output
+        .render(&clip::Clip::new(recording, options)?, &|_, _| {})?
+        .put_in_place()
 }
 
 /// What the `flamereel` command and the benchmarks need. This is not part of the API, and changes without notice.

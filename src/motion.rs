@@ -32,35 +32,59 @@ impl Timing {
     pub fn scenes(&self) -> Vec<(f64, f64)> {
         let window_seconds = (self.ticks - 1) as f64 / (self.windows - 1).max(1) as f64 / self.fps;
         match self.transition {
-            Transition::Morph => {
-                (0..self.ticks).map(|tick| (self.position(tick), tick as f64 / self.fps)).collect()
-            }
-            _ => (0..self.windows).map(|window| (window as f64, window as f64 * window_seconds)).collect(),
+            Transition::Morph => (0..self.ticks)
+                .map(|tick| (self.position(tick), tick as f64 / self.fps))
+                .collect(),
+            _ => (0..self.windows)
+                .map(|window| (window as f64, window as f64 * window_seconds))
+                .collect(),
         }
     }
 
     pub fn shot(&self, tick: usize) -> Shot {
         let position = self.position(tick);
         match self.transition {
-            Transition::Morph => Shot { scene: tick, mix: 0.0 },
-            Transition::Fade => Shot { scene: position as usize, mix: position.fract() },
-            Transition::Cut => Shot { scene: position as usize, mix: 0.0 },
+            Transition::Morph => Shot {
+                scene: tick,
+                mix: 0.0,
+            },
+            Transition::Fade => Shot {
+                scene: position as usize,
+                mix: position.fract(),
+            },
+            Transition::Cut => Shot {
+                scene: position as usize,
+                mix: 0.0,
+            },
         }
     }
 
     /// Ticks in one whole loop. A palindrome doubles neither turn.
     pub fn played_ticks(&self) -> usize {
-        if self.looping == Loop::Palindrome { (2 * self.ticks - 2).max(1) } else { self.ticks }
+        if self.looping == Loop::Palindrome {
+            (2 * self.ticks - 2).max(1)
+        } else {
+            self.ticks
+        }
     }
 
     /// The forward tick that the n-th played tick shows.
     pub fn forward_tick(&self, played: usize) -> usize {
-        if played < self.ticks { played } else { 2 * self.ticks - 2 - played }
+        if played < self.ticks {
+            played
+        } else {
+            2 * self.ticks - 2 - played
+        }
     }
 
     /// When the n-th played tick starts. Encoders round this, not each delay, so that no error adds up.
     pub fn start_of(&self, played: usize) -> f64 {
-        played as f64 / self.fps + if played >= self.played_ticks() { self.hold } else { 0.0 }
+        played as f64 / self.fps
+            + if played >= self.played_ticks() {
+                self.hold
+            } else {
+                0.0
+            }
     }
 
     pub fn duration(&self) -> f64 {

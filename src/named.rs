@@ -7,7 +7,10 @@ pub trait Named: Copy + PartialEq + 'static {
 
     /// The name of this variant.
     fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|(_, variant)| *variant == self).map_or("", |(name, _)| name)
+        Self::NAMES
+            .iter()
+            .find(|(_, variant)| *variant == self)
+            .map_or("", |(name, _)| name)
     }
 }
 

@@ -56,14 +56,20 @@ impl<'a> Overview<'a> {
             during: change.start..change.end,
             context: change.compared.clone(),
         };
-        let events = recording.events.iter().filter(|event| !event.samples.is_empty());
+        let events = recording
+            .events
+            .iter()
+            .filter(|event| !event.samples.is_empty());
         Ok(Self {
             format: recording.format,
             event: &selection.event.name,
             samples,
-            range: (recording.clock == Clock::Timestamps)
-                .then(|| selection.seconds(selection.range.0)..selection.seconds(selection.range.1)),
-            events: events.map(|event| (event.name.as_str(), event.count(&event.samples))).collect(),
+            range: (recording.clock == Clock::Timestamps).then(|| {
+                selection.seconds(selection.range.0)..selection.seconds(selection.range.1)
+            }),
+            events: events
+                .map(|event| (event.name.as_str(), event.count(&event.samples)))
+                .collect(),
             threads,
             hottest: profile
                 .hottest(8)

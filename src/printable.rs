@@ -11,6 +11,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(acts) {
         return Cow::Borrowed(text);
     }
-    let stand_in = |c: char| if c.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
-    text.chars().map(|c| if acts(c) { stand_in(c) } else { c }).collect()
+    let stand_in = |c: char| {
+        if c.is_whitespace() {
+            ' '
+        } else {
+            char::REPLACEMENT_CHARACTER
+        }
+    };
+    text.chars()
+        .map(|c| if acts(c) { stand_in(c) } else { c })
+        .collect()
 }

@@ -19,5 +19,14 @@ pub fn converse<T>(
         (talk(&mut child), complaints.join().unwrap_or_default())
     });
     let complaints = String::from_utf8_lossy(&complaints);
-    Ok((result, child.wait()?, complaints.lines().take(3).map(str::trim).collect::<Vec<_>>().join("; ")))
+    Ok((
+        result,
+        child.wait()?,
+        complaints
+            .lines()
+            .take(3)
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join("; "),
+    ))
 }

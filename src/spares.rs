@@ -7,14 +7,20 @@ pub struct Spares<T>(Vec<Mutex<Vec<T>>>);
 
 impl<T> Default for Spares<T> {
     fn default() -> Self {
-        Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
+        Self(
+            (0..rayon::current_num_threads())
+                .map(|_| Mutex::default())
+                .collect(),
+        )
     }
 }
 
 impl<T> Spares<T> {
     fn own(&self) -> MutexGuard<'_, Vec<T>> {
         let thread = rayon::current_thread_index().unwrap_or(0);
-        self.0[thread % self.0.len()].lock().unwrap_or_else(PoisonError::into_inner)
+        self.0[thread % self.0.len()]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Lends `work` a spare, as it was last left, or else a `new` one.

@@ -66,12 +66,18 @@ pub struct Staging {
 impl Staging {
     /// Fails at once if the output could not be written later.
     pub fn new(path: &Path, is_directory: bool) -> Result<Self> {
-        let target =
-            fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::writing(path))?;
+        let target = fs::canonicalize(path)
+            .or_else(|_| std::path::absolute(path))
+            .map_err(Error::writing(path))?;
         let target: PathBuf = target.components().collect();
         let refusal = match fs::metadata(&target) {
             Ok(existing) if existing.is_dir() != is_directory => Some(
-                if is_directory { io::ErrorKind::NotADirectory } else { io::ErrorKind::IsADirectory }.into(),
+                if is_directory {
+                    io::ErrorKind::NotADirectory
+                } else {
+                    io::ErrorKind::IsADirectory
+                }
+                .into(),
             ),
             Ok(existing) if !existing.is_dir() && !existing.is_file() => {
                 Some(io::Error::other("it is not a regular file"))
@@ -80,7 +86,10 @@ impl Staging {
                 Some(io::Error::other("it is read-only"))
             }
             Err(_) if !is_directory && target.parent().is_some_and(|parent| !parent.exists()) => {
-                Some(io::Error::new(io::ErrorKind::NotFound, "its directory does not exist"))
+                Some(io::Error::new(
+                    io::ErrorKind::NotFound,
+                    "its directory does not exist",
+                ))
             }
             _ => None,
         };
@@ -92,13 +101,18 @@ impl Staging {
         let scratch = refusal
             .map_or_else(|| Scratch::new_in(home.unwrap_or(Path::new("."))), Err)
             .map_err(Error::writing(path))?;
-        Ok(Self { shown: path.to_owned(), target, scratch })
+        Ok(Self {
+            shown: path.to_owned(),
+            target,
+            scratch,
+        })
     }
 
     pub fn place_file(&self, made: &Path) -> Result<()> {
         let _not_interrupted = open_directories();
         if let Ok(earlier) = fs::metadata(&self.target) {
-            fs::set_permissions(made, earlier.permissions()).map_err(Error::writing(&self.shown))?;
+            fs::set_permissions(made, earlier.permissions())
+                .map_err(Error::writing(&self.shown))?;
         }
         fs::rename(made, &self.target).map_err(Error::writing(&self.shown))
     }

@@ -33,7 +33,10 @@ pub struct Face {
 /// In ems, if the font has the character.
 fn advance_in(data: &[u8], index: u32, c: char) -> Option<f32> {
     let font = skrifa::FontRef::from_index(data, index).ok()?;
-    let glyph = font.charmap().map(c).filter(|&glyph| font.outline_glyphs().get(glyph).is_some())?;
+    let glyph = font
+        .charmap()
+        .map(c)
+        .filter(|&glyph| font.outline_glyphs().get(glyph).is_some())?;
     font.glyph_metrics(Size::new(1000.0), LocationRef::default())
         .advance_width(glyph)
         .map(|advance| (advance / 1000.0).clamp(0.0, 4.0))
@@ -70,8 +73,13 @@ impl Typeface {
     pub fn new(font: Option<&Path>, in_cells: bool) -> Result<Self> {
         let mut faces = Vec::new();
         if let Some(path) = font {
-            let face = Face { data: Arc::new(crate::assets::read(path, "font")?), index: 0 };
-            if skrifa::FontRef::from_index(face.bytes(), 0).map_or(true, |font| !font.charmap().has_map()) {
+            let face = Face {
+                data: Arc::new(crate::assets::read(path, "font")?),
+                index: 0,
+            };
+            if skrifa::FontRef::from_index(face.bytes(), 0)
+                .map_or(true, |font| !font.charmap().has_map())
+            {
                 return Err(Error::Input(format!(
                     "{} is not a font; --font takes a .ttf, .otf or .ttc file",
                     path.display()
@@ -79,13 +87,22 @@ impl Typeface {
             }
             faces.push(face);
         }
-        faces.push(Face { data: Arc::new(EMBEDDED_FONT), index: 0 });
+        faces.push(Face {
+            data: Arc::new(EMBEDDED_FONT),
+            index: 0,
+        });
         let ascii_advances = std::array::from_fn(|code| {
-            faces.iter().find_map(|face| face.advance(char::from(code as u8))).unwrap_or(0.0)
+            faces
+                .iter()
+                .find_map(|face| face.advance(char::from(code as u8)))
+                .unwrap_or(0.0)
         });
         Ok(Self {
             own_faces: faces.len(),
-            found: Mutex::new(Found { faces, ..Found::default() }),
+            found: Mutex::new(Found {
+                faces,
+                ..Found::default()
+            }),
             ascii_advances,
             in_cells,
         })
@@ -111,13 +128,21 @@ impl Typeface {
     }
 
     pub fn face(&self, index: usize) -> Option<Face> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner).faces.get(index).cloned()
+        self.found
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .faces
+            .get(index)
+            .cloned()
     }
 
     /// The text with a visible stand-in for each character that cannot be drawn.
     pub fn drawable(&self, text: &str) -> String {
         let can_draw = |c: char| c.is_ascii() || self.in_cells || self.glyph(c).is_some();
-        printable(text).chars().map(|c| if can_draw(c) { c } else { STAND_IN }).collect()
+        printable(text)
+            .chars()
+            .map(|c| if can_draw(c) { c } else { STAND_IN })
+            .collect()
     }
 
     /// Whole pixels, so that a glyph looks the same wherever it stands.
@@ -125,7 +150,11 @@ impl Typeface {
         if self.in_cells {
             return c.width().unwrap_or(0) as i32 * CELL_WIDTH;
         }
-        let ems = self.ascii_advances.get(c as usize).copied().or_else(|| Some(self.glyph(c)?.1));
+        let ems = self
+            .ascii_advances
+            .get(c as usize)
+            .copied()
+            .or_else(|| Some(self.glyph(c)?.1));
         (ems.unwrap_or(0.0) * size).round() as i32
     }
 
@@ -158,16 +187,26 @@ impl Found {
         let mut candidates: Vec<&fontdb::FaceInfo> = SYSTEM_FONTS.faces().collect();
         // Upright and regular first; the name settles ties, since directory order is arbitrary.
         candidates.sort_by_key(|info| {
-            (info.style != fontdb::Style::Normal, info.weight.0.abs_diff(400), &info.post_script_name)
+            (
+                info.style != fontdb::Style::Normal,
+                info.weight.0.abs_diff(400),
+                &info.post_script_name,
+            )
         });
-        let advance_of =
-            |id| SYSTEM_FONTS.with_face_data(id, |data, index| advance_in(data, index, c)).flatten();
-        let (id, advance) = candidates.iter().find_map(|info| Some((info.id, advance_of(info.id)?)))?;
+        let advance_of = |id| {
+            SYSTEM_FONTS
+                .with_face_data(id, |data, index| advance_in(data, index, c))
+                .flatten()
+        };
+        let (id, advance) = candidates
+            .iter()
+            .find_map(|info| Some((info.id, advance_of(info.id)?)))?;
         if !self.system_faces.contains_key(&id) {
-            self.faces.push(
-                SYSTEM_FONTS
-                    .with_face_data(id, |data, index| Face { data: Arc::new(data.to_vec()), index })?,
-            );
+            self.faces
+                .push(SYSTEM_FONTS.with_face_data(id, |data, index| Face {
+                    data: Arc::new(data.to_vec()),
+                    index,
+                })?);
             self.system_faces.insert(id, self.faces.len() - 1);
         }
         Some((self.system_faces[&id], advance))

@@ -18,7 +18,11 @@ pub fn count(value: f64) -> String {
 
 /// `1 sample`, `2,000 samples`.
 pub fn counted(value: f64, noun: &str) -> String {
-    format!("{} {noun}{}", count(value), if value == 1.0 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        count(value),
+        if value == 1.0 { "" } else { "s" }
+    )
 }
 
 pub fn bytes(size: u64) -> String {
@@ -58,5 +62,8 @@ pub fn round_step(value: f64) -> f64 {
 
 /// Seconds, with just the digits that multiples of `step` need.
 pub fn decimal(seconds: f64, step: f64) -> String {
-    format!("{seconds:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize)
+    format!(
+        "{seconds:.*}",
+        (-step.log10() - 1e-9).ceil().max(0.0) as usize
+    )
 }

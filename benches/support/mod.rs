@@ -24,7 +24,9 @@ pub fn recording_text() -> Vec<u8> {
         return zstd::decode_all(&include_bytes!("../../assets/demo.perf.txt.zst")[..]).unwrap();
     };
     let (bytes, mut text) = (fs::read(path).unwrap(), Vec::new());
-    flate2::read::MultiGzDecoder::new(bytes.as_slice()).read_to_end(&mut text).map_or(bytes.clone(), |_| text)
+    flate2::read::MultiGzDecoder::new(bytes.as_slice())
+        .read_to_end(&mut text)
+        .map_or(bytes.clone(), |_| text)
 }
 
 /// A directory that holds the recording as `input.txt`, the background as `background.png` and the other pipeline as `pipeline`.
@@ -40,7 +42,10 @@ impl Bench {
     pub fn new() -> Self {
         let bench = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
         fs::write(bench.path("input.txt"), recording_text()).unwrap();
-        for (name, source) in [("background.png", background()), ("pipeline", given("BENCH_PIPELINE"))] {
+        for (name, source) in [
+            ("background.png", background()),
+            ("pipeline", given("BENCH_PIPELINE")),
+        ] {
             if let Some(source) = source {
                 fs::copy(source, bench.path(name)).unwrap();
             }
@@ -54,8 +59,11 @@ impl Bench {
 
     /// The reference job, as a shell command without an output.
     pub fn reference_job(&self, input: &str) -> String {
-        let background =
-            if self.path("background.png").exists() { "--background background.png" } else { "" };
+        let background = if self.path("background.png").exists() {
+            "--background background.png"
+        } else {
+            ""
+        };
         format!(
             "flamereel {input} -q --style blog --size 960x540 --windows 30 --tween 4 --fps 20 --loop palindrome {background}"
         )
@@ -65,32 +73,53 @@ impl Bench {
     pub fn cost(&self, command: &str) -> Option<Cost> {
         let programs = std::env::var_os("PATH").unwrap_or_default();
         let ours = Path::new(BINARY).parent().map(Path::to_owned);
-        let path = std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&programs))).unwrap();
+        let path =
+            std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&programs))).unwrap();
         let mut timed = Command::new("time");
         timed
             .args(["-f", "%M", "-o", "memory", "sh", "-c", command])
             .current_dir(self.0.path())
             .env("PATH", path);
         let started = Instant::now();
-        let output = timed.stdout(Stdio::null()).output().expect("the benchmarks need GNU time");
+        let output = timed
+            .stdout(Stdio::null())
+            .output()
+            .expect("the benchmarks need GNU time");
         let seconds = started.elapsed().as_secs_f64();
         if !output.status.success() {
-            println!("not measured: `{command}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+            println!(
+                "not measured: `{command}` failed: {}",
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
             return None;
         }
-        let kibibytes: f64 = fs::read_to_string(self.path("memory")).ok()?.trim().parse().ok()?;
-        Some(Cost { seconds, megabytes: kibibytes * 1024.0 / 1e6 })
+        let kibibytes: f64 = fs::read_to_string(self.path("memory"))
+            .ok()?
+            .trim()
+            .parse()
+            .ok()?;
+        Some(Cost {
+            seconds,
+            megabytes: kibibytes * 1024.0 / 1e6,
+        })
     }
 
     /// The median time and peak memory of two commands. They take turns, so that a machine's slow spell hits both.
     pub fn compare(&self, runs: usize, first: &str, second: &str) -> Option<[Cost; 2]> {
-        let pairs: Vec<[Cost; 2]> =
-            (0..runs).map(|_| Some([self.cost(first)?, self.cost(second)?])).collect::<Option<_>>()?;
+        let pairs: Vec<[Cost; 2]> = (0..runs)
+            .map(|_| Some([self.cost(first)?, self.cost(second)?]))
+            .collect::<Option<_>>()?;
         Some([0, 1].map(|side| {
             let mut seconds: Vec<f64> = pairs.iter().map(|pair| pair[side].seconds).collect();
             seconds.sort_by(f64::total_cmp);
-            let megabytes = pairs.iter().map(|pair| pair[side].megabytes).fold(0.0, f64::max);
-            Cost { seconds: seconds[runs / 2], megabytes }
+            let megabytes = pairs
+                .iter()
+                .map(|pair| pair[side].megabytes)
+                .fold(0.0, f64::max);
+            Cost {
+                seconds: seconds[runs / 2],
+                megabytes,
+            }
         }))
     }
 }

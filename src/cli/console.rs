@@ -10,7 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 pub fn wants_color(stream: &impl IsTerminal) -> bool {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal() && !is_refused && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    stream.is_terminal()
+        && !is_refused
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 /// With stderr closed there is nobody to tell, so failures are ignored.
@@ -19,8 +21,11 @@ pub fn note(message: &str) {
 }
 
 fn labelled(label: crossterm::style::StyledContent<&str>, message: &str) {
-    let label =
-        if wants_color(&io::stderr()) { label.bold().to_string() } else { (*label.content()).to_owned() };
+    let label = if wants_color(&io::stderr()) {
+        label.bold().to_string()
+    } else {
+        (*label.content()).to_owned()
+    };
     let _ = writeln!(io::stderr(), "{label} {}", printable(message));
 }
 
@@ -42,16 +47,20 @@ pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool)
 pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(flamereel::internal::write_error(Path::new("standard output"), error))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(
+            flamereel::internal::write_error(Path::new("standard output"), error),
+        ),
         _ => Ok(()),
     }
 }
 
 /// Whole counts are written without a fraction.
 pub fn json_count(count: f64) -> serde_json::Value {
-    if count.fract() == 0.0 && count < u64::MAX as f64 { (count as u64).into() } else { json_rounded(count) }
+    if count.fract() == 0.0 && count < u64::MAX as f64 {
+        (count as u64).into()
+    } else {
+        json_rounded(count)
+    }
 }
 
 pub fn json_rounded(value: f64) -> serde_json::Value {
@@ -63,7 +72,11 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(quiet: bool) -> Self {
-        Self(if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() })
+        Self(if quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::no_length()
+        })
     }
 
     pub fn begin(&self, step: &str) {

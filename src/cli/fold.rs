@@ -12,14 +12,16 @@ use super::args::FoldArgs;
 use super::{console, render};
 
 pub fn run(args: &FoldArgs) -> Result<(), Error> {
-    let slicing = args
-        .windows
-        .map(Slicing::Count)
-        .or(args.window.map(|length| Slicing::Nanos(length.as_nanos() as u64)));
+    let slicing = args.windows.map(Slicing::Count).or(args
+        .window
+        .map(|length| Slicing::Nanos(length.as_nanos() as u64)));
     let stage = |path: &Path| {
-        render::protect_inputs(path, &args.inputs.paths, |name| render::is_numbered(name, ".folded"))?;
-        let is_directory =
-            slicing.is_some() || path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        render::protect_inputs(path, &args.inputs.paths, |name| {
+            render::is_numbered(name, ".folded")
+        })?;
+        let is_directory = slicing.is_some()
+            || path.is_dir()
+            || path.to_string_lossy().ends_with(std::path::is_separator);
         Staging::new(path, is_directory).map(|staging| (staging, is_directory))
     };
     let staging = args.output.as_deref().map(stage).transpose()?;
@@ -48,6 +50,9 @@ pub fn run(args: &FoldArgs) -> Result<(), Error> {
         .enumerate()
         .try_for_each(|(index, slice)| write(&made.join(name(index)), slice.samples.clone()))
         .map_err(failed)?;
-    console::warnings(&staging.place_series(&made, slices.len(), name)?, args.quiet);
+    console::warnings(
+        &staging.place_series(&made, slices.len(), name)?,
+        args.quiet,
+    );
     Ok(())
 }

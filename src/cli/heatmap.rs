@@ -22,13 +22,20 @@ pub struct HeatMap {
 }
 
 fn length(seconds: f64) -> String {
-    let (value, unit) = if seconds < 1.0 { (seconds * 1e3, "ms") } else { (seconds, "s") };
+    let (value, unit) = if seconds < 1.0 {
+        (seconds * 1e3, "ms")
+    } else {
+        (seconds, "s")
+    };
     format!("{} {unit}", (value * 1e3).round() / 1e3)
 }
 
 impl HeatMap {
     pub fn new(times: &[f64], range: &Range<f64>, width: usize) -> Self {
-        let (room, span) = (width.saturating_sub(GUTTER + 1).max(4), range.end - range.start);
+        let (room, span) = (
+            width.saturating_sub(GUTTER + 1).max(4),
+            range.end - range.start,
+        );
         // A column is a second where that gives a useful number of them.
         let step = if span >= 8.0 && span < (room - 1) as f64 {
             1.0
@@ -38,15 +45,36 @@ impl HeatMap {
         let start = (range.start / step).floor() * step;
         let columns = ((range.end - start) / step) as usize + 1;
         // With under a few samples a cell, the map would show the sampling rate rather than the load.
-        let rows = [MOST_ROWS, 5, 2].into_iter().find(|rows| times.len() >= 3 * rows * columns).unwrap_or(1);
-        let cell_of = |time: f64| (((time - start) / step * rows as f64) as usize).min(rows * columns - 1);
+        let rows = [MOST_ROWS, 5, 2]
+            .into_iter()
+            .find(|rows| times.len() >= 3 * rows * columns)
+            .unwrap_or(1);
+        let cell_of =
+            |time: f64| (((time - start) / step * rows as f64) as usize).min(rows * columns - 1);
         let mut cells = vec![None; rows * columns];
         cells[cell_of(range.start)..=cell_of(range.end)].fill(Some(0));
-        times.iter().for_each(|&time| *cells[cell_of(time)].get_or_insert(0) += 1);
-        let mut counts: Vec<u32> = cells.iter().flatten().copied().filter(|&count| count > 0).collect();
+        times
+            .iter()
+            .for_each(|&time| *cells[cell_of(time)].get_or_insert(0) += 1);
+        let mut counts: Vec<u32> = cells
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&count| count > 0)
+            .collect();
         counts.sort_unstable();
-        let full = counts.get(counts.len().saturating_sub(1) * 97 / 100).copied().unwrap_or(1);
-        Self { start, step, rows, cells, cell_width: (room / columns).clamp(1, 4), full }
+        let full = counts
+            .get(counts.len().saturating_sub(1) * 97 / 100)
+            .copied()
+            .unwrap_or(1);
+        Self {
+            start,
+            step,
+            rows,
+            cells,
+            cell_width: (room / columns).clamp(1, 4),
+            full,
+        }
     }
 
     fn cell(&self, count: u32, width: usize, colors: Option<Depth>) -> String {
@@ -54,9 +82,15 @@ impl HeatMap {
         match colors {
             Some(depth) if count > 0 => {
                 let color: Rgb = internal::heat(flamereel::Colors::Fire, 1.0 - 0.85 * density);
-                format!("\x1b[{}m{}\x1b[0m", depth.foreground(color), "█".repeat(width))
+                format!(
+                    "\x1b[{}m{}\x1b[0m",
+                    depth.foreground(color),
+                    "█".repeat(width)
+                )
             }
-            _ => SHADES[(density * 4.0).ceil() as usize].to_string().repeat(width),
+            _ => SHADES[(density * 4.0).ceil() as usize]
+                .to_string()
+                .repeat(width),
         }
     }
 
@@ -69,8 +103,9 @@ impl HeatMap {
                 format!("+{}", length(self.step * row as f64 / self.rows as f64))
             };
             let cell = |column: usize| {
-                self.cells[column * self.rows + row]
-                    .map_or(" ".repeat(self.cell_width), |count| self.cell(count, self.cell_width, colors))
+                self.cells[column * self.rows + row].map_or(" ".repeat(self.cell_width), |count| {
+                    self.cell(count, self.cell_width, colors)
+                })
             };
             format!(
                 "{offset:>width$} {}",
@@ -80,21 +115,33 @@ impl HeatMap {
         };
         let mut lines: Vec<String> = (0..self.rows).map(row).collect();
         let label = |column: usize| decimal(self.start + column as f64 * self.step, self.step);
-        let every = round_step((label(columns).len() + 2) as f64 / self.cell_width as f64).max(1.0) as usize;
-        let fits =
-            |&column: &usize| column * self.cell_width + label(column).len() <= columns * self.cell_width + 1;
+        let every = round_step((label(columns).len() + 2) as f64 / self.cell_width as f64).max(1.0)
+            as usize;
+        let fits = |&column: &usize| {
+            column * self.cell_width + label(column).len() <= columns * self.cell_width + 1
+        };
         let axis: String = (0..columns)
             .step_by(every)
             .filter(fits)
             .map(|column| format!("{:<width$}", label(column), width = every * self.cell_width))
             .collect();
-        lines.push(format!("{:>width$} {}", "seconds", axis.trim_end(), width = GUTTER - 1));
+        lines.push(format!(
+            "{:>width$} {}",
+            "seconds",
+            axis.trim_end(),
+            width = GUTTER - 1
+        ));
         let mut steps: Vec<u32> = (0..=4).map(|quarter| self.full * quarter / 4).collect();
         steps.dedup();
-        let key: Vec<String> =
-            steps.iter().map(|&count| format!("{} {count}", self.cell(count, 1, colors))).collect();
+        let key: Vec<String> = steps
+            .iter()
+            .map(|&count| format!("{} {count}", self.cell(count, 1, colors)))
+            .collect();
         lines.push(format!("  {}+", key.join(" ")));
-        lines.push(format!("  samples in each {}", length(self.step / self.rows as f64)));
+        lines.push(format!(
+            "  samples in each {}",
+            length(self.step / self.rows as f64)
+        ));
         lines
     }
 }

@@ -17,8 +17,11 @@ pub fn run(args: &InfoArgs) -> Result<(), Error> {
     let recording = super::read(&args.inputs.paths)?;
     let overview = Overview::new(&recording, &args.samples.options())?;
     console::warnings(&overview.warnings, args.quiet);
-    let text =
-        if args.json { as_json(&overview, args).to_string() } else { as_lines(&overview, args).join("\n") };
+    let text = if args.json {
+        as_json(&overview, args).to_string()
+    } else {
+        as_lines(&overview, args).join("\n")
+    };
     console::result(|out| writeln!(out, "{text}"))
 }
 
@@ -29,8 +32,13 @@ fn as_json(overview: &Overview<'_>, args: &InfoArgs) -> serde_json::Value {
             .collect::<Vec<_>>()
     };
     let change = |change: &internal::Shift| {
-        let [before, after, start, end] =
-            [change.before, change.after, change.during.start, change.during.end].map(json_rounded);
+        let [before, after, start, end] = [
+            change.before,
+            change.after,
+            change.during.start,
+            change.during.end,
+        ]
+        .map(json_rounded);
         json!({ "function": change.function, "before": before, "after": after, "start_s": start, "end_s": end })
     };
     json!({
@@ -77,24 +85,48 @@ fn shortened(line: &str, width: usize) -> String {
 fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
     let width = terminal_width();
     let span = overview.range.as_ref().map(|range| range.end - range.start);
-    let extent =
-        span.map_or(", no timestamps".into(), |span| format!(" over {}", internal::seconds(span, span)));
-    let samples = internal::counted(overview.samples, format!("{} sample", overview.event).trim_start());
-    let mut lines = vec![shortened(&format!("{}: {samples}{extent}", overview.format), width)];
-    if let Some(range) = overview.range.as_ref().filter(|range| range.end > range.start) {
+    let extent = span.map_or(", no timestamps".into(), |span| {
+        format!(" over {}", internal::seconds(span, span))
+    });
+    let samples = internal::counted(
+        overview.samples,
+        format!("{} sample", overview.event).trim_start(),
+    );
+    let mut lines = vec![shortened(
+        &format!("{}: {samples}{extent}", overview.format),
+        width,
+    )];
+    if let Some(range) = overview
+        .range
+        .as_ref()
+        .filter(|range| range.end > range.start)
+    {
         let colors = console::wants_color(&io::stdout()).then(Depth::of_terminal);
         lines.push(String::new());
-        lines.extend(HeatMap::new(&overview.busy_times().collect::<Vec<_>>(), range, width).lines(colors));
+        lines.extend(
+            HeatMap::new(&overview.busy_times().collect::<Vec<_>>(), range, width).lines(colors),
+        );
     }
     let mut section = |heading: &str, rows: Vec<(String, String)>| {
-        let indent = rows.iter().take(MOST_LISTED).map(|row| row.0.chars().count()).max().unwrap_or(0);
-        lines.extend([String::new(), heading.to_owned()].into_iter().filter(|_| !rows.is_empty()));
+        let indent = rows
+            .iter()
+            .take(MOST_LISTED)
+            .map(|row| row.0.chars().count())
+            .max()
+            .unwrap_or(0);
+        lines.extend(
+            [String::new(), heading.to_owned()]
+                .into_iter()
+                .filter(|_| !rows.is_empty()),
+        );
         lines.extend(
             rows.iter()
                 .take(MOST_LISTED)
                 .map(|(figure, name)| shortened(&format!("  {figure:>indent$}  {name}"), width)),
         );
-        lines.extend((rows.len() > MOST_LISTED).then(|| format!("  and {} more", rows.len() - MOST_LISTED)));
+        lines.extend(
+            (rows.len() > MOST_LISTED).then(|| format!("  and {} more", rows.len() - MOST_LISTED)),
+        );
     };
     let counts = |list: &[(&str, f64)]| {
         list.iter()
@@ -114,11 +146,17 @@ fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
             .collect(),
     );
     let when = |change: &internal::Shift| {
-        span.map_or(String::new(), |span| format!("at {}", internal::seconds(change.during.start, span)))
+        span.map_or(String::new(), |span| {
+            format!("at {}", internal::seconds(change.during.start, span))
+        })
     };
     section(
         "Largest changes",
-        overview.changes.iter().map(|change| (when(change), change.text.clone())).collect(),
+        overview
+            .changes
+            .iter()
+            .map(|change| (when(change), change.text.clone()))
+            .collect(),
     );
     let purpose = if overview.changes.is_empty() {
         "No change stands clear of noise. To render it all:"
@@ -135,14 +173,25 @@ fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
 }
 
 fn quoted(word: &str) -> String {
-    let is_plain =
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", internal::printable(word).replace('\'', r"'\''")) }
+    let is_plain = !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", internal::printable(word).replace('\'', r"'\''"))
+    }
 }
 
 fn suggested_command(overview: &Overview<'_>, args: &InfoArgs) -> String {
     let mut words = vec!["flamereel".to_owned()];
-    words.extend(args.inputs.paths.iter().map(|path| quoted(&path.to_string_lossy())));
+    words.extend(
+        args.inputs
+            .paths
+            .iter()
+            .map(|path| quoted(&path.to_string_lossy())),
+    );
     let options = args.samples.options();
     let weight = options.weight.map(|weight| weight.name().to_owned());
     let filters = [
@@ -153,15 +202,30 @@ fn suggested_command(overview: &Overview<'_>, args: &InfoArgs) -> String {
         ("weight", weight),
     ];
     words.extend(
-        filters.into_iter().filter_map(|(name, value)| Some(format!("--{name}={}", quoted(&value?)))),
+        filters
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("--{name}={}", quoted(&value?)))),
     );
     words.extend(overview.changes.first().map(|_| "--style blog".to_owned()));
     let around_change = overview.changes.first().map(|change| &change.context);
-    let narrowed = overview.range.as_ref().filter(|_| options.from.is_some() || options.to.is_some());
-    if let Some(range) = around_change.filter(|_| overview.range.is_some()).or(narrowed) {
+    let narrowed = overview
+        .range
+        .as_ref()
+        .filter(|_| options.from.is_some() || options.to.is_some());
+    if let Some(range) = around_change
+        .filter(|_| overview.range.is_some())
+        .or(narrowed)
+    {
         let step = internal::round_step((range.end - range.start) / 20.0);
-        let (from, to) = ((range.start / step).floor() * step, ((range.end / step).floor() + 1.0) * step);
-        words.push(format!("--from {} --to {}", internal::decimal(from, step), internal::decimal(to, step)));
+        let (from, to) = (
+            (range.start / step).floor() * step,
+            ((range.end / step).floor() + 1.0) * step,
+        );
+        words.push(format!(
+            "--from {} --to {}",
+            internal::decimal(from, step),
+            internal::decimal(to, step)
+        ));
     }
     words.join(" ")
 }

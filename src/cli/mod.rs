@@ -38,13 +38,19 @@ pub fn run() -> ExitCode {
             clap_complete::generate(*shell, &mut Cli::command(), "flamereel", &mut script);
             console::result(|out| out.write_all(&script))
         }
-        Some(Command::Man) => console::result(|out| clap_mangen::Man::new(Cli::command()).render(out)),
+        Some(Command::Man) => {
+            console::result(|out| clap_mangen::Man::new(Cli::command()).render(out))
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::error(&error.to_string());
-            ExitCode::from(if matches!(error, Error::Options(_)) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::Options(_)) {
+                2
+            } else {
+                1
+            })
         }
     }
 }
@@ -53,7 +59,9 @@ pub fn run() -> ExitCode {
 fn refuse_late_command(input: &Path) -> Result<(), Error> {
     if !input.exists() && Cli::command().find_subcommand(input).is_some() {
         let name = input.display();
-        return Err(Error::Options(format!("`{name}` goes before any option: flamereel {name} [OPTIONS]")));
+        return Err(Error::Options(format!(
+            "`{name}` goes before any option: flamereel {name} [OPTIONS]"
+        )));
     }
     Ok(())
 }

@@ -29,10 +29,16 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
     }
     let is_live = matches!(args.inputs.paths.as_slice(), [only] if only.as_os_str() == "-")
         && !io::stdin().is_terminal();
-    let recording = if is_live { None } else { Some(super::read(&args.inputs.paths)?) };
+    let recording = if is_live {
+        None
+    } else {
+        Some(super::read(&args.inputs.paths)?)
+    };
     let mut player = Player::new(Screen::take().map_err(terminal_error)?);
-    let Some(recording) =
-        recording.map_or_else(|| follow_stream(&mut theatre, &mut player), |whole| Ok(Some(whole)))?
+    let Some(recording) = recording.map_or_else(
+        || follow_stream(&mut theatre, &mut player),
+        |whole| Ok(Some(whole)),
+    )?
     else {
         return Ok(());
     };
@@ -44,7 +50,9 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
             warnings = show.warnings().to_vec();
             player.replay(show)
         };
-        stop = theatre.replay(&recording, cells, args.realtime, watch)?.map_err(terminal_error)?;
+        stop = theatre
+            .replay(&recording, cells, args.realtime, watch)?
+            .map_err(terminal_error)?;
     }
     drop(player);
     console::warnings(&warnings, args.quiet);
@@ -56,17 +64,23 @@ fn follow_stream(theatre: &mut Theatre, player: &mut Player) -> Result<Option<Re
     let shared = Arc::new(Mutex::new(History::default()));
     let feed = Arc::clone(&shared);
     let reader = std::thread::spawn(move || {
-        internal::read_live(&mut |piece| feed.lock().unwrap_or_else(PoisonError::into_inner).push(piece))
+        internal::read_live(&mut |piece| {
+            feed.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(piece)
+        })
     });
     let history = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let (mut first_sample, mut ended_after) = (None::<Instant>, None);
     let mut steps = 0_u32;
     loop {
         if reader.is_finished() {
-            let was_live =
-                *ended_after.get_or_insert(first_sample.map(|first| first.elapsed())) > Some(SHORTEST_LIVE);
+            let was_live = *ended_after.get_or_insert(first_sample.map(|first| first.elapsed()))
+                > Some(SHORTEST_LIVE);
             if !was_live || !history().has_unplayed() {
-                reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                reader
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 return history().whole().map(Some);
             }
         }
@@ -75,13 +89,16 @@ fn follow_stream(theatre: &mut Theatre, player: &mut Player) -> Result<Option<Re
         let played = stretch.map(|(stretch, has_moved)| {
             first_sample.get_or_insert_with(Instant::now);
             steps += u32::from(has_moved);
-            theatre.live(&stretch, cells, steps, |show, ticks| player.live_step(show, ticks, has_moved))
+            theatre.live(&stretch, cells, steps, |show, ticks| {
+                player.live_step(show, ticks, has_moved)
+            })
         });
         let stop = match played {
             // The filters may yet match something.
-            None | Some(Err(Error::NoSamples(_))) => {
-                player.screen.draw(None, "waiting for samples   q quit").and_then(|()| player.wait())
-            }
+            None | Some(Err(Error::NoSamples(_))) => player
+                .screen
+                .draw(None, "waiting for samples   q quit")
+                .and_then(|()| player.wait()),
             Some(played) => played?.map(Some),
         };
         if stop.map_err(terminal_error)? == Some(Stop::Quit) {

@@ -47,20 +47,39 @@ fn reserve_beside(output: &Path) -> Result<PathBuf, Error> {
     let mut number = 1;
     loop {
         let mut name = stem.to_owned();
-        name.push(if number == 1 { ".perf.data".into() } else { format!("-{number}.perf.data") });
+        name.push(if number == 1 {
+            ".perf.data".into()
+        } else {
+            format!("-{number}.perf.data")
+        });
         let path = output.with_file_name(name);
         match creation.open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            opened => return opened.map(|_| path.clone()).map_err(|error| write_error(&path, error)),
+            opened => {
+                return opened
+                    .map(|_| path.clone())
+                    .map_err(|error| write_error(&path, error));
+            }
         }
     }
 }
 
 fn perf(args: &RecordArgs, file: &Path) -> Command {
     let mut perf = Command::new("perf");
-    perf.args(["record", "--call-graph", &args.call_graph, "-F", &args.frequency.to_string(), "-o"])
-        .arg(Path::new(".").join(file));
-    perf.args(args.pid.into_iter().flat_map(|pid| ["-p".into(), pid.to_string()]));
+    perf.args([
+        "record",
+        "--call-graph",
+        &args.call_graph,
+        "-F",
+        &args.frequency.to_string(),
+        "-o",
+    ])
+    .arg(Path::new(".").join(file));
+    perf.args(
+        args.pid
+            .into_iter()
+            .flat_map(|pid| ["-p".into(), pid.to_string()]),
+    );
     perf
 }
 
@@ -81,8 +100,14 @@ fn record(args: &RecordArgs, file: &Path) -> Result<ExitStatus, Error> {
             if let Some(status) = child.try_wait()? {
                 return Ok(status);
             }
-            started = started.or_else(|| file.metadata().is_ok_and(|file| file.len() > 0).then(Instant::now));
-            let is_due = started.zip(args.time).is_some_and(|(started, time)| started.elapsed() >= time);
+            started = started.or_else(|| {
+                file.metadata()
+                    .is_ok_and(|file| file.len() > 0)
+                    .then(Instant::now)
+            });
+            let is_due = started
+                .zip(args.time)
+                .is_some_and(|(started, time)| started.elapsed() >= time);
             if !is_stopping && (is_due || is_interrupted()) {
                 is_stopping = true;
                 interrupt(&mut child)?;
@@ -91,14 +116,19 @@ fn record(args: &RecordArgs, file: &Path) -> Result<ExitStatus, Error> {
         }
     };
     signals::deferred(supervise).map_err(|error: io::Error| {
-        Error::Program(format!("record needs perf, which cannot be run ({error}); {INSTALL}"))
+        Error::Program(format!(
+            "record needs perf, which cannot be run ({error}); {INSTALL}"
+        ))
     })
 }
 
 /// perf finishes its file when it is interrupted.
 #[cfg(unix)]
 fn interrupt(child: &mut Child) -> io::Result<()> {
-    Ok(rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::INT)?)
+    Ok(rustix::process::kill_process(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::INT,
+    )?)
 }
 
 #[cfg(not(unix))]
@@ -109,14 +139,19 @@ fn interrupt(child: &mut Child) -> io::Result<()> {
 /// perf shares its stderr with the program, so it is asked again, about a program that does nothing.
 fn explain_failure(args: &RecordArgs, status: ExitStatus) -> Error {
     let probe = Scratch::new_in(&std::env::temp_dir()).and_then(|scratch| {
-        perf(args, &scratch.path().join("probe")).args(["--", "true"]).stdin(Stdio::null()).output()
+        perf(args, &scratch.path().join("probe"))
+            .args(["--", "true"])
+            .stdin(Stdio::null())
+            .output()
     });
     let complaint = probe
         .ok()
         .filter(|probe| !probe.status.success())
         .map(|probe| String::from_utf8_lossy(&probe.stderr).into_owned());
     let is_refusal = |text: &str| {
-        ["perf_event_paranoid", "Permission", "not permitted"].iter().any(|words| text.contains(words))
+        ["perf_event_paranoid", "Permission", "not permitted"]
+            .iter()
+            .any(|words| text.contains(words))
     };
     Error::Program(match (complaint, args.command.first()) {
         (Some(text), _) if is_refusal(&text) => {

@@ -44,10 +44,9 @@ pub fn default_stem(input: &Path) -> String {
         .filter(|name| *name != "-")
         .map_or("flamereel".into(), |name| name.to_string_lossy());
     let mut stem = name.as_ref();
-    while let Some((rest, _)) = stem
-        .rsplit_once('.')
-        .filter(|(rest, suffix)| !rest.is_empty() && SUFFIXES.contains(&suffix.to_lowercase().as_str()))
-    {
+    while let Some((rest, _)) = stem.rsplit_once('.').filter(|(rest, suffix)| {
+        !rest.is_empty() && SUFFIXES.contains(&suffix.to_lowercase().as_str())
+    }) {
         stem = rest;
     }
     stem.to_owned()
@@ -59,7 +58,9 @@ pub fn protect_inputs(
     inputs: &[PathBuf],
     is_ours: impl Fn(&str) -> bool,
 ) -> Result<(), Error> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let Ok(target) = output.canonicalize() else {
+        return Ok(());
+    };
     let is_replaced = |input: &Path| {
         input == target
             || (input.parent() == Some(&target)
@@ -91,15 +92,37 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(args: &'a RenderArgs, default_stem: &str, inputs: &[PathBuf]) -> Result<Self, Error> {
+    pub fn new(
+        args: &'a RenderArgs,
+        default_stem: &str,
+        inputs: &[PathBuf],
+    ) -> Result<Self, Error> {
         let options = args.options()?;
-        let default =
-            || PathBuf::from(format!("{default_stem}.{}", sites::default_format(options.target).name()));
-        let paths = if args.outputs.is_empty() { vec![default()] } else { args.outputs.clone() };
+        let default = || {
+            PathBuf::from(format!(
+                "{default_stem}.{}",
+                sites::default_format(options.target).name()
+            ))
+        };
+        let paths = if args.outputs.is_empty() {
+            vec![default()]
+        } else {
+            args.outputs.clone()
+        };
         let read = [inputs, &args.look.files()].concat();
-        paths.iter().try_for_each(|path| protect_inputs(path, &read, |name| is_numbered(name, ".png")))?;
-        let outputs = paths.iter().map(|path| Output::new(path, &options)).collect::<Result<_, _>>()?;
-        Ok(Self { args, options, paths, outputs })
+        paths
+            .iter()
+            .try_for_each(|path| protect_inputs(path, &read, |name| is_numbered(name, ".png")))?;
+        let outputs = paths
+            .iter()
+            .map(|path| Output::new(path, &options))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            args,
+            options,
+            paths,
+            outputs,
+        })
     }
 
     pub fn run(self, read: impl FnOnce() -> Result<Recording, Error>) -> Result<(), Error> {
@@ -119,11 +142,16 @@ impl<'a> Job<'a> {
             .into_iter()
             .map(|finished| finished.put_in_place())
             .collect::<Result<Vec<Report>, _>>()?;
-        console::warnings(reports.iter().flat_map(|report| &report.warnings), reporting.quiet);
+        console::warnings(
+            reports.iter().flat_map(|report| &report.warnings),
+            reporting.quiet,
+        );
         let seconds = started.elapsed().as_secs_f64();
         match (reporting.json, reporting.quiet) {
             (true, _) => console::result(|out| {
-                reports.iter().try_for_each(|report| writeln!(out, "{}", as_json(report)))
+                reports
+                    .iter()
+                    .try_for_each(|report| writeln!(out, "{}", as_json(report)))
             }),
             (_, true) => Ok(()),
             _ => console::result(|out| {
@@ -136,11 +164,23 @@ impl<'a> Job<'a> {
 }
 
 fn summary(report: &Report, seconds: f64) -> String {
-    let Report { output, width, height, duration, .. } = report;
+    let Report {
+        output,
+        width,
+        height,
+        duration,
+        ..
+    } = report;
     let frames = internal::counted(report.frames as f64, "frame");
-    let length = if report.frames > 1 { format!("{frames}, {duration:.1} s") } else { frames };
-    let (samples, windows) =
-        (internal::counted(report.samples, "sample"), internal::counted(report.windows as f64, "window"));
+    let length = if report.frames > 1 {
+        format!("{frames}, {duration:.1} s")
+    } else {
+        frames
+    };
+    let (samples, windows) = (
+        internal::counted(report.samples, "sample"),
+        internal::counted(report.windows as f64, "window"),
+    );
     let reduced = if report.reduced.is_empty() {
         String::new()
     } else {
@@ -155,7 +195,10 @@ fn summary(report: &Report, seconds: f64) -> String {
 
 fn as_json(report: &Report) -> serde_json::Value {
     let caption = |caption: &flamereel::Caption| {
-        let (start, end) = (console::json_rounded(caption.start), console::json_rounded(caption.end));
+        let (start, end) = (
+            console::json_rounded(caption.start),
+            console::json_rounded(caption.end),
+        );
         json!({ "text": caption.text, "start_s": start, "end_s": end, "function": caption.function })
     };
     json!({

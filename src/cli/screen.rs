@@ -38,17 +38,29 @@ impl Screen {
             report_panic(panic);
         }));
         let depth = super::console::wants_color(&io::stdout()).then(Depth::of_terminal);
-        let screen = Self { painter: Painter::new(depth), size: (0, 0), status: String::new() };
+        let screen = Self {
+            painter: Painter::new(depth),
+            size: (0, 0),
+            status: String::new(),
+        };
         let mut is_taken = IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
         terminal::enable_raw_mode()?;
         *is_taken = true;
-        execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)?;
+        execute!(
+            io::stdout(),
+            terminal::EnterAlternateScreen,
+            terminal::DisableLineWrap,
+            cursor::Hide
+        )?;
         Ok(screen)
     }
 
     /// The columns and rows that a picture has, above the status line. Clears the screen if they have changed.
     pub fn measure(&mut self) -> io::Result<(u16, u16)> {
-        let size = terminal::size().ok().filter(|size| size.0 > 0 && size.1 > 0).unwrap_or((80, 24));
+        let size = terminal::size()
+            .ok()
+            .filter(|size| size.0 > 0 && size.1 > 0)
+            .unwrap_or((80, 24));
         if std::mem::replace(&mut self.size, size) != size {
             self.painter.forget();
             self.status.clear();
@@ -58,11 +70,15 @@ impl Screen {
     }
 
     pub fn draw(&mut self, picture: Option<Vec<Vec<Cell>>>, status: &str) -> io::Result<()> {
-        let mut out = picture.map(|rows| self.painter.paint(rows)).unwrap_or_default();
+        let mut out = picture
+            .map(|rows| self.painter.paint(rows))
+            .unwrap_or_default();
         if self.status != status && self.size.1 > 1 {
             status.clone_into(&mut self.status);
-            let shown: String =
-                flamereel::internal::printable(status).chars().take(usize::from(self.size.0) - 1).collect();
+            let shown: String = flamereel::internal::printable(status)
+                .chars()
+                .take(usize::from(self.size.0) - 1)
+                .collect();
             out += &format!("\x1b[0m\x1b[{};1H{shown}\x1b[K", self.size.1);
         }
         write_out(&out)

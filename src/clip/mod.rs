@@ -77,8 +77,12 @@ impl<'a> Clip<'a> {
             Style::Fire => Background::Fireplace,
             Style::Blog => Background::Color(Inks::new(picture.theme, None).ground.opaque()),
         });
-        let open_setting =
-            || setting.map_or_else(|| Setting::open(&background, &typeface, &mut warnings).map(Arc::new), Ok);
+        let open_setting = || {
+            setting.map_or_else(
+                || Setting::open(&background, &typeface, &mut warnings).map(Arc::new),
+                Ok,
+            )
+        };
         let (profile, setting) = rayon::join(|| profile(&selection, options, style), open_setting);
         let (profile, setting) = (profile?, setting?);
         let captions = wording::captions(&selection, &profile, options, &mut warnings);
@@ -124,7 +128,11 @@ fn profile(selection: &Selection<'_>, options: &Options, style: Style) -> Result
     let spec = ProfileSpec {
         raw: picture.raw,
         reverse: view.reverse,
-        order: if style == Style::Fire { Order::HeavyInTheMiddle } else { Order::Alphabetical },
+        order: if style == Style::Fire {
+            Order::HeavyInTheMiddle
+        } else {
+            Order::Alphabetical
+        },
         // A cumulative graph never shows the shares that a caption would state.
         find_changes: !view.no_captions && !options.windows.cumulative,
         search: search.as_ref(),

@@ -35,7 +35,10 @@ pub fn captions(
         function: Some(change.function),
     };
     let mut captions: Vec<Caption> = profile.changes.iter().map(found).collect();
-    let (first, last) = (selection.seconds(selection.range.0), selection.seconds(selection.range.1));
+    let (first, last) = (
+        selection.seconds(selection.range.0),
+        selection.seconds(selection.range.1),
+    );
     for (time, text) in &options.view.captions {
         let (start, text) = (time.as_secs_f64(), printable(text).into_owned());
         if start > last || options.samples.from.is_some_and(|from| *time < from) {
@@ -43,7 +46,12 @@ pub fn captions(
                 "the caption '{text}' is outside the clip's {first:.2} s to {last:.2} s, and is left out"
             ));
         } else {
-            captions.push(Caption { text, start, end: start, function: None });
+            captions.push(Caption {
+                text,
+                start,
+                end: start,
+                function: None,
+            });
         }
     }
     captions.sort_by(|a, b| a.start.total_cmp(&b.start));
@@ -90,30 +98,49 @@ impl Clip<'_> {
             _ => "flamegraph",
         };
         let default_title = || {
-            self.subject()
-                .map_or_else(|| kind[..1].to_uppercase() + &kind[1..], |subject| format!("{subject}: {kind}"))
+            self.subject().map_or_else(
+                || kind[..1].to_uppercase() + &kind[1..],
+                |subject| format!("{subject}: {kind}"),
+            )
         };
         let is_blog = self.style == Style::Blog;
-        let title = picture.title.clone().or_else(|| is_blog.then(default_title));
+        let title = picture
+            .title
+            .clone()
+            .or_else(|| is_blog.then(default_title));
         (
             title.unwrap_or_default(),
-            picture.subtitle.clone().or_else(|| is_blog.then(|| self.extent())).unwrap_or_default(),
+            picture
+                .subtitle
+                .clone()
+                .or_else(|| is_blog.then(|| self.extent()))
+                .unwrap_or_default(),
         )
     }
 
     pub fn alt_text(&self, is_animated: bool) -> String {
-        let graph = if self.options.view.flamechart { "flame chart" } else { "flamegraph" };
+        let graph = if self.options.view.flamechart {
+            "flame chart"
+        } else {
+            "flamegraph"
+        };
         let mut text = format!("{} {graph}", if is_animated { "An animated" } else { "A" });
         text.extend(self.subject().map(|subject| format!(" of {subject}")));
         if self.style == Style::Fire {
             text.push_str(", drawn as a fire");
         }
         text += &format!(": {}.", self.extent());
-        if let Some((function, share)) =
-            self.profile.hottest(8).into_iter().find(|(function, _)| !function.opaque)
+        if let Some((function, share)) = self
+            .profile
+            .hottest(8)
+            .into_iter()
+            .find(|(function, _)| !function.opaque)
         {
-            text +=
-                &format!(" The hottest named function is {} ({}).", function.label, units::percent(share));
+            text += &format!(
+                " The hottest named function is {} ({}).",
+                function.label,
+                units::percent(share)
+            );
         }
         for caption in self.captions.iter().filter(|_| is_animated) {
             let when = units::seconds(caption.start, self.selection.duration());

@@ -25,11 +25,20 @@ fn encoder(format: Format) -> &'static str {
 
 /// Whether ffmpeg is there and can write this format.
 pub fn check(format: Format) -> Result<()> {
-    let listing = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
+    let listing = Command::new("ffmpeg")
+        .args(["-hide_banner", "-encoders"])
+        .stdin(Stdio::null())
+        .output();
     let listing = listing.map_err(|error| {
-        Error::Program(format!(".{} needs ffmpeg, which cannot be run ({error}); {INSTALL}", format.name()))
+        Error::Program(format!(
+            ".{} needs ffmpeg, which cannot be run ({error}); {INSTALL}",
+            format.name()
+        ))
     })?;
-    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == encoder(format)) {
+    if String::from_utf8_lossy(&listing.stdout)
+        .split_whitespace()
+        .any(|word| word == encoder(format))
+    {
         return Ok(());
     }
     Err(Error::Program(format!(
@@ -78,22 +87,41 @@ fn colour_care(strain: f64) -> String {
     )
 }
 
-pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<'_>) -> Result<Encoded> {
+pub fn encode(
+    format: Format,
+    animation: &Animation<'_>,
+    strain: f64,
+    job: &Job<'_>,
+) -> Result<Encoded> {
     let (timing, (width, height)) = (&animation.timing, animation.size);
     let input = format!(
         "-v error -y -f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {:.4} -i pipe:0",
         timing.fps
     );
-    let output =
-        format!("-c:v {} -fflags +bitexact {}", encoder(format), output_arguments(format, animation, strain));
+    let output = format!(
+        "-c:v {} -fflags +bitexact {}",
+        encoder(format),
+        output_arguments(format, animation, strain)
+    );
     // The prefix keeps a name like `-x.mp4` or `a:b.mp4` a file name.
     let mut target = OsString::from("file:");
     target.push(job.path);
     let mut command = Command::new("ffmpeg");
-    command.args(input.split_whitespace()).args(output.split_whitespace()).arg(target);
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-    let child = spawned.map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))?;
-    let (count, held) = (timing.played_ticks(), (timing.hold * timing.fps).round() as usize);
+    command
+        .args(input.split_whitespace())
+        .args(output.split_whitespace())
+        .arg(target);
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn();
+    let child = spawned
+        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))?;
+    let (count, held) = (
+        timing.played_ticks(),
+        (timing.hold * timing.fps).round() as usize,
+    );
     let send_all = |child: &mut Child| {
         let mut stdin = child.stdin.take()?;
         let send = |played: usize, frame: Vec<[u8; 4]>| {
@@ -105,8 +133,12 @@ pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<
         };
         animation.stream(count, straight_pixels, send).ok()
     };
-    let (sent, status, complaints) = converse(child, send_all).map_err(Error::writing(job.shown_path))?;
-    if !status.success() || sent.is_none() || job.path.metadata().map_or(true, |file| file.len() == 0) {
+    let (sent, status, complaints) =
+        converse(child, send_all).map_err(Error::writing(job.shown_path))?;
+    if !status.success()
+        || sent.is_none()
+        || job.path.metadata().map_or(true, |file| file.len() == 0)
+    {
         return Err(Error::Program(format!(
             "ffmpeg could not write {} ({status}): {complaints}",
             job.shown_path.display()
@@ -117,5 +149,8 @@ pub fn encode(format: Format, animation: &Animation<'_>, strain: f64, job: &Job<
     } else {
         (width, height)
     };
-    Ok(Encoded { frames: count + held, size })
+    Ok(Encoded {
+        frames: count + held,
+        size,
+    })
 }

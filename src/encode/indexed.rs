@@ -49,14 +49,26 @@ impl<'a> Indexer<'a> {
     pub fn new(animation: Animation<'a>) -> Self {
         let backdrop = animation.backdrop();
         let has_holes = |frame: usize| {
-            pixels(backdrop.behind(frame)).iter().fold(255, |least, pixel| pixel[3].min(least)) < 128
+            pixels(backdrop.behind(frame))
+                .iter()
+                .fold(255, |least, pixel| pixel[3].min(least))
+                < 128
         };
-        let (palette, see_through) =
-            rayon::join(|| Palette::new(&animation), || (0..backdrop.len()).any(has_holes));
+        let (palette, see_through) = rayon::join(
+            || Palette::new(&animation),
+            || (0..backdrop.len()).any(has_holes),
+        );
         let backgrounds = (0..backdrop.len()).map(|_| OnceLock::new()).collect();
-        let indexer = Self { palette, animation, backgrounds, see_through, lookups: Spares::default() };
-        let mut used: Vec<usize> =
-            (0..indexer.animation.timing.ticks).map(|tick| indexer.animation.backdrop_frame(tick)).collect();
+        let indexer = Self {
+            palette,
+            animation,
+            backgrounds,
+            see_through,
+            lookups: Spares::default(),
+        };
+        let mut used: Vec<usize> = (0..indexer.animation.timing.ticks)
+            .map(|tick| indexer.animation.backdrop_frame(tick))
+            .collect();
         used.dedup();
         for frame in used {
             indexer.backgrounds[frame]
@@ -69,23 +81,35 @@ impl<'a> Indexer<'a> {
     fn joined(&self, index: u8, left: u8, color: Rgb, tolerance: f32) -> u8 {
         let own = self.palette.colors[usize::from(index)];
         let is_exact = usize::from(index) <= self.palette.exact && own == color;
-        let is_near =
-            || color.distance_squared(self.palette.colors[usize::from(left)]) as f32 <= tolerance * tolerance;
-        if tolerance > 0.0 && left != CLEAR && !is_exact && is_near() { left } else { index }
+        let is_near = || {
+            color.distance_squared(self.palette.colors[usize::from(left)]) as f32
+                <= tolerance * tolerance
+        };
+        if tolerance > 0.0 && left != CLEAR && !is_exact && is_near() {
+            left
+        } else {
+            index
+        }
     }
 
     fn dither(&self, bare: Pixmap) -> (Pixmap, Vec<u8>) {
         const BAND: usize = 16;
         let width = bare.width() as usize;
         let mut indices = vec![CLEAR; pixels(&bare).len()];
-        indices.par_chunks_mut(width * BAND).zip(pixels(&bare).par_chunks(width * BAND)).for_each(
-            |(indices, pixels)| {
-                let rows = indices.chunks_mut(width).zip(pixels.chunks(width)).enumerate();
+        indices
+            .par_chunks_mut(width * BAND)
+            .zip(pixels(&bare).par_chunks(width * BAND))
+            .for_each(|(indices, pixels)| {
+                let rows = indices
+                    .chunks_mut(width)
+                    .zip(pixels.chunks(width))
+                    .enumerate();
                 self.lookups.lend(Lookup::new, |lookup| {
-                    rows.for_each(|(y, (indices, pixels))| self.dither_row(y, pixels, indices, lookup))
+                    rows.for_each(|(y, (indices, pixels))| {
+                        self.dither_row(y, pixels, indices, lookup)
+                    })
                 });
-            },
-        );
+            });
         (bare, indices)
     }
 
@@ -97,18 +121,28 @@ impl<'a> Indexer<'a> {
         let strength = (1.0 - 2.0 * coarseness).max(0.0) / 8.0;
         let mut left = CLEAR;
         for (x, (index, &pixel)) in indices.iter_mut().zip(pixels).enumerate() {
-            let Some(color) = visible(pixel) else { continue };
+            let Some(color) = visible(pixel) else {
+                continue;
+            };
             *index = lookup.index(&self.palette, color);
             let is_close = |at: usize| {
-                pixels.get(at).is_none_or(|&[r, g, b, _]| color.distance_squared(Rgb([r, g, b])) <= 3)
+                pixels
+                    .get(at)
+                    .is_none_or(|&[r, g, b, _]| color.distance_squared(Rgb([r, g, b])) <= 3)
             };
             let is_smooth = is_close(x.wrapping_sub(2)) && is_close(x + 2);
             let nearest = self.palette.colors[usize::from(*index)];
             if is_smooth && nearest != color {
-                *index = lookup
-                    .index(&self.palette, color.mix(nearest, -f32::from(BAYER[y % 4][x % 4]) * strength));
+                *index = lookup.index(
+                    &self.palette,
+                    color.mix(nearest, -f32::from(BAYER[y % 4][x % 4]) * strength),
+                );
             }
-            let slack = if self.palette.has_slack && !is_smooth { 10.0 } else { 0.0 };
+            let slack = if self.palette.has_slack && !is_smooth {
+                10.0
+            } else {
+                0.0
+            };
             *index = self.joined(*index, left, color, slack + 9.0 * coarseness);
             left = *index;
         }
@@ -121,8 +155,9 @@ impl<'a> Indexer<'a> {
             .expect("`new` dithers every frame that a tick shows");
         indices.clone_from(bare_indices);
         self.animation.with_frame(tick, |frame| {
-            self.lookups
-                .lend(Lookup::new, |lookup| self.map_drawn(pixels(frame), pixels(bare), indices, lookup))
+            self.lookups.lend(Lookup::new, |lookup| {
+                self.map_drawn(pixels(frame), pixels(bare), indices, lookup)
+            })
         });
     }
 
@@ -131,7 +166,10 @@ impl<'a> Indexer<'a> {
         let tolerance = 70.0 * self.animation.coarseness.min(1.2);
         let mut last = ([0; 4], CLEAR);
         let mut map = |frame: &[Pixel], bare: &[Pixel], indices: &mut [u8]| {
-            if frame.iter().fold(true, |same, &pixel| same & (pixel == last.0)) {
+            if frame
+                .iter()
+                .fold(true, |same, &pixel| same & (pixel == last.0))
+            {
                 return indices.fill(last.1);
             }
             for ((&pixel, &bare), index) in frame.iter().zip(bare).zip(indices) {
@@ -141,17 +179,29 @@ impl<'a> Indexer<'a> {
                     last = (
                         pixel,
                         visible(pixel).map_or(CLEAR, |color| {
-                            self.joined(lookup.index(&self.palette, color), last.1, color, tolerance)
+                            self.joined(
+                                lookup.index(&self.palette, color),
+                                last.1,
+                                color,
+                                tolerance,
+                            )
                         }),
                     );
                 }
                 *index = last.1;
             }
         };
-        let ((frame, frame_rest), (bare, bare_rest), (indices, indices_rest)) =
-            (frame.as_chunks::<RUN>(), bare.as_chunks::<RUN>(), indices.as_chunks_mut::<RUN>());
+        let ((frame, frame_rest), (bare, bare_rest), (indices, indices_rest)) = (
+            frame.as_chunks::<RUN>(),
+            bare.as_chunks::<RUN>(),
+            indices.as_chunks_mut::<RUN>(),
+        );
         for ((frame, bare), indices) in frame.iter().zip(bare).zip(indices) {
-            if frame.iter().zip(bare).fold(false, |differs, (a, b)| differs | (a != b)) {
+            if frame
+                .iter()
+                .zip(bare)
+                .fold(false, |differs, (a, b)| differs | (a != b))
+            {
                 map(frame, bare, indices);
             }
         }

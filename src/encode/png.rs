@@ -21,23 +21,39 @@ use crate::options::Loop;
 use crate::render::{pixels, straight_pixels};
 
 pub fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Result<Vec<u8>> {
-    let (mut file, is_opaque) = (Vec::new(), pixels(frame).iter().all(|pixel| pixel[3] == 255));
+    let (mut file, is_opaque) = (
+        Vec::new(),
+        pixels(frame).iter().all(|pixel| pixel[3] == 255),
+    );
     let (bytes, color) = match is_opaque {
         true => (
-            pixels(frame).iter().map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<_>>().into_flattened(),
+            pixels(frame)
+                .iter()
+                .map(|&[r, g, b, _]| [r, g, b])
+                .collect::<Vec<_>>()
+                .into_flattened(),
             ExtendedColorType::Rgb8,
         ),
-        false => (straight_pixels(frame).into_flattened(), ExtendedColorType::Rgba8),
+        false => (
+            straight_pixels(frame).into_flattened(),
+            ExtendedColorType::Rgba8,
+        ),
     };
     let encoder = PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive);
-    encoder.write_image(&bytes, frame.width(), frame.height(), color).map_err(io::Error::other)?;
+    encoder
+        .write_image(&bytes, frame.width(), frame.height(), color)
+        .map_err(io::Error::other)?;
     Ok(file)
 }
 
 pub fn still(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
     let file = animation.with_frame(0, |frame| true_color(frame, CompressionType::Default));
-    file.and_then(|bytes| fs::write(job.path, bytes)).map_err(Error::writing(job.shown_path))?;
-    Ok(Encoded { frames: 1, size: animation.size })
+    file.and_then(|bytes| fs::write(job.path, bytes))
+        .map_err(Error::writing(job.shown_path))?;
+    Ok(Encoded {
+        frames: 1,
+        size: animation.size,
+    })
 }
 
 pub fn frame_name(index: usize) -> String {
@@ -59,8 +75,15 @@ pub fn frames(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
             .try_for_each(|played| fs::write(job.path.join(frame_name(played)), &file))
             .map_err(&failed)
     };
-    animation.stream(timing.ticks, |frame| true_color(frame, CompressionType::Fast), write)?;
-    Ok(Encoded { frames: timing.played_ticks(), size: animation.size })
+    animation.stream(
+        timing.ticks,
+        |frame| true_color(frame, CompressionType::Fast),
+        write,
+    )?;
+    Ok(Encoded {
+        frames: timing.played_ticks(),
+        size: animation.size,
+    })
 }
 
 pub fn apng(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
@@ -75,8 +98,13 @@ pub fn indexed(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
         indexer.frame(tick, &mut indices);
         bytemuck::cast_vec::<u8, [u8; 1]>(indices)
     };
-    write_frames(&indexer.animation, job, Some(indexer.palette.bytes()), frame)
-        .map_err(Error::writing(job.shown_path))
+    write_frames(
+        &indexer.animation,
+        job,
+        Some(indexer.palette.bytes()),
+        frame,
+    )
+    .map_err(Error::writing(job.shown_path))
 }
 
 /// One frame, compressed.
@@ -88,38 +116,76 @@ struct Patch {
 }
 
 /// `N` is the bytes in a pixel. In both RGBA and the palette, zeros are transparent.
-fn compress<const N: usize>(before: &[[u8; N]], after: &[[u8; N]], size: (u32, u32)) -> io::Result<Patch> {
+fn compress<const N: usize>(
+    before: &[[u8; N]],
+    after: &[[u8; N]],
+    size: (u32, u32),
+) -> io::Result<Patch> {
     let width = size.0 as usize;
     let crop = if before.is_empty() {
         Crop::whole(size)
     } else {
         Crop::of_change(before, after, width).unwrap_or(Crop::ONE_PIXEL)
     };
-    let is_opaque = |pixel: &[u8; N]| if N == 1 { pixel[0] != 0 } else { pixel[N - 1] == 255 };
+    let is_opaque = |pixel: &[u8; N]| {
+        if N == 1 {
+            pixel[0] != 0
+        } else {
+            pixel[N - 1] == 255
+        }
+    };
     let is_overlay = !before.is_empty() && crop.rows_of(after, width).flatten().all(is_opaque);
     let mut scanlines = Vec::with_capacity(crop.rows.len() * (crop.columns.len() * N + 1));
-    for (old, new) in
-        crop.rows_of(if is_overlay { before } else { after }, width).zip(crop.rows_of(after, width))
+    for (old, new) in crop
+        .rows_of(if is_overlay { before } else { after }, width)
+        .zip(crop.rows_of(after, width))
     {
         // Filter 0: prediction only hurts between flat colours and holes.
         scanlines.push(0);
         old.iter().zip(new).for_each(|(old, new)| {
-            scanlines.extend_from_slice(if is_overlay && old == new { &[0; N] } else { new })
+            scanlines.extend_from_slice(if is_overlay && old == new {
+                &[0; N]
+            } else {
+                new
+            })
         });
     }
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(5));
     encoder.write_all(&scanlines)?;
-    Ok(Patch { crop, is_overlay, data: encoder.finish()? })
+    Ok(Patch {
+        crop,
+        is_overlay,
+        data: encoder.finish()?,
+    })
 }
 
 fn frame_control(sequence: u32, patch: &Patch, timing: &Timing, played: usize) -> Vec<u8> {
-    let per_second = if timing.start_of(played + 1) - timing.start_of(played) < 60.0 { 1000.0 } else { 50.0 };
+    let per_second = if timing.start_of(played + 1) - timing.start_of(played) < 60.0 {
+        1000.0
+    } else {
+        50.0
+    };
     let units = |played: usize| (timing.start_of(played) * per_second).round();
     let Crop { columns, rows } = &patch.crop;
-    let place = [sequence, columns.len() as u32, rows.len() as u32, columns.start as u32, rows.start as u32]
-        .map(u32::to_be_bytes);
-    let delay = [(units(played + 1) - units(played)) as u16, per_second as u16].map(u16::to_be_bytes);
-    [place.as_flattened(), delay.as_flattened(), &[0, u8::from(patch.is_overlay)]].concat()
+    let place = [
+        sequence,
+        columns.len() as u32,
+        rows.len() as u32,
+        columns.start as u32,
+        rows.start as u32,
+    ]
+    .map(u32::to_be_bytes);
+    let delay = [
+        (units(played + 1) - units(played)) as u16,
+        per_second as u16,
+    ]
+    .map(u16::to_be_bytes);
+    [
+        place.as_flattened(),
+        delay.as_flattened(),
+        &[0, u8::from(patch.is_overlay)],
+    ]
+    .concat()
 }
 
 fn write_frames<const N: usize>(
@@ -128,10 +194,18 @@ fn write_frames<const N: usize>(
     palette: Option<Vec<u8>>,
     frame: impl Fn(usize) -> Vec<[u8; N]> + Sync,
 ) -> io::Result<Encoded> {
-    let (timing, size, count) = (&animation.timing, animation.size, animation.timing.played_ticks());
+    let (timing, size, count) = (
+        &animation.timing,
+        animation.size,
+        animation.timing.played_ticks(),
+    );
     let mut file = BufWriter::new(File::create(job.path)?);
     let mut encoder = png::Encoder::new(&mut file, size.0, size.1);
-    encoder.set_color(if palette.is_some() { png::ColorType::Indexed } else { png::ColorType::Rgba });
+    encoder.set_color(if palette.is_some() {
+        png::ColorType::Indexed
+    } else {
+        png::ColorType::Rgba
+    });
     if let Some(palette) = palette {
         encoder.set_palette(palette);
         encoder.set_trns(vec![0]);
@@ -141,14 +215,21 @@ fn write_frames<const N: usize>(
     if count > 1 {
         writer.write_chunk(
             chunk::acTL,
-            [count as u32, u32::from(timing.looping == Loop::Once)].map(u32::to_be_bytes).as_flattened(),
+            [count as u32, u32::from(timing.looping == Loop::Once)]
+                .map(u32::to_be_bytes)
+                .as_flattened(),
         )?;
     }
     let mut frames = vec![Vec::new()];
     for start in (0..count).step_by(animation.batch_size(N)) {
         let batch = start..count.min(start + animation.batch_size(N));
         frames.drain(..frames.len() - 1);
-        frames.par_extend(batch.clone().into_par_iter().map(|played| frame(timing.forward_tick(played))));
+        frames.par_extend(
+            batch
+                .clone()
+                .into_par_iter()
+                .map(|played| frame(timing.forward_tick(played))),
+        );
         let patches: Vec<Patch> = frames
             .par_windows(2)
             .map(|pair| compress(&pair[0], &pair[1], size))
@@ -156,7 +237,10 @@ fn write_frames<const N: usize>(
         for (played, patch) in batch.zip(patches) {
             let sequence = (2 * played as u32).saturating_sub(1);
             if count > 1 {
-                writer.write_chunk(chunk::fcTL, &frame_control(sequence, &patch, timing, played))?;
+                writer.write_chunk(
+                    chunk::fcTL,
+                    &frame_control(sequence, &patch, timing, played),
+                )?;
             }
             match played {
                 0 => writer.write_chunk(chunk::IDAT, &patch.data)?,
@@ -170,5 +254,8 @@ fn write_frames<const N: usize>(
     }
     writer.finish()?;
     file.flush()?;
-    Ok(Encoded { frames: count, size })
+    Ok(Encoded {
+        frames: count,
+        size,
+    })
 }

@@ -39,15 +39,26 @@ struct Timeline {
 impl Timeline {
     fn new(animation: &Animation<'_>, seconds: &[f64]) -> Self {
         let (timing, duration) = (&animation.timing, animation.timing.duration());
-        let mut keys: Vec<(f64, usize)> = seconds.iter().map(|second| second / duration).zip(0..).collect();
+        let mut keys: Vec<(f64, usize)> = seconds
+            .iter()
+            .map(|second| second / duration)
+            .zip(0..)
+            .collect();
         match timing.looping {
-            Loop::Palindrome if keys.len() > 1 => {
-                keys.extend(keys.clone().into_iter().rev().skip(1).map(|(part, scene)| (1.0 - part, scene)))
-            }
+            Loop::Palindrome if keys.len() > 1 => keys.extend(
+                keys.clone()
+                    .into_iter()
+                    .rev()
+                    .skip(1)
+                    .map(|(part, scene)| (1.0 - part, scene)),
+            ),
             _ => keys.push((1.0, seconds.len() - 1)),
         }
-        let repeat =
-            if timing.looping == Loop::Once { r#"fill="freeze""# } else { r#"repeatCount="indefinite""# };
+        let repeat = if timing.looping == Loop::Once {
+            r#"fill="freeze""#
+        } else {
+            r#"repeatCount="indefinite""#
+        };
         Self {
             keys,
             common: format!(r#"dur="{duration:.3}s" {repeat}"#),
@@ -71,13 +82,25 @@ impl Timeline {
         // In a morph, what cannot glide changes halfway between two keys.
         let is_early = |key: usize| is_discrete && self.is_morph && key > 0;
         let part = |key: usize| {
-            if is_early(key) { (self.keys[key - 1].0 + self.keys[key].0) / 2.0 } else { self.keys[key].0 }
+            if is_early(key) {
+                (self.keys[key - 1].0 + self.keys[key].0) / 2.0
+            } else {
+                self.keys[key].0
+            }
         };
-        let time =
-            |&key: &usize| format!("{:.4}", part(key)).trim_end_matches('0').trim_end_matches('.').to_owned();
+        let time = |&key: &usize| {
+            format!("{:.4}", part(key))
+                .trim_end_matches('0')
+                .trim_end_matches('.')
+                .to_owned()
+        };
         let times: Vec<String> = needed.iter().map(time).collect();
         let values: Vec<&str> = needed.iter().map(|&key| value(key)).collect();
-        let mode = if is_discrete { r#" calcMode="discrete""# } else { "" };
+        let mode = if is_discrete {
+            r#" calcMode="discrete""#
+        } else {
+            ""
+        };
         format!(
             r#"<animate attributeName="{attribute}" {}{mode} keyTimes="{}" values="{}"/>"#,
             self.common,
@@ -88,8 +111,15 @@ impl Timeline {
 
     /// A group that is there only in some scenes.
     fn showing(&self, is_shown: &[bool], content: &str) -> String {
-        let values: Vec<&str> = is_shown.iter().map(|&shown| if shown { "inline" } else { "none" }).collect();
-        format!(r#"<g display="{}">{}{content}</g>"#, values[0], self.animate("display", &values, true))
+        let values: Vec<&str> = is_shown
+            .iter()
+            .map(|&shown| if shown { "inline" } else { "none" })
+            .collect();
+        format!(
+            r#"<g display="{}">{}{content}</g>"#,
+            values[0],
+            self.animate("display", &values, true)
+        )
     }
 }
 
@@ -107,20 +137,41 @@ fn morphing_shape(timeline: &Timeline, appearances: &[(usize, Shape)], scenes: u
     let (mut outlines, mut fills) = (Vec::with_capacity(scenes), Vec::with_capacity(scenes));
     for scene in 0..scenes {
         let next = appearances.partition_point(|appearance| appearance.0 < scene);
-        let is_due = appearances.get(next).is_some_and(|appearance| appearance.0 <= scene + 1);
+        let is_due = appearances
+            .get(next)
+            .is_some_and(|appearance| appearance.0 <= scene + 1);
         let (at, shape) = appearances[if is_due { next } else { next.saturating_sub(1) }];
         let mut outline = String::new();
-        markup::push_path_data(&mut outline, &if at == scene { shape.form } else { collapsed(shape.form) });
+        markup::push_path_data(
+            &mut outline,
+            &if at == scene {
+                shape.form
+            } else {
+                collapsed(shape.form)
+            },
+        );
         outlines.push(outline);
         fills.push(shape.fill.to_string());
     }
     let motion = timeline.animate("d", &outlines, false) + &timeline.animate("fill", &fills, true);
-    format!(r#"<path fill="{}" d="{}">{motion}</path>"#, fills[0], outlines[0])
+    format!(
+        r#"<path fill="{}" d="{}">{motion}</path>"#,
+        fills[0], outlines[0]
+    )
 }
 
 fn text_element(animation: &Animation<'_>, text: &Text) -> String {
-    let Text { x, size, ink, content, .. } = text;
-    let (y, width) = (text.baseline(), animation.clip.typeface.width(content, *size));
+    let Text {
+        x,
+        size,
+        ink,
+        content,
+        ..
+    } = text;
+    let (y, width) = (
+        text.baseline(),
+        animation.clip.typeface.width(content, *size),
+    );
     format!(
         r#"<text x="{x}" y="{y}" font-size="{size:.1}" fill="{ink}" textLength="{width}">{}</text>"#,
         markup::escape(content)
@@ -132,18 +183,25 @@ fn morphing(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) ->
     let mut shapes: BTreeMap<(Role, u32), Vec<(usize, Shape)>> = BTreeMap::new();
     let mut texts: BTreeMap<String, Vec<bool>> = BTreeMap::new();
     for (index, scene) in scenes.iter().enumerate() {
-        scene
-            .shapes
-            .iter()
-            .for_each(|shape| shapes.entry((shape.role, shape.id)).or_default().push((index, *shape)));
+        scene.shapes.iter().for_each(|shape| {
+            shapes
+                .entry((shape.role, shape.id))
+                .or_default()
+                .push((index, *shape))
+        });
         for text in scene.texts.iter().filter(|text| !text.content.is_empty()) {
-            texts.entry(text_element(animation, text)).or_insert_with(|| vec![false; scenes.len()])[index] =
-                true;
+            texts
+                .entry(text_element(animation, text))
+                .or_insert_with(|| vec![false; scenes.len()])[index] = true;
         }
     }
     let layer = |in_front: bool| -> String {
-        let shapes = shapes.par_iter().filter(|((role, _), _)| (*role >= Role::Plate) == in_front);
-        shapes.map(|(_, appearances)| morphing_shape(timeline, appearances, scenes.len())).collect()
+        let shapes = shapes
+            .par_iter()
+            .filter(|((role, _), _)| (*role >= Role::Plate) == in_front);
+        shapes
+            .map(|(_, appearances)| morphing_shape(timeline, appearances, scenes.len()))
+            .collect()
     };
     [
         layer(false),
@@ -157,14 +215,25 @@ fn morphing(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) ->
 
 /// Each window whole, faded or cut to. Adding the two halves of a fade makes it a true cross-dissolve.
 fn switching(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) -> [String; 2] {
-    let still = Timeline { keys: vec![(0.0, 0)], common: String::new(), is_morph: false };
+    let still = Timeline {
+        keys: vec![(0.0, 0)],
+        common: String::new(),
+        is_morph: false,
+    };
     let mut layers = [String::new(), String::new()];
     for (index, scene) in scenes.iter().enumerate() {
-        let opacities: Vec<&str> =
-            (0..scenes.len()).map(|other| if other == index { "1" } else { "0" }).collect();
-        let motion = timeline.animate("opacity", &opacities, animation.timing.transition == Transition::Cut);
+        let opacities: Vec<&str> = (0..scenes.len())
+            .map(|other| if other == index { "1" } else { "0" })
+            .collect();
+        let motion = timeline.animate(
+            "opacity",
+            &opacities,
+            animation.timing.transition == Transition::Cut,
+        );
         for (layer, content) in
-            layers.iter_mut().zip(morphing(animation, &still, std::slice::from_ref(scene)))
+            layers
+                .iter_mut()
+                .zip(morphing(animation, &still, std::slice::from_ref(scene)))
         {
             *layer += &format!(
                 r#"<g opacity="{}" style="mix-blend-mode:plus-lighter">{motion}{content}</g>"#,
@@ -178,14 +247,24 @@ fn switching(animation: &Animation<'_>, timeline: &Timeline, scenes: &[Scene]) -
 fn image_element(frame: &Pixmap, coarseness: f32) -> io::Result<String> {
     let (width, height) = (frame.width(), frame.height());
     let (kind, bytes) = if pixels(frame).iter().all(|pixel| pixel[3] == 255) {
-        let (mut bytes, rgb) =
-            (Vec::new(), pixels(frame).iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect::<Vec<u8>>());
+        let (mut bytes, rgb) = (
+            Vec::new(),
+            pixels(frame)
+                .iter()
+                .flat_map(|&[r, g, b, _]| [r, g, b])
+                .collect::<Vec<u8>>(),
+        );
         let mut encoder =
             JpegEncoder::new_with_quality(&mut bytes, (90.0 - 30.0 * coarseness.min(2.0)) as u8);
-        encoder.encode(&rgb, width, height, image::ExtendedColorType::Rgb8).map_err(io::Error::other)?;
+        encoder
+            .encode(&rgb, width, height, image::ExtendedColorType::Rgb8)
+            .map_err(io::Error::other)?;
         ("jpeg", bytes)
     } else {
-        ("png", super::png::true_color(frame, CompressionType::Default)?)
+        (
+            "png",
+            super::png::true_color(frame, CompressionType::Default)?,
+        )
     };
     Ok(format!(
         r#"<image width="{width}" height="{height}" href="data:image/{kind};base64,{}"/>"#,
@@ -194,7 +273,11 @@ fn image_element(frame: &Pixmap, coarseness: f32) -> io::Result<String> {
 }
 
 /// What is behind everything, and the grate. The user's drawing goes in as pixels, so that nothing in it can run.
-fn scenery(animation: &Animation<'_>, timeline: &Timeline, seconds: &[f64]) -> io::Result<[String; 2]> {
+fn scenery(
+    animation: &Animation<'_>,
+    timeline: &Timeline,
+    seconds: &[f64],
+) -> io::Result<[String; 2]> {
     let (width, height) = animation.size;
     let rect = |color: Rgb, alpha: u8| {
         format!(
@@ -214,12 +297,17 @@ fn scenery(animation: &Animation<'_>, timeline: &Timeline, seconds: &[f64]) -> i
                     .trim_end_matches("</svg>");
                 format!(r#"<g transform="translate({x} {y}) scale({scale})">{content}</g>"#)
             };
-            [rect(Rgb::default(), 255) + &placed(FIREPLACE), placed(GRATE)]
+            [
+                rect(Rgb::default(), 255) + &placed(FIREPLACE),
+                placed(GRATE),
+            ]
         }
         Scenery::Drawing(_) | Scenery::Pictures(_) => {
             let shown: Vec<usize> = seconds
                 .iter()
-                .map(|second| animation.backdrop_frame((second * animation.timing.fps).round() as usize))
+                .map(|second| {
+                    animation.backdrop_frame((second * animation.timing.fps).round() as usize)
+                })
                 .collect();
             let image = |frame: usize| {
                 let is_shown: Vec<bool> = shown.iter().map(|&other| other == frame).collect();
@@ -238,7 +326,11 @@ fn scenery(animation: &Animation<'_>, timeline: &Timeline, seconds: &[f64]) -> i
 }
 
 pub fn encode(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
-    let (timing, clip, failed) = (&animation.timing, animation.clip, Error::writing(job.shown_path));
+    let (timing, clip, failed) = (
+        &animation.timing,
+        animation.clip,
+        Error::writing(job.shown_path),
+    );
     let last = animation.storyboard.scene_count() - 1;
     let is_morph = timing.transition == Transition::Morph;
     let steps = if is_morph {
@@ -249,7 +341,10 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
         last
     };
     let keys: Vec<usize> = (0..=steps).map(|key| key * last / steps.max(1)).collect();
-    let seconds: Vec<f64> = keys.iter().map(|&key| animation.storyboard.moment(key).1).collect();
+    let seconds: Vec<f64> = keys
+        .iter()
+        .map(|&key| animation.storyboard.moment(key).1)
+        .collect();
     let scenes: Vec<Scene> = keys.par_iter().map(|&key| animation.scene(key)).collect();
     let timeline = Timeline::new(animation, &seconds);
     let [behind, in_front] = if is_morph {
@@ -259,10 +354,9 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
     };
     let [background, grate] = scenery(animation, &timeline, &seconds).map_err(&failed)?;
     // Without the font, `textLength` still keeps every label inside its box.
-    let face = clip
-        .typeface
-        .face(0)
-        .filter(|_| animation.coarseness < 0.5 && scenes.iter().any(|scene| !scene.texts.is_empty()));
+    let face = clip.typeface.face(0).filter(|_| {
+        animation.coarseness < 0.5 && scenes.iter().any(|scene| !scene.texts.is_empty())
+    });
     let font = face.map(|face| {
         format!(
             "@font-face{{font-family:flamereel;src:url(data:font/ttf;base64,{})}}",
@@ -272,10 +366,16 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>) -> Result<Encoded> {
     let (width, height) = animation.size;
     let svg = format!(
         "{}<title>{}</title><style>{}text{{font-family:flamereel,monospace;white-space:pre}}</style>{background}{behind}{grate}{in_front}</svg>\n",
-        markup::document(animation.size, &format!(r#"viewBox="0 0 {width} {height}" role="img""#)),
+        markup::document(
+            animation.size,
+            &format!(r#"viewBox="0 0 {width} {height}" role="img""#)
+        ),
         markup::escape(&clip.alt_text(true)),
         font.unwrap_or_default(),
     );
     std::fs::write(job.path, svg).map_err(&failed)?;
-    Ok(Encoded { frames: timeline.keys.len() - 1, size: animation.size })
+    Ok(Encoded {
+        frames: timeline.keys.len() - 1,
+        size: animation.size,
+    })
 }

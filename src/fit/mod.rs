@@ -52,7 +52,12 @@ impl Output {
     pub fn new(path: &Path, options: &Options) -> Result<Self> {
         let format = Format::of(path)?;
         let rules = sites::rules(options.target, format)?;
-        let Options { picture, motion, windows, .. } = options;
+        let Options {
+            picture,
+            motion,
+            windows,
+            ..
+        } = options;
         if format == Format::Gif && motion.fps.is_some_and(|fps| fps > limits::GIF_FPS) {
             return Err(Error::Options(format!(
                 "a GIF's limit is {} fps; lower --fps, or write a video",
@@ -76,25 +81,44 @@ impl Output {
         if format.needs_ffmpeg() {
             ffmpeg::check(format)?;
         }
-        Ok(Self { format, rules, limit, staging: Staging::new(path, format == Format::Frames)? })
+        Ok(Self {
+            format,
+            rules,
+            limit,
+            staging: Staging::new(path, format == Format::Frames)?,
+        })
     }
 
     pub fn render(&self, clip: &Clip<'_>, progress: Progress<'_>) -> Result<Finished<'_>> {
-        let mut fitter = Fitter { output: self, clip, progress, prepared: None, attempts: 0 };
+        let mut fitter = Fitter {
+            output: self,
+            clip,
+            progress,
+            prepared: None,
+            attempts: 0,
+        };
         let attempt = match self.limit {
             Some(limit) => fitter.fit(limit)?,
             None => fitter.attempt(0.0)?,
         };
         let fitted = fitter.plan(attempt.level)?;
         // An emoji's size is its nature and no loss, but frames that a site forbids are one.
-        let full =
-            Plan::new(clip, self.format, &Rules { size: self.rules.size, ..Rules::ANY }, Reduction::NONE)?;
+        let full = Plan::new(
+            clip,
+            self.format,
+            &Rules {
+                size: self.rules.size,
+                ..Rules::ANY
+            },
+            Reduction::NONE,
+        )?;
         let mut warnings = clip.warnings.clone();
         if attempt.cut > 0.4 {
             let share = units::percent(attempt.cut);
             warnings.push(format!("{share} of the graph is cut off at the top (marked with stripes); use a taller --size, --no-labels or --focus"));
         }
-        if attempt.timing.windows == 1 && matches!(clip.options.view.diff, Some(Diff::First | Diff::Previous))
+        if attempt.timing.windows == 1
+            && matches!(clip.options.view.diff, Some(Diff::First | Diff::Previous))
         {
             warnings.push("one window has no earlier one for --diff to compare with; write an animation, or give --diff FILE".into());
         }
@@ -115,7 +139,11 @@ impl Output {
             width: attempt.encoded.size.0,
             height: attempt.encoded.size.1,
             frames: attempt.encoded.frames,
-            duration: if self.format == Format::Png { 0.0 } else { attempt.timing.duration() },
+            duration: if self.format == Format::Png {
+                0.0
+            } else {
+                attempt.timing.duration()
+            },
             windows: attempt.timing.windows,
             samples: clip.samples,
             captions: clip.captions.iter().map(caption).collect(),
@@ -123,7 +151,11 @@ impl Output {
             reduced: losses::describe(&full, &fitted, self.format, &clip.background),
             warnings,
         };
-        Ok(Finished { output: self, path: attempt.path, report })
+        Ok(Finished {
+            output: self,
+            path: attempt.path,
+            report,
+        })
     }
 }
 
@@ -153,13 +185,21 @@ struct Fitter<'a> {
 
 impl<'a> Fitter<'a> {
     fn plan(&self, level: f64) -> Result<Plan> {
-        Plan::new(self.clip, self.output.format, &self.output.rules, Reduction::at(level))
+        Plan::new(
+            self.clip,
+            self.output.format,
+            &self.output.rules,
+            Reduction::at(level),
+        )
     }
 
     fn encoder(&mut self, level: f64) -> Result<&Encoder<'a>> {
         let encoder = match self.prepared.take().filter(|prepared| prepared.0 == level) {
             Some((_, encoder)) => encoder,
-            None => Encoder::new(self.output.format, Animation::new(self.clip, &self.plan(level)?)?),
+            None => Encoder::new(
+                self.output.format,
+                Animation::new(self.clip, &self.plan(level)?)?,
+            ),
         };
         Ok(&self.prepared.insert((level, encoder)).1)
     }
@@ -176,7 +216,9 @@ impl<'a> Fitter<'a> {
             progress,
         })?;
         let files = if path.is_dir() {
-            (0..encoded.frames).map(|index| path.join(frame_name(index))).collect()
+            (0..encoded.frames)
+                .map(|index| path.join(frame_name(index)))
+                .collect()
         } else {
             vec![path.clone()]
         };
@@ -209,7 +251,12 @@ impl<'a> Fitter<'a> {
                 LAST_LEVEL
             } else if self.output.format == Format::Gif && self.attempts < 3 {
                 let estimate = |level: f64| Ok(self.encoder(level)?.estimate().unwrap_or(0.0));
-                estimates.solve((0.9 * most / correction, 0.975 * most / correction), bounds, 4, estimate)?
+                estimates.solve(
+                    (0.9 * most / correction, 0.975 * most / correction),
+                    bounds,
+                    4,
+                    estimate,
+                )?
             } else {
                 sizes.guess(0.93 * most, bounds.0, bounds.1)
             };
@@ -217,7 +264,9 @@ impl<'a> Fitter<'a> {
             let bytes = attempt.bytes;
             smallest = smallest.min(bytes);
             sizes.add(level, bytes as f64);
-            correction = estimates.size_at(level).map_or(correction, |estimate| bytes as f64 / estimate);
+            correction = estimates
+                .size_at(level)
+                .map_or(correction, |estimate| bytes as f64 / estimate);
             estimates.add(level, bytes as f64 / correction);
             if bytes <= limit {
                 bounds.1 = level;
@@ -229,7 +278,9 @@ impl<'a> Fitter<'a> {
                 bounds.0 = level;
             }
             let is_good = |best: &mut Attempt| {
-                best.level == 0.0 || best.bytes as f64 >= WELL_USED * most || self.attempts >= MOST_ATTEMPTS
+                best.level == 0.0
+                    || best.bytes as f64 >= WELL_USED * most
+                    || self.attempts >= MOST_ATTEMPTS
             };
             if let Some(best) = best.take_if(is_good) {
                 return Ok(best);

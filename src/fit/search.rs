@@ -25,7 +25,8 @@ impl Curve {
             let settles = |&&(level, size): &&(f64, f64)| {
                 (size >= wanted.0 || level == 0.0) && (size <= wanted.1 || level == LAST_LEVEL)
             };
-            if let Some(&(level, _)) = self.0.iter().filter(|point| is_open(point.0)).find(settles) {
+            if let Some(&(level, _)) = self.0.iter().filter(|point| is_open(point.0)).find(settles)
+            {
                 return Ok(level);
             }
             let level = self.guess((wanted.0 * wanted.1).sqrt(), low, high);
@@ -40,7 +41,10 @@ impl Curve {
     }
 
     pub fn size_at(&self, level: f64) -> Option<f64> {
-        self.0.iter().find(|point| point.0 == level).map(|point| point.1)
+        self.0
+            .iter()
+            .find(|point| point.0 == level)
+            .map(|point| point.1)
     }
 
     /// The level between `low` and `high` that is likeliest to give `aim` bytes.
@@ -51,10 +55,14 @@ impl Curve {
                 .filter(|point| (low..=high).contains(&point.0))
                 .map(|&(level, size)| (level, (size / aim).ln()))
         };
-        let below = points().filter(|point| point.1 <= 0.0).min_by(|a, b| a.0.total_cmp(&b.0));
+        let below = points()
+            .filter(|point| point.1 <= 0.0)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
         let is_before_below = |point: &(f64, f64)| below.is_none_or(|below| point.0 < below.0);
-        let above =
-            points().filter(|point| point.1 > 0.0).filter(is_before_below).max_by(|a, b| a.0.total_cmp(&b.0));
+        let above = points()
+            .filter(|point| point.1 > 0.0)
+            .filter(is_before_below)
+            .max_by(|a, b| a.0.total_cmp(&b.0));
         let level = match (above, below) {
             // Keeping away from both ends makes progress even across a jump or a plateau.
             (Some(above), Some(below)) => {
@@ -69,6 +77,10 @@ impl Curve {
             (None, None) => (low + high) / 2.0,
         };
         let level = level.clamp(0.0, LAST_LEVEL);
-        if low < level && level < high { level } else { (low.max(0.0) + high.min(LAST_LEVEL)) / 2.0 }
+        if low < level && level < high {
+            level
+        } else {
+            (low.max(0.0) + high.min(LAST_LEVEL)) / 2.0
+        }
     }
 }

@@ -12,10 +12,15 @@ pub type Widths = Vec<(NodeId, f64)>;
 /// A monotone cubic through `b` and `c`: it passes each window at speed, and never overshoots one.
 fn flow([a, b, c, d]: [f64; 4], t: f64) -> f64 {
     let slope = |before: f64, after: f64| {
-        if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
+        if before * after > 0.0 {
+            2.0 * before * after / (before + after)
+        } else {
+            0.0
+        }
     };
     let (step, enter, leave) = (c - b, slope(b - a, c - b), slope(c - b, d - c));
-    (b + t * (enter + t * (3.0 * step - 2.0 * enter - leave + t * (enter + leave - 2.0 * step)))).max(0.0)
+    (b + t * (enter + t * (3.0 * step - 2.0 * enter - leave + t * (enter + leave - 2.0 * step))))
+        .max(0.0)
 }
 
 /// `position` counts windows: 2.5 is halfway from the third to the fourth.
@@ -23,25 +28,44 @@ pub fn widths_at(windows: &[Window], nodes: &[Node], position: f64) -> Widths {
     let last = windows.len() - 1;
     let index = (position.max(0.0) as usize).min(last);
     let t = (position - index as f64).clamp(0.0, 1.0);
-    let around =
-        [index.saturating_sub(1), index, (index + 1).min(last), (index + 2).min(last)].map(|at| &windows[at]);
+    let around = [
+        index.saturating_sub(1),
+        index,
+        (index + 1).min(last),
+        (index + 2).min(last),
+    ]
+    .map(|at| &windows[at]);
     // The clip's ends have no outer neighbour, and carry on at the speed of their one step.
     let flow = |[a, b, c, d]: [f64; 4]| {
         flow(
-            [if index == 0 { 2.0 * b - c } else { a }, b, c, if index + 1 >= last { 2.0 * c - b } else { d }],
+            [
+                if index == 0 { 2.0 * b - c } else { a },
+                b,
+                c,
+                if index + 1 >= last { 2.0 * c - b } else { d },
+            ],
             t,
         )
     };
     let mut rest = around.map(|window| window.shares.as_slice());
     let mut widths = Widths::with_capacity(rest[1].len() * 5 / 4);
-    while let Some(node) = rest[1..3].iter().filter_map(|shares| shares.first()).map(|entry| entry.0).min() {
+    while let Some(node) = rest[1..3]
+        .iter()
+        .filter_map(|shares| shares.first())
+        .map(|entry| entry.0)
+        .min()
+    {
         let mut values = [0.0; 4];
         for ((shares, value), window) in rest.iter_mut().zip(&mut values).zip(around) {
             while let Some((&(other, share), later)) =
                 shares.split_first().filter(|(entry, _)| entry.0 <= node)
             {
                 *shares = later;
-                *value = if other == node { f64::from(share) * window.width } else { 0.0 };
+                *value = if other == node {
+                    f64::from(share) * window.width
+                } else {
+                    0.0
+                };
             }
         }
         widths.push((node, flow(values)));
@@ -54,7 +78,11 @@ pub fn widths_at(windows: &[Window], nodes: &[Node], position: f64) -> Widths {
         of_children[depth] += *width;
     }
     let total = widths.first().map_or(0.0, |root| root.1);
-    let factor = if total > 0.0 { flow(around.map(|window| window.width)) / total } else { 0.0 };
+    let factor = if total > 0.0 {
+        flow(around.map(|window| window.width)) / total
+    } else {
+        0.0
+    };
     widths.iter_mut().for_each(|entry| entry.1 *= factor);
     widths.retain(|entry| entry.1 > 0.0);
     widths

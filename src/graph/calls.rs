@@ -15,7 +15,10 @@ pub struct Merging {
 /// The weight of the selection's samples on each of its recording's stacks.
 pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
     let mut weights = vec![0.0; selection.recording.stacks.len()];
-    selection.samples.iter().for_each(|sample| weights[sample.stack as usize] += selection.work(sample));
+    selection
+        .samples
+        .iter()
+        .for_each(|sample| weights[sample.stack as usize] += selection.work(sample));
     weights
 }
 
@@ -37,10 +40,15 @@ pub fn merge(
         })
         .collect();
     let mut call = |caller: StackId, frame: u32| {
-        let caller_function = if caller == ROOT { ALL } else { calls.frame(caller) };
+        let caller_function = if caller == ROOT {
+            ALL
+        } else {
+            calls.frame(caller)
+        };
         let is_new_row = |&function: &FunctionId| how.raw || function != caller_function;
-        let node =
-            drawn[frame as usize].filter(is_new_row).map_or(caller, |function| calls.child(caller, function));
+        let node = drawn[frame as usize]
+            .filter(is_new_row)
+            .map_or(caller, |function| calls.child(caller, function));
         calls.check_size().map(|()| node)
     };
     let mut weights = stack_weights(selection);

@@ -87,7 +87,9 @@ impl Bins {
     /// The difference in standard errors. The arcsine makes that right for shares near 0 and 1 too.
     fn clarity(&self, series: &Series, pair: &Comparison) -> f64 {
         let angle = |bins| 2.0 * self.share(series, bins).sqrt().asin();
-        (angle(&pair.after) - angle(&pair.before)).abs() / self.error(pair) / series.dispersion.sqrt()
+        (angle(&pair.after) - angle(&pair.before)).abs()
+            / self.error(pair)
+            / series.dispersion.sqrt()
     }
 
     fn error(&self, pair: &Comparison) -> f64 {
@@ -95,32 +97,55 @@ impl Bins {
     }
 
     fn dispersion(&self, series: &Series) -> f64 {
-        let neighbours = (1..self.count).map(|bin| Comparison { before: bin - 1..bin, after: bin..bin + 1 });
-        let mut steps: Vec<f64> = neighbours.map(|pair| self.clarity(series, &pair).powi(2)).collect();
+        let neighbours = (1..self.count).map(|bin| Comparison {
+            before: bin - 1..bin,
+            after: bin..bin + 1,
+        });
+        let mut steps: Vec<f64> = neighbours
+            .map(|pair| self.clarity(series, &pair).powi(2))
+            .collect();
         steps.sort_by(f64::total_cmp);
         // With few bins a real change would pass for the usual step. 0.455 is the median of a squared standard normal.
-        if steps.len() < 7 { 1.0 } else { (steps[steps.len() / 2] / 0.455).max(1.0) }
+        if steps.len() < 7 {
+            1.0
+        } else {
+            (steps[steps.len() / 2] / 0.455).max(1.0)
+        }
     }
 
     /// Equal stretches before and after each possible ramp.
     fn comparisons(&self) -> Vec<Comparison> {
         let mut pairs = Vec::new();
-        for length in [1, 2, 3, 4, 6].into_iter().filter(|&length| length > 1 || self.count < 16) {
+        for length in [1, 2, 3, 4, 6]
+            .into_iter()
+            .filter(|&length| length > 1 || self.count < 16)
+        {
             for ramp in [0, 1, 2, 4, 6, 8, 11] {
                 for start in 0..(self.count + 1).saturating_sub(2 * length + ramp) {
                     let later = start + length + ramp;
-                    pairs.push(Comparison { before: start..start + length, after: later..later + length });
+                    pairs.push(Comparison {
+                        before: start..start + length,
+                        after: later..later + length,
+                    });
                 }
             }
         }
         pairs.retain(|pair| {
-            self.evidence.over(&pair.before).min(self.evidence.over(&pair.after)) >= FEWEST_SAMPLES
+            self.evidence
+                .over(&pair.before)
+                .min(self.evidence.over(&pair.after))
+                >= FEWEST_SAMPLES
         });
         pairs
     }
 
     /// A function's most telling rise or fall, and its score.
-    fn best<'a>(&self, series: &Series, sign: f64, pairs: &'a [Comparison]) -> Option<(f64, &'a Comparison)> {
+    fn best<'a>(
+        &self,
+        series: &Series,
+        sign: f64,
+        pairs: &'a [Comparison],
+    ) -> Option<(f64, &'a Comparison)> {
         let mut best: Option<(f64, &Comparison)> = None;
         for pair in pairs {
             let difference = sign * self.difference(series, pair);
@@ -132,7 +157,9 @@ impl Bins {
             let score = (difference - 0.6 * self.error(pair))
                 * (pair.after.len() as f64).powf(0.2)
                 * (1.0 - 0.015 * ramp);
-            if best.is_none_or(|(best, _)| score > best) && self.clarity(series, pair) >= SIGNIFICANCE {
+            if best.is_none_or(|(best, _)| score > best)
+                && self.clarity(series, pair) >= SIGNIFICANCE
+            {
                 best = Some((score, pair));
             }
         }
@@ -160,7 +187,11 @@ impl Search<'_> {
         let pairs = bins.comparisons();
         // Every program leaves its start-up, with a change near 100% that nobody is looking for.
         let interest = |pair: &Comparison| {
-            if (pair.before.end as f64) < START_UP * bins.count as f64 { 0.2 } else { 1.0 }
+            if (pair.before.end as f64) < START_UP * bins.count as f64 {
+                0.2
+            } else {
+                1.0
+            }
         };
         // A fall is mostly the other side of some rise, and the rise names the culprit.
         let rise_and_fall = |series| {
@@ -169,21 +200,27 @@ impl Search<'_> {
                 Some((score * preference * interest(pair), series, pair))
             })
         };
-        let mut found: Vec<(f64, &Series, &Comparison)> =
-            series.par_iter().flat_map_iter(rise_and_fall).flatten().collect();
+        let mut found: Vec<(f64, &Series, &Comparison)> = series
+            .par_iter()
+            .flat_map_iter(rise_and_fall)
+            .flatten()
+            .collect();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
         let seconds = |time: u64| self.selection.seconds(time);
         let spacing = SPACING * self.selection.duration();
         let mut changes: Vec<Change> = Vec::new();
         for (_, widest, pair) in found {
-            let Some(culprit) = self.most_specific(&bins, &series, widest, pair) else { continue };
+            let Some(culprit) = self.most_specific(&bins, &series, widest, pair) else {
+                continue;
+            };
             let change = Change {
                 function: culprit.function,
                 before: bins.share(culprit, &pair.before),
                 after: bins.share(culprit, &pair.after),
                 start: seconds(slices[pair.before.end - 1].end),
                 end: seconds(slices[pair.after.start + pair.after.len() / 2].end),
-                compared: seconds(slices[pair.before.start].start)..seconds(slices[pair.after.end - 1].end),
+                compared: seconds(slices[pair.before.start].start)
+                    ..seconds(slices[pair.after.end - 1].end),
             };
             let reach = |change: &Change| change.end.max(change.start + spacing);
             let clashes = |other: &Change| {
@@ -211,9 +248,23 @@ impl Search<'_> {
                 && difference.abs() >= SMALLEST_CHANGE
                 && bins.clarity(series, pair) >= SIGNIFICANCE
         };
-        let depth = |series: &Series| if self.reverse { -series.depth } else { series.depth };
-        let named = all.iter().filter(|series| !function(series).opaque).filter(explains);
-        named.max_by(|a, b| function(a).layer().cmp(&function(b).layer()).then(depth(a).total_cmp(&depth(b))))
+        let depth = |series: &Series| {
+            if self.reverse {
+                -series.depth
+            } else {
+                series.depth
+            }
+        };
+        let named = all
+            .iter()
+            .filter(|series| !function(series).opaque)
+            .filter(explains);
+        named.max_by(|a, b| {
+            function(a)
+                .layer()
+                .cmp(&function(b).layer())
+                .then(depth(a).total_cmp(&depth(b)))
+        })
     }
 
     /// Each notable function's inclusive work in each bin.
@@ -228,7 +279,10 @@ impl Search<'_> {
         for slice in slices {
             let samples = &self.selection.samples[slice.samples.clone()];
             samples.iter().for_each(|sample| {
-                tally.add(self.call_of[sample.stack as usize], self.selection.work(sample))
+                tally.add(
+                    self.call_of[sample.stack as usize],
+                    self.selection.work(sample),
+                )
             });
             let mut total = 0.0;
             tally.sum(
@@ -252,19 +306,33 @@ impl Search<'_> {
             totals.push(total);
         }
         let evidence = Sums::new(slices.iter().map(|slice| evidence(self.selection, slice)));
-        let bins = Bins { work: Sums::new(totals.into_iter()), evidence, count: slices.len() };
+        let bins = Bins {
+            work: Sums::new(totals.into_iter()),
+            evidence,
+            count: slices.len(),
+        };
         let is_wanted = |&id: &FunctionId| {
             is_notable[id as usize] && self.functions[id as usize].kind != FrameKind::LostRoot
         };
-        let series = (0..self.functions.len() as FunctionId).filter(is_wanted).map(|function| {
-            let work =
-                Sums::new(rows.iter().map(|row| {
-                    row.binary_search_by_key(&function, |entry| entry.0).map_or(0.0, |at| row[at].1)
+        let series = (0..self.functions.len() as FunctionId)
+            .filter(is_wanted)
+            .map(|function| {
+                let work = Sums::new(rows.iter().map(|row| {
+                    row.binary_search_by_key(&function, |entry| entry.0)
+                        .map_or(0.0, |at| row[at].1)
                 }));
-            let depth = depths[function as usize] / work.over(&(0..bins.count));
-            let series = Series { function, work, depth, dispersion: 1.0 };
-            Series { dispersion: bins.dispersion(&series), ..series }
-        });
+                let depth = depths[function as usize] / work.over(&(0..bins.count));
+                let series = Series {
+                    function,
+                    work,
+                    depth,
+                    dispersion: 1.0,
+                };
+                Series {
+                    dispersion: bins.dispersion(&series),
+                    ..series
+                }
+            });
         let series = series.collect();
         (bins, series)
     }
@@ -272,8 +340,10 @@ impl Search<'_> {
     /// The depth of each call that is not inside another call of its function, so that recursion counts once.
     fn outermost_depths(&self) -> Vec<Option<u16>> {
         let calls = self.calls;
-        let mut children =
-            Children::new(calls.len(), (1..calls.len() as StackId).map(|call| (calls.parent(call), call)));
+        let mut children = Children::new(
+            calls.len(),
+            (1..calls.len() as StackId).map(|call| (calls.parent(call), call)),
+        );
         let mut depths = vec![None; calls.len()];
         let mut open = vec![0_u32; self.functions.len()];
         let mut path: Vec<StackId> = Vec::new();

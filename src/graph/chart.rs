@@ -15,11 +15,17 @@ pub struct Call {
 /// Calls of at least `shortest` seconds, each before those that it contains.
 pub fn calls(selection: &Selection<'_>, profile: &Profile, shortest: f64) -> Vec<Call> {
     let samples = &selection.samples;
-    let mut steps: Vec<u64> =
-        samples.windows(2).map(|pair| pair[1].time - pair[0].time).filter(|&step| step > 0).collect();
+    let mut steps: Vec<u64> = samples
+        .windows(2)
+        .map(|pair| pair[1].time - pair[0].time)
+        .filter(|&step| step > 0)
+        .collect();
     let middle = steps.len() / 2;
-    let usual_step =
-        if steps.is_empty() { 1e-3 } else { *steps.select_nth_unstable(middle).1 as f64 / NANOS };
+    let usual_step = if steps.is_empty() {
+        1e-3
+    } else {
+        *steps.select_nth_unstable(middle).1 as f64 / NANOS
+    };
     let mut done: Vec<Call> = Vec::new();
     let mut open: Vec<Call> = Vec::new();
     let mut path = Vec::new();
@@ -32,18 +38,32 @@ pub fn calls(selection: &Selection<'_>, profile: &Profile, shortest: f64) -> Vec
     };
     for (index, sample) in samples.iter().enumerate() {
         let start = selection.seconds(sample.time);
-        let leaf = Some(profile.node_of[sample.stack as usize]).filter(|_| selection.work(sample) > 0.0);
+        let leaf =
+            Some(profile.node_of[sample.stack as usize]).filter(|_| selection.work(sample) > 0.0);
         path.clear();
         path.extend(std::iter::successors(leaf, |&node| {
             (node > 0).then(|| profile.nodes[node as usize].parent)
         }));
         path.reverse();
-        let shared = open.iter().zip(&path).take_while(|(call, node)| call.node == **node).count();
+        let shared = open
+            .iter()
+            .zip(&path)
+            .take_while(|(call, node)| call.node == **node)
+            .count();
         close(&mut open, shared, start);
-        open.extend(path[shared..].iter().map(|&node| Call { node, start, end: start }));
+        open.extend(path[shared..].iter().map(|&node| Call {
+            node,
+            start,
+            end: start,
+        }));
         // After a longer silence the thread was not running.
-        let end = selection.seconds(selection.end_of(sample)).max(start + usual_step);
-        if samples.get(index + 1).is_none_or(|next| selection.seconds(next.time) > end + 4.0 * usual_step) {
+        let end = selection
+            .seconds(selection.end_of(sample))
+            .max(start + usual_step);
+        if samples
+            .get(index + 1)
+            .is_none_or(|next| selection.seconds(next.time) > end + 4.0 * usual_step)
+        {
             close(&mut open, 0, end);
         }
     }

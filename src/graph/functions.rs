@@ -27,7 +27,11 @@ impl Function {
     /// Higher for code that is likelier to be the user's own.
     pub fn layer(&self) -> u8 {
         match self.kind {
-            FrameKind::Jit if !self.name.contains(" node:") && !self.name.starts_with("RegExp:") => 3,
+            FrameKind::Jit
+                if !self.name.contains(" node:") && !self.name.starts_with("RegExp:") =>
+            {
+                3
+            }
             FrameKind::Native | FrameKind::Jit => 2,
             FrameKind::Kernel => 1,
             FrameKind::Thread | FrameKind::LostRoot | FrameKind::Idle => 0,
@@ -49,13 +53,25 @@ impl Functions {
             opaque: true,
             matched: false,
         };
-        Self { list: vec![all], index: HashMap::default() }
+        Self {
+            list: vec![all],
+            index: HashMap::default(),
+        }
     }
 
     /// The function of each of the recording's frames.
-    pub fn add(&mut self, recording: &Recording, raw: bool, search: Option<&Regex>) -> Vec<FunctionId> {
+    pub fn add(
+        &mut self,
+        recording: &Recording,
+        raw: bool,
+        search: Option<&Regex>,
+    ) -> Vec<FunctionId> {
         let frames = &recording.frames;
-        let pools = if raw { HashMap::default() } else { thread_pools(recording) };
+        let pools = if raw {
+            HashMap::default()
+        } else {
+            thread_pools(recording)
+        };
         let describe = |id| {
             let (symbol, kind) = (frames.name(id), frames.kind(id));
             let name = match kind {
@@ -67,7 +83,11 @@ impl Functions {
                 }
                 _ => symbol.to_owned(),
             };
-            let label = if raw { name.clone() } else { names::label(&name, kind) };
+            let label = if raw {
+                name.clone()
+            } else {
+                names::label(&name, kind)
+            };
             let found = |regex: &Regex| regex.is_match(symbol) || regex.is_match(&label);
             Function {
                 opaque: names::is_opaque(&label),
@@ -77,8 +97,16 @@ impl Functions {
                 kind,
             }
         };
-        let described: Vec<Function> = frames.ids().into_par_iter().with_min_len(256).map(describe).collect();
-        described.into_iter().map(|function| self.intern(function)).collect()
+        let described: Vec<Function> = frames
+            .ids()
+            .into_par_iter()
+            .with_min_len(256)
+            .map(describe)
+            .collect();
+        described
+            .into_iter()
+            .map(|function| self.intern(function))
+            .collect()
     }
 
     /// As `add`, for a recording to compare with. It may be in another format, which tells kinds of frames apart
@@ -91,8 +119,12 @@ impl Functions {
         raw: bool,
     ) -> Vec<FunctionId> {
         let folded = |recording: &Recording, id| recording.frames.name(id).replace(';', ":");
-        let known: HashMap<String, FunctionId> =
-            recording.frames.ids().map(|id| folded(recording, id)).zip(function_of.iter().copied()).collect();
+        let known: HashMap<String, FunctionId> = recording
+            .frames
+            .ids()
+            .map(|id| folded(recording, id))
+            .zip(function_of.iter().copied())
+            .collect();
         let own = self.add(baseline, raw, None);
         baseline
             .frames
@@ -104,10 +136,13 @@ impl Functions {
 
     fn intern(&mut self, function: Function) -> FunctionId {
         let matched = function.matched;
-        let id = *self.index.entry((function.name.clone(), function.kind)).or_insert_with(|| {
-            self.list.push(function);
-            self.list.len() as FunctionId - 1
-        });
+        let id = *self
+            .index
+            .entry((function.name.clone(), function.kind))
+            .or_insert_with(|| {
+                self.list.push(function);
+                self.list.len() as FunctionId - 1
+            });
         self.list[id as usize].matched |= matched;
         id
     }
@@ -124,7 +159,10 @@ fn pool_name(thread: &str) -> &str {
 fn thread_pools(recording: &Recording) -> HashMap<&str, usize> {
     let frames = &recording.frames;
     let mut sizes = HashMap::default();
-    for id in frames.ids().filter(|&id| frames.kind(id) == FrameKind::Thread) {
+    for id in frames
+        .ids()
+        .filter(|&id| frames.kind(id) == FrameKind::Thread)
+    {
         *sizes.entry(pool_name(frames.name(id))).or_default() += 1;
     }
     sizes

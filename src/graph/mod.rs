@@ -53,15 +53,33 @@ impl Profile {
         let mut functions = Functions::new();
         let function_of = functions.add(selection.recording, spec.raw, spec.search);
         let keep_threads = has_several_threads(selection, &function_of);
-        let merging = Merging { raw: spec.raw, reverse: spec.reverse, keep_threads };
+        let merging = Merging {
+            raw: spec.raw,
+            reverse: spec.reverse,
+            keep_threads,
+        };
         let mut calls = Stacks::default();
-        let call_of = calls::merge(&mut calls, selection, &function_of, &functions.list, merging)?;
+        let call_of = calls::merge(
+            &mut calls,
+            selection,
+            &function_of,
+            &functions.list,
+            merging,
+        )?;
         let mut baseline_weights = Vec::new();
         if let Some(baseline) = spec.baseline {
-            let function_of =
-                functions.add_baseline(baseline.recording, selection.recording, &function_of, spec.raw);
-            let call_of = calls::merge(&mut calls, baseline, &function_of, &functions.list, merging)?;
-            baseline_weights = call_of.into_iter().zip(calls::stack_weights(baseline)).collect();
+            let function_of = functions.add_baseline(
+                baseline.recording,
+                selection.recording,
+                &function_of,
+                spec.raw,
+            );
+            let call_of =
+                calls::merge(&mut calls, baseline, &function_of, &functions.list, merging)?;
+            baseline_weights = call_of
+                .into_iter()
+                .zip(calls::stack_weights(baseline))
+                .collect();
         }
         let functions = functions.list;
         let search = changes::Search {
@@ -71,12 +89,21 @@ impl Profile {
             functions: &functions,
             reverse: spec.reverse,
         };
-        let changes = if spec.find_changes { search.run()? } else { Vec::new() };
+        let changes = if spec.find_changes {
+            search.run()?
+        } else {
+            Vec::new()
+        };
 
         let weights = calls::stack_weights(selection);
         let mut totals = vec![0.0; calls.len()];
-        call_of.iter().zip(&weights).for_each(|(&call, weight)| totals[call as usize] += weight);
-        baseline_weights.iter().for_each(|&(call, weight): &(StackId, f64)| totals[call as usize] += weight);
+        call_of
+            .iter()
+            .zip(&weights)
+            .for_each(|(&call, weight)| totals[call as usize] += weight);
+        baseline_weights
+            .iter()
+            .for_each(|&(call, weight): &(StackId, f64)| totals[call as usize] += weight);
         calls.accumulate(&mut totals);
         let pinned: Vec<FunctionId> = changes.iter().map(|change| change.function).collect();
         let tidying = Tidying {
@@ -93,14 +120,19 @@ impl Profile {
         let mut own_shares = vec![0.0; functions.len()];
         let all_work = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         for (stack, weight) in weights.iter().enumerate().skip(1) {
-            own_shares[function_of[selection.recording.stacks.frame(stack as StackId) as usize] as usize] +=
-                weight / all_work;
+            own_shares[function_of[selection.recording.stacks.frame(stack as StackId) as usize]
+                as usize] += weight / all_work;
         }
         Ok(Self {
-            node_of: call_of.iter().map(|&call| node_of_call[call as usize]).collect(),
+            node_of: call_of
+                .iter()
+                .map(|&call| node_of_call[call as usize])
+                .collect(),
             baseline: inclusive_shares(
                 &nodes,
-                baseline_weights.iter().map(|&(call, weight)| (node_of_call[call as usize], weight)),
+                baseline_weights
+                    .iter()
+                    .map(|&(call, weight)| (node_of_call[call as usize], weight)),
             ),
             is_outermost_match: outermost_matches(&nodes, &functions),
             own_shares,
@@ -116,10 +148,15 @@ impl Profile {
 
     /// Functions by their own share of the work, the largest first.
     pub fn hottest(&self, count: usize) -> Vec<(&Function, f64)> {
-        let is_code =
-            |(function, share): &(&Function, f64)| *share > 0.0 && function.kind != FrameKind::Thread;
-        let mut shares: Vec<_> =
-            self.functions.iter().zip(self.own_shares.iter().copied()).filter(is_code).collect();
+        let is_code = |(function, share): &(&Function, f64)| {
+            *share > 0.0 && function.kind != FrameKind::Thread
+        };
+        let mut shares: Vec<_> = self
+            .functions
+            .iter()
+            .zip(self.own_shares.iter().copied())
+            .filter(is_code)
+            .collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares.truncate(count);
         shares
@@ -131,23 +168,31 @@ fn has_several_threads(selection: &Selection<'_>, function_of: &[FunctionId]) ->
         .samples
         .iter()
         .map(|sample| function_of[selection.recording.threads[sample.thread as usize].0 as usize]);
-    names.next().is_some_and(|first| names.any(|name| name != first))
+    names
+        .next()
+        .is_some_and(|first| names.any(|name| name != first))
 }
 
 /// Empty when there are no weights.
 fn inclusive_shares(nodes: &[Node], own: impl ExactSizeIterator<Item = (NodeId, f64)>) -> Vec<f64> {
     let mut shares = vec![0.0; if own.len() == 0 { 0 } else { nodes.len() }];
     own.for_each(|(node, weight)| shares[node as usize] += weight);
-    (1..shares.len()).rev().for_each(|id| shares[nodes[id].parent as usize] += shares[id]);
-    let total = shares.first().map_or(1.0, |total| total.max(f64::MIN_POSITIVE));
+    (1..shares.len())
+        .rev()
+        .for_each(|id| shares[nodes[id].parent as usize] += shares[id]);
+    let total = shares
+        .first()
+        .map_or(1.0, |total| total.max(f64::MIN_POSITIVE));
     shares.iter().map(|weight| weight / total).collect()
 }
 
 fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {
     let mut inside_match = vec![false; nodes.len()];
     let is_outermost = |(id, node): (usize, &Node)| {
-        let (matched, called_by_match) =
-            (functions[node.function as usize].matched, inside_match[node.parent as usize]);
+        let (matched, called_by_match) = (
+            functions[node.function as usize].matched,
+            inside_match[node.parent as usize],
+        );
         inside_match[id] = matched || called_by_match;
         matched && !called_by_match
     };

@@ -9,7 +9,11 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(nodes: usize) -> Self {
-        Self { own: vec![0.0; nodes], inclusive: vec![0.0; nodes], touched: vec![0; nodes.div_ceil(64)] }
+        Self {
+            own: vec![0.0; nodes],
+            inclusive: vec![0.0; nodes],
+            touched: vec![0; nodes.div_ceil(64)],
+        }
     }
 
     pub fn add(&mut self, node: u32, weight: f64) {

@@ -44,15 +44,24 @@ impl Tidying<'_> {
     /// The tree, and the node that each call's own samples belong to.
     pub fn build(&self) -> (Vec<Node>, Vec<NodeId>) {
         let (nodes, weights, node_of) = self.fold_runs();
-        let mut children =
-            Children::new(nodes.len(), nodes.iter().zip(0..).skip(1).map(|(node, id)| (node.parent, id)));
+        let mut children = Children::new(
+            nodes.len(),
+            nodes
+                .iter()
+                .zip(0..)
+                .skip(1)
+                .map(|(node, id)| (node.parent, id)),
+        );
         let mut renumbered = vec![0; nodes.len()];
         let mut ordered = Vec::with_capacity(nodes.len());
         let mut pending = vec![0];
         while let Some(old) = pending.pop() {
             renumbered[old as usize] = ordered.len() as NodeId;
             let node = nodes[old as usize];
-            ordered.push(Node { parent: renumbered[node.parent as usize], ..node });
+            ordered.push(Node {
+                parent: renumbered[node.parent as usize],
+                ..node
+            });
             let siblings = children.of(old);
             siblings.sort_by_key(|&id| &self.functions[nodes[id as usize].function as usize].label);
             if self.order == Order::HeavyInTheMiddle && siblings.len() > 1 {
@@ -60,21 +69,35 @@ impl Tidying<'_> {
                 balance(
                     siblings,
                     &weights,
-                    stable_hash(self.functions[node.function as usize].label.as_bytes()).is_multiple_of(2),
+                    stable_hash(self.functions[node.function as usize].label.as_bytes())
+                        .is_multiple_of(2),
                 );
             }
             pending.extend(siblings.iter().rev());
         }
-        (ordered, node_of.into_iter().map(|old| renumbered[old as usize]).collect())
+        (
+            ordered,
+            node_of
+                .into_iter()
+                .map(|old| renumbered[old as usize])
+                .collect(),
+        )
     }
 
     /// A run becomes one box with the exact width of the frame that names it. What the frames before that one
     /// do besides calling on stays in narrow boxes of their own beside it, so no sample changes hands.
     fn fold_runs(&self) -> (Vec<Node>, Vec<f64>, Vec<NodeId>) {
         let calls = self.calls;
-        let mut children =
-            Children::new(calls.len(), (1..calls.len() as StackId).map(|call| (calls.parent(call), call)));
-        let mut nodes = vec![Node { parent: 0, function: ALL, depth: 0, folded: 0 }];
+        let mut children = Children::new(
+            calls.len(),
+            (1..calls.len() as StackId).map(|call| (calls.parent(call), call)),
+        );
+        let mut nodes = vec![Node {
+            parent: 0,
+            function: ALL,
+            depth: 0,
+            folded: 0,
+        }];
         let mut weights = vec![self.totals[0]];
         let mut node_of = vec![0; calls.len()];
         let mut heads: Vec<StackId> = children.of(ROOT).to_vec();
@@ -85,23 +108,48 @@ impl Tidying<'_> {
             let named = self.find_run(head, depth, &mut children, &mut run);
             for (index, &call) in run.iter().enumerate() {
                 let next = run.get(index + 1).copied();
-                let passed_on = next.filter(|_| index < named).map_or(0.0, |next| self.totals[next as usize]);
+                let passed_on = next
+                    .filter(|_| index < named)
+                    .map_or(0.0, |next| self.totals[next as usize]);
                 let weight = self.totals[call as usize] - passed_on;
                 if index == named || (index < named && weight > 0.0) {
-                    let folded = if index == named { run.len() as u16 - 1 } else { 0 };
-                    nodes.push(Node { parent, function: calls.frame(call), depth, folded });
+                    let folded = if index == named {
+                        run.len() as u16 - 1
+                    } else {
+                        0
+                    };
+                    nodes.push(Node {
+                        parent,
+                        function: calls.frame(call),
+                        depth,
+                        folded,
+                    });
                     weights.push(weight);
                 }
-                node_of[call as usize] =
-                    if index < named && weight <= 0.0 { parent } else { nodes.len() as NodeId - 1 };
-                heads.extend(children.of(call).iter().filter(|&&child| Some(child) != next));
+                node_of[call as usize] = if index < named && weight <= 0.0 {
+                    parent
+                } else {
+                    nodes.len() as NodeId - 1
+                };
+                heads.extend(
+                    children
+                        .of(call)
+                        .iter()
+                        .filter(|&&child| Some(child) != next),
+                );
             }
         }
         (nodes, weights, node_of)
     }
 
     /// Fills `run` with the pass-through frames from `head` on, and says which of them names the row.
-    fn find_run(&self, head: StackId, depth: u16, children: &mut Children, run: &mut Vec<StackId>) -> usize {
+    fn find_run(
+        &self,
+        head: StackId,
+        depth: u16,
+        children: &mut Children,
+        run: &mut Vec<StackId>,
+    ) -> usize {
         let function = |call: StackId| &self.functions[self.calls.frame(call) as usize];
         let total = |call: StackId| self.totals[call as usize];
         let is_pinned =
@@ -115,9 +163,14 @@ impl Tidying<'_> {
         }
         let (mut named, mut last) = (0, head);
         let least = |last: StackId| (total(last) * STEP_SHARE).max(total(head) * RUN_SHARE);
-        while let Some(&next) = children.of(last).iter().find(|&&child| total(child) >= least(last)) {
+        while let Some(&next) = children
+            .of(last)
+            .iter()
+            .find(|&&child| total(child) >= least(last))
+        {
             let (name, candidate) = (function(run[named]), function(next));
-            let more_specific = is_pinned(next) || (!candidate.opaque && (name.opaque || !self.reverse));
+            let more_specific =
+                is_pinned(next) || (!candidate.opaque && (name.opaque || !self.reverse));
             // A call from the program into a library, or into the kernel, is worth a row.
             let leaves_layer = !name.opaque && candidate.layer() < name.layer();
             if is_heading(next) || (more_specific && (leaves_layer || is_pinned(run[named]))) {

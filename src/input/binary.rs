@@ -30,6 +30,7 @@ impl<'a> Bytes<'a> {
 
     /// Up to the first NUL, or the end.
     pub fn c_string(self) -> String {
-        String::from_utf8_lossy(self.0.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(self.0.split(|&byte| byte == 0).next().unwrap_or_default())
+            .into_owned()
     }
 }

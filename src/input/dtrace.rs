@@ -26,7 +26,11 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         let text = line.trim_ascii();
         // Each time a probe prints, it is announced as `  0  64091  :tick-60s`.
         let is_probe = text.starts_with(b"CPU ")
-            || text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(2).all(is_digits);
+            || text
+                .split(u8::is_ascii_whitespace)
+                .filter(|word| !word.is_empty())
+                .take(2)
+                .all(is_digits);
         if is_digits(text) {
             leaf_first.reverse();
             recording.add_count(&leaf_first, decode(text).parse().unwrap_or(f64::INFINITY))?;
@@ -36,12 +40,24 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             leaf_first.truncate(if text.is_empty() { usize::MAX } else { 0 });
         } else if is_indented(line) {
             let name = decode(without_offset(text));
-            let is_kernel = ["unix`", "genunix`", "kernel`", "mach_kernel`", "kernel.", "vmlinux`"]
-                .iter()
-                .any(|module| name.starts_with(module));
-            leaf_first.push(
-                recording.frames.intern(&name, if is_kernel { FrameKind::Kernel } else { FrameKind::Native }),
-            );
+            let is_kernel = [
+                "unix`",
+                "genunix`",
+                "kernel`",
+                "mach_kernel`",
+                "kernel.",
+                "vmlinux`",
+            ]
+            .iter()
+            .any(|module| name.starts_with(module));
+            leaf_first.push(recording.frames.intern(
+                &name,
+                if is_kernel {
+                    FrameKind::Kernel
+                } else {
+                    FrameKind::Native
+                },
+            ));
         } else {
             skipped.add(number);
         }

@@ -20,26 +20,36 @@ pub fn expand_directories(inputs: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
         for entry in fs::read_dir(input).map_err(Error::reading(input))? {
             let entry = entry.map_err(Error::reading(input))?;
             let name = entry.file_name().to_string_lossy().to_lowercase();
-            let is_litter =
-                name.starts_with('.') || name.ends_with('~') || name == "thumbs.db" || name == "desktop.ini";
+            let is_litter = name.starts_with('.')
+                || name.ends_with('~')
+                || name == "thumbs.db"
+                || name == "desktop.ini";
             if !is_litter && entry.path().is_file() {
                 paths.push(entry.path());
             }
         }
         if paths.len() == before {
-            return Err(Error::NoSamples(format!("the directory {} holds no files", input.display())));
+            return Err(Error::NoSamples(format!(
+                "the directory {} holds no files",
+                input.display()
+            )));
         }
         paths[before..].sort_by_cached_key(|path| natural_key(path));
     }
     // A shell expands `*` to `1 10 2`. Any other order was typed, and is kept.
-    if paths.is_sorted() && paths.iter().all(|path| without_digits(path) == without_digits(&paths[0])) {
+    if paths.is_sorted()
+        && paths
+            .iter()
+            .all(|path| without_digits(path) == without_digits(&paths[0]))
+    {
         paths.sort_by_cached_key(|path| natural_key(path));
     }
     Ok(paths)
 }
 
 fn without_digits(path: &Path) -> String {
-    path.to_string_lossy().replace(|c: char| c.is_ascii_digit(), "")
+    path.to_string_lossy()
+        .replace(|c: char| c.is_ascii_digit(), "")
 }
 
 /// Sorts `2` before `10`.
@@ -48,7 +58,10 @@ fn natural_key(path: &Path) -> Vec<u8> {
     let mut key = Vec::new();
     for run in name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         if run[0].is_ascii_digit() {
-            key.extend(std::iter::repeat_n(b'0', 32_usize.saturating_sub(run.len())));
+            key.extend(std::iter::repeat_n(
+                b'0',
+                32_usize.saturating_sub(run.len()),
+            ));
         }
         key.extend_from_slice(run);
     }
@@ -56,7 +69,11 @@ fn natural_key(path: &Path) -> Vec<u8> {
 }
 
 pub fn display_name(path: &Path) -> &Path {
-    if path == Path::new("-") { Path::new("standard input") } else { path }
+    if path == Path::new("-") {
+        Path::new("standard input")
+    } else {
+        path
+    }
 }
 
 pub fn open(path: &Path) -> Result<Source<'static>> {
@@ -64,7 +81,11 @@ pub fn open(path: &Path) -> Result<Source<'static>> {
         return Source::open(display_name(path).to_owned(), None, io::stdin());
     }
     let file = File::open(path).map_err(Error::reading(path))?;
-    Source::open(path.to_owned(), path.is_file().then(|| path.to_owned()), file)
+    Source::open(
+        path.to_owned(),
+        path.is_file().then(|| path.to_owned()),
+        file,
+    )
 }
 
 /// In a series of profiles an empty file is an idle window; elsewhere it is only worth a warning.
@@ -72,7 +93,9 @@ pub fn account_for_empty(recording: &mut Recording, empty: &[(usize, &PathBuf)])
     for &(index, path) in empty {
         if let Clock::Profiles(count) = recording.clock {
             recording.clock = Clock::Profiles(count + 1);
-            let later = recording.samples_mut().filter(|sample| sample.time >= index as u64 * NANOS as u64);
+            let later = recording
+                .samples_mut()
+                .filter(|sample| sample.time >= index as u64 * NANOS as u64);
             later.for_each(|sample| sample.time += NANOS as u64);
         } else {
             recording.warn(format!("{} is empty", path.display()));

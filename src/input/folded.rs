@@ -25,8 +25,9 @@ fn parse_count(word: &str) -> Option<f64> {
 
 /// The complete lines of a file's head that should hold a stack.
 fn data_lines(head: &[u8]) -> Vec<String> {
-    let whole =
-        memchr::memrchr(b'\n', head).filter(|_| head.len() >= 1 << 16).map_or(head, |end| &head[..end]);
+    let whole = memchr::memrchr(b'\n', head)
+        .filter(|_| head.len() >= 1 << 16)
+        .map_or(head, |end| &head[..end]);
     lines(whole)
         .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
         .take(200)
@@ -36,23 +37,31 @@ fn data_lines(head: &[u8]) -> Vec<String> {
 
 pub fn detect(head: &[u8]) -> bool {
     let lines = data_lines(head);
-    let stacks: Vec<&str> = lines.iter().filter_map(|line| Some(split_count(line)?.0)).collect();
-    let is_telling =
-        |stack: &&str| stack.contains(';') || (!stack.contains(' ') && stacks.len() * 2 >= lines.len());
+    let stacks: Vec<&str> = lines
+        .iter()
+        .filter_map(|line| Some(split_count(line)?.0))
+        .collect();
+    let is_telling = |stack: &&str| {
+        stack.contains(';') || (!stack.contains(' ') && stacks.len() * 2 >= lines.len())
+    };
     stacks.len() * 4 >= lines.len() && stacks.iter().any(is_telling)
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     let head = data_lines(source.head());
-    let mut stacks =
-        head.iter().filter(|line| line.contains(';')).filter_map(|line| split_count(line)).peekable();
+    let mut stacks = head
+        .iter()
+        .filter(|line| line.contains(';'))
+        .filter_map(|line| split_count(line))
+        .peekable();
     let has_callers = stacks.peek().is_some();
     let has_two_columns = has_callers && stacks.all(|(stack, _)| split_count(stack).is_some());
     let name = source.name.clone();
     let invalid = |number: u64, problem: &str| {
         crate::Error::Input(format!("{}, line {number}: {problem}", name.display()))
     };
-    let (mut recording, mut skipped, mut frames) = (Recording::aggregated(), Skipped::default(), Vec::new());
+    let (mut recording, mut skipped, mut frames) =
+        (Recording::aggregated(), Skipped::default(), Vec::new());
     let mut is_cut_off = false;
     for_each_line(source, |line, number, is_closed| {
         let line = decode(line);
@@ -61,7 +70,11 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         }
         // A title above the data may end in a number too, but has spaces and is no thread's or function's name.
         let is_root = |stack: &str| {
-            head.iter().any(|other| other.strip_prefix(stack).is_some_and(|rest| rest.starts_with(';')))
+            head.iter().any(|other| {
+                other
+                    .strip_prefix(stack)
+                    .is_some_and(|rest| rest.starts_with(';'))
+            })
         };
         let is_title = |stack: &str| {
             has_callers
@@ -71,10 +84,15 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
                 && !is_root(stack)
         };
         let first_column = |(stack, count)| {
-            if has_two_columns { Some((split_count(stack)?.0, count)) } else { Some((stack, count)) }
+            if has_two_columns {
+                Some((split_count(stack)?.0, count))
+            } else {
+                Some((stack, count))
+            }
         };
-        let Some((stack, count)) =
-            split_count(&line).and_then(first_column).filter(|(stack, _)| !is_title(stack))
+        let Some((stack, count)) = split_count(&line)
+            .and_then(first_column)
+            .filter(|(stack, _)| !is_title(stack))
         else {
             if is_closed {
                 skipped.add(number)
@@ -84,26 +102,40 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             return Ok(());
         };
         let count = parse_count(count).ok_or_else(|| {
-            invalid(number, &format!("the count {count} is ambiguous; write it without a comma"))
+            invalid(
+                number,
+                &format!("the count {count} is ambiguous; write it without a comma"),
+            )
         })?;
         frames.clear();
-        for name in stack.trim_start().split(';').filter(|name| !name.is_empty()) {
+        for name in stack
+            .trim_start()
+            .split(';')
+            .filter(|name| !name.is_empty())
+        {
             let (name, kind) = match name.split_at_checked(name.len().saturating_sub(4)) {
                 Some((name, "_[k]")) => (name, FrameKind::Kernel),
                 Some((name, "_[j]" | "_[i]" | "_[0]" | "_[1]")) => (name, FrameKind::Jit),
                 _ => (name, FrameKind::Native),
             };
-            frames.push(recording.frames.intern(&decode(without_offset(name.as_bytes())), kind));
+            frames.push(
+                recording
+                    .frames
+                    .intern(&decode(without_offset(name.as_bytes())), kind),
+            );
         }
-        recording.add_count(&frames, count).map_err(|error| invalid(number, &error.to_string()))
+        recording
+            .add_count(&frames, count)
+            .map_err(|error| invalid(number, &error.to_string()))
     })?;
     skipped.report(source, &mut recording);
     if is_cut_off {
         recording.warn(source.cut_off_warning());
     }
     if has_two_columns {
-        recording
-            .warn("the stacks have two counts, as for a differential flamegraph; using the second".into());
+        recording.warn(
+            "the stacks have two counts, as for a differential flamegraph; using the second".into(),
+        );
     }
     Ok(recording)
 }

@@ -43,25 +43,54 @@ struct Format {
 
 /// In order of how distinctive their signs are.
 const FORMATS: &[Format] = &[
-    Format { name: "perf-data", detect: perf_data::detect, read: perf_data::read },
-    Format { name: "jfr", detect: jfr::detect, read: jfr::read },
-    Format { name: "chrome-trace", detect: trace::detect, read: trace::read },
-    Format { name: "speedscope", detect: speedscope::detect, read: speedscope::read },
-    Format { name: "cpuprofile", detect: cpuprofile::detect, read: cpuprofile::read },
+    Format {
+        name: "perf-data",
+        detect: perf_data::detect,
+        read: perf_data::read,
+    },
+    Format {
+        name: "jfr",
+        detect: jfr::detect,
+        read: jfr::read,
+    },
+    Format {
+        name: "chrome-trace",
+        detect: trace::detect,
+        read: trace::read,
+    },
+    Format {
+        name: "speedscope",
+        detect: speedscope::detect,
+        read: speedscope::read,
+    },
+    Format {
+        name: "cpuprofile",
+        detect: cpuprofile::detect,
+        read: cpuprofile::read,
+    },
     Format {
         name: "perf-script",
         detect: |head| is_plain_text(head) && perf_script::detect(head),
         read: perf_script::read,
     },
-    Format { name: "dtrace", detect: |head| is_plain_text(head) && dtrace::detect(head), read: dtrace::read },
-    Format { name: "folded", detect: |head| is_plain_text(head) && folded::detect(head), read: folded::read },
+    Format {
+        name: "dtrace",
+        detect: |head| is_plain_text(head) && dtrace::detect(head),
+        read: dtrace::read,
+    },
+    Format {
+        name: "folded",
+        detect: |head| is_plain_text(head) && folded::detect(head),
+        read: folded::read,
+    },
 ];
 
 /// Binary data, JSON and markup can hold lines that look like samples.
 fn is_plain_text(head: &[u8]) -> bool {
     let start = &head[..head.len().min(1024)];
-    let is_markup =
-        [&b"<?xml"[..], b"<svg", b"<!", b"<html"].iter().any(|tag| start.trim_ascii_start().starts_with(tag));
+    let is_markup = [&b"<?xml"[..], b"<svg", b"<!", b"<html"]
+        .iter()
+        .any(|tag| start.trim_ascii_start().starts_with(tag));
     start.iter().filter(|&&byte| byte < b'\t').count() <= 1 + start.len() / 100
         && !is_markup
         && json::start(head).is_none()
@@ -113,7 +142,11 @@ impl Recording {
 
     fn finish(mut self, name: &str) -> Result<Self> {
         if self.len() == 0 {
-            let reasons: String = self.warnings.iter().map(|warning| format!("; {warning}")).collect();
+            let reasons: String = self
+                .warnings
+                .iter()
+                .map(|warning| format!("; {warning}"))
+                .collect();
             return Err(Error::NoSamples(format!(
                 "{name}: no samples{reasons}; record for longer, or while the program is busy"
             )));
@@ -133,7 +166,10 @@ pub fn read_live(feed: &mut dyn FnMut(Recording)) -> Result<()> {
 }
 
 fn read_alone(mut source: Source<'_>, feed: Feed<'_>) -> Result<Recording> {
-    let mut context = Context { feed, ..Context::default() };
+    let mut context = Context {
+        feed,
+        ..Context::default()
+    };
     let mut recording = read_source(&mut source, &mut context)?;
     recording.warnings.extend(context.perf.warning());
     Ok(recording)

@@ -17,7 +17,11 @@ pub fn unresolved_name(library: &str) -> String {
 }
 
 /// Interns the frames under the thread's name, and leaves `leaf_first` empty.
-pub fn intern(recording: &mut Recording, thread: u32, leaf_first: &mut Vec<FrameId>) -> Result<StackId> {
+pub fn intern(
+    recording: &mut Recording,
+    thread: u32,
+    leaf_first: &mut Vec<FrameId>,
+) -> Result<StackId> {
     if leaf_first.len() == MAX_STACK {
         leaf_first.push(recording.lost_root_mark());
     }

@@ -27,24 +27,41 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn open(name: PathBuf, file: Option<PathBuf>, stream: impl Read + Send + 'a) -> Result<Self> {
-        let mut source =
-            Self { name, file, head: Cursor::default(), rest: Box::new(stream), damaged: Arc::default() };
+    pub fn open(
+        name: PathBuf,
+        file: Option<PathBuf>,
+        stream: impl Read + Send + 'a,
+    ) -> Result<Self> {
+        let mut source = Self {
+            name,
+            file,
+            head: Cursor::default(),
+            rest: Box::new(stream),
+            damaged: Arc::default(),
+        };
         for _ in 0..MOST_WRAPPERS {
             while source.head().len() < 16 && source.peek_more()? {}
             let damaged = Arc::clone(&source.damaged);
             let head = source.head();
             // zstd files may open with a skippable frame, as pzstd's do.
-            let is_zstd = head.starts_with(ZSTD_MAGIC) || matches!(head, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+            let is_zstd =
+                head.starts_with(ZSTD_MAGIC) || matches!(head, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
             if head.starts_with(GZIP_MAGIC) {
-                source
-                    .wrap(|raw| Ok(Box::new(UpToDamage(flate2::read::MultiGzDecoder::new(raw), damaged))))?;
+                source.wrap(|raw| {
+                    Ok(Box::new(UpToDamage(
+                        flate2::read::MultiGzDecoder::new(raw),
+                        damaged,
+                    )))
+                })?;
             } else if is_zstd {
                 source.wrap(|raw| Ok(Box::new(UpToDamage(zstd::Decoder::new(raw)?, damaged))))?;
             } else if let Some(encoding) = utf16_encoding(head) {
                 let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-                source
-                    .wrap(|raw| Ok(Box::new(builder.encoding(Some(encoding)).strip_bom(true).build(raw))))?;
+                source.wrap(|raw| {
+                    Ok(Box::new(
+                        builder.encoding(Some(encoding)).strip_bom(true).build(raw),
+                    ))
+                })?;
             } else {
                 break;
             }
@@ -124,7 +141,10 @@ pub fn read_once(stream: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> i
 fn utf16_encoding(head: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     let ascii_at = |text: usize| {
         head.len() >= 8
-            && head.chunks_exact(2).take(16).all(|unit| unit[text] >= b'\t' && unit[1 - text] == 0)
+            && head
+                .chunks_exact(2)
+                .take(16)
+                .all(|unit| unit[text] >= b'\t' && unit[1 - text] == 0)
     };
     if head.starts_with(&[0xff, 0xfe]) || ascii_at(0) {
         Some(encoding_rs::UTF_16LE)
@@ -156,7 +176,10 @@ struct ReturnsAsNewlines<R>(R);
 impl<R: Read> Read for ReturnsAsNewlines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.0.read(buffer)?;
-        buffer[..length].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        buffer[..length]
+            .iter_mut()
+            .filter(|byte| **byte == b'\r')
+            .for_each(|byte| *byte = b'\n');
         Ok(length)
     }
 }

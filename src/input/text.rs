@@ -12,12 +12,16 @@ use crate::recording::Recording;
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let unterminated = (!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len());
     let mut start = 0;
-    memchr::memchr_iter(b'\n', text).chain(unterminated).map(move |end| {
-        let line = &text[start..end];
-        start = end + 1;
-        // Files that were joined with `cat` keep their byte order marks.
-        line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii_end()
-    })
+    memchr::memchr_iter(b'\n', text)
+        .chain(unterminated)
+        .map(move |end| {
+            let line = &text[start..end];
+            start = end + 1;
+            // Files that were joined with `cat` keep their byte order marks.
+            line.strip_prefix(b"\xef\xbb\xbf")
+                .unwrap_or(line)
+                .trim_ascii_end()
+        })
 }
 
 /// Invalid bytes become replacement characters.
@@ -35,7 +39,11 @@ pub fn is_hex(word: &[u8]) -> bool {
 
 /// `main` for `main+0x21`.
 pub fn without_offset(symbol: &[u8]) -> &[u8] {
-    let digits = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    let digits = symbol
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_hexdigit())
+        .count();
     symbol[..symbol.len() - digits]
         .strip_suffix(b"+0x")
         .filter(|name| digits > 0 && !name.is_empty())
@@ -59,7 +67,12 @@ impl<'s, 'a> Blocks<'s, 'a> {
         size: Option<usize>,
         boundary: fn(&[u8]) -> Option<usize>,
     ) -> Self {
-        Self { source, rest: Vec::new(), size, boundary }
+        Self {
+            source,
+            rest: Vec::new(),
+            size,
+            boundary,
+        }
     }
 
     /// The next block, in `spare`'s memory.
@@ -70,7 +83,10 @@ impl<'s, 'a> Blocks<'s, 'a> {
                 Some(size) => {
                     let size = size.max(self.rest.len().min(limits::LINE_BYTES / 4));
                     self.rest.reserve(size);
-                    self.source.by_ref().take(size as u64).read_to_end(&mut self.rest)
+                    self.source
+                        .by_ref()
+                        .take(size as u64)
+                        .read_to_end(&mut self.rest)
                 }
                 None => read_once(self.source, &mut self.rest, 1 << 18),
             };
@@ -101,12 +117,15 @@ pub fn for_each_line(
     source: &mut Source<'_>,
     mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
 ) -> Result<()> {
-    let mut blocks =
-        Blocks::new(source, Some(1 << 20), |text| memchr::memrchr(b'\n', text).map(|end| end + 1));
+    let mut blocks = Blocks::new(source, Some(1 << 20), |text| {
+        memchr::memrchr(b'\n', text).map(|end| end + 1)
+    });
     let mut numbers = 1..;
     let mut spare = Vec::new();
     while let Some(block) = blocks.next(spare)? {
-        lines(&block).zip(&mut numbers).try_for_each(|(line, number)| visit(line, number, true))?;
+        lines(&block)
+            .zip(&mut numbers)
+            .try_for_each(|(line, number)| visit(line, number, true))?;
         spare = block;
     }
     let damaged = blocks.source.is_damaged();
@@ -125,7 +144,13 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn add(&mut self, line_number: u64) {
-        self.append(Self { count: 1, first: line_number }, 0);
+        self.append(
+            Self {
+                count: 1,
+                first: line_number,
+            },
+            0,
+        );
     }
 
     /// Adds those of a block that starts after `lines_before` lines.
@@ -142,7 +167,10 @@ impl Skipped {
 
     pub fn report(self, source: &Source<'_>, recording: &mut Recording) {
         if !self.is_empty() {
-            let (name, lines) = (source.name.display(), crate::units::counted(self.count as f64, "line"));
+            let (name, lines) = (
+                source.name.display(),
+                crate::units::counted(self.count as f64, "line"),
+            );
             recording.warn(format!(
                 "{name}: skipped {lines} that could not be read; the first is line {}",
                 self.first

@@ -8,12 +8,18 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
     let has = |text: &str| memmem::find(head, text.as_bytes()).is_some();
     let is_binary = head.iter().take(4096).any(|&byte| byte < b'\t');
     if damaged && head.len() < 1024 {
-        "the compressed data is cut off or damaged before the first sample; copy the file again".into()
+        "the compressed data is cut off or damaged before the first sample; copy the file again"
+            .into()
     } else if head.trim_ascii().is_empty() {
         "it is empty; check that the profiler ran and wrote its output".into()
-    } else if ["\"stackTable\"", "\"preprocessedProfileVersion\"", "\"stackwalk\"", "\"processType\""]
-        .into_iter()
-        .any(has)
+    } else if [
+        "\"stackTable\"",
+        "\"preprocessedProfileVersion\"",
+        "\"stackwalk\"",
+        "\"processType\"",
+    ]
+    .into_iter()
+    .any(has)
     {
         "this is a Firefox Profiler (Gecko or samply) profile, which flamereel does not read; \
          open it in speedscope and export it as speedscope JSON, or record with `flamereel record`"
@@ -23,7 +29,9 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
          give the recording that it was drawn from"
             .into()
     } else if is_pprof(head)
-        && ["nanoseconds", "samples", "alloc_", "inuse_", "contentions"].into_iter().any(has)
+        && ["nanoseconds", "samples", "alloc_", "inuse_", "contentions"]
+            .into_iter()
+            .any(has)
     {
         "this is a pprof profile, which has no times and which flamereel does not read; convert several consecutive ones \
          to folded stacks (`go tool pprof -raw`, then stackcollapse-go.pl) and give them together".into()
@@ -45,16 +53,24 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
 fn is_pprof(mut head: &[u8]) -> bool {
     let varint = |bytes: &mut &[u8]| {
         let length = bytes.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
-        let value =
-            bytes[..length].iter().rev().fold(0_u64, |value, byte| value << 7 | u64::from(byte & 0x7f));
+        let value = bytes[..length]
+            .iter()
+            .rev()
+            .fold(0_u64, |value, byte| value << 7 | u64::from(byte & 0x7f));
         *bytes = &bytes[length..];
         Some(value)
     };
-    (0..4).all(|_| match (varint(&mut head).map(|key| (key >> 3, key & 7)), varint(&mut head)) {
-        (Some((7..=14, 0)), Some(_)) => true,
-        (Some((1..=6 | 11, 2)), Some(length)) => {
-            head.get(length as usize..).map(|rest| head = rest).is_some()
+    (0..4).all(|_| {
+        match (
+            varint(&mut head).map(|key| (key >> 3, key & 7)),
+            varint(&mut head),
+        ) {
+            (Some((7..=14, 0)), Some(_)) => true,
+            (Some((1..=6 | 11, 2)), Some(length)) => head
+                .get(length as usize..)
+                .map(|rest| head = rest)
+                .is_some(),
+            _ => false,
         }
-        _ => false,
     })
 }

@@ -23,8 +23,15 @@ named_enum! {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let by_extension = Self::NAMES.iter().find(|(name, _)| *name == extension).map(|entry| entry.1);
+        let extension = path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let by_extension = Self::NAMES
+            .iter()
+            .find(|(name, _)| *name == extension)
+            .map(|entry| entry.1);
         if path.to_string_lossy().ends_with(std::path::is_separator)
             || (by_extension.is_none() && path.is_dir())
         {

@@ -36,8 +36,15 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(clip: &Clip<'_>, format: Format, rules: &Rules, reduction: Reduction) -> Result<Self> {
-        let Options { windows, picture, .. } = clip.options;
+    pub fn new(
+        clip: &Clip<'_>,
+        format: Format,
+        rules: &Rules,
+        reduction: Reduction,
+    ) -> Result<Self> {
+        let Options {
+            windows, picture, ..
+        } = clip.options;
         let is_size_fixed = picture.size.is_some() || picture.area.is_some();
         // An SVG's bytes depend on its number of shapes, not on its dimensions.
         let reduction = match format {
@@ -49,7 +56,11 @@ impl Plan {
             _ => reduction,
         };
         let full_size = picture.size.unwrap_or_else(|| default_size(rules));
-        let mut size = if is_size_fixed { full_size } else { scaled(full_size, reduction.sides) };
+        let mut size = if is_size_fixed {
+            full_size
+        } else {
+            scaled(full_size, reduction.sides)
+        };
         let mut timing = timing(clip, format, rules, reduction.frames)?;
         // A limit on all pixels together is met by frames and dimensions alike.
         let allowed = |size: (u32, u32), timing: &Timing| {
@@ -62,7 +73,11 @@ impl Plan {
                 ..*rules
             };
             timing = self::timing(clip, format, &rules, reduction.frames)?;
-            size = if is_size_fixed { size } else { scaled(size, allowed(size, &timing).min(1.0).sqrt()) };
+            size = if is_size_fixed {
+                size
+            } else {
+                scaled(size, allowed(size, &timing).min(1.0).sqrt())
+            };
         }
         if clip.options.motion.duration.is_none() {
             timing.hold += (rules.seconds.0 * 1.1 - timing.duration()).max(0.0);
@@ -72,14 +87,23 @@ impl Plan {
         let length = windows.length.filter(|_| format != Format::Png);
         let is_fire = clip.style == Style::Fire;
         let windows = WindowSpec {
-            slicing: length
-                .map_or(Slicing::Count(timing.windows), |length| Slicing::Nanos(length.as_nanos() as u64)),
-            smooth: windows.smooth.unwrap_or_else(|| default_smoothing(clip, timing.windows)),
+            slicing: length.map_or(Slicing::Count(timing.windows), |length| {
+                Slicing::Nanos(length.as_nanos() as u64)
+            }),
+            smooth: windows
+                .smooth
+                .unwrap_or_else(|| default_smoothing(clip, timing.windows)),
             cumulative: windows.cumulative,
             skip_idle: windows.skip_idle,
-            scale: windows.scale.unwrap_or(if is_fire { Scale::Load } else { Scale::Share }),
+            scale: windows
+                .scale
+                .unwrap_or(if is_fire { Scale::Load } else { Scale::Share }),
             // A burst on many cores must not leave the fire tiny for the rest of the clip.
-            full_load: if is_fire && windows.scale.is_none() { 0.6 } else { 1.0 },
+            full_load: if is_fire && windows.scale.is_none() {
+                0.6
+            } else {
+                1.0
+            },
             floor: f64::from(scene.min_width.max(0.3)) * 0.4 / f64::from(size.0),
         };
         let softness = if matches!(clip.background, Background::File(_)) {
@@ -88,12 +112,22 @@ impl Plan {
             1.0
         };
         let matte = (format.is_video() || scene.in_cells).then(|| scene.inks.ground.opaque());
-        Ok(Self { windows, timing, scene, softness, matte, coarseness: reduction.coarseness })
+        Ok(Self {
+            windows,
+            timing,
+            scene,
+            softness,
+            matte,
+            coarseness: reduction.coarseness,
+        })
     }
 }
 
 fn default_size(rules: &Rules) -> (u32, u32) {
-    (DEFAULT_SIZE.0.min(rules.size.0), DEFAULT_SIZE.1.min(rules.size.1))
+    (
+        DEFAULT_SIZE.0.min(rules.size.0),
+        DEFAULT_SIZE.1.min(rules.size.1),
+    )
 }
 
 /// Even sides, as video needs.
@@ -103,13 +137,24 @@ fn scaled(size: (u32, u32), factor: f64) -> (u32, u32) {
 }
 
 fn timing(clip: &Clip<'_>, format: Format, rules: &Rules, frames: f64) -> Result<Timing> {
-    let (Options { windows, motion, .. }, selection) = (clip.options, &clip.selection);
+    let (
+        Options {
+            windows, motion, ..
+        },
+        selection,
+    ) = (clip.options, &clip.selection);
     let samples = selection.samples.len() as f64;
-    let most = if clip.style == Style::Fire { 21.0 } else { 46.0 };
+    let most = if clip.style == Style::Fire {
+        21.0
+    } else {
+        46.0
+    };
     let given = match (windows.count, windows.length) {
-        (_, Some(length)) => {
-            Some(selection.slices(Slicing::Nanos(length.as_nanos() as u64), windows.skip_idle)?.len())
-        }
+        (_, Some(length)) => Some(
+            selection
+                .slices(Slicing::Nanos(length.as_nanos() as u64), windows.skip_idle)?
+                .len(),
+        ),
         (count, None) => count,
     };
     let (count, is_fixed) = match selection.recording.clock {
@@ -126,24 +171,36 @@ fn timing(clip: &Clip<'_>, format: Format, rules: &Rules, frames: f64) -> Result
                 "a series of {count} profiles has at most {count} windows; lower --windows"
             )));
         }
-        Clock::Profiles(count) => {
-            (given.unwrap_or(count.min(limits::WINDOWS)), given.is_some() || count as f64 <= most)
-        }
+        Clock::Profiles(count) => (
+            given.unwrap_or(count.min(limits::WINDOWS)),
+            given.is_some() || count as f64 <= most,
+        ),
         _ if selection.range.0 == selection.range.1 => (given.unwrap_or(1), true),
         _ => (
             given.unwrap_or(samples.sqrt().min(samples / 4.0).clamp(2.0, most).round() as usize),
             given.is_some(),
         ),
     };
-    let still = MotionOptions { hold: Some(std::time::Duration::ZERO), ..MotionOptions::default() };
+    let still = MotionOptions {
+        hold: Some(std::time::Duration::ZERO),
+        ..MotionOptions::default()
+    };
     let wishes = timing::Wishes {
-        motion: if format == Format::Png { &still } else { motion },
+        motion: if format == Format::Png {
+            &still
+        } else {
+            motion
+        },
         style: clip.style,
         windows: count,
         windows_are_fixed: is_fixed,
         frames,
         most_played: rules.frames,
-        most_fps: if format == Format::Gif { limits::GIF_FPS } else { rules.fps },
+        most_fps: if format == Format::Gif {
+            limits::GIF_FPS
+        } else {
+            rules.fps
+        },
     };
     wishes.settle()
 }
@@ -160,9 +217,15 @@ fn check(rules: &Rules, size: (u32, u32), timing: &Timing) -> Result<()> {
             rules.frames
         )
     } else if frame_pixels * frames as u64 > rules.total_pixels {
-        format!("{} px in all frames together; lower --size, --windows or --tween", rules.total_pixels)
+        format!(
+            "{} px in all frames together; lower --size, --windows or --tween",
+            rules.total_pixels
+        )
     } else if timing.duration() > rules.seconds.1 {
-        format!("{} s; lower --duration, --windows or --tween", rules.seconds.1)
+        format!(
+            "{} s; lower --duration, --windows or --tween",
+            rules.seconds.1
+        )
     } else if timing.duration() < rules.seconds.0 {
         return Err(Error::Options(format!(
             "the site given with --for takes at least {} s; raise --duration",
@@ -171,7 +234,9 @@ fn check(rules: &Rules, size: (u32, u32), timing: &Timing) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Options(format!("the site given with --for takes at most {problem}")))
+    Err(Error::Options(format!(
+        "the site given with --for takes at most {problem}"
+    )))
 }
 
 /// Thin windows borrow more from their neighbours.
@@ -185,8 +250,18 @@ fn default_smoothing(clip: &Clip<'_>, windows: usize) -> f64 {
     }
 }
 
-fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool) -> Result<SceneSpec> {
-    let Options { picture, view, windows, .. } = clip.options;
+fn scene_spec(
+    clip: &Clip<'_>,
+    size: (u32, u32),
+    coarseness: f32,
+    is_still: bool,
+) -> Result<SceneSpec> {
+    let Options {
+        picture,
+        view,
+        windows,
+        ..
+    } = clip.options;
     let is_fire = clip.style == Style::Fire;
     let inside = |&[x, y, width, height]: &[u32; 4]| {
         x.saturating_add(width) <= size.0 && y.saturating_add(height) <= size.1
@@ -224,7 +299,9 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
         in_cells,
         seconds_before: 0.0,
         inks: Inks::new(picture.theme, flat),
-        colors: picture.colors.unwrap_or(if is_fire { Colors::Fire } else { Colors::Hot }),
+        colors: picture
+            .colors
+            .unwrap_or(if is_fire { Colors::Fire } else { Colors::Hot }),
         shades: (22.0 / (1.0 + coarseness.min(2.0))) as u32,
         labels: picture.labels.unwrap_or(!is_fire),
         // At 11 px the embedded font's stems and x-height fall on whole pixels; below that it stops being readable.
@@ -233,19 +310,27 @@ fn scene_spec(clip: &Clip<'_>, size: (u32, u32), coarseness: f32, is_still: bool
         } else {
             12.4 * zoom.max(1.0)
         }),
-        min_width: picture.min_width.unwrap_or(least_width * (1.0 + 1.5 * coarseness)),
-        damping: if picture.raw { 0.0 } else { 2.5 * zoom.max(0.5) } + 2.5 * coarseness.min(2.0),
+        min_width: picture
+            .min_width
+            .unwrap_or(least_width * (1.0 + 1.5 * coarseness)),
+        damping: if picture.raw {
+            0.0
+        } else {
+            2.5 * zoom.max(0.5)
+        } + 2.5 * coarseness.min(2.0),
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,
         cumulative: windows.cumulative,
-        baseline: view.diff.as_ref().filter(|diff| !is_still || matches!(diff, Diff::Against(_))).map(
-            |diff| match diff {
+        baseline: view
+            .diff
+            .as_ref()
+            .filter(|diff| !is_still || matches!(diff, Diff::Against(_)))
+            .map(|diff| match diff {
                 Diff::First => Baseline::First,
                 Diff::Previous => Baseline::Previous,
                 Diff::Against(_) => Baseline::Other,
-            },
-        ),
+            }),
         search: view.search.clone(),
         title,
         subtitle,

@@ -14,7 +14,11 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    pub const NONE: Self = Self { coarseness: 0.0, frames: 1.0, sides: 1.0 };
+    pub const NONE: Self = Self {
+        coarseness: 0.0,
+        frames: 1.0,
+        sides: 1.0,
+    };
 
     pub fn at(level: f64) -> Self {
         let stage = |start: f64| (level - start).clamp(0.0, 1.0);

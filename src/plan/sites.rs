@@ -43,7 +43,8 @@ impl Rules {
             (self.size != Self::ANY.size).then(|| format!("{}x{}", self.size.0, self.size.1)),
             (self.frame_pixels != u64::MAX).then(|| format!("{} px a frame", self.frame_pixels)),
             (self.frames != usize::MAX).then(|| format!("{} frames", self.frames)),
-            (self.total_pixels != u64::MAX).then(|| format!("{} M px in all", self.total_pixels / MB)),
+            (self.total_pixels != u64::MAX)
+                .then(|| format!("{} M px in all", self.total_pixels / MB)),
             (self.seconds != Self::ANY.seconds)
                 .then(|| format!("{}-{} s, {} fps", self.seconds.0, self.seconds.1, self.fps)),
         ];
@@ -87,20 +88,68 @@ fn accepted(target: Target) -> &'static [(&'static [Format], Rules)] {
         Target::Mastodon => {
             &const {
                 [
-                    (GIF, Rules { frame_pixels: 921_600, ..Rules::within(16 * MIB) }),
+                    (
+                        GIF,
+                        Rules {
+                            frame_pixels: 921_600,
+                            ..Rules::within(16 * MIB)
+                        },
+                    ),
                     (VIDEO, Rules::within(99 * MIB)),
                 ]
             }
         }
         Target::Bluesky => &const { [(MP4, Rules::within(300 * MB))] },
-        Target::Github => &const { [(GIF, Rules::within(10 * MB)), (VIDEO, Rules::within(10 * MB))] },
-        Target::Discord => &const { [(GIF, Rules::within(10 * MIB)), (VIDEO, Rules::within(10 * MIB))] },
-        Target::DiscordEmoji => &const { [(GIF, Rules { size: (128, 128), ..Rules::within(256 * 1024) })] },
+        Target::Github => {
+            &const {
+                [
+                    (GIF, Rules::within(10 * MB)),
+                    (VIDEO, Rules::within(10 * MB)),
+                ]
+            }
+        }
+        Target::Discord => {
+            &const {
+                [
+                    (GIF, Rules::within(10 * MIB)),
+                    (VIDEO, Rules::within(10 * MIB)),
+                ]
+            }
+        }
+        Target::DiscordEmoji => {
+            &const {
+                [(
+                    GIF,
+                    Rules {
+                        size: (128, 128),
+                        ..Rules::within(256 * 1024)
+                    },
+                )]
+            }
+        }
         Target::SlackEmoji => {
-            &const { [(GIF, Rules { size: (128, 128), frames: 50, ..Rules::within(128_000) })] }
+            &const {
+                [(
+                    GIF,
+                    Rules {
+                        size: (128, 128),
+                        frames: 50,
+                        ..Rules::within(128_000)
+                    },
+                )]
+            }
         }
         Target::Linkedin => {
-            &const { [(GIF, Rules { frames: 250, total_pixels: 36_152_319, ..Rules::within(5 * MB) })] }
+            &const {
+                [(
+                    GIF,
+                    Rules {
+                        frames: 250,
+                        total_pixels: 36_152_319,
+                        ..Rules::within(5 * MB)
+                    },
+                )]
+            }
         }
         Target::Email => &const { [(GIF, Rules::within(MB))] },
     }
@@ -111,21 +160,33 @@ pub fn default_format(target: Option<Target>) -> Format {
 }
 
 fn extensions(formats: &[Format]) -> String {
-    formats.iter().map(|format| format!(".{}", format.name())).collect::<Vec<_>>().join(" or ")
+    formats
+        .iter()
+        .map(|format| format!(".{}", format.name()))
+        .collect::<Vec<_>>()
+        .join(" or ")
 }
 
 pub fn rules(target: Option<Target>, format: Format) -> Result<Rules> {
-    let Some(target) = target else { return Ok(Rules::ANY) };
-    accepted(target).iter().find(|(formats, _)| formats.contains(&format)).map(|entry| entry.1).ok_or_else(
-        || {
-            let taken: Vec<Format> = accepted(target).iter().flat_map(|entry| entry.0).copied().collect();
+    let Some(target) = target else {
+        return Ok(Rules::ANY);
+    };
+    accepted(target)
+        .iter()
+        .find(|(formats, _)| formats.contains(&format))
+        .map(|entry| entry.1)
+        .ok_or_else(|| {
+            let taken: Vec<Format> = accepted(target)
+                .iter()
+                .flat_map(|entry| entry.0)
+                .copied()
+                .collect();
             Error::Options(format!(
                 "--for {} takes {}; change the output's extension, or leave -o out",
                 target.name(),
                 extensions(&taken)
             ))
-        },
-    )
+        })
 }
 
 /// One line for `--help`.

@@ -22,12 +22,27 @@ pub struct Wishes<'a> {
 
 impl Wishes<'_> {
     pub fn settle(&self) -> Result<Timing> {
-        let MotionOptions { tween, fps, duration, transition, looping, hold, .. } = *self.motion;
+        let MotionOptions {
+            tween,
+            fps,
+            duration,
+            transition,
+            looping,
+            hold,
+            ..
+        } = *self.motion;
         let is_fire = self.style == Style::Fire;
-        let looping = looping.unwrap_or(if is_fire { Loop::Palindrome } else { Loop::Forward });
+        let looping = looping.unwrap_or(if is_fire {
+            Loop::Palindrome
+        } else {
+            Loop::Forward
+        });
         let duration = duration.map(|duration| duration.as_secs_f64());
-        let default_hold =
-            if is_fire { 0.0 } else { duration.map_or(1.5, |duration| (duration * 0.15).min(1.5)) };
+        let default_hold = if is_fire {
+            0.0
+        } else {
+            duration.map_or(1.5, |duration| (duration * 0.15).min(1.5))
+        };
         let hold = if looping == Loop::Palindrome {
             0.0
         } else {
@@ -35,9 +50,17 @@ impl Wishes<'_> {
         };
         let moving = duration.map(|duration| duration - hold);
         if moving.is_some_and(|seconds| seconds <= 0.0) {
-            return Err(Error::Options("--hold is part of --duration, and must be shorter".into()));
+            return Err(Error::Options(
+                "--hold is part of --duration, and must be shorter".into(),
+            ));
         }
-        let forward = |played: f64| if looping == Loop::Palindrome { played / 2.0 + 1.0 } else { played };
+        let forward = |played: f64| {
+            if looping == Loop::Palindrome {
+                played / 2.0 + 1.0
+            } else {
+                played
+            }
+        };
         let rate = fps.unwrap_or(DEFAULT_FPS);
         let steps = self.windows - 1;
         // Ticks at full quality: for the duration given, or a whole number for each step near the style's usual length.
@@ -47,19 +70,26 @@ impl Wishes<'_> {
             (_, Some(tween)) => (steps * (tween + 1) + 1) as f64,
             (None, None) => {
                 let seconds = if is_fire { 4.0 } else { 9.0 };
-                steps as f64 * (seconds * rate / steps.max(1) as f64).round().clamp(1.0, rate.ceil()) + 1.0
+                steps as f64
+                    * (seconds * rate / steps.max(1) as f64)
+                        .round()
+                        .clamp(1.0, rate.ceil())
+                    + 1.0
             }
         };
         let is_free = moving.is_none() || fps.is_none();
         let most = forward(self.most_played as f64).floor();
-        let wanted = if is_free { (full * self.frames).max(full.min(4.0)).min(most) } else { full }
-            .round()
-            .max(1.0) as usize;
+        let wanted = if is_free {
+            (full * self.frames).max(full.min(4.0)).min(most)
+        } else {
+            full
+        }
+        .round()
+        .max(1.0) as usize;
         let windows = match tween {
             _ if self.windows_are_fixed => self.windows,
-            Some(tween) => {
-                (((wanted - 1) as f64 / (tween + 1) as f64).round() as usize + 1).max(self.windows.min(2))
-            }
+            Some(tween) => (((wanted - 1) as f64 / (tween + 1) as f64).round() as usize + 1)
+                .max(self.windows.min(2)),
             // A fire needs a few frames for each step, or it jumps instead of flickering.
             None if is_fire && wanted < full as usize => self.windows.min(wanted / 2 + 1),
             None => self.windows.min(wanted),
@@ -81,22 +111,31 @@ impl Wishes<'_> {
         };
         let played = timing.played_ticks() as f64;
         // With fewer frames an explanation keeps its length, so that it can be read; a fire keeps more of its rate.
-        let kept = (ticks as f64 / full).min(1.0).powf(if is_fire { 0.45 } else { 1.0 });
-        timing.fps = fps.or(moving.map(|seconds| played / seconds)).unwrap_or((rate * kept).max(1.5));
+        let kept = (ticks as f64 / full)
+            .min(1.0)
+            .powf(if is_fire { 0.45 } else { 1.0 });
+        timing.fps = fps
+            .or(moving.map(|seconds| played / seconds))
+            .unwrap_or((rate * kept).max(1.5));
         let tolerance = if self.windows_are_fixed || tween.is_none() {
             2.0
         } else {
             2.0 * (tween.unwrap_or(0) + 1) as f64
         };
-        if let Some(seconds) = moving.filter(|seconds| (seconds * timing.fps - played).abs() > tolerance) {
+        if let Some(seconds) =
+            moving.filter(|seconds| (seconds * timing.fps - played).abs() > tolerance)
+        {
             let (fps, actual) = (timing.fps, played / timing.fps);
             return Err(Error::Options(format!(
                 "{played} frames at --fps {fps} last {actual:.2} s, not the {seconds:.2} s of --duration; leave out one of --windows, --tween, --fps and --duration"
             )));
         }
         if timing.fps > self.most_fps {
-            let fix =
-                if fps.is_some() { "lower --fps" } else { "raise --duration, or lower --windows or --tween" };
+            let fix = if fps.is_some() {
+                "lower --fps"
+            } else {
+                "raise --duration, or lower --windows or --tween"
+            };
             return Err(Error::Options(format!(
                 "{:.0} frames a second pass this output's limit of {} fps; {fix}",
                 timing.fps, self.most_fps

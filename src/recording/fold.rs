@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::{
-    Children, FrameId, FrameKind, ROOT, Recording, SampleOptions, Selection, StackId, Stacks, Weight,
+    Children, FrameId, FrameKind, ROOT, Recording, SampleOptions, Selection, StackId, Stacks,
+    Weight,
 };
 use crate::error::Result;
 
@@ -19,18 +20,33 @@ pub struct Folder<'a> {
 impl<'a> Selection<'a> {
     /// Folded stacks count samples unless the user asks otherwise. Calls that open and close are not samples, so their time counts.
     pub fn for_folding(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
-        let default = if recording.is_traced { Weight::Period } else { Weight::Count };
-        Self::new(recording, &SampleOptions { weight: options.weight.or(Some(default)), ..options.clone() })
+        let default = if recording.is_traced {
+            Weight::Period
+        } else {
+            Weight::Count
+        };
+        Self::new(
+            recording,
+            &SampleOptions {
+                weight: options.weight.or(Some(default)),
+                ..options.clone()
+            },
+        )
     }
 
     pub fn folder(&self) -> Result<Folder<'_>> {
         let frames = &self.recording.frames;
-        let mut sorted: Vec<(String, FrameId)> =
-            frames.ids().map(|id| (frames.name(id).replace(';', ":"), id)).collect();
+        let mut sorted: Vec<(String, FrameId)> = frames
+            .ids()
+            .map(|id| (frames.name(id).replace(';', ":"), id))
+            .collect();
         sorted.sort_unstable();
         let mut names: Vec<String> = Vec::new();
         let mut rank = vec![None; sorted.len()];
-        for (name, id) in sorted.into_iter().filter(|&(_, id)| frames.kind(id) != FrameKind::LostRoot) {
+        for (name, id) in sorted
+            .into_iter()
+            .filter(|&(_, id)| frames.kind(id) != FrameKind::LostRoot)
+        {
             if names.last() != Some(&name) {
                 names.push(name);
             }
@@ -38,7 +54,12 @@ impl<'a> Selection<'a> {
         }
         let mut printed = Stacks::default();
         let printed_of = printed.absorb(&self.recording.stacks, |frame| rank[frame as usize])?;
-        Ok(Folder { selection: self, names, printed, printed_of })
+        Ok(Folder {
+            selection: self,
+            names,
+            printed,
+            printed_of,
+        })
     }
 }
 
@@ -84,5 +105,11 @@ fn write_weight(weight: f64, out: &mut dyn Write) -> io::Result<()> {
         return writeln!(out, " {}", weight as u128);
     }
     // Nine decimals hide the error that adding binary fractions leaves.
-    writeln!(out, " {}", format!("{weight:.9}").trim_end_matches('0').trim_end_matches('.'))
+    writeln!(
+        out,
+        " {}",
+        format!("{weight:.9}")
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+    )
 }

@@ -102,9 +102,16 @@ impl Recording {
     ///
     /// # Errors
     /// If `weight` is negative or not finite, or the call tree passes its limit.
-    pub fn add_sample(&mut self, time: Duration, stack: &[impl AsRef<str>], weight: f64) -> Result<()> {
-        let frames: Vec<FrameId> =
-            stack.iter().map(|name| self.frames.intern(name.as_ref(), FrameKind::Native)).collect();
+    pub fn add_sample(
+        &mut self,
+        time: Duration,
+        stack: &[impl AsRef<str>],
+        weight: f64,
+    ) -> Result<()> {
+        let frames: Vec<FrameId> = stack
+            .iter()
+            .map(|name| self.frames.intern(name.as_ref(), FrameKind::Native))
+            .collect();
         let sample = Sample {
             time: u64::try_from(time.as_nanos()).unwrap_or(u64::MAX),
             value: weight,
@@ -122,14 +129,25 @@ impl Recording {
 
     /// One profile without time, to fill with `add_count`.
     pub(crate) fn aggregated() -> Self {
-        Self { clock: Clock::Profiles(1), ..Self::default() }
+        Self {
+            clock: Clock::Profiles(1),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn add_count(&mut self, root_first: &[FrameId], count: f64) -> Result<()> {
-        let sample =
-            Sample { time: 0, value: count, stack: self.stack(root_first)?, thread: self.thread("", 0) };
+        let sample = Sample {
+            time: 0,
+            value: count,
+            stack: self.stack(root_first)?,
+            thread: self.thread("", 0),
+        };
         let event = self.event("", Measure::Count);
-        if count == 0.0 { Ok(()) } else { self.push(event, sample) }
+        if count == 0.0 {
+            Ok(())
+        } else {
+            self.push(event, sample)
+        }
     }
 
     pub(crate) fn push(&mut self, event: usize, sample: Sample) -> Result<()> {
@@ -151,7 +169,12 @@ impl Recording {
     }
 
     /// As `stack`, for a tree that is read node by node. `depth` is the caller's.
-    pub(crate) fn callee(&mut self, caller: StackId, depth: usize, frame: FrameId) -> Result<StackId> {
+    pub(crate) fn callee(
+        &mut self,
+        caller: StackId,
+        depth: usize,
+        frame: FrameId,
+    ) -> Result<StackId> {
         self.stacks.check_size()?;
         let frame = match depth {
             ..limits::STACK_DEPTH => frame,
@@ -194,7 +217,11 @@ impl Recording {
             return index;
         }
         self.event_index.insert(name.to_owned(), self.events.len());
-        self.events.push(Event { name: printable(name).into_owned(), measure, samples: Vec::new() });
+        self.events.push(Event {
+            name: printable(name).into_owned(),
+            measure,
+            samples: Vec::new(),
+        });
         self.events.len() - 1
     }
 
@@ -218,17 +245,21 @@ impl Recording {
 
     /// Appends `other`. Samples without timestamps go on after the ones that are here.
     pub(crate) fn absorb(&mut self, other: &Self) -> Result<()> {
-        other.warnings.iter().for_each(|warning| self.warn(warning.clone()));
+        other
+            .warnings
+            .iter()
+            .for_each(|warning| self.warn(warning.clone()));
         let fresh = self.len() == 0 && self.clock == Clock::Timestamps;
         let (clock, seconds_before) = match (self.clock, other.clock) {
             (_, clock) if fresh => (clock, 0),
-            (Clock::Profiles(before), Clock::Profiles(more)) => (Clock::Profiles(before + more), before),
+            (Clock::Profiles(before), Clock::Profiles(more)) => {
+                (Clock::Profiles(before + more), before)
+            }
             (clock, _) if other.len() == 0 => (clock, 0),
             (Clock::SampleOrder, Clock::SampleOrder) => (Clock::SampleOrder, self.len()),
             (Clock::Timestamps, Clock::Timestamps) => (Clock::Timestamps, 0),
             _ => {
-                let problem =
-                    "samples with and without timestamps cannot form one recording; render them separately";
+                let problem = "samples with and without timestamps cannot form one recording; render them separately";
                 return Err(Error::Input(problem.into()));
             }
         };
@@ -238,17 +269,24 @@ impl Recording {
             self.format = other.format;
         }
         let frames = self.frames.absorb(&other.frames);
-        let stacks = self.stacks.absorb(&other.stacks, |frame| Some(frames[frame as usize]))?;
-        let threads: Vec<u32> =
-            other.threads.iter().map(|&(name, id)| self.thread_of(frames[name as usize], id)).collect();
+        let stacks = self
+            .stacks
+            .absorb(&other.stacks, |frame| Some(frames[frame as usize]))?;
+        let threads: Vec<u32> = other
+            .threads
+            .iter()
+            .map(|&(name, id)| self.thread_of(frames[name as usize], id))
+            .collect();
         for event in &other.events {
             let index = self.event(&event.name, event.measure);
-            self.events[index].samples.extend(event.samples.iter().map(|sample| Sample {
-                time: sample.time + seconds_before as u64 * NANOS as u64,
-                value: sample.value,
-                stack: stacks[sample.stack as usize],
-                thread: threads[sample.thread as usize],
-            }));
+            self.events[index]
+                .samples
+                .extend(event.samples.iter().map(|sample| Sample {
+                    time: sample.time + seconds_before as u64 * NANOS as u64,
+                    value: sample.value,
+                    stack: stacks[sample.stack as usize],
+                    thread: threads[sample.thread as usize],
+                }));
         }
         Ok(())
     }

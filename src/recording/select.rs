@@ -58,12 +58,18 @@ pub struct Selection<'a> {
 pub fn compile_regex(option: &str, pattern: Option<&str>) -> Result<Option<Regex>> {
     let explain = |error: regex::Error| {
         let text = error.to_string();
-        let reason = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        let reason = text
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
         Error::Options(format!(
             "{option} is not a valid regular expression ({reason}); put \\ before a literal ( [ + or *"
         ))
     };
-    pattern.map(|pattern| Regex::new(pattern).map_err(explain)).transpose()
+    pattern
+        .map(|pattern| Regex::new(pattern).map_err(explain))
+        .transpose()
 }
 
 impl<'a> Selection<'a> {
@@ -75,7 +81,11 @@ impl<'a> Selection<'a> {
             samples.to_mut().sort_by_key(|sample| sample.time);
         }
         // A series begins with its first file, even if that is empty.
-        let origin = if matches!(recording.clock, Clock::Profiles(_)) { 0 } else { samples[0].time };
+        let origin = if matches!(recording.clock, Clock::Profiles(_)) {
+            0
+        } else {
+            samples[0].time
+        };
         keep_time_range(recording, &mut samples, options)?;
         keep_matching(recording, &mut samples, options)?;
         let by_value = match (event.measure, options.weight) {
@@ -83,18 +93,33 @@ impl<'a> Selection<'a> {
             (_, Some(weight)) => weight == Weight::Period,
             (measure, None) => measure != Measure::Period,
         };
-        let idle_stacks =
-            recording.stacks.containing(|frame| recording.frames.kind(frame) == FrameKind::Idle);
-        let mut selection =
-            Self { recording, event, samples, origin, range: (0, 0), warnings, by_value, idle_stacks };
+        let idle_stacks = recording
+            .stacks
+            .containing(|frame| recording.frames.kind(frame) == FrameKind::Idle);
+        let mut selection = Self {
+            recording,
+            event,
+            samples,
+            origin,
+            range: (0, 0),
+            warnings,
+            by_value,
+            idle_stacks,
+        };
         selection.range = match recording.clock {
             Clock::Profiles(count) => (0, count as u64 * NANOS as u64),
             _ => (
                 selection.samples[0].time,
-                selection.samples.iter().map(|s| selection.end_of(s)).max().unwrap_or(0),
+                selection
+                    .samples
+                    .iter()
+                    .map(|s| selection.end_of(s))
+                    .max()
+                    .unwrap_or(0),
             ),
         };
-        (selection.origin, selection.range) = recording.stretch.unwrap_or((origin, selection.range));
+        (selection.origin, selection.range) =
+            recording.stretch.unwrap_or((origin, selection.range));
         if let (Some(to), Measure::Span(_)) = (options.to, event.measure) {
             selection.range.1 = selection.range.1.min(after(origin, to));
         }
@@ -104,7 +129,9 @@ impl<'a> Selection<'a> {
     /// When a sample's stack stopped standing. Only spans have a length.
     pub fn end_of(&self, sample: &Sample) -> u64 {
         match self.event.measure {
-            Measure::Span(unit) => sample.time.saturating_add((sample.value * unit as f64) as u64),
+            Measure::Span(unit) => sample
+                .time
+                .saturating_add((sample.value * unit as f64) as u64),
             _ => sample.time,
         }
     }
@@ -115,7 +142,11 @@ impl<'a> Selection<'a> {
 
     /// The weight that is drawn: none for an idle sample.
     pub fn work(&self, sample: &Sample) -> f64 {
-        if self.idle_stacks[sample.stack as usize] { 0.0 } else { self.weight(sample) }
+        if self.idle_stacks[sample.stack as usize] {
+            0.0
+        } else {
+            self.weight(sample)
+        }
     }
 
     pub fn count(&self) -> f64 {
@@ -126,11 +157,14 @@ impl<'a> Selection<'a> {
     pub fn threads(&self) -> Vec<(&'a str, f64)> {
         let mut counts: BTreeMap<FrameId, f64> = BTreeMap::new();
         for run in self.samples.chunk_by(|a, b| a.thread == b.thread) {
-            *counts.entry(self.recording.threads[run[0].thread as usize].0).or_default() +=
-                self.event.count(run);
+            *counts
+                .entry(self.recording.threads[run[0].thread as usize].0)
+                .or_default() += self.event.count(run);
         }
-        let mut threads: Vec<_> =
-            counts.into_iter().map(|(name, count)| (self.recording.frames.name(name), count)).collect();
+        let mut threads: Vec<_> = counts
+            .into_iter()
+            .map(|(name, count)| (self.recording.frames.name(name), count))
+            .collect();
         threads.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
         threads
     }
@@ -160,12 +194,15 @@ fn keep_time_range(
             return Err(Error::Options("--from must be earlier than --to".into()));
         }
         _ if recording.clock != Clock::Timestamps => {
-            return Err(Error::Input("this recording has no timestamps; leave out --from and --to".into()));
+            return Err(Error::Input(
+                "this recording has no timestamps; leave out --from and --to".into(),
+            ));
         }
         _ => {}
     }
     let (origin, last) = (samples[0].time, samples[samples.len() - 1].time);
-    let index = |offset: Duration| samples.partition_point(|sample| sample.time < after(origin, offset));
+    let index =
+        |offset: Duration| samples.partition_point(|sample| sample.time < after(origin, offset));
     let range = options.from.map_or(0, index)..options.to.map_or(samples.len(), index);
     if range.is_empty() {
         let length = (last - origin) as f64 / NANOS;
@@ -186,24 +223,37 @@ fn keep_matching(
     options: &SampleOptions,
 ) -> Result<()> {
     let mut keep = |option: &str, test: &dyn Fn(&Sample) -> bool| {
-        *samples = samples.iter().filter(|sample| test(sample)).copied().collect();
+        *samples = samples
+            .iter()
+            .filter(|sample| test(sample))
+            .copied()
+            .collect();
         if samples.is_empty() {
             let fix = "`flamereel info` lists the threads and the hottest functions";
-            return Err(Error::NoSamples(format!("no samples are left after {option}; {fix}")));
+            return Err(Error::NoSamples(format!(
+                "no samples are left after {option}; {fix}"
+            )));
         }
         Ok(())
     };
     if let Some(regex) = compile_regex("--thread", options.thread.as_deref())? {
-        let wanted: Vec<bool> =
-            recording.threads.iter().map(|&(name, _)| regex.is_match(recording.frames.name(name))).collect();
+        let wanted: Vec<bool> = recording
+            .threads
+            .iter()
+            .map(|&(name, _)| regex.is_match(recording.frames.name(name)))
+            .collect();
         keep("--thread", &|sample| wanted[sample.thread as usize])?;
     }
-    for (option, pattern, wanted) in
-        [("--focus", &options.focus, true), ("--exclude", &options.exclude, false)]
-    {
+    for (option, pattern, wanted) in [
+        ("--focus", &options.focus, true),
+        ("--exclude", &options.exclude, false),
+    ] {
         if let Some(regex) = compile_regex(option, pattern.as_deref())? {
-            let frames: Vec<bool> =
-                recording.frames.ids().map(|id| regex.is_match(recording.frames.name(id))).collect();
+            let frames: Vec<bool> = recording
+                .frames
+                .ids()
+                .map(|id| regex.is_match(recording.frames.name(id)))
+                .collect();
             let stacks = recording.stacks.containing(|frame| frames[frame as usize]);
             keep(option, &|sample| stacks[sample.stack as usize] == wanted)?;
         }
@@ -219,7 +269,9 @@ fn bare_event_name(name: &str) -> &str {
         (first, _) => first.unwrap_or(name),
     };
     match name.rsplit_once(':') {
-        Some((event, modifiers)) if modifiers.bytes().all(|b| b"ukhIGHpPSDWeb".contains(&b)) => event,
+        Some((event, modifiers)) if modifiers.bytes().all(|b| b"ukhIGHpPSDWeb".contains(&b)) => {
+            event
+        }
         _ => name,
     }
 }
@@ -243,7 +295,12 @@ fn choose_event<'a>(
     wanted: Option<&str>,
     warnings: &mut Vec<String>,
 ) -> Result<&'a Event> {
-    let events = || recording.events.iter().filter(|event| !event.samples.is_empty());
+    let events = || {
+        recording
+            .events
+            .iter()
+            .filter(|event| !event.samples.is_empty())
+    };
     let listing = || {
         events()
             .take(12)
@@ -251,16 +308,28 @@ fn choose_event<'a>(
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let rank = |event: &Event| TIME_EVENTS.iter().position(|name| *name == bare_event_name(&event.name));
-    let likeliest =
-        |event: &&Event| (rank(event).unwrap_or(usize::MAX), std::cmp::Reverse(event.samples.len()));
+    let rank = |event: &Event| {
+        TIME_EVENTS
+            .iter()
+            .position(|name| *name == bare_event_name(&event.name))
+    };
+    let likeliest = |event: &&Event| {
+        (
+            rank(event).unwrap_or(usize::MAX),
+            std::cmp::Reverse(event.samples.len()),
+        )
+    };
     let default = events()
         .min_by_key(likeliest)
         .ok_or_else(|| Error::NoSamples("the recording has no samples".into()))?;
     if let Some(wanted) = wanted {
         return events()
             .find(|event| event.name == wanted)
-            .or_else(|| events().filter(|event| bare_event_name(&event.name) == wanted).min_by_key(likeliest))
+            .or_else(|| {
+                events()
+                    .filter(|event| bare_event_name(&event.name) == wanted)
+                    .min_by_key(likeliest)
+            })
             .ok_or_else(|| {
                 Error::NoSamples(format!(
                     "no samples of the event '{wanted}'; --event can be one of: {}",
@@ -275,8 +344,10 @@ fn choose_event<'a>(
         )));
     }
     if default.name == "wall" {
-        warnings
-            .push("there are no CPU samples; using wall-clock samples, which include waiting threads".into());
+        warnings.push(
+            "there are no CPU samples; using wall-clock samples, which include waiting threads"
+                .into(),
+        );
     }
     if events().count() > 1 {
         warnings.push(format!(

@@ -51,7 +51,9 @@ impl Selection<'_> {
             )));
         }
         let edge = |index: u64| match slicing {
-            Slicing::Count(_) => (u128::from(span) * u128::from(index)).div_ceil(u128::from(count)) as u64,
+            Slicing::Count(_) => {
+                (u128::from(span) * u128::from(index)).div_ceil(u128::from(count)) as u64
+            }
             Slicing::Nanos(length) => length.saturating_mul(index).min(span),
         };
         let real_time = |offset: u64| {
@@ -72,7 +74,12 @@ impl Selection<'_> {
             } else {
                 (edge(index + 1) - edge(index)).max(1) as f64 / edge(1) as f64
             };
-            slices.push(Slice { samples: first..past, start: real_time(edge(index)), end, fullness });
+            slices.push(Slice {
+                samples: first..past,
+                start: real_time(edge(index)),
+                end,
+                fullness,
+            });
             first = past;
         }
         Ok(slices)
@@ -88,15 +95,19 @@ impl Selection<'_> {
                 Some(pause)
             })
         };
-        let mut lengths: Vec<u64> = pauses().map(|(_, length)| length).filter(|&length| length > 0).collect();
+        let mut lengths: Vec<u64> = pauses()
+            .map(|(_, length)| length)
+            .filter(|&length| length > 0)
+            .collect();
         if lengths.is_empty() {
             return Vec::new();
         }
         let rank = (lengths.len() - 1) * 9 / 10;
         let usual = *lengths.select_nth_unstable(rank).1;
         let mut skipped = 0;
-        let long = pauses()
-            .filter(|&(start, length)| length / 20 > usual && start.saturating_add(length) <= self.range.1);
+        let long = pauses().filter(|&(start, length)| {
+            length / 20 > usual && start.saturating_add(length) <= self.range.1
+        });
         long.map(|(start, length)| {
             let at = start - self.range.0 - skipped + usual;
             skipped += length - usual;

@@ -29,7 +29,11 @@ pub struct Stacks {
 impl Default for Stacks {
     fn default() -> Self {
         Self {
-            nodes: vec![Node { parent: ROOT, frame: FrameId::MAX, recent: ROOT }],
+            nodes: vec![Node {
+                parent: ROOT,
+                frame: FrameId::MAX,
+                recent: ROOT,
+            }],
             children: HashMap::default(),
         }
     }
@@ -51,7 +55,11 @@ impl Stacks {
             }
         }
         if id == fresh {
-            self.nodes.push(Node { parent, frame, recent: ROOT });
+            self.nodes.push(Node {
+                parent,
+                frame,
+                recent: ROOT,
+            });
         }
         self.nodes[parent as usize].recent = id;
         id
@@ -59,7 +67,9 @@ impl Stacks {
 
     pub fn insert(&mut self, root_first: impl IntoIterator<Item = FrameId>) -> Result<StackId> {
         self.check_size()?;
-        Ok(root_first.into_iter().fold(ROOT, |stack, frame| self.child(stack, frame)))
+        Ok(root_first
+            .into_iter()
+            .fold(ROOT, |stack, frame| self.child(stack, frame)))
     }
 
     /// Adds all of `other`, renaming or dropping frames, and gives the new id of each of its stacks.
@@ -133,7 +143,9 @@ pub struct Children {
 impl Children {
     pub fn new(nodes: usize, links: impl Iterator<Item = (StackId, StackId)> + Clone) -> Self {
         let mut starts = vec![0_u32; nodes + 2];
-        links.clone().for_each(|(parent, _)| starts[parent as usize + 2] += 1);
+        links
+            .clone()
+            .for_each(|(parent, _)| starts[parent as usize + 2] += 1);
         (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
         let mut ids = vec![ROOT; starts[nodes + 1] as usize];
         for (parent, child) in links {
@@ -144,6 +156,7 @@ impl Children {
     }
 
     pub fn of(&mut self, parent: StackId) -> &mut [StackId] {
-        &mut self.ids[self.starts[parent as usize] as usize..self.starts[parent as usize + 1] as usize]
+        &mut self.ids
+            [self.starts[parent as usize] as usize..self.starts[parent as usize + 1] as usize]
     }
 }

@@ -30,14 +30,27 @@ pub enum Scenery {
 }
 
 impl Scenery {
-    pub fn open(background: &Background, typeface: &Typeface, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn open(
+        background: &Background,
+        typeface: &Typeface,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         match background {
             Background::Transparent => Ok(Self::Flat([0; 4])),
             Background::Color(color) => Ok(Self::Flat(*color)),
             Background::Fireplace => {
-                let mut parse =
-                    |svg: &str| parse_svg(svg.as_bytes(), Path::new("the fireplace"), typeface, warnings);
-                Ok(Self::Fireplace { room: parse(FIREPLACE)?, grate: parse(GRATE)? })
+                let mut parse = |svg: &str| {
+                    parse_svg(
+                        svg.as_bytes(),
+                        Path::new("the fireplace"),
+                        typeface,
+                        warnings,
+                    )
+                };
+                Ok(Self::Fireplace {
+                    room: parse(FIREPLACE)?,
+                    grate: parse(GRATE)?,
+                })
             }
             Background::File(path) => {
                 let bytes = assets::read(path, "background")?;
@@ -76,8 +89,11 @@ fn decode(bytes: &[u8], format: ImageFormat, path: &Path) -> Result<Vec<(RgbaIma
     }
     let mut frames = Vec::new();
     if format == ImageFormat::Gif {
-        let mut decoder = image::codecs::gif::GifDecoder::new(Cursor::new(bytes)).map_err(failed)?;
-        decoder.set_limits(image::Limits::default()).map_err(failed)?;
+        let mut decoder =
+            image::codecs::gif::GifDecoder::new(Cursor::new(bytes)).map_err(failed)?;
+        decoder
+            .set_limits(image::Limits::default())
+            .map_err(failed)?;
         for frame in decoder.into_frames() {
             if (frames.len() as u64 + 1) * pixels.max(1000) > limits::BACKGROUND_PIXELS {
                 return Err(too_many_pixels(path));
@@ -85,7 +101,10 @@ fn decode(bytes: &[u8], format: ImageFormat, path: &Path) -> Result<Vec<(RgbaIma
             let frame = frame.map_err(failed)?;
             let seconds = std::time::Duration::from(frame.delay()).as_secs_f64();
             // Browsers play the shortest delays as a tenth of a second.
-            frames.push((frame.into_buffer(), if seconds < 0.015 { 0.1 } else { seconds }));
+            frames.push((
+                frame.into_buffer(),
+                if seconds < 0.015 { 0.1 } else { seconds },
+            ));
         }
     } else {
         let orientation = decoder.orientation().map_err(failed)?;
@@ -96,7 +115,11 @@ fn decode(bytes: &[u8], format: ImageFormat, path: &Path) -> Result<Vec<(RgbaIma
     if frames.is_empty() || pixels == 0 {
         return Err(unreadable(path, "it has no pixels"));
     }
-    for pixel in frames.iter_mut().flat_map(|(frame, _)| frame.pixels_mut()).filter(|pixel| pixel[3] < 255) {
+    for pixel in frames
+        .iter_mut()
+        .flat_map(|(frame, _)| frame.pixels_mut())
+        .filter(|pixel| pixel[3] < 255)
+    {
         pixel.0 = super::premultiply(pixel.0);
     }
     Ok(frames)
@@ -109,22 +132,30 @@ fn parse_svg(
     typeface: &Typeface,
     warnings: &mut Vec<String>,
 ) -> Result<Box<usvg::Tree>> {
-    let (refused, pixels_left) = (Mutex::new(false), Mutex::new(Some(limits::BACKGROUND_PIXELS)));
+    let (refused, pixels_left) = (
+        Mutex::new(false),
+        Mutex::new(Some(limits::BACKGROUND_PIXELS)),
+    );
     let embedded = usvg::ImageHrefResolver::default_data_resolver();
-    let resolve_data =
-        |mime: &str, data: Arc<Vec<u8>>, options: &usvg::Options, resolvers: &usvg::Resolvers<'_>| {
-            let size =
-                ImageReader::new(Cursor::new(data.as_slice())).with_guessed_format().ok()?.into_dimensions();
-            if size.is_err() && mime != "image/svg+xml" {
-                return None;
-            }
-            let pixels = size.map_or(0, |(width, height)| u64::from(width) * u64::from(height));
-            let mut left = pixels_left.lock().unwrap_or_else(PoisonError::into_inner);
-            *left = left.and_then(|left| left.checked_sub(pixels));
-            let fits = left.is_some();
-            drop(left);
-            fits.then(|| embedded(mime, data, options, resolvers)).flatten()
-        };
+    let resolve_data = |mime: &str,
+                        data: Arc<Vec<u8>>,
+                        options: &usvg::Options,
+                        resolvers: &usvg::Resolvers<'_>| {
+        let size = ImageReader::new(Cursor::new(data.as_slice()))
+            .with_guessed_format()
+            .ok()?
+            .into_dimensions();
+        if size.is_err() && mime != "image/svg+xml" {
+            return None;
+        }
+        let pixels = size.map_or(0, |(width, height)| u64::from(width) * u64::from(height));
+        let mut left = pixels_left.lock().unwrap_or_else(PoisonError::into_inner);
+        *left = left.and_then(|left| left.checked_sub(pixels));
+        let fits = left.is_some();
+        drop(left);
+        fits.then(|| embedded(mime, data, options, resolvers))
+            .flatten()
+    };
     let resolve_string = |_: &str, _: &usvg::Options, _: &usvg::Resolvers<'_>| {
         *refused.lock().unwrap_or_else(PoisonError::into_inner) = true;
         None
@@ -137,7 +168,10 @@ fn parse_svg(
     let tree = usvg::Tree::from_str(
         text.trim_start(),
         &usvg::Options::default(),
-        &usvg::Resolvers { image_href, font: &Fonts(typeface) },
+        &usvg::Resolvers {
+            image_href,
+            font: &Fonts(typeface),
+        },
     );
     if pixels_left.lock().is_ok_and(|left| left.is_none()) {
         return Err(too_many_pixels(path));

@@ -21,12 +21,20 @@ impl usvg::FontResolver for Fonts<'_> {
         Some(usvg::FontKey(0))
     }
 
-    fn select_fallback(&self, c: char, _: &usvg::Font, _: &[usvg::FontKey]) -> Option<usvg::FontKey> {
+    fn select_fallback(
+        &self,
+        c: char,
+        _: &usvg::Font,
+        _: &[usvg::FontKey],
+    ) -> Option<usvg::FontKey> {
         self.0.face_of(c).map(|face| usvg::FontKey(face as u64))
     }
 
     fn load(&self, key: usvg::FontKey) -> Option<usvg::FontData> {
-        self.0.face(key.0 as usize).map(|face| usvg::FontData { data: face.data, index: face.index })
+        self.0.face(key.0 as usize).map(|face| usvg::FontData {
+            data: face.data,
+            index: face.index,
+        })
     }
 }
 
@@ -54,8 +62,8 @@ pub fn shade(text: &Text, coverage: u8) -> Rgb {
 fn blend(under: Pixel, ink: Rgb, coverage: u8) -> Pixel {
     let (ink, steps, coverage) = (ink.opaque(), u16::from(COVERAGE_STEPS), u16::from(coverage));
     std::array::from_fn(|at| {
-        ((u16::from(ink[at]) * coverage + u16::from(under[at]) * (steps - coverage) + steps / 2) / steps)
-            as u8
+        ((u16::from(ink[at]) * coverage + u16::from(under[at]) * (steps - coverage) + steps / 2)
+            / steps) as u8
     })
 }
 
@@ -64,23 +72,42 @@ fn cached<K: std::hash::Hash + Eq, V>(
     key: K,
     make: impl FnOnce() -> V,
 ) -> Arc<V> {
-    if let Some(value) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+    if let Some(value) = cache
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&key)
+    {
         return Arc::clone(value);
     }
     let value = Arc::new(make());
-    Arc::clone(cache.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(value))
+    Arc::clone(
+        cache
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_insert(value),
+    )
 }
 
 impl<'a> Glyphs<'a> {
     pub fn new(typeface: &'a Typeface) -> Self {
-        Self { typeface, sheets: RwLock::default() }
+        Self {
+            typeface,
+            sheets: RwLock::default(),
+        }
     }
 
     pub fn draw(&self, canvas: &mut Pixmap, text: &Text) {
-        let new_sheet =
-            || Sheet { ascii: std::array::from_fn(|_| std::sync::OnceLock::new()), runs: RwLock::default() };
+        let new_sheet = || Sheet {
+            ascii: std::array::from_fn(|_| std::sync::OnceLock::new()),
+            runs: RwLock::default(),
+        };
         let sheet = cached(&self.sheets, text.size.to_bits(), new_sheet);
-        let (width, height, baseline) = (canvas.width() as i32, canvas.height() as i32, text.baseline());
+        let (width, height, baseline) = (
+            canvas.width() as i32,
+            canvas.height() as i32,
+            text.baseline(),
+        );
         let pixels = pixels_mut(canvas);
         let ground = text.ground.opaque();
         let on_ground: [Pixel; COVERAGE_STEPS as usize + 1] =
@@ -100,12 +127,20 @@ impl<'a> Glyphs<'a> {
         };
         let (mut pen, mut rest) = (text.x, text.content.as_str());
         while let Some(&first) = rest.as_bytes().first() {
-            let length =
-                if first.is_ascii() { 1 } else { rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len()) };
+            let length = if first.is_ascii() {
+                1
+            } else {
+                rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len())
+            };
             let (run, later) = rest.split_at(length);
             match sheet.ascii.get(usize::from(first)) {
                 Some(glyph) => stamp(glyph.get_or_init(|| self.rasterise(run, text.size)), pen),
-                None => stamp(&cached(&sheet.runs, run.to_owned(), || self.rasterise(run, text.size)), pen),
+                None => stamp(
+                    &cached(&sheet.runs, run.to_owned(), || {
+                        self.rasterise(run, text.size)
+                    }),
+                    pen,
+                ),
             }
             pen += self.typeface.width(run, text.size);
             rest = later;
@@ -126,7 +161,10 @@ impl<'a> Glyphs<'a> {
                 r#"<text x="{margin}" y="{baseline}" font-size="{size}"{fitted}>{}</text></svg>"#,
                 markup::escape(run)
             );
-        let resolvers = usvg::Resolvers { font: &Fonts(self.typeface), ..usvg::Resolvers::default() };
+        let resolvers = usvg::Resolvers {
+            font: &Fonts(self.typeface),
+            ..usvg::Resolvers::default()
+        };
         let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers);
         let (Ok(tree), Some(mut mask)) = (tree, Pixmap::new(width as u32, height as u32)) else {
             return Ink::new();
@@ -138,7 +176,11 @@ impl<'a> Glyphs<'a> {
                 .min(COVERAGE_STEPS.into()) as u8
         };
         let covered = mask.pixels().iter().zip(0..).map(|(pixel, at)| {
-            ((at % width - margin) as i16, (at / width - baseline) as i16, coverage(pixel.alpha()))
+            (
+                (at % width - margin) as i16,
+                (at / width - baseline) as i16,
+                coverage(pixel.alpha()),
+            )
         });
         covered.filter(|&(_, _, coverage)| coverage > 0).collect()
     }

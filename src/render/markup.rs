@@ -5,7 +5,10 @@ use std::fmt::Write;
 use crate::scene::{Form, Point, Shape};
 
 pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// Appends a number with at most one decimal. This runs for every corner of every frame, and `write!` is several times slower.
@@ -32,8 +35,10 @@ fn push_command(out: &mut String, command: char, numbers: &[f32]) {
 
 /// Appends path data. A form's commands never vary, only their numbers, so a browser can morph between two.
 pub fn push_path_data(out: &mut String, form: &Form) {
-    let between = |a: Point, b: Point, part: f32| [a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part];
-    let mut draw = |command: char, points: &[Point]| push_command(out, command, points.as_flattened());
+    let between =
+        |a: Point, b: Point, part: f32| [a[0] + (b[0] - a[0]) * part, a[1] + (b[1] - a[1]) * part];
+    let mut draw =
+        |command: char, points: &[Point]| push_command(out, command, points.as_flattened());
     match *form {
         Form::Block(rect) => {
             draw('M', &[[rect.x as f32, rect.y as f32]]);
@@ -60,13 +65,21 @@ pub fn push_path_data(out: &mut String, form: &Form) {
 }
 
 pub fn document(size: (u32, u32), attributes: &str) -> String {
-    format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" {attributes}>"#, size.0, size.1)
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" {attributes}>"#,
+        size.0, size.1
+    )
 }
 
 /// A document of these shapes. Parsing an element costs more than filling it, so shapes that do not overlap share one by colour.
 pub fn shapes_document(size: (u32, u32), shapes: &[Shape]) -> String {
     let mut sorted: Vec<&Shape> = shapes.iter().collect();
-    sorted.sort_by_key(|shape| (shape.role, shape.role.is_side_by_side().then_some(shape.fill)));
+    sorted.sort_by_key(|shape| {
+        (
+            shape.role,
+            shape.role.is_side_by_side().then_some(shape.fill),
+        )
+    });
     let mut svg = document(size, r#"shape-rendering="crispEdges""#);
     for group in sorted.chunk_by(|a, b| (a.role, a.fill) == (b.role, b.fill)) {
         let is_curved = !matches!(group[0].form, Form::Block(_));
@@ -74,9 +87,15 @@ pub fn shapes_document(size: (u32, u32), shapes: &[Shape]) -> String {
             svg,
             r#"<path fill="{}" {}d=""#,
             group[0].fill,
-            if is_curved { r#"shape-rendering="auto" "# } else { "" }
+            if is_curved {
+                r#"shape-rendering="auto" "#
+            } else {
+                ""
+            }
         );
-        group.iter().for_each(|shape| push_path_data(&mut svg, &shape.form));
+        group
+            .iter()
+            .for_each(|shape| push_path_data(&mut svg, &shape.form));
         svg.push_str(r#""/>"#);
     }
     svg + "</svg>"

@@ -41,12 +41,20 @@ fn premultiply([r, g, b, a]: [u8; 4]) -> Pixel {
 /// As image files store it.
 pub fn straight(pixel: Pixel) -> [u8; 4] {
     let [r, g, b, a] = pixel;
-    let channel = |value: u8| ((u16::from(value) * 255 + u16::from(a) / 2) / u16::from(a)).min(255) as u8;
-    if a == 255 || a == 0 { pixel } else { [channel(r), channel(g), channel(b), a] }
+    let channel =
+        |value: u8| ((u16::from(value) * 255 + u16::from(a) / 2) / u16::from(a)).min(255) as u8;
+    if a == 255 || a == 0 {
+        pixel
+    } else {
+        [channel(r), channel(g), channel(b), a]
+    }
 }
 
 pub fn straight_pixels(canvas: &Pixmap) -> Vec<[u8; 4]> {
-    pixels(canvas).iter().map(|&pixel| straight(pixel)).collect()
+    pixels(canvas)
+        .iter()
+        .map(|&pixel| straight(pixel))
+        .collect()
 }
 
 fn over(top: Pixel, under: Pixel) -> Pixel {
@@ -67,13 +75,16 @@ pub fn dissolve(canvas: &mut Pixmap, other: &Pixmap, amount: f64) {
 
 /// The colours that a scene's shapes and solid text have, and then those of its text's soft edges.
 pub fn flat_colors(scene: &Scene) -> (impl Iterator<Item = Rgb>, impl Iterator<Item = Rgb>) {
-    let solid = scene.shapes.iter().map(|shape| shape.fill).chain(scene.texts.iter().map(|text| text.ink));
+    let solid = scene
+        .shapes
+        .iter()
+        .map(|shape| shape.fill)
+        .chain(scene.texts.iter().map(|text| text.ink));
     (
         solid,
-        scene
-            .texts
-            .iter()
-            .flat_map(|text| (1..glyphs::COVERAGE_STEPS).map(|coverage| glyphs::shade(text, coverage))),
+        scene.texts.iter().flat_map(|text| {
+            (1..glyphs::COVERAGE_STEPS).map(|coverage| glyphs::shade(text, coverage))
+        }),
     )
 }
 
@@ -86,30 +97,50 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(backdrop: Arc<Backdrop>, typeface: &'a Typeface, zoom: u32) -> Self {
-        Self { backdrop, glyphs: Glyphs::new(typeface), zoom }
+        Self {
+            backdrop,
+            glyphs: Glyphs::new(typeface),
+            zoom,
+        }
     }
 
     pub fn draw(&self, scene: &Scene, backdrop_frame: usize, canvas: &mut Pixmap) {
-        canvas.data_mut().copy_from_slice(self.backdrop.behind(backdrop_frame).data());
+        canvas
+            .data_mut()
+            .copy_from_slice(self.backdrop.behind(backdrop_frame).data());
         if self.backdrop.has_front() {
-            let (behind, in_front): (Vec<Shape>, Vec<Shape>) =
-                scene.shapes.iter().partition(|shape| shape.role < Role::Plate);
+            let (behind, in_front): (Vec<Shape>, Vec<Shape>) = scene
+                .shapes
+                .iter()
+                .partition(|shape| shape.role < Role::Plate);
             self.draw_shapes(&behind, canvas);
             self.backdrop.draw_front(canvas);
             self.draw_shapes(&in_front, canvas);
         } else {
             self.draw_shapes(&scene.shapes, canvas);
         }
-        scene.texts.iter().filter(|_| self.zoom == 1).for_each(|text| self.glyphs.draw(canvas, text));
+        scene
+            .texts
+            .iter()
+            .filter(|_| self.zoom == 1)
+            .for_each(|text| self.glyphs.draw(canvas, text));
     }
 
     fn draw_shapes(&self, shapes: &[Shape], canvas: &mut Pixmap) {
         if shapes.is_empty() {
             return;
         }
-        let svg = markup::shapes_document((canvas.width() * self.zoom, canvas.height() * self.zoom), shapes);
-        let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &usvg::Resolvers::default());
+        let svg = markup::shapes_document(
+            (canvas.width() * self.zoom, canvas.height() * self.zoom),
+            shapes,
+        );
+        let tree =
+            usvg::Tree::from_str(&svg, &usvg::Options::default(), &usvg::Resolvers::default());
         let scale = Transform::from_scale(1.0 / self.zoom as f32, 1.0 / self.zoom as f32);
-        resvg::render(&tree.expect("shapes are only numbers and colours"), scale, &mut canvas.as_mut());
+        resvg::render(
+            &tree.expect("shapes are only numbers and colours"),
+            scale,
+            &mut canvas.as_mut(),
+        );
     }
 }

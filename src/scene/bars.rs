@@ -43,7 +43,11 @@ impl Rows {
     /// A strip of `bar`'s width, `from` pixels away from the base line.
     pub fn strip(&self, bar: &Bar, from: i32, height: i32) -> Rect {
         let width = i32::from(bar.right - bar.left);
-        let y = if self.inverted { self.area.y + from } else { self.area.bottom() - from - height };
+        let y = if self.inverted {
+            self.area.y + from
+        } else {
+            self.area.bottom() - from - height
+        };
         Rect::new(
             self.area.x + i32::from(bar.left),
             y,
@@ -53,7 +57,11 @@ impl Rows {
     }
 
     pub fn rect(&self, bar: &Bar) -> Rect {
-        self.strip(bar, i32::from(bar.row) * self.height, self.height - self.gap)
+        self.strip(
+            bar,
+            i32::from(bar.row) * self.height,
+            self.height - self.gap,
+        )
     }
 }
 
@@ -85,21 +93,37 @@ impl Settler<'_> {
         let scale = f64::from(self.rows.area.width);
         let mut bars: Vec<Bar> = Vec::new();
         // For each open row: the last edge drawn in it, and the right edge of the box under it.
-        let mut bounds = vec![(Edge { exact: 0.0, drawn: 0 }, Edge { exact: scale, drawn: scale as i16 })];
+        let mut bounds = vec![(
+            Edge {
+                exact: 0.0,
+                drawn: 0,
+            },
+            Edge {
+                exact: scale,
+                drawn: scale as i16,
+            },
+        )];
         for span in spans {
             bounds.truncate(span.depth + 1);
-            let Some(&(floor, ceiling)) = bounds.get(span.depth) else { continue };
+            let Some(&(floor, ceiling)) = bounds.get(span.depth) else {
+                continue;
+            };
             let before = self.previous.get(&span.id);
             // A box that is showing gets some grace, or those near the minimum would blink.
-            let least =
-                if before.is_some() && self.damping > 0.0 { self.min_width * 0.8 } else { self.min_width };
+            let least = if before.is_some() && self.damping > 0.0 {
+                self.min_width * 0.8
+            } else {
+                self.min_width
+            };
             if span.width() * scale < least {
                 continue;
             }
             let edge = |exact: f64, was: Option<i16>| {
                 let steady = was.filter(|&was| (f64::from(was) - exact).abs() <= self.damping);
-                let shared =
-                    [floor, ceiling].into_iter().find(|edge| edge.is_at(exact)).map(|edge| edge.drawn);
+                let shared = [floor, ceiling]
+                    .into_iter()
+                    .find(|edge| edge.is_at(exact))
+                    .map(|edge| edge.drawn);
                 Edge {
                     exact,
                     drawn: shared
@@ -116,7 +140,9 @@ impl Settler<'_> {
                 continue;
             }
             if span.depth >= self.rows.count {
-                bars.last_mut().into_iter().for_each(|parent| parent.is_cut = true);
+                bars.last_mut()
+                    .into_iter()
+                    .for_each(|parent| parent.is_cut = true);
                 continue;
             }
             bounds[span.depth].0 = right;

@@ -34,8 +34,12 @@ pub struct Fire {
 }
 
 /// The tongues, from the back: height, girth, coolness, and how many.
-const SHEATHS: [(f32, f32, f32, usize); 4] =
-    [(1.14, 0.98, 0.97, 7), (0.98, 0.9, 0.84, 9), (0.74, 0.85, 0.7, 10), (0.46, 0.9, 0.55, 10)];
+const SHEATHS: [(f32, f32, f32, usize); 4] = [
+    (1.14, 0.98, 0.97, 7),
+    (0.98, 0.9, 0.84, 9),
+    (0.74, 0.85, 0.7, 10),
+    (0.46, 0.9, 0.55, 10),
+];
 const SPARKS: u32 = 14;
 /// The part of the area that the bricks may reach. The rest is for tips.
 const BRICK_REACH: f32 = 0.95;
@@ -86,7 +90,9 @@ impl Fire {
     /// From 0 to 1. Boxes sink away as they narrow, and never pop.
     fn presence(&self, width: f32) -> f32 {
         let area_width = self.area.width as f32;
-        smoothstep((width * area_width - self.min_width) / (self.min_width * 1.5 + area_width * 0.004))
+        smoothstep(
+            (width * area_width - self.min_width) / (self.min_width * 1.5 + area_width * 0.004),
+        )
     }
 
     pub fn levels(&self, spans: &[Span]) -> Vec<Level> {
@@ -101,21 +107,36 @@ impl Fire {
             }
             if let Some(parent) = path.last().map(|&parent| &mut levels[parent]) {
                 let middle = (parent.span.left + parent.span.right) / 2.0;
-                let reach = 2.0 * (span.right - middle).max(middle - span.left) / parent.span.width();
+                let reach =
+                    2.0 * (span.right - middle).max(middle - span.left) / parent.span.width();
                 parent.covered = parent.covered.max(reach as f32 * presence);
             }
             parents.push(path.last().copied());
             path.push(levels.len());
-            levels.push(Level { span: *span, bottom: 0.0, top: presence, covered: 0.0 });
+            levels.push(Level {
+                span: *span,
+                bottom: 0.0,
+                top: presence,
+                covered: 0.0,
+            });
         }
         for (index, parent) in parents.into_iter().enumerate() {
-            let Level { span, top: presence, covered, .. } = levels[index];
+            let Level {
+                span,
+                top: presence,
+                covered,
+                ..
+            } = levels[index];
             // Wide rows are thin and narrow ones tall, or the base would be a stack of slabs. A bare top draws out into a tip.
-            let slimness =
-                if self.even_rows { 1.0 } else { 0.42 + 0.75 / (1.0 + (span.width() as f32 * 3.5).powi(2)) };
+            let slimness = if self.even_rows {
+                1.0
+            } else {
+                0.42 + 0.75 / (1.0 + (span.width() as f32 * 3.5).powi(2))
+            };
             let bottom = parent.map_or(0.0, |parent| levels[parent].top);
             let tip = (1.0 - covered).powi(2) * (0.6 + 7.0 * (span.width() as f32).min(0.3));
-            (levels[index].bottom, levels[index].top) = (bottom, bottom + presence * (slimness + tip));
+            (levels[index].bottom, levels[index].top) =
+                (bottom, bottom + presence * (slimness + tip));
         }
         levels
     }
@@ -128,9 +149,22 @@ impl Fire {
         seconds: f64,
         fill: impl Fn(&Span) -> Option<Rgb>,
     ) -> Vec<Brick> {
-        let width = spans.iter().filter(|span| span.depth == 0).map(Span::width).sum::<f64>() as f32;
-        let moment = Moment { fire: self, seconds, width, vigour: width.powf(0.45) };
-        let mut bricks: Vec<Brick> = self.levels(spans).iter().map(|level| moment.brick(level)).collect();
+        let width = spans
+            .iter()
+            .filter(|span| span.depth == 0)
+            .map(Span::width)
+            .sum::<f64>() as f32;
+        let moment = Moment {
+            fire: self,
+            seconds,
+            width,
+            vigour: width.powf(0.45),
+        };
+        let mut bricks: Vec<Brick> = self
+            .levels(spans)
+            .iter()
+            .map(|level| moment.brick(level))
+            .collect();
         moment.embers(scene);
         moment.tongues(scene, &bricks);
         for brick in &mut bricks {
@@ -142,7 +176,10 @@ impl Fire {
                 form: moment.outline(brick),
             });
         }
-        bricks.iter().filter(|_| !self.even_rows).for_each(|brick| moment.licks(scene, brick));
+        bricks
+            .iter()
+            .filter(|_| !self.even_rows)
+            .for_each(|brick| moment.licks(scene, brick));
         moment.sparks(scene);
         bricks
     }
@@ -162,8 +199,16 @@ impl Moment<'_> {
     }
 
     fn pixel(&self, across: f32, up: f32) -> Point {
-        let Rect { x, y, width, height } = self.fire.area;
-        let (down, bulge) = (if self.fire.inverted { up } else { 1.0 - up }, self.fire.bulge as f32);
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = self.fire.area;
+        let (down, bulge) = (
+            if self.fire.inverted { up } else { 1.0 - up },
+            self.fire.bulge as f32,
+        );
         [
             x as f32 + ((across + 0.5) * width as f32).clamp(-bulge, width as f32 + bulge),
             y as f32 + down.clamp(0.0, 1.0) * height as f32,
@@ -175,9 +220,17 @@ impl Moment<'_> {
     }
 
     fn brick(&self, level: &Level) -> Brick {
-        let Level { span, bottom, top, covered } = *level;
+        let Level {
+            span,
+            bottom,
+            top,
+            covered,
+        } = *level;
         let (bottom, top) = (self.height(bottom), self.height(top));
-        let (middle, up) = (((span.left + span.right) / 2.0 - 0.5) as f32, (bottom + top) / 2.0);
+        let (middle, up) = (
+            ((span.left + span.right) / 2.0 - 0.5) as f32,
+            (bottom + top) / 2.0,
+        );
         let outward = (2.0 * middle / self.width.max(0.05)).powi(2);
         let coolness = up / (BRICK_REACH * self.vigour.max(0.05)) * (0.78 + 0.3 * outward)
             + 0.16 * outward
@@ -187,11 +240,24 @@ impl Moment<'_> {
             (coolness.clamp(0.0, 0.74) * self.fire.shades).round() / self.fire.shades,
         );
         let shift = self.sway(middle, up) - 0.5;
-        let ([left, a], [right, b]) =
-            (self.pixel(span.left as f32 + shift, bottom), self.pixel(span.right as f32 + shift, top));
-        let face =
-            Rect::new(left as i32, a.min(b).round() as i32, (right - left) as i32, (a - b).abs() as i32);
-        Brick { span, bottom, top, covered, face, fill }
+        let ([left, a], [right, b]) = (
+            self.pixel(span.left as f32 + shift, bottom),
+            self.pixel(span.right as f32 + shift, top),
+        );
+        let face = Rect::new(
+            left as i32,
+            a.min(b).round() as i32,
+            (right - left) as i32,
+            (a - b).abs() as i32,
+        );
+        Brick {
+            span,
+            bottom,
+            top,
+            covered,
+            face,
+            fill,
+        }
     }
 
     fn outline(&self, brick: &Brick) -> Form {
@@ -200,16 +266,27 @@ impl Moment<'_> {
         let joint = (area.width as f32 / 450.0).min(1.5);
         let gap = (0.5 * joint / area.width as f32).min((right - left) * 0.15);
         let top = brick.top - (joint / area.height as f32).min((brick.top - brick.bottom) * 0.2);
-        let at = |across: f32, up: f32| self.pixel(across + self.sway((left + right) / 2.0, up), up);
+        let at =
+            |across: f32, up: f32| self.pixel(across + self.sway((left + right) / 2.0, up), up);
         let (left, right) = (left + gap, right - gap);
-        let taper =
-            if self.fire.even_rows { 0.0 } else { (right - left) / 2.0 * (1.0 - brick.covered).max(0.0) };
+        let taper = if self.fire.even_rows {
+            0.0
+        } else {
+            (right - left) / 2.0 * (1.0 - brick.covered).max(0.0)
+        };
         const OGEE: [(f32, f32); 4] = [(0.0, 0.0), (0.04, 0.5), (0.82, 0.55), (1.0, 1.0)];
         let side = |foot: f32, inward: f32, (part, rise): (f32, f32)| {
-            at(foot + inward * part, brick.bottom + (top - brick.bottom) * rise)
+            at(
+                foot + inward * part,
+                brick.bottom + (top - brick.bottom) * rise,
+            )
         };
         Form::Brick(std::array::from_fn(|index| {
-            if index < 4 { side(left, taper, OGEE[index]) } else { side(right, -taper, OGEE[7 - index]) }
+            if index < 4 {
+                side(left, taper, OGEE[index])
+            } else {
+                side(right, -taper, OGEE[7 - index])
+            }
         }))
     }
 
@@ -228,7 +305,8 @@ impl Moment<'_> {
         const COUNT: u32 = 19;
         for (layer, (size, coolness)) in (0..).zip([(1.0, 0.97), (0.6, 0.7)]) {
             for index in 0..COUNT {
-                let across = ((index as f32 + 0.2 + 0.6 * chance(index, 17)) / COUNT as f32 - 0.5) * 0.9;
+                let across =
+                    ((index as f32 + 0.2 + 0.6 * chance(index, 17)) / COUNT as f32 - 0.5) * 0.9;
                 let height = self.fire.hidden
                     + size
                         * (0.095 - 0.1 * across.abs()
@@ -237,7 +315,12 @@ impl Moment<'_> {
                     palette::heat(self.fire.colors, coolness),
                     self.tongue(index, [across, 0.0], 0.034 * size, height),
                 );
-                scene.shapes.push(Shape { role: Role::Ember, id: layer * COUNT + index, fill, form });
+                scene.shapes.push(Shape {
+                    role: Role::Ember,
+                    id: layer * COUNT + index,
+                    fill,
+                    form,
+                });
             }
         }
     }
@@ -301,10 +384,14 @@ impl Moment<'_> {
         const PITCH: f32 = 0.066;
         /// From the back: height, how much hotter than the brick, and the offset in pitches.
         const LAYERS: [(f32, f32, f32); 2] = [(1.08, 0.0, 0.0), (0.6, 0.45, 0.5)];
-        let (width, middle) =
-            (brick.span.width() as f32, ((brick.span.left + brick.span.right) / 2.0 - 0.5) as f32);
+        let (width, middle) = (
+            brick.span.width() as f32,
+            ((brick.span.left + brick.span.right) / 2.0 - 0.5) as f32,
+        );
         let bareness = smoothstep((width * (1.0 - brick.covered).powi(2) - 0.1) / 0.12);
-        let places = LAYERS.into_iter().flat_map(|layer| (0..=2 * EACH_SIDE).map(move |step| (layer, step)));
+        let places = LAYERS
+            .into_iter()
+            .flat_map(|layer| (0..=2 * EACH_SIDE).map(move |step| (layer, step)));
         for (index, ((tallness, heat, shift), step)) in (0..).zip(places) {
             let offset = (step as f32 - EACH_SIDE as f32 + shift) * PITCH;
             // Each grows in as the brick widens to hold it.
@@ -321,7 +408,12 @@ impl Moment<'_> {
                     role: Role::Lick,
                     id: brick.span.id.wrapping_mul(32).wrapping_add(index),
                     fill: brick.fill.mix(palette::heat(self.fire.colors, 0.0), heat),
-                    form: self.tongue(index, [middle + offset, brick.bottom], 0.6 * PITCH * presence, height),
+                    form: self.tongue(
+                        index,
+                        [middle + offset, brick.bottom],
+                        0.6 * PITCH * presence,
+                        height,
+                    ),
                 });
             }
         }
@@ -340,7 +432,12 @@ impl Moment<'_> {
             if glow > 0.1 {
                 let fill = palette::heat(self.fire.colors, if id % 2 == 0 { 0.4 } else { 0.58 });
                 let form = self.tongue(1000 + id, [across, up], 0.0036 * glow, 0.03 * glow);
-                scene.shapes.push(Shape { role: Role::Spark, id, fill, form });
+                scene.shapes.push(Shape {
+                    role: Role::Spark,
+                    id,
+                    fill,
+                    form,
+                });
             }
         }
     }

@@ -58,7 +58,9 @@ impl<'a> Labeller<'a> {
 
     fn worded(&self, node: NodeId, wording: Wording) -> String {
         let function = self.profile.function(node);
-        let whole = self.typeface.drawable(&function.label[..function.label.floor_char_boundary(1024)]);
+        let whole = self
+            .typeface
+            .drawable(&function.label[..function.label.floor_char_boundary(1024)]);
         let member = || {
             let is_path = !self.raw && !whole.contains(['(', '[', ' ']) && function.layer() > 0;
             whole
@@ -74,13 +76,22 @@ impl<'a> Labeller<'a> {
             (Wording::Counted, folded) => format!("{whole} +{folded}"),
             (Wording::Member, _) => member().to_owned(),
             (Wording::Cut(bytes), _) => {
-                format!("{}…", &member()[..member().floor_char_boundary(bytes.into())])
+                format!(
+                    "{}…",
+                    &member()[..member().floor_char_boundary(bytes.into())]
+                )
             }
         }
     }
 
     /// The label for a box from `left` to `right`: the one before, if that still fits and is not much too short.
-    pub fn place(&mut self, node: NodeId, left: i16, right: i16, before: Option<Label>) -> Option<Label> {
+    pub fn place(
+        &mut self,
+        node: NodeId,
+        left: i16,
+        right: i16,
+        before: Option<Label>,
+    ) -> Option<Label> {
         let inset = (self.character / 3).max(1) as i16;
         let (left, right) = (left + inset, right - inset - 1);
         let room = i32::from(right - left);
@@ -88,11 +99,16 @@ impl<'a> Labeller<'a> {
             return None;
         }
         // In a box that has grown far around it, a label left at one end would seem to belong to the neighbour.
-        let margin = ((room - 4 * before.map_or(0, |label| i32::from(label.width))) / 5).max(0) as i16;
-        let kept = before.filter(|label| label.x >= left + margin && label.x + label.width <= right - margin);
+        let margin =
+            ((room - 4 * before.map_or(0, |label| i32::from(label.width))) / 5).max(0) as i16;
+        let kept = before
+            .filter(|label| label.x >= left + margin && label.x + label.width <= right - margin);
         // A new label leaves slack, so that the next small move does not displace it.
-        let slack =
-            if kept.is_some() { 2 * self.character + room / 8 } else { self.character / 2 + room / 12 };
+        let slack = if kept.is_some() {
+            2 * self.character + room / 8
+        } else {
+            self.character / 2 + room / 12
+        };
         let best = self.best_within(node, room - slack);
         let is_better = |&(wording, width): &(Wording, i32)| {
             kept.is_none_or(|kept| {
@@ -100,15 +116,22 @@ impl<'a> Labeller<'a> {
                     && (wording != Wording::Member || matches!(kept.wording, Wording::Cut(_)))
             })
         };
-        let displaced =
-            before.filter(|label| kept.is_none() && i32::from(label.width) + self.character <= room);
+        let displaced = before
+            .filter(|label| kept.is_none() && i32::from(label.width) + self.character <= room);
         let displaced = displaced.map(|label| (label.wording, i32::from(label.width)));
-        let Some((wording, width)) =
-            best.filter(is_better).into_iter().chain(displaced).max_by_key(|option| option.1)
+        let Some((wording, width)) = best
+            .filter(is_better)
+            .into_iter()
+            .chain(displaced)
+            .max_by_key(|option| option.1)
         else {
             return kept;
         };
-        Some(Label { x: left + ((room - width) / 2) as i16, width: width as i16, wording })
+        Some(Label {
+            x: left + ((room - width) / 2) as i16,
+            width: width as i16,
+            wording,
+        })
     }
 
     fn best_within(&mut self, node: NodeId, room: i32) -> Option<(Wording, i32)> {
@@ -117,12 +140,23 @@ impl<'a> Labeller<'a> {
             UNCUT.map(|wording| self.typeface.width(&self.worded(node, wording), self.size))
         });
         self.widths.insert(node, widths);
-        UNCUT.into_iter().zip(widths).find(|&(_, width)| width <= room).or_else(|| {
-            (room >= FEWEST_CHARACTERS * self.character).then(|| {
-                let bytes = self.typeface.prefix_within(&self.worded(node, Wording::Member), self.size, room);
-                let wording = Wording::Cut(bytes.min(255) as u8);
-                (wording, self.typeface.width(&self.worded(node, wording), self.size))
+        UNCUT
+            .into_iter()
+            .zip(widths)
+            .find(|&(_, width)| width <= room)
+            .or_else(|| {
+                (room >= FEWEST_CHARACTERS * self.character).then(|| {
+                    let bytes = self.typeface.prefix_within(
+                        &self.worded(node, Wording::Member),
+                        self.size,
+                        room,
+                    );
+                    let wording = Wording::Cut(bytes.min(255) as u8);
+                    (
+                        wording,
+                        self.typeface.width(&self.worded(node, wording), self.size),
+                    )
+                })
             })
-        })
     }
 }

@@ -45,7 +45,12 @@ pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
 }
 
 /// `spacing` gives a node's margin before its children, and how much room each takes for its width.
-fn place(widths: &Widths, nodes: &[Node], start: f64, spacing: impl Fn(usize) -> (f64, f64)) -> Vec<Span> {
+fn place(
+    widths: &Widths,
+    nodes: &[Node],
+    start: f64,
+    spacing: impl Fn(usize) -> (f64, f64),
+) -> Vec<Span> {
     let mut cursors = vec![(start, 1.0)];
     let span = |(index, &(node, width)): (usize, &(NodeId, f64))| {
         let depth = usize::from(nodes[node as usize].depth).min(cursors.len() - 1);
@@ -55,7 +60,13 @@ fn place(widths: &Widths, nodes: &[Node], start: f64, spacing: impl Fn(usize) ->
         let (margin, room) = spacing(index);
         cursors.truncate(depth + 1);
         cursors.push((left + margin, room));
-        Span { node, id: node, depth, left, right: left + width }
+        Span {
+            node,
+            id: node,
+            depth,
+            left,
+            right: left + width,
+        }
     };
     widths.iter().enumerate().map(span).collect()
 }
@@ -63,7 +74,10 @@ fn place(widths: &Widths, nodes: &[Node], start: f64, spacing: impl Fn(usize) ->
 /// The calls that overlap `length` seconds from `start`.
 pub fn in_view(calls: &[Call], nodes: &[Node], start: f64, length: f64) -> Vec<Span> {
     let across = |time: f64| ((time - start) / length).clamp(0.0, 1.0);
-    let begun = calls.iter().zip(0..).take_while(|(call, _)| call.start < start + length);
+    let begun = calls
+        .iter()
+        .zip(0..)
+        .take_while(|(call, _)| call.start < start + length);
     let span = |(call, id): (&Call, u32)| Span {
         node: call.node,
         id,
@@ -71,7 +85,10 @@ pub fn in_view(calls: &[Call], nodes: &[Node], start: f64, length: f64) -> Vec<S
         left: across(call.start),
         right: across(call.end),
     };
-    begun.filter(|(call, _)| call.end > start).map(span).collect()
+    begun
+        .filter(|(call, _)| call.end > start)
+        .map(span)
+        .collect()
 }
 
 /// How many rows one moment needs, not counting spikes that together cover less than `ignored` of the graph.
@@ -81,5 +98,8 @@ pub fn rows_needed(spans: &[Span], min_width: f64, ignored: f64) -> usize {
         covered.resize(covered.len().max(span.depth + 1), 0.0);
         covered[span.depth] += span.width();
     }
-    covered.iter().take_while(|&&width| width >= ignored * covered[0]).count()
+    covered
+        .iter()
+        .take_while(|&&width| width >= ignored * covered[0])
+        .count()
 }

@@ -30,7 +30,12 @@ pub struct Rect {
 
 impl Rect {
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
-        Self { x, y, width, height }
+        Self {
+            x,
+            y,
+            width,
+            height,
+        }
     }
 
     pub const fn right(self) -> i32 {
@@ -88,7 +93,12 @@ pub struct Shape {
 
 impl Shape {
     pub const fn block(role: Role, id: u32, fill: Rgb, rect: Rect) -> Self {
-        Self { role, id, fill, form: Form::Block(rect) }
+        Self {
+            role,
+            id,
+            fill,
+            form: Form::Block(rect),
+        }
     }
 }
 

@@ -20,7 +20,11 @@ pub struct Inks {
 impl Inks {
     /// `ground` replaces the theme's own, and picks the theme if the user did not.
     pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
-        let fitting = if ground.is_some_and(Rgb::is_light) { Theme::Light } else { Theme::Dark };
+        let fitting = if ground.is_some_and(Rgb::is_light) {
+            Theme::Light
+        } else {
+            Theme::Dark
+        };
         let (own_ground, text, current) = match theme.unwrap_or(fitting) {
             Theme::Dark => (0x14161d, 0xf2f3f7, 0xffb347),
             Theme::Light => (0xfcfbf8, 0x1c1e26, 0xe8590c),
@@ -46,7 +50,9 @@ pub fn ink_on(fill: Rgb) -> Rgb {
 pub fn accent(colors: Colors, is_diff: bool) -> Rgb {
     Rgb::hex(match colors {
         _ if is_diff => 0xffe14d,
-        Colors::Io | Colors::Blue | Colors::Aqua | Colors::Mem | Colors::Green | Colors::Purple => 0xffd23f,
+        Colors::Io | Colors::Blue | Colors::Aqua | Colors::Mem | Colors::Green | Colors::Purple => {
+            0xffd23f
+        }
         Colors::Js | Colors::Rust => 0xc9b2ff,
         Colors::Colorblind => 0x009e73,
         _ => 0x5cd6ff,
@@ -71,7 +77,9 @@ fn hues(colors: Colors, function: &Function) -> Hues {
     let name = function.name.as_str();
     let (is_jit, is_cpp) = (function.kind == FrameKind::Jit, name.contains("::"));
     let starts = |prefixes: &[&str]| {
-        prefixes.iter().any(|prefix| name.trim_start_matches(['<', '_']).starts_with(prefix))
+        prefixes
+            .iter()
+            .any(|prefix| name.trim_start_matches(['<', '_']).starts_with(prefix))
     };
     match colors {
         Colors::Fire | Colors::Hot => HOT,
@@ -91,7 +99,8 @@ fn hues(colors: Colors, function: &Function) -> Hues {
         Colors::Java
             if is_jit
                 || (!is_cpp
-                    && (name.contains('/') || starts(&["java.", "jdk.", "sun.", "com.", "org."]))) =>
+                    && (name.contains('/')
+                        || starts(&["java.", "jdk.", "sun.", "com.", "org."]))) =>
         {
             GREEN
         }
@@ -109,7 +118,11 @@ fn hues(colors: Colors, function: &Function) -> Hues {
 /// One stable colour for each function, the same in every clip.
 pub fn of_function(colors: Colors, function: &Function) -> Rgb {
     let hues = hues(colors, function);
-    let shades = if [HOT, MEM, IO].contains(&hues) { 2 * SHADES } else { SHADES };
+    let shades = if [HOT, MEM, IO].contains(&hues) {
+        2 * SHADES
+    } else {
+        SHADES
+    };
     let shade = stable_hash(function.label.as_bytes()) % shades;
     Rgb::along(&hues.map(Rgb::hex), shade as f32 / (shades - 1) as f32)
 }
@@ -118,14 +131,20 @@ pub fn of_function(colors: Colors, function: &Function) -> Rgb {
 pub fn burns(colors: Colors) -> bool {
     !matches!(
         colors,
-        Colors::Hot | Colors::Java | Colors::Js | Colors::Python | Colors::Rust | Colors::Colorblind
+        Colors::Hot
+            | Colors::Java
+            | Colors::Js
+            | Colors::Python
+            | Colors::Rust
+            | Colors::Colorblind
     )
 }
 
 /// A flame's colour from its white-hot base (0) to its dark edge (1).
 pub fn heat(colors: Colors, coolness: f32) -> Rgb {
-    const FIRE: [u32; 9] =
-        [0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b];
+    const FIRE: [u32; 9] = [
+        0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b,
+    ];
     let [core, bright, deep, edge] = match colors {
         Colors::Red => [0xffe9e2, 0xff7a66, 0xe0251f, 0x6e0a10],
         Colors::Orange => [0xfff3dc, 0xffb04a, 0xf26a10, 0x7a2a08],
@@ -142,6 +161,14 @@ pub fn heat(colors: Colors, coolness: f32) -> Rgb {
 /// Red for a share that grew and blue for one that shrank, at full strength from 25 points on.
 pub fn of_difference(difference: f64) -> Rgb {
     const STEPS: f64 = 5.0;
-    let strength = (((difference.abs() - 0.005).max(0.0) / 0.245).min(1.0).sqrt() * STEPS).floor() / STEPS;
-    Rgb::hex(0xdfe0e4).mix(Rgb::hex(if difference > 0.0 { 0xfa5548 } else { 0x4f92fa }), strength as f32)
+    let strength = (((difference.abs() - 0.005).max(0.0) / 0.245)
+        .min(1.0)
+        .sqrt()
+        * STEPS)
+        .floor()
+        / STEPS;
+    Rgb::hex(0xdfe0e4).mix(
+        Rgb::hex(if difference > 0.0 { 0xfa5548 } else { 0x4f92fa }),
+        strength as f32,
+    )
 }

@@ -60,7 +60,11 @@ impl SceneSpec {
 
     /// Without its red, magenta would be the kernel's blue.
     pub(super) fn search_color(&self) -> Rgb {
-        if self.colors == Colors::Colorblind { self.inks.text } else { Rgb::hex(0xf06bf0) }
+        if self.colors == Colors::Colorblind {
+            self.inks.text
+        } else {
+            Rgb::hex(0xf06bf0)
+        }
     }
 
     pub(super) fn accent(&self) -> Rgb {

@@ -38,18 +38,37 @@ pub struct History {
 impl History {
     pub fn push(&mut self, mut recording: Recording) {
         let room = 20_usize.saturating_sub(self.warnings.len());
-        self.warnings.extend(std::mem::take(&mut recording.warnings).into_iter().take(room));
+        self.warnings.extend(
+            std::mem::take(&mut recording.warnings)
+                .into_iter()
+                .take(room),
+        );
         let times = || recording.samples().map(|sample| sample.time);
-        let Some(times) = times().min().zip(times().max()) else { return };
+        let Some(times) = times().min().zip(times().max()) else {
+            return;
+        };
         if recording.clock == Clock::Timestamps {
-            self.times = Some(self.times.map_or(times, |(first, newest)| (first, newest.max(times.1))));
+            self.times = Some(
+                self.times
+                    .map_or(times, |(first, newest)| (first, newest.max(times.1))),
+            );
             // Samples that were held up in a buffer are still worth showing.
-            self.playhead =
-                if self.playhead == 0 || self.steps_waited > PATIENCE { times.0 } else { self.playhead };
+            self.playhead = if self.playhead == 0 || self.steps_waited > PATIENCE {
+                times.0
+            } else {
+                self.playhead
+            };
             self.steps_waited = 0;
         }
-        let items = recording.len() + recording.stacks.len() + 4 * recording.frames.ids().len() + PIECE_ITEMS;
-        self.pieces.push_back(Piece { recording, times, items });
+        let items = recording.len()
+            + recording.stacks.len()
+            + 4 * recording.frames.ids().len()
+            + PIECE_ITEMS;
+        self.pieces.push_back(Piece {
+            recording,
+            times,
+            items,
+        });
         self.items += items;
         while self.items > MOST_ITEMS && self.pieces.len() > 1 {
             self.items -= self.pieces.pop_front().map_or(0, |piece| piece.items);
@@ -63,37 +82,64 @@ impl History {
     /// All that is still kept.
     pub fn whole(&self) -> Result<Recording> {
         let mut whole = Recording::new();
-        self.warnings.iter().for_each(|warning| whole.warn(warning.clone()));
-        self.pieces.iter().try_for_each(|piece| whole.absorb(&piece.recording))?;
+        self.warnings
+            .iter()
+            .for_each(|warning| whole.warn(warning.clone()));
+        self.pieces
+            .iter()
+            .try_for_each(|piece| whole.absorb(&piece.recording))?;
         Ok(whole)
     }
 
     /// Moves the playhead one step if it can, and gives the stretch that ends there and whether it moved.
     pub fn advance(&mut self) -> Result<Option<(Recording, bool)>> {
-        let Some((origin, newest)) = self.times else { return Ok(None) };
+        let Some((origin, newest)) = self.times else {
+            return Ok(None);
+        };
         let step = STEP.as_nanos() as u64;
         self.steps_waited += usize::from(self.playhead >= newest);
         let moves = self.playhead < newest || self.steps_waited > PATIENCE;
         let nearest = newest.saturating_sub(MOST_LAG.as_nanos() as u64);
-        self.playhead = self.playhead.max(nearest).saturating_add(if moves { step } else { 0 });
+        self.playhead = self
+            .playhead
+            .max(nearest)
+            .saturating_add(if moves { step } else { 0 });
         let end = self.playhead.saturating_add(step);
         // Clocks may start near zero, so the stretch is moved to where all of it is positive.
         let length = STEPS as u64 * step;
         let shifted = |time: u64| time.saturating_add(length);
         let mut stretch = Recording::new();
-        let overlapping =
-            self.pieces.iter().filter(|piece| shifted(piece.times.1) >= end && piece.times.0 < end);
+        let overlapping = self
+            .pieces
+            .iter()
+            .filter(|piece| shifted(piece.times.1) >= end && piece.times.0 < end);
         overlapping
-            .chain(self.pieces.back().filter(|last| shifted(last.times.1) < end))
+            .chain(
+                self.pieces
+                    .back()
+                    .filter(|last| shifted(last.times.1) < end),
+            )
             .try_for_each(|piece| stretch.absorb(&piece.recording))?;
-        stretch.samples_mut().for_each(|sample| sample.time = shifted(sample.time));
+        stretch
+            .samples_mut()
+            .for_each(|sample| sample.time = shifted(sample.time));
         let idle = stretch.frames.intern("(idle)", FrameKind::Idle);
-        let (stack, thread) = (stretch.stack(&[idle])?, stretch.threads.len().saturating_sub(1) as u32);
+        let (stack, thread) = (
+            stretch.stack(&[idle])?,
+            stretch.threads.len().saturating_sub(1) as u32,
+        );
         for event in &mut stretch.events {
-            event.samples.retain(|sample| (end..shifted(end)).contains(&sample.time));
+            event
+                .samples
+                .retain(|sample| (end..shifted(end)).contains(&sample.time));
             // A stretch with no work in it is still a stretch.
             if event.samples.is_empty() && event.measure != Measure::Count {
-                event.samples.push(Sample { time: end, value: 0.0, stack, thread });
+                event.samples.push(Sample {
+                    time: end,
+                    value: 0.0,
+                    stack,
+                    thread,
+                });
             }
         }
         stretch.stretch = Some((shifted(origin), (end, shifted(end))));

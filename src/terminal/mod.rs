@@ -36,8 +36,15 @@ pub struct Theatre {
 impl Theatre {
     pub fn new(mut options: Options) -> Self {
         // A terminal has its own size and font.
-        (options.picture.area, options.picture.font, options.picture.font_size) = (None, None, None);
-        Self { options, setting: None }
+        (
+            options.picture.area,
+            options.picture.font,
+            options.picture.font_size,
+        ) = (None, None, None);
+        Self {
+            options,
+            setting: None,
+        }
     }
 
     /// Lends `watch` the whole of a recording, at its own pace if `realtime`.
@@ -52,15 +59,21 @@ impl Theatre {
         let motion = &mut options.motion;
         let mut fps = FPS;
         if realtime && recording.clock == Clock::Timestamps {
-            let passes =
-                if *motion.looping.get_or_insert(Loop::Forward) == Loop::Palindrome { 2.0 } else { 1.0 };
-            let seconds =
-                (Selection::new(recording, &options.samples)?.duration() * passes).clamp(0.1, 86_400.0);
-            (motion.duration, motion.hold) = (Some(Duration::from_secs_f64(seconds)), Some(Duration::ZERO));
+            let passes = if *motion.looping.get_or_insert(Loop::Forward) == Loop::Palindrome {
+                2.0
+            } else {
+                1.0
+            };
+            let seconds = (Selection::new(recording, &options.samples)?.duration() * passes)
+                .clamp(0.1, 86_400.0);
+            (motion.duration, motion.hold) =
+                (Some(Duration::from_secs_f64(seconds)), Some(Duration::ZERO));
             fps = fps.min((limits::TICKS - 1) as f64 / seconds);
         }
         if motion.duration.is_none()
-            || (motion.tween.is_none() && options.windows.count.is_none() && options.windows.length.is_none())
+            || (motion.tween.is_none()
+                && options.windows.count.is_none()
+                && options.windows.length.is_none())
         {
             motion.fps.get_or_insert(fps);
         }
@@ -84,16 +97,27 @@ impl Theatre {
             ..MotionOptions::default()
         };
         options.motion.transition = self.options.motion.transition;
-        (options.windows.count, options.windows.length, options.windows.skip_idle) =
-            (Some(live::STEPS), None, false);
-        (options.samples.from, options.samples.to, options.view.no_captions) = (None, None, true);
+        (
+            options.windows.count,
+            options.windows.length,
+            options.windows.skip_idle,
+        ) = (Some(live::STEPS), None, false);
+        (
+            options.samples.from,
+            options.samples.to,
+            options.view.no_captions,
+        ) = (None, None, true);
         options.windows.smooth.get_or_insert(0.55);
         options.picture.subtitle.get_or_insert_default();
         // The very last window lacks its later neighbour, and would jump when that arrives.
         let first = (live::STEPS - 3) * step;
-        self.put_on(stretch, options, cells, f64::from(steps_before) * step as f64 / FPS, |show| {
-            watch(show, first..first + step)
-        })
+        self.put_on(
+            stretch,
+            options,
+            cells,
+            f64::from(steps_before) * step as f64 / FPS,
+            |show| watch(show, first..first + step),
+        )
     }
 
     fn put_on<T>(
@@ -112,7 +136,9 @@ impl Theatre {
         self.setting = Some(Arc::clone(&clip.setting));
         let mut plan = Plan::new(&clip, Format::Frames, &Rules::ANY, Reduction::NONE)?;
         plan.scene.seconds_before = seconds_before;
-        Ok(watch(&Show { animation: Animation::new(&clip, &plan)? }))
+        Ok(watch(&Show {
+            animation: Animation::new(&clip, &plan)?,
+        }))
     }
 }
 
@@ -143,10 +169,13 @@ impl Show<'_> {
             Cell::halves(Rgb([r, g, b]), Rgb([r2, g2, b2]))
         };
         let row = |pair: &[[u8; 4]]| pair[..width].iter().zip(&pair[width..]).map(cell).collect();
-        let mut rows: Vec<Vec<Cell>> =
-            self.animation.with_frame(tick, |frame| pixels(frame).chunks_exact(2 * width).map(row).collect());
+        let mut rows: Vec<Vec<Cell>> = self.animation.with_frame(tick, |frame| {
+            pixels(frame).chunks_exact(2 * width).map(row).collect()
+        });
         let shot = self.timing().shot(tick);
-        let scene = self.animation.scene(shot.scene + usize::from(shot.mix >= 0.5));
+        let scene = self
+            .animation
+            .scene(shot.scene + usize::from(shot.mix >= 0.5));
         // A whole cell between boxes would hide the narrow ones, so a thin line marks where each starts.
         for shape in scene.shapes.iter().filter(|shape| shape.role == Role::Bar) {
             if let Form::Block(rect) = shape.form
@@ -161,7 +190,10 @@ impl Show<'_> {
                 };
             }
         }
-        scene.texts.iter().for_each(|text| write_text(&mut rows, text));
+        scene
+            .texts
+            .iter()
+            .for_each(|text| write_text(&mut rows, text));
         rows
     }
 }
@@ -171,14 +203,24 @@ fn column_of(x: i32) -> usize {
 }
 
 fn write_text(rows: &mut [Vec<Cell>], text: &Text) {
-    let Some(row) = rows.get_mut(((text.y + text.height / 2) / CELL_HEIGHT) as usize) else { return };
+    let Some(row) = rows.get_mut(((text.y + text.height / 2) / CELL_HEIGHT) as usize) else {
+        return;
+    };
     let mut column = column_of(text.x);
     // Control characters have no width, so none can reach the terminal from here.
-    for (symbol, width) in
-        text.content.chars().filter_map(|c| Some((c, c.width().filter(|&width| width > 0)?)))
+    for (symbol, width) in text
+        .content
+        .chars()
+        .filter_map(|c| Some((c, c.width().filter(|&width| width > 0)?)))
     {
-        let Some(cells) = row.get_mut(column..column + width) else { return };
-        cells.fill(Cell { symbol: Cell::COVERED, ink: text.ink, ground: text.ground });
+        let Some(cells) = row.get_mut(column..column + width) else {
+            return;
+        };
+        cells.fill(Cell {
+            symbol: Cell::COVERED,
+            ink: text.ink,
+            ground: text.ground,
+        });
         cells[0].symbol = symbol;
         column += width;
     }

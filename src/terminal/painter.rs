@@ -17,15 +17,26 @@ impl Cell {
     pub const COVERED: char = '\0';
 
     pub fn halves(upper: Rgb, lower: Rgb) -> Self {
-        Self { symbol: if upper == lower { ' ' } else { '▀' }, ink: upper, ground: lower }
+        Self {
+            symbol: if upper == lower { ' ' } else { '▀' },
+            ink: upper,
+            ground: lower,
+        }
     }
 
     /// For a terminal without colour: the brightness as a shade.
     fn shade(self) -> char {
-        let brightness: u32 =
-            self.ink.0.iter().chain(&self.ground.0).map(|&channel| u32::from(channel)).sum();
+        let brightness: u32 = self
+            .ink
+            .0
+            .iter()
+            .chain(&self.ground.0)
+            .map(|&channel| u32::from(channel))
+            .sum();
         match self.symbol {
-            ' ' | '▀' => [' ', '░', '▒', '▓', '█'][(brightness.saturating_sub(60) / 240).min(4) as usize],
+            ' ' | '▀' => {
+                [' ', '░', '▒', '▓', '█'][(brightness.saturating_sub(60) / 240).min(4) as usize]
+            }
             text => text,
         }
     }
@@ -39,7 +50,10 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(depth: Option<Depth>) -> Self {
-        Self { depth, on_screen: Vec::new() }
+        Self {
+            depth,
+            on_screen: Vec::new(),
+        }
     }
 
     /// The next picture is painted whole.
@@ -52,15 +66,24 @@ impl Painter {
         let mut out = String::new();
         let (mut ink, mut ground) = (None, None);
         for (y, row) in rows.iter_mut().enumerate() {
-            let before = self.on_screen.get(y).filter(|before| before.len() == row.len());
+            let before = self
+                .on_screen
+                .get(y)
+                .filter(|before| before.len() == row.len());
             let mut cursor = None;
             for (x, cell) in row.iter_mut().enumerate() {
                 // Colours that the terminal cannot tell apart are no change.
                 *cell = match self.depth {
-                    Some(depth) => {
-                        Cell { ink: depth.shown(cell.ink), ground: depth.shown(cell.ground), ..*cell }
-                    }
-                    None => Cell { symbol: cell.shade(), ink: Rgb::default(), ground: Rgb::default() },
+                    Some(depth) => Cell {
+                        ink: depth.shown(cell.ink),
+                        ground: depth.shown(cell.ground),
+                        ..*cell
+                    },
+                    None => Cell {
+                        symbol: cell.shade(),
+                        ink: Rgb::default(),
+                        ground: Rgb::default(),
+                    },
                 };
                 if before.is_some_and(|before| before[x] == *cell) || cell.symbol == Cell::COVERED {
                     continue;
@@ -70,10 +93,16 @@ impl Painter {
                 }
                 let wanted = [
                     ("48", &mut ground, Some(cell.ground)),
-                    ("38", &mut ink, Some(cell.ink).filter(|_| cell.symbol != ' ')),
+                    (
+                        "38",
+                        &mut ink,
+                        Some(cell.ink).filter(|_| cell.symbol != ' '),
+                    ),
                 ];
                 for (layer, current, color) in wanted {
-                    if let (Some(depth), Some(color)) = (self.depth, color.filter(|_| color != *current)) {
+                    if let (Some(depth), Some(color)) =
+                        (self.depth, color.filter(|_| color != *current))
+                    {
                         out.push_str("\x1b[");
                         depth.push(&mut out, layer, color);
                         out.push('m');

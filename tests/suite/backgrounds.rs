@@ -10,7 +10,11 @@ fn is_near(pixel: Rgba<u8>, color: [u8; 3]) -> bool {
 }
 
 fn still_over(place: &Place, background: &str) -> RgbaImage {
-    place.run(&format!("s --size 100x100 --area 40,40,20,20 --background {background} -o a.png")).ok();
+    place
+        .run(&format!(
+            "s --size 100x100 --area 40,40,20,20 --background {background} -o a.png"
+        ))
+        .ok();
     place.picture("a.png")
 }
 
@@ -19,9 +23,18 @@ fn pictures_are_cropped_to_fill() {
     let place = Place::new();
     // Only the middle third, which is red and blue, is square.
     let picture = RgbImage::from_fn(300, 100, |x, _| {
-        Rgb([[0, 255, 0], [0, 255, 0], RED, BLUE, [0, 255, 0], [0, 255, 0]][x as usize / 50])
+        Rgb([
+            [0, 255, 0],
+            [0, 255, 0],
+            RED,
+            BLUE,
+            [0, 255, 0],
+            [0, 255, 0],
+        ][x as usize / 50])
     });
-    ["b.png", "b.jpg", "b.webp"].iter().for_each(|name| picture.save(place.path(name)).unwrap());
+    ["b.png", "b.jpg", "b.webp"]
+        .iter()
+        .for_each(|name| picture.save(place.path(name)).unwrap());
     let stripes = r##"<rect width="6" height="2" fill="lime"/><rect x="2" width="1" height="2" fill="#c81e1e"/><rect x="3" width="1" height="2" fill="#1e1ec8"/>"##;
     place.write(
         "b.svg",
@@ -29,7 +42,10 @@ fn pictures_are_cropped_to_fill() {
     );
     for name in ["b.png", "b.jpg", "b.webp", "b.svg"] {
         let still = still_over(&place, name);
-        assert!(is_near(still[(16, 2)], RED) && is_near(still[(84, 97)], BLUE), "{name}");
+        assert!(
+            is_near(still[(16, 2)], RED) && is_near(still[(84, 97)], BLUE),
+            "{name}"
+        );
     }
 }
 
@@ -40,9 +56,13 @@ fn exif_orientation_is_honoured() {
     let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut file, 95);
     // Orientation 6: turn a quarter clockwise.
     encoder
-        .set_exif_metadata(b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".to_vec())
+        .set_exif_metadata(
+            b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".to_vec(),
+        )
         .unwrap();
-    encoder.write_image(&picture, 64, 64, image::ExtendedColorType::Rgb8).unwrap();
+    encoder
+        .write_image(&picture, 64, 64, image::ExtendedColorType::Rgb8)
+        .unwrap();
     place.write("b.jpg", file);
     let still = still_over(&place, "b.jpg");
     assert!(is_near(still[(90, 10)], RED) && is_near(still[(10, 90)], BLUE));
@@ -51,7 +71,11 @@ fn exif_orientation_is_honoured() {
 #[test]
 fn nothing_is_drawn_outside_the_area() {
     let place = Place::new();
-    place.run(&format!("s {SMALL} --background #102030 --area 50,20,120,90 -o f/")).ok();
+    place
+        .run(&format!(
+            "s {SMALL} --background #102030 --area 50,20,120,90 -o f/"
+        ))
+        .ok();
     let frames = place.pictures("f");
     let drawn = || {
         frames
@@ -60,15 +84,22 @@ fn nothing_is_drawn_outside_the_area() {
             .filter(|(.., pixel)| pixel.0 != [16, 32, 48, 255])
     };
     assert!(
-        drawn().count() > 20_000 && drawn().all(|(x, y, _)| (50..170).contains(&x) && (20..110).contains(&y))
+        drawn().count() > 20_000
+            && drawn().all(|(x, y, _)| (50..170).contains(&x) && (20..110).contains(&y))
     );
-    place.run(&format!("s {SMALL} --area 200,0,100,100")).fails(2, "outside the canvas");
+    place
+        .run(&format!("s {SMALL} --area 200,0,100,100"))
+        .fails(2, "outside the canvas");
 }
 
 #[test]
 fn a_transparent_background_leaves_no_trails() {
     let place = Place::new();
-    place.run(&format!("s {SMALL} --background transparent -o a.gif -o f/")).ok();
+    place
+        .run(&format!(
+            "s {SMALL} --background transparent -o a.gif -o f/"
+        ))
+        .ok();
     assert!(is_palindrome(&place.animation("a.gif")));
     for (shown, drawn) in place.ticks("a.gif").iter().zip(place.pictures("f")) {
         assert!(
@@ -117,7 +148,11 @@ fn an_animated_background_plays_with_its_disposal_modes() {
     place
         .run("s --size 100x100 --area 50,50,40,40 --windows 6 --tween 0 --loop forward --background b.gif")
         .ok();
-    let corners: Vec<bool> = place.ticks("s.gif").iter().map(|frame| is_near(frame[(5, 5)], BLUE)).collect();
+    let corners: Vec<bool> = place
+        .ticks("s.gif")
+        .iter()
+        .map(|frame| is_near(frame[(5, 5)], BLUE))
+        .collect();
     assert_eq!(corners, [false, true, false, false, true, false]);
 }
 
@@ -127,28 +162,46 @@ fn a_photograph_is_dithered_once_and_never_shimmers() {
     RgbImage::from_fn(240, 136, |x, y| Rgb([x as u8, y as u8, (x + y) as u8 / 2]))
         .save(place.path("b.png"))
         .unwrap();
-    place.run(&format!("s {SMALL} --background b.png -o a.gif -o f/")).ok();
-    let (shown, drawn, bare) = (place.ticks("a.gif"), place.pictures("f"), place.picture("b.png"));
+    place
+        .run(&format!("s {SMALL} --background b.png -o a.gif -o f/"))
+        .ok();
+    let (shown, drawn, bare) = (
+        place.ticks("a.gif"),
+        place.pictures("f"),
+        place.picture("b.png"),
+    );
     for (x, y, pixel) in bare.enumerate_pixels() {
         let mut uncovered = shown
             .iter()
             .zip(&drawn)
             .filter(|(_, drawn)| drawn[(x, y)] == *pixel)
             .map(|(shown, _)| shown[(x, y)]);
-        assert!(uncovered.next().is_none_or(|first| uncovered.all(|later| later == first)), "at {x},{y}");
+        assert!(
+            uncovered
+                .next()
+                .is_none_or(|first| uncovered.all(|later| later == first)),
+            "at {x},{y}"
+        );
     }
 }
 
 #[test]
 fn an_svg_background_loads_no_other_file() {
     let place = Place::new();
-    RgbImage::from_pixel(4, 4, Rgb(RED)).save(place.path("secret.png")).unwrap();
-    let image = format!(r#"<image width="4" height="4" href="{}"/>"#, place.path("secret.png").display());
+    RgbImage::from_pixel(4, 4, Rgb(RED))
+        .save(place.path("secret.png"))
+        .unwrap();
+    let image = format!(
+        r#"<image width="4" height="4" href="{}"/>"#,
+        place.path("secret.png").display()
+    );
     place.write(
         "b.svg",
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4">{image}</svg>"#),
     );
-    place.run("s --size 100x100 --background b.svg -o a.png").warns("not loaded");
+    place
+        .run("s --size 100x100 --background b.svg -o a.png")
+        .warns("not loaded");
     assert_eq!(place.picture("a.png")[(1, 1)][3], 0);
 }
 
@@ -160,9 +213,17 @@ fn bad_backgrounds_and_fonts_are_refused() {
         "huge.gif",
         b"GIF89a\xff\xff\xff\xff\x80\0\0\0\0\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
     );
-    place.run("s --background text.png").fails(1, "cannot use text.png as the background");
-    place.run("s --background missing.png").fails(1, "cannot read missing.png");
-    place.run("s --background huge.gif").fails(1, "100 megapixels");
-    place.run("s --background notacolour").fails(2, "no such file or colour");
+    place
+        .run("s --background text.png")
+        .fails(1, "cannot use text.png as the background");
+    place
+        .run("s --background missing.png")
+        .fails(1, "cannot read missing.png");
+    place
+        .run("s --background huge.gif")
+        .fails(1, "100 megapixels");
+    place
+        .run("s --background notacolour")
+        .fails(2, "no such file or colour");
     place.run("s --font text.png").fails(1, "not a font");
 }

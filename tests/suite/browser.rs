@@ -21,18 +21,34 @@ impl Browser {
     fn open(place: &Place, page: &str) -> Self {
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
         // Chromium will not start as root with its sandbox on.
-        let sandbox = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
+        let sandbox = if rustix::process::geteuid().is_root() {
+            "--no-sandbox"
+        } else {
+            ""
+        };
         let line = format!(
             "exec chromium {flags} {sandbox} --user-data-dir=profile --remote-debugging-pipe 3<&0 4>&1 >/dev/null 2>&1"
         );
-        let mut process =
-            place.program("sh", "-c").arg(line).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut browser =
-            Self { answers: BufReader::new(process.stdout.take().unwrap()), process, session: None };
-        let target = browser
-            .call("Target.createTarget", json!({ "url": format!("file://{}", place.path(page).display()) }));
-        let attached =
-            browser.call("Target.attachToTarget", json!({ "targetId": target["targetId"], "flatten": true }));
+        let mut process = place
+            .program("sh", "-c")
+            .arg(line)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut browser = Self {
+            answers: BufReader::new(process.stdout.take().unwrap()),
+            process,
+            session: None,
+        };
+        let target = browser.call(
+            "Target.createTarget",
+            json!({ "url": format!("file://{}", place.path(page).display()) }),
+        );
+        let attached = browser.call(
+            "Target.attachToTarget",
+            json!({ "targetId": target["targetId"], "flatten": true }),
+        );
         browser.session = Some(attached["sessionId"].clone());
         browser
     }
@@ -48,7 +64,10 @@ impl Browser {
             .by_ref()
             .split(0)
             .map(|message| serde_json::from_slice::<Value>(&message.unwrap()).unwrap());
-        messages.find(|message| message["id"] == 1).expect("Chromium ended")["result"].take()
+        messages
+            .find(|message| message["id"] == 1)
+            .expect("Chromium ended")["result"]
+            .take()
     }
 
     fn screenshot(&mut self) -> Option<RgbaImage> {
@@ -73,7 +92,11 @@ fn every_format_plays() {
     const FORMATS: [&str; 6] = ["gif", "apng", "svg", "webp", "mp4", "webm"];
     let place = Place::new();
     let outputs: String = FORMATS.map(|format| format!(" -o a.{format}")).concat();
-    place.run(&format!("s --size 240x136 --windows 6 --tween 3 --fps 10 -o f/{outputs}")).ok();
+    place
+        .run(&format!(
+            "s --size 240x136 --windows 6 --tween 3 --fps 10 -o f/{outputs}"
+        ))
+        .ok();
     let element = |(index, format): (usize, &&str)| {
         let attributes = format!(
             r#"src="a.{format}" style="position:absolute;left:{}px;top:{}px""#,
@@ -86,17 +109,29 @@ fn every_format_plays() {
             format!("<video {attributes} autoplay muted loop></video>")
         }
     };
-    place.write("page.html", FORMATS.iter().enumerate().map(element).collect::<String>());
-    let (drawn, mut browser, deadline) =
-        (place.pictures("f"), Browser::open(&place, "page.html"), Instant::now() + Duration::from_secs(90));
+    place.write(
+        "page.html",
+        FORMATS.iter().enumerate().map(element).collect::<String>(),
+    );
+    let (drawn, mut browser, deadline) = (
+        place.pictures("f"),
+        Browser::open(&place, "page.html"),
+        Instant::now() + Duration::from_secs(90),
+    );
     // For each format, which of the drawn frames the browser has been seen to show.
     let mut seen = FORMATS.map(|_| std::collections::BTreeSet::new());
     while seen.iter().any(|frames| frames.len() < 4) {
-        assert!(Instant::now() < deadline, "{FORMATS:?} showed only {seen:?}");
-        let Some(page) = browser.screenshot() else { continue };
+        assert!(
+            Instant::now() < deadline,
+            "{FORMATS:?} showed only {seen:?}"
+        );
+        let Some(page) = browser.screenshot() else {
+            continue;
+        };
         for (index, frames) in (0..).zip(&mut seen) {
             let shown =
-                image::imageops::crop_imm(&page, index % 3 * 240, index / 3 * 136, 240, 136).to_image();
+                image::imageops::crop_imm(&page, index % 3 * 240, index / 3 * 136, 240, 136)
+                    .to_image();
             let likeness = drawn[..21]
                 .iter()
                 .map(|frame| psnr(frame, &shown))

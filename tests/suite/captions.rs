@@ -13,7 +13,12 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
         .iter()
         .find(|caption| caption["function"] == "dedupeScan")
         .unwrap();
-    assert!(caption["text"].as_str().unwrap().starts_with("dedupeScan 0% → "));
+    assert!(
+        caption["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("dedupeScan 0% → ")
+    );
     assert!(
         (7.0..9.0).contains(&caption["start_s"].as_f64().unwrap())
             && (10.0..12.5).contains(&caption["end_s"].as_f64().unwrap())
@@ -33,7 +38,9 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
     let is_warm = |pixel: &[u8; 4]| pixel[0] > 230 && pixel[2] < 130;
     let is_highlight = |pixel: &[u8; 4]| pixel[0] < 100 && pixel[2] > 250;
     assert!(
-        in_graph(4.0, is_warm) > 50_000 && in_graph(5.9, is_warm) == 0 && in_graph(7.5, is_warm) > 50_000
+        in_graph(4.0, is_warm) > 50_000
+            && in_graph(5.9, is_warm) == 0
+            && in_graph(7.5, is_warm) > 50_000
     );
     assert!(in_graph(11.0, is_highlight) > 5_000 && in_graph(14.5, is_highlight) == 0);
 }
@@ -43,10 +50,18 @@ fn workload(seed: u64, samples: u32, extra: impl Fn(f64) -> f64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     perf_text((0..samples).map(|index| {
         let second = f64::from(index) * 10.0 / f64::from(samples);
-        let steady = format!("main;job{};step{}", random.u32(..6).min(random.u32(..6)), random.u32(..3));
+        let steady = format!(
+            "main;job{};step{}",
+            random.u32(..6).min(random.u32(..6)),
+            random.u32(..3)
+        );
         (
             second,
-            if random.f64() < extra(second) { "main;job0;wrapper;culprit;[unknown]".into() } else { steady },
+            if random.f64() < extra(second) {
+                "main;job0;wrapper;culprit;[unknown]".into()
+            } else {
+                steady
+            },
         )
     }))
 }
@@ -56,7 +71,10 @@ fn sampling_noise_gets_no_caption() {
     let place = Place::new();
     for seed in 0..40 {
         let report = place
-            .pipe(&format!("- {QUICK}"), workload(seed, [150, 400, 1000, 5000][seed as usize % 4], |_| 0.1))
+            .pipe(
+                &format!("- {QUICK}"),
+                workload(seed, [150, 400, 1000, 5000][seed as usize % 4], |_| 0.1),
+            )
             .json();
         assert_eq!(report["captions"], serde_json::json!([]), "seed {seed}");
     }
@@ -65,15 +83,23 @@ fn sampling_noise_gets_no_caption() {
 #[test]
 fn the_most_specific_named_function_gets_the_caption() {
     let place = Place::new();
-    place.write("p", workload(1, 5000, |second| if second < 6.0 { 0.0 } else { 0.4 }));
+    place.write(
+        "p",
+        workload(1, 5000, |second| if second < 6.0 { 0.0 } else { 0.4 }),
+    );
     let report = place.run(&format!("p {QUICK}")).json();
-    let [caption] = &report["captions"].as_array().unwrap()[..] else { panic!("{report}") };
+    let [caption] = &report["captions"].as_array().unwrap()[..] else {
+        panic!("{report}")
+    };
     assert!(
-        caption["function"] == "culprit" && (5.5..6.1).contains(&caption["start_s"].as_f64().unwrap()),
+        caption["function"] == "culprit"
+            && (5.5..6.1).contains(&caption["start_s"].as_f64().unwrap()),
         "{caption}"
     );
     let own = place
-        .run(&format!("p {QUICK} --no-captions --caption 2s=a=b --caption 99=late"))
+        .run(&format!(
+            "p {QUICK} --no-captions --caption 2s=a=b --caption 99=late"
+        ))
         .warns("outside the clip")
         .json();
     assert_eq!(

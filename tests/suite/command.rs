@@ -11,7 +11,9 @@ fn the_output_is_named_after_the_input_and_summed_up_in_one_line() {
     place.write("runs/v1.2.perf.txt.gz", place.read("s"));
     let outcome = place.run(&format!("runs/v1.2.perf.txt.gz {SMALL}")).ok();
     assert!(
-        outcome.out.starts_with("v1.2.gif: ") && outcome.out.lines().count() == 1 && outcome.err.is_empty()
+        outcome.out.starts_with("v1.2.gif: ")
+            && outcome.out.lines().count() == 1
+            && outcome.err.is_empty()
     );
     assert_eq!(place.names(""), ["runs", "s", "v1.2.gif"]);
     let quiet = place.pipe(&format!("- {SMALL} --quiet"), kiln_text()).ok();
@@ -21,7 +23,9 @@ fn the_output_is_named_after_the_input_and_summed_up_in_one_line() {
 #[test]
 fn a_command_after_an_option_is_misuse_unless_it_names_a_file() {
     let place = Place::new();
-    place.run("--style blog demo").fails(2, "flamereel demo [OPTIONS]");
+    place
+        .run("--style blog demo")
+        .fails(2, "flamereel demo [OPTIONS]");
     place.write("demo", place.read("s"));
     place.run("--style blog demo -o a.png").ok();
 }
@@ -59,7 +63,9 @@ fn an_earlier_output_survives_every_failure() {
         "s --max-size 100",
         "s -o no/such/b.gif",
     ] {
-        place.run(&format!("{arguments} -o a.gif")).fails(1, "error: ");
+        place
+            .run(&format!("{arguments} -o a.gif"))
+            .fails(1, "error: ");
     }
     assert!(place.read("a.gif") == b"earlier" && place.names("") == ["a.gif", "empty", "s"]);
 }
@@ -85,7 +91,9 @@ fn an_output_never_replaces_an_input() {
 fn frames_from_an_earlier_longer_run_are_kept_and_mentioned() {
     let place = Place::new();
     place.run(&format!("s {SMALL} -o a/b/")).ok();
-    place.run(&format!("s {SMALL} --loop forward -o a/b/")).warns("0013.png");
+    place
+        .run(&format!("s {SMALL} --loop forward -o a/b/"))
+        .warns("0013.png");
     assert_eq!(place.names("a/b").len(), 24);
 }
 
@@ -93,11 +101,18 @@ fn frames_from_an_earlier_longer_run_are_kept_and_mentioned() {
 fn a_closed_pipe_is_no_error() {
     let place = Place::new();
     for arguments in ["fold s", "info s", "man", "completions bash"] {
-        let mut child =
-            place.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = place
+            .command(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         drop(child.stdout.take());
         let output = child.wait_with_output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{arguments}"
+        );
     }
 }
 
@@ -110,9 +125,17 @@ fn escape_sequences_in_names_never_reach_the_terminal() {
             .replace("kiln ", "k\x1b[2J ")
             .replace("cpu-clock", "e\x1b[H"),
     );
-    for arguments in ["info p", "fold p", "fold p --event none", "p --size 50x50 --json"] {
+    for arguments in [
+        "info p",
+        "fold p",
+        "fold p --event none",
+        "p --size 50x50 --json",
+    ] {
         let outcome = place.run(arguments);
-        assert!(!(outcome.out + &outcome.err).contains(['\x1b', '\x07', '\u{9b}']), "{arguments}");
+        assert!(
+            !(outcome.out + &outcome.err).contains(['\x1b', '\x07', '\u{9b}']),
+            "{arguments}"
+        );
     }
 }
 
@@ -128,9 +151,15 @@ fn help_manual_and_completions() {
     );
     let long = place.run("--help").ok().out;
     assert!(
-        ["Samples:", "Views:", "--flamechart", "slack-emoji:", "50 frames"]
-            .iter()
-            .all(|words| long.contains(words))
+        [
+            "Samples:",
+            "Views:",
+            "--flamechart",
+            "slack-emoji:",
+            "50 frames"
+        ]
+        .iter()
+        .all(|words| long.contains(words))
     );
     assert!(
         place.run("man").ok().out.contains("flamechart")
@@ -145,8 +174,15 @@ fn an_interrupt_leaves_the_earlier_file_and_no_litter() {
     use rustix::process::{Pid, Signal, kill_process};
     let place = Place::new();
     place.write("a.gif", "earlier");
-    let mut child = place.command("s --windows 100 --tween 150 -o a.gif").spawn().unwrap();
-    while !place.names("").iter().any(|name| name.starts_with('.') && !place.names(name).is_empty()) {
+    let mut child = place
+        .command("s --windows 100 --tween 150 -o a.gif")
+        .spawn()
+        .unwrap();
+    while !place
+        .names("")
+        .iter()
+        .any(|name| name.starts_with('.') && !place.names(name).is_empty())
+    {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(10));
     }

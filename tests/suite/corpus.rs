@@ -14,7 +14,8 @@ struct Entry {
 
 fn entries() -> Vec<Entry> {
     let corpus =
-        std::fs::canonicalize(std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS")).unwrap();
+        std::fs::canonicalize(std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS"))
+            .unwrap();
     let entry = |line: &str| {
         let fields: Vec<&str> = line.split('\t').collect();
         Entry {
@@ -24,8 +25,12 @@ fn entries() -> Vec<Entry> {
             notes: fields[9].into(),
         }
     };
-    let entries: Vec<Entry> =
-        std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap().lines().skip(1).map(entry).collect();
+    let entries: Vec<Entry> = std::fs::read_to_string(corpus.join("MANIFEST.tsv"))
+        .unwrap()
+        .lines()
+        .skip(1)
+        .map(entry)
+        .collect();
     assert!(entries.len() > 50);
     entries
 }
@@ -34,7 +39,13 @@ fn entries() -> Vec<Entry> {
 #[ignore = "needs the corpus"]
 fn every_file_gives_the_manifests_count_or_says_why_not() {
     let place = Place::new();
-    for Entry { path, format, samples, notes } in entries() {
+    for Entry {
+        path,
+        format,
+        samples,
+        notes,
+    } in entries()
+    {
         let outcome = outcome(place.command("info --json").arg(&path), b"");
         if format == "firefox" {
             outcome.fails(1, "Firefox Profiler");
@@ -51,13 +62,21 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
                 .iter()
                 .map(|event| event["samples"].as_f64().unwrap())
                 .sum();
-            let counted = if format == "jfr" { info["samples"].as_f64().unwrap() } else { of_all_events };
+            let counted = if format == "jfr" {
+                info["samples"].as_f64().unwrap()
+            } else {
+                of_all_events
+            };
             assert!(
                 (counted - samples).abs() < 1e-3 && info["format"] == format,
                 "{}: {counted}, not {samples}",
                 path.display()
             );
-            assert!(!info["warnings"].to_string().contains("cut off"), "{}", path.display());
+            assert!(
+                !info["warnings"].to_string().contains("cut off"),
+                "{}",
+                path.display()
+            );
         }
     }
 }
@@ -66,13 +85,22 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
 #[ignore = "needs the corpus"]
 fn every_readable_file_renders_in_both_styles() {
     let place = Place::new();
-    for entry in entries()
-        .iter()
-        .filter(|entry| entry.format != "firefox" && entry.samples > 0.0 && !entry.notes.contains("INVALID"))
-    {
-        let blog = if ["folded", "dtrace"].contains(&entry.format.as_str()) { "a.png" } else { "a.gif" };
+    for entry in entries().iter().filter(|entry| {
+        entry.format != "firefox" && entry.samples > 0.0 && !entry.notes.contains("INVALID")
+    }) {
+        let blog = if ["folded", "dtrace"].contains(&entry.format.as_str()) {
+            "a.png"
+        } else {
+            "a.gif"
+        };
         for options in ["-o a.gif".to_owned(), format!("--style blog -o {blog}")] {
-            outcome(place.command(&format!("--size 320x200 --tween 1 {options}")).arg(&entry.path), b"").ok();
+            outcome(
+                place
+                    .command(&format!("--size 320x200 --tween 1 {options}"))
+                    .arg(&entry.path),
+                b"",
+            )
+            .ok();
         }
     }
 }
@@ -80,7 +108,9 @@ fn every_readable_file_renders_in_both_styles() {
 #[test]
 #[ignore = "needs the corpus"]
 fn no_mutation_of_a_real_file_panics() {
-    let files = entries().into_iter().map(|entry| std::fs::read(entry.path).unwrap());
+    let files = entries()
+        .into_iter()
+        .map(|entry| std::fs::read(entry.path).unwrap());
     let readable: usize = files
         .filter(|bytes| bytes.len() < 200_000 && !bytes.starts_with(&[0x1f, 0x8b]))
         .map(|bytes| crate::damage::survive(&bytes, 60))

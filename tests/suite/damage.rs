@@ -41,17 +41,22 @@ fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 pub fn survive(original: &[u8], rounds: u64) -> usize {
     let place = Place::new();
     let read = |seed: u64| {
-        let Ok(recording) =
-            Recording::from_reader(mutated(original, &mut fastrand::Rng::with_seed(seed)).as_slice())
-        else {
+        let Ok(recording) = Recording::from_reader(
+            mutated(original, &mut fastrand::Rng::with_seed(seed)).as_slice(),
+        ) else {
             return false;
         };
         let mut options = Options::default();
         if Overview::new(&recording, &options.samples).is_ok() && seed.is_multiple_of(8) {
             (options.picture.size, options.motion.tween) = (Some((160, 150)), Some(1));
-            options.picture.style = Some(if seed.is_multiple_of(16) { Style::Blog } else { Style::Fire });
+            options.picture.style = Some(if seed.is_multiple_of(16) {
+                Style::Blog
+            } else {
+                Style::Fire
+            });
             options.picture.background = Some(flamereel::Background::Transparent);
-            (options.view.flamechart, options.windows.skip_idle) = (seed.is_multiple_of(3), seed % 3 == 1);
+            (options.view.flamechart, options.windows.skip_idle) =
+                (seed.is_multiple_of(3), seed % 3 == 1);
             let _ = flamereel::render(&recording, &options, place.path("out.gif"));
         }
         true
@@ -63,7 +68,10 @@ pub fn survive(original: &[u8], rounds: u64) -> usize {
 fn no_mutation_of_any_format_panics() {
     for (format, bytes) in every_format() {
         let readable = survive(&bytes, 500) + survive(&gzip(&bytes), 40);
-        assert!(readable > 5, "the mutations of {format} never get past its first checks");
+        assert!(
+            readable > 5,
+            "the mutations of {format} never get past its first checks"
+        );
     }
 }
 
@@ -77,6 +85,9 @@ fn deep_json_is_refused_or_read_without_overflowing_the_stack() {
         )
     };
     let place = Place::new();
-    assert_eq!(place.pipe("info - --json", nested(16_000)).json()["samples"], 1);
+    assert_eq!(
+        place.pipe("info - --json", nested(16_000)).json()["samples"],
+        1
+    );
     place.pipe("info -", nested(40_000)).fails(1, "limit");
 }

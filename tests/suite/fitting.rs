@@ -3,10 +3,20 @@ use crate::support::{Place, is_palindrome};
 #[test]
 fn a_reduced_gif_uses_most_of_its_limit_and_no_more() {
     let place = Place::new();
-    for (style, limit) in [("fire", 1_000_000), ("fire", 200_000), ("blog", 1_000_000), ("blog", 200_000)] {
-        let report = place.run(&format!("s --style {style} --max-size {limit} --json")).json();
+    for (style, limit) in [
+        ("fire", 1_000_000),
+        ("fire", 200_000),
+        ("blog", 1_000_000),
+        ("blog", 200_000),
+    ] {
+        let report = place
+            .run(&format!("s --style {style} --max-size {limit} --json"))
+            .json();
         let bytes = place.read("s.gif").len();
-        assert!((limit * 85 / 100..=limit).contains(&bytes), "{style}: {bytes} of {limit}");
+        assert!(
+            (limit * 85 / 100..=limit).contains(&bytes),
+            "{style}: {bytes} of {limit}"
+        );
         assert!(
             report["bytes"] == bytes
                 && report["samples"] == 937
@@ -22,20 +32,30 @@ fn what_the_user_gave_is_kept_or_named() {
     let given = "s --size 320x180 --windows 8 --tween 3 --fps 25 --json";
     let full = place.run(given).json();
     assert_eq!(full["reduced"], serde_json::json!([]));
-    let fitted =
-        place.run(&format!("{given} --max-size {}", full["bytes"].as_u64().unwrap() * 7 / 10)).json();
+    let fitted = place
+        .run(&format!(
+            "{given} --max-size {}",
+            full["bytes"].as_u64().unwrap() * 7 / 10
+        ))
+        .json();
     assert!(
-        ["width", "height", "windows", "frames", "duration_s"].iter().all(|key| fitted[key] == full[key])
+        ["width", "height", "windows", "frames", "duration_s"]
+            .iter()
+            .all(|key| fitted[key] == full[key])
     );
     let before = place.read("s.gif");
-    place.run(&format!("{given} --max-size 20kB")).fails(1, "--size, --windows, --tween");
+    place
+        .run(&format!("{given} --max-size 20kB"))
+        .fails(1, "--size, --windows, --tween");
     assert!(place.read("s.gif") == before);
 }
 
 #[test]
 fn an_impossible_limit_gives_the_smallest_size_and_no_file() {
     let place = Place::new();
-    place.run("s --max-size 500").fails(1, "the smallest size reached is");
+    place
+        .run("s --max-size 500")
+        .fails(1, "the smallest size reached is");
     assert_eq!(place.names(""), ["s"]);
 }
 
@@ -55,15 +75,24 @@ fn every_sites_limits_hold_on_the_decoded_gif() {
     let place = Place::new();
     // Bytes, width, height, frames, pixels a frame, pixels in all.
     for (site, limits) in [
-        ("x --duration 30", [15_000_000, 1280, 1080, 350, ANY, 300_000_000]),
+        (
+            "x --duration 30",
+            [15_000_000, 1280, 1080, 350, ANY, 300_000_000],
+        ),
         ("mastodon", [16 << 20, ANY, ANY, ANY, 921_600, ANY]),
         ("github", [10_000_000, ANY, ANY, ANY, ANY, ANY]),
         ("discord", [10 << 20, ANY, ANY, ANY, ANY, ANY]),
         ("discord-emoji", [256 << 10, 128, 128, ANY, ANY, ANY]),
         ("slack-emoji", [128_000, 128, 128, 50, ANY, ANY]),
-        ("slack-emoji --style blog", [128_000, 128, 128, 50, ANY, ANY]),
+        (
+            "slack-emoji --style blog",
+            [128_000, 128, 128, 50, ANY, ANY],
+        ),
         ("linkedin", [5_000_000, ANY, ANY, 250, ANY, 36_152_319]),
-        ("linkedin --style blog --size 1200x628", [5_000_000, ANY, ANY, 250, ANY, 36_152_319]),
+        (
+            "linkedin --style blog --size 1200x628",
+            [5_000_000, ANY, ANY, 250, ANY, 36_152_319],
+        ),
         ("email", [1_000_000, ANY, ANY, ANY, ANY, ANY]),
     ] {
         place.run(&format!("s --for {site}")).ok();
@@ -71,7 +100,14 @@ fn every_sites_limits_hold_on_the_decoded_gif() {
         let decoder = gif::Decoder::new(file.as_slice()).unwrap();
         let (width, height) = (usize::from(decoder.width()), usize::from(decoder.height()));
         let frames = decoder.into_iter().map(Result::unwrap).count();
-        let facts = [file.len(), width, height, frames, width * height, width * height * frames];
+        let facts = [
+            file.len(),
+            width,
+            height,
+            frames,
+            width * height,
+            width * height * frames,
+        ];
         assert!(
             frames >= 10 && facts.iter().zip(limits).all(|(fact, limit)| *fact <= limit),
             "{site}: {facts:?}"
@@ -82,8 +118,14 @@ fn every_sites_limits_hold_on_the_decoded_gif() {
 #[test]
 fn settings_that_a_site_refuses_are_named() {
     let place = Place::new();
-    place.run("s --for slack-emoji --size 200x200").fails(2, "--size");
-    place.run("s --for mastodon --size 1920x1080").fails(2, "921600 px a frame");
-    place.run("s --for x --windows 100 --tween 5").fails(2, "350 frames");
+    place
+        .run("s --for slack-emoji --size 200x200")
+        .fails(2, "--size");
+    place
+        .run("s --for mastodon --size 1920x1080")
+        .fails(2, "921600 px a frame");
+    place
+        .run("s --for x --windows 100 --tween 5")
+        .fails(2, "350 frames");
     place.run("s --for bluesky -o a.gif").fails(2, "takes .mp4");
 }

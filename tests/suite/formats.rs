@@ -7,7 +7,10 @@ use crate::support::{Place, SMALL, outcome};
 fn an_apng_is_exactly_the_frames_drawn() {
     for options in ["", "--background transparent"] {
         let place = Place::new();
-        let reports = place.run(&format!("s {SMALL} {options} -o a.apng -o f/ --json")).ok().out;
+        let reports = place
+            .run(&format!("s {SMALL} {options} -o a.apng -o f/ --json"))
+            .ok()
+            .out;
         assert_eq!(reports.lines().count(), 2);
         assert!(place.ticks("a.apng") == place.pictures("f"), "{options}");
     }
@@ -21,7 +24,8 @@ fn a_still_covers_the_whole_range() {
         .run("s --style blog --size 300x200 --windows 1 --no-captions --title= --subtitle= -o f/ -o b.png")
         .ok();
     assert!(
-        place.picture("b.png") == place.pictures("f")[0] && place.picture("a.png") != place.picture("b.png")
+        place.picture("b.png") == place.pictures("f")[0]
+            && place.picture("a.png") != place.picture("b.png")
     );
 }
 
@@ -31,31 +35,51 @@ fn an_svg_keeps_names_as_text_and_needs_nothing_else() {
     let name = "</text><script>alert('&')</script>\u{1b}[2J";
     place.write(
         "p",
-        perf_text((0..40).map(|index| (f64::from(index), if index % 8 < index / 5 { "calm" } else { name }))),
+        perf_text((0..40).map(|index| {
+            (
+                f64::from(index),
+                if index % 8 < index / 5 { "calm" } else { name },
+            )
+        })),
     );
     for transition in ["morph", "fade", "cut"] {
         outcome(
             place
-                .command(&format!("p --style blog --raw --transition {transition} -o a.svg --title"))
+                .command(&format!(
+                    "p --style blog --raw --transition {transition} -o a.svg --title"
+                ))
                 .arg("\"a\" <b> & c"),
             b"",
         )
         .ok();
         let svg = String::from_utf8(place.read("a.svg")).unwrap();
         let document = roxmltree::Document::parse(&svg).unwrap();
-        let elements = |tag: &'static str| document.descendants().filter(move |node| node.has_tag_name(tag));
+        let elements = |tag: &'static str| {
+            document
+                .descendants()
+                .filter(move |node| node.has_tag_name(tag))
+        };
         let texts: Vec<&str> = elements("text").filter_map(|node| node.text()).collect();
         assert!(
-            texts.contains(&name.replace('\u{1b}', "\u{fffd}").as_str()) && texts.contains(&"\"a\" <b> & c")
+            texts.contains(&name.replace('\u{1b}', "\u{fffd}").as_str())
+                && texts.contains(&"\"a\" <b> & c")
         );
-        assert!(elements("script").count() == 0 && !svg.contains("href=\"http") && !svg.contains("url(http"));
+        assert!(
+            elements("script").count() == 0
+                && !svg.contains("href=\"http")
+                && !svg.contains("url(http")
+        );
         assert_eq!(
             elements("animate").any(|node| node.attribute("attributeName") == Some("d")),
             transition == "morph"
         );
         for animate in elements("animate") {
-            let times: Vec<f64> =
-                animate.attribute("keyTimes").unwrap().split(';').map(|time| time.parse().unwrap()).collect();
+            let times: Vec<f64> = animate
+                .attribute("keyTimes")
+                .unwrap()
+                .split(';')
+                .map(|time| time.parse().unwrap())
+                .collect();
             assert!(
                 times[0] == 0.0
                     && times.is_sorted()
@@ -70,8 +94,18 @@ fn an_svg_keeps_names_as_text_and_needs_nothing_else() {
 fn a_character_that_no_font_has_is_still_seen() {
     let place = Place::new();
     let ink = |title: &str| {
-        place.run(&format!("s --style blog --size 300x200 --subtitle= --title={title} -o a.png")).ok();
-        place.picture("a.png").rows().take(28).flatten().filter(|pixel| pixel[0] > 100).count()
+        place
+            .run(&format!(
+                "s --style blog --size 300x200 --subtitle= --title={title} -o a.png"
+            ))
+            .ok();
+        place
+            .picture("a.png")
+            .rows()
+            .take(28)
+            .flatten()
+            .filter(|pixel| pixel[0] > 100)
+            .count()
     };
     assert!(ink("a\u{10fffd}") > ink("a") + 10 && ink("a世") > ink("a") + 10);
 }

@@ -10,8 +10,15 @@ const MOST_DIFFERENT_PIXELS: usize = 20;
 fn check(name: &str, options: &str) {
     let place = Place::new();
     place.write("other", place.run("fold s --from 3 --to 5").ok().out);
-    place.run(&format!("s --size 480x270 --windows 8 --tween 1 --loop forward {options} -o f/")).ok();
-    let (drawn, path) = (place.picture("f/0009.png"), repository(&format!("tests/golden/{name}.png")));
+    place
+        .run(&format!(
+            "s --size 480x270 --windows 8 --tween 1 --loop forward {options} -o f/"
+        ))
+        .ok();
+    let (drawn, path) = (
+        place.picture("f/0009.png"),
+        repository(&format!("tests/golden/{name}.png")),
+    );
     if std::env::var_os("BLESS").is_some() {
         let file = std::fs::File::create(&path).unwrap();
         let encoder = image::codecs::png::PngEncoder::new_with_quality(
@@ -19,18 +26,32 @@ fn check(name: &str, options: &str) {
             image::codecs::png::CompressionType::Best,
             Default::default(),
         );
-        image::DynamicImage::from(drawn.clone()).into_rgb8().write_with_encoder(encoder).unwrap();
+        image::DynamicImage::from(drawn.clone())
+            .into_rgb8()
+            .write_with_encoder(encoder)
+            .unwrap();
     }
     let golden = image::open(&path).unwrap().into_rgba8();
-    let differs =
-        |x: u32, y: u32| drawn[(x, y)].0.iter().zip(golden[(x, y)].0).any(|(a, b)| a.abs_diff(b) > 8);
-    let marked =
-        RgbaImage::from_fn(
-            480,
-            270,
-            |x, y| if differs(x, y) { Rgba([0, 255, 0, 255]) } else { drawn[(x, y)] },
-        );
-    if golden.enumerate_pixels().filter(|&(x, y, _)| differs(x, y)).count() > MOST_DIFFERENT_PIXELS {
+    let differs = |x: u32, y: u32| {
+        drawn[(x, y)]
+            .0
+            .iter()
+            .zip(golden[(x, y)].0)
+            .any(|(a, b)| a.abs_diff(b) > 8)
+    };
+    let marked = RgbaImage::from_fn(480, 270, |x, y| {
+        if differs(x, y) {
+            Rgba([0, 255, 0, 255])
+        } else {
+            drawn[(x, y)]
+        }
+    });
+    if golden
+        .enumerate_pixels()
+        .filter(|&(x, y, _)| differs(x, y))
+        .count()
+        > MOST_DIFFERENT_PIXELS
+    {
         let marked_path = format!("{}/{name}-differences.png", env!("CARGO_TARGET_TMPDIR"));
         marked.save(&marked_path).unwrap();
         panic!("{name} has changed; {marked_path} marks where in green");

@@ -15,7 +15,10 @@ fn the_heat_map_shows_the_idle_gap() {
         .filter(|tenth| rows[tenth % 10][tenth / 10] == '·')
         .map(|tenth| tenth as f64 / 10.0)
         .collect();
-    assert!(idle.len() >= 13 && idle.iter().all(|second| (5.0..6.9).contains(second)), "{text}");
+    assert!(
+        idle.len() >= 13 && idle.iter().all(|second| (5.0..6.9).contains(second)),
+        "{text}"
+    );
     assert!(!text.contains('\x1b'));
 }
 
@@ -23,11 +26,26 @@ fn the_heat_map_shows_the_idle_gap() {
 fn the_suggested_command_runs_and_covers_the_growth_of_dedupe_scan() {
     let place = Place::new();
     let text = place.run("info s").ok().out;
-    let command = text.lines().last().unwrap().trim().strip_prefix("flamereel ").unwrap();
+    let command = text
+        .lines()
+        .last()
+        .unwrap()
+        .trim()
+        .strip_prefix("flamereel ")
+        .unwrap();
     let after = |option: &str| {
-        command.split(' ').skip_while(|word| *word != option).nth(1).unwrap().parse::<f64>().unwrap()
+        command
+            .split(' ')
+            .skip_while(|word| *word != option)
+            .nth(1)
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
     };
-    assert!((5.0..=8.0).contains(&after("--from")) && (11.0..=14.0).contains(&after("--to")), "{command}");
+    assert!(
+        (5.0..=8.0).contains(&after("--from")) && (11.0..=14.0).contains(&after("--to")),
+        "{command}"
+    );
     place.run(&format!("{command} --size 100x100")).ok();
 }
 
@@ -37,13 +55,20 @@ fn it_fits_any_width_and_any_length_of_recording() {
     for seconds in [0.002, 0.7, 9.0, 71.0, 4000.0] {
         place.write(
             "p",
-            perf_text(
-                (0..2000)
-                    .map(|index| (f64::from(index) * seconds / 1999.0, format!("main;{}", "名".repeat(80)))),
-            ),
+            perf_text((0..2000).map(|index| {
+                (
+                    f64::from(index) * seconds / 1999.0,
+                    format!("main;{}", "名".repeat(80)),
+                )
+            })),
         );
         for columns in [30, 80, 200] {
-            let text = outcome(place.command("info p").env("COLUMNS", columns.to_string()), b"").ok().out;
+            let text = outcome(
+                place.command("info p").env("COLUMNS", columns.to_string()),
+                b"",
+            )
+            .ok()
+            .out;
             assert!(
                 text.contains("seconds") && text.lines().all(|line| line.width() <= columns),
                 "{seconds} s in {columns}:\n{text}"
@@ -61,7 +86,10 @@ fn json_has_the_documented_keys() {
             && info["samples"] == 937
             && info["warnings"] == serde_json::json!([])
     );
-    assert_eq!(info["events"], serde_json::json!([{ "name": "cpu-clock:ppp", "samples": 937 }]));
+    assert_eq!(
+        info["events"],
+        serde_json::json!([{ "name": "cpu-clock:ppp", "samples": 937 }])
+    );
     assert!(info["threads"][0]["name"] == "node" && info["changes"][0]["function"] == "dedupeScan");
     assert!((info["duration_s"].as_f64().unwrap() - 15.3).abs() < 0.05);
 }

@@ -34,7 +34,9 @@ fn without_stubs(stacks: BTreeMap<String, f64>) -> BTreeMap<String, f64> {
     for (stack, count) in stacks {
         let frames: Vec<&str> = stack
             .split(';')
-            .filter(|frame| !frame.ends_with("@plt") && !frame.starts_with('[') && *frame != "_init")
+            .filter(|frame| {
+                !frame.ends_with("@plt") && !frame.starts_with('[') && *frame != "_init"
+            })
             .collect();
         *merged.entry(frames.join(";")).or_default() += count;
     }
@@ -44,7 +46,9 @@ fn without_stubs(stacks: BTreeMap<String, f64>) -> BTreeMap<String, f64> {
 /// Records into `p`, checks that both readers agree, and gives the stacks as text.
 fn record_and_compare(place: &Place, options: &str) -> String {
     place.tool("perf", &format!("record -q -N -g -F 2000 -o p {options}"));
-    let theirs = place.pipe("fold -", place.tool("perf", "script -i p")).stacks();
+    let theirs = place
+        .pipe("fold -", place.tool("perf", "script -i p"))
+        .stacks();
     let ours = outcome(place.command("fold p").env("PATH", ""), b"").stacks();
     assert_eq!(without_stubs(ours.clone()), without_stubs(theirs));
     format!("{ours:?}")
@@ -69,7 +73,10 @@ fn a_rust_programs_stacks_match_perf_script() {
     let place = Place::new();
     place.write("glaze.rs", RUST);
     place.tool("rustc", "-C force-frame-pointers=yes glaze.rs");
-    assert!(record_and_compare(&place, "./glaze").contains("<alloc::vec::Vec<T> as glaze::Glaze>::apply"));
+    assert!(
+        record_and_compare(&place, "./glaze")
+            .contains("<alloc::vec::Vec<T> as glaze::Glaze>::apply")
+    );
 }
 
 #[test]
@@ -78,11 +85,28 @@ fn separate_debug_files_pipes_and_series_are_read() {
     let place = with_kiln();
     place.tool("objcopy", "--only-keep-debug kiln kiln.debug");
     place.tool("objcopy", "--strip-all --add-gnu-debuglink=kiln.debug kiln");
-    let piped = place.program("perf", "record -q -N -g -o - ./kiln").output().unwrap().stdout;
-    assert!(place.pipe("fold -", piped).ok().out.contains("main;fire;heat"));
+    let piped = place
+        .program("perf", "record -q -N -g -o - ./kiln")
+        .output()
+        .unwrap()
+        .stdout;
+    assert!(
+        place
+            .pipe("fold -", piped)
+            .ok()
+            .out
+            .contains("main;fire;heat")
+    );
     std::fs::create_dir(place.path("series")).unwrap();
-    place.tool("perf", "record -q -N -g -m 8 --switch-output=40K -o series/p ./kiln");
-    let count = |input: &str| place.run(&format!("info {input} --json")).json()["samples"].as_u64().unwrap();
+    place.tool(
+        "perf",
+        "record -q -N -g -m 8 --switch-output=40K -o series/p ./kiln",
+    );
+    let count = |input: &str| {
+        place.run(&format!("info {input} --json")).json()["samples"]
+            .as_u64()
+            .unwrap()
+    };
     let parts = place.names("series");
     let in_parts: u64 = parts
         .iter()
@@ -92,7 +116,11 @@ fn separate_debug_files_pipes_and_series_are_read() {
         .sum();
     assert!(parts.len() > 1 && count("series") == in_parts);
     let stacks = place.run("fold series --from 100ms").stacks();
-    let named: f64 = stacks.iter().filter(|entry| entry.0.contains(";main;")).map(|entry| entry.1).sum();
+    let named: f64 = stacks
+        .iter()
+        .filter(|entry| entry.0.contains(";main;"))
+        .map(|entry| entry.1)
+        .sum();
     assert!(
         named > 0.9 * stacks.values().sum::<f64>(),
         "later files lost the forked child's mappings: {stacks:?}"
@@ -118,22 +146,59 @@ fn dwarf_recordings_are_unwound_by_perf_or_flat_with_a_warning() {
 fn record_keeps_each_recording_and_renders_it() {
     let place = with_kiln();
     for _ in 0..2 {
-        assert_eq!(place.run("record --size 100x100 --json -- ./kiln").json()["output"], "kiln.gif");
+        assert_eq!(
+            place.run("record --size 100x100 --json -- ./kiln").json()["output"],
+            "kiln.gif"
+        );
     }
-    place.run("record -o x.gif -- ./no-such-program").fails(1, "check that the command exists");
-    assert_eq!(place.names(""), ["kiln", "kiln-2.perf.data", "kiln.c", "kiln.gif", "kiln.perf.data", "s"]);
-    assert!(place.run("fold kiln.perf.data").ok().out.contains("main;fire;heat"));
+    place
+        .run("record -o x.gif -- ./no-such-program")
+        .fails(1, "check that the command exists");
+    assert_eq!(
+        place.names(""),
+        [
+            "kiln",
+            "kiln-2.perf.data",
+            "kiln.c",
+            "kiln.gif",
+            "kiln.perf.data",
+            "s"
+        ]
+    );
+    assert!(
+        place
+            .run("fold kiln.perf.data")
+            .ok()
+            .out
+            .contains("main;fire;heat")
+    );
 }
 
 #[test]
 #[ignore = "needs perf"]
 fn record_stops_on_time_and_on_ctrl_c_and_still_renders() {
     let place = Place::new();
-    let mut busy = place.program("sh", "-c").arg("while :; do :; done").spawn().unwrap();
-    let timed = place.run(&format!("record -p {} --time 500ms --size 100x100 -o a.gif", busy.id()));
-    let mut open_ended =
-        place.command(&format!("record -p {} --size 100x100 -q -o b.gif", busy.id())).spawn().unwrap();
-    while place.path("b.perf.data").metadata().map_or(0, |file| file.len()) < 50_000
+    let mut busy = place
+        .program("sh", "-c")
+        .arg("while :; do :; done")
+        .spawn()
+        .unwrap();
+    let timed = place.run(&format!(
+        "record -p {} --time 500ms --size 100x100 -o a.gif",
+        busy.id()
+    ));
+    let mut open_ended = place
+        .command(&format!(
+            "record -p {} --size 100x100 -q -o b.gif",
+            busy.id()
+        ))
+        .spawn()
+        .unwrap();
+    while place
+        .path("b.perf.data")
+        .metadata()
+        .map_or(0, |file| file.len())
+        < 50_000
         && open_ended.try_wait().unwrap().is_none()
     {
         std::thread::sleep(std::time::Duration::from_millis(20));
@@ -156,7 +221,14 @@ fn record_stops_on_time_and_on_ctrl_c_and_still_renders() {
 #[test]
 fn a_missing_or_refused_perf_gets_the_exact_fix() {
     let place = Place::new();
-    let record = || outcome(place.command("record -- true").env("PATH", place.path("bin")), b"");
+    let record = || {
+        outcome(
+            place
+                .command("record -- true")
+                .env("PATH", place.path("bin")),
+            b"",
+        )
+    };
     record().fails(1, "apt install linux-perf");
     place.script(
         "bin/perf",

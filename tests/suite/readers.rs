@@ -8,7 +8,11 @@ fn every_format_is_found_by_content_however_it_arrives() {
         place.write("plain", &bytes);
         assert_eq!(place.run("info plain --json").json()["format"], format);
         let expected = place.run("fold plain").stacks();
-        for wrapped in [bytes.clone(), gzip(&bytes), zstd::encode_all(bytes.as_slice(), 1).unwrap()] {
+        for wrapped in [
+            bytes.clone(),
+            gzip(&bytes),
+            zstd::encode_all(bytes.as_slice(), 1).unwrap(),
+        ] {
             assert_eq!(place.pipe("fold -", wrapped).stacks(), expected, "{format}");
         }
         place.run(&format!("plain {SMALL}")).ok();
@@ -18,26 +22,47 @@ fn every_format_is_found_by_content_however_it_arrives() {
 #[test]
 fn text_as_people_save_it_reads_like_clean_text() {
     let place = Place::new();
-    for (format, bytes) in
-        every_format().into_iter().filter(|(format, _)| !["jfr", "perf-data"].contains(format))
+    for (format, bytes) in every_format()
+        .into_iter()
+        .filter(|(format, _)| !["jfr", "perf-data"].contains(format))
     {
         let text = String::from_utf8(bytes).unwrap();
-        let utf16 =
-            |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(order).collect::<Vec<u8>>()
+        };
         let expected = place.pipe("fold -", &text).stacks();
         for (how, saved) in [
             ("BOM", format!("\u{feff}{text}").into_bytes()),
             ("CRLF", text.replace('\n', "\r\n").into()),
             ("CR", text.replace('\n', "\r").into()),
-            ("UTF-16LE", utf16(&format!("\u{feff}{text}").replace('\n', "\r\n"), u16::to_le_bytes)),
+            (
+                "UTF-16LE",
+                utf16(
+                    &format!("\u{feff}{text}").replace('\n', "\r\n"),
+                    u16::to_le_bytes,
+                ),
+            ),
             ("UTF-16BE without a BOM", utf16(&text, u16::to_be_bytes)),
             ("trailing spaces", text.replace('\n', "  \t\n").into()),
-            ("double spacing", format!("\n\n{}\n\n", text.replace('\n', "\n\n")).into()),
+            (
+                "double spacing",
+                format!("\n\n{}\n\n", text.replace('\n', "\n\n")).into(),
+            ),
             ("a title", format!("Profile of run 2\n\n{text}").into()),
-            ("a prompt", format!("me@box:~$ cat profile\n{text}\nme@box:~$ \n").into()),
-            ("invalid UTF-8", [b"caf\xe9 notes\n", text.as_bytes()].concat()),
+            (
+                "a prompt",
+                format!("me@box:~$ cat profile\n{text}\nme@box:~$ \n").into(),
+            ),
+            (
+                "invalid UTF-8",
+                [b"caf\xe9 notes\n", text.as_bytes()].concat(),
+            ),
         ] {
-            assert_eq!(place.pipe("fold -", saved).stacks(), expected, "{format} with {how}");
+            assert_eq!(
+                place.pipe("fold -", saved).stacks(),
+                expected,
+                "{format} with {how}"
+            );
         }
     }
 }
@@ -50,7 +75,9 @@ fn perf_data_follows_forks_and_names_in_the_order_of_time() {
             "fold - --weight period",
             samples::perf_data("/opt/demo/libkiln.so", is_pipe, is_compressed),
         );
-        let outcome = outcome.warns("lost 2 samples").warns("no symbols for /opt/demo/libkiln.so");
+        let outcome = outcome
+            .warns("lost 2 samples")
+            .warns("no symbols for /opt/demo/libkiln.so");
         assert_eq!(
             outcome.stacks(),
             stacks("kiln;[unknown];[libkiln.so] 14\nglaze;[unknown];[libkiln.so] 7")
@@ -64,7 +91,10 @@ fn another_machines_recording_gets_none_of_our_symbols() {
         .pipe("fold -", samples::perf_data(BINARY, false, false))
         .warns("recorded on another machine")
         .stacks();
-    assert!(found.keys().all(|stack| stack.contains(";[flamereel")), "{found:?}");
+    assert!(
+        found.keys().all(|stack| stack.contains(";[flamereel")),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -76,13 +106,26 @@ fn jfr_chunks_have_their_own_clocks_and_pools() {
         stacks("demo.Kiln.run;demo.Kiln.load 2\ndemo.Kiln.run;demo.Kiln.fire 2")
     );
     assert_eq!(
-        place.run("fold j --event alloc --weight period --to 1").stacks(),
+        place
+            .run("fold j --event alloc --weight period --to 1")
+            .stacks(),
         stacks("demo.Kiln.run;demo.Kiln.load 4096")
     );
     let info = place.run("info j --json").json();
-    assert_eq!((info["duration_s"].as_f64(), info["threads"][0]["name"].as_str()), (Some(3.0), Some("main")));
-    let first_chunk = place.pipe("fold -", &samples::jfr()[..samples::jfr().len() - 40]).warns("cut off");
-    assert_eq!(first_chunk.stacks(), stacks("demo.Kiln.run;demo.Kiln.load 2"));
+    assert_eq!(
+        (
+            info["duration_s"].as_f64(),
+            info["threads"][0]["name"].as_str()
+        ),
+        (Some(3.0), Some("main"))
+    );
+    let first_chunk = place
+        .pipe("fold -", &samples::jfr()[..samples::jfr().len() - 40])
+        .warns("cut off");
+    assert_eq!(
+        first_chunk.stacks(),
+        stacks("demo.Kiln.run;demo.Kiln.load 2")
+    );
 }
 
 #[test]
@@ -93,36 +136,72 @@ fn v8_idle_samples_are_counted_and_drawn_as_idle() {
         place.run("fold p").stacks(),
         stacks("(idle) 40\nmain kiln.js:3 30\nmain kiln.js:3;fire kiln.js:4 30")
     );
-    place.run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 -o f/").ok();
+    place
+        .run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 -o f/")
+        .ok();
     let has_boxes = |frame: &image::RgbaImage| {
-        frame.rows().take(150).flatten().any(|pixel| pixel[0] > 230 && pixel[2] < 130)
+        frame
+            .rows()
+            .take(150)
+            .flatten()
+            .any(|pixel| pixel[0] > 230 && pixel[2] < 130)
     };
     assert_eq!(
-        place.pictures("f").iter().map(has_boxes).collect::<Vec<_>>(),
+        place
+            .pictures("f")
+            .iter()
+            .map(has_boxes)
+            .collect::<Vec<_>>(),
         [true, true, false, true, true]
     );
-    place.run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 --from 0.4 -o f/").ok();
-    assert!(place.pictures("f").iter().all(has_boxes), "idle time at the start is not trimmed");
+    place
+        .run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 --from 0.4 -o f/")
+        .ok();
+    assert!(
+        place.pictures("f").iter().all(has_boxes),
+        "idle time at the start is not trimmed"
+    );
 }
 
 #[test]
 fn old_v8_profiles_and_chunked_traces_keep_their_times() {
     let place = Place::new();
-    assert_eq!(place.pipe("fold -", samples::old_cpuprofile()).stacks(), stacks("fire kiln.js:4 2"));
-    assert_eq!(place.pipe("info - --json", samples::old_cpuprofile()).json()["duration_s"], 1.5);
-    let later = place.pipe("fold - --thread Renderer --from 1ms", samples::chrome_trace());
+    assert_eq!(
+        place.pipe("fold -", samples::old_cpuprofile()).stacks(),
+        stacks("fire kiln.js:4 2")
+    );
+    assert_eq!(
+        place
+            .pipe("info - --json", samples::old_cpuprofile())
+            .json()["duration_s"],
+        1.5
+    );
+    let later = place.pipe(
+        "fold - --thread Renderer --from 1ms",
+        samples::chrome_trace(),
+    );
     assert_eq!(later.stacks(), stacks("main kiln.js:3;fire kiln.js:4 2"));
 }
 
 #[test]
 fn cut_off_json_gives_whole_samples_only() {
-    let (place, profile, sampled) = (Place::new(), samples::cpuprofile(), samples::speedscope(false));
+    let (place, profile, sampled) = (
+        Place::new(),
+        samples::cpuprofile(),
+        samples::speedscope(false),
+    );
     assert_eq!(
-        place.pipe("info - --json", &profile[..profile.len() - 64]).warns("cut off").json()["samples"],
+        place
+            .pipe("info - --json", &profile[..profile.len() - 64])
+            .warns("cut off")
+            .json()["samples"],
         89
     );
     assert_eq!(
-        place.pipe("fold -", &sampled[..sampled.len() - 6]).warns("cut off").stacks(),
+        place
+            .pipe("fold -", &sampled[..sampled.len() - 6])
+            .warns("cut off")
+            .stacks(),
         stacks("main 1\nmain;fire (kiln.py:3) 1")
     );
     place.pipe("fold -", &profile[..200]).fails(1, "cut off");
@@ -132,7 +211,9 @@ fn cut_off_json_gives_whole_samples_only() {
 fn speedscope_weights_are_durations() {
     let place = Place::new();
     assert_eq!(
-        place.pipe("fold - --weight period", samples::speedscope(false)).stacks(),
+        place
+            .pipe("fold - --weight period", samples::speedscope(false))
+            .stacks(),
         stacks("main 1\nmain;fire (kiln.py:3) 5")
     );
     assert_eq!(
@@ -140,7 +221,10 @@ fn speedscope_weights_are_durations() {
         stacks("(idle) 0\nmain 3\nmain;fire (kiln.py:3) 3")
     );
     place
-        .pipe("fold -", samples::speedscope(true).replace(r#""C","frame":1"#, r#""C","frame":0"#))
+        .pipe(
+            "fold -",
+            samples::speedscope(true).replace(r#""C","frame":1"#, r#""C","frame":0"#),
+        )
         .fails(1, "out of order");
 }
 
@@ -151,32 +235,58 @@ fn folded_and_dtrace_counts() {
         place.pipe("fold -", samples::FOLDED).stacks(),
         stacks("main;load 1\nmain;fire;heat 2.5\nmain;cool 1")
     );
-    assert_eq!(place.pipe("fold -", "a;b 1 5\na 2 6\n").warns("two counts").stacks(), stacks("a;b 5\na 6"));
+    assert_eq!(
+        place
+            .pipe("fold -", "a;b 1 5\na 2 6\n")
+            .warns("two counts")
+            .stacks(),
+        stacks("a;b 5\na 6")
+    );
     assert_eq!(
         place.pipe("fold -", samples::DTRACE).stacks(),
         stacks("kiln`main;kiln`load 1\nkiln`main;unix`heat 3")
     );
-    for (count, problem) in
-        [("-1", "weights must"), ("1e999", "weights must"), ("NaN", "weights must"), ("1,234", "ambiguous")]
-    {
-        place.pipe("fold -", format!("a;b 1\na;c {count}\n")).fails(1, problem);
+    for (count, problem) in [
+        ("-1", "weights must"),
+        ("1e999", "weights must"),
+        ("NaN", "weights must"),
+        ("1,234", "ambiguous"),
+    ] {
+        place
+            .pipe("fold -", format!("a;b 1\na;c {count}\n"))
+            .fails(1, problem);
     }
 }
 
 #[test]
 fn a_series_is_one_window_a_file_in_natural_order() {
     let place = Place::new();
-    for (name, content) in
-        [("10", "a;ten 3\n"), ("2", "a;two 2\n"), ("3", ""), ("1", "a;one 1\n"), (".DS_Store", "\0\0")]
-    {
+    for (name, content) in [
+        ("10", "a;ten 3\n"),
+        ("2", "a;two 2\n"),
+        ("3", ""),
+        ("1", "a;one 1\n"),
+        (".DS_Store", "\0\0"),
+    ] {
         place.write(&format!("series/{name}"), content);
     }
     for inputs in ["series", "series/1 series/10 series/2 series/3"] {
-        assert_eq!(place.run(&format!("{inputs} --style blog --size 200x200 --json")).json()["windows"], 4);
+        assert_eq!(
+            place
+                .run(&format!("{inputs} --style blog --size 200x200 --json"))
+                .json()["windows"],
+            4
+        );
         place.run(&format!("fold {inputs} --windows 4 -o w/")).ok();
-        let windows: Vec<Vec<u8>> =
-            place.names("w").iter().map(|name| place.read(&format!("w/{name}"))).collect();
-        assert_eq!(windows, ["a;one 1\n", "a;two 2\n", "", "a;ten 3\n"].map(str::as_bytes));
+        let windows: Vec<Vec<u8>> = place
+            .names("w")
+            .iter()
+            .map(|name| place.read(&format!("w/{name}")))
+            .collect();
+        assert_eq!(
+            windows,
+            ["a;one 1\n", "a;two 2\n", "", "a;ten 3\n"].map(str::as_bytes)
+        );
     }
 }
 
@@ -188,7 +298,11 @@ fn a_series_counts_from_its_first_file_even_if_that_is_empty() {
         .for_each(|(name, content)| place.write(&format!("series/{name}"), content));
     place.run("series --style blog -o a.svg").ok();
     let svg = String::from_utf8(place.read("a.svg")).unwrap();
-    assert!([">profile 1 of 3<", ">profile 3 of 3<", ">0 samples<"].iter().all(|text| svg.contains(text)));
+    assert!(
+        [">profile 1 of 3<", ">profile 3 of 3<", ">0 samples<"]
+            .iter()
+            .all(|text| svg.contains(text))
+    );
     place.run("series --window 1s").fails(1, "no timestamps");
 }
 
@@ -200,16 +314,25 @@ fn one_profile_without_time_flickers_or_is_a_still() {
     place.run(&format!("p {SMALL} -o b.gif")).ok();
     assert!(place.animation("a.gif").len() > 10 && place.read("a.gif") == place.read("b.gif"));
     place.run("p --style blog").fails(1, "timed recording");
-    assert_eq!(place.run("p --style blog -o p.png --json").json()["frames"], 1);
+    assert_eq!(
+        place.run("p --style blog -o p.png --json").json()["frames"],
+        1
+    );
 }
 
 #[test]
 fn what_we_do_not_read_is_named() {
     let place = Place::new();
     for (bytes, name) in [
-        (&br#"{"meta":{"version":24},"threads":[{"stackTable":{}}]}"#[..], "Firefox Profiler"),
+        (
+            &br#"{"meta":{"version":24},"threads":[{"stackTable":{}}]}"#[..],
+            "Firefox Profiler",
+        ),
         (b"<?xml version=\"1.0\"?>\n<svg>\na;b 1\n</svg>", "SVG"),
-        (&gzip(b"\x0a\x04\x08\x01\x10\x02\x12\x02\x10\x01\x32\x00\x32\x07samples"), "pprof"),
+        (
+            &gzip(b"\x0a\x04\x08\x01\x10\x02\x12\x02\x10\x01\x32\x00\x32\x07samples"),
+            "pprof",
+        ),
         (&[0, 1, 2, 3].repeat(100), "binary"),
         (b"", "empty"),
         (b"Dear diary,\nnothing happened.\n", "no samples"),

@@ -11,13 +11,24 @@ pub fn perf_text(samples: impl IntoIterator<Item = (f64, impl AsRef<str>)>) -> S
             .rsplit(';')
             .map(|name| format!("\t          401130 {name}+0x21 (/opt/demo/bin/kiln)\n"))
             .collect();
-        format!("kiln   700 [001] {:12.6}:          1 cpu-clock: \n{frames}\n", 10.0 + second)
+        format!(
+            "kiln   700 [001] {:12.6}:          1 cpu-clock: \n{frames}\n",
+            10.0 + second
+        )
     };
-    samples.into_iter().map(|(second, stack)| sample((second, stack.as_ref()))).collect()
+    samples
+        .into_iter()
+        .map(|(second, stack)| sample((second, stack.as_ref())))
+        .collect()
 }
 
 pub fn kiln_text() -> String {
-    perf_text([(0.0, "main;load"), (0.5, "main;fire;heat"), (1.25, "main;fire;heat"), (2.0, "main;cool")])
+    perf_text([
+        (0.0, "main;load"),
+        (0.5, "main;fire;heat"),
+        (1.25, "main;fire;heat"),
+        (2.0, "main;cool"),
+    ])
 }
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -46,8 +57,15 @@ fn v8_nodes() -> [serde_json::Value; 4] {
 
 /// A hundred samples, of which the middle forty are idle.
 pub fn cpuprofile() -> String {
-    let samples: Vec<u32> =
-        (0..100).map(|index| if (30..70).contains(&index) { 4 } else { 2 + index % 2 }).collect();
+    let samples: Vec<u32> = (0..100)
+        .map(|index| {
+            if (30..70).contains(&index) {
+                4
+            } else {
+                2 + index % 2
+            }
+        })
+        .collect();
     json!({ "nodes": v8_nodes(), "startTime": 5e6, "endTime": 6e6, "samples": samples, "timeDeltas": vec![10_000; 100] }).to_string()
 }
 
@@ -86,11 +104,20 @@ pub fn speedscope(evented: bool) -> String {
 }
 
 fn words(values: &[u64]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    values
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect()
 }
 
 fn perf_record(kind: u32, misc: u16, body: &[u8]) -> Vec<u8> {
-    [&kind.to_le_bytes()[..], &misc.to_le_bytes(), &(body.len() as u16 + 8).to_le_bytes(), body].concat()
+    [
+        &kind.to_le_bytes()[..],
+        &misc.to_le_bytes(),
+        &(body.len() as u16 + 8).to_le_bytes(),
+        body,
+    ]
+    .concat()
 }
 
 fn padded(text: &str) -> Vec<u8> {
@@ -108,16 +135,39 @@ pub fn perf_data(library: &str, is_pipe: bool, is_compressed: bool) -> Vec<u8> {
         perf_record(kind, 2, &[body, words(&[task(pid), time])].concat())
     };
     let sample = |pid: u64, time: u64| {
-        perf_record(9, 2, &words(&[0x1100, task(pid), time, 7, 3, USER, 0x1100, 0x9000_0000]))
+        perf_record(
+            9,
+            2,
+            &words(&[0x1100, task(pid), time, 7, 3, USER, 0x1100, 0x9000_0000]),
+        )
     };
     let mut records = [
         trailed(3, [words(&[task(700)]), padded("kiln")].concat(), 700, 1),
-        trailed(1, [words(&[task(700), 0x1000, 0x80_0000, 0x10_0000]), padded(library)].concat(), 700, 2),
+        trailed(
+            1,
+            [
+                words(&[task(700), 0x1000, 0x80_0000, 0x10_0000]),
+                padded(library),
+            ]
+            .concat(),
+            700,
+            2,
+        ),
         sample(701, 3_000_000_000),
         sample(700, 1_000_000_000),
-        trailed(7, words(&[700 << 32 | 701, 700 << 32 | 701, 0]), 701, 1_500_000_000),
+        trailed(
+            7,
+            words(&[700 << 32 | 701, 700 << 32 | 701, 0]),
+            701,
+            1_500_000_000,
+        ),
         sample(701, 2_000_000_000),
-        trailed(3, [words(&[task(701)]), padded("glaze")].concat(), 701, 2_500_000_000),
+        trailed(
+            3,
+            [words(&[task(701)]), padded("glaze")].concat(),
+            701,
+            2_500_000_000,
+        ),
         trailed(2, words(&[0, 2]), 700, 2_600_000_000),
     ]
     .concat();
@@ -140,8 +190,28 @@ pub fn perf_data(library: &str, is_pipe: bool, is_compressed: bool) -> Vec<u8> {
         ]
         .concat();
     }
-    let header = words(&[104, 80, 104, 80, 184, records.len() as u64, 0, 0, 0, 0, 0, 0]);
-    [b"PERFILE2".to_vec(), header, attributes, words(&[0, 0]), records].concat()
+    let header = words(&[
+        104,
+        80,
+        104,
+        80,
+        184,
+        records.len() as u64,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+    ]);
+    [
+        b"PERFILE2".to_vec(),
+        header,
+        attributes,
+        words(&[0, 0]),
+        records,
+    ]
+    .concat()
 }
 
 fn packed(values: &[u64]) -> Vec<u8> {
@@ -175,21 +245,43 @@ fn jfr_metadata() -> Vec<u8> {
         ("6", "jdk.types.Method", "type:5& name:3"),
         ("7", "jdk.types.StackFrame", "method:6&"),
         ("8", "jdk.types.StackTrace", "frames:7["),
-        ("9", "jdk.ExecutionSample", "startTime:2 sampledThread:4& stackTrace:8&"),
-        ("10", "jdk.ObjectAllocationSample", "startTime:2 eventThread:4& stackTrace:8& weight:2"),
+        (
+            "9",
+            "jdk.ExecutionSample",
+            "startTime:2 sampledThread:4& stackTrace:8&",
+        ),
+        (
+            "10",
+            "jdk.ObjectAllocationSample",
+            "startTime:2 eventThread:4& stackTrace:8& weight:2",
+        ),
     ];
     let (mut strings, mut elements) = (Vec::new(), Vec::new());
     let mut element = |name: &str, attributes: &[&str], children: usize| {
         let mut index = |text: &str| (strings.push(jfr_text(text)), strings.len() as u64 - 1).1;
         elements.extend([index(name), attributes.len() as u64 / 2]);
-        elements.extend(attributes.iter().map(|text| index(text)).chain([children as u64]));
+        elements.extend(
+            attributes
+                .iter()
+                .map(|text| index(text))
+                .chain([children as u64]),
+        );
     };
     element("root", &[], classes.len());
     for (id, name, fields) in classes {
-        element("class", &["id", id, "name", name], fields.split_whitespace().count());
-        for (name, class) in fields.split_whitespace().map(|field| field.split_once(':').unwrap()) {
-            let (pooled, dimension) =
-                (class.ends_with('&').to_string(), u8::from(class.ends_with('[')).to_string());
+        element(
+            "class",
+            &["id", id, "name", name],
+            fields.split_whitespace().count(),
+        );
+        for (name, class) in fields
+            .split_whitespace()
+            .map(|field| field.split_once(':').unwrap())
+        {
+            let (pooled, dimension) = (
+                class.ends_with('&').to_string(),
+                u8::from(class.ends_with('[')).to_string(),
+            );
             element(
                 "field",
                 &[
@@ -206,7 +298,14 @@ fn jfr_metadata() -> Vec<u8> {
             );
         }
     }
-    jfr_event(&[packed(&[0, 0, 0, 1, strings.len() as u64]), strings.concat(), packed(&elements)].concat())
+    jfr_event(
+        &[
+            packed(&[0, 0, 0, 1, strings.len() as u64]),
+            strings.concat(),
+            packed(&elements),
+        ]
+        .concat(),
+    )
 }
 
 /// Two chunks, in which the same keys mean different methods and the clocks differ.
@@ -229,10 +328,28 @@ pub fn jfr() -> Vec<u8> {
             packed(&[10, 5, 1, 1, 4096]),
             pools.concat(),
         ];
-        let body = [events.iter().flat_map(|event| jfr_event(event)).collect(), jfr_metadata()].concat();
-        let header = [68 + body.len() as u64, 0, 0, start_seconds * 1_000_000_000, 0, 0, ticks_per_second]
-            .map(u64::to_be_bytes);
-        [b"FLR\0\0\x02\0\x01", header.as_flattened(), &[0, 0, 0, 1], &body].concat()
+        let body = [
+            events.iter().flat_map(|event| jfr_event(event)).collect(),
+            jfr_metadata(),
+        ]
+        .concat();
+        let header = [
+            68 + body.len() as u64,
+            0,
+            0,
+            start_seconds * 1_000_000_000,
+            0,
+            0,
+            ticks_per_second,
+        ]
+        .map(u64::to_be_bytes);
+        [
+            b"FLR\0\0\x02\0\x01",
+            header.as_flattened(),
+            &[0, 0, 0, 1],
+            &body,
+        ]
+        .concat()
     };
     [chunk("load", 100, 1000), chunk("fire", 102, 50)].concat()
 }

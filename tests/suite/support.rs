@@ -8,7 +8,10 @@ use image::{AnimationDecoder, RgbaImage};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_flamereel");
-pub const SERVICE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/service.perf.txt.gz");
+pub const SERVICE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/data/service.perf.txt.gz"
+);
 /// Options for a clip of 13 forward ticks that renders at once.
 pub const SMALL: &str = "--size 240x136 --windows 5 --tween 2";
 
@@ -44,7 +47,11 @@ impl Outcome {
 
     #[track_caller]
     pub fn warns(self, words: &str) -> Self {
-        assert!(self.err.contains(words), "wanted '{words}' in: {}", self.err);
+        assert!(
+            self.err.contains(words),
+            "wanted '{words}' in: {}",
+            self.err
+        );
         self.ok()
     }
 
@@ -68,15 +75,23 @@ pub fn stacks(folded: &str) -> BTreeMap<String, f64> {
 }
 
 pub fn outcome(command: &mut Command, input: &[u8]) -> Outcome {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Outcome { code: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+    Outcome {
+        code: output.status.code(),
+        out: text(&output.stdout),
+        err: text(&output.stderr),
+    }
 }
 
 impl Place {
@@ -101,7 +116,8 @@ impl Place {
     pub fn script(&self, name: &str, body: &str) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         outcome(
-            self.program("sh", "-c").arg(format!("cat > {name} && chmod +x {name}")),
+            self.program("sh", "-c")
+                .arg(format!("cat > {name} && chmod +x {name}")),
             format!("#!/bin/sh\n{body}\n").as_bytes(),
         )
         .ok();
@@ -123,7 +139,10 @@ impl Place {
     /// Any program, with arguments that are split at spaces.
     pub fn program(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("COLUMNS");
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("COLUMNS");
         command
     }
 
@@ -149,17 +168,27 @@ impl Place {
     }
 
     pub fn pictures(&self, directory: &str) -> Vec<RgbaImage> {
-        self.names(directory).iter().map(|name| self.picture(&format!("{directory}/{name}"))).collect()
+        self.names(directory)
+            .iter()
+            .map(|name| self.picture(&format!("{directory}/{name}")))
+            .collect()
     }
 
     /// Each frame as a viewer shows it, and its delay in milliseconds.
     pub fn animation(&self, name: &str) -> Vec<(RgbaImage, u32)> {
         let file = BufReader::new(fs::File::open(self.path(name)).unwrap());
         let frames = match name.ends_with(".gif") {
-            true => image::codecs::gif::GifDecoder::new(file).unwrap().into_frames(),
-            false => image::codecs::png::PngDecoder::new(file).unwrap().apng().unwrap().into_frames(),
+            true => image::codecs::gif::GifDecoder::new(file)
+                .unwrap()
+                .into_frames(),
+            false => image::codecs::png::PngDecoder::new(file)
+                .unwrap()
+                .apng()
+                .unwrap()
+                .into_frames(),
         };
-        let millis = |frame: &image::Frame| std::time::Duration::from(frame.delay()).as_secs_f64() * 1e3;
+        let millis =
+            |frame: &image::Frame| std::time::Duration::from(frame.delay()).as_secs_f64() * 1e3;
         frames
             .map(Result::unwrap)
             .map(|frame| (frame.buffer().clone(), millis(&frame).round() as u32))
@@ -168,16 +197,27 @@ impl Place {
 
     /// The frames, repeated so that there is one for each tick of 50 ms.
     pub fn ticks(&self, name: &str) -> Vec<RgbaImage> {
-        self.animation(name).into_iter().flat_map(|(frame, delay)| vec![frame; delay as usize / 50]).collect()
+        self.animation(name)
+            .into_iter()
+            .flat_map(|(frame, delay)| vec![frame; delay as usize / 50])
+            .collect()
     }
 }
 
 pub fn psnr(a: &RgbaImage, b: &RgbaImage) -> f64 {
     assert_eq!(a.dimensions(), b.dimensions());
-    let squares: u64 = a.iter().zip(b.iter()).map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum();
+    let squares: u64 = a
+        .iter()
+        .zip(b.iter())
+        .map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2))
+        .sum();
     10.0 * (255.0 * 255.0 * f64::from(a.width() * a.height() * 3) / squares as f64).log10()
 }
 
 pub fn is_palindrome(frames: &[(RgbaImage, u32)]) -> bool {
-    frames.len() > 2 && frames[1..].iter().zip(frames[1..].iter().rev()).all(|(a, b)| a.0 == b.0)
+    frames.len() > 2
+        && frames[1..]
+            .iter()
+            .zip(frames[1..].iter().rev())
+            .all(|(a, b)| a.0 == b.0)
 }

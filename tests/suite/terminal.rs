@@ -24,7 +24,11 @@ fn cells(count: u16) -> std::num::NonZeroU16 {
 }
 
 fn size(rows: u16, cols: u16) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
 }
 
 impl Session {
@@ -33,11 +37,19 @@ impl Session {
         let pair = native_pty_system().openpty(size(30, 100)).unwrap();
         let modes_before = format!("{:?}", pair.master.get_termios());
         let mut command = CommandBuilder::new("sh");
-        command.args(["-c", &format!("echo before; exec \"$0\" play {arguments}"), BINARY]);
+        command.args([
+            "-c",
+            &format!("echo before; exec \"$0\" play {arguments}"),
+            BINARY,
+        ]);
         command.cwd(place.path(""));
-        [("TERM", "xterm-256color"), ("COLORTERM", colors), ("NO_COLOR", "")]
-            .into_iter()
-            .for_each(|(name, value)| command.env(name, value));
+        [
+            ("TERM", "xterm-256color"),
+            ("COLORTERM", colors),
+            ("NO_COLOR", ""),
+        ]
+        .into_iter()
+        .for_each(|(name, value)| command.env(name, value));
         let child = pair.slave.spawn_command(command).unwrap();
         let ((sender, output), mut reader) = (channel(), pair.master.try_clone_reader().unwrap());
         std::thread::spawn(move || {
@@ -62,7 +74,9 @@ impl Session {
 
     /// Takes output for up to this long. False if none came.
     fn listen(&mut self, patience: Duration) -> bool {
-        let Ok(bytes) = self.output.recv_timeout(patience) else { return false };
+        let Ok(bytes) = self.output.recv_timeout(patience) else {
+            return false;
+        };
         self.emulator.process(&bytes);
         self.raw.extend(bytes);
         true
@@ -72,7 +86,11 @@ impl Session {
     fn until(&mut self, holds: impl Fn(&vt100::Screen) -> bool) {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !holds(self.emulator.screen()) {
-            assert!(Instant::now() < deadline, "the screen stayed:\n{}", self.emulator.screen().contents());
+            assert!(
+                Instant::now() < deadline,
+                "the screen stayed:\n{}",
+                self.emulator.screen().contents()
+            );
             self.listen(Duration::from_millis(50));
         }
     }
@@ -89,10 +107,15 @@ impl Session {
     #[track_caller]
     fn ends_restored(&mut self, code: u32) {
         self.until(|screen| {
-            !screen.alternate_screen() && !screen.hide_cursor() && screen.contents().starts_with("before")
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.contents().starts_with("before")
         });
         assert_eq!(self.child.wait().unwrap().exit_code(), code);
-        assert_eq!(format!("{:?}", self.master.get_termios()), self.modes_before);
+        assert_eq!(
+            format!("{:?}", self.master.get_termios()),
+            self.modes_before
+        );
     }
 }
 
@@ -105,7 +128,9 @@ impl Drop for Session {
 }
 
 fn picture(screen: &vt100::Screen) -> Vec<vt100::Color> {
-    (0..29).flat_map(|row| (0..100).map(move |column| screen.cell(row, column).unwrap().bgcolor())).collect()
+    (0..29)
+        .flat_map(|row| (0..100).map(move |column| screen.cell(row, column).unwrap().bgcolor()))
+        .collect()
 }
 
 #[test]
@@ -115,13 +140,18 @@ fn the_fire_moves_and_the_keys_work() {
     session.shows("playing 1x");
     let first = picture(session.emulator.screen());
     assert!(
-        first.iter().all(|color| matches!(color, vt100::Color::Rgb(..)))
+        first
+            .iter()
+            .all(|color| matches!(color, vt100::Color::Rgb(..)))
             && session.emulator.screen().contents().contains('▀')
     );
     session.until(|screen| picture(screen) != first);
     session.press(" ");
     session.shows("paused");
-    assert!(!session.listen(Duration::from_millis(300)), "a paused picture is drawn again");
+    assert!(
+        !session.listen(Duration::from_millis(300)),
+        "a paused picture is drawn again"
+    );
     for (keys, status) in [
         ("\x1b[D".repeat(12).as_str(), "window 1/10"),
         ("\x1b[C\x1b[C", "window 3/10"),
@@ -142,11 +172,20 @@ fn the_blog_style_has_real_text_in_256_colours_and_follows_a_resize() {
     let mut session = Session::start(&place, "", "s --style blog --realtime --from 3");
     session.shows("handleRequest");
     session.shows("playing");
-    assert!(picture(session.emulator.screen()).iter().all(|color| matches!(color, vt100::Color::Idx(_))));
-    session.emulator.screen_mut().set_size(cells(40), cells(140));
+    assert!(
+        picture(session.emulator.screen())
+            .iter()
+            .all(|color| matches!(color, vt100::Color::Idx(_)))
+    );
+    session
+        .emulator
+        .screen_mut()
+        .set_size(cells(40), cells(140));
     session.master.resize(size(40, 140)).unwrap();
     session.until(|screen| {
-        screen.contents_between(38, 120, 38, 140).contains("samples")
+        screen
+            .contents_between(38, 120, 38, 140)
+            .contains("samples")
             && screen.contents_between(39, 0, 39, 20).contains("playing")
     });
     session.press("\x03");
@@ -170,7 +209,10 @@ fn a_signal_and_an_error_restore_the_terminal() {
 fn start_live(place: &Place) -> (Session, std::fs::File) {
     place.tool("mkfifo", "pipe");
     let mut session = Session::start(place, "truecolor", "- --style blog --raw < pipe");
-    let pipe = std::fs::OpenOptions::new().write(true).open(place.path("pipe")).unwrap();
+    let pipe = std::fs::OpenOptions::new()
+        .write(true)
+        .open(place.path("pipe"))
+        .unwrap();
     session.shows("waiting for samples");
     (session, pipe)
 }
@@ -180,8 +222,10 @@ fn slow_text_is_drawn_before_it_ends_and_names_stay_text() {
     let place = Place::new();
     let (mut session, mut pipe) = start_live(&place);
     for (second, name) in [(0.0, "first\x1b]title\x07"), (2.0, "second")] {
-        pipe.write_all(perf_text((0..200).map(|index| (second + f64::from(index) / 100.0, name))).as_bytes())
-            .unwrap();
+        pipe.write_all(
+            perf_text((0..200).map(|index| (second + f64::from(index) / 100.0, name))).as_bytes(),
+        )
+        .unwrap();
         session.shows(&name[..5]);
     }
     session.shows("idle");
@@ -196,7 +240,8 @@ fn slow_text_is_drawn_before_it_ends_and_names_stay_text() {
 fn a_perf_pipe_is_drawn_before_it_ends() {
     let place = Place::new();
     let (mut session, mut pipe) = start_live(&place);
-    pipe.write_all(&perf_data("/opt/demo/libkiln.so", true, false)).unwrap();
+    pipe.write_all(&perf_data("/opt/demo/libkiln.so", true, false))
+        .unwrap();
     session.shows("libkiln.so");
     session.shows("live");
     session.press("q");

@@ -3,9 +3,10 @@ use serde_json::Value;
 use crate::support::{Place, SMALL, outcome};
 
 fn probe(place: &Place, name: &str) -> Value {
-    serde_json::from_str::<Value>(
-        &place.tool("ffprobe", &format!("-v error -of json -count_frames -show_streams -i file:{name}")),
-    )
+    serde_json::from_str::<Value>(&place.tool(
+        "ffprobe",
+        &format!("-v error -of json -count_frames -show_streams -i file:{name}"),
+    ))
     .unwrap()["streams"][0]
         .clone()
 }
@@ -14,7 +15,9 @@ fn probe(place: &Place, name: &str) -> Value {
 #[ignore = "needs ffmpeg"]
 fn an_mp4_plays_everywhere_and_keeps_a_bars_colour() {
     let place = Place::new();
-    place.run("s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/").ok();
+    place
+        .run("s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/")
+        .ok();
     let stream = probe(&place, "a.mp4");
     for (key, value) in [
         ("codec_name", "h264"),
@@ -27,7 +30,10 @@ fn an_mp4_plays_everywhere_and_keeps_a_bars_colour() {
         assert_eq!(stream[key], value);
     }
     let file = place.read("a.mp4");
-    assert!(memchr::memmem::find(&file, b"moov") < memchr::memmem::find(&file, b"mdat"), "not faststart");
+    assert!(
+        memchr::memmem::find(&file, b"moov") < memchr::memmem::find(&file, b"mdat"),
+        "not faststart"
+    );
     place.tool(
         "ffmpeg",
         "-v error -i a.mp4 -vf select=eq(n\\,6) -sws_flags accurate_rnd+full_chroma_int -frames:v 1 a.png",
@@ -35,7 +41,8 @@ fn an_mp4_plays_everywhere_and_keeps_a_bars_colour() {
     let (shown, drawn) = (place.picture("a.png"), place.picture("f/0006.png"));
     let is_inside_bar = |&(x, y): &(u32, u32)| {
         drawn[(x, y)][0] > 200
-            && (x - 10..=x + 10).all(|x2| (y - 10..=y + 10).all(|y2| drawn[(x2, y2)] == drawn[(x, y)]))
+            && (x - 10..=x + 10)
+                .all(|x2| (y - 10..=y + 10).all(|y2| drawn[(x2, y2)] == drawn[(x, y)]))
     };
     let inside: Vec<(u32, u32)> = (10..950)
         .step_by(7)
@@ -43,32 +50,56 @@ fn an_mp4_plays_everywhere_and_keeps_a_bars_colour() {
         .filter(is_inside_bar)
         .collect();
     assert!(inside.len() > 100);
-    assert!(inside.iter().all(|&at| shown[at].0.iter().zip(drawn[at].0).all(|(a, b)| a.abs_diff(b) <= 4)));
+    assert!(inside.iter().all(|&at| {
+        shown[at]
+            .0
+            .iter()
+            .zip(drawn[at].0)
+            .all(|(a, b)| a.abs_diff(b) <= 4)
+    }));
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn odd_sizes_and_odd_names_work() {
     let place = Place::new();
-    place.run("s --size 201x111 --windows 3 --tween 2 --output=-x.mp4 -o a:b.webm -o c.webp").ok();
+    place
+        .run("s --size 201x111 --windows 3 --tween 2 --output=-x.mp4 -o a:b.webm -o c.webp")
+        .ok();
     assert_eq!(place.names(""), ["-x.mp4", "a:b.webm", "c.webp", "s"]);
     let (mp4, webm) = (probe(&place, "-x.mp4"), probe(&place, "a:b.webm"));
     assert!(
-        mp4["width"] == 202 && mp4["height"] == 112 && webm["width"] == 201 && webm["codec_name"] == "vp9"
+        mp4["width"] == 202
+            && mp4["height"] == 112
+            && webm["width"] == 201
+            && webm["codec_name"] == "vp9"
     );
-    let webp = image::codecs::webp::WebPDecoder::new(std::io::Cursor::new(place.read("c.webp"))).unwrap();
-    assert_eq!(image::AnimationDecoder::into_frames(webp).map(Result::unwrap).count(), 12);
+    let webp =
+        image::codecs::webp::WebPDecoder::new(std::io::Cursor::new(place.read("c.webp"))).unwrap();
+    assert_eq!(
+        image::AnimationDecoder::into_frames(webp)
+            .map(Result::unwrap)
+            .count(),
+        12
+    );
 }
 
 #[test]
 #[ignore = "needs ffmpeg"]
 fn videos_fit_their_limit_without_dropping_frames() {
     let place = Place::new();
-    place.run("s --size 320x180 --windows 8 --tween 3 --max-size 70kB -o a.mp4 -o a.webm").ok();
+    place
+        .run("s --size 320x180 --windows 8 --tween 3 --max-size 70kB -o a.mp4 -o a.webm")
+        .ok();
     place.run("s --windows 8 --max-size 70kB -o a.webp").ok();
-    assert!(["a.mp4", "a.webm", "a.webp"].iter().all(|name| place.read(name).len() <= 70_000));
     assert!(
-        probe(&place, "a.mp4")["nb_read_frames"] == "56" && probe(&place, "a.webm")["nb_read_frames"] == "56"
+        ["a.mp4", "a.webm", "a.webp"]
+            .iter()
+            .all(|name| place.read(name).len() <= 70_000)
+    );
+    assert!(
+        probe(&place, "a.mp4")["nb_read_frames"] == "56"
+            && probe(&place, "a.webm")["nb_read_frames"] == "56"
     );
 }
 
@@ -76,23 +107,35 @@ fn videos_fit_their_limit_without_dropping_frames() {
 #[ignore = "needs ffmpeg"]
 fn video_sites_get_a_video_within_their_limits() {
     let place = Place::new();
-    assert_eq!(place.run(&format!("s {SMALL} --for bluesky --json")).json()["output"], "s.mp4");
-    assert!(probe(&place, "s.mp4")["codec_name"] == "h264" && place.read("s.mp4").len() <= 300_000_000);
+    assert_eq!(
+        place.run(&format!("s {SMALL} --for bluesky --json")).json()["output"],
+        "s.mp4"
+    );
+    assert!(
+        probe(&place, "s.mp4")["codec_name"] == "h264" && place.read("s.mp4").len() <= 300_000_000
+    );
     place.run("s --for x --windows 2 --tween 0 -o a.mp4").ok();
     let stream = probe(&place, "a.mp4");
     assert!(
         stream["duration"].as_str().unwrap().parse::<f64>().unwrap() >= 0.5
             && stream["width"].as_u64() <= Some(1280)
     );
-    place.run("s --for x --duration 3m -o a.mp4").fails(2, "140 s");
+    place
+        .run("s --for x --duration 3m -o a.mp4")
+        .fails(2, "140 s");
     place.run("s --for x --fps 90 -o a.mp4").fails(2, "60 fps");
 }
 
 #[test]
 fn a_missing_ffmpeg_is_reported_before_any_work() {
     let place = Place::new();
-    outcome(place.command("no-such-input -o a.mp4").env("PATH", place.path("")), b"")
-        .fails(1, "apt install ffmpeg");
+    outcome(
+        place
+            .command("no-such-input -o a.mp4")
+            .env("PATH", place.path("")),
+        b"",
+    )
+    .fails(1, "apt install ffmpeg");
 }
 
 #[cfg(unix)]
@@ -105,7 +148,12 @@ fn a_failing_ffmpeg_leaves_the_earlier_file() {
     );
     place.write("a.mp4", "earlier");
     let run = |output: &str| {
-        outcome(place.command(&format!("s {SMALL} -o b.gif -o {output}")).env("PATH", place.path("bin")), b"")
+        outcome(
+            place
+                .command(&format!("s {SMALL} -o b.gif -o {output}"))
+                .env("PATH", place.path("bin")),
+            b"",
+        )
     };
     run("a.mp4").fails(1, "disk on fire");
     run("a.webm").fails(1, "libvpx-vp9 encoder");

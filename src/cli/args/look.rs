@@ -60,7 +60,12 @@ pub struct SampleArgs {
 #[command(next_help_heading = "Windows")]
 struct WindowArgs {
     /// Slice time into N windows [default: from the number of samples]
-    #[arg(long, value_name = "N", conflicts_with = "window", hide_short_help = true)]
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "window",
+        hide_short_help = true
+    )]
     windows: Option<usize>,
     /// Slice time into windows of this length
     #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
@@ -185,41 +190,61 @@ impl SampleArgs {
 impl LookArgs {
     /// The files besides the recording that are read.
     pub fn files(&self) -> Vec<PathBuf> {
-        let background =
-            if let Some(Background::File(path)) = &self.picture.background { Some(path) } else { None };
-        [background, self.picture.font.as_ref(), self.view.diff.as_ref()]
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect()
+        let background = if let Some(Background::File(path)) = &self.picture.background {
+            Some(path)
+        } else {
+            None
+        };
+        [
+            background,
+            self.picture.font.as_ref(),
+            self.view.diff.as_ref(),
+        ]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect()
     }
 
     pub fn options(&self) -> Result<Options, Error> {
         let mut options = Options::default();
         options.samples = self.samples.options();
-        let Options { windows, motion, picture, view, .. } = &mut options;
+        let Options {
+            windows,
+            motion,
+            picture,
+            view,
+            ..
+        } = &mut options;
 
         let given = &self.windows;
-        (windows.count, windows.length, windows.smooth) = (given.windows, given.window, given.smooth);
+        (windows.count, windows.length, windows.smooth) =
+            (given.windows, given.window, given.smooth);
         (windows.cumulative, windows.skip_idle, windows.scale) =
             (given.cumulative, given.skip_idle, given.scale);
 
         let given = &self.motion;
         (motion.tween, motion.fps, motion.duration) = (given.tween, given.fps, given.duration);
-        (motion.transition, motion.looping, motion.hold) = (given.transition, given.looping, given.hold);
+        (motion.transition, motion.looping, motion.hold) =
+            (given.transition, given.looping, given.hold);
 
         let given = &self.picture;
         (picture.style, picture.theme, picture.colors) = (self.style, given.theme, given.colors);
-        (picture.size, picture.area, picture.background) = (given.size, given.area, given.background.clone());
+        (picture.size, picture.area, picture.background) =
+            (given.size, given.area, given.background.clone());
         (picture.title, picture.subtitle) = (given.title.clone(), given.subtitle.clone());
         (picture.font, picture.font_size) = (given.font.clone(), given.font_size);
         (picture.min_width, picture.raw) = (given.min_width, given.raw);
         picture.labels = (given.labels || given.no_labels).then_some(given.labels);
 
         let given = &self.view;
-        (view.reverse, view.inverted, view.flamechart) = (given.reverse, given.inverted, given.flamechart);
-        (view.search, view.captions, view.no_captions) =
-            (given.search.clone(), given.captions.clone(), given.no_captions);
+        (view.reverse, view.inverted, view.flamechart) =
+            (given.reverse, given.inverted, given.flamechart);
+        (view.search, view.captions, view.no_captions) = (
+            given.search.clone(),
+            given.captions.clone(),
+            given.no_captions,
+        );
         view.diff = match &given.diff {
             None => None,
             Some(name) if name.as_os_str() == "first" => Some(Diff::First),

@@ -33,8 +33,11 @@ Options:
 /// Reads the command line, or exits with help or a usage error.
 pub fn parse() -> Cli {
     let wants_all = std::env::args_os().any(|word| word == "--help");
-    let command =
-        if wants_all { Cli::command() } else { Cli::command().help_template(SHORT_HELP).term_width(80) };
+    let command = if wants_all {
+        Cli::command()
+    } else {
+        Cli::command().help_template(SHORT_HELP).term_width(80)
+    };
     Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
@@ -121,7 +124,12 @@ pub struct Reporting {
 #[derive(Args)]
 pub struct RecordArgs {
     /// Record this running process
-    #[arg(short, long, conflicts_with = "command", required_unless_present = "command")]
+    #[arg(
+        short,
+        long,
+        conflicts_with = "command",
+        required_unless_present = "command"
+    )]
     pub pid: Option<u32>,
     /// Stop after this long; otherwise when the program ends, or at Ctrl-C
     #[arg(long, value_name = "T", value_parser = values::time)]

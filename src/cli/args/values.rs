@@ -13,9 +13,14 @@ fn choice<T: Named + Send + Sync>(
     value: impl Fn(&'static str, T) -> PossibleValue,
 ) -> impl TypedValueParser<Value = T> {
     let variant = |name: String| {
-        T::NAMES.iter().find(|entry| entry.0 == name).map(|entry| entry.1).ok_or("unknown name")
+        T::NAMES
+            .iter()
+            .find(|entry| entry.0 == name)
+            .map(|entry| entry.1)
+            .ok_or("unknown name")
     };
-    PossibleValuesParser::new(T::NAMES.iter().map(|&(name, variant)| value(name, variant))).try_map(variant)
+    PossibleValuesParser::new(T::NAMES.iter().map(|&(name, variant)| value(name, variant)))
+        .try_map(variant)
 }
 
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -29,17 +34,28 @@ pub fn target() -> impl TypedValueParser<Value = Target> {
 /// A number and what follows it, in lower case.
 fn with_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
-    let (number, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let (number, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(text.len()),
+    );
     Some((number.parse().ok()?, unit.trim().to_lowercase()))
 }
 
 pub fn time(text: &str) -> Parsed<Duration> {
-    let plain = |part: &str| with_unit(part).filter(|(_, unit)| unit.is_empty()).map(|(number, _)| number);
+    let plain = |part: &str| {
+        with_unit(part)
+            .filter(|(_, unit)| unit.is_empty())
+            .map(|(number, _)| number)
+    };
     let seconds = if text.contains(':') {
         let mut parts = text.split(':');
-        let first = parts.next().and_then(plain).filter(|_| parts.clone().count() <= 2);
-        parts.fold(first, |total, part| Some(total? * 60.0 + plain(part).filter(|&number| number < 60.0)?))
+        let first = parts
+            .next()
+            .and_then(plain)
+            .filter(|_| parts.clone().count() <= 2);
+        parts.fold(first, |total, part| {
+            Some(total? * 60.0 + plain(part).filter(|&number| number < 60.0)?)
+        })
     } else {
         with_unit(text).and_then(|(number, unit)| match unit.as_str() {
             "us" | "µs" => Some(number / 1e6),
@@ -50,7 +66,9 @@ pub fn time(text: &str) -> Parsed<Duration> {
             _ => None,
         })
     };
-    let nanos = seconds.map(|seconds| (seconds * 1e9).round()).filter(|&nanos| nanos < u64::MAX as f64);
+    let nanos = seconds
+        .map(|seconds| (seconds * 1e9).round())
+        .filter(|&nanos| nanos < u64::MAX as f64);
     nanos
         .map(|nanos| Duration::from_nanos(nanos as u64))
         .ok_or_else(|| "write a time as 1.5, 1.5s, 500ms, 2m or 1:30".into())
@@ -76,7 +94,11 @@ pub fn max_size(text: &str) -> Parsed<MaxSize> {
 }
 
 fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[u32; N]> {
-    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<u32>>>()?.try_into().ok()
+    text.split(separators)
+        .map(|part| part.trim().parse().ok())
+        .collect::<Option<Vec<u32>>>()?
+        .try_into()
+        .ok()
 }
 
 pub fn size(text: &str) -> Parsed<(u32, u32)> {
@@ -91,14 +113,18 @@ pub fn area(text: &str) -> Parsed<[u32; 4]> {
 }
 
 pub fn caption(text: &str) -> Parsed<(Duration, String)> {
-    let (when, words) =
-        text.split_once('=').ok_or("write a caption as TIME=TEXT, such as \"8s=cache fills up\"")?;
+    let (when, words) = text
+        .split_once('=')
+        .ok_or("write a caption as TIME=TEXT, such as \"8s=cache fills up\"")?;
     Ok((time(when)?, words.to_owned()))
 }
 
 pub fn background(value: PathBuf) -> Parsed<Background> {
-    let color =
-        |text: &str| csscolorparser::parse(text).ok().map(|color| Background::Color(color.to_rgba8()));
+    let color = |text: &str| {
+        csscolorparser::parse(text)
+            .ok()
+            .map(|color| Background::Color(color.to_rgba8()))
+    };
     match value.to_str() {
         Some("fireplace") => Ok(Background::Fireplace),
         Some("transparent") => Ok(Background::Transparent),

@@ -18,7 +18,10 @@ pub struct Spellings {
 
 impl Spellings {
     pub fn exactly(pixels: Vec<u8>) -> Self {
-        Self { other: pixels.clone(), preferred: pixels }
+        Self {
+            other: pixels.clone(),
+            preferred: pixels,
+        }
     }
 
     /// Unchanged pixels are transparent, except that a stretch of one colour keeps it: that is as cheap,
@@ -27,12 +30,17 @@ impl Spellings {
         self.preferred.clear();
         self.other.clear();
         for (before, after) in rows {
-            self.preferred
-                .extend(before.iter().zip(after).map(|(old, &new)| if *old == new { CLEAR } else { new }));
+            self.preferred.extend(
+                before
+                    .iter()
+                    .zip(after)
+                    .map(|(old, &new)| if *old == new { CLEAR } else { new }),
+            );
             self.other.extend_from_slice(after);
         }
         let mut at = 0;
-        while let Some(start) = memchr::memchr(CLEAR, &self.preferred[at..]).map(|found| at + found) {
+        while let Some(start) = memchr::memchr(CLEAR, &self.preferred[at..]).map(|found| at + found)
+        {
             at = start + run_length(&self.preferred[start..]);
             if run_length(&self.other[start..at]) == at - start {
                 self.preferred[start..at].swap_with_slice(&mut self.other[start..at]);
@@ -50,7 +58,11 @@ fn run_length(symbols: &[u8]) -> usize {
             return index * 8 + differences.trailing_zeros() as usize / 8;
         }
     }
-    words.len() * 8 + rest.iter().take_while(|&&symbol| symbol == symbols[0]).count()
+    words.len() * 8
+        + rest
+            .iter()
+            .take_while(|&&symbol| symbol == symbols[0])
+            .count()
 }
 
 struct Bits {
@@ -64,7 +76,8 @@ impl Bits {
         self.pending |= u64::from(code) << self.count;
         self.count += width;
         if self.count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+            self.bytes
+                .extend_from_slice(&(self.pending as u32).to_le_bytes());
             self.pending >>= 32;
             self.count -= 32;
         }
@@ -75,7 +88,8 @@ impl Bits {
     }
 
     fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.bytes
+            .extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
         self.bytes
     }
 }
@@ -105,9 +119,21 @@ struct Table {
 
 impl Table {
     fn new(first_code: u16) -> Self {
-        let root = |code: usize| Entry { symbol: code as u8, run_start: code as u16, ..Entry::default() };
-        let (entries, pure_runs) = (Box::new(std::array::from_fn(root)), std::array::from_fn(|_| Vec::new()));
-        Self { slots: bytemuck::zeroed_box(), entries, pure_runs, next_code: first_code }
+        let root = |code: usize| Entry {
+            symbol: code as u8,
+            run_start: code as u16,
+            ..Entry::default()
+        };
+        let (entries, pure_runs) = (
+            Box::new(std::array::from_fn(root)),
+            std::array::from_fn(|_| Vec::new()),
+        );
+        Self {
+            slots: bytemuck::zeroed_box(),
+            entries,
+            pure_runs,
+            next_code: first_code,
+        }
     }
 
     fn entry(&mut self, code: u16) -> &mut Entry {
@@ -139,17 +165,32 @@ impl Table {
             let (slot, key) = self.slot(prefix, symbol);
             self.slots[slot] = key << 12 | u32::from(code);
         }
-        *self.entry(code) = Entry { symbol, run_start, ..Entry::default() };
+        *self.entry(code) = Entry {
+            symbol,
+            run_start,
+            ..Entry::default()
+        };
         self.next_code += 1;
     }
 
     /// The code of the longest known string at `start`, and where it ends.
     fn longest(&self, start: usize, Spellings { preferred, other }: &Spellings) -> (u16, usize) {
-        let run_from = |at: usize, most: usize| run_length(&preferred[at..preferred.len().min(at + most)]);
+        let run_from =
+            |at: usize, most: usize| run_length(&preferred[at..preferred.len().min(at + most)]);
         let pure = &self.pure_runs[usize::from(preferred[start])];
-        let run = if pure.is_empty() { 1 } else { run_from(start, pure.len() + 1) };
-        let (mut code, mut at) =
-            (if run == 1 { preferred[start].into() } else { pure[run - 2] }, start + run);
+        let run = if pure.is_empty() {
+            1
+        } else {
+            run_from(start, pure.len() + 1)
+        };
+        let (mut code, mut at) = (
+            if run == 1 {
+                preferred[start].into()
+            } else {
+                pure[run - 2]
+            },
+            start + run,
+        );
         while let Some(&symbol) = preferred.get(at) {
             let entry = &self.entries[usize::from(code % MOST_CODES)];
             if symbol == entry.symbol
@@ -179,10 +220,16 @@ impl Table {
 
 /// How much there was to encode: pixels that differ from their left neighbour.
 fn effort(pixels: &[u8]) -> usize {
-    let pairs = pixels.chunks(224).zip(pixels.get(1..).unwrap_or_default().chunks(224));
+    let pairs = pixels
+        .chunks(224)
+        .zip(pixels.get(1..).unwrap_or_default().chunks(224));
     pairs
         .map(|(left, right)| {
-            usize::from(left.iter().zip(right).fold(0_u8, |sum, (a, b)| sum + u8::from(a != b)))
+            usize::from(
+                left.iter()
+                    .zip(right)
+                    .fold(0_u8, |sum, (a, b)| sum + u8::from(a != b)),
+            )
         })
         .sum::<usize>()
         + pixels.len() / 64
@@ -191,9 +238,18 @@ fn effort(pixels: &[u8]) -> usize {
 /// The minimum code size, and then the codes.
 pub fn encode(spellings: &Spellings) -> Vec<u8> {
     let pixels = spellings.preferred.as_slice();
-    let root_bits = (u8::BITS - pixels.iter().fold(0, |all, symbol| all | symbol).leading_zeros()).max(2);
+    let root_bits = (u8::BITS
+        - pixels
+            .iter()
+            .fold(0, |all, symbol| all | symbol)
+            .leading_zeros())
+    .max(2);
     let (reset, end) = (1_u16 << root_bits, (1 << root_bits) + 1);
-    let mut bits = Bits { bytes: vec![root_bits as u8], pending: 0, count: 0 };
+    let mut bits = Bits {
+        bytes: vec![root_bits as u8],
+        pending: 0,
+        count: 0,
+    };
     let mut table = Table::new(end + 1);
     let mut width = root_bits + 1;
     bits.push(reset, width);
@@ -227,7 +283,10 @@ pub fn encode(spellings: &Spellings) -> Vec<u8> {
         }
     }
     // The decoder adds one more entry before it reads the end code.
-    bits.push(end, width + u32::from(table.next_code == 1 << width && width < 12));
+    bits.push(
+        end,
+        width + u32::from(table.next_code == 1 << width && width < 12),
+    );
     bits.finish()
 }
 
@@ -237,15 +296,26 @@ mod tests {
 
     fn decode(codes: &[u8], length: usize) -> Vec<u8> {
         let mut file = Vec::new();
-        let frame =
-            gif::Frame { width: length as u16, height: 1, buffer: codes.into(), ..gif::Frame::default() };
+        let frame = gif::Frame {
+            width: length as u16,
+            height: 1,
+            buffer: codes.into(),
+            ..gif::Frame::default()
+        };
         gif::Encoder::new(&mut file, length as u16, 1, &[0; 768])
             .unwrap()
             .write_lzw_pre_encoded_frame(&frame)
             .unwrap();
         let mut options = gif::DecodeOptions::new();
         options.check_lzw_end_code(true);
-        options.read_info(file.as_slice()).unwrap().read_next_frame().unwrap().unwrap().buffer.to_vec()
+        options
+            .read_info(file.as_slice())
+            .unwrap()
+            .read_next_frame()
+            .unwrap()
+            .unwrap()
+            .buffer
+            .to_vec()
     }
 
     #[test]
@@ -258,14 +328,23 @@ mod tests {
                 1 + random.usize(..60_000) % (1 << random.u32(2..17)),
             );
             let mut runs = || {
-                std::iter::repeat_with(|| vec![random.u8(1..=colors); random.usize(1..=longest_run)])
-                    .flatten()
-                    .take(length)
-                    .collect::<Vec<u8>>()
+                std::iter::repeat_with(|| {
+                    vec![random.u8(1..=colors); random.usize(1..=longest_run)]
+                })
+                .flatten()
+                .take(length)
+                .collect::<Vec<u8>>()
             };
             let (before, fresh, mask) = (runs(), runs(), runs());
-            let after: Vec<u8> =
-                (0..length).map(|at| if mask[at] % 2 == 0 { before[at] } else { fresh[at] }).collect();
+            let after: Vec<u8> = (0..length)
+                .map(|at| {
+                    if mask[at] % 2 == 0 {
+                        before[at]
+                    } else {
+                        fresh[at]
+                    }
+                })
+                .collect();
             let mut spellings = Spellings::default();
             spellings.set_to_change(std::iter::once((before.as_slice(), after.as_slice())));
             let shown = decode(&encode(&spellings), length)

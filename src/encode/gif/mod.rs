@@ -34,12 +34,18 @@ impl Patch {
         // Some viewers take the first frame's size for the picture's.
         let crop = match is_first {
             true => Crop::whole(size),
-            false => {
-                Crop::of_change(&vec![CLEAR; frame.len()], frame, size.0 as usize).unwrap_or(Crop::ONE_PIXEL)
-            }
+            false => Crop::of_change(&vec![CLEAR; frame.len()], frame, size.0 as usize)
+                .unwrap_or(Crop::ONE_PIXEL),
         };
-        let colors: Vec<u8> = crop.rows_of(frame, size.0 as usize).flatten().copied().collect();
-        Self { codes: lzw::encode(&Spellings::exactly(colors)), crop }
+        let colors: Vec<u8> = crop
+            .rows_of(frame, size.0 as usize)
+            .flatten()
+            .copied()
+            .collect();
+        Self {
+            codes: lzw::encode(&Spellings::exactly(colors)),
+            crop,
+        }
     }
 
     /// What turns `before` into `after`, which differ only inside `crop`.
@@ -70,8 +76,12 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
     let animation = &indexer.animation;
     let (timing, width) = (&animation.timing, animation.size.0 as usize);
     let failed = Error::writing(job.shown_path);
-    let mut writer =
-        Writer::new(File::create(job.path).map_err(&failed)?, job.scratch, indexer).map_err(&failed)?;
+    let mut writer = Writer::new(
+        File::create(job.path).map_err(&failed)?,
+        job.scratch,
+        indexer,
+    )
+    .map_err(&failed)?;
     let spares = Spares::default();
     // The first is the last frame of the batch before.
     let mut frames = vec![Vec::new(); animation.batch_size(1).min(timing.ticks) + 1];
@@ -93,12 +103,22 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
                 .then(|| Patch::between(indexer, &spares, after, before, crop.clone()));
             Some((Patch::between(indexer, &spares, before, after, crop), back))
         };
-        let steps: Vec<_> = frames[..=count].par_windows(2).with_max_len(1).map(compress).collect();
-        steps.into_iter().try_for_each(|step| writer.tick(step)).map_err(&failed)?;
+        let steps: Vec<_> = frames[..=count]
+            .par_windows(2)
+            .with_max_len(1)
+            .map(compress)
+            .collect();
+        steps
+            .into_iter()
+            .try_for_each(|step| writer.tick(step))
+            .map_err(&failed)?;
         frames.swap(0, count);
         (job.progress)(start + count, timing.ticks);
     }
-    Ok(Encoded { frames: writer.finish().map_err(&failed)?, size: animation.size })
+    Ok(Encoded {
+        frames: writer.finish().map_err(&failed)?,
+        size: animation.size,
+    })
 }
 
 /// The file's size, from the first frame and a few steps spread over the clip.
@@ -118,14 +138,17 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
         let is_step = |&tick: &usize| timing.shot(tick) != timing.shot(tick + 1);
         let tick = (tick..steps).find(is_step).unwrap_or(tick);
         let (before, after) = (frame(tick), frame(tick + 1));
-        Crop::of_change(&before, &after, width)
-            .map_or(0, |crop| Patch::between(indexer, &spares, &before, &after, crop).file_bytes())
+        Crop::of_change(&before, &after, width).map_or(0, |crop| {
+            Patch::between(indexer, &spares, &before, &after, crop).file_bytes()
+        })
     };
     let (first, sum) = rayon::join(
         || Patch::whole(indexer, &frame(0), true).file_bytes(),
         || (0..sampled).into_par_iter().map(sample).sum::<usize>(),
     );
-    let changing = (0..steps).filter(|&tick| timing.shot(tick) != timing.shot(tick + 1)).count() as f64
+    let changing = (0..steps)
+        .filter(|&tick| timing.shot(tick) != timing.shot(tick + 1))
+        .count() as f64
         / steps.max(1) as f64;
     (first + indexer.palette.colors.len().next_power_of_two() * 3) as f64
         + sum as f64 / sampled.max(1) as f64 * changing * (timing.played_ticks() - 1) as f64

@@ -42,13 +42,19 @@ impl Writer {
     pub fn new(file: File, scratch: &Path, indexer: &Indexer<'_>) -> io::Result<Self> {
         let ((width, height), timing) = (indexer.animation.size, indexer.animation.timing);
         let out = BufWriter::with_capacity(1 << 18, file);
-        let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &indexer.palette.bytes())
-            .map_err(io_error)?;
+        let mut encoder =
+            gif::Encoder::new(out, width as u16, height as u16, &indexer.palette.bytes())
+                .map_err(io_error)?;
         if timing.looping != Loop::Once {
-            encoder.set_repeat(gif::Repeat::Infinite).map_err(io_error)?;
+            encoder
+                .set_repeat(gif::Repeat::Infinite)
+                .map_err(io_error)?;
         }
-        let dispose =
-            if indexer.see_through { gif::DisposalMethod::Background } else { gif::DisposalMethod::Keep };
+        let dispose = if indexer.see_through {
+            gif::DisposalMethod::Background
+        } else {
+            gif::DisposalMethod::Keep
+        };
         let spool = tempfile::tempfile_in(scratch)?;
         Ok(Self {
             encoder,
@@ -68,13 +74,19 @@ impl Writer {
             self.pending.iter_mut().for_each(|(_, ticks)| *ticks += 1);
             return Ok(());
         };
-        let Some((patch, ticks)) = self.pending.replace((forward, 1)) else { return Ok(()) };
+        let Some((patch, ticks)) = self.pending.replace((forward, 1)) else {
+            return Ok(());
+        };
         match back {
             // The loop's restart is the way back to the first frame, which therefore also takes those ticks.
             Some(_) if self.ticks_written == 0 => self.write(&patch, 2 * ticks - 1),
             Some(back) => {
                 self.spool.write_all(&back.codes)?;
-                self.way_back.push(Spooled { crop: back.crop, bytes: back.codes.len(), ticks });
+                self.way_back.push(Spooled {
+                    crop: back.crop,
+                    bytes: back.codes.len(),
+                    ticks,
+                });
                 self.write(&patch, ticks)
             }
             None => self.write(&patch, ticks),
@@ -85,7 +97,10 @@ impl Writer {
     pub fn finish(mut self) -> io::Result<usize> {
         if let Some((patch, _)) = self.pending.take() {
             let way_back: usize = self.way_back.iter().map(|step| step.ticks).sum();
-            self.write(&patch, self.timing.played_ticks() - self.ticks_written - way_back)?;
+            self.write(
+                &patch,
+                self.timing.played_ticks() - self.ticks_written - way_back,
+            )?;
         }
         let mut end = self.spool.stream_position()?;
         while let Some(Spooled { crop, bytes, ticks }) = self.way_back.pop() {
@@ -99,9 +114,11 @@ impl Writer {
     }
 
     fn write(&mut self, patch: &Patch, ticks: usize) -> io::Result<()> {
-        let centiseconds = |played: usize| (self.timing.start_of(played) * 100.0 + 1e-6).round() as u64;
+        let centiseconds =
+            |played: usize| (self.timing.start_of(played) * 100.0 + 1e-6).round() as u64;
         // Browsers play anything under 2 as 10.
-        let mut delay = (centiseconds(self.ticks_written + ticks) - centiseconds(self.ticks_written)).max(2);
+        let mut delay =
+            (centiseconds(self.ticks_written + ticks) - centiseconds(self.ticks_written)).max(2);
         let is_opaque = self.ticks_written == 0 && self.dispose == gif::DisposalMethod::Keep;
         self.ticks_written += ticks;
         // A frame that outlasts the longest delay is repeated, which changes nothing on screen.
@@ -119,7 +136,9 @@ impl Writer {
                 buffer: Cow::Borrowed(&patch.codes),
                 ..gif::Frame::default()
             };
-            self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(io_error)?;
+            self.encoder
+                .write_lzw_pre_encoded_frame(&frame)
+                .map_err(io_error)?;
             self.frames_written += 1;
             delay -= u64::from(part);
         }

@@ -29,8 +29,16 @@ const SAMPLES: [(&str, &str, Option<&str>); 9] = [
     ("jdk.NativeMethodSample", "native", None),
     ("profiler.WallClockSample", "wall", Some("samples")),
     ("jdk.ObjectAllocationSample", "alloc", Some("weight")),
-    ("jdk.ObjectAllocationInNewTLAB", "alloc-tlab", Some("tlabSize")),
-    ("jdk.ObjectAllocationOutsideTLAB", "alloc-tlab", Some("allocationSize")),
+    (
+        "jdk.ObjectAllocationInNewTLAB",
+        "alloc-tlab",
+        Some("tlabSize"),
+    ),
+    (
+        "jdk.ObjectAllocationOutsideTLAB",
+        "alloc-tlab",
+        Some("allocationSize"),
+    ),
     ("jdk.JavaMonitorEnter", "lock", Some("duration")),
     ("jdk.ThreadPark", "park", Some("duration")),
 ];
@@ -48,10 +56,27 @@ impl Header {
         let mut bytes = Bytes(bytes.strip_prefix(MAGIC)?);
         bytes.take(4)?;
         let mut next = || bytes.array().map(i64::from_be_bytes);
-        let [size, _pools, _metadata, start_nanos, _duration, start_ticks, ticks_per_second] =
-            [next()?, next()?, next()?, next()?, next()?, next()?, next()?];
+        let [
+            size,
+            _pools,
+            _metadata,
+            start_nanos,
+            _duration,
+            start_ticks,
+            ticks_per_second,
+        ] = [
+            next()?,
+            next()?,
+            next()?,
+            next()?,
+            next()?,
+            next()?,
+            next()?,
+        ];
         let is_packed = bytes.array::<4>()?[3] & 1 == 1;
-        let size = u64::try_from(size).ok().filter(|&size| size >= HEADER_BYTES && ticks_per_second > 0)?;
+        let size = u64::try_from(size)
+            .ok()
+            .filter(|&size| size >= HEADER_BYTES && ticks_per_second > 0)?;
         Some(Self {
             size,
             start_nanos,
@@ -76,13 +101,19 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     loop {
         let mut fill = |bytes: &mut Vec<u8>, length: u64| {
             bytes.clear();
-            source.by_ref().take(length).read_to_end(bytes).map_err(Error::reading(&source.name))
+            source
+                .by_ref()
+                .take(length)
+                .read_to_end(bytes)
+                .map_err(Error::reading(&source.name))
         };
         if fill(&mut body, HEADER_BYTES)? == 0 {
             break;
         }
         let header = Header::parse(&body);
-        let length = header.as_ref().map_or(0, |header| header.size - HEADER_BYTES);
+        let length = header
+            .as_ref()
+            .map_or(0, |header| header.size - HEADER_BYTES);
         if fill(&mut body, length.min(limits::WHOLE_IN_MEMORY))? as u64 == limits::WHOLE_IN_MEMORY {
             return Err(Error::Limit(format!(
                 "a JFR chunk passes the limit of {} MiB; record with a smaller maxchunksize",
@@ -124,8 +155,11 @@ fn events<'a>(rest: &mut Cursor<'a>) -> impl Iterator<Item = (i64, Cursor<'a>)> 
         let mut event = *rest;
         let size = u64::try_from(event.integer(4)?).ok()?;
         let class = event.integer(8)?;
-        event.bytes =
-            Bytes(event.bytes.take(size.checked_sub((rest.bytes.0.len() - event.bytes.0.len()) as u64)?)?);
+        event.bytes = Bytes(
+            event
+                .bytes
+                .take(size.checked_sub((rest.bytes.0.len() - event.bytes.0.len()) as u64)?)?,
+        );
         rest.bytes.take(size)?;
         Some((class, event))
     })
@@ -138,13 +172,19 @@ fn read_chunk(
     recording: &mut Recording,
     without_stack: &mut u64,
 ) -> Result<bool> {
-    let start = Cursor { bytes: Bytes(body), is_packed: header.is_packed };
+    let start = Cursor {
+        bytes: Bytes(body),
+        is_packed: header.is_packed,
+    };
     let mut end = start;
-    let Some((_, mut metadata)) = events(&mut end).filter(|event| event.0 == METADATA).last() else {
+    let Some((_, mut metadata)) = events(&mut end).filter(|event| event.0 == METADATA).last()
+    else {
         return Ok(false);
     };
     let strings = types::strings(&mut metadata).unwrap_or_default();
-    let Some(types) = Types::read(metadata, &strings) else { return Ok(false) };
+    let Some(types) = Types::read(metadata, &strings) else {
+        return Ok(false);
+    };
     let kind_of = |(&id, class): (&i64, &types::Class<'_>)| {
         Some((id, *SAMPLES.iter().find(|kind| kind.0 == class.name)?))
     };
@@ -164,21 +204,36 @@ fn read_chunk(
         let (Some(&(_, name, amount)), event) = (kinds.get(&class), Value { class, cursor }) else {
             continue;
         };
-        let (Some(stack), Some(ticks)) = (names.stack(event, recording)?, pools.integer(event, "startTime"))
-        else {
+        let (Some(stack), Some(ticks)) = (
+            names.stack(event, recording)?,
+            pools.integer(event, "startTime"),
+        ) else {
             *without_stack += 1;
             continue;
         };
-        let elapsed = (ticks.saturating_sub(header.start_ticks) as f64 * header.nanos_per_tick) as i64;
-        let value =
-            amount.and_then(|field| pools.integer(event, field)).map_or(1.0, |value| value.max(0) as f64);
+        let elapsed =
+            (ticks.saturating_sub(header.start_ticks) as f64 * header.nanos_per_tick) as i64;
+        let value = amount
+            .and_then(|field| pools.integer(event, field))
+            .map_or(1.0, |value| value.max(0) as f64);
         let sample = Sample {
             time: header.start_nanos.saturating_add(elapsed).max(0) as u64,
-            value: if amount == Some("duration") { (value * header.nanos_per_tick).round() } else { value },
+            value: if amount == Some("duration") {
+                (value * header.nanos_per_tick).round()
+            } else {
+                value
+            },
             stack,
             thread: names.thread(event, recording),
         };
-        let index = recording.event(name, if amount.is_some() { Measure::Amount } else { Measure::Period });
+        let index = recording.event(
+            name,
+            if amount.is_some() {
+                Measure::Amount
+            } else {
+                Measure::Period
+            },
+        );
         recording.push(index, sample)?;
     }
     Ok(end.bytes.0.is_empty() && damaged == 0)
@@ -197,21 +252,29 @@ struct Names<'p, 'a> {
 impl<'a> Names<'_, 'a> {
     fn thread(&mut self, event: Value<'a>, recording: &mut Recording) -> u32 {
         let pools = self.pools;
-        let key = pools.key(event, "sampledThread").or_else(|| pools.key(event, "eventThread"));
+        let key = pools
+            .key(event, "sampledThread")
+            .or_else(|| pools.key(event, "eventThread"));
         *self.threads.entry(key).or_insert_with(|| {
             let thread = key.and_then(|key| pools.entry(key));
             let name = |field: &str| {
-                thread.and_then(|thread| pools.text(thread, field)).filter(|name| !name.is_empty())
+                thread
+                    .and_then(|thread| pools.text(thread, field))
+                    .filter(|name| !name.is_empty())
             };
             recording.thread(
-                &name("javaName").or_else(|| name("osName")).unwrap_or_default(),
+                &name("javaName")
+                    .or_else(|| name("osName"))
+                    .unwrap_or_default(),
                 key.map_or(0, |key| key.1),
             )
         })
     }
 
     fn stack(&mut self, event: Value<'a>, recording: &mut Recording) -> Result<Option<StackId>> {
-        let Some(key) = self.pools.key(event, "stackTrace") else { return Ok(None) };
+        let Some(key) = self.pools.key(event, "stackTrace") else {
+            return Ok(None);
+        };
         if let Some(&known) = self.stacks.get(&key) {
             return Ok(known);
         }
@@ -235,7 +298,12 @@ impl<'a> Names<'_, 'a> {
             .collect();
         for frame in pools.elements(trace, "frames")?.into_iter().rev() {
             let key = (pools.key(frame, "method")?, pools.key(frame, "type"));
-            frames.push((*self.methods.entry(key).or_insert_with(|| method(pools, frame, recording)))?);
+            frames.push(
+                (*self
+                    .methods
+                    .entry(key)
+                    .or_insert_with(|| method(pools, frame, recording)))?,
+            );
         }
         Some(frames)
     }
@@ -244,7 +312,10 @@ impl<'a> Names<'_, 'a> {
 fn method<'a>(pools: &Pools<'a>, frame: Value<'a>, recording: &mut Recording) -> Option<FrameId> {
     let method = pools.field(frame, "method")?;
     let name = pools.text(method, "name")?;
-    let class = pools.field(method, "type").and_then(|class| pools.text(class, "name")).unwrap_or_default();
+    let class = pools
+        .field(method, "type")
+        .and_then(|class| pools.text(class, "name"))
+        .unwrap_or_default();
     let kind = match pools.text(frame, "type").as_deref() {
         Some("Kernel") => FrameKind::Kernel,
         Some("C++") => FrameKind::Native,
@@ -253,9 +324,12 @@ fn method<'a>(pools: &Pools<'a>, frame: Value<'a>, recording: &mut Recording) ->
         _ => FrameKind::Jit,
     };
     let is_method = kind == FrameKind::Jit && !class.is_empty();
-    Some(
-        recording
-            .frames
-            .intern(&if is_method { format!("{}.{name}", class.replace('/', ".")) } else { name }, kind),
-    )
+    Some(recording.frames.intern(
+        &if is_method {
+            format!("{}.{name}", class.replace('/', "."))
+        } else {
+            name
+        },
+        kind,
+    ))
 }

@@ -18,7 +18,10 @@ pub struct Pools<'a> {
 
 impl<'a> Pools<'a> {
     pub fn new(types: Types<'a>) -> Self {
-        Self { types, entries: HashMap::default() }
+        Self {
+            types,
+            entries: HashMap::default(),
+        }
     }
 
     /// Notes the entries of a checkpoint event. `None` if it is damaged; the entries before the damage are kept.
@@ -37,7 +40,9 @@ impl<'a> Pools<'a> {
     }
 
     pub fn entry(&self, (class, key): (i64, i64)) -> Option<Value<'a>> {
-        self.entries.get(&(class, key)).map(|&cursor| Value { class, cursor })
+        self.entries
+            .get(&(class, key))
+            .map(|&cursor| Value { class, cursor })
     }
 
     /// A field's own bytes, and whether they are a key into a pool.
@@ -45,7 +50,13 @@ impl<'a> Pools<'a> {
         let mut cursor = of.cursor;
         for field in &self.types.0.get(&of.class)?.fields {
             if field.name == name {
-                return Some((Value { class: field.class, cursor }, field.is_pooled && !field.is_array));
+                return Some((
+                    Value {
+                        class: field.class,
+                        cursor,
+                    },
+                    field.is_pooled && !field.is_array,
+                ));
             }
             self.types.skip_field(&mut cursor, field, 1)?;
         }
@@ -60,7 +71,11 @@ impl<'a> Pools<'a> {
 
     pub fn field(&self, of: Value<'a>, name: &str) -> Option<Value<'a>> {
         let (mut value, is_pooled) = self.locate(of, name)?;
-        if is_pooled { self.entry((value.class, value.cursor.integer(8)?)) } else { Some(value) }
+        if is_pooled {
+            self.entry((value.class, value.cursor.integer(8)?))
+        } else {
+            Some(value)
+        }
     }
 
     pub fn integer(&self, of: Value<'a>, name: &str) -> Option<i64> {
@@ -91,10 +106,15 @@ impl<'a> Pools<'a> {
     /// The elements of an array of structures.
     pub fn elements(&self, of: Value<'a>, name: &str) -> Option<Vec<Value<'a>>> {
         let mut next = self.field(of, name)?;
-        let count = next.cursor.count()?.min(crate::limits::STACK_DEPTH as u64 * 4);
+        let count = next
+            .cursor
+            .count()?
+            .min(crate::limits::STACK_DEPTH as u64 * 4);
         let element = |_| {
             let element = next;
-            self.types.skip(&mut next.cursor, element.class, 1).map(|()| element)
+            self.types
+                .skip(&mut next.cursor, element.class, 1)
+                .map(|()| element)
         };
         (0..count).map(element).collect()
     }

@@ -25,7 +25,12 @@ impl Cursor<'_> {
     /// An integer that has `width` bytes when it is not packed.
     pub fn integer(&mut self, width: u64) -> Option<i64> {
         if !self.is_packed {
-            return Some(self.bytes.take(width)?.iter().fold(0, |value, &byte| value << 8 | i64::from(byte)));
+            return Some(
+                self.bytes
+                    .take(width)?
+                    .iter()
+                    .fold(0, |value, &byte| value << 8 | i64::from(byte)),
+            );
         }
         let mut value = 0;
         for shift in (0..56).step_by(7) {
@@ -40,18 +45,21 @@ impl Cursor<'_> {
 
     /// How many things follow. Each takes at least a byte, which bounds what a damaged count can cost.
     pub fn count(&mut self) -> Option<u64> {
-        u64::try_from(self.integer(4)?).ok().filter(|&count| count <= self.bytes.0.len() as u64)
+        u64::try_from(self.integer(4)?)
+            .ok()
+            .filter(|&count| count <= self.bytes.0.len() as u64)
     }
 
     pub fn text(&mut self) -> Option<Text> {
         Some(Text::Here(match self.bytes.byte()? {
             0 | 1 => String::new(),
             2 => return self.integer(8).map(Text::InPool),
-            3 => {
-                String::from_utf8_lossy(self.count().and_then(|length| self.bytes.take(length))?).into_owned()
-            }
+            3 => String::from_utf8_lossy(self.count().and_then(|length| self.bytes.take(length))?)
+                .into_owned(),
             4 => String::from_utf16_lossy(
-                &(0..self.count()?).map(|_| Some(self.integer(2)? as u16)).collect::<Option<Vec<u16>>>()?,
+                &(0..self.count()?)
+                    .map(|_| Some(self.integer(2)? as u16))
+                    .collect::<Option<Vec<u16>>>()?,
             ),
             5 => self
                 .count()
@@ -95,7 +103,13 @@ pub struct Types<'s>(pub HashMap<i64, Class<'s>>);
 pub fn strings(event: &mut Cursor<'_>) -> Option<Vec<String>> {
     (0..3).try_for_each(|_| event.integer(8).map(drop))?;
     (0..event.count().filter(|&count| count < 1 << 20)?)
-        .map(|_| if let Text::Here(text) = event.text()? { Some(text) } else { None })
+        .map(|_| {
+            if let Text::Here(text) = event.text()? {
+                Some(text)
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
@@ -103,7 +117,9 @@ impl<'s> Types<'s> {
     /// The elements are a tree in prefix order, in which a class's fields follow it.
     pub fn read(mut cursor: Cursor<'_>, strings: &'s [String]) -> Option<Self> {
         let string = |cursor: &mut Cursor<'_>| {
-            strings.get(usize::try_from(cursor.integer(4)?).ok()?).map(String::as_str)
+            strings
+                .get(usize::try_from(cursor.integer(4)?).ok()?)
+                .map(String::as_str)
         };
         let mut classes: Vec<(i64, Class<'s>)> = Vec::new();
         let mut unread = 1;
@@ -112,7 +128,12 @@ impl<'s> Types<'s> {
             let attributes = (0..cursor.count().filter(|&count| count < 256)?)
                 .map(|_| Some((string(&mut cursor)?, string(&mut cursor)?)))
                 .collect::<Option<Vec<_>>>()?;
-            let attribute = |name: &str| attributes.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+            let attribute = |name: &str| {
+                attributes
+                    .iter()
+                    .find(|pair| pair.0 == name)
+                    .map(|pair| pair.1)
+            };
             unread += cursor.count()?;
             unread -= 1;
             if element == "class" {
@@ -127,7 +148,14 @@ impl<'s> Types<'s> {
                     "java.lang.String" => Layout::Text,
                     _ => Layout::Fields,
                 };
-                classes.push((attribute("id")?.parse().ok()?, Class { name, layout, fields: Vec::new() }));
+                classes.push((
+                    attribute("id")?.parse().ok()?,
+                    Class {
+                        name,
+                        layout,
+                        fields: Vec::new(),
+                    },
+                ));
             } else if element == "field" {
                 let (is_pooled, is_array) = (
                     attribute("constantPool") == Some("true"),
@@ -153,13 +181,19 @@ impl<'s> Types<'s> {
             Layout::Text => cursor.text().map(drop),
             // A value of no bytes would let a small file ask for endless work.
             Layout::Fields if class.fields.is_empty() && nesting > 0 => None,
-            Layout::Fields => {
-                class.fields.iter().try_for_each(|field| self.skip_field(cursor, field, nesting + 1))
-            }
+            Layout::Fields => class
+                .fields
+                .iter()
+                .try_for_each(|field| self.skip_field(cursor, field, nesting + 1)),
         }
     }
 
-    pub fn skip_field(&self, cursor: &mut Cursor<'_>, field: &Field<'_>, nesting: u32) -> Option<()> {
+    pub fn skip_field(
+        &self,
+        cursor: &mut Cursor<'_>,
+        field: &Field<'_>,
+        nesting: u32,
+    ) -> Option<()> {
         let count = if field.is_array { cursor.count()? } else { 1 };
         (0..count).try_for_each(|_| {
             if field.is_pooled {

@@ -20,14 +20,18 @@ const STACK_BYTES_PER_LEVEL: usize = 4096;
 /// Where the document starts, below any title or shell prompt.
 pub fn start(head: &[u8]) -> Option<usize> {
     let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', head).map(|end| end + 1));
-    line_starts.take(20).find(|&start| match head[start..].trim_ascii_start() {
-        [b'{', rest @ ..] => rest.trim_ascii_start().starts_with(b"\""),
-        [b'[', rest @ ..] => {
-            rest.trim_ascii_start().starts_with(b"{")
-                && rest.trim_ascii_start()[1..].trim_ascii_start().starts_with(b"\"")
-        }
-        _ => false,
-    })
+    line_starts
+        .take(20)
+        .find(|&start| match head[start..].trim_ascii_start() {
+            [b'{', rest @ ..] => rest.trim_ascii_start().starts_with(b"\""),
+            [b'[', rest @ ..] => {
+                rest.trim_ascii_start().starts_with(b"{")
+                    && rest.trim_ascii_start()[1..]
+                        .trim_ascii_start()
+                        .starts_with(b"\"")
+            }
+            _ => false,
+        })
 }
 
 fn has_key(head: &[u8], key: &str) -> bool {
@@ -65,7 +69,8 @@ impl Document {
         for (at, &byte) in bytes.iter().enumerate() {
             match byte {
                 _ if in_string => {
-                    (in_string, is_escaped) = (is_escaped || byte != b'"', !is_escaped && byte == b'\\')
+                    (in_string, is_escaped) =
+                        (is_escaped || byte != b'"', !is_escaped && byte == b'\\')
                 }
                 b'"' => in_string = true,
                 b'[' | b'{' if open.len() >= MOST_NESTING => {
@@ -81,7 +86,11 @@ impl Document {
                 }
                 b']' | b'}' => {
                     open.pop();
-                    last_whole = if open.len() <= whole_below { (at + 1, open.len()) } else { last_whole };
+                    last_whole = if open.len() <= whole_below {
+                        (at + 1, open.len())
+                    } else {
+                        last_whole
+                    };
                     if open.is_empty() {
                         break;
                     }
@@ -94,7 +103,11 @@ impl Document {
         bytes.extend(open.iter().take(last_whole.1).rev());
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
-        Ok(Self { text, nesting, is_cut_off: !open.is_empty() })
+        Ok(Self {
+            text,
+            nesting,
+            is_cut_off: !open.is_empty(),
+        })
     }
 
     /// Parses it, on a stack deep enough for its nesting, and hands the result to `convert`, whose error is the problem in words.
@@ -108,10 +121,14 @@ impl Document {
             parser.disable_recursion_limit();
             convert(T::deserialize(&mut parser)?)
         };
-        let thread = std::thread::Builder::new().stack_size((2 << 20) + self.nesting * STACK_BYTES_PER_LEVEL);
-        let converted =
-            std::thread::scope(|scope| thread.spawn_scoped(scope, parse).map(|thread| thread.join()))
-                .map_err(Error::reading(&source.name))?;
+        let thread = std::thread::Builder::new()
+            .stack_size((2 << 20) + self.nesting * STACK_BYTES_PER_LEVEL);
+        let converted = std::thread::scope(|scope| {
+            thread
+                .spawn_scoped(scope, parse)
+                .map(|thread| thread.join())
+        })
+        .map_err(Error::reading(&source.name))?;
         match converted.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
             Ok(mut recording) => {
                 if self.is_cut_off {
@@ -119,10 +136,11 @@ impl Document {
                 }
                 Ok(recording)
             }
-            Err(_) if self.is_cut_off => {
-                Err(source.invalid("it is cut off before its samples are whole; copy or record it again"))
+            Err(_) if self.is_cut_off => Err(source
+                .invalid("it is cut off before its samples are whole; copy or record it again")),
+            Err(problem) => {
+                Err(source.invalid(format!("invalid profile ({problem}); export it again")))
             }
-            Err(problem) => Err(source.invalid(format!("invalid profile ({problem}); export it again"))),
         }
     }
 }

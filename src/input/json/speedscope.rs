@@ -71,13 +71,22 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
 fn convert(file: File) -> Converted {
     let mut recording = Recording::new();
     let intern = |frame: &Frame| {
-        let name = frame.name.as_deref().filter(|name| !name.is_empty()).unwrap_or("(anonymous)");
+        let name = frame
+            .name
+            .as_deref()
+            .filter(|name| !name.is_empty())
+            .unwrap_or("(anonymous)");
         let name = &*decode(without_offset(name.as_bytes()));
-        match (frame.file.as_deref().filter(|file| !file.is_empty()), frame.line) {
-            (Some(file), Some(line)) => {
-                recording.frames.intern(&format!("{name} ({file}:{line})"), FrameKind::Jit)
-            }
-            (Some(file), None) => recording.frames.intern(&format!("{name} ({file})"), FrameKind::Jit),
+        match (
+            frame.file.as_deref().filter(|file| !file.is_empty()),
+            frame.line,
+        ) {
+            (Some(file), Some(line)) => recording
+                .frames
+                .intern(&format!("{name} ({file}:{line})"), FrameKind::Jit),
+            (Some(file), None) => recording
+                .frames
+                .intern(&format!("{name} ({file})"), FrameKind::Jit),
             (None, _) => recording.frames.intern(name, FrameKind::Native),
         }
     };
@@ -85,11 +94,12 @@ fn convert(file: File) -> Converted {
     for (profile, index) in file.profiles.iter().zip(0..) {
         let thread = recording.thread(profile.name.as_deref().unwrap_or_default(), index);
         // Profiles in different units must not be added together.
-        let event_name = if profile.unit == file.profiles[0].unit && nanos_in(&profile.unit).is_some() {
-            "time"
-        } else {
-            &profile.unit
-        };
+        let event_name =
+            if profile.unit == file.profiles[0].unit && nanos_in(&profile.unit).is_some() {
+                "time"
+            } else {
+                &profile.unit
+            };
         let unit = nanos_in(&profile.unit).unwrap_or_else(|| {
             recording.warn(
                 "the profile's unit is not one of time; its samples are shown in order, each unit as 1 ms"
@@ -104,7 +114,11 @@ fn convert(file: File) -> Converted {
             unit,
             event_name: if event_name == "none" { "" } else { event_name },
         };
-        if profile.events.is_empty() { reader.sampled(profile)? } else { reader.evented(profile)? }
+        if profile.events.is_empty() {
+            reader.sampled(profile)?
+        } else {
+            reader.evented(profile)?
+        }
     }
     Ok(recording)
 }
@@ -137,8 +151,18 @@ impl Reader<'_> {
         let idle = (stack == ROOT).then(|| self.recording.frames.intern("(idle)", FrameKind::Idle));
         let stack = idle.map_or(stack, |idle| self.recording.stacks.child(ROOT, idle));
         let event = self.recording.event(self.event_name, measure);
-        let time = ((at * self.unit as f64).round() as i64).saturating_add(1 << 50).max(0) as u64;
-        Ok(self.recording.push(event, Sample { time, value, stack, thread: self.thread })?)
+        let time = ((at * self.unit as f64).round() as i64)
+            .saturating_add(1 << 50)
+            .max(0) as u64;
+        Ok(self.recording.push(
+            event,
+            Sample {
+                time,
+                value,
+                stack,
+                thread: self.thread,
+            },
+        )?)
     }
 
     /// Samples have weights, not times: each starts where the last ends.
@@ -166,7 +190,12 @@ impl Reader<'_> {
                 .map(|&(Index::Bare(index) | Index::Wrapped([index]))| self.frame(index))
                 .collect::<Converted<Vec<FrameId>>>()?;
             let stack = self.recording.stack(&frames)?;
-            self.push(profile.start_value + elapsed * squeeze, weight, stack, measure)?;
+            self.push(
+                profile.start_value + elapsed * squeeze,
+                weight,
+                stack,
+                measure,
+            )?;
             elapsed += weight;
         }
         let event = self.recording.event(self.event_name, measure);
@@ -182,19 +211,34 @@ impl Reader<'_> {
         let mut open: Vec<(u32, u32)> = Vec::new();
         let top = |open: &[(u32, u32)]| open.last().map_or(ROOT, |call| call.1);
         for (index, event) in profile.events.iter().enumerate() {
-            let until = profile.events.get(index + 1).map_or(event.at, |next| next.at);
-            let problem =
-                |what: &str| format!("events are out of order: event {index}, at {}, {what}", event.at);
+            let until = profile
+                .events
+                .get(index + 1)
+                .map_or(event.at, |next| next.at);
+            let problem = |what: &str| {
+                format!(
+                    "events are out of order: event {index}, at {}, {what}",
+                    event.at
+                )
+            };
             match event.kind {
                 _ if until < event.at => return Err(problem("is later than the next").into()),
                 'O' => open.push((
                     event.frame,
-                    self.recording.callee(top(&open), open.len(), self.frame(event.frame)?)?,
+                    self.recording
+                        .callee(top(&open), open.len(), self.frame(event.frame)?)?,
                 )),
                 'C' if open.pop().is_some_and(|call| call.0 == event.frame) => {}
-                _ => return Err(problem("closes a frame that is not the innermost open one").into()),
+                _ => {
+                    return Err(problem("closes a frame that is not the innermost open one").into());
+                }
             }
-            self.push(event.at, until - event.at, top(&open), Measure::Span(self.unit))?;
+            self.push(
+                event.at,
+                until - event.at,
+                top(&open),
+                Measure::Span(self.unit),
+            )?;
         }
         Ok(())
     }

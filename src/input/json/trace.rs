@@ -48,7 +48,8 @@ struct Data {
 }
 
 pub fn detect(head: &[u8]) -> bool {
-    has_key(head, "traceEvents") || (has_key(head, "ph") && has_key(head, "pid") && has_key(head, "ts"))
+    has_key(head, "traceEvents")
+        || (has_key(head, "ph") && has_key(head, "pid") && has_key(head, "ts"))
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
@@ -74,23 +75,33 @@ fn convert(events: Vec<&RawValue>) -> Converted {
     // By process and id: chunks come from the sampler's thread, not from the one that was sampled.
     let mut profiles: BTreeMap<(&str, &str), (&str, Profile)> = BTreeMap::new();
     for event in &events {
-        let [pid, tid, id] = [event.pid, event.tid, event.id].map(|field| field.map_or("", RawValue::get));
+        let [pid, tid, id] =
+            [event.pid, event.tid, event.id].map(|field| field.map_or("", RawValue::get));
         let arguments = || {
-            event.args.map_or(Ok(Arguments::default()), |raw| serde_json::from_str::<Arguments>(raw.get()))
+            event.args.map_or(Ok(Arguments::default()), |raw| {
+                serde_json::from_str::<Arguments>(raw.get())
+            })
         };
         match event.name.as_ref() {
             "thread_name" => drop(thread_names.insert((pid, tid), arguments()?.name)),
-            "CpuProfile" => {
-                profiles.extend(arguments()?.data.map(|data| ((pid, tid), (tid, data.cpu_profile))))
-            }
+            "CpuProfile" => profiles.extend(
+                arguments()?
+                    .data
+                    .map(|data| ((pid, tid), (tid, data.cpu_profile))),
+            ),
             "Profile" => {
-                let start = arguments().ok().and_then(|arguments| arguments.data?.start_time);
+                let start = arguments()
+                    .ok()
+                    .and_then(|arguments| arguments.data?.start_time);
                 let (thread, profile) = profiles.entry((pid, id)).or_default();
                 (*thread, profile.start_time) = (tid, start.or(event.ts).unwrap_or(0.0));
             }
             "ProfileChunk" => {
-                let Data { cpu_profile: mut chunk, mut time_deltas, .. } =
-                    arguments()?.data.unwrap_or_default();
+                let Data {
+                    cpu_profile: mut chunk,
+                    mut time_deltas,
+                    ..
+                } = arguments()?.data.unwrap_or_default();
                 let (_, profile) = profiles.entry((pid, id)).or_default();
                 if time_deltas.len() != chunk.samples.len() {
                     return Err("a ProfileChunk has not as many timeDeltas as samples".into());
@@ -104,11 +115,16 @@ fn convert(events: Vec<&RawValue>) -> Converted {
     }
     let mut recording = Recording::new();
     if profiles.is_empty() {
-        recording
-            .warn("the trace has no CPU profile; turn JavaScript samples on in the Performance panel".into());
+        recording.warn(
+            "the trace has no CPU profile; turn JavaScript samples on in the Performance panel"
+                .into(),
+        );
     }
     for (((pid, _), (tid, profile)), index) in profiles.into_iter().zip(0..) {
-        let thread = recording.thread(thread_names.get(&(pid, tid)).map_or("", String::as_str), index);
+        let thread = recording.thread(
+            thread_names.get(&(pid, tid)).map_or("", String::as_str),
+            index,
+        );
         profile.add_to(&mut recording, thread)?;
     }
     Ok(recording)

@@ -47,22 +47,43 @@ impl Machine {
 
     pub fn apply(&mut self, time: u64, record: Record, events: &[Attributes]) -> Result<()> {
         match record {
-            Record::Sample { event, pid, tid, period, chain } => {
+            Record::Sample {
+                event,
+                pid,
+                tid,
+                period,
+                chain,
+            } => {
                 return self.sample(time, &events[event], (pid, tid), period, &chain);
             }
             Record::Mapping(mapping) => self.map(&mapping),
             Record::Name { tid, name } => drop(self.thread_names.insert(tid, name)),
-            Record::Fork { pid, tid, parent_pid, parent_tid, inherits_maps } => {
+            Record::Fork {
+                pid,
+                tid,
+                parent_pid,
+                parent_tid,
+                inherits_maps,
+            } => {
                 self.exited.retain(|exit| exit.1 != tid);
-                self.thread_names.extend(self.thread_names.get(&parent_tid).cloned().map(|name| (tid, name)));
+                self.thread_names.extend(
+                    self.thread_names
+                        .get(&parent_tid)
+                        .cloned()
+                        .map(|name| (tid, name)),
+                );
                 if pid != parent_pid && inherits_maps {
-                    self.processes.insert(pid, self.processes.get(&parent_pid).cloned().unwrap_or_default());
+                    self.processes.insert(
+                        pid,
+                        self.processes.get(&parent_pid).cloned().unwrap_or_default(),
+                    );
                 }
             }
             Record::Exit { pid, tid } => {
                 self.exited.push_back((pid, tid));
-                if let Some((pid, tid)) =
-                    (self.exited.len() > REMEMBERED_EXITS).then(|| self.exited.pop_front()).flatten()
+                if let Some((pid, tid)) = (self.exited.len() > REMEMBERED_EXITS)
+                    .then(|| self.exited.pop_front())
+                    .flatten()
                 {
                     self.thread_names.remove(&tid);
                     if pid == tid {
@@ -97,7 +118,15 @@ impl Machine {
         }
         space.insert(
             start,
-            Region { end, module, base: if is_by_offset { start.wrapping_sub(mapping.offset) } else { 0 } },
+            Region {
+                end,
+                module,
+                base: if is_by_offset {
+                    start.wrapping_sub(mapping.offset)
+                } else {
+                    0
+                },
+            },
         );
     }
 
@@ -127,26 +156,45 @@ impl Machine {
                 .filter(|region| address < region.end);
             self.leaf_first.push(
                 match region.map(|region| (region.module, address.wrapping_sub(region.base))) {
-                    Some((module, place)) => *self.frames.entry((module, place)).or_insert_with(|| {
-                        let (name, kind) = self.modules.name(module, place);
-                        recording.frames.intern(&name, kind)
-                    }),
+                    Some((module, place)) => {
+                        *self.frames.entry((module, place)).or_insert_with(|| {
+                            let (name, kind) = self.modules.name(module, place);
+                            recording.frames.intern(&name, kind)
+                        })
+                    }
                     None => recording.frames.intern("[unknown]", unknown_kind),
                 },
             );
         }
         let thread = match self.thread_names.get(&tid) {
             Some(name) => recording.thread(name.trim(), tid.into()),
-            None => {
-                recording.thread(&if tid == 0 { "swapper".into() } else { format!(":{tid}") }, tid.into())
-            }
+            None => recording.thread(
+                &if tid == 0 {
+                    "swapper".into()
+                } else {
+                    format!(":{tid}")
+                },
+                tid.into(),
+            ),
         };
         if !event.has_time() {
             recording.clock = Clock::SampleOrder;
         }
-        let time = if event.has_time() { time } else { recording.len() as u64 * NANOS as u64 };
+        let time = if event.has_time() {
+            time
+        } else {
+            recording.len() as u64 * NANOS as u64
+        };
         let stack = perf_stack::intern(recording, thread, &mut self.leaf_first)?;
         let index = recording.event(&event.name, Measure::Period);
-        recording.push(index, Sample { time, value: period as f64, stack, thread })
+        recording.push(
+            index,
+            Sample {
+                time,
+                value: period as f64,
+                stack,
+                thread,
+            },
+        )
     }
 }

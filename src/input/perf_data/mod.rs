@@ -43,7 +43,9 @@ impl Earlier {
 }
 
 pub fn detect(head: &[u8]) -> bool {
-    [MAGIC, b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.starts_with(magic))
+    [MAGIC, b"2ELIFREP", b"PERFFILE"]
+        .iter()
+        .any(|magic| head.starts_with(magic))
 }
 
 pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
@@ -53,14 +55,22 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
             "this perf.data is big-endian or very old; run `perf script` on it, and give the text",
         ));
     };
-    let (is_pipe, name) = (Bytes(header).u64_le() == Some(PIPE_HEADER_BYTES), source.name.clone());
+    let (is_pipe, name) = (
+        Bytes(header).u64_le() == Some(PIPE_HEADER_BYTES),
+        source.name.clone(),
+    );
     let mut session = Session::default();
-    session.machine.modules.origin.written =
-        source.file.as_ref().and_then(|path| path.metadata().ok()?.modified().ok());
+    session.machine.modules.origin.written = source
+        .file
+        .as_ref()
+        .and_then(|path| path.metadata().ok()?.modified().ok());
     let mut read_pipe = |stream: &mut dyn Read, feed: Feed<'_>| {
         let mut stream = BufReader::with_capacity(1 << 16, stream);
-        io::copy(&mut stream.by_ref().take(PIPE_HEADER_BYTES), &mut io::sink())
-            .map_err(Error::reading(&name))?;
+        io::copy(
+            &mut stream.by_ref().take(PIPE_HEADER_BYTES),
+            &mut io::sink(),
+        )
+        .map_err(Error::reading(&name))?;
         session.read_records(&mut stream, Error::reading(&name), feed)
     };
     if is_pipe && feed.is_some() {
@@ -100,9 +110,10 @@ fn section(bytes: &mut Bytes<'_>) -> Option<(u64, u64)> {
 /// As much of a section as the file has.
 fn content(file: &mut File, (offset, size): (u64, u64)) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let read = file
-        .seek(SeekFrom::Start(offset))
-        .and_then(|_| file.take(size.min(MOST_SECTION_BYTES)).read_to_end(&mut bytes));
+    let read = file.seek(SeekFrom::Start(offset)).and_then(|_| {
+        file.take(size.min(MOST_SECTION_BYTES))
+            .read_to_end(&mut bytes)
+    });
     read.map_or_else(|_| Vec::new(), |_| bytes)
 }
 
@@ -110,9 +121,17 @@ fn content(file: &mut File, (offset, size): (u64, u64)) -> Vec<u8> {
 fn read_header(session: &mut Session, file: &mut File) -> Option<((u64, u64), u64)> {
     let header = content(file, (16, 88));
     let mut header = Bytes(&header);
-    let (entry_bytes, attributes, data) = (header.u64_le()?, section(&mut header)?, section(&mut header)?);
-    let features = section(&mut header).and_then(|_| header.u64_le()).unwrap_or(0);
-    let entry_bytes = usize::try_from(entry_bytes).ok().filter(|bytes| (80..=4096).contains(bytes))?;
+    let (entry_bytes, attributes, data) = (
+        header.u64_le()?,
+        section(&mut header)?,
+        section(&mut header)?,
+    );
+    let features = section(&mut header)
+        .and_then(|_| header.u64_le())
+        .unwrap_or(0);
+    let entry_bytes = usize::try_from(entry_bytes)
+        .ok()
+        .filter(|bytes| (80..=4096).contains(bytes))?;
     let mut id_bytes_left = MOST_SECTION_BYTES;
     for entry in content(file, attributes).chunks_exact(entry_bytes) {
         let (offset, size) = section(&mut Bytes(&entry[entry_bytes - 16..]))?;
@@ -137,30 +156,43 @@ fn read_file(
     }
     // perf fills in the size and appends the features when it stops, unless it is killed.
     let table = if size > 0 {
-        content(file, (start.saturating_add(size), u64::from(features.count_ones()) * 16))
+        content(
+            file,
+            (
+                start.saturating_add(size),
+                u64::from(features.count_ones()) * 16,
+            ),
+        )
     } else {
         Vec::new()
     };
     let mut table = Bytes(&table);
     for feature in (0..64).filter(|feature| features & 1 << feature != 0) {
         let is_whole = match section(&mut table) {
-            Some(place) if WANTED_FEATURES.contains(&feature) => {
-                session.add_feature(feature, Bytes(&content(file, place))).is_some()
-            }
+            Some(place) if WANTED_FEATURES.contains(&feature) => session
+                .add_feature(feature, Bytes(&content(file, place)))
+                .is_some(),
             place => place.is_some(),
         };
         session.is_damaged |= !is_whole;
     }
-    if let Some(mut machine) =
-        earlier.0.take_if(|machine| session.machine.modules.origin.continues(&machine.modules.origin))
-    {
-        (machine.modules.origin, machine.lost) = (std::mem::take(&mut session.machine.modules.origin), 0);
+    if let Some(mut machine) = earlier.0.take_if(|machine| {
+        session
+            .machine
+            .modules
+            .origin
+            .continues(&machine.modules.origin)
+    }) {
+        (machine.modules.origin, machine.lost) =
+            (std::mem::take(&mut session.machine.modules.origin), 0);
         session.machine = *machine;
     }
     let length = file.metadata().map_err(Error::reading(&source.name))?.len();
     session.is_damaged |= start.saturating_add(size) > length;
-    file.seek(SeekFrom::Start(start.min(length))).map_err(Error::reading(&source.name))?;
-    let mut records = BufReader::with_capacity(1 << 18, file.take(if size > 0 { size } else { u64::MAX }));
+    file.seek(SeekFrom::Start(start.min(length)))
+        .map_err(Error::reading(&source.name))?;
+    let mut records =
+        BufReader::with_capacity(1 << 18, file.take(if size > 0 { size } else { u64::MAX }));
     session.read_records(&mut records, Error::reading(&source.name), None)
 }
 
@@ -173,7 +205,12 @@ fn finish(
     let mut recording = session.machine.take_recording();
     let (mut warnings, mut is_unwound): (Vec<String>, bool) =
         (earlier.warning().into_iter().collect(), false);
-    if session.events.iter().any(records::Attributes::needs_unwinding) && recording.len() > 0 {
+    if session
+        .events
+        .iter()
+        .any(records::Attributes::needs_unwinding)
+        && recording.len() > 0
+    {
         let origin = &session.machine.modules.origin;
         let unwound = match file {
             // With no build ids to check, perf would take this machine's binaries for the recorded ones.
@@ -196,13 +233,13 @@ fn finish(
             units::counted(session.machine.lost as f64, "sample")
         ));
     }
-    warnings.extend(
-        (recording.clock == Clock::SampleOrder).then(|| {
-            "the samples have no timestamps, so they are sliced by their order; record with -T".into()
-        }),
-    );
+    warnings.extend((recording.clock == Clock::SampleOrder).then(|| {
+        "the samples have no timestamps, so they are sliced by their order; record with -T".into()
+    }));
     warnings.extend(session.is_damaged.then(|| source.cut_off_warning()));
-    warnings.into_iter().for_each(|warning| recording.warn(warning));
+    warnings
+        .into_iter()
+        .for_each(|warning| recording.warn(warning));
     earlier.0 = (!is_unwound).then(|| Box::new(session.machine));
     recording
 }

@@ -30,10 +30,12 @@ pub struct Origin {
 impl Origin {
     /// Whether this recording can be the next part of that one.
     pub fn continues(&self, earlier: &Self) -> bool {
-        let has_same_builds = self
-            .build_ids
-            .iter()
-            .all(|(path, id)| earlier.build_ids.get(path).is_none_or(|earlier| earlier == id));
+        let has_same_builds = self.build_ids.iter().all(|(path, id)| {
+            earlier
+                .build_ids
+                .get(path)
+                .is_none_or(|earlier| earlier == id)
+        });
         self.hostname.is_some()
             && (&self.hostname, &self.release) == (&earlier.hostname, &earlier.release)
             && has_same_builds
@@ -49,14 +51,19 @@ impl Origin {
     }
 
     fn has_our_kernel(&self) -> Option<bool> {
-        Some(same_id(self.build_ids.get(KERNEL)?, &local::kernel_build_id()?))
+        Some(same_id(
+            self.build_ids.get(KERNEL)?,
+            &local::kernel_build_id()?,
+        ))
     }
 }
 
 /// Old files pad a short build id with zeros.
 fn same_id(recorded: &[u8], actual: &[u8]) -> bool {
     !actual.is_empty()
-        && recorded.strip_prefix(actual).is_some_and(|padding| padding.iter().all(|&byte| byte == 0))
+        && recorded
+            .strip_prefix(actual)
+            .is_some_and(|padding| padding.iter().all(|&byte| byte == 0))
 }
 
 enum Table {
@@ -93,9 +100,17 @@ pub struct Modules {
 impl Modules {
     /// The mapping's module, and whether that is looked up by file offset rather than by address.
     pub fn of(&mut self, mapping: &Mapping) -> (ModuleId, bool) {
-        let is_anonymous = ["//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[heap]", "[stack", "[anon"]
-            .iter()
-            .any(|name| mapping.path.starts_with(name));
+        let is_anonymous = [
+            "//anon",
+            "/dev/zero",
+            "/anon_hugepage",
+            "/SYSV",
+            "[heap]",
+            "[stack",
+            "[anon",
+        ]
+        .iter()
+        .any(|name| mapping.path.starts_with(name));
         let (path, kind) = match mapping.path.strip_prefix(KERNEL) {
             Some(anchor) => {
                 self.kernel_anchor = (anchor.to_owned(), mapping.offset);
@@ -105,18 +120,25 @@ impl Modules {
             None if is_anonymous => (format!("/tmp/perf-{}.map", mapping.pid), FrameKind::Jit),
             None => (mapping.path.clone(), FrameKind::Native),
         };
-        let inode = if kind == FrameKind::Native { mapping.inode } else { 0 };
-        let id = *self.index.entry((path.clone(), inode, mapping.build_id.clone())).or_insert_with(|| {
-            self.list.push(Module {
-                path,
-                kind,
-                inode,
-                build_id: mapping.build_id.clone(),
-                table: None,
-                unresolved: 0,
+        let inode = if kind == FrameKind::Native {
+            mapping.inode
+        } else {
+            0
+        };
+        let id = *self
+            .index
+            .entry((path.clone(), inode, mapping.build_id.clone()))
+            .or_insert_with(|| {
+                self.list.push(Module {
+                    path,
+                    kind,
+                    inode,
+                    build_id: mapping.build_id.clone(),
+                    table: None,
+                    unresolved: 0,
+                });
+                self.list.len() as ModuleId - 1
             });
-            self.list.len() as ModuleId - 1
-        });
         (id, kind == FrameKind::Native)
     }
 
@@ -133,17 +155,26 @@ impl Modules {
         };
         module.unresolved += u64::from(name.is_none());
         let file_name = module.path.rsplit('/').next().unwrap_or_default();
-        let kind = if file_name.starts_with("jitted-") { FrameKind::Jit } else { module.kind };
+        let kind = if file_name.starts_with("jitted-") {
+            FrameKind::Jit
+        } else {
+            module.kind
+        };
         (
-            name.map_or_else(|| unresolved_name(&module.path), |name| demangle(&decode(name)).into_owned()),
+            name.map_or_else(
+                || unresolved_name(&module.path),
+                |name| demangle(&decode(name)).into_owned(),
+            ),
             kind,
         )
     }
 
     /// JIT maps grow while a live program runs.
     pub fn forget_incomplete_jit_maps(&mut self) {
-        for module in
-            self.list.iter_mut().filter(|module| module.kind == FrameKind::Jit && module.unresolved > 0)
+        for module in self
+            .list
+            .iter_mut()
+            .filter(|module| module.kind == FrameKind::Jit && module.unresolved > 0)
         {
             (module.table, module.unresolved) = (None, 0);
         }
@@ -153,7 +184,10 @@ impl Modules {
         let (origin, module) = (&self.origin, &self.list[id as usize]);
         match module.kind {
             FrameKind::Kernel => {
-                match self.kernel.get_or_insert_with(|| load_kernel(origin, &self.kernel_anchor)) {
+                match self
+                    .kernel
+                    .get_or_insert_with(|| load_kernel(origin, &self.kernel_anchor))
+                {
                     // Modules land somewhere else at each boot.
                     Ok((_, shift)) if *shift != 0 && module.path != KERNEL => {
                         Table::Missing("recorded before the last boot")
@@ -173,20 +207,35 @@ impl Modules {
 
     /// One warning about all that has no names.
     pub fn warning(&self) -> Option<String> {
-        let mut lacking: Vec<&Module> = self.list.iter().filter(|module| module.unresolved > 0).collect();
+        let mut lacking: Vec<&Module> = self
+            .list
+            .iter()
+            .filter(|module| module.unresolved > 0)
+            .collect();
         lacking.sort_by_key(|module| {
-            (!matches!(module.table, Some(Table::Missing(_))), std::cmp::Reverse(module.unresolved))
+            (
+                !matches!(module.table, Some(Table::Missing(_))),
+                std::cmp::Reverse(module.unresolved),
+            )
         });
         let describe = |module: &&Module| match module.table {
             Some(Table::Missing(reason)) => format!("{} ({reason})", module.path),
             _ => format!(
                 "parts of {} ({})",
                 module.path,
-                if module.kind == FrameKind::Jit { "incomplete" } else { "stripped" }
+                if module.kind == FrameKind::Jit {
+                    "incomplete"
+                } else {
+                    "stripped"
+                }
             ),
         };
         let named: Vec<String> = lacking.iter().take(3).map(describe).collect();
-        let more = if lacking.len() > 3 { format!(" and {} more", lacking.len() - 3) } else { String::new() };
+        let more = if lacking.len() > 3 {
+            format!(" and {} more", lacking.len() - 3)
+        } else {
+            String::new()
+        };
         let fix = if self.origin.is_this_machine() {
             "install their debug symbols"
         } else {
@@ -205,20 +254,31 @@ fn load_kernel(
     origin: &Origin,
     (anchor, recorded_address): &(String, u64),
 ) -> Result<(Arc<Symbols>, u64), &'static str> {
-    if !origin.has_our_kernel().unwrap_or_else(|| origin.is_this_machine()) {
+    if !origin
+        .has_our_kernel()
+        .unwrap_or_else(|| origin.is_this_machine())
+    {
         return Err("recorded on another kernel");
     }
     const HIDDEN: &str = "hidden; allow it with `sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1` and record again";
     let (symbols, address) = local::kernel_symbols(anchor).ok_or(HIDDEN)?;
     Ok((
         symbols.into(),
-        address.filter(|_| *recorded_address != 0).ok_or(HIDDEN)?.wrapping_sub(*recorded_address),
+        address
+            .filter(|_| *recorded_address != 0)
+            .ok_or(HIDDEN)?
+            .wrapping_sub(*recorded_address),
     ))
 }
 
 fn load_file(origin: &Origin, module: &Module) -> Table {
-    let (path, wanted) =
-        (Path::new(&module.path), module.build_id.as_ref().or(origin.build_ids.get(&module.path)));
+    let (path, wanted) = (
+        Path::new(&module.path),
+        module
+            .build_id
+            .as_ref()
+            .or(origin.build_ids.get(&module.path)),
+    );
     // A linker's new file often gets the inode of the one that it has just deleted.
     let is_newer = path
         .metadata()
@@ -230,7 +290,8 @@ fn load_file(origin: &Origin, module: &Module) -> Table {
         None => {
             origin.is_this_machine()
                 && !is_newer
-                && (module.inode == 0 || inode(path).is_none_or(|inode| inode as u32 == module.inode as u32))
+                && (module.inode == 0
+                    || inode(path).is_none_or(|inode| inode as u32 == module.inode as u32))
         }
     };
     let in_place = match module.path.as_str() {
@@ -239,9 +300,12 @@ fn load_file(origin: &Origin, module: &Module) -> Table {
     };
     // `perf record` keeps a copy of each binary, which outlives a rebuild.
     let cached = || {
-        let entry =
-            PathBuf::from(std::env::var_os("HOME")?).join(".debug/.build-id").join(build_id_path(wanted?));
-        ["elf", "vdso"].into_iter().find_map(|name| Binary::open(&entry.join(name), is_right))
+        let entry = PathBuf::from(std::env::var_os("HOME")?)
+            .join(".debug/.build-id")
+            .join(build_id_path(wanted?));
+        ["elf", "vdso"]
+            .into_iter()
+            .find_map(|name| Binary::open(&entry.join(name), is_right))
     };
     in_place.or_else(cached).map_or_else(
         || match (origin.is_this_machine(), path.exists()) {
@@ -255,7 +319,9 @@ fn load_file(origin: &Origin, module: &Module) -> Table {
 
 #[cfg(unix)]
 fn inode(path: &Path) -> Option<u64> {
-    path.metadata().ok().map(|file| std::os::unix::fs::MetadataExt::ino(&file))
+    path.metadata()
+        .ok()
+        .map(|file| std::os::unix::fs::MetadataExt::ino(&file))
 }
 
 #[cfg(not(unix))]

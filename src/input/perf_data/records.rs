@@ -74,8 +74,12 @@ pub enum Record {
 impl Attributes {
     pub fn parse(mut bytes: Bytes<'_>) -> Option<Self> {
         let (kind, _size, config) = (bytes.u32_le()?, bytes.u32_le()?, bytes.u64_le()?);
-        let (period, sample_type, read_format, flags) =
-            (bytes.u64_le()?, bytes.u64_le()?, bytes.u64_le()?, bytes.u64_le()?);
+        let (period, sample_type, read_format, flags) = (
+            bytes.u64_le()?,
+            bytes.u64_le()?,
+            bytes.u64_le()?,
+            bytes.u64_le()?,
+        );
         // Files that name their events overrule this.
         let known: &[&str] = match kind {
             0 => &[
@@ -98,9 +102,10 @@ impl Attributes {
             ],
             _ => &[],
         };
-        let name = known
-            .get(config as u32 as usize)
-            .map_or_else(|| format!("event-{kind}-{config:#x}"), |name| (*name).to_owned());
+        let name = known.get(config as u32 as usize).map_or_else(
+            || format!("event-{kind}-{config:#x}"),
+            |name| (*name).to_owned(),
+        );
         let is_frequency = flags & 1 << 10 != 0;
         Some(Self {
             name,
@@ -131,19 +136,31 @@ impl Attributes {
     /// The id that says which event a record is of. All events of a file keep it in the same place.
     pub fn id_in(&self, kind: u32, body: &[u8]) -> Option<u64> {
         let at = match (kind == SAMPLE, self.has(IDENTIFIER)) {
-            _ if !self.has(ID | IDENTIFIER) || (kind != SAMPLE && !self.has_trailer) => return None,
+            _ if !self.has(ID | IDENTIFIER) || (kind != SAMPLE && !self.has_trailer) => {
+                return None;
+            }
             (true, true) => 0,
             (true, false) => self.bytes_of(IP | TID | TIME | ADDR),
             (false, true) => body.len().checked_sub(8)?,
-            (false, false) => body.len().checked_sub(self.bytes_of(ID | STREAM_ID | CPU))?,
+            (false, false) => body
+                .len()
+                .checked_sub(self.bytes_of(ID | STREAM_ID | CPU))?,
         };
         Bytes(body.get(at..)?).u64_le()
     }
 
     /// The record's time, and the record if it matters here. `None` if it is damaged.
-    pub fn read(&self, event: usize, kind: u32, misc: u16, body: &[u8]) -> Option<(u64, Option<Record>)> {
+    pub fn read(
+        &self,
+        event: usize,
+        kind: u32,
+        misc: u16,
+        body: &[u8],
+    ) -> Option<(u64, Option<Record>)> {
         if kind == SAMPLE {
-            return self.sample(event, misc, Bytes(body)).map(|(time, sample)| (time, Some(sample)));
+            return self
+                .sample(event, misc, Bytes(body))
+                .map(|(time, sample)| (time, Some(sample)));
         }
         let from_end = self.bytes_of(TIME | ID | STREAM_ID | CPU | IDENTIFIER);
         let time = body
@@ -157,13 +174,25 @@ impl Attributes {
             1 | 10 => Record::Mapping(Box::new(mapping(Bytes(body), kind == 10, misc)?)),
             2 => Record::Lost(Bytes(body.get(8..)?).u64_le()?),
             13 => Record::Lost(bytes.u64_le()?),
-            3 => Record::Name { tid: id().and(id())?, name: bytes.c_string() },
+            3 => Record::Name {
+                tid: id().and(id())?,
+                name: bytes.c_string(),
+            },
             4 | 7 => {
                 let [pid, parent_pid, tid, parent_tid] = [id()?, id()?, id()?, id()?];
                 // perf marks the forks that it makes up for processes that were already running.
-                let fork =
-                    Record::Fork { pid, tid, parent_pid, parent_tid, inherits_maps: misc & 1 << 13 == 0 };
-                if kind == 4 { Record::Exit { pid, tid } } else { fork }
+                let fork = Record::Fork {
+                    pid,
+                    tid,
+                    parent_pid,
+                    parent_tid,
+                    inherits_maps: misc & 1 << 13 == 0,
+                };
+                if kind == 4 {
+                    Record::Exit { pid, tid }
+                } else {
+                    fork
+                }
             }
             _ => return Some((0, None)),
         };
@@ -171,28 +200,69 @@ impl Attributes {
     }
 
     fn sample(&self, event: usize, misc: u16, mut bytes: Bytes<'_>) -> Option<(u64, Record)> {
-        let mut field = |flag: u64| if self.has(flag) { bytes.u64_le() } else { Some(0) };
+        let mut field = |flag: u64| {
+            if self.has(flag) {
+                bytes.u64_le()
+            } else {
+                Some(0)
+            }
+        };
         let [_, ip, ids, time, _, _, _, _, period] =
             [IDENTIFIER, IP, TID, TIME, ADDR, ID, STREAM_ID, CPU, PERIOD].map(&mut field);
         if self.has(READ) {
             let words = |flags: u64| u64::from((self.read_format & flags).count_ones());
-            let counters = if self.read_format & 8 != 0 { bytes.u64_le()? } else { 1 };
-            bytes
-                .take(counters.checked_mul(1 + words(4 | 16))?.checked_add(words(1 | 2))?.checked_mul(8)?)?;
+            let counters = if self.read_format & 8 != 0 {
+                bytes.u64_le()?
+            } else {
+                1
+            };
+            bytes.take(
+                counters
+                    .checked_mul(1 + words(4 | 16))?
+                    .checked_add(words(1 | 2))?
+                    .checked_mul(8)?,
+            )?;
         }
-        let length = if self.has(CALLCHAIN) { bytes.u64_le()? } else { 0 };
-        let entries =
-            bytes.take(length.checked_mul(8)?)?.as_chunks().0.iter().map(|&entry| u64::from_le_bytes(entry));
-        let mut chain: Vec<u64> =
-            [if misc & 7 == 1 { KERNEL_CONTEXT } else { USER_CONTEXT }].into_iter().chain(entries).collect();
+        let length = if self.has(CALLCHAIN) {
+            bytes.u64_le()?
+        } else {
+            0
+        };
+        let entries = bytes
+            .take(length.checked_mul(8)?)?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&entry| u64::from_le_bytes(entry));
+        let mut chain: Vec<u64> = [if misc & 7 == 1 {
+            KERNEL_CONTEXT
+        } else {
+            USER_CONTEXT
+        }]
+        .into_iter()
+        .chain(entries)
+        .collect();
         if self.has(IP)
             && (!self.has(CALLCHAIN) || self.needs_unwinding())
             && chain.iter().all(|&entry| entry >= CONTEXT_MARKS)
         {
             chain.splice(1.., [ip?]);
         }
-        let period = if self.has(PERIOD) { period? } else { self.period };
-        Some((time?, Record::Sample { event, pid: ids? as i32, tid: (ids? >> 32) as i32, period, chain }))
+        let period = if self.has(PERIOD) {
+            period?
+        } else {
+            self.period
+        };
+        Some((
+            time?,
+            Record::Sample {
+                event,
+                pid: ids? as i32,
+                tid: (ids? >> 32) as i32,
+                period,
+                chain,
+            },
+        ))
     }
 }
 
@@ -202,8 +272,11 @@ fn mapping(mut bytes: Bytes<'_>, is_version_2: bool, misc: u16) -> Option<Mappin
     let identity = bytes.take(if is_version_2 { 32 } else { 0 })?;
     let has_build_id = is_version_2 && misc & 1 << 14 != 0;
     let build_id = has_build_id.then(|| identity[4..4 + usize::from(identity[0]).min(20)].to_vec());
-    let inode =
-        identity.get(8..).filter(|_| !has_build_id).and_then(|rest| Bytes(rest).u64_le()).unwrap_or(0);
+    let inode = identity
+        .get(8..)
+        .filter(|_| !has_build_id)
+        .and_then(|rest| Bytes(rest).u64_le())
+        .unwrap_or(0);
     Some(Mapping {
         pid,
         start,

@@ -42,8 +42,12 @@ pub struct Session {
 
 /// Type, misc and whole size.
 fn record_header(mut bytes: Bytes<'_>) -> Option<(u32, u16, usize)> {
-    Some((bytes.u32_le()?, bytes.u16_le()?, usize::from(bytes.u16_le()?)))
-        .filter(|header| header.2 >= HEADER_BYTES)
+    Some((
+        bytes.u32_le()?,
+        bytes.u16_le()?,
+        usize::from(bytes.u16_le()?),
+    ))
+    .filter(|header| header.2 >= HEADER_BYTES)
 }
 
 fn sized_string(bytes: &mut Bytes<'_>) -> Option<String> {
@@ -54,8 +58,12 @@ fn sized_string(bytes: &mut Bytes<'_>) -> Option<String> {
 impl Session {
     pub fn add_event(&mut self, attributes: Bytes<'_>, ids: &[u8]) -> Option<()> {
         self.events.push(Attributes::parse(attributes)?);
-        self.event_of_id
-            .extend(ids.as_chunks().0.iter().map(|&id| (u64::from_le_bytes(id), self.events.len() - 1)));
+        self.event_of_id.extend(
+            ids.as_chunks()
+                .0
+                .iter()
+                .map(|&id| (u64::from_le_bytes(id), self.events.len() - 1)),
+        );
         Some(())
     }
 
@@ -71,7 +79,9 @@ impl Session {
             EVENT_NAMES => {
                 let (count, attribute_bytes) = (bytes.u32_le()?, bytes.u32_le()?);
                 for event in self.events.iter_mut().take(count as usize) {
-                    let ids = bytes.take(attribute_bytes.into()).and_then(|_| bytes.u32_le())?;
+                    let ids = bytes
+                        .take(attribute_bytes.into())
+                        .and_then(|_| bytes.u32_le())?;
                     event.name = sized_string(&mut bytes)?;
                     bytes.take(u64::from(ids) * 8)?;
                 }
@@ -83,8 +93,16 @@ impl Session {
 
     fn add_build_id(&mut self, misc: u16, mut bytes: Bytes<'_>) -> Option<()> {
         let id = bytes.take(4).and_then(|_| bytes.take(24))?;
-        let length = if misc & 1 << 15 != 0 { usize::from(id[20]).min(20) } else { 20 };
-        self.machine.modules.origin.build_ids.insert(bytes.c_string(), id[..length].to_vec());
+        let length = if misc & 1 << 15 != 0 {
+            usize::from(id[20]).min(20)
+        } else {
+            20
+        };
+        self.machine
+            .modules
+            .origin
+            .build_ids
+            .insert(bytes.c_string(), id[..length].to_vec());
         Some(())
     }
 
@@ -145,7 +163,10 @@ impl Session {
             let settled = std::mem::replace(&mut self.settled_time, latest);
             return self.replay_until(settled);
         };
-        if self.jit_maps_read.is_none_or(|read| read.elapsed() > JIT_MAP_REFRESH) {
+        if self
+            .jit_maps_read
+            .is_none_or(|read| read.elapsed() > JIT_MAP_REFRESH)
+        {
             self.machine.modules.forget_incomplete_jit_maps();
             self.jit_maps_read = Some(Instant::now());
         }
@@ -159,15 +180,19 @@ impl Session {
         self.queue.sort_by_key(|queued| queued.0);
         let due = self.queue.partition_point(|queued| queued.0 <= time);
         self.queued_bytes = 0;
-        self.queue.drain(..due).try_for_each(|(time, record)| self.machine.apply(time, record, &self.events))
+        self.queue
+            .drain(..due)
+            .try_for_each(|(time, record)| self.machine.apply(time, record, &self.events))
     }
 
     fn inflate(&mut self, mut packed: &[u8]) -> Result<()> {
         let mut buffer = vec![0; 1 << 16];
         loop {
             self.decoder = self.decoder.take().or_else(|| Decoder::new().ok());
-            let Some(Ok(step)) =
-                self.decoder.as_mut().map(|decoder| decoder.run_on_buffers(packed, &mut buffer))
+            let Some(Ok(step)) = self
+                .decoder
+                .as_mut()
+                .map(|decoder| decoder.run_on_buffers(packed, &mut buffer))
             else {
                 self.is_damaged = true;
                 return Ok(());
@@ -177,7 +202,9 @@ impl Session {
             inflated.extend_from_slice(&buffer[..step.bytes_written]);
             let mut rest = Bytes(&inflated);
             while let Some((kind, misc, size)) = record_header(rest) {
-                let Some(record) = rest.take(size as u64) else { break };
+                let Some(record) = rest.take(size as u64) else {
+                    break;
+                };
                 self.record(kind, misc, &record[HEADER_BYTES..])?;
             }
             // No record is this long, so what is left will never become one.
@@ -199,13 +226,25 @@ impl Session {
             self.describe(kind, misc, Bytes(body))
         };
         self.is_damaged |= is_whole.is_none();
-        if self.queued_bytes > MOST_QUEUED_BYTES { self.replay_until(u64::MAX) } else { Ok(()) }
+        if self.queued_bytes > MOST_QUEUED_BYTES {
+            self.replay_until(u64::MAX)
+        } else {
+            Ok(())
+        }
     }
 
     fn enqueue(&mut self, kind: u32, misc: u16, body: &[u8]) -> Option<()> {
-        let id = self.events.first()?.id_in(kind, body).filter(|&id| id != 0 && self.events.len() > 1);
-        let event =
-            id.map_or(Some(0), |id| self.event_of_id.get(&id).copied().or((kind != SAMPLE).then_some(0)))?;
+        let id = self
+            .events
+            .first()?
+            .id_in(kind, body)
+            .filter(|&id| id != 0 && self.events.len() > 1);
+        let event = id.map_or(Some(0), |id| {
+            self.event_of_id
+                .get(&id)
+                .copied()
+                .or((kind != SAMPLE).then_some(0))
+        })?;
         let (time, record) = self.events[event].read(event, kind, misc, body)?;
         self.queued_bytes += body.len().min(1024) + size_of::<(u64, Record)>();
         self.queue.extend(record.map(|record| (time, record)));
@@ -222,7 +261,9 @@ impl Session {
             67 => self.add_build_id(misc, bytes),
             78 if bytes.u64_le()? == 2 => {
                 let event = bytes.u64_le().and_then(|id| self.event_of_id.get(&id));
-                event.into_iter().for_each(|&event| self.events[event].name = bytes.c_string());
+                event
+                    .into_iter()
+                    .for_each(|&event| self.events[event].name = bytes.c_string());
                 Some(())
             }
             80 => self.add_feature(bytes.u64_le()?, bytes),

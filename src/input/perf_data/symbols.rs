@@ -48,8 +48,10 @@ impl Symbols {
         });
         for index in 0..self.list.len() {
             let Symbol { start, end, .. } = self.list[index];
-            let next =
-                self.list.get(index + 1).map_or(start.saturating_add(LAST_SYMBOL_BYTES), |next| next.start);
+            let next = self
+                .list
+                .get(index + 1)
+                .map_or(start.saturating_add(LAST_SYMBOL_BYTES), |next| next.start);
             self.list[index].end = if end == start { next } else { end };
         }
         let badness = |symbol: &&Symbol| {

@@ -11,10 +11,17 @@ use crate::recording::Recording;
 /// The samples with their whole stacks, or why not.
 pub fn with_perf(file: &Path) -> Result<Recording, String> {
     let mut command = Command::new("perf");
-    command.args(["script", "-i"]).arg(Path::new(".").join(file));
-    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    command
+        .args(["script", "-i"])
+        .arg(Path::new(".").join(file));
+    let spawned = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let read = |child: &mut Child| {
-        let mut source = Source::open("perf script's output".into(), None, child.stdout.take()?).ok()?;
+        let mut source =
+            Source::open("perf script's output".into(), None, child.stdout.take()?).ok()?;
         perf_script::read(&mut source, &mut Context::default()).ok()
     };
     let (recording, status, complaints) = spawned

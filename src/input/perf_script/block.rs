@@ -37,7 +37,10 @@ struct Parser<'a> {
 }
 
 pub fn parse(block: &[u8]) -> Result<Parsed> {
-    let mut parser = Parser { known_lines: HashMap::with_capacity(block.len() / 400), ..Parser::default() };
+    let mut parser = Parser {
+        known_lines: HashMap::with_capacity(block.len() / 400),
+        ..Parser::default()
+    };
     for line in lines(block) {
         parser.parsed.lines += 1;
         parser.line(line)?;
@@ -58,7 +61,10 @@ pub fn one_line_untimed(line: &[u8]) -> Option<Header<'_>> {
 pub fn is_source_line(line: &[u8]) -> bool {
     let line = line.strip_suffix(b" (inlined)").unwrap_or(line);
     let located = line.ends_with(b"]")
-        || line.rsplit(|&byte| byte == b':').next().is_some_and(crate::input::text::is_digits);
+        || line
+            .rsplit(|&byte| byte == b':')
+            .next()
+            .is_some_and(crate::input::text::is_digits);
     matches!(line, [b' ', b' ', first, ..] if !first.is_ascii_whitespace()) && located
 }
 
@@ -66,20 +72,29 @@ impl<'a> Parser<'a> {
     fn line(&mut self, line: &'a [u8]) -> Result<()> {
         if line.is_empty() {
             // In a double-spaced file a blank line follows the header too, and then only the next header closes the sample.
-            self.is_double_spaced |=
-                self.leaf_first.is_empty() && self.open.as_ref().is_some_and(|header| header.time.is_some());
-            return if self.is_double_spaced { Ok(()) } else { self.close() };
+            self.is_double_spaced |= self.leaf_first.is_empty()
+                && self
+                    .open
+                    .as_ref()
+                    .is_some_and(|header| header.time.is_some());
+            return if self.is_double_spaced {
+                Ok(())
+            } else {
+                self.close()
+            };
         }
         if let Some(known) = self.known_lines.get(line).cloned() {
             self.add_frames(known);
             return Ok(());
         }
         let text = line.trim_ascii_start();
-        if text.starts_with(b"#") && Header::timed(line).is_none_or(|header| header.event.is_empty()) {
+        if text.starts_with(b"#")
+            && Header::timed(line).is_none_or(|header| header.event.is_empty())
+        {
             return Ok(());
         }
-        if let Some(header) =
-            Header::timed(line).or_else(|| (line[0] == b' ').then(|| one_line_untimed(line)).flatten())
+        if let Some(header) = Header::timed(line)
+            .or_else(|| (line[0] == b' ').then(|| one_line_untimed(line)).flatten())
         {
             self.close()?;
             // `--show-task-events` and its kin print records that are not samples.
@@ -95,7 +110,9 @@ impl<'a> Parser<'a> {
         // Unindented, `dd 700 cycles:` is a header and `ffffffff8103d0ca read (vmlinux)` a frame.
         let frame = Frame::parse(line)
             .filter(|frame| indented || frame.library.is_some() || first_word(line).0.len() >= 8)
-            .or_else(|| Frame::parse_loosely(line).filter(|frame| indented && frame.library.is_some()));
+            .or_else(|| {
+                Frame::parse_loosely(line).filter(|frame| indented && frame.library.is_some())
+            });
         match frame {
             Some(frame) => {
                 let start = self.known_frames.len() as u32;
@@ -122,8 +139,11 @@ impl<'a> Parser<'a> {
                 self.skip_candidate();
                 return self.parsed.skipped.add(self.parsed.lines);
             }
-            self.open =
-                Some(self.candidate.take().map_or_else(Header::default, |(line, _)| Header::untimed(line)));
+            self.open = Some(
+                self.candidate
+                    .take()
+                    .map_or_else(Header::default, |(line, _)| Header::untimed(line)),
+            );
         }
         match &self.known_frames[known.start as usize..known.end as usize] {
             [frame] => self.leaf_first.push(*frame),
@@ -132,7 +152,9 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_candidate(&mut self) {
-        let Some((line, number)) = self.candidate.take() else { return };
+        let Some((line, number)) = self.candidate.take() else {
+            return;
+        };
         let text = decode(line);
         if text.starts_with("Processed ") && text.contains(" lost ") {
             self.parsed.lost_notice = Some(text.into_owned());
@@ -145,17 +167,22 @@ impl<'a> Parser<'a> {
         self.is_double_spaced = false;
         // A sample whose call chain came back empty has no frames to vouch for its header.
         let bare = self.candidate.map(|(line, _)| Header::untimed(line));
-        if let Some(header) =
-            bare.filter(|h| self.timed_samples == 0 && h.tid != 0 && !h.event.is_empty() && h.rest.is_empty())
-        {
+        if let Some(header) = bare.filter(|h| {
+            self.timed_samples == 0 && h.tid != 0 && !h.event.is_empty() && h.rest.is_empty()
+        }) {
             (self.open, self.candidate) = (Some(header), None);
         }
         self.skip_candidate();
-        let Some(header) = self.open.take() else { return Ok(()) };
+        let Some(header) = self.open.take() else {
+            return Ok(());
+        };
         let recording = &mut self.parsed.recording;
         if header.time.is_some() && recording.clock == Clock::SampleOrder {
             // They were the remains of a sample whose header came before the file's start.
-            recording.events.iter_mut().for_each(|event| event.samples.clear());
+            recording
+                .events
+                .iter_mut()
+                .for_each(|event| event.samples.clear());
             recording.clock = Clock::Timestamps;
             self.parsed.skipped.add(1);
         }
@@ -163,13 +190,20 @@ impl<'a> Parser<'a> {
             Some(_) => self.timed_samples += 1,
             None => recording.clock = Clock::SampleOrder,
         }
-        if let Some(frame) = self.leaf_first.is_empty().then(|| Frame::after_payload(header.rest)).flatten() {
+        if let Some(frame) = self
+            .leaf_first
+            .is_empty()
+            .then(|| Frame::after_payload(header.rest))
+            .flatten()
+        {
             self.parsed.has_libraries |= frame.library.is_some();
             frame.intern(&mut recording.frames, &mut self.leaf_first);
         }
         let thread = recording.thread(&decode(header.comm), header.tid);
         let sample = Sample {
-            time: header.time.unwrap_or_else(|| recording.len() as u64 * NANOS as u64),
+            time: header
+                .time
+                .unwrap_or_else(|| recording.len() as u64 * NANOS as u64),
             value: header.period.map_or(1.0, |period| period as f64),
             stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
             thread,

@@ -13,7 +13,9 @@ pub struct Frame<'a> {
 
 /// Splits `symbol (library)`. Both parts can hold spaces and parentheses.
 fn split_library(text: &[u8]) -> (&[u8], Option<&[u8]>) {
-    let Some(inner) = text.strip_suffix(b")") else { return (text, None) };
+    let Some(inner) = text.strip_suffix(b")") else {
+        return (text, None);
+    };
     let mut depth = 0;
     let opens = |&byte: &u8| {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
@@ -37,7 +39,11 @@ impl<'a> Frame<'a> {
     pub fn parse_loosely(line: &'a [u8]) -> Option<Self> {
         let (address, rest) = first_word(line);
         let (symbol, library) = split_library(rest.trim_ascii_start());
-        (!address.is_empty()).then(|| Self { address, symbol: without_offset(symbol), library })
+        (!address.is_empty()).then(|| Self {
+            address,
+            symbol: without_offset(symbol),
+            library,
+        })
     }
 
     /// The frame at the end of a header line. A tracepoint's payload may precede it.
@@ -56,14 +62,19 @@ impl<'a> Frame<'a> {
 
     fn kind(&self) -> FrameKind {
         let library = self.library.unwrap_or_default();
-        let file = library.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let file = library
+            .rsplit(|&byte| byte == b'/')
+            .next()
+            .unwrap_or_default();
         if library.starts_with(b"[kernel")
             || file.starts_with(b"vmlinux")
             || file.ends_with(b".ko")
             || (self.address.len() == 16 && self.address.starts_with(b"ffff"))
         {
             FrameKind::Kernel
-        } else if (file.starts_with(b"perf-") && file.ends_with(b".map")) || file.starts_with(b"jitted-") {
+        } else if (file.starts_with(b"perf-") && file.ends_with(b".map"))
+            || file.starts_with(b"jitted-")
+        {
             FrameKind::Jit
         } else {
             FrameKind::Native
@@ -75,7 +86,10 @@ impl<'a> Frame<'a> {
         let (symbol, kind) = (decode(self.symbol), self.kind());
         // perf prints a bare `@plt` for a stub whose target it does not know.
         if matches!(&*symbol, "" | "[unknown]" | "@plt") {
-            leaf_first.push(frames.intern(&unresolved_name(&decode(self.library.unwrap_or_default())), kind));
+            leaf_first.push(frames.intern(
+                &unresolved_name(&decode(self.library.unwrap_or_default())),
+                kind,
+            ));
         } else if kind == FrameKind::Jit && symbol.contains("->") && symbol.contains(";::") {
             // perf-map-agent writes inlined Java methods as `outer->inner`.
             leaf_first.extend(symbol.rsplit("->").map(|name| frames.intern(name, kind)));

@@ -17,22 +17,39 @@ pub struct Header<'a> {
 /// Splits off the first word.
 pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_start();
-    text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()))
+    text.split_at(
+        text.iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(text.len()),
+    )
 }
 
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_end();
-    text.split_at(text.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1))
+    text.split_at(
+        text.iter()
+            .rposition(u8::is_ascii_whitespace)
+            .map_or(0, |space| space + 1),
+    )
 }
 
 fn number(digits: &[u8]) -> Option<u64> {
-    let append = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
-    is_digits(digits).then(|| digits.iter().try_fold(0, append)).flatten()
+    let append =
+        |value: u64, digit: &u8| value.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
+    is_digits(digits)
+        .then(|| digits.iter().try_fold(0, append))
+        .flatten()
 }
 
 /// `700`, `700/701` or `-1`.
 fn thread_id(word: &[u8]) -> Option<i64> {
-    let id = |part: &[u8]| if part == b"-1" { Some(-1) } else { number(part).map(|id| id as i64) };
+    let id = |part: &[u8]| {
+        if part == b"-1" {
+            Some(-1)
+        } else {
+            number(part).map(|id| id as i64)
+        }
+    };
     match word.iter().position(|&byte| byte == b'/') {
         Some(slash) => id(&word[..slash]).and(id(&word[slash + 1..])),
         None => id(word),
@@ -47,9 +64,15 @@ fn is_cpu(word: &[u8]) -> bool {
 fn timestamp(word: &[u8], unpadded: bool) -> Option<u64> {
     let point = word.iter().position(|&byte| byte == b'.' || byte == b',')?;
     let fraction = &word[point + 1..word.len().min(point + 10)];
-    let places = if unpadded { fraction.len().max(6) } else { fraction.len() };
+    let places = if unpadded {
+        fraction.len().max(6)
+    } else {
+        fraction.len()
+    };
     let nanos = number(fraction)? * 10_u64.pow(9 - places as u32);
-    number(&word[..point])?.checked_mul(1_000_000_000)?.checked_add(nanos)
+    number(&word[..point])?
+        .checked_mul(1_000_000_000)?
+        .checked_add(nanos)
 }
 
 impl<'a> Header<'a> {
@@ -57,23 +80,32 @@ impl<'a> Header<'a> {
     pub fn timed(line: &'a [u8]) -> Option<Self> {
         let ends_word = |&colon: &usize| line.get(colon + 1).is_none_or(u8::is_ascii_whitespace);
         let after_digit = |&colon: &usize| colon > 0 && line[colon - 1].is_ascii_digit();
-        memchr::memchr_iter(b':', line).filter(ends_word).filter(after_digit).find_map(|colon| {
-            let (before, word) = last_word(&line[..colon]);
-            let time = timestamp(word, before.trim_ascii().contains(&b'\t'))?;
-            let mut header = Self { time: Some(time), rest: &line[colon + 1..], ..Self::identity(before) };
-            let (word, after) = first_word(header.rest);
-            // A lone number before a symbol is an address, not a period.
-            let (next, _) = first_word(after);
-            if is_digits(word)
-                && (next.is_empty() || next.ends_with(b":") || super::frame::Frame::parse(after).is_some())
-            {
-                (header.period, header.rest) = (number(word), after);
-            }
-            if let ([event @ .., b':'], after) = first_word(header.rest) {
-                (header.event, header.rest) = (event, after);
-            }
-            Some(header)
-        })
+        memchr::memchr_iter(b':', line)
+            .filter(ends_word)
+            .filter(after_digit)
+            .find_map(|colon| {
+                let (before, word) = last_word(&line[..colon]);
+                let time = timestamp(word, before.trim_ascii().contains(&b'\t'))?;
+                let mut header = Self {
+                    time: Some(time),
+                    rest: &line[colon + 1..],
+                    ..Self::identity(before)
+                };
+                let (word, after) = first_word(header.rest);
+                // A lone number before a symbol is an address, not a period.
+                let (next, _) = first_word(after);
+                if is_digits(word)
+                    && (next.is_empty()
+                        || next.ends_with(b":")
+                        || super::frame::Frame::parse(after).is_some())
+                {
+                    (header.period, header.rest) = (number(word), after);
+                }
+                if let ([event @ .., b':'], after) = first_word(header.rest) {
+                    (header.event, header.rest) = (event, after);
+                }
+                Some(header)
+            })
     }
 
     /// A header without a timestamp. Almost any line reads as one, so the caller needs other evidence.
@@ -90,10 +122,15 @@ impl<'a> Header<'a> {
         let (others, last) = last_word(before);
         let (_, second_last) = last_word(others);
         let padded = before.trim_ascii_end().len() - others.trim_ascii_end().len() > 10;
-        let has_period =
-            is_digits(last) && (is_cpu(second_last) || (padded && thread_id(second_last).is_some()));
+        let has_period = is_digits(last)
+            && (is_cpu(second_last) || (padded && thread_id(second_last).is_some()));
         let period = if has_period { number(last) } else { None };
-        Self { period, event, rest, ..Self::identity(if has_period { others } else { before }) }
+        Self {
+            period,
+            event,
+            rest,
+            ..Self::identity(if has_period { others } else { before })
+        }
     }
 
     /// Reads `comm tid [cpu]` from the right.
@@ -101,7 +138,9 @@ impl<'a> Header<'a> {
         // `-F +misc` puts the processor's mode after the cpu.
         let is_mode = |word: &[u8]| matches!(word, b"K" | b"U" | b"H" | b"G" | b"g");
         let (before, word) = last_word(text);
-        if is_mode(word) && (is_cpu(last_word(before).1) || thread_id(last_word(before).1).is_some()) {
+        if is_mode(word)
+            && (is_cpu(last_word(before).1) || thread_id(last_word(before).1).is_some())
+        {
             text = before;
         }
         let (before, word) = last_word(text);
@@ -110,8 +149,15 @@ impl<'a> Header<'a> {
         }
         let (before, word) = last_word(text);
         match thread_id(word) {
-            Some(tid) => Self { comm: before.trim_ascii(), tid, ..Self::default() },
-            None => Self { comm: text.trim_ascii(), ..Self::default() },
+            Some(tid) => Self {
+                comm: before.trim_ascii(),
+                tid,
+                ..Self::default()
+            },
+            None => Self {
+                comm: text.trim_ascii(),
+                ..Self::default()
+            },
         }
     }
 }

@@ -19,19 +19,25 @@ const BLOCK_BYTES: usize = 1 << 19;
 
 pub fn detect(head: &[u8]) -> bool {
     let mut after_header = false;
-    lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")).any(|line| {
-        let is_frame = |frame: Frame<'_>| frame.library.is_some() || line.starts_with(b"\t") || after_header;
-        let is_sample = |header: Header<'_>| {
-            !header.event.is_empty() || header.rest.is_empty() || Frame::parse(header.rest).is_some()
-        };
-        let found = Header::timed(line).is_some_and(is_sample)
-            || block::one_line_untimed(line).is_some()
-            || (line.trim_ascii().iter().any(u8::is_ascii_whitespace)
-                && !line[line.len() - 1].is_ascii_digit()
-                && Frame::parse(line).is_some_and(is_frame));
-        after_header = line.ends_with(b":");
-        found
-    })
+    lines(head)
+        .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
+        .any(|line| {
+            let is_frame = |frame: Frame<'_>| {
+                frame.library.is_some() || line.starts_with(b"\t") || after_header
+            };
+            let is_sample = |header: Header<'_>| {
+                !header.event.is_empty()
+                    || header.rest.is_empty()
+                    || Frame::parse(header.rest).is_some()
+            };
+            let found = Header::timed(line).is_some_and(is_sample)
+                || block::one_line_untimed(line).is_some()
+                || (line.trim_ascii().iter().any(u8::is_ascii_whitespace)
+                    && !line[line.len() - 1].is_ascii_digit()
+                    && Frame::parse(line).is_some_and(is_frame));
+            after_header = line.ends_with(b":");
+            found
+        })
 }
 
 /// Where the last sample that is known to be complete ends: before the last timed header, or else after a blank line.
@@ -73,19 +79,31 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     } else {
         whole.recording.warn(source.cut_off_warning());
         // The cut may have fallen in the next sample's header, after a whole one.
-        let closed =
-            lines(&tail).enumerate().filter(|(_, line)| line.is_empty()).map(|(index, _)| index).last();
+        let closed = lines(&tail)
+            .enumerate()
+            .filter(|(_, line)| line.is_empty())
+            .map(|(index, _)| index)
+            .last();
         let end = closed.and_then(|index| memchr::memchr_iter(b'\n', &tail).nth(index));
         append(&mut whole, block::parse(&tail[..end.unwrap_or(0)])?)?;
     }
-    let Parsed { mut recording, skipped, lost_notice, .. } = whole;
+    let Parsed {
+        mut recording,
+        skipped,
+        lost_notice,
+        ..
+    } = whole;
     skipped.report(source, &mut recording);
     if let Some(notice) = lost_notice {
-        recording.warn(format!("perf lost samples ({notice}); record with a lower -F or a larger -m"));
+        recording.warn(format!(
+            "perf lost samples ({notice}); record with a lower -F or a larger -m"
+        ));
     }
     if recording.clock == Clock::SampleOrder {
         let fix = "add `time` to the fields of `perf script -F`";
-        recording.warn(format!("the text has no timestamps, so it is sliced by sample order; {fix}"));
+        recording.warn(format!(
+            "the text has no timestamps, so it is sliced by sample order; {fix}"
+        ));
     }
     Ok(recording)
 }
@@ -97,13 +115,20 @@ fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<(
     let mut parsed = Vec::new();
     loop {
         let join_and_read = || -> Result<Vec<Vec<u8>>> {
-            parsed.drain(..).try_for_each(|piece| append(whole, piece))?;
+            parsed
+                .drain(..)
+                .try_for_each(|piece| append(whole, piece))?;
             std::iter::from_fn(|| blocks.next(spares.pop().unwrap_or_default()).transpose())
                 .take(batch_size)
                 .collect()
         };
-        let parse =
-            || batch.par_iter().with_max_len(1).map(|block| block::parse(block)).collect::<Result<Vec<_>>>();
+        let parse = || {
+            batch
+                .par_iter()
+                .with_max_len(1)
+                .map(|block| block::parse(block))
+                .collect::<Result<Vec<_>>>()
+        };
         let (next, pieces) = rayon::join(join_and_read, parse);
         spares = std::mem::replace(&mut batch, next?);
         parsed = pieces?;
@@ -132,36 +157,65 @@ fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
 
 /// The outermost frame below the thread's name.
 fn outermost(recording: &Recording, stack: StackId) -> Option<&str> {
-    let is_code =
-        |&frame: &u32| !matches!(recording.frames.kind(frame), FrameKind::Thread | FrameKind::LostRoot);
-    recording.stacks.leaf_first(stack).filter(is_code).last().map(|frame| recording.frames.name(frame))
+    let is_code = |&frame: &u32| {
+        !matches!(
+            recording.frames.kind(frame),
+            FrameKind::Thread | FrameKind::LostRoot
+        )
+    };
+    recording
+        .stacks
+        .leaf_first(stack)
+        .filter(is_code)
+        .last()
+        .map(|frame| recording.frames.name(frame))
 }
 
 /// Whether the text's last sample is only the inner part of a stack. Editors drop the closing blank line too,
 /// so its absence alone proves nothing.
 fn is_cut_off(tail: &[u8], last: &Parsed, before: &Parsed) -> bool {
     // The indent of a frame that was cut off is no blank line.
-    let indent = tail.iter().rev().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
-    let tail = Some(&tail[..tail.len() - indent]).filter(|rest| rest.ends_with(b"\n")).unwrap_or(tail);
-    let Some(last_line) = lines(tail).last().filter(|line| !line.is_empty() && !line.starts_with(b"#"))
+    let indent = tail
+        .iter()
+        .rev()
+        .take_while(|&&byte| byte == b' ' || byte == b'\t')
+        .count();
+    let tail = Some(&tail[..tail.len() - indent])
+        .filter(|rest| rest.ends_with(b"\n"))
+        .unwrap_or(tail);
+    let Some(last_line) = lines(tail)
+        .last()
+        .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
     else {
         return false;
     };
     if !tail.ends_with(b"\n") {
-        let opens_library =
-            [b" (/", b" (["].iter().any(|opening| memchr::memmem::find(last_line, *opening).is_some());
+        let opens_library = [b" (/", b" (["]
+            .iter()
+            .any(|opening| memchr::memmem::find(last_line, *opening).is_some());
         let needs_library = opens_library || before.has_libraries || last.has_libraries;
-        let has_library = Frame::parse_loosely(last_line).is_some_and(|frame| frame.library.is_some());
-        if (needs_library && !has_library && !block::is_source_line(last_line)) || !last.skipped.is_empty() {
+        let has_library =
+            Frame::parse_loosely(last_line).is_some_and(|frame| frame.library.is_some());
+        if (needs_library && !has_library && !block::is_source_line(last_line))
+            || !last.skipped.is_empty()
+        {
             return true;
         }
     }
     let before = &before.recording;
-    let Some(sample) = last.recording.samples().last().filter(|_| last.skipped.is_empty()) else {
+    let Some(sample) = last
+        .recording
+        .samples()
+        .last()
+        .filter(|_| last.skipped.is_empty())
+    else {
         return false;
     };
     let Some(outer) = outermost(&last.recording, sample.stack) else {
-        return before.samples().last().is_some_and(|sample| outermost(before, sample.stack).is_some());
+        return before
+            .samples()
+            .last()
+            .is_some_and(|sample| outermost(before, sample.stack).is_some());
     };
     // A function that other samples only ever show being called is not where a stack starts.
     let (mut as_root, mut as_callee) = (false, false);
@@ -169,7 +223,8 @@ fn is_cut_off(tail: &[u8], last: &Parsed, before: &Parsed) -> bool {
         .filter(|&stack| before.frames.name(before.stacks.frame(stack)) == outer)
     {
         let caller = before.stacks.parent(stack);
-        let is_root = caller == ROOT || before.frames.kind(before.stacks.frame(caller)) == FrameKind::Thread;
+        let is_root =
+            caller == ROOT || before.frames.kind(before.stacks.frame(caller)) == FrameKind::Thread;
         (as_root, as_callee) = (as_root || is_root, as_callee || !is_root);
     }
     let lost_root = last

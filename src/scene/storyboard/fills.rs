@@ -11,7 +11,9 @@ impl Storyboard<'_> {
     pub(super) fn plain_fill(&self, span: &Span, rows: usize) -> Rgb {
         let function = self.profile.function(span.node);
         match self.spec.colors {
-            Colors::Fire => palette::heat(Colors::Fire, 0.08 + (span.depth * 12 / rows) as f32 * 0.05),
+            Colors::Fire => {
+                palette::heat(Colors::Fire, 0.08 + (span.depth * 12 / rows) as f32 * 0.05)
+            }
             _ if function.layer() == 0 => self.spec.inks.neutral,
             colors => palette::of_function(colors, function),
         }
@@ -21,14 +23,21 @@ impl Storyboard<'_> {
     pub(super) fn marking(&self, position: f64) -> impl Fn(&Span) -> Option<Rgb> {
         let captioned = captions::showing(&self.spec.captions, &self.windows, position)
             .and_then(|caption| caption.function);
-        let first_busy = self.windows.iter().position(|window| window.width > 0.0).unwrap_or(0);
+        let first_busy = self
+            .windows
+            .iter()
+            .position(|window| window.width > 0.0)
+            .unwrap_or(0);
         let reference = match self.spec.baseline {
             Some(Baseline::First) => self.widths(first_busy as f64),
             Some(Baseline::Previous) => self.widths((position - 1.0).max(0.0)),
             _ => Widths::new(),
         };
-        let total =
-            self.spec.baseline.and_then(|_| self.widths(position).first().map(|root| root.1)).unwrap_or(1.0);
+        let total = self
+            .spec
+            .baseline
+            .and_then(|_| self.widths(position).first().map(|root| root.1))
+            .unwrap_or(1.0);
         move |span| {
             let earlier = || {
                 reference
@@ -48,7 +57,10 @@ impl Storyboard<'_> {
             {
                 Some(self.spec.accent())
             } else {
-                self.spec.baseline.map(difference).map(palette::of_difference)
+                self.spec
+                    .baseline
+                    .map(difference)
+                    .map(palette::of_difference)
             }
         }
     }

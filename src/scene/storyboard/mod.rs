@@ -54,8 +54,11 @@ impl<'a> Storyboard<'a> {
         let stage = Stage::new(&spec, windows.len() > 1 && spec.clock != Clock::Profiles(1));
         let shortest_call = selection.duration() * CHART_VIEW * f64::from(spec.min_width.max(0.5))
             / f64::from(stage.graph.width);
-        let calls =
-            if spec.flamechart { chart::calls(selection, profile, shortest_call) } else { Vec::new() };
+        let calls = if spec.flamechart {
+            chart::calls(selection, profile, shortest_call)
+        } else {
+            Vec::new()
+        };
         let rows = Rows {
             area: stage.graph,
             height: 1,
@@ -83,9 +86,17 @@ impl<'a> Storyboard<'a> {
 
     /// The seconds that a flame chart shows: the first, and how many.
     fn chart_view(&self, position: f64) -> (f64, f64) {
-        let (start, end) = (self.windows[0].start, self.windows[self.windows.len() - 1].end);
+        let (start, end) = (
+            self.windows[0].start,
+            self.windows[self.windows.len() - 1].end,
+        );
         let length = ((end - start) * CHART_VIEW.max(1.0 / self.windows.len() as f64)).max(1e-6);
-        (start + (end - start - length).max(0.0) * position / (self.windows.len() - 1).max(1) as f64, length)
+        (
+            start
+                + (end - start - length).max(0.0) * position
+                    / (self.windows.len() - 1).max(1) as f64,
+            length,
+        )
     }
 
     fn widths(&self, position: f64) -> Widths {
@@ -105,14 +116,25 @@ impl<'a> Storyboard<'a> {
     }
 
     fn labeller(&self) -> Option<Labeller<'a>> {
-        self.spec
-            .labels
-            .then(|| Labeller::new(self.profile, self.typeface, self.spec.font_size, self.spec.raw))
+        self.spec.labels.then(|| {
+            Labeller::new(
+                self.profile,
+                self.typeface,
+                self.spec.font_size,
+                self.spec.raw,
+            )
+        })
     }
 
     fn settle(&self, rows: Rows) -> Look {
-        let damping = if self.spec.flamechart { 0.0 } else { f64::from(self.spec.damping) };
-        let labeller = self.labeller().filter(|_| rows.height as f32 >= self.spec.font_size);
+        let damping = if self.spec.flamechart {
+            0.0
+        } else {
+            f64::from(self.spec.damping)
+        };
+        let labeller = self
+            .labeller()
+            .filter(|_| rows.height as f32 >= self.spec.font_size);
         let mut settler = Settler {
             rows,
             min_width: self.spec.min_width.into(),
@@ -122,7 +144,10 @@ impl<'a> Storyboard<'a> {
         };
         let mut scenes = Vec::with_capacity(self.moments.len());
         for batch in self.moments.chunks(64) {
-            let laid_out: Vec<Vec<Span>> = batch.par_iter().map(|moment| self.spans(moment.0)).collect();
+            let laid_out: Vec<Vec<Span>> = batch
+                .par_iter()
+                .map(|moment| self.spans(moment.0))
+                .collect();
             for (spans, &(position, _)) in laid_out.iter().zip(batch) {
                 let marking = self.marking(position);
                 scenes.push(settler.settle(spans, |span| {
@@ -144,34 +169,56 @@ impl<'a> Storyboard<'a> {
 
     pub fn scene(&self, index: usize) -> Scene {
         let (position, seconds) = self.moments[index];
-        let chrome =
-            Chrome { spec: &self.spec, stage: &self.stage, typeface: self.typeface, windows: &self.windows };
+        let chrome = Chrome {
+            spec: &self.spec,
+            stage: &self.stage,
+            typeface: self.typeface,
+            windows: &self.windows,
+        };
         let mut scene = Scene::default();
         match &self.look {
-            Look::Fire(fire) => {
-                self.draw_fire(&mut scene, fire, position, self.spec.seconds_before + seconds)
-            }
+            Look::Fire(fire) => self.draw_fire(
+                &mut scene,
+                fire,
+                position,
+                self.spec.seconds_before + seconds,
+            ),
             Look::Bars(_, scenes) if scenes[index].is_empty() => chrome.idle(&mut scene),
             Look::Bars(rows, scenes) => self.draw_bars(&mut scene, rows, &scenes[index]),
         }
         let shown = if self.spec.flamechart {
             let windows = (self.windows.len() as f64 * CHART_VIEW).max(1.0);
-            let start =
-                (self.windows.len() as f64 - windows) * position / (self.windows.len() - 1).max(1) as f64;
+            let start = (self.windows.len() as f64 - windows) * position
+                / (self.windows.len() - 1).max(1) as f64;
             (start, start + windows)
         } else {
-            (if self.spec.cumulative { 0.0 } else { position }, position + 1.0)
+            (
+                if self.spec.cumulative { 0.0 } else { position },
+                position + 1.0,
+            )
         };
         if let (Look::Bars(rows, _), true) = (&self.look, self.spec.flamechart) {
-            let y = if rows.inverted { rows.area.y } else { rows.area.bottom() - rows.height + rows.gap };
+            let y = if rows.inverted {
+                rows.area.y
+            } else {
+                rows.area.bottom() - rows.height + rows.gap
+            };
             chrome.time_axis(
                 &mut scene,
-                Rect { y, height: rows.height - rows.gap, ..rows.area },
+                Rect {
+                    y,
+                    height: rows.height - rows.gap,
+                    ..rows.area
+                },
                 self.chart_view(position),
             );
         }
         chrome.heading(&mut scene);
-        chrome.notes(&mut scene, position, captions::showing(&self.spec.captions, &self.windows, position));
+        chrome.notes(
+            &mut scene,
+            position,
+            captions::showing(&self.spec.captions, &self.windows, position),
+        );
         chrome.timeline(&mut scene, shown);
         scene
     }
@@ -194,15 +241,17 @@ impl<'a> Storyboard<'a> {
             (!palette::burns(fire.colors))
                 .then(|| palette::of_function(fire.colors, self.profile.function(span.node)))
         };
-        let bricks = fire
-            .draw(scene, &self.spans(position), seconds, |span| marking(span).or_else(|| by_function(span)));
-        let Some(mut labeller) = self.labeller() else { return };
+        let bricks = fire.draw(scene, &self.spans(position), seconds, |span| {
+            marking(span).or_else(|| by_function(span))
+        });
+        let Some(mut labeller) = self.labeller() else {
+            return;
+        };
         // The logs hide the root.
         let is_visible = |depth: usize| depth > 0 || !self.spec.in_fireplace;
-        for brick in bricks
-            .iter()
-            .filter(|brick| brick.face.height as f32 >= self.spec.font_size && is_visible(brick.span.depth))
-        {
+        for brick in bricks.iter().filter(|brick| {
+            brick.face.height as f32 >= self.spec.font_size && is_visible(brick.span.depth)
+        }) {
             if let Some(label) = labeller.place(brick.span.node, 0, brick.face.width as i16, None) {
                 scene.texts.push(self.label_text(
                     brick.face.x + i32::from(label.x),
@@ -217,7 +266,10 @@ impl<'a> Storyboard<'a> {
     fn draw_bars(&self, scene: &mut Scene, rows: &Rows, bars: &[Bar]) {
         let labeller = self.labeller();
         // A flame chart has its time axis in the root's place.
-        for bar in bars.iter().filter(|bar| bar.row > 0 || !self.spec.flamechart) {
+        for bar in bars
+            .iter()
+            .filter(|bar| bar.row > 0 || !self.spec.flamechart)
+        {
             let rect = rows.rect(bar);
             if self.spec.needs_plates && !rows.is_seamless {
                 // The joints between boxes are one colour. Slivers of a picture there would glitter as they move.
@@ -226,10 +278,15 @@ impl<'a> Storyboard<'a> {
                     Role::Joint,
                     bar.id,
                     self.spec.inks.ground,
-                    Rect { width: i32::from(bar.right - bar.left), ..joint },
+                    Rect {
+                        width: i32::from(bar.right - bar.left),
+                        ..joint
+                    },
                 ));
             }
-            scene.shapes.push(Shape::block(Role::Bar, bar.id, bar.fill, rect));
+            scene
+                .shapes
+                .push(Shape::block(Role::Bar, bar.id, bar.fill, rect));
             if let (Some(label), Some(labeller)) = (bar.label, &labeller) {
                 scene.texts.push(self.label_text(
                     rows.area.x + i32::from(label.x),
@@ -240,8 +297,11 @@ impl<'a> Storyboard<'a> {
             }
             if bar.is_cut {
                 let top = rows.count as i32 * rows.height;
-                let stripes: &[(i32, i32)] =
-                    if self.spec.in_cells { &[(0, CELL_HEIGHT / 2)] } else { &[(0, 2), (4, 1)] };
+                let stripes: &[(i32, i32)] = if self.spec.in_cells {
+                    &[(0, CELL_HEIGHT / 2)]
+                } else {
+                    &[(0, 2), (4, 1)]
+                };
                 let stripe = |(&(from, height), half)| {
                     Shape::block(
                         Role::CutMark,
@@ -257,8 +317,14 @@ impl<'a> Storyboard<'a> {
 
     /// The part of the graph's width that is cut off at the top, on average.
     pub fn usual_cut(&self) -> f64 {
-        let Look::Bars(rows, scenes) = &self.look else { return 0.0 };
-        let cut = scenes.iter().flatten().filter(|bar| bar.is_cut).map(|bar| f64::from(bar.right - bar.left));
+        let Look::Bars(rows, scenes) = &self.look else {
+            return 0.0;
+        };
+        let cut = scenes
+            .iter()
+            .flatten()
+            .filter(|bar| bar.is_cut)
+            .map(|bar| f64::from(bar.right - bar.left));
         cut.sum::<f64>() / f64::from(rows.area.width) / scenes.len() as f64
     }
 }
