@@ -1,7 +1,5 @@
 //! The `flamereel` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    flamereel::run_command()
 }

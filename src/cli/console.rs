@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use crate::Error;
+use crate::common::printable::printable;
 use crossterm::style::Stylize;
-use flamereel::Error;
-use flamereel::internal::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub fn wants_color(stream: &impl IsTerminal) -> bool {
@@ -47,9 +47,10 @@ pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool)
 pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(
-            flamereel::internal::write_error(Path::new("standard output"), error),
-        ),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(crate::error::write_error(
+            Path::new("standard output"),
+            error,
+        )),
         _ => Ok(()),
     }
 }

@@ -5,8 +5,11 @@ use std::io::BufWriter;
 use std::ops::Range;
 use std::path::Path;
 
-use flamereel::Error;
-use flamereel::internal::{Selection, Slicing, Staging, write_error};
+use crate::Error;
+use crate::error::write_error;
+use crate::recording::Selection;
+use crate::recording::Slicing;
+use crate::reel::staging::Staging;
 
 use super::args::FoldArgs;
 use super::{console, render};

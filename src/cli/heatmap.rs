@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use flamereel::internal::{self, Depth, Rgb, decimal, round_step};
+use crate::cli::terminal::Depth;
+use crate::common::color::Rgb;
+use crate::common::units::decimal;
+use crate::common::units::round_step;
 
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 const GUTTER: usize = 9;
@@ -81,7 +84,7 @@ impl HeatMap {
         let density = (count as f32 / self.full as f32).min(1.0);
         match colors {
             Some(depth) if count > 0 => {
-                let color: Rgb = internal::heat(flamereel::Colors::Fire, 1.0 - 0.85 * density);
+                let color: Rgb = crate::scene::heat(crate::Colors::Fire, 1.0 - 0.85 * density);
                 format!(
                     "\x1b[{}m{}\x1b[0m",
                     depth.foreground(color),

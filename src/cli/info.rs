@@ -2,8 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use flamereel::Error;
-use flamereel::internal::{self, Depth, Named, Overview};
+use crate::Error;
+use crate::analysis::overview::Overview;
+use crate::cli::terminal::Depth;
+use crate::options::named::Named;
 use serde_json::json;
 use unicode_width::UnicodeWidthChar;
 
@@ -31,7 +33,7 @@ fn as_json(overview: &Overview<'_>, args: &InfoArgs) -> serde_json::Value {
             .map(|&(name, count)| json!({ "name": name, "samples": json_count(count) }))
             .collect::<Vec<_>>()
     };
-    let change = |change: &internal::Shift| {
+    let change = |change: &crate::analysis::overview::Shift| {
         let [before, after, start, end] = [
             change.before,
             change.after,
@@ -86,9 +88,9 @@ fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
     let width = terminal_width();
     let span = overview.range.as_ref().map(|range| range.end - range.start);
     let extent = span.map_or(", no timestamps".into(), |span| {
-        format!(" over {}", internal::seconds(span, span))
+        format!(" over {}", crate::common::units::seconds(span, span))
     });
-    let samples = internal::counted(
+    let samples = crate::common::units::counted(
         overview.samples,
         format!("{} sample", overview.event).trim_start(),
     );
@@ -131,7 +133,7 @@ fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
     let counts = |list: &[(&str, f64)]| {
         list.iter()
             .filter(|row| !row.0.is_empty())
-            .map(|&(name, count)| (internal::count(count), name.to_owned()))
+            .map(|&(name, count)| (crate::common::units::count(count), name.to_owned()))
             .collect()
     };
     section("Events", counts(&overview.events));
@@ -145,9 +147,12 @@ fn as_lines(overview: &Overview<'_>, args: &InfoArgs) -> Vec<String> {
             .map(|(name, share)| (format!("{:.1}%", share * 100.0), name.clone()))
             .collect(),
     );
-    let when = |change: &internal::Shift| {
+    let when = |change: &crate::analysis::overview::Shift| {
         span.map_or(String::new(), |span| {
-            format!("at {}", internal::seconds(change.during.start, span))
+            format!(
+                "at {}",
+                crate::common::units::seconds(change.during.start, span)
+            )
         })
     };
     section(
@@ -180,7 +185,10 @@ fn quoted(word: &str) -> String {
     if is_plain {
         word.to_owned()
     } else {
-        format!("'{}'", internal::printable(word).replace('\'', r"'\''"))
+        format!(
+            "'{}'",
+            crate::common::printable::printable(word).replace('\'', r"'\''")
+        )
     }
 }
 
@@ -216,15 +224,15 @@ fn suggested_command(overview: &Overview<'_>, args: &InfoArgs) -> String {
         .filter(|_| overview.range.is_some())
         .or(narrowed)
     {
-        let step = internal::round_step((range.end - range.start) / 20.0);
+        let step = crate::common::units::round_step((range.end - range.start) / 20.0);
         let (from, to) = (
             (range.start / step).floor() * step,
             ((range.end / step).floor() + 1.0) * step,
         );
         words.push(format!(
             "--from {} --to {}",
-            internal::decimal(from, step),
-            internal::decimal(to, step)
+            crate::common::units::decimal(from, step),
+            crate::common::units::decimal(to, step)
         ));
     }
     words.join(" ")

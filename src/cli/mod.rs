@@ -11,13 +11,14 @@ mod record;
 mod render;
 mod screen;
 mod signals;
+mod terminal;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::{Error, Recording};
 use clap::CommandFactory;
-use flamereel::{Error, Recording};
 
 use self::args::{Cli, Command};
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use flamereel::internal::{self, History, Theatre};
-use flamereel::{Error, Recording};
+use crate::cli::terminal::History;
+use crate::cli::terminal::Theatre;
+use crate::{Error, Recording};
 
 use super::args::PlayArgs;
 use super::console;
@@ -17,7 +18,7 @@ use super::screen::Screen;
 const SHORTEST_LIVE: Duration = Duration::from_millis(1500);
 
 fn terminal_error(error: io::Error) -> Error {
-    internal::write_error(Path::new("the terminal"), error)
+    crate::error::write_error(Path::new("the terminal"), error)
 }
 
 pub fn run(args: &PlayArgs) -> Result<(), Error> {
@@ -46,7 +47,7 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
     let mut stop = Stop::Again;
     while stop == Stop::Again {
         let cells = player.screen.measure().map_err(terminal_error)?;
-        let watch = |show: &internal::Show<'_>| {
+        let watch = |show: &crate::cli::terminal::Show<'_>| {
             warnings = show.warnings().to_vec();
             player.replay(show)
         };
@@ -64,7 +65,7 @@ fn follow_stream(theatre: &mut Theatre, player: &mut Player) -> Result<Option<Re
     let shared = Arc::new(Mutex::new(History::default()));
     let feed = Arc::clone(&shared);
     let reader = std::thread::spawn(move || {
-        internal::read_live(&mut |piece| {
+        crate::input::read_live(&mut |piece| {
             feed.lock()
                 .unwrap_or_else(PoisonError::into_inner)
                 .push(piece)

@@ -4,9 +4,9 @@ use std::io;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use crate::Loop;
+use crate::cli::terminal::Show;
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
-use flamereel::Loop;
-use flamereel::internal::Show;
 
 use super::screen::Screen;
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use flamereel::internal::{Scratch, write_error};
-use flamereel::{Error, Recording};
+use crate::common::scratch::Scratch;
+use crate::error::write_error;
+use crate::{Error, Recording};
 
 use super::args::RecordArgs;
 use super::render::{self, Job};

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use flamereel::internal::{self, Clip, Named, Output, sites};
-use flamereel::{Error, Options, Recording, Report};
+use crate::options::named::Named;
+use crate::plan::sites;
+use crate::reel::clip::Clip;
+use crate::reel::fit::Output;
+use crate::{Error, Options, Recording, Report};
 use serde_json::json;
 
 use super::args::RenderArgs;
@@ -66,7 +69,7 @@ pub fn protect_inputs(
             || (input.parent() == Some(&target)
                 && is_ours(&input.file_name().unwrap_or_default().to_string_lossy()))
     };
-    match internal::expand_directories(inputs)?
+    match crate::input::expand_directories(inputs)?
         .into_iter()
         .find(|input| input.canonicalize().is_ok_and(|input| is_replaced(&input)))
     {
@@ -156,7 +159,11 @@ impl<'a> Job<'a> {
             (_, true) => Ok(()),
             _ => console::result(|out| {
                 reports.iter().try_for_each(|report| {
-                    writeln!(out, "{}", internal::printable(&summary(report, seconds)))
+                    writeln!(
+                        out,
+                        "{}",
+                        crate::common::printable::printable(&summary(report, seconds))
+                    )
                 })
             }),
         }
@@ -171,15 +178,15 @@ fn summary(report: &Report, seconds: f64) -> String {
         duration,
         ..
     } = report;
-    let frames = internal::counted(report.frames as f64, "frame");
+    let frames = crate::common::units::counted(report.frames as f64, "frame");
     let length = if report.frames > 1 {
         format!("{frames}, {duration:.1} s")
     } else {
         frames
     };
     let (samples, windows) = (
-        internal::counted(report.samples, "sample"),
-        internal::counted(report.windows as f64, "window"),
+        crate::common::units::counted(report.samples, "sample"),
+        crate::common::units::counted(report.windows as f64, "window"),
     );
     let reduced = if report.reduced.is_empty() {
         String::new()
@@ -189,12 +196,12 @@ fn summary(report: &Report, seconds: f64) -> String {
     format!(
         "{}: {}, {width}x{height}, {length}, from {samples} in {windows} (took {seconds:.1} s){reduced}",
         output.display(),
-        internal::bytes(report.bytes)
+        crate::common::units::bytes(report.bytes)
     )
 }
 
 fn as_json(report: &Report) -> serde_json::Value {
-    let caption = |caption: &flamereel::Caption| {
+    let caption = |caption: &crate::Caption| {
         let (start, end) = (
             console::json_rounded(caption.start),
             console::json_rounded(caption.end),

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
+use crate::cli::terminal::Cell;
+use crate::cli::terminal::Depth;
+use crate::cli::terminal::Painter;
 use crossterm::{cursor, execute, style, terminal};
-use flamereel::internal::{Cell, Depth, Painter};
 
 /// Held while writing, so that nothing is drawn after a signal has restored the terminal.
 static IS_TAKEN: Mutex<bool> = Mutex::new(false);
@@ -75,7 +77,7 @@ impl Screen {
             .unwrap_or_default();
         if self.status != status && self.size.1 > 1 {
             status.clone_into(&mut self.status);
-            let shown: String = flamereel::internal::printable(status)
+            let shown: String = crate::common::printable::printable(status)
                 .chars()
                 .take(usize::from(self.size.0) - 1)
                 .collect();

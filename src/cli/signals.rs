@@ -16,7 +16,7 @@ pub fn install() {
             return HAS_ARRIVED.store(true, Ordering::SeqCst);
         }
         super::screen::restore();
-        flamereel::internal::abandon_all();
+        crate::common::scratch::abandon_all();
         std::process::exit(INTERRUPTED.into());
     });
 }

@@ -5,13 +5,13 @@ use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
 use super::{Encoded, Job};
-use crate::animation::Animation;
+use crate::common::child_process::converse;
 use crate::error::{Error, Result};
-use crate::named::Named;
 use crate::options::Loop;
+use crate::options::named::Named;
 use crate::plan::Format;
-use crate::program::converse;
-use crate::render::straight_pixels;
+use crate::raster::Animation;
+use crate::raster::straight_pixels;
 
 const INSTALL: &str = "install it (Debian and Ubuntu: apt install ffmpeg; macOS: brew install ffmpeg), or write .gif, .apng or .svg";
 

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
 use super::palette::{CLEAR, Palette, visible};
-use crate::animation::Animation;
-use crate::color::Rgb;
-use crate::render::{Pixel, pixels};
-use crate::spares::Spares;
+use crate::common::buffer_pool::BufferPool;
+use crate::common::color::Rgb;
+use crate::raster::Animation;
+use crate::raster::{Pixel, pixels};
 
 /// Pixels are compared with the background this many at a time.
 const RUN: usize = 16;
@@ -42,7 +42,7 @@ pub struct Indexer<'a> {
     backgrounds: Vec<OnceLock<(Pixmap, Vec<u8>)>>,
     /// Some of the background is see-through.
     pub see_through: bool,
-    lookups: Spares<Lookup>,
+    lookups: BufferPool<Lookup>,
 }
 
 impl<'a> Indexer<'a> {
@@ -64,7 +64,7 @@ impl<'a> Indexer<'a> {
             animation,
             backgrounds,
             see_through,
-            lookups: Spares::default(),
+            lookups: BufferPool::default(),
         };
         let mut used: Vec<usize> = (0..indexer.animation.timing.ticks)
             .map(|tick| indexer.animation.backdrop_frame(tick))

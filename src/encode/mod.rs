@@ -12,9 +12,9 @@ use std::path::Path;
 
 pub use self::indexed::Indexer;
 pub use self::png::frame_name;
-use crate::animation::Animation;
 use crate::error::Result;
 use crate::plan::Format;
+use crate::raster::Animation;
 
 /// Told how many frames are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

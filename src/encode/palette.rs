@@ -6,10 +6,10 @@ use quantette::wu::{BinnerF32x3, WuF32x3};
 use quantette::{PaletteCounts, PaletteSize};
 use rayon::prelude::*;
 
-use crate::animation::Animation;
-use crate::color::Rgb;
-use crate::render::background::Scenery;
-use crate::render::{self, Pixel};
+use crate::common::color::Rgb;
+use crate::raster::Animation;
+use crate::raster::background::Scenery;
+use crate::raster::{self, Pixel};
 
 /// Means "unchanged" in a later frame, and "see-through" in a whole one.
 pub const CLEAR: u8 = 0;
@@ -38,7 +38,7 @@ fn merged(mut all: Histogram, more: Histogram) -> Histogram {
 }
 
 pub fn visible(pixel: Pixel) -> Option<Rgb> {
-    let [r, g, b, alpha] = render::straight(pixel);
+    let [r, g, b, alpha] = raster::straight(pixel);
     (alpha >= 128).then_some(Rgb([r, g, b]))
 }
 
@@ -133,7 +133,7 @@ impl Palette {
 fn scene_colors(animation: &Animation<'_>) -> Vec<Rgb> {
     let count = |(mut solid, mut soft): (Histogram, Histogram), index: usize| {
         let scene = animation.scene(index);
-        let (fills, edges) = render::flat_colors(&scene);
+        let (fills, edges) = raster::flat_colors(&scene);
         fills.for_each(|color| *solid.entry(color).or_default() += 1);
         edges.for_each(|color| *soft.entry(color).or_default() += 1);
         (solid, soft)
@@ -178,7 +178,7 @@ fn pixel_colors(animation: &Animation<'_>) -> Vec<(Rgb, u32)> {
         .step_by(backdrop.len().div_ceil(16));
     let behind = behind.map(|frame| {
         count(
-            &mut render::pixels(&backdrop.bare(frame)).iter().step_by(step),
+            &mut raster::pixels(&backdrop.bare(frame)).iter().step_by(step),
             still_weight,
         )
     });
@@ -191,9 +191,9 @@ fn pixel_colors(animation: &Animation<'_>) -> Vec<(Rgb, u32)> {
                 .take(4)
                 .find(|&tick| timing.shot(tick).mix > 0.2)
                 .unwrap_or(tick);
-            let bare = render::pixels(backdrop.behind(animation.backdrop_frame(tick)));
+            let bare = raster::pixels(backdrop.behind(animation.backdrop_frame(tick)));
             animation.with_frame(tick, |frame| {
-                let pairs = render::pixels(frame).iter().zip(bare).step_by(step);
+                let pairs = raster::pixels(frame).iter().zip(bare).step_by(step);
                 count(
                     &mut pairs
                         .filter(|(pixel, bare)| pixel != bare)

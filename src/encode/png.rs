@@ -14,11 +14,11 @@ use tiny_skia::Pixmap;
 use super::delta::Crop;
 use super::indexed::Indexer;
 use super::{Encoded, Job};
-use crate::animation::Animation;
 use crate::error::{Error, Result};
-use crate::motion::Timing;
 use crate::options::Loop;
-use crate::render::{pixels, straight_pixels};
+use crate::plan::Timing;
+use crate::raster::Animation;
+use crate::raster::{pixels, straight_pixels};
 
 pub fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Result<Vec<u8>> {
     let (mut file, is_opaque) = (

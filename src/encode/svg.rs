@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
 use super::{Encoded, Job};
-use crate::animation::Animation;
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 use crate::error::{Error, Result};
 use crate::options::{Loop, Style, Transition};
-use crate::render::background::{FIREPLACE, GRATE, Scenery};
-use crate::render::{markup, pixels};
+use crate::raster::Animation;
+use crate::raster::background::{FIREPLACE, GRATE, Scenery};
+use crate::raster::{markup, pixels};
 use crate::scene::{Form, Rect, Role, Scene, Shape, Text, fireplace_camera};
 
 /// Key frames a second. The browser draws what is between them.

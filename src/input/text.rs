@@ -169,7 +169,7 @@ impl Skipped {
         if !self.is_empty() {
             let (name, lines) = (
                 source.name.display(),
-                crate::units::counted(self.count as f64, "line"),
+                crate::common::units::counted(self.count as f64, "line"),
             );
             recording.warn(format!(
                 "{name}: skipped {lines} that could not be read; the first is line {}",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::named::{Named, named_enum};
+use crate::options::named::{Named, named_enum};
 
 named_enum! {
     /// Named by their extension.

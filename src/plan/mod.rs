@@ -1,22 +1,24 @@
 //! Turns options, a site's rules and a reduction into definite settings for every stage.
 
 mod format;
+pub mod losses;
 mod reduction;
+mod schedule;
 pub mod sites;
 mod timing;
 
 pub use self::format::Format;
 pub use self::reduction::{LAST_LEVEL, Reduction};
+pub use self::schedule::Timing;
 pub use self::sites::Rules;
-use crate::clip::Clip;
-use crate::color::Rgb;
+use crate::analysis::windows::WindowSpec;
+use crate::common::color::Rgb;
 use crate::error::{Error, Result};
-use crate::graph::windows::WindowSpec;
 use crate::limits;
-use crate::motion::Timing;
 use crate::options::{Background, Colors, Diff, MotionOptions, Options, Scale, Style};
+use crate::raster::Pixel;
 use crate::recording::{Clock, Slicing};
-use crate::render::Pixel;
+use crate::reel::clip::Clip;
 use crate::scene::{Baseline, Inks, Rect, SceneSpec};
 
 const DEFAULT_SIZE: (u32, u32) = (960, 540);

@@ -2,8 +2,8 @@
 
 use super::Format;
 use crate::error::{Error, Result};
-use crate::named::Named;
 use crate::options::Target;
+use crate::options::named::Named;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {

@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::motion::Timing;
 use crate::options::{Loop, MotionOptions, Style, Transition};
+use crate::plan::Timing;
 
 const DEFAULT_FPS: f64 = 20.0;
 

@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::common::printable::printable;
 use crate::limits;
-use crate::printable::printable;
 
 pub type FrameId = u32;
 

@@ -16,9 +16,9 @@ pub use select::{SampleOptions, Selection, Weight, compile_regex};
 pub use slices::{Slice, Slicing};
 pub use stacks::{Children, ROOT, StackId, Stacks};
 
+use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::printable::printable;
 
 pub const NANOS: f64 = 1e9;
 

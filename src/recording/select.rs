@@ -7,9 +7,9 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::{Clock, Event, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
+use crate::common::units;
 use crate::error::{Error, Result};
-use crate::named::named_enum;
-use crate::units;
+use crate::options::named::named_enum;
 
 named_enum! {
     /// What a box's width is proportional to.

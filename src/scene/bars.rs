@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::Rect;
 use super::labels::{Label, Labeller};
 use super::layout::Span;
-use crate::color::Rgb;
-use crate::graph::NodeId;
+use crate::analysis::NodeId;
+use crate::common::color::Rgb;
 
 /// Kept for every scene of a clip, so it is small.
 #[derive(Clone, Copy, Debug)]

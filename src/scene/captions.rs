@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::graph::FunctionId;
-use crate::graph::windows::Window;
+use crate::analysis::FunctionId;
+use crate::analysis::windows::Window;
 
 #[derive(Clone, Debug)]
 pub struct Caption {

@@ -3,11 +3,11 @@
 use super::captions::{self, Caption};
 use super::stage::Stage;
 use super::{Baseline, CELL_HEIGHT, Rect, Role, Scene, SceneSpec, Shape, Text, palette};
-use crate::color::Rgb;
-use crate::graph::windows::Window;
+use crate::analysis::windows::Window;
+use crate::common::color::Rgb;
+use crate::common::units;
 use crate::recording::Clock;
-use crate::typeface::{CELL_WIDTH, Typeface};
-use crate::units;
+use crate::scene::typeface::{CELL_WIDTH, Typeface};
 
 pub struct Chrome<'a> {
     pub spec: &'a SceneSpec,

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::graph::{NodeId, Profile};
-use crate::typeface::Typeface;
+use crate::analysis::{NodeId, Profile};
+use crate::scene::typeface::Typeface;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Label {

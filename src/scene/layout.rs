@@ -1,7 +1,7 @@
 //! Places each visible node on the x axis, as parts of the graph's width.
 
-use crate::graph::chart::Call;
-use crate::graph::{Node, NodeId, Widths};
+use crate::analysis::chart::Call;
+use crate::analysis::{Node, NodeId, Widths};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Span {

@@ -12,13 +12,14 @@ mod stage;
 mod storyboard;
 #[cfg(test)]
 mod tests;
+pub mod typeface;
 
 pub use self::captions::Caption;
 pub use self::palette::{Inks, heat};
 pub use self::spec::{Baseline, SceneSpec};
 pub use self::stage::{CELL_HEIGHT, fireplace_camera};
 pub use self::storyboard::Storyboard;
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {

@@ -1,10 +1,10 @@
 //! Which colour each box and each piece of text has.
 
-use crate::color::Rgb;
-use crate::graph::Function;
+use crate::analysis::Function;
+use crate::common::color::Rgb;
+use crate::common::stable_hash::stable_hash;
 use crate::options::{Colors, Theme};
 use crate::recording::FrameKind;
-use crate::stable_hash::stable_hash;
 
 /// The colours around the graph.
 #[derive(Clone, Copy, Debug)]

@@ -2,10 +2,10 @@
 
 use super::captions::Caption;
 use super::{Inks, Rect, palette};
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 use crate::options::{Colors, Style};
 use crate::recording::Clock;
-use crate::typeface::CELL_WIDTH;
+use crate::scene::typeface::CELL_WIDTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Baseline {

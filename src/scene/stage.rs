@@ -2,7 +2,7 @@
 
 use super::{Rect, SceneSpec};
 use crate::options::Style;
-use crate::typeface::CELL_WIDTH;
+use crate::scene::typeface::CELL_WIDTH;
 
 /// A terminal cell's height in a scene's pixels.
 pub const CELL_HEIGHT: i32 = 2 * CELL_WIDTH;

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::{Form, Rect, Role, Scene};
-use crate::animation::Animation;
-use crate::clip::Clip;
-use crate::graph::widths_at;
+use crate::analysis::widths_at;
 use crate::options::{Options, Scale, Style};
 use crate::plan::{Format, Plan, Reduction, Rules};
+use crate::raster::Animation;
 use crate::recording::Recording;
+use crate::reel::clip::Clip;
 
 /// Bursts of different work, with pauses, recursion and pass-through frames.
 fn random_recording(random: &mut fastrand::Rng) -> Recording {

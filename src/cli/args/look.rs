@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use flamereel::{
+use crate::{
     Background, Colors, Diff, Error, Loop, Options, Recording, SampleOptions, Scale, Style, Theme,
     Transition, Weight,
 };
+use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::values::{self, named};
 
@@ -251,7 +251,7 @@ impl LookArgs {
             Some(name) if name.as_os_str() == "previous" => Some(Diff::Previous),
             Some(path) => Some(Diff::Against(Arc::new(Recording::read(&[path])?))),
         };
-        flamereel::internal::validate(&options)?;
+        crate::options::validate(&options)?;
         Ok(options)
     }
 }

@@ -7,8 +7,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::{Error, MaxSize, Options, Target};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use flamereel::{Error, MaxSize, Options, Target};
 
 use self::look::{LookArgs, SampleArgs};
 
@@ -202,7 +202,7 @@ impl RenderArgs {
     pub fn options(&self) -> Result<Options, Error> {
         let mut options = self.look.options()?;
         (options.max_size, options.target) = (self.max_size.unwrap_or_default(), self.target);
-        flamereel::internal::validate(&options)?;
+        crate::options::validate(&options)?;
         Ok(options)
     }
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::options::named::Named;
+use crate::plan::sites;
+use crate::{Background, MaxSize, Target};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use flamereel::internal::{Named, sites};
-use flamereel::{Background, MaxSize, Target};
 
 type Parsed<T> = Result<T, String>;
 

@@ -13,9 +13,9 @@ use super::delta::Crop;
 use super::indexed::Indexer;
 use super::palette::CLEAR;
 use super::{Encoded, Job};
+use crate::common::buffer_pool::BufferPool;
 use crate::error::{Error, Result};
 use crate::options::Loop;
-use crate::spares::Spares;
 
 /// The bytes around each frame's data: its control block and its descriptor.
 const FRAME_OVERHEAD: usize = 19;
@@ -51,7 +51,7 @@ impl Patch {
     /// What turns `before` into `after`, which differ only inside `crop`.
     fn between(
         indexer: &Indexer<'_>,
-        spares: &Spares<Spellings>,
+        spares: &BufferPool<Spellings>,
         before: &[u8],
         after: &[u8],
         crop: Crop,
@@ -82,7 +82,7 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>) -> Result<Encoded> {
         indexer,
     )
     .map_err(&failed)?;
-    let spares = Spares::default();
+    let spares = BufferPool::default();
     // The first is the last frame of the batch before.
     let mut frames = vec![Vec::new(); animation.batch_size(1).min(timing.ticks) + 1];
     for start in (0..timing.ticks).step_by(frames.len() - 1) {
@@ -131,7 +131,7 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
     };
     let steps = timing.ticks - 1;
     let sampled = steps.min(ESTIMATED_STEPS);
-    let spares = Spares::default();
+    let spares = BufferPool::default();
     let sample = |index: usize| {
         let tick = (2 * index + 1) * steps / (2 * sampled);
         // Between cuts nothing changes, so the cuts themselves are measured.

@@ -9,8 +9,8 @@ use super::Patch;
 use crate::encode::delta::Crop;
 use crate::encode::indexed::Indexer;
 use crate::encode::palette::CLEAR;
-use crate::motion::Timing;
 use crate::options::Loop;
+use crate::plan::Timing;
 
 /// A step of the way back, waiting in the spool file.
 struct Spooled {

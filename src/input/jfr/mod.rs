@@ -12,9 +12,10 @@ use self::types::{Cursor, Types};
 use super::Context;
 use super::binary::Bytes;
 use super::source::Source;
+use crate::common::units;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::recording::{FrameId, FrameKind, Measure, Recording, Sample, StackId};
-use crate::{limits, units};
 
 const MAGIC: &[u8] = b"FLR\0";
 const HEADER_BYTES: u64 = 68;

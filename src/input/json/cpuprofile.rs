@@ -247,7 +247,7 @@ impl Profile {
         if let untimed @ 1.. = self.samples.len().saturating_sub(self.time_deltas.len()) {
             recording.warn(format!(
                 "skipped {} without a time",
-                crate::units::counted(untimed as f64, "sample")
+                crate::common::units::counted(untimed as f64, "sample")
             ));
         }
         Ok(())

@@ -191,8 +191,9 @@ fn add_stubs<'d>(file: &object::File<'d, impl ReadRef<'d>>, symbols: &mut Symbol
             .and_then(|offset| (offset / word).checked_sub(3))
             .filter(|&index| index < count);
         if let (Some(index), RelocationTarget::Symbol(import)) = (index, relocation.target()) {
-            let name =
-                crate::demangle::demangle(imports.symbol_by_index(import).ok()?.name().ok()?);
+            let name = crate::common::demangle::demangle(
+                imports.symbol_by_index(import).ok()?.name().ok()?,
+            );
             symbols.add(
                 first.wrapping_add(index * STUB_BYTES),
                 STUB_BYTES,

@@ -20,10 +20,10 @@ use self::session::{Session, WANTED_FEATURES};
 use super::binary::Bytes;
 use super::source::Source;
 use super::{Context, Feed};
+use crate::common::scratch::Scratch;
+use crate::common::units;
 use crate::error::{Error, Result};
 use crate::recording::{Clock, Recording};
-use crate::staging::Scratch;
-use crate::units;
 
 const MAGIC: &[u8] = b"PERFILE2";
 const PIPE_HEADER_BYTES: u64 = 16;

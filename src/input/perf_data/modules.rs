@@ -10,7 +10,7 @@ use super::elf::{Binary, build_id_path};
 use super::local;
 use super::records::Mapping;
 use super::symbols::Symbols;
-use crate::demangle::demangle;
+use crate::common::demangle::demangle;
 use crate::input::perf_stack::unresolved_name;
 use crate::input::text::decode;
 use crate::recording::FrameKind;

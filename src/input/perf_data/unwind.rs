@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use crate::common::child_process::converse;
 use crate::input::source::Source;
 use crate::input::{Context, perf_script};
-use crate::program::converse;
 use crate::recording::Recording;
 
 /// The samples with their whole stacks, or why not.

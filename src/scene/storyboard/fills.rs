@@ -1,8 +1,8 @@
 //! Chooses each box's colour.
 
 use super::Storyboard;
-use crate::color::Rgb;
-use crate::graph::Widths;
+use crate::analysis::Widths;
+use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::scene::layout::Span;
 use crate::scene::{Baseline, captions, palette};

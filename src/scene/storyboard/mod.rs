@@ -14,13 +14,13 @@ use super::labels::Labeller;
 use super::layout::{self, Span};
 use super::stage::Stage;
 use super::{CELL_HEIGHT, Rect, Role, Scene, SceneSpec, Shape, Text, palette};
-use crate::color::Rgb;
-use crate::graph::chart::{self, Call};
-use crate::graph::windows::Window;
-use crate::graph::{Profile, Widths, widths_at};
+use crate::analysis::chart::{self, Call};
+use crate::analysis::windows::Window;
+use crate::analysis::{Profile, Widths, widths_at};
+use crate::common::color::Rgb;
 use crate::options::Style;
 use crate::recording::{Clock, Selection};
-use crate::typeface::Typeface;
+use crate::scene::typeface::Typeface;
 
 /// The part of the recording that a flame chart shows at once.
 const CHART_VIEW: f64 = 0.2;

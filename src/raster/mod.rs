@@ -1,5 +1,6 @@
 //! A scene becomes SVG, and resvg draws that over the background. Pixels are premultiplied RGBA.
 
+mod animation;
 mod backdrop;
 pub mod background;
 mod glyphs;
@@ -10,11 +11,12 @@ use std::sync::Arc;
 use resvg::usvg;
 use tiny_skia::{Pixmap, Transform};
 
+pub use self::animation::Animation;
 pub use self::backdrop::{Backdrop, Setting};
 use self::glyphs::Glyphs;
-use crate::color::Rgb;
+use crate::common::color::Rgb;
+use crate::scene::typeface::Typeface;
 use crate::scene::{Role, Scene, Shape};
-use crate::typeface::Typeface;
 
 pub type Pixel = [u8; 4];
 

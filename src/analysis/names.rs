@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::demangle::demangle;
+use crate::common::demangle::demangle;
 use crate::recording::{FrameKind, is_unresolved};
 
 /// V8 names a function once for each compiler tier: `JS:~f`, `JS:^f`, `JS:*f`, `LazyCompile:*f`.

@@ -1,10 +1,14 @@
 //! What the user asked for. `None` leaves a choice to the recording and the style.
 
+pub mod named;
+mod validate;
+
+pub use self::validate::validate;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::named::named_enum;
+use crate::options::named::named_enum;
 use crate::recording::{Recording, SampleOptions};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.

@@ -1,9 +1,9 @@
 //! Warns when a recording cannot make a good picture, and says how to get one that can.
 
-use super::Clip;
+use super::clip::Clip;
+use crate::common::units;
 use crate::options::Style;
 use crate::recording::{Clock, FrameKind, NANOS, is_unresolved};
-use crate::units;
 
 /// With fewer, the boxes' motion is mostly sampling noise.
 const FEWEST_SAMPLES: f64 = 300.0;

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Background;
 use crate::scene::fireplace_camera;
-use crate::typeface::Typeface;
+use crate::scene::typeface::Typeface;
 
 /// A fixed number, because pixels must not depend on the number of threads.
 const STRIPS: u32 = 4;

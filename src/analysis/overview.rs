@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::clip::describe_change;
+use crate::analysis::{Order, Profile, ProfileSpec};
 use crate::error::Result;
-use crate::graph::{Order, Profile, ProfileSpec};
 use crate::recording::{Clock, Recording, SampleOptions, Selection};
+use crate::reel::wording::describe_change;
 
 pub struct Shift {
     pub function: String,
@@ -48,7 +48,7 @@ impl<'a> Overview<'a> {
             baseline: None,
         };
         let profile = Profile::new(&selection, &spec)?;
-        let shift = |change: &crate::graph::Change| Shift {
+        let shift = |change: &crate::analysis::Change| Shift {
             function: profile.functions[change.function as usize].label.clone(),
             text: describe_change(&profile, change),
             before: change.before,

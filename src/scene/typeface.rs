@@ -8,10 +8,11 @@ use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
 use unicode_width::UnicodeWidthChar;
 
+use crate::common::printable::printable;
 use crate::error::{Error, Result};
-use crate::printable::printable;
 
-pub const EMBEDDED_FONT: &[u8] = include_bytes!("../assets/font/JetBrainsMono-Medium-subset.ttf");
+pub const EMBEDDED_FONT: &[u8] =
+    include_bytes!("../../assets/font/JetBrainsMono-Medium-subset.ttf");
 /// Drawn for a character that no font has.
 const STAND_IN: char = '□';
 /// A terminal cell's width in a scene's pixels.
@@ -74,7 +75,7 @@ impl Typeface {
         let mut faces = Vec::new();
         if let Some(path) = font {
             let face = Face {
-                data: Arc::new(crate::assets::read(path, "font")?),
+                data: Arc::new(crate::common::asset_file::read(path, "font")?),
                 index: 0,
             };
             if skrifa::FontRef::from_index(face.bytes(), 0)

@@ -6,9 +6,9 @@ use std::f32::consts::TAU;
 
 use super::layout::Span;
 use super::{Form, Point, Rect, Role, Scene, Shape, palette};
-use crate::color::Rgb;
+use crate::common::color::Rgb;
+use crate::common::stable_hash::stable_hash;
 use crate::options::Colors;
-use crate::stable_hash::stable_hash;
 
 /// What holds for a whole clip.
 #[derive(Clone, Copy, Debug)]

@@ -8,10 +8,11 @@ use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageRead
 use resvg::usvg;
 
 use super::glyphs::Fonts;
+use crate::common::asset_file;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::options::Background;
-use crate::typeface::Typeface;
-use crate::{assets, limits};
+use crate::scene::typeface::Typeface;
 
 pub const FIREPLACE: &str = include_str!("../../assets/fireplace.svg");
 /// The logs and the grate, which stand in front of the flames.
@@ -53,7 +54,7 @@ impl Scenery {
                 })
             }
             Background::File(path) => {
-                let bytes = assets::read(path, "background")?;
+                let bytes = asset_file::read(path, "background")?;
                 match image::guess_format(&bytes) {
                     Ok(format) => decode(&bytes, format, path).map(Self::Pictures),
                     Err(_) => parse_svg(&bytes, path, typeface, warnings).map(Self::Drawing),

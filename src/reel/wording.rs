@@ -1,12 +1,12 @@
 //! The clip's words: its heading, captions and alternative text.
 
-use super::Clip;
-use crate::graph::{Change, Profile};
+use super::clip::Clip;
+use crate::analysis::{Change, Profile};
+use crate::common::printable::printable;
+use crate::common::units;
 use crate::options::{Options, Style};
-use crate::printable::printable;
 use crate::recording::{Clock, Selection};
 use crate::scene::Caption;
-use crate::units;
 
 /// `dedupeScan 0% → 36%`
 pub fn describe_change(profile: &Profile, change: &Change) -> String {

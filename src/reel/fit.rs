@@ -1,21 +1,20 @@
 //! Drives all other stages to make the best file that is within a size limit.
 
-mod losses;
-mod search;
-
 use std::path::{Path, PathBuf};
 
-use self::search::Curve;
-use crate::animation::Animation;
-use crate::clip::Clip;
+use super::search::Curve;
+use crate::common::units;
 use crate::encode::{Encoded, Encoder, Job, Progress, ffmpeg, frame_name};
 use crate::error::{Error, Result};
-use crate::motion::Timing;
+use crate::limits;
 use crate::options::{Diff, Loop, MaxSize, Options};
+use crate::plan::Timing;
+use crate::plan::losses;
 use crate::plan::{Format, LAST_LEVEL, Plan, Reduction, Rules, sites};
-use crate::report::{Caption, Report};
-use crate::staging::Staging;
-use crate::{limits, units};
+use crate::raster::Animation;
+use crate::reel::clip::Clip;
+use crate::reel::report::{Caption, Report};
+use crate::reel::staging::Staging;
 
 const DEFAULT_GIF_LIMIT: u64 = 5_000_000;
 /// A reduced file should use at least this much of its limit.

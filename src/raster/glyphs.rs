@@ -7,9 +7,9 @@ use resvg::usvg;
 use tiny_skia::{Pixmap, Transform};
 
 use super::{Pixel, markup, pixels_mut};
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 use crate::scene::Text;
-use crate::typeface::Typeface;
+use crate::scene::typeface::Typeface;
 
 /// Text has this many steps of coverage above none. More would add little but GIF bytes.
 pub const COVERAGE_STEPS: u8 = 3;

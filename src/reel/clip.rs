@@ -1,20 +1,16 @@
 //! The work that is done once for a recording and its options, whatever the outputs and their sizes.
 
-mod advice;
-mod validate;
-mod wording;
-
 use std::sync::Arc;
 
-pub use self::validate::validate;
-pub use self::wording::describe_change;
+use super::{advice, wording};
+use crate::analysis::{Order, Profile, ProfileSpec};
 use crate::error::{Error, Result};
-use crate::graph::{Order, Profile, ProfileSpec};
+use crate::options::validate;
 use crate::options::{Background, Diff, Options, Style};
+use crate::raster::Setting;
 use crate::recording::{Clock, Recording, SampleOptions, Selection, compile_regex};
-use crate::render::Setting;
+use crate::scene::typeface::Typeface;
 use crate::scene::{Caption, Inks};
-use crate::typeface::Typeface;
 
 pub struct Clip<'a> {
     pub options: &'a Options,

@@ -1,8 +1,8 @@
 //! The one call tree of a clip: pass-through frames folded, siblings in their final order.
 
 use super::functions::{ALL, Function, FunctionId};
+use crate::common::stable_hash::stable_hash;
 use crate::recording::{Children, FrameKind, ROOT, StackId, Stacks};
-use crate::stable_hash::stable_hash;
 
 /// Nodes are numbered depth first, so a list sorted by id is in drawing order.
 pub type NodeId = u32;

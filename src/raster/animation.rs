@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
-use crate::clip::Clip;
+use crate::analysis::windows;
+use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
-use crate::graph::windows;
-use crate::motion::Timing;
 use crate::plan::Plan;
-use crate::render::{self, Backdrop, Renderer};
+use crate::plan::Timing;
+use crate::raster::{self, Backdrop, Renderer};
+use crate::reel::clip::Clip;
 use crate::scene::{Scene, Storyboard};
-use crate::spares::Spares;
 
 pub struct Animation<'a> {
     pub clip: &'a Clip<'a>,
@@ -19,7 +19,7 @@ pub struct Animation<'a> {
     pub coarseness: f32,
     pub storyboard: Storyboard<'a>,
     renderer: Renderer<'a>,
-    canvases: Spares<Pixmap>,
+    canvases: BufferPool<Pixmap>,
 }
 
 /// The scenes of a plan, and its timing over the windows that are left once idle ones are skipped.
@@ -61,7 +61,7 @@ impl<'a> Animation<'a> {
             coarseness: plan.coarseness,
             storyboard,
             renderer,
-            canvases: Spares::default(),
+            canvases: BufferPool::default(),
         })
     }
 
@@ -84,7 +84,7 @@ impl<'a> Animation<'a> {
     /// Draws a forward tick, and lends its pixels to `look`.
     pub fn with_frame<T>(&self, tick: usize, look: impl FnOnce(&Pixmap) -> T) -> T {
         let (shot, backdrop) = (self.timing.shot(tick), self.backdrop_frame(tick));
-        let blank = || render::blank(self.size);
+        let blank = || raster::blank(self.size);
         self.canvases.lend(blank, |canvas| {
             self.renderer
                 .draw(&self.scene(shot.scene), backdrop, canvas);
@@ -92,7 +92,7 @@ impl<'a> Animation<'a> {
                 self.canvases.lend(blank, |next| {
                     self.renderer
                         .draw(&self.scene(shot.scene + 1), backdrop, next);
-                    render::dissolve(canvas, next, shot.mix);
+                    raster::dissolve(canvas, next, shot.mix);
                 });
             }
             look(canvas)

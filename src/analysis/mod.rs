@@ -6,6 +6,7 @@ mod changes;
 pub mod chart;
 mod functions;
 mod names;
+pub mod overview;
 mod tally;
 mod tree;
 pub mod windows;

@@ -1,6 +1,6 @@
 //! Colours as a terminal takes them.
 
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {

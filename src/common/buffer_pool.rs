@@ -3,9 +3,9 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Each thread gets back its own, which are still in its core's cache.
-pub struct Spares<T>(Vec<Mutex<Vec<T>>>);
+pub struct BufferPool<T>(Vec<Mutex<Vec<T>>>);
 
-impl<T> Default for Spares<T> {
+impl<T> Default for BufferPool<T> {
     fn default() -> Self {
         Self(
             (0..rayon::current_num_threads())
@@ -15,7 +15,7 @@ impl<T> Default for Spares<T> {
     }
 }
 
-impl<T> Spares<T> {
+impl<T> BufferPool<T> {
     fn own(&self) -> MutexGuard<'_, Vec<T>> {
         let thread = rayon::current_thread_index().unwrap_or(0);
         self.0[thread % self.0.len()]

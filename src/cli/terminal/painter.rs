@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Depth;
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {

@@ -12,18 +12,18 @@ use unicode_width::UnicodeWidthChar;
 pub use self::depth::Depth;
 pub use self::live::History;
 pub use self::painter::{Cell, Painter};
-use crate::animation::Animation;
-use crate::clip::Clip;
-use crate::color::Rgb;
+use crate::common::color::Rgb;
 use crate::error::Result;
 use crate::limits;
-use crate::motion::Timing;
 use crate::options::{Loop, MotionOptions, Options};
+use crate::plan::Timing;
 use crate::plan::{Format, Plan, Reduction, Rules};
+use crate::raster::Animation;
+use crate::raster::{Setting, pixels};
 use crate::recording::{Clock, Recording, Selection};
-use crate::render::{Setting, pixels};
+use crate::reel::clip::Clip;
+use crate::scene::typeface::CELL_WIDTH;
 use crate::scene::{CELL_HEIGHT, Form, Role, Text};
-use crate::typeface::CELL_WIDTH;
 
 const FPS: f64 = 30.0;
 

@@ -21,7 +21,7 @@ macro_rules! named_enum {
         #[non_exhaustive]
         pub enum $name { $($(#[$variant_meta])* $variant,)+ }
 
-        impl $crate::named::Named for $name {
+        impl $crate::options::named::Named for $name {
             const NAMES: &'static [(&'static str, Self)] = &[$(($text, Self::$variant),)+];
         }
     };

@@ -1,0 +1,11 @@
+//! Small things that several stages use.
+
+pub mod asset_file;
+pub mod buffer_pool;
+pub mod child_process;
+pub mod color;
+pub mod demangle;
+pub mod printable;
+pub mod scratch;
+pub mod stable_hash;
+pub mod units;

@@ -1,0 +1,53 @@
+//! Temporary directories that neither a failure nor Ctrl-C leaves behind.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
+
+/// The directories in use, for a signal handler to remove.
+static OPEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub fn open_directories() -> MutexGuard<'static, Vec<PathBuf>> {
+    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes all unfinished work, and lets none be finished or begun. For a process that is about to exit.
+pub fn abandon_all() {
+    let directories = open_directories();
+    for directory in directories.iter() {
+        // Other threads may still be adding files.
+        let _ = (0..20).find(|_| fs::remove_dir_all(directory).is_ok() || !directory.exists());
+    }
+    std::mem::forget(directories);
+}
+
+/// A temporary directory that is removed when dropped, and on a signal.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new_in(parent: &Path) -> io::Result<Self> {
+        let mut open = open_directories();
+        // The error of `tempdir_in` names the temporary path, which would only confuse.
+        let directory = tempfile::Builder::new()
+            .prefix(".flamereel-")
+            .tempdir_in(parent)
+            .map_err(|error| io::Error::from(error.kind()))?;
+        open.push(directory.path().to_owned());
+        Ok(Self(directory))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let mut open = open_directories();
+        let _ = fs::remove_dir_all(self.path());
+        open.retain(|directory| directory != self.path());
+    }
+}
