@@ -17,15 +17,31 @@ impl Span {
     pub fn width(&self) -> f64 {
         self.right - self.left
     }
+
+    pub fn middle(&self) -> f64 {
+        (self.left + self.right) / 2.0
+    }
+}
+
+/// How a node's children stand on it.
+struct Spacing {
+    /// Before the first.
+    margin: f64,
+    /// How much room each takes for its width.
+    room: f64,
 }
 
 /// Children start at their parent's left edge, as in any flamegraph.
 pub fn left_aligned(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
-    place(widths, nodes, 0.0, |_| (0.0, 1.0))
+    place(widths, nodes, 0.0, |_| Spacing {
+        margin: 0.0,
+        room: 1.0,
+    })
 }
 
 /// Children stand in the middle of their parent, a little apart, so that towers part like flames.
 pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
+    /// The part of a parent's spare width that goes between its children.
     const BETWEEN_CHILDREN: f64 = 0.45;
     let mut of_children = vec![0.0; widths.len()];
     let mut path: Vec<usize> = Vec::new();
@@ -36,39 +52,55 @@ pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
         }
         path.push(index);
     }
-    let start = widths.first().map_or(0.0, |root| (1.0 - root.1) / 2.0);
+    let start = widths.first().map_or(0.0, |(_, root)| (1.0 - root) / 2.0);
     place(widths, nodes, start, |index| {
-        let (width, children) = (widths[index].1, of_children[index].max(f64::MIN_POSITIVE));
+        let (_, width) = widths[index];
+        let children = of_children[index].max(f64::MIN_POSITIVE);
         let between = ((width - children).max(0.0) * BETWEEN_CHILDREN).min(children);
-        ((width - children - between) / 2.0, 1.0 + between / children)
+        Spacing {
+            margin: (width - children - between) / 2.0,
+            room: 1.0 + between / children,
+        }
     })
 }
 
-/// `spacing` gives a node's margin before its children, and how much room each takes for its width.
+/// `spacing` is asked about each index of `widths`.
 fn place(
     widths: &Widths,
     nodes: &[Node],
     start: f64,
-    spacing: impl Fn(usize) -> (f64, f64),
+    spacing: impl Fn(usize) -> Spacing,
 ) -> Vec<Span> {
-    let mut cursors = vec![(start, 1.0)];
-    let span = |(index, &(node, width)): (usize, &(NodeId, f64))| {
+    /// Where the next box of a row goes.
+    struct Cursor {
+        at: f64,
+        room: f64,
+    }
+    let mut cursors = vec![Cursor {
+        at: start,
+        room: 1.0,
+    }];
+    let mut spans = Vec::with_capacity(widths.len());
+    for (index, &(node, width)) in widths.iter().enumerate() {
         let depth = usize::from(nodes[node as usize].depth).min(cursors.len() - 1);
-        let (cursor, room) = &mut cursors[depth];
-        let left = *cursor + width * (*room - 1.0) / 2.0;
-        *cursor += width * *room;
-        let (margin, room) = spacing(index);
+        let cursor = &mut cursors[depth];
+        let left = cursor.at + width * (cursor.room - 1.0) / 2.0;
+        cursor.at += width * cursor.room;
+        let Spacing { margin, room } = spacing(index);
         cursors.truncate(depth + 1);
-        cursors.push((left + margin, room));
-        Span {
+        cursors.push(Cursor {
+            at: left + margin,
+            room,
+        });
+        spans.push(Span {
             node,
             id: node,
             depth,
             left,
             right: left + width,
-        }
-    };
-    widths.iter().enumerate().map(span).collect()
+        });
+    }
+    spans
 }
 
 /// The calls that overlap `length` seconds from `start`.
@@ -91,7 +123,8 @@ pub fn in_view(calls: &[Call], nodes: &[Node], start: f64, length: f64) -> Vec<S
         .collect()
 }
 
-/// How many rows one moment needs, not counting spikes that together cover less than `ignored` of the graph.
+/// How many rows one moment needs, not counting spikes that together cover less than `ignored` of
+/// the graph.
 pub fn rows_needed(spans: &[Span], min_width: f64, ignored: f64) -> usize {
     let mut covered: Vec<f64> = Vec::new();
     for span in spans.iter().filter(|span| span.width() >= min_width) {

@@ -1,0 +1,80 @@
+//! The shape of one tongue of flame. Sheaths, embers, licks and sparks all have it.
+
+use std::f32::consts::TAU;
+
+use super::chance::{Purpose, Varied, chance};
+use super::moment::{Flicker, Moment};
+use crate::scene::Form;
+
+/// A control point of a tongue's side, as parts of its height and of its half width.
+struct Control {
+    rise: f32,
+    girth: f32,
+}
+
+const SIDE: [Control; 4] = [
+    Control {
+        rise: 0.0,
+        girth: 0.7,
+    },
+    Control {
+        rise: 0.26,
+        girth: 1.25,
+    },
+    Control {
+        rise: 0.62,
+        girth: 0.78,
+    },
+    Control {
+        rise: 0.82,
+        girth: 0.16,
+    },
+];
+const TIP: Control = Control {
+    rise: 1.0,
+    girth: 0.0,
+};
+
+/// A tongue's own writhing, on top of the draught.
+const CURL: Flicker = Flicker {
+    hertz: Varied {
+        least: 0.8,
+        spread: 0.6,
+        purpose: Purpose::CurlRate,
+    },
+    phase: Purpose::CurlPhase,
+    depth: 1.0,
+};
+/// How far the tip may curl, in half widths.
+const CURL_REACH: f32 = 0.8;
+/// Radians from foot to tip: about one S.
+const CURL_BEND: f32 = 6.0;
+
+pub struct Tongue {
+    /// Picks how it curls.
+    pub seed: u32,
+    pub across: f32,
+    /// How far up it starts.
+    pub foot: f32,
+    pub half_width: f32,
+    pub height: f32,
+}
+
+impl Tongue {
+    pub fn outline(&self, moment: &Moment<'_>) -> Form {
+        let swing = moment.flicker(&CURL, self.seed);
+        let bend_at_foot = TAU * chance(self.seed, Purpose::CurlShape);
+        let point = |&Control { rise, girth }: &Control, side: f32| {
+            let bend = (rise * CURL_BEND + bend_at_foot).sin();
+            let curl = self.half_width * CURL_REACH * rise * swing * bend;
+            let across = self.across + side * self.half_width * girth + curl;
+            let up = self.foot + rise * self.height;
+            moment.pixel(across + moment.sway(self.across, up), up)
+        };
+        Form::Tongue(std::array::from_fn(|index| match index {
+            0..4 => point(&SIDE[index], -1.0),
+            4 => point(&TIP, 0.0),
+            _ => point(&SIDE[8 - index], 1.0),
+        }))
+    }
+}
