@@ -12,13 +12,22 @@ pub struct Merging {
     pub keep_threads: bool,
 }
 
+impl Merging {
+    fn draws(self, kind: FrameKind) -> bool {
+        match kind {
+            FrameKind::LostRoot => !self.raw,
+            FrameKind::Thread => self.raw || self.keep_threads,
+            _ => true,
+        }
+    }
+}
+
 /// The weight of the selection's samples on each of its recording's stacks.
 pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
     let mut weights = vec![0.0; selection.recording.stacks.len()];
-    selection
-        .samples
-        .iter()
-        .for_each(|sample| weights[sample.stack as usize] += selection.work(sample));
+    for sample in selection.samples.iter() {
+        weights[sample.stack as usize] += selection.work(sample);
+    }
     weights
 }
 
@@ -33,10 +42,9 @@ pub fn merge(
     let stacks = &selection.recording.stacks;
     let drawn: Vec<Option<FunctionId>> = function_of
         .iter()
-        .map(|&function| match functions[function as usize].kind {
-            FrameKind::LostRoot => (!how.raw).then_some(function),
-            FrameKind::Thread => (how.raw || how.keep_threads).then_some(function),
-            _ => Some(function),
+        .map(|&function| {
+            how.draws(functions[function as usize].kind)
+                .then_some(function)
         })
         .collect();
     let mut call = |caller: StackId, frame: u32| {
@@ -45,10 +53,13 @@ pub fn merge(
         } else {
             calls.frame(caller)
         };
-        let is_new_row = |&function: &FunctionId| how.raw || function != caller_function;
-        let node = drawn[frame as usize]
-            .filter(is_new_row)
-            .map_or(caller, |function| calls.child(caller, function));
+        let node = match drawn[frame as usize] {
+            // Direct recursion stays in one row.
+            Some(function) if how.raw || function != caller_function => {
+                calls.child(caller, function)
+            }
+            _ => caller,
+        };
         calls.check_size().map(|()| node)
     };
     let mut weights = stack_weights(selection);
@@ -57,9 +68,10 @@ pub fn merge(
     }
     let mut node_of = vec![ROOT; stacks.len()];
     for stack in (1..stacks.len() as StackId).filter(|&stack| weights[stack as usize] > 0.0) {
-        node_of[stack as usize] = match how.reverse {
-            true => stacks.leaf_first(stack).try_fold(ROOT, &mut call)?,
-            false => call(node_of[stacks.parent(stack) as usize], stacks.frame(stack))?,
+        node_of[stack as usize] = if how.reverse {
+            stacks.leaf_first(stack).try_fold(ROOT, &mut call)?
+        } else {
+            call(node_of[stacks.parent(stack) as usize], stacks.frame(stack))?
         };
     }
     Ok(node_of)

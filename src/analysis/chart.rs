@@ -2,7 +2,12 @@
 
 use super::Profile;
 use super::tree::NodeId;
-use crate::recording::{NANOS, Selection};
+use crate::recording::{NANOS, Sample, Selection};
+
+/// In seconds, where the samples are all at one time.
+const FALLBACK_STEP: f64 = 1e-3;
+/// After a silence of more than this many usual steps, the thread was not running.
+const LONGEST_SILENCE: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Call {
@@ -15,58 +20,76 @@ pub struct Call {
 /// Calls of at least `shortest` seconds, each before those that it contains.
 pub fn calls(selection: &Selection<'_>, profile: &Profile, shortest: f64) -> Vec<Call> {
     let samples = &selection.samples;
+    let usual_step = usual_step(samples);
+    let mut chart = Chart {
+        shortest,
+        open: Vec::new(),
+        done: Vec::new(),
+    };
+    let mut path = Vec::new();
+    for (index, sample) in samples.iter().enumerate() {
+        let start = selection.seconds(sample.time);
+        path.clear();
+        if selection.work(sample) > 0.0 {
+            let leaf = profile.node_of[sample.stack as usize];
+            let parent = |&node: &NodeId| (node > 0).then(|| profile.nodes[node as usize].parent);
+            path.extend(std::iter::successors(Some(leaf), parent));
+            path.reverse();
+        }
+        chart.move_to(&path, start);
+
+        let end = selection
+            .seconds(selection.end_of(sample))
+            .max(start + usual_step);
+        let deadline = end + LONGEST_SILENCE * usual_step;
+        let next = samples.get(index + 1);
+        if next.is_none_or(|next| selection.seconds(next.time) > deadline) {
+            chart.move_to(&[], end);
+        }
+    }
+    let mut calls = chart.done;
+    calls.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.node.cmp(&b.node)));
+    calls
+}
+
+/// The median of the seconds between two samples.
+fn usual_step(samples: &[Sample]) -> f64 {
     let mut steps: Vec<u64> = samples
         .windows(2)
         .map(|pair| pair[1].time - pair[0].time)
         .filter(|&step| step > 0)
         .collect();
+    if steps.is_empty() {
+        return FALLBACK_STEP;
+    }
     let middle = steps.len() / 2;
-    let usual_step = if steps.is_empty() {
-        1e-3
-    } else {
-        *steps.select_nth_unstable(middle).1 as f64 / NANOS
-    };
-    let mut done: Vec<Call> = Vec::new();
-    let mut open: Vec<Call> = Vec::new();
-    let mut path = Vec::new();
-    let mut close = |open: &mut Vec<Call>, kept: usize, end: f64| {
-        done.extend(
-            open.drain(kept..)
-                .map(|call| Call { end, ..call })
-                .filter(|call| call.end - call.start >= shortest),
-        );
-    };
-    for (index, sample) in samples.iter().enumerate() {
-        let start = selection.seconds(sample.time);
-        let leaf =
-            Some(profile.node_of[sample.stack as usize]).filter(|_| selection.work(sample) > 0.0);
-        path.clear();
-        path.extend(std::iter::successors(leaf, |&node| {
-            (node > 0).then(|| profile.nodes[node as usize].parent)
-        }));
-        path.reverse();
-        let shared = open
-            .iter()
-            .zip(&path)
-            .take_while(|(call, node)| call.node == **node)
-            .count();
-        close(&mut open, shared, start);
-        open.extend(path[shared..].iter().map(|&node| Call {
-            node,
-            start,
-            end: start,
-        }));
-        // After a longer silence the thread was not running.
-        let end = selection
-            .seconds(selection.end_of(sample))
-            .max(start + usual_step);
-        if samples
-            .get(index + 1)
-            .is_none_or(|next| selection.seconds(next.time) > end + 4.0 * usual_step)
-        {
-            close(&mut open, 0, end);
+    let (_, median, _) = steps.select_nth_unstable(middle);
+    *median as f64 / NANOS
+}
+
+struct Chart {
+    shortest: f64,
+    /// The calls that are running, from the root.
+    open: Vec<Call>,
+    done: Vec<Call>,
+}
+
+impl Chart {
+    /// Ends the running calls that are not on `path`, and starts the rest of it.
+    fn move_to(&mut self, path: &[NodeId], time: f64) {
+        let pairs = self.open.iter().zip(path);
+        let shared = pairs.take_while(|(call, node)| call.node == **node).count();
+        for call in self.open.drain(shared..) {
+            if time - call.start >= self.shortest {
+                self.done.push(Call { end: time, ..call });
+            }
+        }
+        for &node in &path[shared..] {
+            self.open.push(Call {
+                node,
+                start: time,
+                end: time,
+            });
         }
     }
-    done.sort_by(|a, b| a.start.total_cmp(&b.start).then(a.node.cmp(&b.node)));
-    done
 }

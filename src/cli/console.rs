@@ -3,16 +3,19 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use crossterm::style::{StyledContent, Stylize};
+use indicatif::{ProgressBar, ProgressStyle};
+
 use crate::Error;
 use crate::common::printable::printable;
-use crossterm::style::Stylize;
-use indicatif::{ProgressBar, ProgressStyle};
+use crate::error::write_error;
+
+const STDOUT_BUFFER: usize = 1 << 16;
 
 pub fn wants_color(stream: &impl IsTerminal) -> bool {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    stream.is_terminal()
-        && !is_refused
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    stream.is_terminal() && !is_refused && !is_dumb
 }
 
 /// With stderr closed there is nobody to tell, so failures are ignored.
@@ -20,7 +23,7 @@ pub fn note(message: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(message));
 }
 
-fn labelled(label: crossterm::style::StyledContent<&str>, message: &str) {
+fn labelled(label: StyledContent<&str>, message: &str) {
     let label = if wants_color(&io::stderr()) {
         label.bold().to_string()
     } else {
@@ -34,8 +37,11 @@ pub fn error(message: &str) {
 }
 
 pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool) {
+    if quiet {
+        return;
+    }
     let mut shown = Vec::new();
-    for message in messages.into_iter().filter(|_| !quiet) {
+    for message in messages {
         if !shown.contains(&message) {
             labelled("warning:".yellow(), message);
             shown.push(message);
@@ -45,12 +51,11 @@ pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool)
 
 /// Writes a result to stdout. A reader that has had enough is no error.
 pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = io::BufWriter::with_capacity(STDOUT_BUFFER, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(crate::error::write_error(
-            Path::new("standard output"),
-            error,
-        )),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(write_error(Path::new("standard output"), error))
+        }
         _ => Ok(()),
     }
 }
@@ -69,42 +74,43 @@ pub fn json_rounded(value: f64) -> serde_json::Value {
 }
 
 /// A bar on stderr if that is a terminal. It leaves nothing behind.
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+}
 
 impl Progress {
     pub fn new(quiet: bool) -> Self {
-        Self(if quiet {
+        let bar = if quiet {
             ProgressBar::hidden()
         } else {
             ProgressBar::no_length()
-        })
+        };
+        Self { bar }
     }
 
     pub fn begin(&self, step: &str) {
-        self.0.unset_length();
+        self.bar.unset_length();
         self.restyle("{msg}");
-        self.0.set_message(printable(step).into_owned());
+        self.bar.set_message(printable(step).into_owned());
     }
 
     pub fn advance(&self, done: usize, total: usize) {
-        if self.0.length().is_none() {
+        if self.bar.length().is_none() {
             self.restyle("{msg} [{bar:30}] {pos}/{len} frames");
         }
-        self.0.set_length(total as u64);
-        self.0.set_position(done as u64);
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
     }
 
     fn restyle(&self, template: &str) {
-        self.0.set_style(
-            ProgressStyle::with_template(template)
-                .unwrap_or_else(|_| ProgressStyle::default_bar())
-                .progress_chars("=> "),
-        );
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        self.bar.set_style(style.progress_chars("=> "));
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

@@ -14,13 +14,17 @@ use super::args::RecordArgs;
 use super::render::{self, Job};
 use super::{console, signals};
 
-const INSTALL: &str = "install it (Debian: apt install linux-perf; Ubuntu: apt install linux-tools-generic; Fedora: dnf install perf)";
+const INSTALL: &str = "install it (Debian: apt install linux-perf; \
+    Ubuntu: apt install linux-tools-generic; Fedora: dnf install perf)";
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// How much of a complaint from perf is passed on.
+const QUOTED_LINES: usize = 2;
 
 pub fn run(args: &RecordArgs) -> Result<(), Error> {
-    let stem = args.command.first().map_or_else(
-        || format!("pid-{}", args.pid.unwrap_or(0)),
-        |program| render::default_stem(Path::new(program)),
-    );
+    let stem = match args.command.first() {
+        Some(program) => render::default_stem(Path::new(program)),
+        None => format!("pid-{}", args.pid.unwrap_or(0)),
+    };
     let job = Job::new(&args.render, &stem, &[])?;
     let file = reserve_beside(&job.paths[0])?;
     let recorded = record(args, &file).and_then(|status| match Recording::read(&[&file]) {
@@ -37,7 +41,8 @@ pub fn run(args: &RecordArgs) -> Result<(), Error> {
     job.run(|| Ok(recording))
 }
 
-/// Creates an empty `NAME.perf.data`, or `NAME-2.perf.data` and so on, so that no earlier recording is touched.
+/// Creates an empty `NAME.perf.data`, or `NAME-2.perf.data` and so on, so that no earlier recording
+/// is touched.
 fn reserve_beside(output: &Path) -> Result<PathBuf, Error> {
     let stem = output.file_stem().unwrap_or("recording".as_ref());
     let mut creation = OpenOptions::new();
@@ -56,31 +61,21 @@ fn reserve_beside(output: &Path) -> Result<PathBuf, Error> {
         let path = output.with_file_name(name);
         match creation.open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            opened => {
-                return opened
-                    .map(|_| path.clone())
-                    .map_err(|error| write_error(&path, error));
-            }
+            Err(error) => return Err(write_error(&path, error)),
+            Ok(_) => return Ok(path),
         }
     }
 }
 
 fn perf(args: &RecordArgs, file: &Path) -> Command {
     let mut perf = Command::new("perf");
-    perf.args([
-        "record",
-        "--call-graph",
-        &args.call_graph,
-        "-F",
-        &args.frequency.to_string(),
-        "-o",
-    ])
-    .arg(Path::new(".").join(file));
-    perf.args(
-        args.pid
-            .into_iter()
-            .flat_map(|pid| ["-p".into(), pid.to_string()]),
-    );
+    perf.arg("record");
+    perf.arg("--call-graph").arg(&args.call_graph);
+    perf.arg("-F").arg(args.frequency.to_string());
+    perf.arg("-o").arg(Path::new(".").join(file));
+    if let Some(pid) = args.pid {
+        perf.arg("-p").arg(pid.to_string());
+    }
     perf
 }
 
@@ -93,43 +88,49 @@ fn record(args: &RecordArgs, file: &Path) -> Result<ExitStatus, Error> {
     if args.render.reporting.json {
         perf.stdout(io::stderr());
     }
-    let supervise = |is_interrupted: &dyn Fn() -> bool| {
-        let mut child = perf.spawn()?;
-        // The time counts from when perf is ready, which it shows by writing its header.
-        let (mut started, mut is_stopping) = (None, false);
-        loop {
-            if let Some(status) = child.try_wait()? {
-                return Ok(status);
-            }
-            started = started.or_else(|| {
-                file.metadata()
-                    .is_ok_and(|file| file.len() > 0)
-                    .then(Instant::now)
-            });
-            let is_due = started
-                .zip(args.time)
-                .is_some_and(|(started, time)| started.elapsed() >= time);
-            if !is_stopping && (is_due || is_interrupted()) {
-                is_stopping = true;
-                interrupt(&mut child)?;
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    };
-    signals::deferred(supervise).map_err(|error: io::Error| {
+    let status = signals::deferred(|is_interrupted| {
+        supervise(perf.spawn()?, file, args.time, is_interrupted)
+    });
+    status.map_err(|error| {
         Error::Program(format!(
             "record needs perf, which cannot be run ({error}); {INSTALL}"
         ))
     })
 }
 
+/// Waits for perf, and stops it after `time` or on a signal.
+fn supervise(
+    mut perf: Child,
+    file: &Path,
+    time: Option<Duration>,
+    is_interrupted: &dyn Fn() -> bool,
+) -> io::Result<ExitStatus> {
+    let mut started = None;
+    let mut is_stopping = false;
+    loop {
+        if let Some(status) = perf.try_wait()? {
+            return Ok(status);
+        }
+        // The time counts from when perf is ready, which it shows by writing its header.
+        if started.is_none() && file.metadata().is_ok_and(|file| file.len() > 0) {
+            started = Some(Instant::now());
+        }
+        let is_due = started
+            .zip(time)
+            .is_some_and(|(started, time)| started.elapsed() >= time);
+        if !is_stopping && (is_due || is_interrupted()) {
+            is_stopping = true;
+            interrupt(&mut perf)?;
+        }
+        std::thread::sleep(POLL_INTERVAL);
+    }
+}
+
 /// perf finishes its file when it is interrupted.
 #[cfg(unix)]
 fn interrupt(child: &mut Child) -> io::Result<()> {
-    Ok(rustix::process::kill_process(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::INT,
-    )?)
+    use rustix::process::{Pid, Signal, kill_process};
+    Ok(kill_process(Pid::from_child(child), Signal::INT)?)
 }
 
 #[cfg(not(unix))]
@@ -137,54 +138,54 @@ fn interrupt(child: &mut Child) -> io::Result<()> {
     child.kill()
 }
 
-/// perf shares its stderr with the program, so it is asked again, about a program that does nothing.
 fn explain_failure(args: &RecordArgs, status: ExitStatus) -> Error {
-    let probe = Scratch::new_in(&std::env::temp_dir()).and_then(|scratch| {
-        perf(args, &scratch.path().join("probe"))
-            .args(["--", "true"])
-            .stdin(Stdio::null())
-            .output()
-    });
-    let complaint = probe
-        .ok()
-        .filter(|probe| !probe.status.success())
-        .map(|probe| String::from_utf8_lossy(&probe.stderr).into_owned());
-    let is_refusal = |text: &str| {
-        ["perf_event_paranoid", "Permission", "not permitted"]
-            .iter()
-            .any(|words| text.contains(words))
-    };
-    Error::Program(match (complaint, args.command.first()) {
-        (Some(text), _) if is_refusal(&text) => {
-            let level = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid")
-                .map_or("unknown".into(), |level| level.trim().to_owned());
-            format!(
-                "the kernel does not let perf record (kernel.perf_event_paranoid is {level}); run `sudo sysctl kernel.perf_event_paranoid=1`. \
-                 Another user's process needs sudo, and a container needs --cap-add PERFMON"
-            )
-        }
-        (Some(text), _) if text.contains("not found for kernel") || text.contains("not installed") => {
-            format!("perf is missing for this kernel; {INSTALL}")
-        }
-        (Some(text), _) => {
-            let hint =
-                args.pid.map(|pid| format!("; check that process {pid} is running")).unwrap_or_default();
-            format!(
-                "perf cannot record: {}{hint}",
-                text.lines()
-                    .map(str::trim)
-                    .filter(|line| !line.is_empty())
-                    .take(2)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            )
-        }
-        (None, Some(program)) => format!(
-            "perf recorded no samples of '{}' ({status}); check that the command exists and runs by itself",
+    if let Some(complaint) = probe(args) {
+        return Error::Program(explain_complaint(&complaint, args));
+    }
+    Error::Program(match args.command.first() {
+        Some(program) => format!(
+            "perf recorded no samples of '{}' ({status}); \
+             check that the command exists and runs by itself",
             program.display()
         ),
-        (None, None) => {
-            "perf recorded no samples; the process was idle, so record for longer or while it is busy".into()
-        }
+        None => "perf recorded no samples; \
+                 the process was idle, so record for longer or while it is busy"
+            .into(),
     })
+}
+
+/// perf shares its stderr with the program, so it is asked again, about a program that does
+/// nothing.
+/// Gives its complaint if that fails too.
+fn probe(args: &RecordArgs) -> Option<String> {
+    let scratch = Scratch::new_in(&std::env::temp_dir()).ok()?;
+    let mut perf = perf(args, &scratch.path().join("probe"));
+    perf.args(["--", "true"]).stdin(Stdio::null());
+    let output = perf.output().ok()?;
+    (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn explain_complaint(complaint: &str, args: &RecordArgs) -> String {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
+    if says(&["perf_event_paranoid", "Permission", "not permitted"]) {
+        let level = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid");
+        let level = level.as_deref().map_or("unknown", str::trim);
+        return format!(
+            "the kernel does not let perf record (kernel.perf_event_paranoid is {level}); \
+             run `sudo sysctl kernel.perf_event_paranoid=1`. \
+             Another user's process needs sudo, and a container needs --cap-add PERFMON"
+        );
+    }
+    if says(&["not found for kernel", "not installed"]) {
+        return format!("perf is missing for this kernel; {INSTALL}");
+    }
+    let lines = complaint
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let quote = lines.take(QUOTED_LINES).collect::<Vec<_>>().join(" ");
+    match args.pid {
+        Some(pid) => format!("perf cannot record: {quote}; check that process {pid} is running"),
+        None => format!("perf cannot record: {quote}"),
+    }
 }

@@ -3,10 +3,16 @@
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
-use crate::cli::terminal::Cell;
-use crate::cli::terminal::Depth;
-use crate::cli::terminal::Painter;
 use crossterm::{cursor, execute, style, terminal};
+
+use crate::cli::terminal::{Cell, Depth, Painter};
+use crate::common::printable::printable;
+
+/// Columns and rows, for a terminal that does not tell.
+const FALLBACK_SIZE: (u16, u16) = (80, 24);
+const PLAIN_STYLE: &str = "\x1b[0m";
+const ERASE_SCREEN: &str = "\x1b[2J";
+const ERASE_REST_OF_LINE: &str = "\x1b[K";
 
 /// Held while writing, so that nothing is drawn after a signal has restored the terminal.
 static IS_TAKEN: Mutex<bool> = Mutex::new(false);
@@ -28,7 +34,8 @@ pub fn restore() {
 
 pub struct Screen {
     painter: Painter,
-    size: (u16, u16),
+    columns: u16,
+    rows: u16,
     status: String,
 }
 
@@ -42,7 +49,8 @@ impl Screen {
         let depth = super::console::wants_color(&io::stdout()).then(Depth::of_terminal);
         let screen = Self {
             painter: Painter::new(depth),
-            size: (0, 0),
+            columns: 0,
+            rows: 0,
             status: String::new(),
         };
         let mut is_taken = IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -57,31 +65,33 @@ impl Screen {
         Ok(screen)
     }
 
-    /// The columns and rows that a picture has, above the status line. Clears the screen if they have changed.
+    /// The columns and rows that a picture has, above the status line. Clears the screen if they
+    /// have changed.
     pub fn measure(&mut self) -> io::Result<(u16, u16)> {
-        let size = terminal::size()
+        let (columns, rows) = terminal::size()
             .ok()
-            .filter(|size| size.0 > 0 && size.1 > 0)
-            .unwrap_or((80, 24));
-        if std::mem::replace(&mut self.size, size) != size {
+            .filter(|&(columns, rows)| columns > 0 && rows > 0)
+            .unwrap_or(FALLBACK_SIZE);
+        if columns != self.columns || rows != self.rows {
+            self.columns = columns;
+            self.rows = rows;
             self.painter.forget();
             self.status.clear();
-            write_out("\x1b[0m\x1b[2J")?;
+            write_out(&format!("{PLAIN_STYLE}{ERASE_SCREEN}"))?;
         }
-        Ok((size.0, (size.1 - 1).max(1)))
+        Ok((columns, (rows - 1).max(1)))
     }
 
     pub fn draw(&mut self, picture: Option<Vec<Vec<Cell>>>, status: &str) -> io::Result<()> {
         let mut out = picture
             .map(|rows| self.painter.paint(rows))
             .unwrap_or_default();
-        if self.status != status && self.size.1 > 1 {
+        if self.status != status && self.rows > 1 {
             status.clone_into(&mut self.status);
-            let shown: String = crate::common::printable::printable(status)
-                .chars()
-                .take(usize::from(self.size.0) - 1)
-                .collect();
-            out += &format!("\x1b[0m\x1b[{};1H{shown}\x1b[K", self.size.1);
+            let room = usize::from(self.columns) - 1;
+            let shown: String = printable(status).chars().take(room).collect();
+            let to_last_row = cursor::MoveTo(0, self.rows - 1);
+            out += &format!("{PLAIN_STYLE}{to_last_row}{shown}{ERASE_REST_OF_LINE}");
         }
         write_out(&out)
     }

@@ -10,10 +10,12 @@ static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
 
 pub fn install() {
-    // Without a handler the command still works; an interrupt then leaves its hidden directory behind.
+    // Without a handler the command still works; an interrupt then leaves its hidden directory
+    // behind.
     let _ = ctrlc::set_handler(|| {
         if IS_DEFERRED.load(Ordering::SeqCst) {
-            return HAS_ARRIVED.store(true, Ordering::SeqCst);
+            HAS_ARRIVED.store(true, Ordering::SeqCst);
+            return;
         }
         super::screen::restore();
         crate::common::scratch::abandon_all();

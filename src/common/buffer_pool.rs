@@ -3,22 +3,23 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Each thread gets back its own, which are still in its core's cache.
-pub struct BufferPool<T>(Vec<Mutex<Vec<T>>>);
+pub struct BufferPool<T> {
+    by_thread: Vec<Mutex<Vec<T>>>,
+}
 
 impl<T> Default for BufferPool<T> {
     fn default() -> Self {
-        Self(
-            (0..rayon::current_num_threads())
-                .map(|_| Mutex::default())
-                .collect(),
-        )
+        let threads = 0..rayon::current_num_threads();
+        Self {
+            by_thread: threads.map(|_| Mutex::default()).collect(),
+        }
     }
 }
 
 impl<T> BufferPool<T> {
     fn own(&self) -> MutexGuard<'_, Vec<T>> {
         let thread = rayon::current_thread_index().unwrap_or(0);
-        self.0[thread % self.0.len()]
+        self.by_thread[thread % self.by_thread.len()]
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,9 +1,12 @@
 //! Waits for an outside program while something else talks to it.
 
 use std::io::{self, Read};
-use std::process::{Child, ExitStatus};
+use std::process::{Child, ChildStderr, ExitStatus};
 
-/// Runs `talk`, and then gives its result, the program's status, and the first lines of its piped stderr.
+const QUOTED_LINES: usize = 3;
+
+/// Runs `talk`, and then gives its result, the program's status, and the first lines of its piped
+/// stderr.
 /// That is read meanwhile, because a full pipe would stop the program.
 pub fn converse<T>(
     mut child: Child,
@@ -11,22 +14,19 @@ pub fn converse<T>(
 ) -> io::Result<(T, ExitStatus, String)> {
     let stderr = child.stderr.take();
     let (result, complaints) = std::thread::scope(|scope| {
-        let complaints = scope.spawn(|| {
-            let mut text = Vec::new();
-            stderr.map(|mut stderr| stderr.read_to_end(&mut text));
-            text
-        });
-        (talk(&mut child), complaints.join().unwrap_or_default())
+        let listener = scope.spawn(|| stderr.map(first_lines).unwrap_or_default());
+        let result = talk(&mut child);
+        (result, listener.join().unwrap_or_default())
     });
-    let complaints = String::from_utf8_lossy(&complaints);
-    Ok((
-        result,
-        child.wait()?,
-        complaints
-            .lines()
-            .take(3)
-            .map(str::trim)
-            .collect::<Vec<_>>()
-            .join("; "),
-    ))
+    Ok((result, child.wait()?, complaints))
+}
+
+/// Reads to the end, and joins the first lines into one.
+fn first_lines(mut stderr: ChildStderr) -> String {
+    let mut bytes = Vec::new();
+    // What came before a failure is still worth quoting.
+    let _ = stderr.read_to_end(&mut bytes);
+    let text = String::from_utf8_lossy(&bytes);
+    let lines: Vec<&str> = text.lines().take(QUOTED_LINES).map(str::trim).collect();
+    lines.join("; ")
 }

@@ -7,14 +7,16 @@ pub struct Rgb(pub [u8; 3]);
 
 impl Rgb {
     pub const fn hex(value: u32) -> Self {
-        Self([(value >> 16) as u8, (value >> 8) as u8, value as u8])
+        let [_, r, g, b] = value.to_be_bytes();
+        Self([r, g, b])
     }
 
     pub fn mix(self, other: Self, amount: f32) -> Self {
-        let channel = |at: usize| {
-            f32::from(self.0[at]) + (f32::from(other.0[at]) - f32::from(self.0[at])) * amount
-        };
-        Self(std::array::from_fn(|at| (channel(at) + 0.5) as u8))
+        Self(std::array::from_fn(|at| {
+            let from = f32::from(self.0[at]);
+            let to = f32::from(other.0[at]);
+            (from + (to - from) * amount + 0.5) as u8
+        }))
     }
 
     /// A point from 0 to 1 along evenly spaced stops.
@@ -26,8 +28,10 @@ impl Rgb {
 
     /// Whether dark text has more contrast on it than light text.
     pub fn is_light(self) -> bool {
+        const LEAST_LUMINANCE: f32 = 0.22;
+        // Squaring is close enough to sRGB's curve. The weights are Rec. 709's.
         let [r, g, b] = self.0.map(|channel| (f32::from(channel) / 255.0).powi(2));
-        0.2126 * r + 0.7152 * g + 0.0722 * b > 0.22
+        0.2126 * r + 0.7152 * g + 0.0722 * b > LEAST_LUMINANCE
     }
 
     pub fn distance_squared(self, other: Self) -> u32 {
@@ -39,16 +43,14 @@ impl Rgb {
     }
 
     pub const fn opaque(self) -> [u8; 4] {
-        [self.0[0], self.0[1], self.0[2], 255]
+        let [r, g, b] = self.0;
+        [r, g, b, u8::MAX]
     }
 }
 
 impl fmt::Display for Rgb {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "#{:06x}",
-            u32::from_be_bytes([0, self.0[0], self.0[1], self.0[2]])
-        )
+        let [r, g, b] = self.0;
+        write!(out, "#{:06x}", u32::from_be_bytes([0, r, g, b]))
     }
 }

@@ -4,21 +4,25 @@ use std::borrow::Cow;
 
 /// Replaces what would act on a terminal, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    fn acts(c: char) -> bool {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    }
     if !text.contains(acts) {
         return Cow::Borrowed(text);
     }
-    let stand_in = |c: char| {
-        if c.is_whitespace() {
-            ' '
-        } else {
-            char::REPLACEMENT_CHARACTER
-        }
-    };
     text.chars()
         .map(|c| if acts(c) { stand_in(c) } else { c })
         .collect()
+}
+
+fn acts(c: char) -> bool {
+    let breaks_line = matches!(c, '\u{2028}' | '\u{2029}');
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let breaks_xml = matches!(c, '\u{fffe}' | '\u{ffff}');
+    c.is_control() || breaks_line || sets_direction || breaks_xml
+}
+
+fn stand_in(c: char) -> char {
+    if c.is_whitespace() {
+        ' '
+    } else {
+        char::REPLACEMENT_CHARACTER
+    }
 }

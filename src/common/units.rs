@@ -18,11 +18,8 @@ pub fn count(value: f64) -> String {
 
 /// `1 sample`, `2,000 samples`.
 pub fn counted(value: f64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        count(value),
-        if value == 1.0 { "" } else { "s" }
-    )
+    let plural = if value == 1.0 { "" } else { "s" };
+    format!("{} {noun}{plural}", count(value))
 }
 
 pub fn bytes(size: u64) -> String {
@@ -52,18 +49,20 @@ pub fn percent(share: f64) -> String {
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `value`.
 pub fn round_step(value: f64) -> f64 {
-    let power = 10_f64.powf(value.max(1e-6).log10().floor());
+    const SMALLEST: f64 = 1e-6;
+    /// A value that rounding has put just past a step still gets that step.
+    const TOLERANCE: f64 = 0.999;
+    let power = 10_f64.powf(value.max(SMALLEST).log10().floor());
     [1.0, 2.0, 5.0]
         .into_iter()
         .map(|factor| factor * power)
-        .find(|&step| step >= value * 0.999)
+        .find(|&step| step >= value * TOLERANCE)
         .unwrap_or(10.0 * power)
 }
 
 /// Seconds, with just the digits that multiples of `step` need.
 pub fn decimal(seconds: f64, step: f64) -> String {
-    format!(
-        "{seconds:.*}",
-        (-step.log10() - 1e-9).ceil().max(0.0) as usize
-    )
+    const ROUNDING_ERROR: f64 = 1e-9;
+    let digits = (-step.log10() - ROUNDING_ERROR).ceil().max(0.0) as usize;
+    format!("{seconds:.digits$}")
 }

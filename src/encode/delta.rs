@@ -16,47 +16,39 @@ impl Crop {
         rows: 0..1,
     };
 
-    pub fn whole(size: (u32, u32)) -> Self {
+    pub fn whole((width, height): (u32, u32)) -> Self {
         Self {
-            columns: 0..size.0 as usize,
-            rows: 0..size.1 as usize,
+            columns: 0..width as usize,
+            rows: 0..height as usize,
         }
     }
 
     /// Around all pixels that differ, if any does.
     pub fn of_change<T: PartialEq>(before: &[T], after: &[T], width: usize) -> Option<Self> {
-        let mut crop: Option<Self> = None;
-        for (y, (before, after)) in before
-            .chunks(width)
-            .zip(after.chunks(width))
-            .enumerate()
-            .filter(|(_, (a, b))| a != b)
-        {
-            let Self { columns, rows } = crop.get_or_insert(Self {
-                columns: Range {
-                    start: width,
-                    end: 0,
-                },
-                rows: y..y,
-            });
-            rows.end = y + 1;
-            // Only what is outside the crop so far can widen it.
-            if before[..columns.start] != after[..columns.start] {
-                columns.start = before
-                    .iter()
-                    .zip(after)
-                    .position(|(a, b)| a != b)
-                    .unwrap_or(0);
+        let mut rows: Option<Range<usize>> = None;
+        let mut left = width;
+        let mut right = 0;
+        for (y, (before, after)) in before.chunks(width).zip(after.chunks(width)).enumerate() {
+            if before == after {
+                continue;
             }
-            if before[columns.end..] != after[columns.end..] {
-                columns.end = before
-                    .iter()
-                    .zip(after)
-                    .rposition(|(a, b)| a != b)
+            let top = rows.map_or(y, |rows| rows.start);
+            rows = Some(top..y + 1);
+            let changes = || before.iter().zip(after).map(|(old, new)| old != new);
+            // Only what is outside the crop so far can widen it.
+            if before[..left] != after[..left] {
+                left = changes().position(|changed| changed).unwrap_or(0);
+            }
+            if before[right..] != after[right..] {
+                right = changes()
+                    .rposition(|changed| changed)
                     .map_or(width, |x| x + 1);
             }
         }
-        crop
+        rows.map(|rows| Self {
+            columns: left..right,
+            rows,
+        })
     }
 
     pub fn rows_of<'f, T>(&self, frame: &'f [T], width: usize) -> impl Iterator<Item = &'f [T]> {

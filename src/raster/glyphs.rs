@@ -1,6 +1,6 @@
 //! Draws text from glyphs that resvg rasterises once each.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use resvg::usvg;
@@ -38,14 +38,29 @@ impl usvg::FontResolver for Fonts<'_> {
     }
 }
 
-/// The pixels that a glyph covers: x and y from its origin on the baseline, and coverage.
-type Ink = Vec<(i16, i16, u8)>;
+/// A pixel that a glyph covers, placed from its origin on the baseline.
+struct Dot {
+    x: i16,
+    y: i16,
+    coverage: u8,
+}
+
+type Ink = Vec<Dot>;
 
 /// One size of text.
 struct Sheet {
-    ascii: [std::sync::OnceLock<Ink>; 128],
+    ascii: [OnceLock<Ink>; 128],
     /// Runs of other characters are shaped whole, since many scripts join or combine.
     runs: RwLock<HashMap<String, Arc<Ink>>>,
+}
+
+impl Sheet {
+    fn new() -> Self {
+        Self {
+            ascii: std::array::from_fn(|_| OnceLock::new()),
+            runs: RwLock::default(),
+        }
+    }
 }
 
 pub struct Glyphs<'a> {
@@ -60,11 +75,22 @@ pub fn shade(text: &Text, coverage: u8) -> Rgb {
 }
 
 fn blend(under: Pixel, ink: Rgb, coverage: u8) -> Pixel {
-    let (ink, steps, coverage) = (ink.opaque(), u16::from(COVERAGE_STEPS), u16::from(coverage));
+    const STEPS: u16 = COVERAGE_STEPS as u16;
+    let ink = ink.opaque();
+    let coverage = u16::from(coverage);
     std::array::from_fn(|at| {
-        ((u16::from(ink[at]) * coverage + u16::from(under[at]) * (steps - coverage) + steps / 2)
-            / steps) as u8
+        let sum = u16::from(ink[at]) * coverage + u16::from(under[at]) * (STEPS - coverage);
+        ((sum + STEPS / 2) / STEPS) as u8
     })
+}
+
+/// A little extra contrast keeps thin stems solid.
+fn coverage_of(alpha: u8) -> u8 {
+    const CONTRAST: f32 = 1.18;
+    const HAZE: f32 = 0.05;
+    let steps = f32::from(COVERAGE_STEPS);
+    let opacity = f32::from(alpha) / 255.0 * CONTRAST - HAZE;
+    (opacity * steps + 0.5).min(steps) as u8
 }
 
 fn cached<K: std::hash::Hash + Eq, V>(
@@ -80,13 +106,8 @@ fn cached<K: std::hash::Hash + Eq, V>(
         return Arc::clone(value);
     }
     let value = Arc::new(make());
-    Arc::clone(
-        cache
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_insert(value),
-    )
+    let mut cache = cache.write().unwrap_or_else(PoisonError::into_inner);
+    Arc::clone(cache.entry(key).or_insert(value))
 }
 
 impl<'a> Glyphs<'a> {
@@ -98,34 +119,30 @@ impl<'a> Glyphs<'a> {
     }
 
     pub fn draw(&self, canvas: &mut Pixmap, text: &Text) {
-        let new_sheet = || Sheet {
-            ascii: std::array::from_fn(|_| std::sync::OnceLock::new()),
-            runs: RwLock::default(),
-        };
-        let sheet = cached(&self.sheets, text.size.to_bits(), new_sheet);
-        let (width, height, baseline) = (
-            canvas.width() as i32,
-            canvas.height() as i32,
-            text.baseline(),
-        );
+        let sheet = cached(&self.sheets, text.size.to_bits(), Sheet::new);
+        let width = canvas.width() as i32;
+        let height = canvas.height() as i32;
+        let baseline = text.baseline();
         let pixels = pixels_mut(canvas);
         let ground = text.ground.opaque();
         let on_ground: [Pixel; COVERAGE_STEPS as usize + 1] =
             std::array::from_fn(|coverage| shade(text, coverage as u8).opaque());
         let mut stamp = |ink: &Ink, pen: i32| {
-            for &(dx, dy, coverage) in ink {
-                let (x, y) = (pen + i32::from(dx), baseline + i32::from(dy));
+            for dot in ink {
+                let x = pen + i32::from(dot.x);
+                let y = baseline + i32::from(dot.y);
                 if (0..width).contains(&x) && (0..height).contains(&y) {
                     let pixel = &mut pixels[(y * width + x) as usize];
                     *pixel = if *pixel == ground {
-                        on_ground[usize::from(coverage)]
+                        on_ground[usize::from(dot.coverage)]
                     } else {
-                        blend(*pixel, text.ink, coverage)
+                        blend(*pixel, text.ink, dot.coverage)
                     };
                 }
             }
         };
-        let (mut pen, mut rest) = (text.x, text.content.as_str());
+        let mut pen = text.x;
+        let mut rest = text.content.as_str();
         while let Some(&first) = rest.as_bytes().first() {
             let length = if first.is_ascii() {
                 1
@@ -133,14 +150,10 @@ impl<'a> Glyphs<'a> {
                 rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len())
             };
             let (run, later) = rest.split_at(length);
+            let rasterise = || self.rasterise(run, text.size);
             match sheet.ascii.get(usize::from(first)) {
-                Some(glyph) => stamp(glyph.get_or_init(|| self.rasterise(run, text.size)), pen),
-                None => stamp(
-                    &cached(&sheet.runs, run.to_owned(), || {
-                        self.rasterise(run, text.size)
-                    }),
-                    pen,
-                ),
+                Some(glyph) => stamp(glyph.get_or_init(rasterise), pen),
+                None => stamp(&cached(&sheet.runs, run.to_owned(), rasterise), pen),
             }
             pen += self.typeface.width(run, text.size);
             rest = later;
@@ -148,40 +161,42 @@ impl<'a> Glyphs<'a> {
     }
 
     fn rasterise(&self, run: &str, size: f32) -> Ink {
-        let (margin, advance) = (size.ceil() as i32, self.typeface.width(run, size).max(1));
-        let (width, height, baseline) = (advance + 2 * margin, 2 * margin + 2, margin * 3 / 2);
-        // A run must take the room that was measured for it, which is whole pixels for each character.
+        let margin = size.ceil() as i32;
+        let advance = self.typeface.width(run, size).max(1);
+        let width = advance + 2 * margin;
+        let height = 2 * margin + 2;
+        let baseline = margin * 3 / 2;
+        // A run must take the room that was measured for it, which is whole pixels for each
+        // character.
         let fitted = if run.chars().count() > 1 {
             format!(r#" textLength="{advance}" lengthAdjust="spacingAndGlyphs""#)
         } else {
             String::new()
         };
-        let svg = markup::document((width as u32, height as u32), "")
-            + &format!(
-                r#"<text x="{margin}" y="{baseline}" font-size="{size}"{fitted}>{}</text></svg>"#,
-                markup::escape(run)
-            );
+        let content = markup::escape(run);
+        let element = format!(
+            r#"<text x="{margin}" y="{baseline}" font-size="{size}"{fitted}>{content}</text>"#
+        );
+        let Some(mask) = self.render(&element, width as u32, height as u32) else {
+            return Ink::new();
+        };
+        let dots = mask.pixels().iter().zip(0..).map(|(pixel, at)| Dot {
+            x: (at % width - margin) as i16,
+            y: (at / width - baseline) as i16,
+            coverage: coverage_of(pixel.alpha()),
+        });
+        dots.filter(|dot| dot.coverage > 0).collect()
+    }
+
+    fn render(&self, element: &str, width: u32, height: u32) -> Option<Pixmap> {
+        let svg = markup::document((width, height), "") + element + "</svg>";
         let resolvers = usvg::Resolvers {
             font: &Fonts(self.typeface),
             ..usvg::Resolvers::default()
         };
-        let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers);
-        let (Ok(tree), Some(mut mask)) = (tree, Pixmap::new(width as u32, height as u32)) else {
-            return Ink::new();
-        };
+        let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers).ok()?;
+        let mut mask = Pixmap::new(width, height)?;
         resvg::render(&tree, Transform::identity(), &mut mask.as_mut());
-        // A little extra contrast keeps thin stems solid.
-        let coverage = |alpha: u8| {
-            ((f32::from(alpha) / 255.0 * 1.18 - 0.05) * f32::from(COVERAGE_STEPS) + 0.5)
-                .min(COVERAGE_STEPS.into()) as u8
-        };
-        let covered = mask.pixels().iter().zip(0..).map(|(pixel, at)| {
-            (
-                (at % width - margin) as i16,
-                (at / width - baseline) as i16,
-                coverage(pixel.alpha()),
-            )
-        });
-        covered.filter(|&(_, _, coverage)| coverage > 0).collect()
+        Some(mask)
     }
 }

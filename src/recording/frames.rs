@@ -18,52 +18,76 @@ pub enum FrameKind {
     Jit,
     /// The thread's name, which is the root of a perf stack.
     Thread,
-    /// Stands where the profiler cut the outermost frames off. It was not in the file, so `fold` leaves it out.
+    /// Stands where the profiler cut the outermost frames off. It was not in the file, so `fold`
+    /// leaves it out.
     LostRoot,
     /// The profiler sampled, and the program was doing nothing.
     Idle,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    /// Where its name ends in the text of all names.
+    end: usize,
+    kind: FrameKind,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    /// Kept so that growing the table reads no names.
+    hash: u32,
+    id: FrameId,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Frames {
     text: String,
-    /// Where each name ends in `text`, and its kind.
-    entries: Vec<(usize, FrameKind)>,
-    index: HashTable<(u32, FrameId)>,
+    entries: Vec<Entry>,
+    index: HashTable<Slot>,
     hasher: RandomState,
+}
+
+/// The table uses both ends of a 64-bit hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Does not stop early, so that it vectorises.
+fn is_printable_ascii(name: &str) -> bool {
+    name.bytes()
+        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
+}
+
+fn bounded(name: &str) -> &str {
+    &name[..name.floor_char_boundary(limits::SYMBOL_BYTES)]
 }
 
 impl Frames {
     /// Every name passes through here, so later stages see only printable text of bounded length.
     pub fn intern(&mut self, name: &str, kind: FrameKind) -> FrameId {
-        if name.len() <= limits::SYMBOL_BYTES
-            && name
-                .bytes()
-                .fold(true, |plain, b| plain & (b' '..=b'~').contains(&b))
-        {
+        if name.len() <= limits::SYMBOL_BYTES && is_printable_ascii(name) {
             return self.intern_clean(name, kind);
         }
-        let name = printable(&name[..name.floor_char_boundary(limits::SYMBOL_BYTES)]);
-        self.intern_clean(
-            &name[..name.floor_char_boundary(limits::SYMBOL_BYTES)],
-            kind,
-        )
+        // A stand-in can be longer than the character that it replaces.
+        self.intern_clean(bounded(&printable(bounded(name))), kind)
     }
 
     fn intern_clean(&mut self, name: &str, kind: FrameKind) -> FrameId {
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = self.hasher.hash_one((name, kind)) as u32;
-        let same = |&(other, id): &(u32, FrameId)| {
-            other == hash && self.kind(id) == kind && self.name(id) == name
+        let is_same = |slot: &Slot| {
+            slot.hash == hash && self.kind(slot.id) == kind && self.name(slot.id) == name
         };
-        if let Some(&(_, id)) = self.index.find(spread(hash), same) {
-            return id;
+        if let Some(slot) = self.index.find(spread(hash), is_same) {
+            return slot.id;
         }
         let id = self.entries.len() as FrameId;
         self.text.push_str(name);
-        self.entries.push((self.text.len(), kind));
+        self.entries.push(Entry {
+            end: self.text.len(),
+            kind,
+        });
         self.index
-            .insert_unique(spread(hash), (hash, id), |&(hash, _)| spread(hash));
+            .insert_unique(spread(hash), Slot { hash, id }, |slot| spread(slot.hash));
         id
     }
 
@@ -78,12 +102,12 @@ impl Frames {
     pub fn name(&self, id: FrameId) -> &str {
         let start = id
             .checked_sub(1)
-            .map_or(0, |before| self.entries[before as usize].0);
-        &self.text[start..self.entries[id as usize].0]
+            .map_or(0, |before| self.entries[before as usize].end);
+        &self.text[start..self.entries[id as usize].end]
     }
 
     pub fn kind(&self, id: FrameId) -> FrameKind {
-        self.entries[id as usize].1
+        self.entries[id as usize].kind
     }
 
     pub fn ids(&self) -> std::ops::Range<FrameId> {

@@ -4,74 +4,93 @@ use std::borrow::Cow;
 
 use super::{Clock, Measure, Sample, Selection};
 
+/// This many spans or more are as good as samples, if the longest is under `EVEN_RATIO` times the
+/// shortest.
+const MANY_SPANS: usize = 100;
+const EVEN_RATIO: f64 = 1.5;
+/// Pieces are this fine, unless that makes more than about `MOST_PIECES` of them.
+const PIECES_PER_RANGE: u64 = 2000;
+const MOST_PIECES: f64 = 1e6;
+
 impl<'a> Selection<'a> {
-    /// Narrows the range to the first and last work. Idle samples outside it count towards the windows at its ends.
+    /// Narrows the range to the first and last work. Idle samples outside it count towards the
+    /// windows at its ends.
     pub fn trim_idle_ends(&mut self) {
+        if self.recording.clock != Clock::Timestamps || self.recording.stretch.is_some() {
+            return;
+        }
         let busy = || self.samples.iter().filter(|sample| self.work(sample) > 0.0);
-        let work = busy()
-            .next()
-            .map(|first| first.time)
-            .zip(busy().map(|sample| self.end_of(sample)).max());
-        if let (Some((start, end)), Clock::Timestamps, None) =
-            (work, self.recording.clock, self.recording.stretch)
-        {
-            self.range = (start, end.min(self.range.1));
+        let start = busy().next().map(|first| first.time);
+        let end = busy().map(|sample| self.end_in_range(sample)).max();
+        if let Some(range) = start.zip(end) {
+            self.range = range;
         }
     }
 
-    /// Cuts spans of uneven length into short pieces, so that a long one fills every window that it covers.
-    /// False if the samples are left as they are.
+    /// Cuts spans of uneven length into short pieces, so that a long one fills every window that it
+    /// covers. False if the samples are left as they are.
     pub fn split_spans(&mut self) -> bool {
         let Measure::Span(unit) = self.event.measure else {
             return false;
         };
-        let lengths = || {
-            self.samples
-                .iter()
-                .map(|sample| sample.value)
-                .filter(|&length| length > 0.0)
-        };
-        if lengths().count() >= 100
-            && lengths().fold(0.0, f64::max) < 1.5 * lengths().fold(f64::MAX, f64::min)
-        {
+        if self.has_many_even_spans() {
             return false;
         }
-        let covered: f64 = self
-            .samples
-            .iter()
-            .map(|sample| (self.end_of(sample).min(self.range.1) - sample.time) as f64)
-            .sum();
-        let piece = ((self.range.1 - self.range.0) / 2000)
-            .max((covered / 1e6) as u64)
-            .max(1);
-        let split = |sample: &Sample| {
-            let (sample, end) = (*sample, self.end_of(sample).min(self.range.1));
-            let starts = (sample.time..end).step_by(usize::try_from(piece).unwrap_or(usize::MAX));
-            starts.map(move |time| Sample {
-                time,
-                value: piece.min(end - time) as f64 / unit as f64,
-                ..sample
-            })
-        };
-        let mut pieces: Vec<Sample> = self.samples.iter().flat_map(split).collect();
-        pieces.sort_by_key(|sample| sample.time);
-        let split = !pieces.is_empty();
-        if split {
-            self.samples = Cow::Owned(pieces);
+        let piece = self.piece_length();
+        let step = usize::try_from(piece).unwrap_or(usize::MAX);
+        let mut pieces = Vec::new();
+        for sample in self.samples.iter() {
+            let end = self.end_in_range(sample);
+            for time in (sample.time..end).step_by(step) {
+                let value = piece.min(end - time) as f64 / unit as f64;
+                pieces.push(Sample {
+                    time,
+                    value,
+                    ..*sample
+                });
+            }
         }
-        split
+        if pieces.is_empty() {
+            return false;
+        }
+        pieces.sort_by_key(|sample| sample.time);
+        self.samples = Cow::Owned(pieces);
+        true
+    }
+
+    fn end_in_range(&self, sample: &Sample) -> u64 {
+        let (_, range_end) = self.range;
+        self.end_of(sample).min(range_end)
+    }
+
+    fn has_many_even_spans(&self) -> bool {
+        let values = self.samples.iter().map(|sample| sample.value);
+        let lengths = values.filter(|&length| length > 0.0);
+        let longest = lengths.clone().fold(0.0, f64::max);
+        let shortest = lengths.clone().fold(f64::MAX, f64::min);
+        lengths.count() >= MANY_SPANS && longest < EVEN_RATIO * shortest
+    }
+
+    /// In nanoseconds.
+    fn piece_length(&self) -> u64 {
+        let (start, end) = self.range;
+        let length = |sample: &Sample| (self.end_in_range(sample) - sample.time) as f64;
+        let covered: f64 = self.samples.iter().map(length).sum();
+        let wanted = (end - start) / PIECES_PER_RANGE;
+        let least = (covered / MOST_PIECES) as u64;
+        wanted.max(least).max(1)
     }
 
     /// Keeps only the thread with the most work. Gives its name if there were others.
     pub fn keep_busiest_thread(&mut self) -> Option<&'a str> {
         let mut work = vec![0.0; self.recording.threads.len()];
-        self.samples
-            .iter()
-            .for_each(|sample| work[sample.thread as usize] += self.work(sample));
+        for sample in self.samples.iter() {
+            work[sample.thread as usize] += self.work(sample);
+        }
         let (busiest, _) = (0..)
-            .zip(&work)
-            .filter(|(_, work)| **work > 0.0)
-            .max_by(|a, b| a.1.total_cmp(b.1))?;
+            .zip(work)
+            .filter(|&(_, work)| work > 0.0)
+            .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         let before = self.samples.len();
         self.samples
             .to_mut()

@@ -6,6 +6,11 @@ use super::{Clock, NANOS, Selection};
 use crate::error::{Error, Result};
 use crate::limits;
 
+/// The usual pause between two samples is this percentile of them.
+const USUAL_PERCENTILE: usize = 90;
+/// A pause is a gap if it is more than this many usual ones.
+const LONGEST_PAUSE: u64 = 20;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Slicing {
     Count(usize),
@@ -30,6 +35,46 @@ struct Gap {
     skipped: u64,
 }
 
+/// The time before a busy sample in which there was no work.
+struct Pause {
+    start: u64,
+    length: u64,
+}
+
+impl Slicing {
+    /// How many slices `span` nanoseconds make.
+    fn count_in(self, span: u64) -> Result<u64> {
+        let count = match self {
+            Self::Count(count) => count as u64,
+            Self::Nanos(length) => span.div_ceil(length.max(1)).max(1),
+        };
+        if count == 0 || count > limits::WINDOWS as u64 {
+            return Err(Error::Options(format!(
+                "{count} windows are outside the limit of 1 to {}; \
+                 change --windows or --window (the range is {:.3} s long)",
+                limits::WINDOWS,
+                span as f64 / NANOS
+            )));
+        }
+        Ok(count)
+    }
+
+    /// How far into `span` the slice with this index starts.
+    fn edge_in(self, span: u64, index: u64) -> u64 {
+        match self {
+            Self::Count(count) => {
+                (u128::from(span) * u128::from(index)).div_ceil(count as u128) as u64
+            }
+            Self::Nanos(length) => length.saturating_mul(index).min(span),
+        }
+    }
+}
+
+/// The length of these gaps together, which must be the first ones.
+fn skipped_by(gaps: &[Gap]) -> u64 {
+    gaps.last().map_or(0, |gap| gap.skipped)
+}
+
 impl Selection<'_> {
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {
         if matches!(slicing, Slicing::Nanos(_)) && self.recording.clock != Clock::Timestamps {
@@ -38,28 +83,15 @@ impl Selection<'_> {
             ));
         }
         let gaps = if skip_idle { self.gaps() } else { Vec::new() };
-        let span = self.range.1 - self.range.0 - gaps.last().map_or(0, |gap| gap.skipped);
-        let count = match slicing {
-            Slicing::Count(count) => count as u64,
-            Slicing::Nanos(length) => span.div_ceil(length.max(1)).max(1),
-        };
-        if count == 0 || count > limits::WINDOWS as u64 {
-            return Err(Error::Options(format!(
-                "{count} windows are outside the limit of 1 to {}; change --windows or --window (the range is {:.3} s long)",
-                limits::WINDOWS,
-                span as f64 / NANOS
-            )));
-        }
-        let edge = |index: u64| match slicing {
-            Slicing::Count(_) => {
-                (u128::from(span) * u128::from(index)).div_ceil(u128::from(count)) as u64
-            }
-            Slicing::Nanos(length) => length.saturating_mul(index).min(span),
-        };
+        let (range_start, range_end) = self.range;
+        let span = range_end - range_start - skipped_by(&gaps);
+        let count = slicing.count_in(span)?;
+        let edge = |index: u64| slicing.edge_in(span, index);
         let real_time = |offset: u64| {
             let passed = gaps.partition_point(|gap| gap.at <= offset);
-            self.range.0 + offset + passed.checked_sub(1).map_or(0, |last| gaps[last].skipped)
+            range_start + offset + skipped_by(&gaps[..passed])
         };
+        let full_length = edge(1);
         let mut first = 0;
         let mut slices = Vec::with_capacity(count as usize);
         for index in 0..count {
@@ -69,10 +101,10 @@ impl Selection<'_> {
             } else {
                 self.samples.partition_point(|s| s.time < end)
             };
-            let fullness = if edge(1) == 0 {
+            let fullness = if full_length == 0 {
                 1.0
             } else {
-                (edge(index + 1) - edge(index)).max(1) as f64 / edge(1) as f64
+                (edge(index + 1) - edge(index)).max(1) as f64 / full_length as f64
             };
             slices.push(Slice {
                 samples: first..past,
@@ -87,32 +119,41 @@ impl Selection<'_> {
 
     /// Pauses far longer than the usual distance between two samples.
     fn gaps(&self) -> Vec<Gap> {
-        let pauses = || {
-            let busy = self.samples.iter().filter(|sample| self.work(sample) > 0.0);
-            busy.scan(self.range.0, |reached, sample| {
-                let pause = (*reached, sample.time.saturating_sub(*reached));
-                *reached = self.end_of(sample).max(*reached);
-                Some(pause)
-            })
-        };
-        let mut lengths: Vec<u64> = pauses()
-            .map(|(_, length)| length)
-            .filter(|&length| length > 0)
-            .collect();
-        if lengths.is_empty() {
+        let Some(usual) = self.usual_pause() else {
             return Vec::new();
-        }
-        let rank = (lengths.len() - 1) * 9 / 10;
-        let usual = *lengths.select_nth_unstable(rank).1;
+        };
+        let (range_start, range_end) = self.range;
+        let mut gaps = Vec::new();
         let mut skipped = 0;
-        let long = pauses().filter(|&(start, length)| {
-            length / 20 > usual && start.saturating_add(length) <= self.range.1
-        });
-        long.map(|(start, length)| {
-            let at = start - self.range.0 - skipped + usual;
-            skipped += length - usual;
-            Gap { at, skipped }
+        for Pause { start, length } in self.pauses() {
+            if length / LONGEST_PAUSE > usual && start.saturating_add(length) <= range_end {
+                // A usual pause is left in its place.
+                let at = start - range_start - skipped + usual;
+                skipped += length - usual;
+                gaps.push(Gap { at, skipped });
+            }
+        }
+        gaps
+    }
+
+    fn usual_pause(&self) -> Option<u64> {
+        let lengths = self.pauses().map(|pause| pause.length);
+        let mut lengths: Vec<u64> = lengths.filter(|&length| length > 0).collect();
+        let rank = lengths.len().checked_sub(1)? * USUAL_PERCENTILE / 100;
+        let (_, usual, _) = lengths.select_nth_unstable(rank);
+        Some(*usual)
+    }
+
+    fn pauses(&self) -> impl Iterator<Item = Pause> {
+        let (range_start, _) = self.range;
+        let busy = self.samples.iter().filter(|sample| self.work(sample) > 0.0);
+        busy.scan(range_start, |reached, sample| {
+            let start = *reached;
+            *reached = self.end_of(sample).max(start);
+            Some(Pause {
+                start,
+                length: sample.time.saturating_sub(start),
+            })
         })
-        .collect()
     }
 }

@@ -47,14 +47,17 @@ impl Stacks {
             return recent;
         }
         let fresh = self.nodes.len() as StackId;
-        let mut id = fresh;
-        if recent != ROOT {
-            id = *self.children.entry((parent, frame)).or_insert(fresh);
-            if id == fresh {
+        let has_children = recent != ROOT;
+        let id = if has_children {
+            *self.children.entry((parent, frame)).or_insert(fresh)
+        } else {
+            fresh
+        };
+        if id == fresh {
+            if has_children {
+                // It may have been an only child until now.
                 self.children.insert((parent, recent_frame), recent);
             }
-        }
-        if id == fresh {
             self.nodes.push(Node {
                 parent,
                 frame,
@@ -72,7 +75,8 @@ impl Stacks {
             .fold(ROOT, |stack, frame| self.child(stack, frame)))
     }
 
-    /// Adds all of `other`, renaming or dropping frames, and gives the new id of each of its stacks.
+    /// Adds all of `other`, renaming or dropping frames, and gives the new id of each of its
+    /// stacks.
     pub fn absorb(
         &mut self,
         other: &Self,
@@ -136,27 +140,34 @@ impl Stacks {
 
 /// The children of every node of a tree that is given as parent links.
 pub struct Children {
+    /// Where each node's children start in `ids`, which is where those of the node before end.
     starts: Vec<u32>,
     ids: Vec<StackId>,
 }
 
 impl Children {
     pub fn new(nodes: usize, links: impl Iterator<Item = (StackId, StackId)> + Clone) -> Self {
+        // A counting sort. Counts go two places late, so that summing leaves each start one place
+        // late, and filling moves it on to the next node's start.
         let mut starts = vec![0_u32; nodes + 2];
-        links
-            .clone()
-            .for_each(|(parent, _)| starts[parent as usize + 2] += 1);
-        (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        for (parent, _) in links.clone() {
+            starts[parent as usize + 2] += 1;
+        }
+        for index in 2..starts.len() {
+            starts[index] += starts[index - 1];
+        }
         let mut ids = vec![ROOT; starts[nodes + 1] as usize];
         for (parent, child) in links {
-            ids[starts[parent as usize + 1] as usize] = child;
-            starts[parent as usize + 1] += 1;
+            let free = &mut starts[parent as usize + 1];
+            ids[*free as usize] = child;
+            *free += 1;
         }
         Self { starts, ids }
     }
 
     pub fn of(&mut self, parent: StackId) -> &mut [StackId] {
-        &mut self.ids
-            [self.starts[parent as usize] as usize..self.starts[parent as usize + 1] as usize]
+        let start = self.starts[parent as usize] as usize;
+        let end = self.starts[parent as usize + 1] as usize;
+        &mut self.ids[start..end]
     }
 }

@@ -17,6 +17,25 @@ pub struct Inks {
     pub current: Rgb,
 }
 
+struct ThemeColors {
+    ground: Rgb,
+    text: Rgb,
+    current: Rgb,
+}
+
+const DARK: ThemeColors = ThemeColors {
+    ground: Rgb::hex(0x14161d),
+    text: Rgb::hex(0xf2f3f7),
+    current: Rgb::hex(0xffb347),
+};
+const LIGHT: ThemeColors = ThemeColors {
+    ground: Rgb::hex(0xfcfbf8),
+    text: Rgb::hex(0x1c1e26),
+    current: Rgb::hex(0xe8590c),
+};
+/// Tints the greys between ground and text.
+const SLATE: Rgb = Rgb::hex(0x7d8db8);
+
 impl Inks {
     /// `ground` replaces the theme's own, and picks the theme if the user did not.
     pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
@@ -25,18 +44,18 @@ impl Inks {
         } else {
             Theme::Dark
         };
-        let (own_ground, text, current) = match theme.unwrap_or(fitting) {
-            Theme::Dark => (0x14161d, 0xf2f3f7, 0xffb347),
-            Theme::Light => (0xfcfbf8, 0x1c1e26, 0xe8590c),
+        let own = match theme.unwrap_or(fitting) {
+            Theme::Dark => DARK,
+            Theme::Light => LIGHT,
         };
-        let (ground, text) = (ground.unwrap_or(Rgb::hex(own_ground)), Rgb::hex(text));
-        let cool = text.mix(Rgb::hex(0x7d8db8), 0.45);
+        let ground = ground.unwrap_or(own.ground);
+        let cool = own.text.mix(SLATE, 0.45);
         Self {
             ground,
-            text,
+            text: own.text,
             muted: ground.mix(cool, 0.82),
             neutral: ground.mix(cool, 0.26),
-            current: Rgb::hex(current),
+            current: own.current,
         }
     }
 }
@@ -70,17 +89,23 @@ const PURPLE: Hues = [0xa583ee, 0xbf9cf5, 0xdcbcf9];
 const HOT: Hues = [0xf4664a, 0xfb9f3c, 0xfcd95e];
 const MEM: Hues = [0x2fb98a, 0x6fd36a, 0xc4e763];
 const IO: Hues = [0x8a8cf2, 0x6db1f7, 0x86dcf0];
+const COLORBLIND_BLUE: Hues = [0x4aa8e0, 0x6cbfee, 0x9ad4f4];
+const COLORBLIND_YELLOW: Hues = [0xf0e442, 0xf5ec7a, 0xf9f4ac];
+const COLORBLIND_ORANGE: Hues = [0xd97f1c, 0xe69320, 0xeea83f];
 /// Few enough for every shade and its text to be exact in a GIF's palette.
 const SHADES: u32 = 5;
 
 fn hues(colors: Colors, function: &Function) -> Hues {
     let name = function.name.as_str();
-    let (is_jit, is_cpp) = (function.kind == FrameKind::Jit, name.contains("::"));
+    let is_kernel = function.kind == FrameKind::Kernel;
+    let is_jit = function.kind == FrameKind::Jit;
+    let is_cpp = name.contains("::");
     let starts = |prefixes: &[&str]| {
         prefixes
             .iter()
             .any(|prefix| name.trim_start_matches(['<', '_']).starts_with(prefix))
     };
+    let has_package = || name.contains('/') || starts(&["java.", "jdk.", "sun.", "com.", "org."]);
     match colors {
         Colors::Fire | Colors::Hot => HOT,
         Colors::Mem => MEM,
@@ -92,18 +117,11 @@ fn hues(colors: Colors, function: &Function) -> Hues {
         Colors::Aqua => AQUA,
         Colors::Blue => BLUE,
         Colors::Purple => PURPLE,
-        Colors::Colorblind if function.kind == FrameKind::Kernel => [0x4aa8e0, 0x6cbfee, 0x9ad4f4],
-        Colors::Colorblind if is_jit => [0xf0e442, 0xf5ec7a, 0xf9f4ac],
-        Colors::Colorblind => [0xd97f1c, 0xe69320, 0xeea83f],
-        _ if function.kind == FrameKind::Kernel => ORANGE,
-        Colors::Java
-            if is_jit
-                || (!is_cpp
-                    && (name.contains('/')
-                        || starts(&["java.", "jdk.", "sun.", "com.", "org."]))) =>
-        {
-            GREEN
-        }
+        Colors::Colorblind if is_kernel => COLORBLIND_BLUE,
+        Colors::Colorblind if is_jit => COLORBLIND_YELLOW,
+        Colors::Colorblind => COLORBLIND_ORANGE,
+        _ if is_kernel => ORANGE,
+        Colors::Java if is_jit || (!is_cpp && has_package()) => GREEN,
         Colors::Js if name.contains(" node:") || starts(&["Builtin", "RegExp:", "Stub:"]) => AQUA,
         Colors::Js if is_jit || name.contains(".js") => GREEN,
         Colors::Python if is_jit || name.contains(".py") || starts(&["py::"]) => GREEN,
@@ -160,15 +178,15 @@ pub fn heat(colors: Colors, coolness: f32) -> Rgb {
 
 /// Red for a share that grew and blue for one that shrank, at full strength from 25 points on.
 pub fn of_difference(difference: f64) -> Rgb {
+    const UNCHANGED: Rgb = Rgb::hex(0xdfe0e4);
+    const GREW: Rgb = Rgb::hex(0xfa5548);
+    const SHRANK: Rgb = Rgb::hex(0x4f92fa);
+    /// A difference counts from `NOISE` on, and is at full strength `RANGE` later.
+    const NOISE: f64 = 0.005;
+    const RANGE: f64 = 0.245;
     const STEPS: f64 = 5.0;
-    let strength = (((difference.abs() - 0.005).max(0.0) / 0.245)
-        .min(1.0)
-        .sqrt()
-        * STEPS)
-        .floor()
-        / STEPS;
-    Rgb::hex(0xdfe0e4).mix(
-        Rgb::hex(if difference > 0.0 { 0xfa5548 } else { 0x4f92fa }),
-        strength as f32,
-    )
+    let size = ((difference.abs() - NOISE).max(0.0) / RANGE).min(1.0);
+    let strength = (size.sqrt() * STEPS).floor() / STEPS;
+    let full = if difference > 0.0 { GREW } else { SHRANK };
+    UNCHANGED.mix(full, strength as f32)
 }

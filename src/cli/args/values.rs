@@ -14,14 +14,11 @@ fn choice<T: Named + Send + Sync>(
     value: impl Fn(&'static str, T) -> PossibleValue,
 ) -> impl TypedValueParser<Value = T> {
     let variant = |name: String| {
-        T::NAMES
-            .iter()
-            .find(|entry| entry.0 == name)
-            .map(|entry| entry.1)
-            .ok_or("unknown name")
+        let entry = T::NAMES.iter().find(|&&(known, _)| known == name);
+        entry.map(|&(_, variant)| variant).ok_or("unknown name")
     };
-    PossibleValuesParser::new(T::NAMES.iter().map(|&(name, variant)| value(name, variant)))
-        .try_map(variant)
+    let values = T::NAMES.iter().map(|&(name, variant)| value(name, variant));
+    PossibleValuesParser::new(values).try_map(variant)
 }
 
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -35,37 +32,45 @@ pub fn target() -> impl TypedValueParser<Value = Target> {
 /// A number and what follows it, in lower case.
 fn with_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
-    let (number, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(text.len()),
-    );
+    let unit_start = text.find(|c: char| !c.is_ascii_digit() && c != '.');
+    let (number, unit) = text.split_at(unit_start.unwrap_or(text.len()));
     Some((number.parse().ok()?, unit.trim().to_lowercase()))
 }
 
+fn without_unit(text: &str) -> Option<f64> {
+    let (number, unit) = with_unit(text)?;
+    unit.is_empty().then_some(number)
+}
+
+/// `M:S` or `H:M:S`.
+fn clock_seconds(text: &str) -> Option<f64> {
+    let parts: Vec<f64> = text.split(':').map(without_unit).collect::<Option<_>>()?;
+    match parts[..] {
+        [minutes, seconds @ ..60.0] => Some(minutes * 60.0 + seconds),
+        [hours, minutes @ ..60.0, seconds @ ..60.0] => {
+            Some((hours * 60.0 + minutes) * 60.0 + seconds)
+        }
+        _ => None,
+    }
+}
+
+fn unit_seconds(text: &str) -> Option<f64> {
+    let (number, unit) = with_unit(text)?;
+    match unit.as_str() {
+        "us" | "µs" => Some(number / 1e6),
+        "ms" => Some(number / 1e3),
+        "" | "s" => Some(number),
+        "m" | "min" => Some(number * 60.0),
+        "h" => Some(number * 3600.0),
+        _ => None,
+    }
+}
+
 pub fn time(text: &str) -> Parsed<Duration> {
-    let plain = |part: &str| {
-        with_unit(part)
-            .filter(|(_, unit)| unit.is_empty())
-            .map(|(number, _)| number)
-    };
     let seconds = if text.contains(':') {
-        let mut parts = text.split(':');
-        let first = parts
-            .next()
-            .and_then(plain)
-            .filter(|_| parts.clone().count() <= 2);
-        parts.fold(first, |total, part| {
-            Some(total? * 60.0 + plain(part).filter(|&number| number < 60.0)?)
-        })
+        clock_seconds(text)
     } else {
-        with_unit(text).and_then(|(number, unit)| match unit.as_str() {
-            "us" | "µs" => Some(number / 1e6),
-            "ms" => Some(number / 1e3),
-            "" | "s" => Some(number),
-            "m" | "min" => Some(number * 60.0),
-            "h" => Some(number * 3600.0),
-            _ => None,
-        })
+        unit_seconds(text)
     };
     let nanos = seconds
         .map(|seconds| (seconds * 1e9).round())
@@ -76,6 +81,8 @@ pub fn time(text: &str) -> Parsed<Duration> {
 }
 
 pub fn max_size(text: &str) -> Parsed<MaxSize> {
+    /// Or 2.01MB would come out one byte short.
+    const ROUNDING_ERROR: f64 = 1e-6;
     if text.trim().eq_ignore_ascii_case("none") {
         return Ok(MaxSize::Unlimited);
     }
@@ -90,7 +97,7 @@ pub fn max_size(text: &str) -> Parsed<MaxSize> {
         _ => None,
     });
     bytes
-        .map(|bytes| MaxSize::Bytes((bytes + 1e-6) as u64))
+        .map(|bytes| MaxSize::Bytes((bytes + ROUNDING_ERROR) as u64))
         .ok_or_else(|| "write a size as 5MB, 300kB, 1.5MiB, a number of bytes, or none".into())
 }
 

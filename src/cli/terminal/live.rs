@@ -1,6 +1,7 @@
 //! The recent past of a live stream, in bounded memory, and a playhead that follows its arrival.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::error::Result;
@@ -9,18 +10,40 @@ use crate::recording::{Clock, FrameKind, Measure, Recording, Sample};
 /// Each live clip has this many windows of this length, and plays one step.
 pub const STEP: Duration = Duration::from_nanos(266_666_667);
 pub const STEPS: usize = 24;
+const STEP_NANOS: u64 = STEP.as_nanos() as u64;
+const STRETCH_NANOS: u64 = STEPS as u64 * STEP_NANOS;
 /// Samples, tree nodes and names that are kept, together.
 const MOST_ITEMS: usize = 1_000_000;
 /// What an empty piece's tables count as.
 const PIECE_ITEMS: usize = 50;
+/// What a name counts as.
+const NAME_ITEMS: usize = 4;
+const MOST_WARNINGS: usize = 20;
 /// perf delivers in bursts, so a silence is taken for idleness only after this many steps.
 const PATIENCE: usize = 8;
 /// Further behind the newest sample than this, the playhead skips ahead.
 const MOST_LAG: Duration = Duration::from_secs(5);
 
+/// The times of the first and newest of some samples.
+#[derive(Clone, Copy)]
+struct Times {
+    first: u64,
+    newest: u64,
+}
+
+impl Times {
+    fn of(recording: &Recording) -> Option<Self> {
+        let times = || recording.samples().map(|sample| sample.time);
+        Some(Self {
+            first: times().min()?,
+            newest: times().max()?,
+        })
+    }
+}
+
 struct Piece {
     recording: Recording,
-    times: (u64, u64),
+    times: Times,
     items: usize,
 }
 
@@ -28,8 +51,8 @@ struct Piece {
 pub struct History {
     pieces: VecDeque<Piece>,
     items: usize,
-    /// The times of the stream's first and newest samples.
-    times: Option<(u64, u64)>,
+    /// Of the whole stream.
+    times: Option<Times>,
     playhead: u64,
     steps_waited: usize,
     warnings: Vec<String>,
@@ -37,112 +60,130 @@ pub struct History {
 
 impl History {
     pub fn push(&mut self, mut recording: Recording) {
-        let room = 20_usize.saturating_sub(self.warnings.len());
-        self.warnings.extend(
-            std::mem::take(&mut recording.warnings)
-                .into_iter()
-                .take(room),
-        );
-        let times = || recording.samples().map(|sample| sample.time);
-        let Some(times) = times().min().zip(times().max()) else {
+        let warnings = std::mem::take(&mut recording.warnings);
+        self.warnings.extend(warnings);
+        self.warnings.truncate(MOST_WARNINGS);
+        let Some(times) = Times::of(&recording) else {
             return;
         };
         if recording.clock == Clock::Timestamps {
-            self.times = Some(
-                self.times
-                    .map_or(times, |(first, newest)| (first, newest.max(times.1))),
-            );
-            // Samples that were held up in a buffer are still worth showing.
-            self.playhead = if self.playhead == 0 || self.steps_waited > PATIENCE {
-                times.0
-            } else {
-                self.playhead
-            };
-            self.steps_waited = 0;
+            self.note_arrival(times);
         }
-        let items = recording.len()
-            + recording.stacks.len()
-            + 4 * recording.frames.ids().len()
-            + PIECE_ITEMS;
+        let names = recording.frames.ids().len();
+        let items = recording.len() + recording.stacks.len() + NAME_ITEMS * names + PIECE_ITEMS;
         self.pieces.push_back(Piece {
             recording,
             times,
             items,
         });
         self.items += items;
-        while self.items > MOST_ITEMS && self.pieces.len() > 1 {
-            self.items -= self.pieces.pop_front().map_or(0, |piece| piece.items);
+        while self.items > MOST_ITEMS
+            && self.pieces.len() > 1
+            && let Some(oldest) = self.pieces.pop_front()
+        {
+            self.items -= oldest.items;
         }
     }
 
+    fn note_arrival(&mut self, arrived: Times) {
+        let stream = self.times.get_or_insert(arrived);
+        stream.newest = stream.newest.max(arrived.newest);
+        // Samples that were held up in a buffer are still worth showing.
+        if self.playhead == 0 || self.steps_waited > PATIENCE {
+            self.playhead = arrived.first;
+        }
+        self.steps_waited = 0;
+    }
+
     pub fn has_unplayed(&self) -> bool {
-        self.times.is_some_and(|(_, newest)| self.playhead < newest)
+        self.times.is_some_and(|times| self.playhead < times.newest)
     }
 
     /// All that is still kept.
     pub fn whole(&self) -> Result<Recording> {
         let mut whole = Recording::new();
-        self.warnings
-            .iter()
-            .for_each(|warning| whole.warn(warning.clone()));
-        self.pieces
-            .iter()
-            .try_for_each(|piece| whole.absorb(&piece.recording))?;
+        for warning in &self.warnings {
+            whole.warn(warning.clone());
+        }
+        for piece in &self.pieces {
+            whole.absorb(&piece.recording)?;
+        }
         Ok(whole)
     }
 
-    /// Moves the playhead one step if it can, and gives the stretch that ends there and whether it moved.
+    /// Moves the playhead one step if it can, and gives the stretch that ends there and whether it
+    /// moved.
     pub fn advance(&mut self) -> Result<Option<(Recording, bool)>> {
-        let Some((origin, newest)) = self.times else {
+        let Some(times) = self.times else {
             return Ok(None);
         };
-        let step = STEP.as_nanos() as u64;
-        self.steps_waited += usize::from(self.playhead >= newest);
-        let moves = self.playhead < newest || self.steps_waited > PATIENCE;
-        let nearest = newest.saturating_sub(MOST_LAG.as_nanos() as u64);
-        self.playhead = self
-            .playhead
-            .max(nearest)
-            .saturating_add(if moves { step } else { 0 });
-        let end = self.playhead.saturating_add(step);
-        // Clocks may start near zero, so the stretch is moved to where all of it is positive.
-        let length = STEPS as u64 * step;
-        let shifted = |time: u64| time.saturating_add(length);
-        let mut stretch = Recording::new();
-        let overlapping = self
-            .pieces
-            .iter()
-            .filter(|piece| shifted(piece.times.1) >= end && piece.times.0 < end);
-        overlapping
-            .chain(
-                self.pieces
-                    .back()
-                    .filter(|last| shifted(last.times.1) < end),
-            )
-            .try_for_each(|piece| stretch.absorb(&piece.recording))?;
-        stretch
-            .samples_mut()
-            .for_each(|sample| sample.time = shifted(sample.time));
-        let idle = stretch.frames.intern("(idle)", FrameKind::Idle);
-        let (stack, thread) = (
-            stretch.stack(&[idle])?,
-            stretch.threads.len().saturating_sub(1) as u32,
-        );
-        for event in &mut stretch.events {
-            event
-                .samples
-                .retain(|sample| (end..shifted(end)).contains(&sample.time));
-            // A stretch with no work in it is still a stretch.
-            if event.samples.is_empty() && event.measure != Measure::Count {
-                event.samples.push(Sample {
-                    time: end,
-                    value: 0.0,
-                    stack,
-                    thread,
-                });
+        let moved = self.move_playhead(times.newest);
+        let end = self.playhead.saturating_add(STEP_NANOS);
+        let mut stretch = self.pieces_before(end)?;
+        // Once shifted, the stretch starts where it used to end.
+        let range = end..shifted(end);
+        for sample in stretch.samples_mut() {
+            sample.time = shifted(sample.time);
+        }
+        crop(&mut stretch, &range)?;
+        stretch.stretch = Some((shifted(times.first), (range.start, range.end)));
+        Ok(Some((stretch, moved)))
+    }
+
+    /// False if it waits for samples instead.
+    fn move_playhead(&mut self, newest: u64) -> bool {
+        let has_caught_up = self.playhead >= newest;
+        if has_caught_up {
+            self.steps_waited += 1;
+        }
+        let earliest = newest.saturating_sub(MOST_LAG.as_nanos() as u64);
+        self.playhead = self.playhead.max(earliest);
+        let moves = !has_caught_up || self.steps_waited > PATIENCE;
+        if moves {
+            self.playhead = self.playhead.saturating_add(STEP_NANOS);
+        }
+        moves
+    }
+
+    /// Merges the pieces that overlap the stretch that ends at `end`.
+    fn pieces_before(&self, end: u64) -> Result<Recording> {
+        let is_past = |piece: &Piece| shifted(piece.times.newest) < end;
+        let mut merged = Recording::new();
+        for piece in &self.pieces {
+            if !is_past(piece) && piece.times.first < end {
+                merged.absorb(&piece.recording)?;
             }
         }
-        stretch.stretch = Some((shifted(origin), (end, shifted(end))));
-        Ok(Some((stretch, moves)))
+        // In a long silence, the last piece still says what the stream's events and threads are.
+        if let Some(last) = self.pieces.back()
+            && is_past(last)
+        {
+            merged.absorb(&last.recording)?;
+        }
+        Ok(merged)
     }
+}
+
+/// Clocks may start near zero, so a stretch is moved to where all of it is positive.
+fn shifted(time: u64) -> u64 {
+    time.saturating_add(STRETCH_NANOS)
+}
+
+/// Keeps only the samples in `range`.
+fn crop(stretch: &mut Recording, range: &Range<u64>) -> Result<()> {
+    let idle_frame = stretch.frames.intern("(idle)", FrameKind::Idle);
+    let idle = Sample {
+        time: range.start,
+        value: 0.0,
+        stack: stretch.stack(&[idle_frame])?,
+        thread: stretch.threads.len().saturating_sub(1) as u32,
+    };
+    for event in &mut stretch.events {
+        event.samples.retain(|sample| range.contains(&sample.time));
+        // A stretch with no work in it is still a stretch.
+        if event.samples.is_empty() && event.measure != Measure::Count {
+            event.samples.push(idle);
+        }
+    }
+    Ok(())
 }

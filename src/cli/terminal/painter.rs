@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Depth;
+use super::depth::Layer;
 use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +27,52 @@ impl Cell {
 
     /// For a terminal without colour: the brightness as a shade.
     fn shade(self) -> char {
-        let brightness: u32 = self
-            .ink
-            .0
-            .iter()
-            .chain(&self.ground.0)
-            .map(|&channel| u32::from(channel))
-            .sum();
-        match self.symbol {
-            ' ' | '▀' => {
-                [' ', '░', '▒', '▓', '█'][(brightness.saturating_sub(60) / 240).min(4) as usize]
-            }
-            text => text,
+        const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
+        /// Brightness is the sum of both colours' channels.
+        const BLACK_LEVEL: usize = 60;
+        const BRIGHTNESS_PER_SHADE: usize = 240;
+        if !matches!(self.symbol, ' ' | '▀') {
+            return self.symbol;
+        }
+        let channels = self.ink.0.into_iter().chain(self.ground.0);
+        let brightness: usize = channels.map(usize::from).sum();
+        let shade = brightness.saturating_sub(BLACK_LEVEL) / BRIGHTNESS_PER_SHADE;
+        SHADES[shade.min(SHADES.len() - 1)]
+    }
+
+    fn as_shown(self, depth: Option<Depth>) -> Self {
+        match depth {
+            Some(depth) => Self {
+                symbol: self.symbol,
+                ink: depth.shown(self.ink),
+                ground: depth.shown(self.ground),
+            },
+            None => Self {
+                symbol: self.shade(),
+                ink: Rgb::default(),
+                ground: Rgb::default(),
+            },
+        }
+    }
+}
+
+/// The colour that one layer is set to, if that is known.
+struct Pen {
+    layer: Layer,
+    color: Option<Rgb>,
+}
+
+impl Pen {
+    fn new(layer: Layer) -> Self {
+        Self { layer, color: None }
+    }
+
+    fn select(&mut self, out: &mut String, depth: Depth, color: Rgb) {
+        if self.color != Some(color) {
+            self.color = Some(color);
+            out.push_str("\x1b[");
+            depth.push(out, self.layer, color);
+            out.push('m');
         }
     }
 }
@@ -64,7 +99,8 @@ impl Painter {
     /// What turns the last picture into this one.
     pub fn paint(&mut self, mut rows: Vec<Vec<Cell>>) -> String {
         let mut out = String::new();
-        let (mut ink, mut ground) = (None, None);
+        let mut ink = Pen::new(Layer::Ink);
+        let mut ground = Pen::new(Layer::Ground);
         for (y, row) in rows.iter_mut().enumerate() {
             let before = self
                 .on_screen
@@ -73,40 +109,17 @@ impl Painter {
             let mut cursor = None;
             for (x, cell) in row.iter_mut().enumerate() {
                 // Colours that the terminal cannot tell apart are no change.
-                *cell = match self.depth {
-                    Some(depth) => Cell {
-                        ink: depth.shown(cell.ink),
-                        ground: depth.shown(cell.ground),
-                        ..*cell
-                    },
-                    None => Cell {
-                        symbol: cell.shade(),
-                        ink: Rgb::default(),
-                        ground: Rgb::default(),
-                    },
-                };
+                *cell = cell.as_shown(self.depth);
                 if before.is_some_and(|before| before[x] == *cell) || cell.symbol == Cell::COVERED {
                     continue;
                 }
                 if cursor != Some(x) {
                     let _ = write!(out, "\x1b[{};{}H", y + 1, x + 1);
                 }
-                let wanted = [
-                    ("48", &mut ground, Some(cell.ground)),
-                    (
-                        "38",
-                        &mut ink,
-                        Some(cell.ink).filter(|_| cell.symbol != ' '),
-                    ),
-                ];
-                for (layer, current, color) in wanted {
-                    if let (Some(depth), Some(color)) =
-                        (self.depth, color.filter(|_| color != *current))
-                    {
-                        out.push_str("\x1b[");
-                        depth.push(&mut out, layer, color);
-                        out.push('m');
-                        *current = Some(color);
+                if let Some(depth) = self.depth {
+                    ground.select(&mut out, depth, cell.ground);
+                    if cell.symbol != ' ' {
+                        ink.select(&mut out, depth, cell.ink);
                     }
                 }
                 out.push(cell.symbol);
