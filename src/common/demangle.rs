@@ -8,10 +8,7 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
     }
     // A C++ name can be valid under Rust's old scheme too; only Rust's end in a hash.
     let is_rust = symbol.starts_with("_R") || symbol.contains("17h");
-    if let Some(rust) = rustc_demangle::try_demangle(symbol)
-        .ok()
-        .filter(|_| is_rust)
-    {
+    if is_rust && let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         return format!("{rust:#}").into();
     }
     let options = cpp_demangle::DemangleOptions::new()

@@ -6,6 +6,15 @@ use super::text::{Skipped, decode, for_each_line, is_digits, lines, without_offs
 use crate::error::Result;
 use crate::recording::{FrameKind, Recording};
 
+const KERNEL_MODULES: [&str; 6] = [
+    "unix`",
+    "genunix`",
+    "kernel`",
+    "mach_kernel`",
+    "kernel.",
+    "vmlinux`",
+];
+
 fn is_indented(line: &[u8]) -> bool {
     line.first().is_some_and(u8::is_ascii_whitespace)
 }
@@ -19,45 +28,41 @@ pub fn detect(head: &[u8]) -> bool {
     filled().zip(filled().skip(1)).any(ends_stack)
 }
 
+/// Each time a probe prints, it is announced as `  0  64091  :tick-60s`, under a title.
+fn is_announcement(text: &[u8]) -> bool {
+    let words = text
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty());
+    text.starts_with(b"CPU ") || words.take(2).all(is_digits)
+}
+
+fn kind_of(name: &str) -> FrameKind {
+    if KERNEL_MODULES.iter().any(|module| name.starts_with(module)) {
+        FrameKind::Kernel
+    } else {
+        FrameKind::Native
+    }
+}
+
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    let (mut recording, mut skipped, mut leaf_first) =
-        (Recording::aggregated(), Skipped::default(), Vec::new());
+    let mut recording = Recording::aggregated();
+    let mut skipped = Skipped::default();
+    let mut leaf_first = Vec::new();
     for_each_line(source, |line, number, _| {
         let text = line.trim_ascii();
-        // Each time a probe prints, it is announced as `  0  64091  :tick-60s`.
-        let is_probe = text.starts_with(b"CPU ")
-            || text
-                .split(u8::is_ascii_whitespace)
-                .filter(|word| !word.is_empty())
-                .take(2)
-                .all(is_digits);
+        if text.is_empty() {
+            // Blank lines may part a kernel stack from its user stack.
+            return Ok(());
+        }
         if is_digits(text) {
             leaf_first.reverse();
             recording.add_count(&leaf_first, decode(text).parse().unwrap_or(f64::INFINITY))?;
             leaf_first.clear();
-        } else if is_probe || text.starts_with(b"dtrace:") || text.starts_with(b"#") {
-            // Blank lines may part a kernel stack from its user stack.
-            leaf_first.truncate(if text.is_empty() { usize::MAX } else { 0 });
+        } else if is_announcement(text) || text.starts_with(b"dtrace:") || text.starts_with(b"#") {
+            leaf_first.clear();
         } else if is_indented(line) {
             let name = decode(without_offset(text));
-            let is_kernel = [
-                "unix`",
-                "genunix`",
-                "kernel`",
-                "mach_kernel`",
-                "kernel.",
-                "vmlinux`",
-            ]
-            .iter()
-            .any(|module| name.starts_with(module));
-            leaf_first.push(recording.frames.intern(
-                &name,
-                if is_kernel {
-                    FrameKind::Kernel
-                } else {
-                    FrameKind::Native
-                },
-            ));
+            leaf_first.push(recording.frames.intern(&name, kind_of(&name)));
         } else {
             skipped.add(number);
         }

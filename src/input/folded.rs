@@ -1,10 +1,15 @@
 //! Folded stacks: `root;child;leaf 12`. One file is one profile, without time.
 
-use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines, without_offset};
-use crate::error::Result;
+use super::{Context, DETECTION_BYTES};
+use crate::error::{Error, Result};
 use crate::recording::{FrameKind, Recording};
+
+const EXAMINED_LINES: usize = 200;
+const THOUSANDS_DIGITS: usize = 3;
+/// Of an annotation such as `_[k]`.
+const SUFFIX_BYTES: usize = 4;
 
 /// Splits off the last word if it is a count.
 fn split_count(line: &str) -> Option<(&str, &str)> {
@@ -17,7 +22,7 @@ fn split_count(line: &str) -> Option<(&str, &str)> {
 fn parse_count(word: &str) -> Option<f64> {
     match word.split_once(',') {
         // `1,234` is a thousand in one country and a fraction in the next.
-        Some((whole, rest)) if rest.len() == 3 && whole != "0" => None,
+        Some((whole, rest)) if rest.len() == THOUSANDS_DIGITS && whole != "0" => None,
         Some((_, rest)) if !rest.contains([',', '.']) => word.replace(',', ".").parse().ok(),
         _ => word.replace(',', "").parse().ok(),
     }
@@ -25,12 +30,13 @@ fn parse_count(word: &str) -> Option<f64> {
 
 /// The complete lines of a file's head that should hold a stack.
 fn data_lines(head: &[u8]) -> Vec<String> {
-    let whole = memchr::memrchr(b'\n', head)
-        .filter(|_| head.len() >= 1 << 16)
-        .map_or(head, |end| &head[..end]);
+    let whole = match memchr::memrchr(b'\n', head) {
+        Some(end) if head.len() >= DETECTION_BYTES => &head[..end],
+        _ => head,
+    };
     lines(whole)
         .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
-        .take(200)
+        .take(EXAMINED_LINES)
         .map(|line| decode(line).into_owned())
         .collect()
 }
@@ -39,90 +45,106 @@ pub fn detect(head: &[u8]) -> bool {
     let lines = data_lines(head);
     let stacks: Vec<&str> = lines
         .iter()
-        .filter_map(|line| Some(split_count(line)?.0))
+        .filter_map(|line| split_count(line))
+        .map(|(stack, _)| stack)
         .collect();
-    let is_telling = |stack: &&str| {
-        stack.contains(';') || (!stack.contains(' ') && stacks.len() * 2 >= lines.len())
-    };
-    stacks.len() * 4 >= lines.len() && stacks.iter().any(is_telling)
+    let is_a_quarter = stacks.len() * 4 >= lines.len();
+    let is_half = stacks.len() * 2 >= lines.len();
+    let is_telling = |stack: &&str| stack.contains(';') || (!stack.contains(' ') && is_half);
+    is_a_quarter && stacks.iter().any(is_telling)
+}
+
+/// What the first lines show about all of them.
+struct Shape {
+    head: Vec<String>,
+    has_callers: bool,
+    has_two_columns: bool,
+}
+
+impl Shape {
+    fn of(head: &[u8]) -> Self {
+        let head = data_lines(head);
+        let stacks: Vec<&str> = head
+            .iter()
+            .filter(|line| line.contains(';'))
+            .filter_map(|line| split_count(line))
+            .map(|(stack, _)| stack)
+            .collect();
+        let has_callers = !stacks.is_empty();
+        let has_two_columns =
+            has_callers && stacks.iter().all(|stack| split_count(stack).is_some());
+        Self {
+            head,
+            has_callers,
+            has_two_columns,
+        }
+    }
+
+    /// The stack and the last count.
+    fn split<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
+        let (before, count) = split_count(line)?;
+        if !self.has_two_columns {
+            return Some((before, count));
+        }
+        let (stack, _first_count) = split_count(before)?;
+        Some((stack, count))
+    }
+
+    /// A title above the data may end in a number too, but has spaces and is no thread's or function's name.
+    fn is_title(&self, stack: &str) -> bool {
+        let is_root_of = |line: &String| {
+            let callees = line.strip_prefix(stack);
+            callees.is_some_and(|callees| callees.starts_with(';'))
+        };
+        self.has_callers
+            && stack.contains(' ')
+            && !stack.contains([';', '(', '<'])
+            && !self.head.iter().any(is_root_of)
+    }
+}
+
+fn split_kind(name: &str) -> (&str, FrameKind) {
+    match name.split_at_checked(name.len().saturating_sub(SUFFIX_BYTES)) {
+        Some((name, "_[k]")) => (name, FrameKind::Kernel),
+        Some((name, "_[j]" | "_[i]" | "_[0]" | "_[1]")) => (name, FrameKind::Jit),
+        _ => (name, FrameKind::Native),
+    }
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    let head = data_lines(source.head());
-    let mut stacks = head
-        .iter()
-        .filter(|line| line.contains(';'))
-        .filter_map(|line| split_count(line))
-        .peekable();
-    let has_callers = stacks.peek().is_some();
-    let has_two_columns = has_callers && stacks.all(|(stack, _)| split_count(stack).is_some());
+    let shape = Shape::of(source.head());
     let name = source.name.clone();
     let invalid = |number: u64, problem: &str| {
-        crate::Error::Input(format!("{}, line {number}: {problem}", name.display()))
+        Error::Input(format!("{}, line {number}: {problem}", name.display()))
     };
-    let (mut recording, mut skipped, mut frames) =
-        (Recording::aggregated(), Skipped::default(), Vec::new());
+    let mut recording = Recording::aggregated();
+    let mut skipped = Skipped::default();
+    let mut frames = Vec::new();
     let mut is_cut_off = false;
     for_each_line(source, |line, number, is_closed| {
         let line = decode(line);
         if line.is_empty() || line.starts_with('#') {
             return Ok(());
         }
-        // A title above the data may end in a number too, but has spaces and is no thread's or function's name.
-        let is_root = |stack: &str| {
-            head.iter().any(|other| {
-                other
-                    .strip_prefix(stack)
-                    .is_some_and(|rest| rest.starts_with(';'))
-            })
-        };
-        let is_title = |stack: &str| {
-            has_callers
-                && recording.len() == 0
-                && stack.contains(' ')
-                && !stack.contains([';', '(', '<'])
-                && !is_root(stack)
-        };
-        let first_column = |(stack, count)| {
-            if has_two_columns {
-                Some((split_count(stack)?.0, count))
-            } else {
-                Some((stack, count))
-            }
-        };
-        let Some((stack, count)) = split_count(&line)
-            .and_then(first_column)
-            .filter(|(stack, _)| !is_title(stack))
-        else {
+        let is_title = |stack: &str| recording.len() == 0 && shape.is_title(stack);
+        let Some((stack, count)) = shape.split(&line).filter(|(stack, _)| !is_title(stack)) else {
             if is_closed {
-                skipped.add(number)
+                skipped.add(number);
             } else {
-                is_cut_off = true
+                is_cut_off = true;
             }
             return Ok(());
         };
-        let count = parse_count(count).ok_or_else(|| {
-            invalid(
-                number,
-                &format!("the count {count} is ambiguous; write it without a comma"),
-            )
-        })?;
+        let Some(count) = parse_count(count) else {
+            let problem = format!("the count {count} is ambiguous; write it without a comma");
+            return Err(invalid(number, &problem));
+        };
         frames.clear();
-        for name in stack
-            .trim_start()
-            .split(';')
-            .filter(|name| !name.is_empty())
-        {
-            let (name, kind) = match name.split_at_checked(name.len().saturating_sub(4)) {
-                Some((name, "_[k]")) => (name, FrameKind::Kernel),
-                Some((name, "_[j]" | "_[i]" | "_[0]" | "_[1]")) => (name, FrameKind::Jit),
-                _ => (name, FrameKind::Native),
-            };
-            frames.push(
-                recording
-                    .frames
-                    .intern(&decode(without_offset(name.as_bytes())), kind),
-            );
+        let names = stack.trim_start().split(';');
+        for name in names.filter(|name| !name.is_empty()) {
+            let (name, kind) = split_kind(name);
+            let name = decode(without_offset(name.as_bytes()));
+            frames.push(recording.frames.intern(&name, kind));
         }
         recording
             .add_count(&frames, count)
@@ -132,7 +154,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     if is_cut_off {
         recording.warn(source.cut_off_warning());
     }
-    if has_two_columns {
+    if shape.has_two_columns {
         recording.warn(
             "the stacks have two counts, as for a differential flamegraph; using the second".into(),
         );

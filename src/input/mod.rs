@@ -10,6 +10,7 @@ mod perf_data;
 mod perf_script;
 mod perf_stack;
 mod source;
+mod symbolize;
 mod text;
 mod unknown;
 
@@ -21,6 +22,9 @@ use self::json::{cpuprofile, speedscope, trace};
 use self::source::Source;
 use crate::error::{Error, Result};
 use crate::recording::Recording;
+
+/// Unless samples are awaited, detection sees at least this much of an input that has it.
+const DETECTION_BYTES: usize = 1 << 16;
 
 /// For live input: takes the samples in pieces as they arrive, so that the reader keeps none.
 /// Readers of formats that cannot be streamed ignore it.
@@ -87,13 +91,17 @@ const FORMATS: &[Format] = &[
 
 /// Binary data, JSON and markup can hold lines that look like samples.
 fn is_plain_text(head: &[u8]) -> bool {
-    let start = &head[..head.len().min(1024)];
-    let is_markup = [&b"<?xml"[..], b"<svg", b"<!", b"<html"]
+    const EXAMINED_BYTES: usize = 1024;
+    const BYTES_PER_STRAY_CONTROL: usize = 100;
+    const MARKUP: [&[u8]; 4] = [b"<?xml", b"<svg", b"<!", b"<html"];
+
+    let start = &head[..head.len().min(EXAMINED_BYTES)];
+    let controls = start.iter().filter(|&&byte| byte < b'\t').count();
+    let is_binary = controls > 1 + start.len() / BYTES_PER_STRAY_CONTROL;
+    let is_markup = MARKUP
         .iter()
         .any(|tag| start.trim_ascii_start().starts_with(tag));
-    start.iter().filter(|&&byte| byte < b'\t').count() <= 1 + start.len() / 100
-        && !is_markup
-        && json::start(head).is_none()
+    !is_binary && !is_markup && json::start(head).is_none()
 }
 
 impl Recording {
@@ -187,7 +195,7 @@ fn read_source(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Rec
 
 fn detect(source: &mut Source<'_>, live: bool) -> Result<&'static Format> {
     // Unless samples are awaited, the answer must not depend on how a pipe happens to deliver its bytes.
-    while !live && source.head().len() < 1 << 16 && source.peek_more()? {}
+    while !live && source.head().len() < DETECTION_BYTES && source.peek_more()? {}
     loop {
         if let Some(format) = FORMATS.iter().find(|format| (format.detect)(source.head())) {
             return Ok(format);

@@ -9,6 +9,12 @@ use crate::error::{Error, Result};
 
 /// Enough for any reader to recognise its format below a long preamble.
 const HEAD_BYTES: usize = 1 << 20;
+const PEEK_BYTES: usize = 1 << 16;
+/// Enough to recognise any wrapper.
+const MAGIC_BYTES: usize = 16;
+pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+const UTF16_LE_BOM: &[u8] = &[0xff, 0xfe];
+const UTF16_BE_BOM: &[u8] = &[0xfe, 0xff];
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 0x08];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// More wrappers than anyone applies by hand; an archive that contains itself stops here.
@@ -40,46 +46,47 @@ impl<'a> Source<'a> {
             damaged: Arc::default(),
         };
         for _ in 0..MOST_WRAPPERS {
-            while source.head().len() < 16 && source.peek_more()? {}
-            let damaged = Arc::clone(&source.damaged);
-            let head = source.head();
-            // zstd files may open with a skippable frame, as pzstd's do.
-            let is_zstd =
-                head.starts_with(ZSTD_MAGIC) || matches!(head, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
-            if head.starts_with(GZIP_MAGIC) {
-                source.wrap(|raw| {
-                    Ok(Box::new(UpToDamage(
-                        flate2::read::MultiGzDecoder::new(raw),
-                        damaged,
-                    )))
-                })?;
-            } else if is_zstd {
-                source.wrap(|raw| Ok(Box::new(UpToDamage(zstd::Decoder::new(raw)?, damaged))))?;
-            } else if let Some(encoding) = utf16_encoding(head) {
-                let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-                source.wrap(|raw| {
-                    Ok(Box::new(
-                        builder.encoding(Some(encoding)).strip_bom(true).build(raw),
-                    ))
-                })?;
-            } else {
+            if !source.take_off_wrapper()? {
                 break;
             }
         }
-        if source.head().starts_with(b"\xef\xbb\xbf") {
-            source.head.get_mut().drain(..3);
+        if source.head().starts_with(UTF8_BOM) {
+            source.head.get_mut().drain(..UTF8_BOM.len());
         }
-        let head = source.head();
-        if head.trim_ascii_end().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0) {
-            source.wrap(|raw| Ok(Box::new(ReturnsAsNewlines(raw))))?;
+        if has_bare_returns(source.head()) {
+            source.wrap(|raw| Ok(Box::new(ReturnsAsNewlines { raw })))?;
         }
         Ok(source)
     }
 
+    /// Whether there was one.
+    fn take_off_wrapper(&mut self) -> Result<bool> {
+        while self.head().len() < MAGIC_BYTES && self.peek_more()? {}
+        let damaged = Arc::clone(&self.damaged);
+        if self.head().starts_with(GZIP_MAGIC) {
+            self.wrap(|raw| {
+                let decoder = flate2::read::MultiGzDecoder::new(raw);
+                Ok(Box::new(UpToDamage { decoder, damaged }))
+            })?;
+        } else if is_zstd(self.head()) {
+            self.wrap(|raw| {
+                let decoder = zstd::Decoder::new(raw)?;
+                Ok(Box::new(UpToDamage { decoder, damaged }))
+            })?;
+        } else if let Some(encoding) = utf16_encoding(self.head()) {
+            let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+            builder.encoding(Some(encoding)).strip_bom(true);
+            self.wrap(|raw| Ok(Box::new(builder.build(raw))))?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
     fn wrap(&mut self, wrapper: impl FnOnce(Stream<'a>) -> io::Result<Stream<'a>>) -> Result<()> {
         let rest = std::mem::replace(&mut self.rest, Box::new(io::empty()));
-        self.rest = wrapper(Box::new(std::mem::take(&mut self.head).chain(rest)))
-            .map_err(Error::reading(&self.name))?;
+        let whole = std::mem::take(&mut self.head).chain(rest);
+        self.rest = wrapper(Box::new(whole)).map_err(Error::reading(&self.name))?;
         self.file = None;
         self.peek_more().map(drop)
     }
@@ -95,7 +102,8 @@ impl<'a> Source<'a> {
         if head.len() >= HEAD_BYTES {
             return Ok(false);
         }
-        Ok(read_once(&mut self.rest, head, 1 << 16).map_err(Error::reading(&self.name))? > 0)
+        let read = read_once(&mut self.rest, head, PEEK_BYTES);
+        Ok(read.map_err(Error::reading(&self.name))? > 0)
     }
 
     /// Whether compressed data broke off before its end.
@@ -138,48 +146,67 @@ pub fn read_once(stream: &mut impl Read, buffer: &mut Vec<u8>, most: usize) -> i
     result
 }
 
+/// zstd files may open with a skippable frame, as pzstd's do.
+fn is_zstd(head: &[u8]) -> bool {
+    let is_skippable_frame = matches!(head, [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+    head.starts_with(ZSTD_MAGIC) || is_skippable_frame
+}
+
+fn has_bare_returns(head: &[u8]) -> bool {
+    head.trim_ascii_end().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0)
+}
+
 fn utf16_encoding(head: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    let ascii_at = |text: usize| {
-        head.len() >= 8
-            && head
-                .chunks_exact(2)
-                .take(16)
-                .all(|unit| unit[text] >= b'\t' && unit[1 - text] == 0)
+    const FEWEST_UNITS: usize = 4;
+    const EXAMINED_UNITS: usize = 16;
+
+    let (units, _) = head.as_chunks();
+    let reads_as_text = |decode: fn([u8; 2]) -> u16| {
+        let is_text = |&unit: &[u8; 2]| matches!(u8::try_from(decode(unit)), Ok(b'\t'..));
+        units.len() >= FEWEST_UNITS && units.iter().take(EXAMINED_UNITS).all(is_text)
     };
-    if head.starts_with(&[0xff, 0xfe]) || ascii_at(0) {
+    if head.starts_with(UTF16_LE_BOM) || reads_as_text(u16::from_le_bytes) {
         Some(encoding_rs::UTF_16LE)
+    } else if head.starts_with(UTF16_BE_BOM) || reads_as_text(u16::from_be_bytes) {
+        Some(encoding_rs::UTF_16BE)
     } else {
-        (head.starts_with(&[0xfe, 0xff]) || ascii_at(1)).then_some(encoding_rs::UTF_16BE)
+        None
     }
 }
 
 /// Ends the stream where a decompressor meets damage, and notes that it did.
-struct UpToDamage<R>(R, Arc<AtomicBool>);
+struct UpToDamage<R> {
+    decoder: R,
+    damaged: Arc<AtomicBool>,
+}
 
 impl<R: Read> Read for UpToDamage<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.load(Ordering::Relaxed) {
+        if self.damaged.load(Ordering::Relaxed) {
             return Ok(0);
         }
-        self.0.read(buffer).or_else(|error| {
-            if error.raw_os_error().is_some() {
-                return Err(error);
+        match self.decoder.read(buffer) {
+            Err(error) if error.raw_os_error().is_none() => {
+                self.damaged.store(true, Ordering::Relaxed);
+                Ok(0)
             }
-            self.1.store(true, Ordering::Relaxed);
-            Ok(0)
-        })
+            result => result,
+        }
     }
 }
 
-struct ReturnsAsNewlines<R>(R);
+struct ReturnsAsNewlines<R> {
+    raw: R,
+}
 
 impl<R: Read> Read for ReturnsAsNewlines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.0.read(buffer)?;
-        buffer[..length]
-            .iter_mut()
-            .filter(|byte| **byte == b'\r')
-            .for_each(|byte| *byte = b'\n');
+        let length = self.raw.read(buffer)?;
+        for byte in &mut buffer[..length] {
+            if *byte == b'\r' {
+                *byte = b'\n';
+            }
+        }
         Ok(length)
     }
 }

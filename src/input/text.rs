@@ -1,12 +1,18 @@
 //! What the readers of line-based formats share.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read};
 
-use super::source::{Source, read_once};
+use super::binary::MIB;
+use super::source::{Source, UTF8_BOM, read_once};
+use crate::common::units;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::recording::Recording;
+
+const LINE_BLOCK_BYTES: usize = 1 << 20;
+const LIVE_READ_BYTES: usize = 1 << 18;
+const MOST_READ_BYTES: usize = limits::LINE_BYTES / 4;
 
 /// The lines of `text`, without their line ends and trailing blanks.
 pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -18,9 +24,7 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
             let line = &text[start..end];
             start = end + 1;
             // Files that were joined with `cat` keep their byte order marks.
-            line.strip_prefix(b"\xef\xbb\xbf")
-                .unwrap_or(line)
-                .trim_ascii_end()
+            line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii_end()
         })
 }
 
@@ -78,30 +82,15 @@ impl<'s, 'a> Blocks<'s, 'a> {
     /// The next block, in `spare`'s memory.
     pub fn next(&mut self, mut spare: Vec<u8>) -> Result<Option<Vec<u8>>> {
         loop {
-            let read = match self.size {
-                // Doubling keeps the search for a boundary linear when there is none.
-                Some(size) => {
-                    let size = size.max(self.rest.len().min(limits::LINE_BYTES / 4));
-                    self.rest.reserve(size);
-                    self.source
-                        .by_ref()
-                        .take(size as u64)
-                        .read_to_end(&mut self.rest)
-                }
-                None => read_once(self.source, &mut self.rest, 1 << 18),
-            };
-            if read.map_err(Error::reading(&self.source.name))? == 0 {
+            if self
+                .read_more()
+                .map_err(Error::reading(&self.source.name))?
+                == 0
+            {
                 return Ok(None);
             }
             let end = (self.boundary)(&self.rest);
-            if self.rest.len() > limits::LINE_BYTES
-                && (end.is_none() || lines(&self.rest).any(|line| line.len() > limits::LINE_BYTES))
-            {
-                let (name, limit) = (self.source.name.display(), limits::LINE_BYTES >> 20);
-                return Err(Error::Limit(format!(
-                    "{name}: one line or sample passes the limit of {limit} MiB"
-                )));
-            }
+            self.check_limit(end.is_some())?;
             if let Some(end) = end {
                 spare.clear();
                 spare.extend_from_slice(&self.rest[end..]);
@@ -110,6 +99,31 @@ impl<'s, 'a> Blocks<'s, 'a> {
             }
         }
     }
+
+    fn read_more(&mut self) -> io::Result<usize> {
+        let Some(size) = self.size else {
+            return read_once(self.source, &mut self.rest, LIVE_READ_BYTES);
+        };
+        // Doubling keeps the search for a boundary linear when there is none.
+        let size = size.max(self.rest.len().min(MOST_READ_BYTES));
+        self.rest.reserve(size);
+        self.source
+            .by_ref()
+            .take(size as u64)
+            .read_to_end(&mut self.rest)
+    }
+
+    fn check_limit(&self, has_boundary: bool) -> Result<()> {
+        let is_too_long = |text: &[u8]| text.len() > limits::LINE_BYTES;
+        if is_too_long(&self.rest) && (!has_boundary || lines(&self.rest).any(is_too_long)) {
+            let name = self.source.name.display();
+            let limit = limits::LINE_BYTES as u64 / MIB;
+            return Err(Error::Limit(format!(
+                "{name}: one line or sample passes the limit of {limit} MiB"
+            )));
+        }
+        Ok(())
+    }
 }
 
 /// Calls `visit` with each line, its number, and whether a line end closed it.
@@ -117,22 +131,23 @@ pub fn for_each_line(
     source: &mut Source<'_>,
     mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
 ) -> Result<()> {
-    let mut blocks = Blocks::new(source, Some(1 << 20), |text| {
-        memchr::memrchr(b'\n', text).map(|end| end + 1)
-    });
-    let mut numbers = 1..;
+    let after_last_line = |text: &[u8]| memchr::memrchr(b'\n', text).map(|end| end + 1);
+    let mut blocks = Blocks::new(source, Some(LINE_BLOCK_BYTES), after_last_line);
+    let mut number = 0;
     let mut spare = Vec::new();
     while let Some(block) = blocks.next(spare)? {
-        lines(&block)
-            .zip(&mut numbers)
-            .try_for_each(|(line, number)| visit(line, number, true))?;
+        for line in lines(&block) {
+            number += 1;
+            visit(line, number, true)?;
+        }
         spare = block;
     }
-    let damaged = blocks.source.is_damaged();
-    lines(&blocks.rest)
-        .filter(|_| !damaged)
-        .zip(numbers)
-        .try_for_each(|(line, number)| visit(line, number, false))
+    if !blocks.source.is_damaged()
+        && let Some(unclosed) = lines(&blocks.rest).next()
+    {
+        visit(unclosed, number + 1, false)?;
+    }
+    Ok(())
 }
 
 /// The lines that could not be read.
@@ -144,13 +159,10 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn add(&mut self, line_number: u64) {
-        self.append(
-            Self {
-                count: 1,
-                first: line_number,
-            },
-            0,
-        );
+        if self.count == 0 {
+            self.first = line_number;
+        }
+        self.count += 1;
     }
 
     /// Adds those of a block that starts after `lines_before` lines.
@@ -167,10 +179,8 @@ impl Skipped {
 
     pub fn report(self, source: &Source<'_>, recording: &mut Recording) {
         if !self.is_empty() {
-            let (name, lines) = (
-                source.name.display(),
-                crate::common::units::counted(self.count as f64, "line"),
-            );
+            let name = source.name.display();
+            let lines = units::counted(self.count as f64, "line");
             recording.warn(format!(
                 "{name}: skipped {lines} that could not be read; the first is line {}",
                 self.first

@@ -2,18 +2,24 @@
 
 use foldhash::HashMap;
 
-use super::types::{Cursor, Layout, Text, Types};
+use super::cursor::{Cursor, Text, Value};
+use super::types::{Field, Layout, Types};
+use crate::limits;
 
-/// A value that has not been read yet.
-#[derive(Clone, Copy)]
-pub struct Value<'a> {
+/// A string behind more pools and wrappers than this refers to itself.
+const MOST_TEXT_STEPS: usize = 4;
+/// Well above the limit on a stack's depth, so that a stack which passes it is reported.
+const MOST_ELEMENTS: u64 = 4 * limits::STACK_DEPTH as u64;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key {
     pub class: i64,
-    pub cursor: Cursor<'a>,
+    pub id: i64,
 }
 
 pub struct Pools<'a> {
     pub types: Types<'a>,
-    entries: HashMap<(i64, i64), Cursor<'a>>,
+    entries: HashMap<Key, Cursor<'a>>,
 }
 
 impl<'a> Pools<'a> {
@@ -26,61 +32,69 @@ impl<'a> Pools<'a> {
 
     /// Notes the entries of a checkpoint event. `None` if it is damaged; the entries before the damage are kept.
     pub fn add(&mut self, mut event: Cursor<'a>) -> Option<()> {
-        (0..3).try_for_each(|_| event.integer(8).map(drop))?;
-        event.bytes.byte()?;
+        let _start_time = event.long()?;
+        let _duration = event.long()?;
+        let _offset_to_previous = event.long()?;
+        let _checkpoint_type = event.bytes.byte()?;
         for _ in 0..event.count()? {
-            let class = event.integer(8)?;
+            let class = event.long()?;
             for _ in 0..event.count()? {
-                let (key, value) = (event.integer(8)?, event);
+                let id = event.long()?;
+                let value = event;
                 self.types.skip(&mut event, class, 0)?;
-                self.entries.insert((class, key), value);
+                self.entries.insert(Key { class, id }, value);
             }
         }
         Some(())
     }
 
-    pub fn entry(&self, (class, key): (i64, i64)) -> Option<Value<'a>> {
-        self.entries
-            .get(&(class, key))
-            .map(|&cursor| Value { class, cursor })
+    pub fn entry(&self, key: Key) -> Option<Value<'a>> {
+        let cursor = *self.entries.get(&key)?;
+        Some(Value {
+            class: key.class,
+            cursor,
+        })
     }
 
-    /// A field's own bytes, and whether they are a key into a pool.
-    fn locate(&self, of: Value<'a>, name: &str) -> Option<(Value<'a>, bool)> {
+    /// A field's description, and where its own bytes are.
+    fn locate(&self, of: Value<'a>, name: &str) -> Option<(&Field<'a>, Cursor<'a>)> {
         let mut cursor = of.cursor;
-        for field in &self.types.0.get(&of.class)?.fields {
+        for field in &self.types.classes.get(&of.class)?.fields {
             if field.name == name {
-                return Some((
-                    Value {
-                        class: field.class,
-                        cursor,
-                    },
-                    field.is_pooled && !field.is_array,
-                ));
+                return Some((field, cursor));
             }
             self.types.skip_field(&mut cursor, field, 1)?;
         }
         None
     }
 
-    /// The class and key that a pooled field refers to.
-    pub fn key(&self, of: Value<'a>, name: &str) -> Option<(i64, i64)> {
-        let (mut value, _) = self.locate(of, name).filter(|&(_, is_pooled)| is_pooled)?;
-        Some((value.class, value.cursor.integer(8)?))
+    /// What a pooled field refers to.
+    pub fn key(&self, of: Value<'a>, name: &str) -> Option<Key> {
+        let (field, mut cursor) = self.locate(of, name)?;
+        if !field.is_key() {
+            return None;
+        }
+        let id = cursor.long()?;
+        Some(Key {
+            class: field.class,
+            id,
+        })
     }
 
     pub fn field(&self, of: Value<'a>, name: &str) -> Option<Value<'a>> {
-        let (mut value, is_pooled) = self.locate(of, name)?;
-        if is_pooled {
-            self.entry((value.class, value.cursor.integer(8)?))
+        let (field, mut cursor) = self.locate(of, name)?;
+        let class = field.class;
+        if field.is_key() {
+            let id = cursor.long()?;
+            self.entry(Key { class, id })
         } else {
-            Some(value)
+            Some(Value { class, cursor })
         }
     }
 
     pub fn integer(&self, of: Value<'a>, name: &str) -> Option<i64> {
         let mut value = self.field(of, name)?;
-        match self.types.0.get(&value.class)?.layout {
+        match self.types.classes.get(&value.class)?.layout {
             Layout::Integer(width) => value.cursor.integer(width),
             Layout::Fixed(1) => value.cursor.bytes.byte().map(i64::from),
             _ => None,
@@ -90,12 +104,15 @@ impl<'a> Pools<'a> {
     /// A string field, through any pool or one-field wrapper such as `Symbol`.
     pub fn text(&self, of: Value<'a>, name: &str) -> Option<String> {
         let mut value = self.field(of, name)?;
-        for _ in 0..4 {
-            let class = self.types.0.get(&value.class)?;
+        for _ in 0..MOST_TEXT_STEPS {
+            let class = self.types.classes.get(&value.class)?;
             value = match class.layout {
                 Layout::Text => match value.cursor.text()? {
                     Text::Here(text) => return Some(text),
-                    Text::InPool(key) => self.entry((value.class, key))?,
+                    Text::InPool(id) => self.entry(Key {
+                        class: value.class,
+                        id,
+                    })?,
                 },
                 _ => self.field(value, class.fields.first()?.name)?,
             };
@@ -106,16 +123,12 @@ impl<'a> Pools<'a> {
     /// The elements of an array of structures.
     pub fn elements(&self, of: Value<'a>, name: &str) -> Option<Vec<Value<'a>>> {
         let mut next = self.field(of, name)?;
-        let count = next
-            .cursor
-            .count()?
-            .min(crate::limits::STACK_DEPTH as u64 * 4);
-        let element = |_| {
-            let element = next;
-            self.types
-                .skip(&mut next.cursor, element.class, 1)
-                .map(|()| element)
-        };
-        (0..count).map(element).collect()
+        let count = next.cursor.count()?.min(MOST_ELEMENTS);
+        let mut elements = Vec::new();
+        for _ in 0..count {
+            elements.push(next);
+            self.types.skip(&mut next.cursor, next.class, 1)?;
+        }
+        Some(elements)
     }
 }

@@ -2,76 +2,12 @@
 
 use foldhash::HashMap;
 
-use crate::input::binary::Bytes;
+use super::cursor::{Cursor, INT, LONG, SHORT, Text};
 
 /// Real types nest two or three deep; a type that contains itself stops here.
 const MOST_NESTING: u32 = 8;
-
-/// A position in a chunk.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub bytes: Bytes<'a>,
-    /// Integers are LEB128 rather than big-endian.
-    pub is_packed: bool,
-}
-
-/// A string, or where to find it.
-pub enum Text {
-    Here(String),
-    InPool(i64),
-}
-
-impl Cursor<'_> {
-    /// An integer that has `width` bytes when it is not packed.
-    pub fn integer(&mut self, width: u64) -> Option<i64> {
-        if !self.is_packed {
-            return Some(
-                self.bytes
-                    .take(width)?
-                    .iter()
-                    .fold(0, |value, &byte| value << 8 | i64::from(byte)),
-            );
-        }
-        let mut value = 0;
-        for shift in (0..56).step_by(7) {
-            let byte = self.bytes.byte()?;
-            value |= i64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(value);
-            }
-        }
-        Some(value | i64::from(self.bytes.byte()?) << 56)
-    }
-
-    /// How many things follow. Each takes at least a byte, which bounds what a damaged count can cost.
-    pub fn count(&mut self) -> Option<u64> {
-        u64::try_from(self.integer(4)?)
-            .ok()
-            .filter(|&count| count <= self.bytes.0.len() as u64)
-    }
-
-    pub fn text(&mut self) -> Option<Text> {
-        Some(Text::Here(match self.bytes.byte()? {
-            0 | 1 => String::new(),
-            2 => return self.integer(8).map(Text::InPool),
-            3 => String::from_utf8_lossy(self.count().and_then(|length| self.bytes.take(length))?)
-                .into_owned(),
-            4 => String::from_utf16_lossy(
-                &(0..self.count()?)
-                    .map(|_| Some(self.integer(2)? as u16))
-                    .collect::<Option<Vec<u16>>>()?,
-            ),
-            5 => self
-                .count()
-                .and_then(|length| self.bytes.take(length))?
-                .iter()
-                .copied()
-                .map(char::from)
-                .collect(),
-            _ => return None,
-        }))
-    }
-}
+const MOST_STRINGS: u64 = (1 << 20) - 1;
+const MOST_ATTRIBUTES: u64 = 255;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -82,12 +18,33 @@ pub enum Layout {
     Fields,
 }
 
+impl Layout {
+    fn of(class_name: &str) -> Self {
+        match class_name {
+            "boolean" | "byte" => Self::Fixed(1),
+            "float" => Self::Fixed(INT),
+            "double" => Self::Fixed(LONG),
+            "short" | "char" => Self::Integer(SHORT),
+            "int" => Self::Integer(INT),
+            "long" => Self::Integer(LONG),
+            "java.lang.String" => Self::Text,
+            _ => Self::Fields,
+        }
+    }
+}
+
 pub struct Field<'s> {
     pub name: &'s str,
     pub class: i64,
     /// The value is a key into the class's constant pool.
     pub is_pooled: bool,
     pub is_array: bool,
+}
+
+impl Field<'_> {
+    pub fn is_key(&self) -> bool {
+        self.is_pooled && !self.is_array
+    }
 }
 
 pub struct Class<'s> {
@@ -97,86 +54,113 @@ pub struct Class<'s> {
 }
 
 /// Names borrow from the metadata's string table.
-pub struct Types<'s>(pub HashMap<i64, Class<'s>>);
+pub struct Types<'s> {
+    pub classes: HashMap<i64, Class<'s>>,
+}
 
 /// Reads a metadata event's string table, and leaves the cursor at its elements.
 pub fn strings(event: &mut Cursor<'_>) -> Option<Vec<String>> {
-    (0..3).try_for_each(|_| event.integer(8).map(drop))?;
-    (0..event.count().filter(|&count| count < 1 << 20)?)
-        .map(|_| {
-            if let Text::Here(text) = event.text()? {
-                Some(text)
-            } else {
-                None
-            }
+    let _start_time = event.long()?;
+    let _duration = event.long()?;
+    let _metadata_id = event.long()?;
+    let count = event.count().filter(|&count| count <= MOST_STRINGS)?;
+    let mut strings = Vec::new();
+    for _ in 0..count {
+        match event.text()? {
+            Text::Here(text) => strings.push(text),
+            Text::InPool(_) => return None,
+        }
+    }
+    Some(strings)
+}
+
+/// One node of the metadata's tree.
+struct Element<'s> {
+    name: &'s str,
+    attributes: Vec<(&'s str, &'s str)>,
+    children: u64,
+}
+
+impl<'s> Element<'s> {
+    fn read(cursor: &mut Cursor<'_>, strings: &'s [String]) -> Option<Self> {
+        let string = |cursor: &mut Cursor<'_>| {
+            let index = usize::try_from(cursor.integer(INT)?).ok()?;
+            strings.get(index).map(String::as_str)
+        };
+        let name = string(cursor)?;
+        let count = cursor.count().filter(|&count| count <= MOST_ATTRIBUTES)?;
+        let mut attributes = Vec::new();
+        for _ in 0..count {
+            let key = string(cursor)?;
+            let value = string(cursor)?;
+            attributes.push((key, value));
+        }
+        let children = cursor.count()?;
+        Some(Self {
+            name,
+            attributes,
+            children,
         })
-        .collect()
+    }
+
+    fn attribute(&self, name: &str) -> Option<&'s str> {
+        let (_, value) = self.attributes.iter().find(|(key, _)| *key == name)?;
+        Some(value)
+    }
+
+    fn to_class(&self) -> Option<Class<'s>> {
+        let name = self.attribute("name")?;
+        Some(Class {
+            name,
+            layout: Layout::of(name),
+            fields: Vec::new(),
+        })
+    }
+
+    fn to_field(&self) -> Option<Field<'s>> {
+        Some(Field {
+            name: self.attribute("name")?,
+            class: self.attribute("class")?.parse().ok()?,
+            is_pooled: self.attribute("constantPool") == Some("true"),
+            is_array: self.attribute("dimension").unwrap_or("0") != "0",
+        })
+    }
 }
 
 impl<'s> Types<'s> {
     /// The elements are a tree in prefix order, in which a class's fields follow it.
     pub fn read(mut cursor: Cursor<'_>, strings: &'s [String]) -> Option<Self> {
-        let string = |cursor: &mut Cursor<'_>| {
-            strings
-                .get(usize::try_from(cursor.integer(4)?).ok()?)
-                .map(String::as_str)
-        };
-        let mut classes: Vec<(i64, Class<'s>)> = Vec::new();
+        let mut classes = HashMap::default();
+        let mut last_class = None;
         let mut unread = 1;
         while unread > 0 {
-            let element = string(&mut cursor)?;
-            let attributes = (0..cursor.count().filter(|&count| count < 256)?)
-                .map(|_| Some((string(&mut cursor)?, string(&mut cursor)?)))
-                .collect::<Option<Vec<_>>>()?;
-            let attribute = |name: &str| {
-                attributes
-                    .iter()
-                    .find(|pair| pair.0 == name)
-                    .map(|pair| pair.1)
-            };
-            unread += cursor.count()?;
+            let element = Element::read(&mut cursor, strings)?;
+            unread += element.children;
             unread -= 1;
-            if element == "class" {
-                let name = attribute("name")?;
-                let layout = match name {
-                    "boolean" | "byte" => Layout::Fixed(1),
-                    "float" => Layout::Fixed(4),
-                    "double" => Layout::Fixed(8),
-                    "short" | "char" => Layout::Integer(2),
-                    "int" => Layout::Integer(4),
-                    "long" => Layout::Integer(8),
-                    "java.lang.String" => Layout::Text,
-                    _ => Layout::Fields,
-                };
-                classes.push((
-                    attribute("id")?.parse().ok()?,
-                    Class {
-                        name,
-                        layout,
-                        fields: Vec::new(),
-                    },
-                ));
-            } else if element == "field" {
-                let (is_pooled, is_array) = (
-                    attribute("constantPool") == Some("true"),
-                    attribute("dimension").is_some_and(|dimension| dimension != "0"),
-                );
-                classes.last_mut()?.1.fields.push(Field {
-                    name: attribute("name")?,
-                    class: attribute("class")?.parse().ok()?,
-                    is_pooled,
-                    is_array,
-                });
+            match element.name {
+                "class" => {
+                    let id = element.attribute("id")?.parse().ok()?;
+                    classes.insert(id, element.to_class()?);
+                    last_class = Some(id);
+                }
+                "field" => {
+                    let class = classes.get_mut(&last_class?)?;
+                    class.fields.push(element.to_field()?);
+                }
+                _ => {}
             }
         }
-        Some(Self(classes.into_iter().collect()))
+        Some(Self { classes })
     }
 
     /// Moves past one value of a class.
     pub fn skip(&self, cursor: &mut Cursor<'_>, class: i64, nesting: u32) -> Option<()> {
-        let class = self.0.get(&class).filter(|_| nesting < MOST_NESTING)?;
+        let class = self
+            .classes
+            .get(&class)
+            .filter(|_| nesting < MOST_NESTING)?;
         match class.layout {
-            Layout::Fixed(length) => cursor.bytes.take(length).map(drop),
+            Layout::Fixed(length) => cursor.bytes.skip(length),
             Layout::Integer(width) => cursor.integer(width).map(drop),
             Layout::Text => cursor.text().map(drop),
             // A value of no bytes would let a small file ask for endless work.
@@ -195,12 +179,13 @@ impl<'s> Types<'s> {
         nesting: u32,
     ) -> Option<()> {
         let count = if field.is_array { cursor.count()? } else { 1 };
-        (0..count).try_for_each(|_| {
+        for _ in 0..count {
             if field.is_pooled {
-                cursor.integer(8).map(drop)
+                cursor.long()?;
             } else {
-                self.skip(cursor, field.class, nesting)
+                self.skip(cursor, field.class, nesting)?;
             }
-        })
+        }
+        Some(())
     }
 }

@@ -3,11 +3,21 @@
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::{Converted, Document, has_key};
+use super::{Converted, Document, has_key, non_empty};
+use crate::common::units;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
+
+const NANOS_PER_MICRO: f64 = 1e3;
+const MICROS_PER_SECOND: f64 = 1e6;
+/// Deltas can be negative, also the first, so times are counted from well after zero.
+const TIME_OFFSET: i64 = 1 << 40;
+/// A wrapper's key comes within this many bytes.
+const WRAPPER_BYTES: usize = 40;
+/// The profile, and in it the arrays of nodes and samples.
+const WHOLE_BELOW: usize = 2;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -64,8 +74,11 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     struct Wrapped {
         profile: Profile,
     }
-    let is_wrapped = has_key(&source.head()[..source.head().len().min(40)], "profile");
-    let document = Document::read(source, |_| 2 + usize::from(is_wrapped))?;
+    let is_wrapped = has_key(
+        &source.head()[..source.head().len().min(WRAPPER_BYTES)],
+        "profile",
+    );
+    let document = Document::read(source, |_| WHOLE_BELOW + usize::from(is_wrapped))?;
     let convert = |profile: Profile| {
         let mut recording = Recording::new();
         let thread = recording.thread("", 0);
@@ -81,126 +94,127 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
 
 impl CallFrame {
     fn intern(&self, recording: &mut Recording) -> Option<FrameId> {
-        let name = self
-            .function_name
-            .as_deref()
-            .filter(|name| !name.is_empty())
-            .unwrap_or("(anonymous)");
+        let name = non_empty(self.function_name.as_deref()).unwrap_or("(anonymous)");
         match (name, self.url.as_deref().unwrap_or_default()) {
             ("(root)", "") => None,
             ("(idle)", "") => Some(recording.frames.intern(name, FrameKind::Idle)),
             (_, "") => Some(recording.frames.intern(name, FrameKind::Native)),
             (_, url) => {
                 let line = self.line_number.unwrap_or(0).max(0).saturating_add(1);
-                Some(
-                    recording
-                        .frames
-                        .intern(&format!("{name} {url}:{line}"), FrameKind::Jit),
-                )
+                let name = format!("{name} {url}:{line}");
+                Some(recording.frames.intern(&name, FrameKind::Jit))
             }
         }
     }
 }
 
+/// A node whose callees have no stacks yet.
+struct Caller {
+    /// `None` above the roots.
+    id: Option<i64>,
+    stack: StackId,
+    depth: usize,
+}
+
 impl Profile {
     /// Rewrites the old layout as the new.
     fn modernise(&mut self) {
-        let mut pending: Vec<(OldNode, Option<i64>)> = self
-            .head
-            .take()
-            .map(|head| (head, None))
-            .into_iter()
-            .collect();
-        if pending.is_empty() {
-            return;
+        if let Some(head) = self.head.take() {
+            self.flatten(head);
+            self.derive_deltas();
         }
-        while let Some((
-            OldNode {
-                id,
-                function_name,
-                url,
-                line_number,
-                children,
-            },
-            parent,
-        )) = pending.pop()
-        {
+    }
+
+    fn flatten(&mut self, head: OldNode) {
+        let mut pending = vec![(head, None)];
+        while let Some((old, parent)) = pending.pop() {
             let call_frame = CallFrame {
-                function_name,
-                url,
-                line_number: line_number.map(|line| line.saturating_sub(1)),
+                function_name: old.function_name,
+                url: old.url,
+                line_number: old.line_number.map(|line| line.saturating_sub(1)),
             };
             self.nodes.push(Node {
-                id,
+                id: old.id,
                 call_frame,
                 children: Vec::new(),
                 parent,
             });
-            pending.extend(children.into_iter().map(|child| (child, Some(id))));
+            for child in old.children {
+                pending.push((child, Some(old.id)));
+            }
         }
-        let even_step = (self.end_time - self.start_time) * 1e6 / self.samples.len() as f64;
-        self.time_deltas = self
-            .timestamps
-            .iter()
-            .scan(0.0, |last, &time| {
-                Some(time - std::mem::replace(last, time))
-            })
-            .collect();
-        self.time_deltas.resize(
-            if self.timestamps.is_empty() {
-                self.samples.len()
-            } else {
-                self.timestamps.len()
-            },
-            even_step,
-        );
-        self.start_time = if self.timestamps.is_empty() {
-            self.start_time * 1e6
-        } else {
-            0.0
-        };
     }
 
-    /// Each node that can be reached from a root. Cycles cannot.
-    fn stacks(&self, recording: &mut Recording) -> Converted<HashMap<i64, StackId>> {
+    fn derive_deltas(&mut self) {
+        if self.timestamps.is_empty() {
+            let micros = (self.end_time - self.start_time) * MICROS_PER_SECOND;
+            let even_step = micros / self.samples.len() as f64;
+            self.time_deltas = vec![even_step; self.samples.len()];
+            self.start_time *= MICROS_PER_SECOND;
+            return;
+        }
+        self.start_time = 0.0;
+        self.time_deltas.clear();
+        let mut last = 0.0;
+        for &time in &self.timestamps {
+            self.time_deltas.push(time - last);
+            last = time;
+        }
+    }
+
+    /// A node may name its parent, or its children, which wins.
+    fn nodes_by_parent(&self) -> HashMap<Option<i64>, Vec<&Node>> {
         let mut parents: HashMap<i64, i64> = self
             .nodes
             .iter()
             .filter_map(|node| Some((node.id, node.parent?)))
             .collect();
-        parents.extend(
-            self.nodes
-                .iter()
-                .flat_map(|node| node.children.iter().map(|&child| (child, node.id))),
-        );
+        for node in &self.nodes {
+            for &child in &node.children {
+                parents.insert(child, node.id);
+            }
+        }
         let mut children: HashMap<Option<i64>, Vec<&Node>> = HashMap::default();
-        self.nodes.iter().for_each(|node| {
-            children
-                .entry(parents.get(&node.id).copied())
-                .or_default()
-                .push(node)
-        });
-        let mut stacks = HashMap::default();
-        let mut pending = vec![(None, ROOT, 0)];
+        for node in &self.nodes {
+            let parent = parents.get(&node.id).copied();
+            children.entry(parent).or_default().push(node);
+        }
+        children
+    }
+
+    /// Each node that can be reached from a root. Cycles cannot.
+    fn stacks(&self, recording: &mut Recording) -> Converted<HashMap<i64, StackId>> {
+        let mut pending = vec![Caller {
+            id: None,
+            stack: ROOT,
+            depth: 0,
+        }];
         // A trace whose buffer overflowed lacks the chunks with some nodes' callers.
         let ids: HashSet<i64> = self.nodes.iter().map(|node| node.id).collect();
-        for missing in self
-            .nodes
-            .iter()
-            .filter_map(|node| node.parent)
-            .filter(|parent| !ids.contains(parent))
-        {
-            let mark = recording.lost_root_mark();
-            pending.push((Some(missing), recording.stack(&[mark])?, 1));
+        for node in &self.nodes {
+            if node.parent.is_some_and(|parent| !ids.contains(&parent)) {
+                let mark = recording.lost_root_mark();
+                pending.push(Caller {
+                    id: node.parent,
+                    stack: recording.stack(&[mark])?,
+                    depth: 1,
+                });
+            }
         }
-        while let Some((caller_id, caller, depth)) = pending.pop() {
-            for node in children.remove(&caller_id).unwrap_or_default() {
-                let (stack, depth) = match node.call_frame.intern(recording) {
-                    Some(frame) => (recording.callee(caller, depth, frame)?, depth + 1),
-                    None => (caller, depth),
+        let mut children = self.nodes_by_parent();
+        let mut stacks = HashMap::default();
+        while let Some(caller) = pending.pop() {
+            for node in children.remove(&caller.id).unwrap_or_default() {
+                let mut callee = Caller {
+                    id: Some(node.id),
+                    ..caller
                 };
-                stacks.insert(node.id, stack);
-                pending.push((Some(node.id), stack, depth));
+                if let Some(frame) = node.call_frame.intern(recording) {
+                    callee.stack = recording.callee(caller.stack, caller.depth, frame)?;
+                    callee.depth += 1;
+                }
+                stacks.insert(node.id, callee.stack);
+                pending.push(callee);
             }
         }
         Ok(stacks)
@@ -214,42 +228,37 @@ impl Profile {
         if self.nodes.is_empty() && !self.samples.is_empty() {
             return Err("it has samples but no nodes".into());
         }
-        let (stacks, event) = (
-            self.stacks(recording)?,
-            recording.event("cpu", Measure::Period),
-        );
-        // Deltas can be negative, also the first, so times are counted from well after zero.
-        let (origin, mut elapsed) = (
-            ((self.start_time * 1e3) as i64).saturating_add(1 << 40),
-            0.0,
-        );
+        let stacks = self.stacks(recording)?;
+        let event = recording.event("cpu", Measure::Period);
+        let origin = ((self.start_time * NANOS_PER_MICRO) as i64).saturating_add(TIME_OFFSET);
+        let mut elapsed = 0.0;
         for (id, delta) in self.samples.iter().zip(&self.time_deltas) {
             elapsed += delta;
-            let stack = stacks.get(id).copied().unwrap_or_else(|| {
-                recording.warn(
-                    "some samples refer to nodes that the file lacks, and are shown as [unknown]"
-                        .into(),
-                );
-                let unknown = recording.frames.intern("[unknown]", FrameKind::Native);
-                recording.stacks.child(ROOT, unknown)
-            });
-            let time = origin.saturating_add((elapsed * 1e3).round() as i64).max(0) as u64;
-            recording.push(
-                event,
-                Sample {
-                    time,
-                    value: delta.max(0.0),
-                    stack,
-                    thread,
-                },
-            )?;
+            let stack = match stacks.get(id) {
+                Some(&stack) => stack,
+                None => unknown_stack(recording),
+            };
+            let nanos = (elapsed * NANOS_PER_MICRO).round() as i64;
+            let sample = Sample {
+                time: origin.saturating_add(nanos).max(0) as u64,
+                value: delta.max(0.0),
+                stack,
+                thread,
+            };
+            recording.push(event, sample)?;
         }
-        if let untimed @ 1.. = self.samples.len().saturating_sub(self.time_deltas.len()) {
-            recording.warn(format!(
-                "skipped {} without a time",
-                crate::common::units::counted(untimed as f64, "sample")
-            ));
+        let untimed = self.samples.len().saturating_sub(self.time_deltas.len());
+        if untimed > 0 {
+            let samples = units::counted(untimed as f64, "sample");
+            recording.warn(format!("skipped {samples} without a time"));
         }
         Ok(())
     }
+}
+
+fn unknown_stack(recording: &mut Recording) -> StackId {
+    let warning = "some samples refer to nodes that the file lacks, and are shown as [unknown]";
+    recording.warn(warning.into());
+    let unknown = recording.frames.intern("[unknown]", FrameKind::Native);
+    recording.stacks.child(ROOT, unknown)
 }

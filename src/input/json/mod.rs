@@ -1,41 +1,50 @@
 //! The JSON formats, and what they share: finding the document, and saving what is whole of a cut-off one.
 
 pub mod cpuprofile;
+mod extent;
 pub mod speedscope;
 pub mod trace;
 
-use std::io::Read;
-
 use serde::Deserialize;
 
+use self::extent::Extent;
+use super::binary::{MIB, read_up_to};
 use super::source::Source;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::recording::Recording;
 
-/// Old V8 profiles nest two levels for each frame.
-const MOST_NESTING: usize = 2 * limits::STACK_DEPTH + 16;
+const MOST_PREAMBLE_LINES: usize = 20;
+const BASE_STACK_BYTES: usize = 2 << 20;
 const STACK_BYTES_PER_LEVEL: usize = 4096;
+
+/// Its error is the problem in words.
+type Converted<T = Recording> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Where the document starts, below any title or shell prompt.
 pub fn start(head: &[u8]) -> Option<usize> {
-    let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', head).map(|end| end + 1));
-    line_starts
-        .take(20)
-        .find(|&start| match head[start..].trim_ascii_start() {
-            [b'{', rest @ ..] => rest.trim_ascii_start().starts_with(b"\""),
-            [b'[', rest @ ..] => {
-                rest.trim_ascii_start().starts_with(b"{")
-                    && rest.trim_ascii_start()[1..]
-                        .trim_ascii_start()
-                        .starts_with(b"\"")
-            }
-            _ => false,
-        })
+    let later_starts = memchr::memchr_iter(b'\n', head).map(|end| end + 1);
+    std::iter::once(0)
+        .chain(later_starts)
+        .take(MOST_PREAMBLE_LINES)
+        .find(|&start| opens_document(&head[start..]))
+}
+
+/// An object with a key, alone or as the first in an array.
+fn opens_document(text: &[u8]) -> bool {
+    let text = text.trim_ascii_start();
+    let object = text.strip_prefix(b"[").unwrap_or(text).trim_ascii_start();
+    let members = object.strip_prefix(b"{");
+    members.is_some_and(|members| members.trim_ascii_start().starts_with(b"\""))
 }
 
 fn has_key(head: &[u8], key: &str) -> bool {
-    start(head).is_some() && memchr::memmem::find(head, format!("\"{key}\"").as_bytes()).is_some()
+    let quoted = format!("\"{key}\"");
+    start(head).is_some() && memchr::memmem::find(head, quoted.as_bytes()).is_some()
+}
+
+fn non_empty(text: Option<&str>) -> Option<&str> {
+    text.filter(|text| !text.is_empty())
 }
 
 struct Document {
@@ -49,68 +58,35 @@ impl Document {
     /// Anything deeper, such as a stack, is kept whole or not at all.
     fn read(source: &mut Source<'_>, whole_below: impl Fn(u8) -> usize) -> Result<Self> {
         let mut bytes = Vec::new();
-        source
-            .by_ref()
-            .take(limits::WHOLE_IN_MEMORY + 1)
-            .read_to_end(&mut bytes)
+        read_up_to(source, limits::WHOLE_IN_MEMORY + 1, &mut bytes)
             .map_err(Error::reading(&source.name))?;
         if bytes.len() as u64 > limits::WHOLE_IN_MEMORY {
             return Err(Error::Limit(format!(
                 "{} passes the limit of {} MiB of JSON; record for a shorter time",
                 source.name.display(),
-                limits::WHOLE_IN_MEMORY >> 20
+                limits::WHOLE_IN_MEMORY / MIB
             )));
         }
         bytes.drain(..start(&bytes).unwrap_or(0));
-        let whole_below = whole_below(bytes.trim_ascii_start().first().copied().unwrap_or(0));
-        let (mut open, mut nesting, mut in_string, mut is_escaped) = (Vec::new(), 0, false, false);
-        // The length to cut to, and how many brackets are open there.
-        let mut last_whole = (0, 0);
-        for (at, &byte) in bytes.iter().enumerate() {
-            match byte {
-                _ if in_string => {
-                    (in_string, is_escaped) =
-                        (is_escaped || byte != b'"', !is_escaped && byte == b'\\')
-                }
-                b'"' => in_string = true,
-                b'[' | b'{' if open.len() >= MOST_NESTING => {
-                    return Err(Error::Limit(format!(
-                        "{} nests deeper than the limit of {} frames allows",
-                        source.name.display(),
-                        limits::STACK_DEPTH
-                    )));
-                }
-                b'[' | b'{' => {
-                    open.push(byte + 2);
-                    nesting = nesting.max(open.len());
-                }
-                b']' | b'}' => {
-                    open.pop();
-                    last_whole = if open.len() <= whole_below {
-                        (at + 1, open.len())
-                    } else {
-                        last_whole
-                    };
-                    if open.is_empty() {
-                        break;
-                    }
-                }
-                b',' if open.len() <= whole_below => last_whole = (at, open.len()),
-                _ => {}
-            }
-        }
-        bytes.truncate(last_whole.0);
-        bytes.extend(open.iter().take(last_whole.1).rev());
+        let first_byte = bytes.trim_ascii_start().first().copied().unwrap_or(0);
+        let Some(extent) = Extent::measure(&bytes, whole_below(first_byte)) else {
+            return Err(Error::Limit(format!(
+                "{} nests deeper than the limit of {} frames allows",
+                source.name.display(),
+                limits::STACK_DEPTH
+            )));
+        };
+        extent.close(&mut bytes);
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
         Ok(Self {
             text,
-            nesting,
-            is_cut_off: !open.is_empty(),
+            nesting: extent.deepest_nesting,
+            is_cut_off: extent.is_cut_off(),
         })
     }
 
-    /// Parses it, on a stack deep enough for its nesting, and hands the result to `convert`, whose error is the problem in words.
+    /// Parses it, on a stack deep enough for its nesting, and hands the result to `convert`.
     fn convert<'d, T: Deserialize<'d>>(
         &'d self,
         source: &Source<'_>,
@@ -121,12 +97,11 @@ impl Document {
             parser.disable_recursion_limit();
             convert(T::deserialize(&mut parser)?)
         };
-        let thread = std::thread::Builder::new()
-            .stack_size((2 << 20) + self.nesting * STACK_BYTES_PER_LEVEL);
+        let stack_bytes = BASE_STACK_BYTES + self.nesting * STACK_BYTES_PER_LEVEL;
+        let builder = std::thread::Builder::new().stack_size(stack_bytes);
         let converted = std::thread::scope(|scope| {
-            thread
-                .spawn_scoped(scope, parse)
-                .map(|thread| thread.join())
+            let thread = builder.spawn_scoped(scope, parse);
+            thread.map(|thread| thread.join())
         })
         .map_err(Error::reading(&source.name))?;
         match converted.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
@@ -144,5 +119,3 @@ impl Document {
         }
     }
 }
-
-type Converted<T = Recording> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

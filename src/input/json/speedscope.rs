@@ -2,12 +2,22 @@
 
 use serde::Deserialize;
 
-use super::{Converted, Document, has_key};
+use super::{Converted, Document, has_key, non_empty};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
 use crate::input::text::{decode, without_offset};
-use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample};
+use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
+
+/// The file, its profiles, one profile, and its array of samples or events.
+const WHOLE_BELOW: usize = 4;
+const MILLISECOND: u64 = 1_000_000;
+/// Times can be negative, so they are counted from well after zero.
+const TIME_OFFSET: i64 = 1 << 50;
+/// Rounding alone can make the weights sum to this much of a profile's length.
+const ROUNDING_SLACK: f64 = 1.001;
+const OPEN: char = 'O';
+const CLOSE: char = 'C';
 
 #[derive(Deserialize)]
 struct File {
@@ -65,69 +75,78 @@ pub fn detect(head: &[u8]) -> bool {
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    Document::read(source, |_| 4)?.convert(source, convert)
+    Document::read(source, |_| WHOLE_BELOW)?.convert(source, convert)
+}
+
+impl Frame {
+    fn intern(&self, recording: &mut Recording) -> FrameId {
+        let name = non_empty(self.name.as_deref()).unwrap_or("(anonymous)");
+        let name = decode(without_offset(name.as_bytes()));
+        let Some(file) = non_empty(self.file.as_deref()) else {
+            return recording.frames.intern(&name, FrameKind::Native);
+        };
+        let located = match self.line {
+            Some(line) => format!("{name} ({file}:{line})"),
+            None => format!("{name} ({file})"),
+        };
+        recording.frames.intern(&located, FrameKind::Jit)
+    }
 }
 
 fn convert(file: File) -> Converted {
     let mut recording = Recording::new();
-    let intern = |frame: &Frame| {
-        let name = frame
-            .name
-            .as_deref()
-            .filter(|name| !name.is_empty())
-            .unwrap_or("(anonymous)");
-        let name = &*decode(without_offset(name.as_bytes()));
-        match (
-            frame.file.as_deref().filter(|file| !file.is_empty()),
-            frame.line,
-        ) {
-            (Some(file), Some(line)) => recording
-                .frames
-                .intern(&format!("{name} ({file}:{line})"), FrameKind::Jit),
-            (Some(file), None) => recording
-                .frames
-                .intern(&format!("{name} ({file})"), FrameKind::Jit),
-            (None, _) => recording.frames.intern(name, FrameKind::Native),
-        }
-    };
-    let frames: Vec<FrameId> = file.shared.frames.iter().map(intern).collect();
+    let mut frames = Vec::new();
+    for frame in &file.shared.frames {
+        frames.push(frame.intern(&mut recording));
+    }
     for (profile, index) in file.profiles.iter().zip(0..) {
         let thread = recording.thread(profile.name.as_deref().unwrap_or_default(), index);
+        let unit = nanos_in(&profile.unit);
+        if unit.is_none() {
+            let warning = "the profile's unit is not one of time; \
+                           its samples are shown in order, each unit as 1 ms";
+            recording.warn(warning.into());
+        }
         // Profiles in different units must not be added together.
-        let event_name =
-            if profile.unit == file.profiles[0].unit && nanos_in(&profile.unit).is_some() {
-                "time"
-            } else {
-                &profile.unit
-            };
-        let unit = nanos_in(&profile.unit).unwrap_or_else(|| {
-            recording.warn(
-                "the profile's unit is not one of time; its samples are shown in order, each unit as 1 ms"
-                    .into(),
-            );
-            1_000_000
-        });
+        let event_name = match profile.unit.as_str() {
+            name if unit.is_some() && name == file.profiles[0].unit => "time",
+            "none" => "",
+            name => name,
+        };
         let mut reader = Reader {
             recording: &mut recording,
             frames: &frames,
             thread,
-            unit,
-            event_name: if event_name == "none" { "" } else { event_name },
+            unit: unit.unwrap_or(MILLISECOND),
+            event_name,
         };
         if profile.events.is_empty() {
-            reader.sampled(profile)?
+            reader.sampled(profile)?;
         } else {
-            reader.evented(profile)?
+            reader.evented(profile)?;
         }
     }
     Ok(recording)
 }
 
 fn nanos_in(unit: &str) -> Option<u64> {
-    ["nanoseconds", "microseconds", "milliseconds", "seconds"]
-        .iter()
-        .position(|name| *name == unit)
-        .map(|index| 1000_u64.pow(index as u32))
+    match unit {
+        "nanoseconds" => Some(1),
+        "microseconds" => Some(1_000),
+        "milliseconds" => Some(MILLISECOND),
+        "seconds" => Some(1_000 * MILLISECOND),
+        _ => None,
+    }
+}
+
+/// A frame that an event has opened.
+struct Call {
+    frame_index: u32,
+    stack: StackId,
+}
+
+fn innermost(open: &[Call]) -> StackId {
+    open.last().map_or(ROOT, |call| call.stack)
 }
 
 struct Reader<'a> {
@@ -140,29 +159,27 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn frame(&self, index: u32) -> Converted<FrameId> {
-        Ok(*self
-            .frames
-            .get(index as usize)
-            .ok_or_else(|| format!("it refers to frame {index} of {}", self.frames.len()))?)
+        match self.frames.get(index as usize) {
+            Some(&frame) => Ok(frame),
+            None => Err(format!("it refers to frame {index} of {}", self.frames.len()).into()),
+        }
     }
 
     /// An empty stack is idle time.
-    fn push(&mut self, at: f64, value: f64, stack: u32, measure: Measure) -> Converted<()> {
-        let idle = (stack == ROOT).then(|| self.recording.frames.intern("(idle)", FrameKind::Idle));
-        let stack = idle.map_or(stack, |idle| self.recording.stacks.child(ROOT, idle));
+    fn push(&mut self, at: f64, value: f64, mut stack: StackId, measure: Measure) -> Converted<()> {
+        if stack == ROOT {
+            let idle = self.recording.frames.intern("(idle)", FrameKind::Idle);
+            stack = self.recording.stacks.child(ROOT, idle);
+        }
         let event = self.recording.event(self.event_name, measure);
-        let time = ((at * self.unit as f64).round() as i64)
-            .saturating_add(1 << 50)
-            .max(0) as u64;
-        Ok(self.recording.push(
-            event,
-            Sample {
-                time,
-                value,
-                stack,
-                thread: self.thread,
-            },
-        )?)
+        let nanos = (at * self.unit as f64).round() as i64;
+        let sample = Sample {
+            time: nanos.saturating_add(TIME_OFFSET).max(0) as u64,
+            value,
+            stack,
+            thread: self.thread,
+        };
+        Ok(self.recording.push(event, sample)?)
     }
 
     /// Samples have weights, not times: each starts where the last ends.
@@ -173,12 +190,10 @@ impl Reader<'_> {
                 profile.samples.len() - profile.weights.len()
             ));
         }
-        let (total, length) = (
-            profile.weights.iter().sum::<f64>(),
-            profile.end_value.unwrap_or(f64::MAX) - profile.start_value,
-        );
+        let total: f64 = profile.weights.iter().sum();
+        let length = profile.end_value.unwrap_or(f64::MAX) - profile.start_value;
         // Weights that sum past the end are amounts from several CPUs, not a timeline.
-        let (squeeze, measure) = if length > 0.0 && total > length * 1.001 {
+        let (squeeze, measure) = if length > 0.0 && total > length * ROUNDING_SLACK {
             (length / total, Measure::Amount)
         } else {
             (1.0, Measure::Span(self.unit))
@@ -190,12 +205,8 @@ impl Reader<'_> {
                 .map(|&(Index::Bare(index) | Index::Wrapped([index]))| self.frame(index))
                 .collect::<Converted<Vec<FrameId>>>()?;
             let stack = self.recording.stack(&frames)?;
-            self.push(
-                profile.start_value + elapsed * squeeze,
-                weight,
-                stack,
-                measure,
-            )?;
+            let at = profile.start_value + elapsed * squeeze;
+            self.push(at, weight, stack, measure)?;
             elapsed += weight;
         }
         let event = self.recording.event(self.event_name, measure);
@@ -208,8 +219,7 @@ impl Reader<'_> {
     /// Each event starts a sample that lasts until the next.
     fn evented(&mut self, profile: &Profile) -> Converted<()> {
         self.recording.is_traced = true;
-        let mut open: Vec<(u32, u32)> = Vec::new();
-        let top = |open: &[(u32, u32)]| open.last().map_or(ROOT, |call| call.1);
+        let mut open: Vec<Call> = Vec::new();
         for (index, event) in profile.events.iter().enumerate() {
             let until = profile
                 .events
@@ -221,24 +231,30 @@ impl Reader<'_> {
                     event.at
                 )
             };
+            if until < event.at {
+                return Err(problem("is later than the next").into());
+            }
+            let closes_innermost = open
+                .last()
+                .is_some_and(|call| call.frame_index == event.frame);
             match event.kind {
-                _ if until < event.at => return Err(problem("is later than the next").into()),
-                'O' => open.push((
-                    event.frame,
-                    self.recording
-                        .callee(top(&open), open.len(), self.frame(event.frame)?)?,
-                )),
-                'C' if open.pop().is_some_and(|call| call.0 == event.frame) => {}
+                OPEN => {
+                    let frame = self.frame(event.frame)?;
+                    let stack = self.recording.callee(innermost(&open), open.len(), frame)?;
+                    open.push(Call {
+                        frame_index: event.frame,
+                        stack,
+                    });
+                }
+                CLOSE if closes_innermost => {
+                    open.pop();
+                }
                 _ => {
                     return Err(problem("closes a frame that is not the innermost open one").into());
                 }
             }
-            self.push(
-                event.at,
-                until - event.at,
-                top(&open),
-                Measure::Span(self.unit),
-            )?;
+            let measure = Measure::Span(self.unit);
+            self.push(event.at, until - event.at, innermost(&open), measure)?;
         }
         Ok(())
     }

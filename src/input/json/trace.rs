@@ -13,6 +13,10 @@ use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::Recording;
 
+// How deep the array of events is, alone and as a member of an object.
+const BARE_EVENTS_DEPTH: usize = 1;
+const WRAPPED_EVENTS_DEPTH: usize = 2;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Trace<'a> {
@@ -30,6 +34,15 @@ struct Event<'a> {
     id: Option<&'a RawValue>,
     ts: Option<f64>,
     args: Option<&'a RawValue>,
+}
+
+impl Event<'_> {
+    fn arguments(&self) -> serde_json::Result<Arguments> {
+        match self.args {
+            Some(raw) => serde_json::from_str(raw.get()),
+            None => Ok(Arguments::default()),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -53,7 +66,10 @@ pub fn detect(head: &[u8]) -> bool {
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    let document = Document::read(source, |first| if first == b'[' { 1 } else { 2 })?;
+    let document = Document::read(source, |first| match first {
+        b'[' => BARE_EVENTS_DEPTH,
+        _ => WRAPPED_EVENTS_DEPTH,
+    })?;
     if document.text.trim_start().starts_with('[') {
         document.convert(source, convert)
     } else {
@@ -71,61 +87,90 @@ fn convert(events: Vec<&RawValue>) -> Converted {
         .collect();
     // Deltas only add up in the order of time, which is not always that of the file.
     events.sort_by(|a, b| a.ts.unwrap_or(0.0).total_cmp(&b.ts.unwrap_or(0.0)));
-    let mut thread_names = BTreeMap::new();
-    // By process and id: chunks come from the sampler's thread, not from the one that was sampled.
-    let mut profiles: BTreeMap<(&str, &str), (&str, Profile)> = BTreeMap::new();
+    let mut gathered = Gathered::default();
     for event in &events {
-        let [pid, tid, id] =
-            [event.pid, event.tid, event.id].map(|field| field.map_or("", RawValue::get));
-        let arguments = || {
-            event.args.map_or(Ok(Arguments::default()), |raw| {
-                serde_json::from_str::<Arguments>(raw.get())
-            })
-        };
+        gathered.add(event)?;
+    }
+    gathered.into_recording()
+}
+
+/// The id of a thread or a profile, which is unique only in its process.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    pid: &'a str,
+    id: &'a str,
+}
+
+#[derive(Default)]
+struct ThreadProfile<'a> {
+    tid: &'a str,
+    profile: Profile,
+}
+
+#[derive(Default)]
+struct Gathered<'a> {
+    thread_names: BTreeMap<Key<'a>, String>,
+    /// By the profile's id: chunks come from the sampler's thread, not from the one that was sampled.
+    profiles: BTreeMap<Key<'a>, ThreadProfile<'a>>,
+}
+
+impl<'a> Gathered<'a> {
+    fn add(&mut self, event: &Event<'a>) -> Converted<()> {
+        let pid = event.pid.map_or("", RawValue::get);
+        let tid = event.tid.map_or("", RawValue::get);
+        let id = event.id.map_or("", RawValue::get);
+        let thread_key = Key { pid, id: tid };
+        let profile_key = Key { pid, id };
         match event.name.as_ref() {
-            "thread_name" => drop(thread_names.insert((pid, tid), arguments()?.name)),
-            "CpuProfile" => profiles.extend(
-                arguments()?
-                    .data
-                    .map(|data| ((pid, tid), (tid, data.cpu_profile))),
-            ),
+            "thread_name" => {
+                let name = event.arguments()?.name;
+                self.thread_names.insert(thread_key, name);
+            }
+            "CpuProfile" => {
+                if let Some(data) = event.arguments()?.data {
+                    let profile = data.cpu_profile;
+                    self.profiles
+                        .insert(thread_key, ThreadProfile { tid, profile });
+                }
+            }
             "Profile" => {
-                let start = arguments()
-                    .ok()
-                    .and_then(|arguments| arguments.data?.start_time);
-                let (thread, profile) = profiles.entry((pid, id)).or_default();
-                (*thread, profile.start_time) = (tid, start.or(event.ts).unwrap_or(0.0));
+                let arguments = event.arguments().unwrap_or_default();
+                let start = arguments.data.and_then(|data| data.start_time);
+                let entry = self.profiles.entry(profile_key).or_default();
+                entry.tid = tid;
+                entry.profile.start_time = start.or(event.ts).unwrap_or(0.0);
             }
             "ProfileChunk" => {
-                let Data {
-                    cpu_profile: mut chunk,
-                    mut time_deltas,
-                    ..
-                } = arguments()?.data.unwrap_or_default();
-                let (_, profile) = profiles.entry((pid, id)).or_default();
-                if time_deltas.len() != chunk.samples.len() {
+                let chunk = event.arguments()?.data.unwrap_or_default();
+                if chunk.time_deltas.len() != chunk.cpu_profile.samples.len() {
                     return Err("a ProfileChunk has not as many timeDeltas as samples".into());
                 }
-                profile.nodes.append(&mut chunk.nodes);
-                profile.samples.append(&mut chunk.samples);
-                profile.time_deltas.append(&mut time_deltas);
+                let profile = &mut self.profiles.entry(profile_key).or_default().profile;
+                profile.nodes.extend(chunk.cpu_profile.nodes);
+                profile.samples.extend(chunk.cpu_profile.samples);
+                profile.time_deltas.extend(chunk.time_deltas);
             }
             _ => {}
         }
+        Ok(())
     }
-    let mut recording = Recording::new();
-    if profiles.is_empty() {
-        recording.warn(
-            "the trace has no CPU profile; turn JavaScript samples on in the Performance panel"
-                .into(),
-        );
+
+    fn into_recording(self) -> Converted {
+        let mut recording = Recording::new();
+        if self.profiles.is_empty() {
+            let warning = "the trace has no CPU profile; \
+                           turn JavaScript samples on in the Performance panel";
+            recording.warn(warning.into());
+        }
+        for ((key, entry), index) in self.profiles.into_iter().zip(0..) {
+            let thread_key = Key {
+                pid: key.pid,
+                id: entry.tid,
+            };
+            let name = self.thread_names.get(&thread_key);
+            let thread = recording.thread(name.map_or("", String::as_str), index);
+            entry.profile.add_to(&mut recording, thread)?;
+        }
+        Ok(recording)
     }
-    for (((pid, _), (tid, profile)), index) in profiles.into_iter().zip(0..) {
-        let thread = recording.thread(
-            thread_names.get(&(pid, tid)).map_or("", String::as_str),
-            index,
-        );
-        profile.add_to(&mut recording, thread)?;
-    }
-    Ok(recording)
 }

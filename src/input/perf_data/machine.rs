@@ -1,29 +1,21 @@
 //! Replays records in the order of time: follows processes and their mappings, and turns samples into stacks.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::modules::{ModuleId, Modules};
-use super::records::{Attributes, CONTEXT_MARKS, KERNEL_CONTEXT, Mapping, Record, USER_CONTEXT};
+use super::abi::context;
+use super::address_space::{AddressSpace, Region};
+use super::attributes::Attributes;
+use super::records::{Fork, RawSample, Record, Task};
 use crate::error::Result;
 use crate::input::perf_stack;
+use crate::input::symbolize::{Mapping, Modules, Place};
 use crate::recording::{Clock, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
 
 /// A task's last samples come after its exit record, so it is forgotten only this many exits later.
 const REMEMBERED_EXITS: usize = 1024;
-
-#[derive(Clone, Copy)]
-struct Region {
-    end: u64,
-    module: ModuleId,
-    /// An address minus this is a place in the module.
-    base: u64,
-}
-
-/// By start address. A child shares its parent's until either changes.
-type AddressSpace = Arc<BTreeMap<u64, Region>>;
+const IDLE_TID: i32 = 0;
 
 #[derive(Default)]
 pub struct Machine {
@@ -33,8 +25,8 @@ pub struct Machine {
     kernel: AddressSpace,
     processes: HashMap<i32, AddressSpace>,
     thread_names: HashMap<i32, String>,
-    exited: VecDeque<(i32, i32)>,
-    frames: HashMap<(ModuleId, u64), FrameId>,
+    exited: VecDeque<Task>,
+    frames: HashMap<Place, FrameId>,
     leaf_first: Vec<FrameId>,
 }
 
@@ -47,154 +39,114 @@ impl Machine {
 
     pub fn apply(&mut self, time: u64, record: Record, events: &[Attributes]) -> Result<()> {
         match record {
-            Record::Sample {
-                event,
-                pid,
-                tid,
-                period,
-                chain,
-            } => {
-                return self.sample(time, &events[event], (pid, tid), period, &chain);
-            }
+            Record::Sample(sample) => self.sample(time, &sample, &events[sample.event])?,
             Record::Mapping(mapping) => self.map(&mapping),
-            Record::Name { tid, name } => drop(self.thread_names.insert(tid, name)),
-            Record::Fork {
-                pid,
-                tid,
-                parent_pid,
-                parent_tid,
-                inherits_maps,
-            } => {
-                self.exited.retain(|exit| exit.1 != tid);
-                self.thread_names.extend(
-                    self.thread_names
-                        .get(&parent_tid)
-                        .cloned()
-                        .map(|name| (tid, name)),
-                );
-                if pid != parent_pid && inherits_maps {
-                    self.processes.insert(
-                        pid,
-                        self.processes.get(&parent_pid).cloned().unwrap_or_default(),
-                    );
-                }
+            Record::Name { tid, name } => {
+                self.thread_names.insert(tid, name);
             }
-            Record::Exit { pid, tid } => {
-                self.exited.push_back((pid, tid));
-                if let Some((pid, tid)) = (self.exited.len() > REMEMBERED_EXITS)
-                    .then(|| self.exited.pop_front())
-                    .flatten()
-                {
-                    self.thread_names.remove(&tid);
-                    if pid == tid {
-                        self.processes.remove(&pid);
-                    }
-                }
-            }
+            Record::Fork(fork) => self.fork(&fork),
+            Record::Exit(task) => self.exit(task),
             Record::Lost(count) => self.lost = self.lost.saturating_add(count),
         }
         Ok(())
     }
 
-    /// A new mapping replaces whatever it overlaps.
+    fn fork(&mut self, fork: &Fork) {
+        let Fork { child, parent, .. } = fork;
+        self.exited.retain(|task| task.tid != child.tid);
+        if let Some(name) = self.thread_names.get(&parent.tid) {
+            self.thread_names.insert(child.tid, name.clone());
+        }
+        if child.pid != parent.pid && fork.inherits_maps {
+            let space = self.processes.get(&parent.pid).cloned().unwrap_or_default();
+            self.processes.insert(child.pid, space);
+        }
+    }
+
+    fn exit(&mut self, task: Task) {
+        self.exited.push_back(task);
+        if self.exited.len() > REMEMBERED_EXITS
+            && let Some(oldest) = self.exited.pop_front()
+        {
+            self.thread_names.remove(&oldest.tid);
+            if oldest.pid == oldest.tid {
+                self.processes.remove(&oldest.pid);
+            }
+        }
+    }
+
     fn map(&mut self, mapping: &Mapping) {
-        let (module, is_by_offset) = self.modules.of(mapping);
-        let space = Arc::make_mut(if mapping.is_kernel {
+        let module = self.modules.of(mapping);
+        let base = if self.modules.is_by_file_offset(module) {
+            mapping.start.wrapping_sub(mapping.offset)
+        } else {
+            0
+        };
+        let space = if mapping.is_kernel {
             &mut self.kernel
         } else {
             self.processes.entry(mapping.pid).or_default()
+        };
+        space.map(Region {
+            start: mapping.start,
+            end: mapping.start.saturating_add(mapping.length),
+            module,
+            base,
         });
-        let (start, end) = (mapping.start, mapping.start.saturating_add(mapping.length));
-        let overlapped: Vec<(u64, Region)> = space
-            .range(..end)
-            .rev()
-            .take_while(|(_, old)| old.end > start)
-            .map(|(&at, &old)| (at, old))
-            .collect();
-        for (old_start, old) in overlapped {
-            space.remove(&old_start);
-            space.extend((old_start < start).then_some((old_start, Region { end: start, ..old })));
-            space.extend((old.end > end).then_some((end, old)));
-        }
-        space.insert(
-            start,
-            Region {
-                end,
-                module,
-                base: if is_by_offset {
-                    start.wrapping_sub(mapping.offset)
-                } else {
-                    0
-                },
-            },
-        );
     }
 
-    fn sample(
-        &mut self,
-        time: u64,
-        event: &Attributes,
-        (pid, tid): (i32, i32),
-        period: u64,
-        chain: &[u64],
-    ) -> Result<()> {
+    fn sample(&mut self, time: u64, raw: &RawSample, event: &Attributes) -> Result<()> {
+        self.name_frames(raw);
+        let thread = self.thread(raw.task.tid);
         let recording = &mut self.recording;
-        let process = self.processes.get(&pid);
-        let (mut space, mut unknown_kind) = (None, FrameKind::Native);
-        for &address in chain {
-            if address >= CONTEXT_MARKS {
-                (space, unknown_kind) = match address {
-                    KERNEL_CONTEXT => (Some(&self.kernel), FrameKind::Kernel),
-                    USER_CONTEXT => (process, FrameKind::Native),
-                    _ => (None, FrameKind::Native),
-                };
-                continue;
-            }
-            let region = space
-                .and_then(|space| space.range(..=address).next_back())
-                .map(|entry| entry.1)
-                .filter(|region| address < region.end);
-            self.leaf_first.push(
-                match region.map(|region| (region.module, address.wrapping_sub(region.base))) {
-                    Some((module, place)) => {
-                        *self.frames.entry((module, place)).or_insert_with(|| {
-                            let (name, kind) = self.modules.name(module, place);
-                            recording.frames.intern(&name, kind)
-                        })
-                    }
-                    None => recording.frames.intern("[unknown]", unknown_kind),
-                },
-            );
-        }
-        let thread = match self.thread_names.get(&tid) {
-            Some(name) => recording.thread(name.trim(), tid.into()),
-            None => recording.thread(
-                &if tid == 0 {
-                    "swapper".into()
-                } else {
-                    format!(":{tid}")
-                },
-                tid.into(),
-            ),
-        };
-        if !event.has_time() {
-            recording.clock = Clock::SampleOrder;
-        }
         let time = if event.has_time() {
             time
         } else {
+            recording.clock = Clock::SampleOrder;
             recording.len() as u64 * NANOS as u64
         };
-        let stack = perf_stack::intern(recording, thread, &mut self.leaf_first)?;
+        let sample = Sample {
+            time,
+            value: raw.period as f64,
+            stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
+            thread,
+        };
         let index = recording.event(&event.name, Measure::Period);
-        recording.push(
-            index,
-            Sample {
-                time,
-                value: period as f64,
-                stack,
-                thread,
-            },
-        )
+        recording.push(index, sample)
+    }
+
+    /// Fills `leaf_first` from the sample's call chain.
+    fn name_frames(&mut self, raw: &RawSample) {
+        let process = self.processes.get(&raw.task.pid);
+        let mut mark = context::MAX;
+        for &address in &raw.chain {
+            if address >= context::MAX {
+                mark = address;
+                continue;
+            }
+            let place = match mark {
+                context::KERNEL => self.kernel.place_of(address),
+                context::USER => process.and_then(|space| space.place_of(address)),
+                _ => None,
+            };
+            let frames = &mut self.recording.frames;
+            let frame = match place {
+                Some(place) => *self.frames.entry(place).or_insert_with(|| {
+                    let (name, kind) = self.modules.name(place);
+                    frames.intern(&name, kind)
+                }),
+                None if mark == context::KERNEL => frames.intern("[unknown]", FrameKind::Kernel),
+                None => frames.intern("[unknown]", FrameKind::Native),
+            };
+            self.leaf_first.push(frame);
+        }
+    }
+
+    fn thread(&mut self, tid: i32) -> u32 {
+        match self.thread_names.get(&tid) {
+            Some(name) => self.recording.thread(name.trim(), tid.into()),
+            None if tid == IDLE_TID => self.recording.thread("swapper", tid.into()),
+            None => self.recording.thread(&format!(":{tid}"), tid.into()),
+        }
     }
 }

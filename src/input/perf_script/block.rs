@@ -8,8 +8,13 @@ use super::frame::Frame;
 use super::header::{Header, first_word};
 use crate::error::Result;
 use crate::input::perf_stack;
-use crate::input::text::{Skipped, decode, lines};
+use crate::input::text::{Skipped, decode, is_digits, lines};
 use crate::recording::{Clock, FrameId, Measure, NANOS, Recording, Sample};
+
+/// A typical block has one distinct frame line in this many bytes.
+const BYTES_PER_DISTINCT_LINE: usize = 400;
+/// A shorter word of hexadecimal digits at the start of a line may be a program's name.
+const FEWEST_UNINDENTED_ADDRESS_DIGITS: usize = 8;
 
 #[derive(Default)]
 pub struct Parsed {
@@ -22,12 +27,18 @@ pub struct Parsed {
     pub lost_notice: Option<String>,
 }
 
+/// A line that is a header without a timestamp if frames follow it.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    line: &'a [u8],
+    number: u64,
+}
+
 #[derive(Default)]
 struct Parser<'a> {
     parsed: Parsed,
     open: Option<Header<'a>>,
-    /// A line that is a header without a timestamp if frames follow it, and its number.
-    candidate: Option<(&'a [u8], u64)>,
+    candidate: Option<Candidate<'a>>,
     leaf_first: Vec<FrameId>,
     /// Frame lines repeat, so each distinct one is parsed once, into a run of `known_frames`.
     known_lines: HashMap<&'a [u8], Range<u32>>,
@@ -38,7 +49,7 @@ struct Parser<'a> {
 
 pub fn parse(block: &[u8]) -> Result<Parsed> {
     let mut parser = Parser {
-        known_lines: HashMap::with_capacity(block.len() / 400),
+        known_lines: HashMap::with_capacity(block.len() / BYTES_PER_DISTINCT_LINE),
         ..Parser::default()
     };
     for line in lines(block) {
@@ -49,14 +60,6 @@ pub fn parse(block: &[u8]) -> Result<Parsed> {
     Ok(parser.parsed)
 }
 
-/// A one-line sample without a timestamp: `kiln 700 cycles: 401130 load (/bin/kiln)`.
-pub fn one_line_untimed(line: &[u8]) -> Option<Header<'_>> {
-    Some(Header::untimed(line)).filter(|header| {
-        !header.event.is_empty()
-            && Frame::after_payload(header.rest).is_some_and(|frame| frame.library.is_some())
-    })
-}
-
 /// What `+srcline` adds under a frame: `  kiln.c:12` or `  libc.so.6[2724a]`.
 pub fn is_source_line(line: &[u8]) -> bool {
     let line = line.strip_suffix(b" (inlined)").unwrap_or(line);
@@ -64,72 +67,88 @@ pub fn is_source_line(line: &[u8]) -> bool {
         || line
             .rsplit(|&byte| byte == b':')
             .next()
-            .is_some_and(crate::input::text::is_digits);
+            .is_some_and(is_digits);
     matches!(line, [b' ', b' ', first, ..] if !first.is_ascii_whitespace()) && located
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"#")
+        && Header::timed(line).is_none_or(|header| header.event.is_empty())
+}
+
+fn is_indented(line: &[u8]) -> bool {
+    line.first().is_some_and(u8::is_ascii_whitespace)
+}
+
+/// A header that cannot be taken for a frame.
+fn certain_header(line: &[u8]) -> Option<Header<'_>> {
+    match Header::timed(line) {
+        None if line.starts_with(b" ") => Header::one_line_untimed(line),
+        timed => timed,
+    }
+}
+
+fn frame_in(line: &[u8]) -> Option<Frame<'_>> {
+    if is_indented(line) {
+        return Frame::parse(line)
+            .or_else(|| Frame::parse_loosely(line).filter(|frame| frame.library.is_some()));
+    }
+    // `dd 700 cycles:` is a header and `ffffffff8103d0ca read (vmlinux)` a frame.
+    let (address, _) = first_word(line);
+    let is_long = address.len() >= FEWEST_UNINDENTED_ADDRESS_DIGITS;
+    Frame::parse(line).filter(|frame| frame.library.is_some() || is_long)
 }
 
 impl<'a> Parser<'a> {
     fn line(&mut self, line: &'a [u8]) -> Result<()> {
         if line.is_empty() {
-            // In a double-spaced file a blank line follows the header too, and then only the next header closes the sample.
-            self.is_double_spaced |= self.leaf_first.is_empty()
-                && self
-                    .open
-                    .as_ref()
-                    .is_some_and(|header| header.time.is_some());
-            return if self.is_double_spaced {
-                Ok(())
-            } else {
-                self.close()
-            };
+            return self.blank_line();
         }
         if let Some(known) = self.known_lines.get(line).cloned() {
             self.add_frames(known);
             return Ok(());
         }
-        let text = line.trim_ascii_start();
-        if text.starts_with(b"#")
-            && Header::timed(line).is_none_or(|header| header.event.is_empty())
-        {
+        if is_comment(line) {
             return Ok(());
         }
-        if let Some(header) = Header::timed(line)
-            .or_else(|| (line[0] == b' ').then(|| one_line_untimed(line)).flatten())
-        {
+        if let Some(header) = certain_header(line) {
             self.close()?;
-            // `--show-task-events` and its kin print records that are not samples.
-            self.open = (!header.event.starts_with(b"PERF_RECORD_")
-                && !first_word(header.rest).0.starts_with(b"PERF_RECORD_"))
-            .then_some(header);
+            self.open = header.is_sample().then_some(header);
             return Ok(());
         }
         if self.open.is_some() && is_source_line(line) {
             return Ok(());
         }
-        let indented = text.len() < line.len();
-        // Unindented, `dd 700 cycles:` is a header and `ffffffff8103d0ca read (vmlinux)` a frame.
-        let frame = Frame::parse(line)
-            .filter(|frame| indented || frame.library.is_some() || first_word(line).0.len() >= 8)
-            .or_else(|| {
-                Frame::parse_loosely(line).filter(|frame| indented && frame.library.is_some())
-            });
-        match frame {
-            Some(frame) => {
-                let start = self.known_frames.len() as u32;
-                self.parsed.has_libraries |= frame.library.is_some();
-                frame.intern(&mut self.parsed.recording.frames, &mut self.known_frames);
-                let known = start..self.known_frames.len() as u32;
-                self.known_lines.insert(line, known.clone());
-                self.add_frames(known);
-            }
-            None if indented && self.open.is_some() => self.parsed.skipped.add(self.parsed.lines),
+        let number = self.parsed.lines;
+        match frame_in(line) {
+            Some(frame) => self.add_new_frame(line, &frame),
+            None if is_indented(line) && self.open.is_some() => self.parsed.skipped.add(number),
             None => {
                 self.close()?;
-                self.open = one_line_untimed(line);
-                self.candidate = self.open.is_none().then_some((line, self.parsed.lines));
+                self.open = Header::one_line_untimed(line);
+                self.candidate = self.open.is_none().then_some(Candidate { line, number });
             }
         }
         Ok(())
+    }
+
+    /// In a double-spaced file a blank line follows the header too, and then only the next header closes the sample.
+    fn blank_line(&mut self) -> Result<()> {
+        let is_timed = self.open.as_ref().is_some_and(|open| open.time.is_some());
+        self.is_double_spaced |= is_timed && self.leaf_first.is_empty();
+        if self.is_double_spaced {
+            return Ok(());
+        }
+        self.close()
+    }
+
+    fn add_new_frame(&mut self, line: &'a [u8], frame: &Frame<'_>) {
+        let start = self.known_frames.len() as u32;
+        self.parsed.has_libraries |= frame.library.is_some();
+        frame.intern(&mut self.parsed.recording.frames, &mut self.known_frames);
+        let known = start..self.known_frames.len() as u32;
+        self.known_lines.insert(line, known.clone());
+        self.add_frames(known);
     }
 
     fn add_frames(&mut self, known: Range<u32>) {
@@ -137,13 +156,13 @@ impl<'a> Parser<'a> {
             if self.timed_samples > 0 {
                 // Their header is damaged or missing, and a sample without a time would be an invention.
                 self.skip_candidate();
-                return self.parsed.skipped.add(self.parsed.lines);
+                self.parsed.skipped.add(self.parsed.lines);
+                return;
             }
-            self.open = Some(
-                self.candidate
-                    .take()
-                    .map_or_else(Header::default, |(line, _)| Header::untimed(line)),
-            );
+            self.open = Some(match self.candidate.take() {
+                Some(candidate) => Header::untimed(candidate.line),
+                None => Header::default(),
+            });
         }
         match &self.known_frames[known.start as usize..known.end as usize] {
             [frame] => self.leaf_first.push(*frame),
@@ -152,7 +171,7 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_candidate(&mut self) {
-        let Some((line, number)) = self.candidate.take() else {
+        let Some(Candidate { line, number }) = self.candidate.take() else {
             return;
         };
         let text = decode(line);
@@ -163,38 +182,51 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// A sample whose call chain came back empty has no frames to vouch for its header.
+    fn open_bare_candidate(&mut self) {
+        let Some(candidate) = self.candidate else {
+            return;
+        };
+        let header = Header::untimed(candidate.line);
+        let is_complete = header.tid != 0 && !header.event.is_empty() && header.rest.is_empty();
+        if is_complete && self.timed_samples == 0 {
+            self.open = Some(header);
+            self.candidate = None;
+        }
+    }
+
     fn close(&mut self) -> Result<()> {
         self.is_double_spaced = false;
-        // A sample whose call chain came back empty has no frames to vouch for its header.
-        let bare = self.candidate.map(|(line, _)| Header::untimed(line));
-        if let Some(header) = bare.filter(|h| {
-            self.timed_samples == 0 && h.tid != 0 && !h.event.is_empty() && h.rest.is_empty()
-        }) {
-            (self.open, self.candidate) = (Some(header), None);
-        }
+        self.open_bare_candidate();
         self.skip_candidate();
         let Some(header) = self.open.take() else {
             return Ok(());
         };
+        self.follow_clock(&header);
+        self.add_sample(&header)
+    }
+
+    fn follow_clock(&mut self, header: &Header<'_>) {
         let recording = &mut self.parsed.recording;
-        if header.time.is_some() && recording.clock == Clock::SampleOrder {
-            // They were the remains of a sample whose header came before the file's start.
-            recording
-                .events
-                .iter_mut()
-                .for_each(|event| event.samples.clear());
+        if header.time.is_none() {
+            recording.clock = Clock::SampleOrder;
+            return;
+        }
+        self.timed_samples += 1;
+        if recording.clock == Clock::SampleOrder {
+            // The samples so far were the remains of one whose header came before the file's start.
+            for event in &mut recording.events {
+                event.samples.clear();
+            }
             recording.clock = Clock::Timestamps;
             self.parsed.skipped.add(1);
         }
-        match header.time {
-            Some(_) => self.timed_samples += 1,
-            None => recording.clock = Clock::SampleOrder,
-        }
-        if let Some(frame) = self
-            .leaf_first
-            .is_empty()
-            .then(|| Frame::after_payload(header.rest))
-            .flatten()
+    }
+
+    fn add_sample(&mut self, header: &Header<'_>) -> Result<()> {
+        let recording = &mut self.parsed.recording;
+        if self.leaf_first.is_empty()
+            && let Some(frame) = Frame::after_payload(header.rest)
         {
             self.parsed.has_libraries |= frame.library.is_some();
             frame.intern(&mut recording.frames, &mut self.leaf_first);

@@ -5,10 +5,28 @@ use crate::input::perf_stack::unresolved_name;
 use crate::input::text::{decode, is_hex, without_offset};
 use crate::recording::{FrameId, FrameKind, Frames};
 
+/// The digits of a 64-bit address, and the width to which perf pads a shorter one.
+const ADDRESS_COLUMNS: usize = 16;
+/// A shorter word without a library is more likely a number in a tracepoint's payload.
+const FEWEST_BARE_ADDRESS_DIGITS: usize = 6;
+
 pub struct Frame<'a> {
     address: &'a [u8],
     symbol: &'a [u8],
     pub library: Option<&'a [u8]>,
+}
+
+fn last_unclosed_parenthesis(text: &[u8]) -> Option<usize> {
+    let mut depth = 0;
+    for (at, byte) in text.iter().enumerate().rev() {
+        match byte {
+            b')' => depth += 1,
+            b'(' if depth == 0 => return Some(at),
+            b'(' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Splits `symbol (library)`. Both parts can hold spaces and parentheses.
@@ -16,13 +34,8 @@ fn split_library(text: &[u8]) -> (&[u8], Option<&[u8]>) {
     let Some(inner) = text.strip_suffix(b")") else {
         return (text, None);
     };
-    let mut depth = 0;
-    let opens = |&byte: &u8| {
-        depth += i32::from(byte == b')') - i32::from(byte == b'(');
-        depth < 0
-    };
     let stands_apart = |&open: &usize| open == 0 || inner[open - 1].is_ascii_whitespace();
-    let balanced = inner.iter().rposition(opens).filter(stands_apart);
+    let balanced = last_unclosed_parenthesis(inner).filter(stands_apart);
     match balanced.or_else(|| memchr::memmem::rfind(inner, b" (/").map(|space| space + 1)) {
         Some(open) => (inner[..open].trim_ascii_end(), Some(&inner[open + 1..])),
         None => (text, None),
@@ -48,16 +61,18 @@ impl<'a> Frame<'a> {
 
     /// The frame at the end of a header line. A tracepoint's payload may precede it.
     pub fn after_payload(rest: &'a [u8]) -> Option<Self> {
-        // perf pads the address to 16 columns, which tells it from a number in the payload.
+        // perf pads the address, which tells it from a number in the payload.
         let mut remaining = rest;
         while !remaining.is_empty() {
             let (word, after) = first_word(remaining);
-            if is_hex(word) && remaining.len() - after.len() > 16 {
+            if is_hex(word) && remaining.len() - after.len() > ADDRESS_COLUMNS {
                 return Self::parse(remaining);
             }
             remaining = after;
         }
-        Self::parse(rest).filter(|frame| frame.library.is_some() || frame.address.len() >= 6)
+        Self::parse(rest).filter(|frame| {
+            frame.library.is_some() || frame.address.len() >= FEWEST_BARE_ADDRESS_DIGITS
+        })
     }
 
     fn kind(&self) -> FrameKind {
@@ -69,7 +84,7 @@ impl<'a> Frame<'a> {
         if library.starts_with(b"[kernel")
             || file.starts_with(b"vmlinux")
             || file.ends_with(b".ko")
-            || (self.address.len() == 16 && self.address.starts_with(b"ffff"))
+            || (self.address.len() == ADDRESS_COLUMNS && self.address.starts_with(b"ffff"))
         {
             FrameKind::Kernel
         } else if (file.starts_with(b"perf-") && file.ends_with(b".map"))
@@ -83,16 +98,17 @@ impl<'a> Frame<'a> {
 
     /// Appends the frames that this line stands for, innermost first.
     pub fn intern(&self, frames: &mut Frames, leaf_first: &mut Vec<FrameId>) {
-        let (symbol, kind) = (decode(self.symbol), self.kind());
+        let symbol = decode(self.symbol);
+        let kind = self.kind();
         // perf prints a bare `@plt` for a stub whose target it does not know.
         if matches!(&*symbol, "" | "[unknown]" | "@plt") {
-            leaf_first.push(frames.intern(
-                &unresolved_name(&decode(self.library.unwrap_or_default())),
-                kind,
-            ));
+            let library = decode(self.library.unwrap_or_default());
+            leaf_first.push(frames.intern(&unresolved_name(&library), kind));
         } else if kind == FrameKind::Jit && symbol.contains("->") && symbol.contains(";::") {
             // perf-map-agent writes inlined Java methods as `outer->inner`.
-            leaf_first.extend(symbol.rsplit("->").map(|name| frames.intern(name, kind)));
+            for name in symbol.rsplit("->") {
+                leaf_first.push(frames.intern(name, kind));
+            }
         } else {
             leaf_first.push(frames.intern(&symbol, kind));
         }

@@ -1,6 +1,13 @@
 //! The line that opens a sample: `comm tid [cpu] time: period event: payload`. Any field may be absent.
 
+use super::frame::Frame;
 use crate::input::text::is_digits;
+
+const MICRO_PLACES: usize = 6;
+const NANO_PLACES: usize = 9;
+const NANOS_PER_SECOND: u64 = 1_000_000_000;
+/// The width to which perf pads a period.
+const PERIOD_COLUMNS: usize = 10;
 
 #[derive(Debug, Default)]
 pub struct Header<'a> {
@@ -17,28 +24,28 @@ pub struct Header<'a> {
 /// Splits off the first word.
 pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_start();
-    text.split_at(
-        text.iter()
-            .position(u8::is_ascii_whitespace)
-            .unwrap_or(text.len()),
-    )
+    let space = text.iter().position(u8::is_ascii_whitespace);
+    text.split_at(space.unwrap_or(text.len()))
 }
 
+/// What comes before the last word, and that word.
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_end();
-    text.split_at(
-        text.iter()
-            .rposition(u8::is_ascii_whitespace)
-            .map_or(0, |space| space + 1),
-    )
+    let space = text.iter().rposition(u8::is_ascii_whitespace);
+    text.split_at(space.map_or(0, |space| space + 1))
 }
 
 fn number(digits: &[u8]) -> Option<u64> {
-    let append =
-        |value: u64, digit: &u8| value.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
-    is_digits(digits)
-        .then(|| digits.iter().try_fold(0, append))
-        .flatten()
+    if !is_digits(digits) {
+        return None;
+    }
+    let mut value: u64 = 0;
+    for digit in digits {
+        value = value
+            .checked_mul(10)?
+            .checked_add(u64::from(digit - b'0'))?;
+    }
+    Some(value)
 }
 
 /// `700`, `700/701` or `-1`.
@@ -63,15 +70,15 @@ fn is_cpu(word: &[u8]) -> bool {
 /// simpleperf, which separates fields with tabs, leaves the leading zeros of microseconds out.
 fn timestamp(word: &[u8], unpadded: bool) -> Option<u64> {
     let point = word.iter().position(|&byte| byte == b'.' || byte == b',')?;
-    let fraction = &word[point + 1..word.len().min(point + 10)];
+    let fraction = &word[point + 1..word.len().min(point + 1 + NANO_PLACES)];
     let places = if unpadded {
-        fraction.len().max(6)
+        fraction.len().max(MICRO_PLACES)
     } else {
         fraction.len()
     };
-    let nanos = number(fraction)? * 10_u64.pow(9 - places as u32);
+    let nanos = number(fraction)? * 10_u64.pow((NANO_PLACES - places) as u32);
     number(&word[..point])?
-        .checked_mul(1_000_000_000)?
+        .checked_mul(NANOS_PER_SECOND)?
         .checked_add(nanos)
 }
 
@@ -83,45 +90,67 @@ impl<'a> Header<'a> {
         memchr::memchr_iter(b':', line)
             .filter(ends_word)
             .filter(after_digit)
-            .find_map(|colon| {
-                let (before, word) = last_word(&line[..colon]);
-                let time = timestamp(word, before.trim_ascii().contains(&b'\t'))?;
-                let mut header = Self {
-                    time: Some(time),
-                    rest: &line[colon + 1..],
-                    ..Self::identity(before)
-                };
-                let (word, after) = first_word(header.rest);
-                // A lone number before a symbol is an address, not a period.
-                let (next, _) = first_word(after);
-                if is_digits(word)
-                    && (next.is_empty()
-                        || next.ends_with(b":")
-                        || super::frame::Frame::parse(after).is_some())
-                {
-                    (header.period, header.rest) = (number(word), after);
-                }
-                if let ([event @ .., b':'], after) = first_word(header.rest) {
-                    (header.event, header.rest) = (event, after);
-                }
-                Some(header)
-            })
+            .find_map(|colon| Self::with_time_ending_at(line, colon))
+    }
+
+    fn with_time_ending_at(line: &'a [u8], colon: usize) -> Option<Self> {
+        let (before, word) = last_word(&line[..colon]);
+        let is_simpleperf = before.trim_ascii().contains(&b'\t');
+        let time = timestamp(word, is_simpleperf)?;
+        let mut header = Self {
+            time: Some(time),
+            rest: &line[colon + 1..],
+            ..Self::identity(before)
+        };
+        let (word, after) = first_word(header.rest);
+        // A lone number before a symbol is an address, not a period.
+        let (next, _) = first_word(after);
+        if is_digits(word)
+            && (next.is_empty() || next.ends_with(b":") || Frame::parse(after).is_some())
+        {
+            header.period = number(word);
+            header.rest = after;
+        }
+        if let ([event @ .., b':'], after) = first_word(header.rest) {
+            header.event = event;
+            header.rest = after;
+        }
+        Some(header)
+    }
+
+    /// A one-line sample without a timestamp: `kiln 700 cycles: 401130 load (/bin/kiln)`.
+    pub fn one_line_untimed(line: &'a [u8]) -> Option<Self> {
+        let header = Self::untimed(line);
+        if header.event.is_empty() {
+            return None;
+        }
+        let frame = Frame::after_payload(header.rest)?;
+        frame.library.is_some().then_some(header)
+    }
+
+    /// `--show-task-events` and its kin print records that are not samples.
+    pub fn is_sample(&self) -> bool {
+        const RECORD: &[u8] = b"PERF_RECORD_";
+        !self.event.starts_with(RECORD) && !self.rest.trim_ascii_start().starts_with(RECORD)
     }
 
     /// A header without a timestamp. Almost any line reads as one, so the caller needs other evidence.
     pub fn untimed(line: &'a [u8]) -> Self {
-        let (mut rest, mut event, mut before): (&[u8], &[u8], &[u8]) = (line, b"", line);
+        let mut before = line;
+        let mut event: &[u8] = b"";
+        let mut rest = line;
         while !rest.is_empty() && event.is_empty() {
             let (word, after) = first_word(rest);
             if let [name @ .., b':'] = word {
-                (event, before) = (name, &line[..line.len() - rest.len()]);
+                event = name;
+                before = &line[..line.len() - rest.len()];
             }
             rest = after;
         }
-        // `comm tid period` cannot be told from a name that ends in a number, but for the period's padding to ten columns.
+        // `comm tid period` cannot be told from a name that ends in a number, but for the period's padding.
         let (others, last) = last_word(before);
         let (_, second_last) = last_word(others);
-        let padded = before.trim_ascii_end().len() - others.trim_ascii_end().len() > 10;
+        let padded = before.trim_ascii_end().len() - others.trim_ascii_end().len() > PERIOD_COLUMNS;
         let has_period = is_digits(last)
             && (is_cpu(second_last) || (padded && thread_id(second_last).is_some()));
         let period = if has_period { number(last) } else { None };
@@ -138,9 +167,8 @@ impl<'a> Header<'a> {
         // `-F +misc` puts the processor's mode after the cpu.
         let is_mode = |word: &[u8]| matches!(word, b"K" | b"U" | b"H" | b"G" | b"g");
         let (before, word) = last_word(text);
-        if is_mode(word)
-            && (is_cpu(last_word(before).1) || thread_id(last_word(before).1).is_some())
-        {
+        let (_, previous) = last_word(before);
+        if is_mode(word) && (is_cpu(previous) || thread_id(previous).is_some()) {
             text = before;
         }
         let (before, word) = last_word(text);

@@ -1,6 +1,7 @@
 //! The text that `perf script` and simpleperf print. Blocks of it are parsed in parallel and joined in order.
 
 mod block;
+mod cut_off;
 mod frame;
 mod header;
 
@@ -13,31 +14,40 @@ use super::Context;
 use super::source::Source;
 use super::text::{Blocks, lines};
 use crate::error::Result;
-use crate::recording::{Clock, FrameKind, ROOT, Recording, StackId};
+use crate::limits;
+use crate::recording::{Clock, Recording};
 
 const BLOCK_BYTES: usize = 1 << 19;
+const BLOCKS_PER_THREAD: usize = 2;
+const MOST_BLOCKS_PER_BATCH: usize = 16;
+/// Each frame may have a second line, blank or with its source.
+const MOST_SAMPLE_LINES: usize = 2 * limits::STACK_DEPTH;
 
 pub fn detect(head: &[u8]) -> bool {
     let mut after_header = false;
-    lines(head)
-        .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
-        .any(|line| {
-            let is_frame = |frame: Frame<'_>| {
-                frame.library.is_some() || line.starts_with(b"\t") || after_header
-            };
-            let is_sample = |header: Header<'_>| {
-                !header.event.is_empty()
-                    || header.rest.is_empty()
-                    || Frame::parse(header.rest).is_some()
-            };
-            let found = Header::timed(line).is_some_and(is_sample)
-                || block::one_line_untimed(line).is_some()
-                || (line.trim_ascii().iter().any(u8::is_ascii_whitespace)
-                    && !line[line.len() - 1].is_ascii_digit()
-                    && Frame::parse(line).is_some_and(is_frame));
-            after_header = line.ends_with(b":");
-            found
-        })
+    for line in lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
+        if looks_like_header(line) || looks_like_frame(line, after_header) {
+            return true;
+        }
+        after_header = line.ends_with(b":");
+    }
+    false
+}
+
+fn looks_like_header(line: &[u8]) -> bool {
+    let is_sample = |header: Header<'_>| {
+        !header.event.is_empty() || header.rest.is_empty() || Frame::parse(header.rest).is_some()
+    };
+    Header::timed(line).is_some_and(is_sample) || Header::one_line_untimed(line).is_some()
+}
+
+fn looks_like_frame(line: &[u8], after_header: bool) -> bool {
+    let has_two_words = line.trim_ascii().iter().any(u8::is_ascii_whitespace);
+    let may_be_folded = line.last().is_some_and(u8::is_ascii_digit);
+    let is_in_place = line.starts_with(b"\t") || after_header;
+    has_two_words
+        && !may_be_folded
+        && Frame::parse(line).is_some_and(|frame| frame.library.is_some() || is_in_place)
 }
 
 /// Where the last sample that is known to be complete ends: before the last timed header, or else after a blank line.
@@ -49,10 +59,10 @@ fn last_boundary(text: &[u8]) -> Option<usize> {
         let line = text[start..end].trim_ascii_end();
         if line.is_empty() {
             after_blank = after_blank.or(Some(end + 1));
-        } else if Header::timed(line).is_some() || block::one_line_untimed(line).is_some() {
+        } else if Header::timed(line).is_some() || Header::one_line_untimed(line).is_some() {
             return (start > 0).then_some(start);
         }
-        if after_blank.is_some() && seen > 2 * crate::limits::STACK_DEPTH {
+        if after_blank.is_some() && seen > MOST_SAMPLE_LINES {
             break;
         }
         end = start.saturating_sub(1);
@@ -73,20 +83,24 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
         None => read_in_parallel(&mut blocks, &mut whole)?,
     }
     let tail = std::mem::take(&mut blocks.rest);
-    let last = block::parse(&tail)?;
-    if tail.trim_ascii().is_empty() || !(source.is_damaged() || is_cut_off(&tail, &last, &whole)) {
-        append(&mut whole, last)?;
-    } else {
-        whole.recording.warn(source.cut_off_warning());
-        // The cut may have fallen in the next sample's header, after a whole one.
-        let closed = lines(&tail)
-            .enumerate()
-            .filter(|(_, line)| line.is_empty())
-            .map(|(index, _)| index)
-            .last();
-        let end = closed.and_then(|index| memchr::memchr_iter(b'\n', &tail).nth(index));
-        append(&mut whole, block::parse(&tail[..end.unwrap_or(0)])?)?;
+    append_tail(&mut whole, &tail, source)?;
+    Ok(finish(whole, source))
+}
+
+/// Adds the text after the last boundary, without a sample that is cut off.
+fn append_tail(whole: &mut Parsed, tail: &[u8], source: &Source<'_>) -> Result<()> {
+    let last = block::parse(tail)?;
+    let is_cut_off = !tail.trim_ascii().is_empty()
+        && (source.is_damaged() || cut_off::is_cut_off(tail, &last, whole));
+    if !is_cut_off {
+        return append(whole, last);
     }
+    whole.recording.warn(source.cut_off_warning());
+    // The cut may have fallen in the next sample's header, after a whole one.
+    append(whole, block::parse(cut_off::up_to_last_blank_line(tail))?)
+}
+
+fn finish(whole: Parsed, source: &Source<'_>) -> Recording {
     let Parsed {
         mut recording,
         skipped,
@@ -105,22 +119,27 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
             "the text has no timestamps, so it is sliced by sample order; {fix}"
         ));
     }
-    Ok(recording)
+    recording
 }
 
 /// While one batch is parsed, the one before is joined and the one after is read.
 fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<()> {
-    let batch_size = (rayon::current_num_threads() * 2).min(16);
-    let (mut batch, mut spares): (Vec<Vec<u8>>, Vec<Vec<u8>>) = Default::default();
+    let batch_size = (rayon::current_num_threads() * BLOCKS_PER_THREAD).min(MOST_BLOCKS_PER_BATCH);
+    let mut batch: Vec<Vec<u8>> = Vec::new();
+    let mut spares: Vec<Vec<u8>> = Vec::new();
     let mut parsed = Vec::new();
     loop {
         let join_and_read = || -> Result<Vec<Vec<u8>>> {
-            parsed
-                .drain(..)
-                .try_for_each(|piece| append(whole, piece))?;
-            std::iter::from_fn(|| blocks.next(spares.pop().unwrap_or_default()).transpose())
-                .take(batch_size)
-                .collect()
+            for piece in parsed.drain(..) {
+                append(whole, piece)?;
+            }
+            let mut next = Vec::new();
+            while next.len() < batch_size
+                && let Some(block) = blocks.next(spares.pop().unwrap_or_default())?
+            {
+                next.push(block);
+            }
+            Ok(next)
         };
         let parse = || {
             batch
@@ -153,84 +172,4 @@ fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
         whole.skipped.add(1);
     }
     whole.recording.absorb(&piece.recording)
-}
-
-/// The outermost frame below the thread's name.
-fn outermost(recording: &Recording, stack: StackId) -> Option<&str> {
-    let is_code = |&frame: &u32| {
-        !matches!(
-            recording.frames.kind(frame),
-            FrameKind::Thread | FrameKind::LostRoot
-        )
-    };
-    recording
-        .stacks
-        .leaf_first(stack)
-        .filter(is_code)
-        .last()
-        .map(|frame| recording.frames.name(frame))
-}
-
-/// Whether the text's last sample is only the inner part of a stack. Editors drop the closing blank line too,
-/// so its absence alone proves nothing.
-fn is_cut_off(tail: &[u8], last: &Parsed, before: &Parsed) -> bool {
-    // The indent of a frame that was cut off is no blank line.
-    let indent = tail
-        .iter()
-        .rev()
-        .take_while(|&&byte| byte == b' ' || byte == b'\t')
-        .count();
-    let tail = Some(&tail[..tail.len() - indent])
-        .filter(|rest| rest.ends_with(b"\n"))
-        .unwrap_or(tail);
-    let Some(last_line) = lines(tail)
-        .last()
-        .filter(|line| !line.is_empty() && !line.starts_with(b"#"))
-    else {
-        return false;
-    };
-    if !tail.ends_with(b"\n") {
-        let opens_library = [b" (/", b" (["]
-            .iter()
-            .any(|opening| memchr::memmem::find(last_line, *opening).is_some());
-        let needs_library = opens_library || before.has_libraries || last.has_libraries;
-        let has_library =
-            Frame::parse_loosely(last_line).is_some_and(|frame| frame.library.is_some());
-        if (needs_library && !has_library && !block::is_source_line(last_line))
-            || !last.skipped.is_empty()
-        {
-            return true;
-        }
-    }
-    let before = &before.recording;
-    let Some(sample) = last
-        .recording
-        .samples()
-        .last()
-        .filter(|_| last.skipped.is_empty())
-    else {
-        return false;
-    };
-    let Some(outer) = outermost(&last.recording, sample.stack) else {
-        return before
-            .samples()
-            .last()
-            .is_some_and(|sample| outermost(before, sample.stack).is_some());
-    };
-    // A function that other samples only ever show being called is not where a stack starts.
-    let (mut as_root, mut as_callee) = (false, false);
-    for stack in (1..before.stacks.len() as StackId)
-        .filter(|&stack| before.frames.name(before.stacks.frame(stack)) == outer)
-    {
-        let caller = before.stacks.parent(stack);
-        let is_root =
-            caller == ROOT || before.frames.kind(before.stacks.frame(caller)) == FrameKind::Thread;
-        (as_root, as_callee) = (as_root || is_root, as_callee || !is_root);
-    }
-    let lost_root = last
-        .recording
-        .stacks
-        .leaf_first(sample.stack)
-        .any(|frame| last.recording.frames.kind(frame) == FrameKind::LostRoot);
-    as_callee && !as_root && !lost_root
 }

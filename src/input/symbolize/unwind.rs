@@ -10,18 +10,16 @@ use crate::recording::Recording;
 
 /// The samples with their whole stacks, or why not.
 pub fn with_perf(file: &Path) -> Result<Recording, String> {
-    let mut command = Command::new("perf");
-    command
+    let spawned = Command::new("perf")
         .args(["script", "-i"])
-        .arg(Path::new(".").join(file));
-    let spawned = command
+        .arg(Path::new(".").join(file))
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn();
     let read = |child: &mut Child| {
-        let mut source =
-            Source::open("perf script's output".into(), None, child.stdout.take()?).ok()?;
+        let output = child.stdout.take()?;
+        let mut source = Source::open("perf script's output".into(), None, output).ok()?;
         perf_script::read(&mut source, &mut Context::default()).ok()
     };
     let (recording, status, complaints) = spawned

@@ -2,17 +2,18 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
 use super::symbols::{Binding, Symbols};
 use crate::input::binary::Bytes;
 use crate::input::text::lines;
 
+const NT_GNU_BUILD_ID: u32 = 3;
+const NOTE_ALIGNMENT: u64 = 4;
+
 fn hex(word: &[u8]) -> Option<u64> {
-    u64::from_str_radix(
-        std::str::from_utf8(word.strip_prefix(b"0x").unwrap_or(word)).ok()?,
-        16,
-    )
-    .ok()
+    let digits = word.strip_prefix(b"0x").unwrap_or(word);
+    u64::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok()
 }
 
 /// Three fields, of which the last may hold spaces.
@@ -32,16 +33,12 @@ pub fn kernel_build_id() -> Option<Vec<u8>> {
     let notes = fs::read("/sys/kernel/notes").ok()?;
     let mut notes = Bytes(&notes);
     loop {
-        let (name_length, length, kind) = (
-            u64::from(notes.u32_le()?),
-            u64::from(notes.u32_le()?),
-            notes.u32_le()?,
-        );
-        let (name, content) = (
-            notes.take(name_length.next_multiple_of(4))?,
-            notes.take(length.next_multiple_of(4))?,
-        );
-        if kind == 3 && name == b"GNU\0" {
+        let name_length = u64::from(notes.u32_le()?);
+        let length = u64::from(notes.u32_le()?);
+        let kind = notes.u32_le()?;
+        let name = notes.take(name_length.next_multiple_of(NOTE_ALIGNMENT))?;
+        let content = notes.take(length.next_multiple_of(NOTE_ALIGNMENT))?;
+        if kind == NT_GNU_BUILD_ID && name == b"GNU\0" {
             return Some(content[..length as usize].to_vec());
         }
     }
@@ -50,13 +47,16 @@ pub fn kernel_build_id() -> Option<Vec<u8>> {
 /// The running kernel's symbols, and the address of the one called `anchor`. `None` if their addresses are hidden.
 pub fn kernel_symbols(anchor: &str) -> Option<(Symbols, Option<u64>)> {
     let text = fs::read("/proc/kallsyms").ok()?;
-    let (mut symbols, mut anchor_address) = (Symbols::default(), None);
+    let mut symbols = Symbols::default();
+    let mut anchor_address = None;
     for [address, kind, name] in lines(&text).filter_map(fields) {
         let name = name.split(|&byte| byte == b'\t').next().unwrap_or(name);
         let Some(address) = hex(address).filter(|&address| address != 0) else {
             continue;
         };
-        anchor_address = anchor_address.or((name == anchor.as_bytes()).then_some(address));
+        if anchor_address.is_none() && name == anchor.as_bytes() {
+            anchor_address = Some(address);
+        }
         match kind {
             b"T" => symbols.add(address, 0, name, Binding::Global),
             b"t" => symbols.add(address, 0, name, Binding::Local),
@@ -70,14 +70,12 @@ pub fn kernel_symbols(anchor: &str) -> Option<(Symbols, Option<u64>)> {
 /// The library that the kernel maps into every process, from this one's memory.
 pub fn vdso() -> Option<Vec<u8>> {
     let maps = fs::read_to_string("/proc/self/maps").ok()?;
-    let (start, end) = maps
-        .lines()
-        .find(|line| line.ends_with("[vdso]"))?
-        .split(' ')
-        .next()?
-        .split_once('-')?;
-    let (start, end) = (hex(start.as_bytes())?, hex(end.as_bytes())?);
-    let (mut memory, mut image) = (File::open("/proc/self/mem").ok()?, Vec::new());
+    let line = maps.lines().find(|line| line.ends_with("[vdso]"))?;
+    let (start, end) = line.split(' ').next()?.split_once('-')?;
+    let start = hex(start.as_bytes())?;
+    let end = hex(end.as_bytes())?;
+    let mut memory = File::open("/proc/self/mem").ok()?;
+    let mut image = Vec::new();
     memory.seek(SeekFrom::Start(start)).ok()?;
     memory.take(end - start).read_to_end(&mut image).ok()?;
     Some(image)
@@ -85,10 +83,10 @@ pub fn vdso() -> Option<Vec<u8>> {
 
 /// Lines of `start size name`.
 pub fn jit_symbols(path: &str) -> Option<Symbols> {
-    let text = std::path::Path::new(path)
-        .is_file()
-        .then(|| fs::read(path).ok())
-        .flatten()?;
+    if !Path::new(path).is_file() {
+        return None;
+    }
+    let text = fs::read(path).ok()?;
     let mut symbols = Symbols::default();
     for [start, size, name] in lines(&text).filter_map(fields) {
         if let (Some(start), Some(size)) = (hex(start), hex(size)) {

@@ -2,6 +2,11 @@
 
 use std::cmp::Reverse;
 
+/// How far the last symbol reaches if it has no size.
+const LAST_SYMBOL_BYTES: u64 = 4096;
+/// A symbol inside a function ends before the function does, so a look-up tries this many.
+const MOST_NESTED_SYMBOLS: usize = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binding {
     Weak,
@@ -15,6 +20,12 @@ struct Symbol {
     end: u64,
     name: std::ops::Range<usize>,
     binding: Binding,
+}
+
+impl Symbol {
+    fn has_size(&self) -> bool {
+        self.end != self.start
+    }
 }
 
 #[derive(Default)]
@@ -37,29 +48,42 @@ impl Symbols {
 
     /// Makes the table ready for look-ups. `None` if it is empty.
     pub fn finish(mut self) -> Option<Self> {
-        const LAST_SYMBOL_BYTES: u64 = 4096;
         self.list.sort_by_key(|symbol| symbol.start);
-        // A symbol without a size is a label if it is inside a function, and otherwise reaches to the next.
+        self.drop_labels();
+        self.extend_unsized();
+        self.settle_aliases();
+        (!self.list.is_empty()).then_some(self)
+    }
+
+    /// A symbol without a size is a label if it is inside a function.
+    fn drop_labels(&mut self) {
         let mut covered_to = 0;
         self.list.retain(|symbol| {
-            let is_label = symbol.end == symbol.start && symbol.start < covered_to;
+            let is_label = !symbol.has_size() && symbol.start < covered_to;
             covered_to = covered_to.max(symbol.end);
             !is_label
         });
-        for index in 0..self.list.len() {
-            let Symbol { start, end, .. } = self.list[index];
-            let next = self
-                .list
-                .get(index + 1)
-                .map_or(start.saturating_add(LAST_SYMBOL_BYTES), |next| next.start);
-            self.list[index].end = if end == start { next } else { end };
+    }
+
+    /// Any other symbol without a size reaches to the next.
+    fn extend_unsized(&mut self) {
+        let mut next_start = None;
+        for symbol in self.list.iter_mut().rev() {
+            if !symbol.has_size() {
+                symbol.end = next_start.unwrap_or(symbol.start.saturating_add(LAST_SYMBOL_BYTES));
+            }
+            next_start = Some(symbol.start);
         }
+    }
+
+    fn settle_aliases(&mut self) {
         let badness = |symbol: &&Symbol| {
             let name = &self.names[symbol.name.clone()];
+            let underscores = name.iter().take_while(|&&byte| byte == b'_').count();
             (
-                symbol.end == symbol.start,
+                !symbol.has_size(),
                 Reverse(symbol.binding),
-                name.iter().take_while(|&&byte| byte == b'_').count(),
+                underscores,
                 Reverse(name.len()),
             )
         };
@@ -69,17 +93,12 @@ impl Symbols {
             .filter_map(|aliases| aliases.iter().min_by_key(badness))
             .cloned()
             .collect();
-        (!self.list.is_empty()).then_some(self)
     }
 
     pub fn name_at(&self, address: u64) -> Option<&[u8]> {
-        let before = &self.list[..self.list.partition_point(|symbol| symbol.start <= address)];
-        // A symbol inside a function ends before the function does.
-        before
-            .iter()
-            .rev()
-            .take(8)
-            .find(|symbol| address < symbol.end)
-            .map(|symbol| &self.names[symbol.name.clone()])
+        let started = self.list.partition_point(|symbol| symbol.start <= address);
+        let mut nearest = self.list[..started].iter().rev().take(MOST_NESTED_SYMBOLS);
+        let symbol = nearest.find(|symbol| address < symbol.end)?;
+        Some(&self.names[symbol.name.clone()])
     }
 }

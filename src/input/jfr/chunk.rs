@@ -1,0 +1,152 @@
+//! Reads the samples of one chunk.
+
+use foldhash::HashMap;
+
+use super::cursor::Cursor;
+use super::header::Header;
+use super::names::Names;
+use super::pools::Pools;
+use super::types::{self, Types};
+use crate::error::Result;
+use crate::input::binary::Bytes;
+use crate::recording::{Measure, Recording, Sample};
+
+const METADATA: i64 = 0;
+const CHECKPOINT: i64 = 1;
+
+/// The field that holds a time in ticks.
+const DURATION: &str = "duration";
+
+/// A JFR event type that is read as samples.
+struct Kind {
+    class: &'static str,
+    our_name: &'static str,
+    amount_field: Option<&'static str>,
+}
+
+impl Kind {
+    const fn counted(class: &'static str, our_name: &'static str) -> Self {
+        Self {
+            class,
+            our_name,
+            amount_field: None,
+        }
+    }
+
+    const fn weighed(class: &'static str, our_name: &'static str, field: &'static str) -> Self {
+        Self {
+            class,
+            our_name,
+            amount_field: Some(field),
+        }
+    }
+
+    fn measure(&self) -> Measure {
+        match self.amount_field {
+            Some(_) => Measure::Amount,
+            None => Measure::Period,
+        }
+    }
+}
+
+const KINDS: &[Kind] = &[
+    Kind::counted("jdk.ExecutionSample", "cpu"),
+    Kind::counted("jdk.CPUTimeSample", "cpu-time"),
+    // Threads that are blocked in native code are sampled too, so this is not CPU time.
+    Kind::counted("jdk.NativeMethodSample", "native"),
+    Kind::weighed("profiler.WallClockSample", "wall", "samples"),
+    Kind::weighed("jdk.ObjectAllocationSample", "alloc", "weight"),
+    Kind::weighed("jdk.ObjectAllocationInNewTLAB", "alloc-tlab", "tlabSize"),
+    Kind::weighed(
+        "jdk.ObjectAllocationOutsideTLAB",
+        "alloc-tlab",
+        "allocationSize",
+    ),
+    Kind::weighed("jdk.JavaMonitorEnter", "lock", DURATION),
+    Kind::weighed("jdk.ThreadPark", "park", DURATION),
+];
+
+#[derive(Default)]
+pub struct Outcome {
+    pub is_whole: bool,
+    pub samples_without_stack: u64,
+}
+
+pub fn read(header: &Header, body: &[u8], recording: &mut Recording) -> Result<Outcome> {
+    let start = Cursor {
+        bytes: Bytes(body),
+        is_packed: header.is_packed,
+    };
+    let mut rest = start;
+    let mut last_metadata = None;
+    while let Some(event) = rest.event() {
+        if event.class == METADATA {
+            last_metadata = Some(event.cursor);
+        }
+    }
+    let Some(mut metadata) = last_metadata else {
+        return Ok(Outcome::default());
+    };
+    let strings = types::strings(&mut metadata).unwrap_or_default();
+    let Some(types) = Types::read(metadata, &strings) else {
+        return Ok(Outcome::default());
+    };
+    let mut is_whole = rest.bytes_left() == 0;
+    let mut pools = Pools::new(types);
+    for checkpoint in start.events().filter(|event| event.class == CHECKPOINT) {
+        is_whole &= pools.add(checkpoint.cursor).is_some();
+    }
+    let samples_without_stack = read_samples(header, start, &pools, recording)?;
+    Ok(Outcome {
+        is_whole,
+        samples_without_stack,
+    })
+}
+
+fn kinds_by_class(types: &Types<'_>) -> HashMap<i64, &'static Kind> {
+    let mut kinds = HashMap::default();
+    for (&id, class) in &types.classes {
+        if let Some(kind) = KINDS.iter().find(|kind| kind.class == class.name) {
+            kinds.insert(id, kind);
+        }
+    }
+    kinds
+}
+
+/// Gives the number of samples that had to be skipped.
+fn read_samples<'a>(
+    header: &Header,
+    start: Cursor<'a>,
+    pools: &Pools<'a>,
+    recording: &mut Recording,
+) -> Result<u64> {
+    let kinds = kinds_by_class(&pools.types);
+    let mut names = Names::new(pools);
+    let mut skipped = 0;
+    for event in start.events() {
+        let Some(kind) = kinds.get(&event.class) else {
+            continue;
+        };
+        let stack = names.stack(event, recording)?;
+        let Some((stack, ticks)) = stack.zip(pools.integer(event, "startTime")) else {
+            skipped += 1;
+            continue;
+        };
+        let amount = kind
+            .amount_field
+            .and_then(|field| pools.integer(event, field));
+        let mut value = amount.map_or(1.0, |amount| amount.max(0) as f64);
+        if kind.amount_field == Some(DURATION) {
+            value = header.nanos_in(value).round();
+        }
+        let sample = Sample {
+            time: header.time_at(ticks),
+            value,
+            stack,
+            thread: names.thread(event, recording),
+        };
+        let index = recording.event(kind.our_name, kind.measure());
+        recording.push(index, sample)?;
+    }
+    Ok(skipped)
+}
