@@ -15,6 +15,7 @@ mod library;
 mod perf;
 mod perf_script;
 mod readers;
+mod real_files;
 mod samples;
 mod support;
 #[cfg(unix)]
