@@ -1,12 +1,9 @@
-//! Each stage of the reference job alone, and the same in the fire style.
+//! The steps of the reference job alone, and the same in the fire style.
 
 mod support;
 
-use divan::{Bencher, black_box};
-use flamereel::internal::{
-    Animation, Clip, Encoder, Format, Indexer, Job, Plan, Reduction, Rules, Storyboard, windows,
-};
-use flamereel::{Background, Loop, Options, Recording, Style};
+use divan::Bencher;
+use flamereel::{Background, Format, Loop, Options, Recording, Reel, Style};
 
 const STYLES: [Style; 2] = [Style::Blog, Style::Fire];
 
@@ -17,23 +14,17 @@ fn main() {
         .main();
 }
 
-fn with_clip(style: Style, measure: impl FnOnce(&Clip<'_>, &Plan)) {
+fn job(style: Style) -> (Recording, Options) {
     let recording = Recording::from_reader(support::recording_text().as_slice()).unwrap();
     let mut options = Options::default();
-    (
-        options.windows.count,
-        options.motion.tween,
-        options.motion.looping,
-    ) = (Some(30), Some(4), Some(Loop::Palindrome));
+    options.windows.count = Some(30);
+    options.motion.tween = Some(4);
+    options.motion.looping = Some(Loop::Palindrome);
     options.picture.style = Some(style);
-    options.picture.background = support::background()
-        .filter(|_| style == Style::Blog)
-        .map(Background::File);
-    let clip = Clip::new(&recording, &options).unwrap();
-    measure(
-        &clip,
-        &Plan::new(&clip, Format::Gif, &Rules::ANY, Reduction::NONE).unwrap(),
-    );
+    if style == Style::Blog {
+        options.picture.background = support::background().map(Background::File);
+    }
+    (recording, options)
 }
 
 #[divan::bench]
@@ -47,73 +38,32 @@ fn read(bencher: Bencher<'_, '_>) {
 /// Tidying, captions, and opening the background.
 #[divan::bench(args = STYLES)]
 fn prepare(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, _| {
-        bencher.bench(|| Clip::new(clip.selection.recording, clip.options).unwrap())
-    });
+    let (recording, options) = job(style);
+    bencher.bench(|| Reel::new(&recording, &options).unwrap());
 }
 
-#[divan::bench(args = STYLES)]
-fn window(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, plan| {
-        bencher.bench(|| windows::build(&clip.selection, &clip.profile, &plan.windows).unwrap())
-    });
-}
-
-/// All scenes of the clip.
+/// Windows, and the layout of all scenes.
 #[divan::bench(args = STYLES)]
 fn lay_out(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, plan| {
-        bencher
-            .with_inputs(|| windows::build(&clip.selection, &clip.profile, &plan.windows).unwrap())
-            .bench_values(|windows| {
-                let storyboard = Storyboard::new(
-                    plan.scene.clone(),
-                    &clip.selection,
-                    &clip.profile,
-                    &clip.typeface,
-                    windows,
-                    plan.timing.scenes(),
-                );
-                (0..plan.timing.ticks).for_each(|tick| drop(black_box(storyboard.scene(tick))));
-            });
-    });
+    let (recording, options) = job(style);
+    let reel = Reel::new(&recording, &options).unwrap();
+    bencher.bench(|| reel.frames().unwrap());
 }
 
-/// One frame.
+/// All frames, in true colour.
 #[divan::bench(args = STYLES)]
-fn render(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, plan| {
-        let animation = Animation::new(clip, plan).unwrap();
-        bencher.bench(|| animation.with_frame(60, |frame| black_box(frame).width()));
-    });
+fn draw(bencher: Bencher<'_, '_>, style: Style) {
+    let (recording, options) = job(style);
+    let reel = Reel::new(&recording, &options).unwrap();
+    bencher
+        .with_inputs(|| reel.frames().unwrap())
+        .bench_values(Iterator::count);
 }
 
-/// The palette, and the background's dither.
-#[divan::bench(args = STYLES)]
-fn quantise(bencher: Bencher<'_, '_>, style: Style) {
-    with_clip(style, |clip, plan| {
-        bencher
-            .with_inputs(|| Animation::new(clip, plan).unwrap())
-            .bench_values(Indexer::new)
-    });
-}
-
-/// The whole GIF, with the drawing of its frames.
+/// The whole GIF, with its layout, palette and drawing.
 #[divan::bench(args = STYLES)]
 fn encode(bencher: Bencher<'_, '_>, style: Style) {
-    let directory = tempfile::tempdir().unwrap();
-    let path = directory.path().join("out.gif");
-    with_clip(style, |clip, plan| {
-        let encoder = Encoder::new(Format::Gif, Animation::new(clip, plan).unwrap());
-        bencher.bench(|| {
-            encoder
-                .write(&Job {
-                    path: &path,
-                    shown_path: &path,
-                    scratch: directory.path(),
-                    progress: &|_, _| {},
-                })
-                .unwrap()
-        });
-    });
+    let (recording, options) = job(style);
+    let reel = Reel::new(&recording, &options).unwrap();
+    bencher.bench(|| reel.write_to(Format::Gif, std::io::sink()).unwrap());
 }

@@ -53,6 +53,10 @@ pub enum Error {
     /// An outside program (ffmpeg, perf) is missing or failed.
     #[error("{0}")]
     Program(String),
+    /// The function given to [`Reel::on_progress`](crate::Reel::on_progress) asked to stop.
+    /// Nothing was written.
+    #[error("the render was cancelled")]
+    Cancelled,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -73,6 +77,7 @@ impl Error {
     }
 }
 
+#[cfg(feature = "cli")]
 pub fn write_error(path: &Path, source: io::Error) -> Error {
     Error::writing(path)(source)
 }

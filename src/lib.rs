@@ -14,9 +14,23 @@
 //! # Ok::<(), flamereel::Error>(())
 //! ```
 //!
-//! The library prints nothing. It works on rayon's current thread pool, and gives the same bytes on any number of threads.
+//! A [`Reel`] does the same in two steps, and can write to memory, give frames, show progress and
+//! be cancelled. [`Recording::overview`] and [`Recording::fold`] draw nothing.
+//!
+//! The library prints nothing. It works on rayon's current thread pool, and gives the same bytes on
+//! any number of threads.
+//!
+//! # Other programs
+//! `ffmpeg` is run for MP4, WebM and WebP, and `perf script` to read a perf.data that was recorded
+//! with `--call-graph dwarf`. Both are looked for on `PATH`. Each call that can run one says so.
+//!
+//! # Features
+//! `cli`, which is on by default, builds the `flamereel` command. A library user can turn it off.
+
+#![deny(missing_docs)]
 
 mod analysis;
+#[cfg(feature = "cli")]
 mod cli;
 mod common;
 mod encode;
@@ -32,31 +46,34 @@ mod scene;
 
 use std::path::Path;
 
+pub use analysis::overview::{Change, HotFunction, Overview, SampleCount};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run as run_command;
 pub use error::Error;
 pub use options::{
     Background, Colors, Diff, Loop, MaxSize, MotionOptions, Options, PictureOptions, Scale, Style,
     Target, Theme, Transition, ViewOptions, WindowOptions,
 };
-pub use recording::{Recording, SampleOptions, Weight};
-pub use reel::report::{Caption, Report};
+pub use plan::Format;
+pub use recording::{Folded, Recording, SampleOptions, Weight};
+pub use reel::{Caption, Frame, Frames, Output, Progress, Reel, Report};
 
-/// Renders `recording` to `output`, whose extension picks the format: `.gif`, `.mp4`, `.webm`, `.webp`, `.apng`,
-/// `.svg`, `.png` for one still, or a final `/` for a directory of frames. MP4, WebM and WebP need `ffmpeg`.
+/// Renders `recording` to `output`, as [`Reel::new`] and [`Reel::save`] do.
+///
+/// The extension picks the [`Format`], and a final `/` a directory of frames. For MP4, WebM and
+/// WebP this runs `ffmpeg`.
 ///
 /// # Errors
-/// If the options are invalid, no sample is left, the size limit cannot be met, or the output cannot be written.
-/// An earlier file at `output` is then untouched.
+/// If the options are invalid, no sample is left, the size limit cannot be met, or the output
+/// cannot be written or would replace an input. An earlier file at `output` is then untouched.
 pub fn render(
     recording: &Recording,
     options: &Options,
     output: impl AsRef<Path>,
 ) -> Result<Report, Error> {
-    options::validate(options)?;
-    let output = reel::fit::Output::new(output.as_ref(), options)?;
-    output
-        .render(&reel::clip::Clip::new(recording, options)?, &|_, _| {})?
-        .put_in_place()
+    options.validate()?;
+    let output = Output::new(output, options)?;
+    let mut reports = Reel::new(recording, options)?.save_all(&[output])?;
+    Ok(reports.remove(0))
 }
-
-#[doc(hidden)]
-pub use cli::run as run_command;

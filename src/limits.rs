@@ -9,6 +9,7 @@ pub const TREE_NODES: usize = 50_000_000;
 pub const CANVAS_SIDE: u32 = 8_192;
 pub const TICKS: usize = 20_000;
 pub const WINDOWS: usize = 20_000;
+pub const CLIP_SECONDS: f64 = 86_400.0;
 pub const GIF_FPS: f64 = 50.0;
 pub const ASSET_BYTES: u64 = 64 << 20;
 pub const BACKGROUND_PIXELS: u64 = 100_000_000;

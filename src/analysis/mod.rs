@@ -20,6 +20,7 @@ use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
 use self::tree::Tidying;
 pub use self::tree::{Node, NodeId, Order};
+use crate::common::units;
 use crate::error::Result;
 use crate::recording::{FrameKind, Selection, StackId, Stacks};
 
@@ -145,6 +146,17 @@ impl Profile {
 
     pub fn function(&self, node: NodeId) -> &Function {
         &self.functions[self.nodes[node as usize].function as usize]
+    }
+
+    /// `dedupeScan 0% → 36%`
+    pub fn describe(&self, change: &Change) -> String {
+        /// The figures are the point, so a long name must not push them out of the picture.
+        const LONGEST_NAME: usize = 48;
+        let label = &self.functions[change.function as usize].label;
+        let kept = label.floor_char_boundary(LONGEST_NAME);
+        let ellipsis = if kept < label.len() { "…" } else { "" };
+        let (before, after) = (units::percent(change.before), units::percent(change.after));
+        format!("{}{ellipsis} {before} → {after}", &label[..kept])
     }
 
     /// Functions by their own share of the work, the largest first.

@@ -16,7 +16,7 @@ pub struct Node {
     pub folded: u16,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Alphabetical,
     HeavyInTheMiddle,

@@ -142,10 +142,11 @@ fn drain(tally: &mut Tally) -> Weights {
 /// Windows for a profile without time: each draws its own samples from it, from a fixed seed.
 fn resample(profile: &Weights, count: usize, tally: &mut Tally) -> Vec<Weights> {
     let mut total = 0.0;
-    let running: Vec<f64> = profile
-        .iter()
-        .map(|entry| (total += entry.1, total).1)
-        .collect();
+    let mut running = Vec::with_capacity(profile.len());
+    for &(_, weight) in profile {
+        total += weight;
+        running.push(total);
+    }
     let mut random = fastrand::Rng::with_seed(0);
     let draw = |_| {
         for _ in 0..FLICKER_SAMPLES {

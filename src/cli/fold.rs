@@ -1,61 +1,70 @@
 //! `flamereel fold`: the samples as folded stacks, whole or one file a window.
 
-use std::fs::{self, File};
-use std::io::BufWriter;
+use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::Error;
-use crate::error::write_error;
-use crate::recording::Selection;
-use crate::recording::Slicing;
-use crate::reel::staging::Staging;
-
 use super::args::FoldArgs;
-use super::{console, render};
+use super::console;
+use crate::input::expand_directories;
+use crate::recording::Slicing;
+use crate::reel::staging::{Contents, Staging};
+use crate::{Error, Folded};
+
+const SERIES: Contents = Contents::Series {
+    extension: ".folded",
+};
 
 pub fn run(args: &FoldArgs) -> Result<(), Error> {
-    let slicing = args.windows.map(Slicing::Count).or(args
-        .window
-        .map(|length| Slicing::Nanos(length.as_nanos() as u64)));
-    let stage = |path: &Path| {
-        render::protect_inputs(path, &args.inputs.paths, |name| {
-            render::is_numbered(name, ".folded")
-        })?;
-        let is_directory = slicing.is_some()
-            || path.is_dir()
-            || path.to_string_lossy().ends_with(std::path::is_separator);
-        Staging::new(path, is_directory).map(|staging| (staging, is_directory))
+    let Some(path) = &args.output else {
+        return with_folded(args, |folded| console::result(|out| folded.write_to(out)));
     };
-    let staging = args.output.as_deref().map(stage).transpose()?;
-    let recording = super::read(&args.inputs.paths)?;
-    let selection = Selection::for_folding(&recording, &args.samples.options())?;
-    console::warnings(&selection.warnings, args.quiet);
-    let folder = selection.folder()?;
-    let Some((staging, is_directory)) = staging else {
-        return console::result(|out| folder.write(0..selection.samples.len(), out));
-    };
+    let slicing = slicing(args, path);
+    let staging = Staging::new(
+        path,
+        if slicing.is_some() {
+            SERIES
+        } else {
+            Contents::File
+        },
+    )?;
+    staging.protect(&expand_directories(&args.inputs.paths)?)?;
+    with_folded(args, |folded| {
+        let draft = |index: usize, samples: Range<usize>| {
+            File::create(staging.draft(index))
+                .and_then(|mut file| folded.write_part(samples, &mut file))
+                .map_err(Error::writing(path))
+        };
+        let Some(slicing) = slicing else {
+            draft(0, 0..folded.selection.samples.len())?;
+            return staging.place_file(0);
+        };
+        let slices = folded.selection.slices(slicing, false)?;
+        for (index, slice) in slices.iter().enumerate() {
+            draft(index, slice.samples.clone())?;
+        }
+        console::warnings(&staging.place_series(slices.len())?, args.quiet);
+        Ok(())
+    })
+}
 
-    let made = staging.scratch.path().join("folded");
-    let write = |path: &Path, samples: Range<usize>| {
-        File::create(path).and_then(|file| folder.write(samples, &mut BufWriter::new(file)))
-    };
-    let failed = |error| write_error(&staging.shown, error);
-    if !is_directory {
-        write(&made, 0..selection.samples.len()).map_err(failed)?;
-        return staging.place_file(&made);
+/// How to slice, if the output is a directory.
+fn slicing(args: &FoldArgs, output: &Path) -> Option<Slicing> {
+    let is_directory =
+        output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    match (args.windows, args.window) {
+        (Some(count), _) => Some(Slicing::Count(count)),
+        (None, Some(length)) => Some(Slicing::Nanos(length.as_nanos() as u64)),
+        (None, None) => is_directory.then_some(Slicing::Count(1)),
     }
-    let slices = selection.slices(slicing.unwrap_or(Slicing::Count(1)), false)?;
-    let name = |index: usize| format!("{index:04}.folded");
-    fs::create_dir(&made).map_err(failed)?;
-    slices
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, slice)| write(&made.join(name(index)), slice.samples.clone()))
-        .map_err(failed)?;
-    console::warnings(
-        &staging.place_series(&made, slices.len(), name)?,
-        args.quiet,
-    );
-    Ok(())
+}
+
+fn with_folded(
+    args: &FoldArgs,
+    write: impl FnOnce(&Folded<'_>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let recording = super::read(&args.inputs.paths)?;
+    let folded = recording.fold(&args.samples.options())?;
+    console::warnings(folded.warnings(), args.quiet);
+    write(&folded)
 }

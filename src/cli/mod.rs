@@ -1,17 +1,14 @@
 //! Arguments, progress, reports and the terminal.
 
 mod args;
+mod color_depth;
 mod console;
 mod fold;
-mod heatmap;
 mod info;
 mod play;
-mod player;
 mod record;
 mod render;
-mod screen;
 mod signals;
-mod terminal;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -22,6 +19,10 @@ use clap::CommandFactory;
 
 use self::args::{Cli, Command};
 
+/// As clap exits for its own.
+const USAGE_ERROR: u8 = 2;
+
+/// The `main` of the command. It is not part of the API.
 pub fn run() -> ExitCode {
     let cli = args::parse();
     signals::install();
@@ -47,11 +48,10 @@ pub fn run() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             console::error(&error.to_string());
-            ExitCode::from(if matches!(error, Error::Options(_)) {
-                2
-            } else {
-                1
-            })
+            match error {
+                Error::Options(_) => ExitCode::from(USAGE_ERROR),
+                _ => ExitCode::FAILURE,
+            }
         }
     }
 }
@@ -70,7 +70,11 @@ fn refuse_late_command(input: &Path) -> Result<(), Error> {
 /// Reads the inputs, but does not wait for someone to type a recording.
 fn read(inputs: &[PathBuf]) -> Result<Recording, Error> {
     if inputs.iter().any(|input| input.as_os_str() == "-") && std::io::stdin().is_terminal() {
-        return Err(Error::Options("`-` reads a recording from a pipe, but standard input is a terminal; try `perf script | flamereel -`".into()));
+        return Err(Error::Options(
+            "`-` reads a recording from a pipe, but standard input is a terminal; \
+             try `perf script | flamereel -`"
+                .into(),
+        ));
     }
     Recording::read(inputs)
 }

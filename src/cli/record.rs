@@ -25,7 +25,7 @@ pub fn run(args: &RecordArgs) -> Result<(), Error> {
         Some(program) => render::default_stem(Path::new(program)),
         None => format!("pid-{}", args.pid.unwrap_or(0)),
     };
-    let job = Job::new(&args.render, &stem, &[])?;
+    let job = Job::new(&args.render, &stem)?;
     let file = reserve_beside(&job.paths[0])?;
     let recorded = record(args, &file).and_then(|status| match Recording::read(&[&file]) {
         Err(_) if !status.success() => Err(explain_failure(args, status)),

@@ -1,92 +1,52 @@
 //! The main command: recordings in, animations out.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use crate::options::named::Named;
-use crate::plan::sites;
-use crate::reel::clip::Clip;
-use crate::reel::fit::Output;
-use crate::{Error, Options, Recording, Report};
 use serde_json::json;
 
 use super::args::RenderArgs;
-use super::console::{self, Progress};
+use super::console::{self, Progress, json_count, json_rounded};
+use crate::common::printable::printable;
+use crate::common::units;
+use crate::{Caption, Error, Format, Options, Output, Recording, Reel, Report, Target};
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
+/// What a recording's name may end in, any number of times.
+const INPUT_SUFFIXES: &str =
+    "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed";
 
 pub fn files(inputs: &[PathBuf], args: &RenderArgs) -> Result<(), Error> {
-    let job = Job::new(args, &default_stem(&inputs[0]), inputs)?;
-    job.run(|| super::read(inputs))
+    Job::new(args, &default_stem(&inputs[0]))?.run(|| super::read(inputs))
 }
 
 pub fn demo(args: &RenderArgs) -> Result<(), Error> {
-    Job::new(args, "yule-log", &[])?.run(|| Recording::from_reader(DEMO))
+    Job::new(args, "yule-log")?.run(|| Recording::from_reader(DEMO))
 }
 
 /// `h2` for `runs/h2.perf.txt.gz`.
 pub fn default_stem(input: &Path) -> String {
-    const SUFFIXES: [&str; 14] = [
-        "gz",
-        "zst",
-        "zstd",
-        "txt",
-        "perf",
-        "data",
-        "script",
-        "out",
-        "json",
-        "jfr",
-        "cpuprofile",
-        "speedscope",
-        "folded",
-        "collapsed",
-    ];
-    let name = input
-        .file_name()
-        .filter(|name| *name != "-")
-        .map_or("flamereel".into(), |name| name.to_string_lossy());
+    let name = match input.file_name() {
+        Some(name) if name != "-" => name.to_string_lossy(),
+        _ => "flamereel".into(),
+    };
+    let is_known = |suffix: &str| {
+        INPUT_SUFFIXES
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(suffix))
+    };
     let mut stem = name.as_ref();
-    while let Some((rest, _)) = stem.rsplit_once('.').filter(|(rest, suffix)| {
-        !rest.is_empty() && SUFFIXES.contains(&suffix.to_lowercase().as_str())
-    }) {
+    while let Some((rest, suffix)) = stem.rsplit_once('.') {
+        if rest.is_empty() || !is_known(suffix) {
+            break;
+        }
         stem = rest;
     }
     stem.to_owned()
 }
 
-/// Refuses an output that is, or would write into, one of the inputs.
-pub fn protect_inputs(
-    output: &Path,
-    inputs: &[PathBuf],
-    is_ours: impl Fn(&str) -> bool,
-) -> Result<(), Error> {
-    let Ok(target) = output.canonicalize() else {
-        return Ok(());
-    };
-    let is_replaced = |input: &Path| {
-        input == target
-            || (input.parent() == Some(&target)
-                && is_ours(&input.file_name().unwrap_or_default().to_string_lossy()))
-    };
-    match crate::input::expand_directories(inputs)?
-        .into_iter()
-        .find(|input| input.canonicalize().is_ok_and(|input| is_replaced(&input)))
-    {
-        Some(input) => Err(Error::Options(format!(
-            "the output would replace the input {}; choose another with -o",
-            input.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-pub fn is_numbered(name: &str, extension: &str) -> bool {
-    name.strip_suffix(extension)
-        .is_some_and(|number| number.len() >= 4 && number.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-/// A render whose options and outputs have been checked, so that mistakes show before the work starts.
+/// A render whose options and outputs have been checked, so that mistakes show before the work.
 pub struct Job<'a> {
     args: &'a RenderArgs,
     options: Options,
@@ -95,118 +55,92 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
-        args: &'a RenderArgs,
-        default_stem: &str,
-        inputs: &[PathBuf],
-    ) -> Result<Self, Error> {
+    pub fn new(args: &'a RenderArgs, default_stem: &str) -> Result<Self, Error> {
         let options = args.options()?;
-        let default = || {
-            PathBuf::from(format!(
-                "{default_stem}.{}",
-                sites::default_format(options.target).name()
-            ))
-        };
-        let paths = if args.outputs.is_empty() {
-            vec![default()]
-        } else {
-            args.outputs.clone()
-        };
-        let read = [inputs, &args.look.files()].concat();
-        paths
-            .iter()
-            .try_for_each(|path| protect_inputs(path, &read, |name| is_numbered(name, ".png")))?;
-        let outputs = paths
-            .iter()
-            .map(|path| Output::new(path, &options))
-            .collect::<Result<_, _>>()?;
+        let mut paths = args.outputs.clone();
+        if paths.is_empty() {
+            let format = options.target.map_or(Format::Gif, Target::format);
+            paths.push(format!("{default_stem}.{format}").into());
+        }
+        let outputs = paths.iter().map(|path| Output::new(path, &options));
         Ok(Self {
+            outputs: outputs.collect::<Result<_, _>>()?,
             args,
             options,
             paths,
-            outputs,
         })
     }
 
     pub fn run(self, read: impl FnOnce() -> Result<Recording, Error>) -> Result<(), Error> {
-        let (started, reporting) = (Instant::now(), &self.args.reporting);
-        let progress = Progress::new(reporting.quiet);
-        progress.begin("reading");
-        let recording = read()?;
-        let clip = Clip::new(&recording, &self.options)?;
-        let mut finished = Vec::new();
-        for (output, path) in self.outputs.iter().zip(&self.paths) {
-            progress.begin(&path.to_string_lossy());
-            finished.push(output.render(&clip, &|done, total| progress.advance(done, total))?);
-        }
-        drop(progress);
-        // Nothing is replaced until everything has succeeded.
-        let reports = finished
-            .into_iter()
-            .map(|finished| finished.put_in_place())
-            .collect::<Result<Vec<Report>, _>>()?;
-        console::warnings(
-            reports.iter().flat_map(|report| &report.warnings),
-            reporting.quiet,
-        );
+        let started = Instant::now();
+        let reports = self.render(read)?;
         let seconds = started.elapsed().as_secs_f64();
-        match (reporting.json, reporting.quiet) {
-            (true, _) => console::result(|out| {
-                reports
-                    .iter()
-                    .try_for_each(|report| writeln!(out, "{}", as_json(report)))
-            }),
-            (_, true) => Ok(()),
-            _ => console::result(|out| {
-                reports.iter().try_for_each(|report| {
-                    writeln!(
-                        out,
-                        "{}",
-                        crate::common::printable::printable(&summary(report, seconds))
-                    )
-                })
-            }),
-        }
+        let reporting = &self.args.reporting;
+        let warnings = reports.iter().flat_map(|report| &report.warnings);
+        console::warnings(warnings, reporting.quiet);
+        console::result(|out| {
+            for report in &reports {
+                if reporting.json {
+                    writeln!(out, "{}", as_json(report))?;
+                } else if !reporting.quiet {
+                    writeln!(out, "{}", printable(&summary(report, seconds)))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn render(
+        &self,
+        read: impl FnOnce() -> Result<Recording, Error>,
+    ) -> Result<Vec<Report>, Error> {
+        let bar = Progress::new(self.args.reporting.quiet);
+        bar.begin("reading");
+        let recording = read()?;
+        let reel = Reel::new(&recording, &self.options)?.on_progress(|progress| {
+            match progress.done {
+                0 => bar.begin(&self.paths[progress.output].to_string_lossy()),
+                done => bar.advance(done, progress.total),
+            }
+            ControlFlow::Continue(())
+        });
+        reel.save_all(&self.outputs)
     }
 }
 
 fn summary(report: &Report, seconds: f64) -> String {
     let Report {
-        output,
         width,
         height,
         duration,
         ..
     } = report;
-    let frames = crate::common::units::counted(report.frames as f64, "frame");
-    let length = if report.frames > 1 {
-        format!("{frames}, {duration:.1} s")
-    } else {
-        frames
-    };
-    let (samples, windows) = (
-        crate::common::units::counted(report.samples, "sample"),
-        crate::common::units::counted(report.windows as f64, "window"),
+    let output = report.output.display();
+    let bytes = units::bytes(report.bytes);
+    let mut length = units::counted(report.frames as f64, "frame");
+    if report.frames > 1 {
+        length += &format!(", {duration:.1} s");
+    }
+    let samples = units::counted(report.samples, "sample");
+    let windows = units::counted(report.windows as f64, "window");
+    let mut line = format!(
+        "{output}: {bytes}, {width}x{height}, {length}, \
+         from {samples} in {windows} (took {seconds:.1} s)"
     );
-    let reduced = if report.reduced.is_empty() {
-        String::new()
-    } else {
-        format!("; to fit, gave up {}", report.reduced.join(", "))
-    };
-    format!(
-        "{}: {}, {width}x{height}, {length}, from {samples} in {windows} (took {seconds:.1} s){reduced}",
-        output.display(),
-        crate::common::units::bytes(report.bytes)
-    )
+    if !report.reduced.is_empty() {
+        line += &format!("; to fit, gave up {}", report.reduced.join(", "));
+    }
+    line
 }
 
 fn as_json(report: &Report) -> serde_json::Value {
-    let caption = |caption: &crate::Caption| {
-        let (start, end) = (
-            console::json_rounded(caption.start),
-            console::json_rounded(caption.end),
-        );
-        json!({ "text": caption.text, "start_s": start, "end_s": end, "function": caption.function })
+    let caption = |caption: &Caption| {
+        json!({
+            "text": caption.text,
+            "start_s": json_rounded(caption.start),
+            "end_s": json_rounded(caption.end),
+            "function": caption.function,
+        })
     };
     json!({
         "output": report.output.to_string_lossy(),
@@ -214,9 +148,9 @@ fn as_json(report: &Report) -> serde_json::Value {
         "width": report.width,
         "height": report.height,
         "frames": report.frames,
-        "duration_s": console::json_rounded(report.duration),
+        "duration_s": json_rounded(report.duration),
         "windows": report.windows,
-        "samples": console::json_count(report.samples),
+        "samples": json_count(report.samples),
         "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
         "alt_text": report.alt_text,
         "reduced": report.reduced,

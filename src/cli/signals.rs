@@ -17,7 +17,7 @@ pub fn install() {
             HAS_ARRIVED.store(true, Ordering::SeqCst);
             return;
         }
-        super::screen::restore();
+        super::play::restore_terminal();
         crate::common::scratch::abandon_all();
         std::process::exit(INTERRUPTED.into());
     });

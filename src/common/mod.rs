@@ -1,6 +1,6 @@
 //! Small things that several stages use.
 
-pub mod asset_file;
+pub mod asset;
 pub mod buffer_pool;
 pub mod child_process;
 pub mod color;

@@ -10,21 +10,34 @@ use tempfile::TempDir;
 /// The directories in use, for a signal handler to remove.
 static OPEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-pub fn open_directories() -> MutexGuard<'static, Vec<PathBuf>> {
+fn open_directories() -> MutexGuard<'static, Vec<PathBuf>> {
     OPEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes all unfinished work, and lets none be finished or begun. For a process that is about to exit.
+/// Runs `work` to its end before `abandon_all` can remove anything.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _held = open_directories();
+    work()
+}
+
+/// Removes all unfinished work, and lets none be finished or begun. For a process about to exit.
+#[cfg(feature = "cli")]
 pub fn abandon_all() {
+    /// Other threads may still be adding files.
+    const TRIES: usize = 20;
     let directories = open_directories();
     for directory in directories.iter() {
-        // Other threads may still be adding files.
-        let _ = (0..20).find(|_| fs::remove_dir_all(directory).is_ok() || !directory.exists());
+        for _ in 0..TRIES {
+            if fs::remove_dir_all(directory).is_ok() || !directory.exists() {
+                break;
+            }
+        }
     }
     std::mem::forget(directories);
 }
 
 /// A temporary directory that is removed when dropped, and on a signal.
+#[derive(Debug)]
 pub struct Scratch(TempDir);
 
 impl Scratch {

@@ -22,6 +22,7 @@ pub fn counted(value: f64, noun: &str) -> String {
     format!("{} {noun}{plural}", count(value))
 }
 
+#[cfg(feature = "cli")]
 pub fn bytes(size: u64) -> String {
     match size {
         0..1_000 => format!("{size} B"),

@@ -1,156 +1,206 @@
 //! MP4, WebM and animated WebP, by streaming frames to the user's ffmpeg.
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::{Encoded, Job};
 use crate::common::child_process::converse;
+use crate::common::scratch::Scratch;
 use crate::error::{Error, Result};
 use crate::options::Loop;
-use crate::options::named::Named;
-use crate::plan::Format;
-use crate::raster::Animation;
-use crate::raster::straight_pixels;
+use crate::plan::{Codec, Format, VideoSpec};
+use crate::raster::{Animation, straight_pixels};
 
-const INSTALL: &str = "install it (Debian and Ubuntu: apt install ffmpeg; macOS: brew install ffmpeg), or write .gif, .apng or .svg";
+const INSTALL: &str = "install it (Debian and Ubuntu: apt install ffmpeg; \
+                       macOS: brew install ffmpeg), or write .gif, .apng or .svg";
+/// Without both the matrix and the tags, players guess, and oranges shift.
+const BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:\
+                     flags=accurate_rnd+full_chroma_inp,format=yuv420p \
+                     -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 
-fn encoder(format: Format) -> &'static str {
-    match format {
-        Format::Webm => "libvpx-vp9",
-        Format::Webp => "libwebp_anim",
-        _ => "libx264",
+/// An encoder's setting for quality.
+struct Dial {
+    unstrained: f64,
+    /// How far a strain of 1 turns it.
+    turn: f64,
+    end: f64,
+}
+
+const X264_CRF: Dial = Dial {
+    unstrained: 16.0,
+    turn: 18.0,
+    end: 51.0,
+};
+const VP9_CRF: Dial = Dial {
+    unstrained: 24.0,
+    turn: 28.0,
+    end: 63.0,
+};
+const WEBP_QUALITY: Dial = Dial {
+    unstrained: 88.0,
+    turn: -65.0,
+    end: 0.0,
+};
+
+impl Dial {
+    fn at(&self, strain: f64) -> f64 {
+        let value = self.unstrained + self.turn * strain;
+        if self.turn > 0.0 {
+            value.min(self.end)
+        } else {
+            value.max(self.end)
+        }
     }
 }
 
-/// Whether ffmpeg is there and can write this format.
+fn encoder_name(codec: Codec) -> &'static str {
+    match codec {
+        Codec::H264 => "libx264",
+        Codec::Vp9 => "libvpx-vp9",
+        Codec::Webp => "libwebp_anim",
+    }
+}
+
+/// If this format needs ffmpeg: whether that is there, and can write it.
 pub fn check(format: Format) -> Result<()> {
+    let Some(encoder) = format.codec().map(encoder_name) else {
+        return Ok(());
+    };
     let listing = Command::new("ffmpeg")
         .args(["-hide_banner", "-encoders"])
         .stdin(Stdio::null())
         .output();
-    let listing = listing.map_err(|error| {
-        Error::Program(format!(
-            ".{} needs ffmpeg, which cannot be run ({error}); {INSTALL}",
-            format.name()
-        ))
-    })?;
-    if String::from_utf8_lossy(&listing.stdout)
-        .split_whitespace()
-        .any(|word| word == encoder(format))
-    {
-        return Ok(());
-    }
+    let problem = match listing {
+        Err(error) => format!("ffmpeg, which cannot be run ({error})"),
+        Ok(listing) => {
+            let listing = String::from_utf8_lossy(&listing.stdout);
+            if listing.split_whitespace().any(|word| word == encoder) {
+                return Ok(());
+            }
+            format!("an ffmpeg with the {encoder} encoder, which this one lacks")
+        }
+    };
     Err(Error::Program(format!(
-        ".{} needs an ffmpeg with the {} encoder, which this one lacks; {INSTALL}",
-        format.name(),
-        encoder(format)
+        ".{format} needs {problem}; {INSTALL}"
     )))
 }
 
-/// `strain` is how hard to compress, from 0 (not visibly) to 1 (the most that still looks acceptable), and beyond.
-fn output_arguments(format: Format, animation: &Animation<'_>, strain: f64) -> String {
-    // Without both the matrix and the tags, players guess, and oranges shift.
-    const BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp,format=yuv420p \
-                         -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
-    let (right, bottom) = (animation.size.0 % 2, animation.size.1 % 2);
-    match format {
-        Format::Webm => format!(
-            "-vf {BT709} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm",
-            (24.0 + 28.0 * strain).min(63.0)
-        ),
-        Format::Webp => {
-            let loops = u8::from(animation.timing.looping == Loop::Once);
+fn encoded_size(codec: Codec, animation: &Animation<'_>) -> (u32, u32) {
+    let (width, height) = animation.size();
+    match codec {
+        Codec::H264 => (width.next_multiple_of(2), height.next_multiple_of(2)),
+        Codec::Vp9 | Codec::Webp => (width, height),
+    }
+}
+
+fn codec_arguments(VideoSpec { codec, strain }: VideoSpec, animation: &Animation<'_>) -> String {
+    match codec {
+        Codec::H264 => {
+            // An odd side repeats its last pixels.
+            let (width, height) = encoded_size(codec, animation);
+            let right = width - animation.width;
+            let bottom = height - animation.height;
             format!(
-                "-pix_fmt bgra -quality {:.0} -compression_level 2 -loop {loops} -f webp",
-                (88.0 - 65.0 * strain).max(0.0)
+                "-vf pad=iw+{right}:ih+{bottom},\
+                 fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
+                 -profile:v high -preset veryfast -crf {:.2} -x264-params {} \
+                 -threads 4 -movflags +faststart -f mp4",
+                X264_CRF.at(strain),
+                colour_care(strain)
             )
         }
-        // H.264 needs even sides: an odd one repeats its last pixels.
-        _ => format!(
-            "-vf pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
-             -profile:v high -preset veryfast -crf {:.2} -x264-params {} -threads 4 -movflags +faststart -f mp4",
-            (16.0 + 18.0 * strain).min(51.0),
-            colour_care(strain)
+        Codec::Vp9 => format!(
+            "-vf {BT709} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm",
+            VP9_CRF.at(strain)
+        ),
+        Codec::Webp => format!(
+            "-pix_fmt bgra -quality {:.0} -compression_level 2 -loop {} -f webp",
+            WEBP_QUALITY.at(strain),
+            u8::from(animation.timing.looping == Loop::Once)
         ),
     }
 }
 
-/// x264 skimps on colour and on frames that move, which stains flat boxes. Its defaults return as bytes get scarce.
+/// x264 skimps on colour and on frames that move, which stains flat boxes. Its defaults return as
+/// bytes get scarce.
 fn colour_care(strain: f64) -> String {
-    let care = (1.0 - 2.5 * strain).max(0.0);
-    format!(
-        "chroma-qp-offset={:.0}:qcomp={:.2}:pbratio={:.2}",
-        -12.0 * care,
-        0.6 + 0.3 * care,
-        1.3 - 0.3 * care
-    )
+    /// No care is left at a strain of one over this.
+    const FADE: f64 = 2.5;
+    let care = (1.0 - FADE * strain).max(0.0);
+    let chroma_offset = -12.0 * care;
+    let evenness = 0.6 + 0.3 * care;
+    let b_frame_ratio = 1.3 - 0.3 * care;
+    format!("chroma-qp-offset={chroma_offset:.0}:qcomp={evenness:.2}:pbratio={b_frame_ratio:.2}")
 }
 
-pub fn encode(
-    format: Format,
-    animation: &Animation<'_>,
-    strain: f64,
-    job: &Job<'_>,
-) -> Result<Encoded> {
-    let (timing, (width, height)) = (&animation.timing, animation.size);
-    let input = format!(
-        "-v error -y -f rawvideo -pix_fmt rgba -video_size {width}x{height} -framerate {:.4} -i pipe:0",
-        timing.fps
+fn spawn(animation: &Animation<'_>, spec: VideoSpec, file: &Path) -> Result<Child> {
+    let arguments = format!(
+        "-v error -y -f rawvideo -pix_fmt rgba -video_size {}x{} -framerate {:.4} -i pipe:0 \
+         -c:v {} -fflags +bitexact {}",
+        animation.width,
+        animation.height,
+        animation.timing.fps,
+        encoder_name(spec.codec),
+        codec_arguments(spec, animation)
     );
-    let output = format!(
-        "-c:v {} -fflags +bitexact {}",
-        encoder(format),
-        output_arguments(format, animation, strain)
-    );
-    // The prefix keeps a name like `-x.mp4` or `a:b.mp4` a file name.
+    // The prefix keeps a path with `-` or `:` in it a path.
     let mut target = OsString::from("file:");
-    target.push(job.path);
-    let mut command = Command::new("ffmpeg");
-    command
-        .args(input.split_whitespace())
-        .args(output.split_whitespace())
-        .arg(target);
-    let spawned = command
+    target.push(file);
+    Command::new("ffmpeg")
+        .args(arguments.split_whitespace())
+        .arg(target)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
-        .spawn();
-    let child = spawned
-        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))?;
-    let (count, held) = (
-        timing.played_ticks(),
-        (timing.hold * timing.fps).round() as usize,
-    );
-    let send_all = |child: &mut Child| {
-        let mut stdin = child.stdin.take()?;
-        let send = |played: usize, frame: Vec<[u8; 4]>| {
-            (job.progress)(played + 1, count);
-            let repeats = if played + 1 == count { held } else { 0 };
-            (0..=repeats)
-                .try_for_each(|_| stdin.write_all(frame.as_flattened()))
-                .map_err(Error::writing(job.shown_path))
-        };
-        animation.stream(count, straight_pixels, send).ok()
+        .spawn()
+        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))
+}
+
+/// Gives the number of frames sent. The last is repeated for the hold.
+fn send_frames(animation: &Animation<'_>, job: &Job<'_>, mut pipe: impl Write) -> Result<usize> {
+    let timing = &animation.timing;
+    let count = timing.played_ticks();
+    let held = (timing.hold * timing.fps).round() as usize;
+    animation.stream(count, straight_pixels, |played, frame| {
+        let times = if played + 1 == count { 1 + held } else { 1 };
+        for _ in 0..times {
+            pipe.write_all(frame.as_flattened()).map_err(job.failed())?;
+        }
+        (job.progress)(played + 1, count)
+    })?;
+    Ok(count + held)
+}
+
+/// ffmpeg goes back into what it wrote, so it gets a file of its own.
+pub fn encode(
+    animation: &Animation<'_>,
+    spec: VideoSpec,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let scratch = Scratch::new_in(job.temp_dir).map_err(job.failed())?;
+    let file = scratch.path().join("video");
+    let feed = |child: &mut Child| {
+        let pipe = child.stdin.take().expect("`spawn` asks for a pipe");
+        send_frames(animation, job, pipe)
     };
-    let (sent, status, complaints) =
-        converse(child, send_all).map_err(Error::writing(job.shown_path))?;
-    if !status.success()
-        || sent.is_none()
-        || job.path.metadata().map_or(true, |file| file.len() == 0)
-    {
-        return Err(Error::Program(format!(
+    let child = spawn(animation, spec, &file)?;
+    let (sent, status, complaints) = converse(child, feed).map_err(job.failed())?;
+    let has_written = file.metadata().is_ok_and(|file| file.len() > 0);
+    match sent {
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        Ok(frames) if status.success() && has_written => {
+            let mut file = File::open(file).map_err(job.failed())?;
+            io::copy(&mut file, out).map_err(job.failed())?;
+            let size = encoded_size(spec.codec, animation);
+            Ok(Encoded { frames, size })
+        }
+        _ => Err(Error::Program(format!(
             "ffmpeg could not write {} ({status}): {complaints}",
-            job.shown_path.display()
-        )));
+            job.name.display()
+        ))),
     }
-    let size = if format == Format::Mp4 {
-        (width.next_multiple_of(2), height.next_multiple_of(2))
-    } else {
-        (width, height)
-    };
-    Ok(Encoded {
-        frames: count + held,
-        size,
-    })
 }

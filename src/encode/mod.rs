@@ -1,32 +1,35 @@
-//! Frames to bytes.
+//! Frames to bytes, for any writer.
 
 mod delta;
 pub mod ffmpeg;
-pub mod gif;
-mod indexed;
+mod gif;
 mod palette;
-mod png;
+pub mod png;
 mod svg;
 
+use std::io::{self, Write};
 use std::path::Path;
 
-pub use self::indexed::Indexer;
-pub use self::png::frame_name;
-use crate::error::Result;
-use crate::plan::Format;
+use self::palette::Indexer;
+use crate::error::{Error, Result};
+use crate::plan::{Encoding, SvgSpec, VideoSpec};
 use crate::raster::Animation;
 
-/// Told how many frames are done, and of how many.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
-
 pub struct Job<'a> {
-    /// Where the bytes go for now.
-    pub path: &'a Path,
-    /// Where they are meant for, which is what messages name.
-    pub shown_path: &'a Path,
-    /// A directory for temporary files.
-    pub scratch: &'a Path,
-    pub progress: Progress<'a>,
+    /// What messages call the output.
+    pub name: &'a Path,
+    /// Where temporary files may go.
+    pub temp_dir: &'a Path,
+    /// The alternative text, for formats that carry one.
+    pub description: &'a str,
+    /// Told how many frames are done, and of how many. An error stops the work.
+    pub progress: &'a dyn Fn(usize, usize) -> Result<()>,
+}
+
+impl Job<'_> {
+    pub fn failed(&self) -> impl Fn(io::Error) -> Error {
+        Error::writing(self.name)
+    }
 }
 
 /// What is in the file.
@@ -36,49 +39,63 @@ pub struct Encoded {
     pub size: (u32, u32),
 }
 
-/// An animation, with its palette if its format is to have one.
+impl Encoded {
+    fn of(animation: &Animation<'_>, frames: usize) -> Self {
+        let size = animation.size();
+        Self { frames, size }
+    }
+}
+
+/// An animation, with all that its format needs before the first byte.
 pub enum Encoder<'a> {
-    Indexed(Format, Box<Indexer<'a>>),
-    TrueColor(Format, Box<Animation<'a>>),
+    Gif(Indexer<'a>),
+    Png(Animation<'a>),
+    Apng(Animation<'a>),
+    IndexedPng(Indexer<'a>),
+    Svg(Animation<'a>, SvgSpec),
+    Ffmpeg(Animation<'a>, VideoSpec),
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(format: Format, animation: Animation<'a>) -> Self {
-        match format {
-            Format::Gif => Self::Indexed(format, Box::new(Indexer::new(animation))),
-            Format::Png | Format::Apng if animation.coarseness > 0.0 => {
-                Self::Indexed(format, Box::new(Indexer::new(animation)))
-            }
-            _ => Self::TrueColor(format, Box::new(animation)),
+    pub fn new(encoding: Encoding, animation: Animation<'a>) -> Self {
+        match encoding {
+            Encoding::Gif(palette) => Self::Gif(Indexer::new(animation, palette)),
+            Encoding::Png => Self::Png(animation),
+            Encoding::Apng => Self::Apng(animation),
+            Encoding::IndexedPng(palette) => Self::IndexedPng(Indexer::new(animation, palette)),
+            Encoding::Svg(spec) => Self::Svg(animation, spec),
+            Encoding::Ffmpeg(spec) => Self::Ffmpeg(animation, spec),
         }
     }
 
     pub fn animation(&self) -> &Animation<'a> {
         match self {
-            Self::Indexed(_, indexer) => &indexer.animation,
-            Self::TrueColor(_, animation) => animation,
+            Self::Gif(indexer) | Self::IndexedPng(indexer) => &indexer.animation,
+            Self::Png(animation)
+            | Self::Apng(animation)
+            | Self::Svg(animation, _)
+            | Self::Ffmpeg(animation, _) => animation,
         }
     }
 
     /// The file's size, if that can be told for much less than the cost of writing it.
     pub fn estimate(&self) -> Option<f64> {
         match self {
-            Self::Indexed(Format::Gif, indexer) => Some(gif::estimate(indexer)),
+            Self::Gif(indexer) => Some(gif::estimate(indexer)),
             _ => None,
         }
     }
 
-    pub fn write(&self, job: &Job<'_>) -> Result<Encoded> {
-        match self {
-            Self::Indexed(Format::Gif, indexer) => gif::encode(indexer, job),
-            Self::Indexed(_, indexer) => png::indexed(indexer, job),
-            Self::TrueColor(Format::Png, animation) => png::still(animation, job),
-            Self::TrueColor(Format::Apng, animation) => png::apng(animation, job),
-            Self::TrueColor(Format::Frames, animation) => png::frames(animation, job),
-            Self::TrueColor(Format::Svg, animation) => svg::encode(animation, job),
-            Self::TrueColor(format, animation) => {
-                ffmpeg::encode(*format, animation, animation.coarseness.into(), job)
-            }
-        }
+    pub fn write(&self, job: &Job<'_>, out: &mut dyn Write) -> Result<Encoded> {
+        let encoded = match self {
+            Self::Gif(indexer) => gif::encode(indexer, job, out),
+            Self::Png(animation) => png::still(animation, job, out),
+            Self::Apng(animation) => png::apng(animation, job, out),
+            Self::IndexedPng(indexer) => png::indexed(indexer, job, out),
+            Self::Svg(animation, spec) => svg::encode(animation, *spec, job, out),
+            Self::Ffmpeg(animation, spec) => ffmpeg::encode(animation, *spec, job, out),
+        }?;
+        out.flush().map_err(job.failed())?;
+        Ok(encoded)
     }
 }

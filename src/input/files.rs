@@ -88,17 +88,41 @@ pub fn open(path: &Path) -> Result<Source<'static>> {
     )
 }
 
+/// The files among `paths`, by names that stay right if the working directory changes.
+pub fn absolute(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let files = paths.iter().filter(|path| *path != Path::new("-"));
+    files
+        .filter_map(|path| std::path::absolute(path).ok())
+        .collect()
+}
+
+/// A few of the names, for a message.
+pub fn first_names(paths: &[PathBuf]) -> String {
+    const MOST: usize = 3;
+    let name = |path: &PathBuf| display_name(path).display().to_string();
+    let names: Vec<String> = paths.iter().take(MOST).map(name).collect();
+    names.join(", ")
+}
+
+pub struct EmptyFile<'a> {
+    /// Its place among the inputs.
+    pub index: usize,
+    pub path: &'a Path,
+}
+
 /// In a series of profiles an empty file is an idle window; elsewhere it is only worth a warning.
-pub fn account_for_empty(recording: &mut Recording, empty: &[(usize, &PathBuf)]) {
-    for &(index, path) in empty {
-        if let Clock::Profiles(count) = recording.clock {
-            recording.clock = Clock::Profiles(count + 1);
-            let later = recording
-                .samples_mut()
-                .filter(|sample| sample.time >= index as u64 * NANOS as u64);
-            later.for_each(|sample| sample.time += NANOS as u64);
-        } else {
+pub fn account_for_empty(recording: &mut Recording, empty: &[EmptyFile<'_>]) {
+    const PROFILE: u64 = NANOS as u64;
+    for &EmptyFile { index, path } in empty {
+        let Clock::Profiles(count) = recording.clock else {
             recording.warn(format!("{} is empty", path.display()));
+            continue;
+        };
+        recording.clock = Clock::Profiles(count + 1);
+        for sample in recording.samples_mut() {
+            if sample.time >= index as u64 * PROFILE {
+                sample.time += PROFILE;
+            }
         }
     }
 }

@@ -107,18 +107,20 @@ fn is_plain_text(head: &[u8]) -> bool {
 impl Recording {
     /// Reads files, directories of files, or `-` (standard input) as one recording.
     ///
-    /// Each format is found from the content, and gzip and zstd are opened on the fly.
+    /// Each format is found from the content, and gzip and zstd are opened on the fly. For a
+    /// perf.data that was recorded with `--call-graph dwarf`, this runs `perf script`.
     ///
     /// # Errors
     /// If an input cannot be read or is of no known format, or none holds a sample.
     pub fn read(inputs: &[impl AsRef<Path>]) -> Result<Self> {
         let paths = expand_directories(inputs)?;
         let mut whole: Option<Self> = None;
-        let (mut empty, mut context) = (Vec::new(), Context::default());
+        let mut empty = Vec::new();
+        let mut context = Context::default();
         for (index, path) in paths.iter().enumerate() {
             let mut source = files::open(path)?;
             if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
-                empty.push((index, path));
+                empty.push(files::EmptyFile { index, path });
                 continue;
             }
             let part = read_source(&mut source, &mut context)?;
@@ -130,22 +132,18 @@ impl Recording {
         let mut whole = whole.unwrap_or_default();
         files::account_for_empty(&mut whole, &empty);
         whole.warnings.extend(context.perf.warning());
-        whole.finish(
-            &paths
-                .iter()
-                .take(3)
-                .map(|path| files::display_name(path).display().to_string())
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
+        whole.files = files::absolute(&paths);
+        whole.finish(&files::first_names(&paths))
     }
 
-    /// Reads a recording from any stream, as [`read`](Self::read) does from a file.
+    /// Reads a recording from any stream, as [`read`](Self::read) does from a file. It may run
+    /// `perf script` in the same case.
     ///
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn from_reader(reader: impl Read + Send) -> Result<Self> {
-        read_alone(Source::open("the input".into(), None, reader)?, None)?.finish("the input")
+        const NAME: &str = "the input";
+        read_alone(Source::open(NAME.into(), None, reader)?, None)?.finish(NAME)
     }
 
     fn finish(mut self, name: &str) -> Result<Self> {
@@ -167,6 +165,7 @@ impl Recording {
 }
 
 /// Reads standard input, and hands its samples to `feed` as they arrive.
+#[cfg(feature = "cli")]
 pub fn read_live(feed: &mut dyn FnMut(Recording)) -> Result<()> {
     let rest = read_alone(files::open(Path::new("-"))?, Some(feed))?;
     feed(rest);

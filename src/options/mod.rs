@@ -1,14 +1,14 @@
 //! What the user asked for. `None` leaves a choice to the recording and the style.
 
-pub mod named;
+mod choices;
+pub(crate) mod named;
 mod validate;
 
-pub use self::validate::validate;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::options::named::named_enum;
+pub use self::choices::{Colors, Loop, Scale, Style, Target, Theme, Transition};
 use crate::recording::{Recording, SampleOptions};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.
@@ -29,6 +29,21 @@ pub struct Options {
     pub max_size: MaxSize,
     /// A site whose upload limits the output must meet.
     pub target: Option<Target>,
+}
+
+impl Options {
+    /// The files besides the recording that a render reads.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        files.extend(self.picture.font.clone());
+        if let Some(Background::File(path)) = &self.picture.background {
+            files.push(path.clone());
+        }
+        if let Some(Diff::Against(baseline)) = &self.view.diff {
+            files.extend_from_slice(&baseline.files);
+        }
+        files
+    }
 }
 
 /// How time is sliced into windows.
@@ -91,6 +106,8 @@ pub struct PictureOptions {
     pub labels: Option<bool>,
     /// A TrueType or OpenType file to use before the embedded font.
     pub font: Option<PathBuf>,
+    /// The contents of such a file, instead of `font`.
+    pub font_bytes: Option<Arc<[u8]>>,
     /// The size of labels in pixels.
     pub font_size: Option<f32>,
     /// Boxes narrower than this many pixels are left out.
@@ -144,6 +161,8 @@ pub enum Background {
     Color([u8; 4]),
     /// A PNG, JPEG, WebP, SVG or (animated) GIF file, cropped to fill the canvas.
     File(PathBuf),
+    /// The contents of such a file.
+    Bytes(Arc<[u8]>),
 }
 
 /// The baseline of a differential graph.
@@ -156,120 +175,4 @@ pub enum Diff {
     Previous,
     /// The whole of another recording.
     Against(Arc<Recording>),
-}
-
-named_enum! {
-    /// What the graph's full width stands for.
-    Scale {
-        /// A busy window: the graph narrows when there is less work.
-        Load = "load",
-        /// Each window's own total.
-        Share = "share",
-    }
-}
-
-named_enum! {
-    /// How one window becomes the next.
-    Transition {
-        /// Boxes slide and grow.
-        Morph = "morph",
-        /// A cross-dissolve.
-        Fade = "fade",
-        /// At once.
-        Cut = "cut",
-    }
-}
-
-named_enum! {
-    /// What happens at the end of the clip.
-    Loop {
-        /// It plays backwards to the start, for ever.
-        Palindrome = "palindrome",
-        /// It starts again, for ever.
-        Forward = "forward",
-        /// It stops.
-        Once = "once",
-    }
-}
-
-named_enum! {
-    /// The overall look.
-    Style {
-        /// The profile burns in a fireplace.
-        Fire = "fire",
-        /// A labelled graph with a timeline and captions.
-        Blog = "blog",
-    }
-}
-
-named_enum! {
-    /// The colours around the graph.
-    Theme {
-        /// Light text on dark.
-        Dark = "dark",
-        /// Dark text on light.
-        Light = "light",
-    }
-}
-
-named_enum! {
-    /// The colours of the boxes.
-    Colors {
-        /// By height, from white-yellow to deep red.
-        Fire = "fire",
-        /// Reds, oranges and yellows.
-        Hot = "hot",
-        /// Greens.
-        Mem = "mem",
-        /// Blues.
-        Io = "io",
-        /// Java green, C++ yellow, kernel orange, other native code red.
-        Java = "java",
-        /// JavaScript green, built-ins aqua, C++ yellow, kernel orange, other native code red.
-        Js = "js",
-        /// Python green, the interpreter yellow, kernel orange, other native code red.
-        Python = "python",
-        /// Your crates aqua, the standard library yellow, kernel orange, other native code red.
-        Rust = "rust",
-        /// Native orange, JIT yellow, kernel sky blue: apart under the common kinds of colour blindness.
-        Colorblind = "colorblind",
-        /// Reds.
-        Red = "red",
-        /// Oranges.
-        Orange = "orange",
-        /// Yellows.
-        Yellow = "yellow",
-        /// Greens.
-        Green = "green",
-        /// Aquas.
-        Aqua = "aqua",
-        /// Blues.
-        Blue = "blue",
-        /// Purples.
-        Purple = "purple",
-    }
-}
-
-named_enum! {
-    /// A site with upload limits.
-    Target {
-        /// X.
-        X = "x",
-        /// Mastodon.
-        Mastodon = "mastodon",
-        /// Bluesky.
-        Bluesky = "bluesky",
-        /// GitHub issues, pull requests and READMEs.
-        Github = "github",
-        /// A Discord message.
-        Discord = "discord",
-        /// A Discord emoji.
-        DiscordEmoji = "discord-emoji",
-        /// A Slack emoji.
-        SlackEmoji = "slack-emoji",
-        /// LinkedIn.
-        Linkedin = "linkedin",
-        /// An email.
-        Email = "email",
-    }
 }

@@ -1,125 +1,144 @@
 //! Refuses options that are out of range or contradict each other, before any work.
 
+use std::ops::RangeBounds;
+
+use super::{MaxSize, MotionOptions, Options, PictureOptions, WindowOptions};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::options::{MaxSize, Options};
-use crate::recording::compile_regex;
+use crate::recording::{SampleOptions, compile_regex};
 
 fn require(holds: bool, problem: impl Into<String>) -> Result<()> {
     if holds {
-        Ok(())
-    } else {
-        Err(Error::Options(problem.into()))
+        return Ok(());
+    }
+    Err(Error::Options(problem.into()))
+}
+
+fn require_within<T: PartialOrd>(
+    value: Option<T>,
+    range: impl RangeBounds<T>,
+    problem: impl Into<String>,
+) -> Result<()> {
+    require(value.is_none_or(|value| range.contains(&value)), problem)
+}
+
+impl Options {
+    /// Checks what can be checked without a recording. Every render does this first.
+    ///
+    /// # Errors
+    /// [`Error::Options`] if a value is out of range, or two contradict each other.
+    pub fn validate(&self) -> Result<()> {
+        check_samples(&self.samples)?;
+        compile_regex("--search", self.view.search.as_deref())?;
+        check_windows(&self.windows)?;
+        check_motion(&self.motion)?;
+        check_picture(&self.picture)?;
+        require(
+            self.max_size != MaxSize::Bytes(0),
+            "--max-size must be more than 0; `none` lifts the limit",
+        )?;
+        check_flame_chart(self)
     }
 }
 
-pub fn validate(options: &Options) -> Result<()> {
-    let Options {
-        samples,
-        windows,
-        motion,
-        picture,
-        view,
-        ..
-    } = options;
-    for (option, pattern) in [
-        ("--thread", &samples.thread),
-        ("--focus", &samples.focus),
-        ("--exclude", &samples.exclude),
-        ("--search", &view.search),
-    ] {
-        compile_regex(option, pattern.as_deref())?;
-    }
+fn check_samples(samples: &SampleOptions) -> Result<()> {
+    compile_regex("--thread", samples.thread.as_deref())?;
+    compile_regex("--focus", samples.focus.as_deref())?;
+    compile_regex("--exclude", samples.exclude.as_deref())?;
+    let range = samples.from.zip(samples.to);
     require(
-        samples
-            .from
-            .zip(samples.to)
-            .is_none_or(|(from, to)| from < to),
+        range.is_none_or(|(from, to)| from < to),
         "--from must be earlier than --to",
-    )?;
+    )
+}
+
+fn check_windows(windows: &WindowOptions) -> Result<()> {
     require(
         windows.count.is_none() || windows.length.is_none(),
         "give --windows or --window, not both",
     )?;
-    let counts = 1..=limits::WINDOWS;
-    require(
-        windows.count.is_none_or(|count| counts.contains(&count)),
-        format!(
-            "--windows must be within the limit of 1 to {}",
-            limits::WINDOWS
-        ),
+    let most = limits::WINDOWS;
+    require_within(
+        windows.count,
+        1..=most,
+        format!("--windows must be within the limit of 1 to {most}"),
     )?;
     require(
         windows.length.is_none_or(|length| !length.is_zero()),
         "--window must be longer than 0",
     )?;
-    require(
-        windows
-            .smooth
-            .is_none_or(|smooth| (0.0..=100.0).contains(&smooth)),
+    require_within(
+        windows.smooth,
+        0.0..=100.0,
         "--smooth must be from 0 to 100 windows",
-    )?;
-    require(
-        motion.tween.is_none_or(|tween| tween < limits::TICKS),
+    )
+}
+
+fn check_motion(motion: &MotionOptions) -> Result<()> {
+    require_within(
+        motion.tween,
+        ..limits::TICKS,
         format!("--tween passes the limit of {} ticks", limits::TICKS),
     )?;
-    require(
-        motion.fps.is_none_or(|fps| (0.01..=240.0).contains(&fps)),
+    require_within(
+        motion.fps,
+        0.01..=240.0,
         "--fps must be from 0.01 to 240 (a GIF's limit is 50)",
     )?;
-    require(
-        motion
-            .duration
-            .is_none_or(|duration| (0.02..=86_400.0).contains(&duration.as_secs_f64())),
+    require_within(
+        motion.duration.map(|duration| duration.as_secs_f64()),
+        0.02..=limits::CLIP_SECONDS,
         "--duration must be from 20ms to 24h",
     )?;
-    require(
-        motion.hold.is_none_or(|hold| hold.as_secs() <= 600),
+    require_within(
+        motion.hold.map(|hold| hold.as_secs()),
+        ..=600,
         "--hold must be at most 10m",
-    )?;
-    let sides = 1..=limits::CANVAS_SIDE;
-    let fits = |(width, height)| sides.contains(&width) && sides.contains(&height);
+    )
+}
+
+fn check_picture(picture: &PictureOptions) -> Result<()> {
+    let most = limits::CANVAS_SIDE;
+    let fits = |(width, height)| (1..=most).contains(&width) && (1..=most).contains(&height);
     require(
         picture.size.is_none_or(fits),
-        format!(
-            "--size must be within the limit of 1 to {} px a side",
-            limits::CANVAS_SIDE
-        ),
+        format!("--size must be within the limit of 1 to {most} px a side"),
     )?;
+    let area_size = picture.area.map(|[_, _, width, height]| (width, height));
     require(
-        picture
-            .area
-            .is_none_or(|[.., width, height]| fits((width, height))),
+        area_size.is_none_or(fits),
         "--area needs a width and a height that fit the canvas",
     )?;
     require(
-        picture
-            .font_size
-            .is_none_or(|size| (4.0..=400.0).contains(&size)),
+        picture.font.is_none() || picture.font_bytes.is_none(),
+        "give `font` or `font_bytes`, not both",
+    )?;
+    require_within(
+        picture.font_size,
+        4.0..=400.0,
         "--font-size must be from 4 to 400 px",
     )?;
-    require(
-        picture
-            .min_width
-            .is_none_or(|width| (0.0..=8192.0).contains(&width)),
-        "--min-width must be from 0 to 8192 px",
-    )?;
-    require(
-        options.max_size != MaxSize::Bytes(0),
-        "--max-size must be more than 0; `none` lifts the limit",
-    )?;
+    require_within(
+        picture.min_width,
+        0.0..=most as f32,
+        format!("--min-width must be from 0 to {most} px"),
+    )
+}
+
+fn check_flame_chart(options: &Options) -> Result<()> {
     let clashes = [
-        ("--reverse", view.reverse),
-        ("--diff", view.diff.is_some()),
-        ("--cumulative", windows.cumulative),
-        ("--skip-idle", windows.skip_idle),
+        ("--reverse", options.view.reverse),
+        ("--diff", options.view.diff.is_some()),
+        ("--cumulative", options.windows.cumulative),
+        ("--skip-idle", options.windows.skip_idle),
     ];
-    clashes.into_iter().try_for_each(|(option, is_set)| {
+    for (option, is_set) in clashes {
         require(
-            !(is_set && view.flamechart),
+            !(is_set && options.view.flamechart),
             format!(
                 "--flamechart draws samples along real time, and cannot be combined with {option}"
             ),
-        )
-    })
+        )?;
+    }
+    Ok(())
 }

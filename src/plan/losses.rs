@@ -1,78 +1,91 @@
 //! Puts into words what fitting gave up, and what the user could relax.
 
-use crate::options::{Background, Options, Style, Transition};
-use crate::plan::{Format, Plan};
+use super::{Brief, Encoding, Format, Plan};
+use crate::options::{Background, Options, Transition};
 
-pub fn describe(
-    full: &Plan,
-    fitted: &Plan,
-    format: Format,
-    background: &Background,
-) -> Vec<String> {
-    let (before, after) = (&full.scene, &fitted.scene);
+/// In pixels. Less would not show in the message.
+const NOTABLE_WIDENING: f32 = 0.05;
+
+pub fn describe(brief: &Brief, format: Format, full: &Plan, fitted: &Plan) -> Vec<String> {
+    let mut losses = Vec::new();
+    if fitted.scene.min_width > full.scene.min_width + NOTABLE_WIDENING {
+        losses.push(format!("boxes under {:.1} px", fitted.scene.min_width));
+    }
+    if fitted.reduction.loses_detail() {
+        losses.extend(lost_detail(brief, format, fitted));
+    }
     let (was, now) = (&full.timing, &fitted.timing);
-    let is_coarser = fitted.coarseness > 0.0;
-    // Boxes and text keep their colours at every level.
-    let has_blends =
-        after.style == Style::Fire || after.needs_plates || now.transition == Transition::Fade;
-    let losses = [
-        (after.min_width > before.min_width + 0.05)
-            .then(|| format!("boxes under {:.1} px", after.min_width)),
-        (is_coarser && after.style == Style::Blog)
-            .then(|| format!("edge moves under {:.1} px", after.damping)),
-        (is_coarser && matches!(background, Background::File(_) | Background::Fireplace))
-            .then(|| "background detail".to_owned()),
-        (is_coarser && has_blends && matches!(format, Format::Gif | Format::Png | Format::Apng))
-            .then(|| "some colours".to_owned()),
-        (is_coarser && format.needs_ffmpeg()).then(|| "video quality".to_owned()),
-        (now.ticks < was.ticks)
-            .then(|| format!("frames ({} → {})", was.played_ticks(), now.played_ticks())),
-        (now.windows < was.windows).then(|| format!("windows ({} → {})", was.windows, now.windows)),
-        (after.size != before.size).then(|| {
-            format!(
-                "size ({}x{} → {}x{})",
-                before.size.0, before.size.1, after.size.0, after.size.1
-            )
-        }),
-    ];
-    losses.into_iter().flatten().collect()
+    if now.ticks < was.ticks {
+        losses.push(format!(
+            "frames ({} → {})",
+            was.played_ticks(),
+            now.played_ticks()
+        ));
+    }
+    if now.windows < was.windows {
+        losses.push(format!("windows ({} → {})", was.windows, now.windows));
+    }
+    if fitted.scene.size != full.scene.size {
+        let text = |(width, height): (u32, u32)| format!("{width}x{height}");
+        losses.push(format!(
+            "size ({} → {})",
+            text(full.scene.size),
+            text(fitted.scene.size)
+        ));
+    }
+    losses
 }
 
-pub fn advice(options: &Options) -> String {
+fn lost_detail(brief: &Brief, format: Format, fitted: &Plan) -> Vec<String> {
+    let mut losses = Vec::new();
+    if brief.style.has_steady_edges {
+        losses.push(format!("edge moves under {:.1} px", fitted.scene.damping));
+    }
+    if brief.has_users_picture() || brief.background == Background::Fireplace {
+        losses.push("background detail".to_owned());
+    }
+    // Boxes and text keep their colours at every level.
+    let has_blends = brief.style.has_blends
+        || fitted.scene.needs_plates
+        || fitted.timing.transition == Transition::Fade;
+    match fitted.encoding(brief, format) {
+        Encoding::Gif(_) | Encoding::IndexedPng(_) if has_blends => {
+            losses.push("some colours".to_owned());
+        }
+        Encoding::Ffmpeg(_) => losses.push("video quality".to_owned()),
+        _ => {}
+    }
+    losses
+}
+
+pub fn advice(brief: &Brief) -> String {
     let Options {
         picture,
         motion,
         windows,
         ..
-    } = options;
-    let given = [
+    } = &brief.options;
+    let are_frames_fixed = motion.fps.is_some() && motion.duration.is_some();
+    let obstacles = [
         ("--size", picture.size.is_some()),
         ("--area", picture.area.is_some()),
         ("--windows", windows.count.is_some()),
         ("--window", windows.length.is_some()),
         ("--tween", motion.tween.is_some()),
-        ("--fps", motion.fps.is_some() && motion.duration.is_some()),
-        (
-            "--duration",
-            motion.fps.is_some() && motion.duration.is_some(),
-        ),
+        ("--fps", are_frames_fixed),
+        ("--duration", are_frames_fixed),
         ("--min-width", picture.min_width.is_some()),
-        (
-            "--background",
-            matches!(picture.background, Some(Background::File(_))),
-        ),
+        ("--background", brief.has_users_picture()),
     ];
-    let given: Vec<&str> = given
+    let given: Vec<&str> = obstacles
         .into_iter()
-        .filter(|entry| entry.1)
-        .map(|entry| entry.0)
+        .filter_map(|(option, is_given)| is_given.then_some(option))
         .collect();
     if given.is_empty() {
-        "raise --max-size".into()
-    } else {
-        format!(
-            "relax or leave out {}, or raise --max-size",
-            given.join(", ")
-        )
+        return "raise --max-size".into();
     }
+    format!(
+        "relax or leave out {}, or raise --max-size",
+        given.join(", ")
+    )
 }

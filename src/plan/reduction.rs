@@ -1,16 +1,40 @@
-//! What is given up to save bytes, in order from least to most visible, along one continuous scale.
+//! What is given up to save bytes, from least to most visible, along one continuous scale.
+//!
+//! No other file knows how coarse a clip is: each stage is handed its own figure from here.
 
-/// Level 0 gives up nothing. Detail goes from 0 to 1, frames from 1 to 2, dimensions from 2 to 3, and then more of all three.
+/// Level 0 gives up nothing. Detail goes from 0 to 1, frames from 1 to 2, dimensions from 2 to 3,
+/// and then more of all three.
 pub const LAST_LEVEL: f64 = 4.5;
+
+/// What is left at the end of each stage.
+const FRAMES_KEPT: f64 = 0.4;
+const SIDES_KEPT: f64 = 0.55;
+/// How fast detail and frames go once all three stages are done, beside their first pace.
+const LATE_DETAIL_PACE: f64 = 0.6;
+const LATE_FRAMES_PACE: f64 = 1.4;
+/// Past this coarseness only boxes and video quality have more to give.
+const MOST_USEFUL: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reduction {
-    /// From 0 (all of it) upwards: tiny boxes, steady edges, background detail, colours, exact matching.
-    pub coarseness: f32,
+    /// From 0 upwards: tiny boxes, steady edges, background detail, colours, exact matching.
+    coarseness: f32,
     /// The part of the frames that is kept.
     pub frames: f64,
     /// The part of each side that is kept.
     pub sides: f64,
+}
+
+/// How a clip is brought down to 256 colours or fewer.
+#[derive(Clone, Copy, Debug)]
+pub struct PaletteSpec {
+    /// At 0 blends and the background get all free colours, and at 1 the fewest that look right.
+    pub squeeze: f32,
+    /// From 0 to 1.
+    pub dither: f32,
+    /// How far off, in RGB, a pixel may be in order to continue its neighbour's run.
+    pub background_tolerance: f32,
+    pub drawn_tolerance: f32,
 }
 
 impl Reduction {
@@ -24,9 +48,70 @@ impl Reduction {
         let stage = |start: f64| (level - start).clamp(0.0, 1.0);
         let beyond = (level - 3.0).max(0.0);
         Self {
-            coarseness: (stage(0.0) + beyond * 0.6) as f32,
-            frames: 0.4_f64.powf(stage(1.0) + beyond * 1.4),
-            sides: 0.55_f64.powf(stage(2.0) + beyond),
+            coarseness: (stage(0.0) + beyond * LATE_DETAIL_PACE) as f32,
+            frames: FRAMES_KEPT.powf(stage(1.0) + beyond * LATE_FRAMES_PACE),
+            sides: SIDES_KEPT.powf(stage(2.0) + beyond),
         }
+    }
+
+    /// A drawing's bytes depend on its number of shapes, not on its dimensions.
+    pub fn for_vectors(self) -> Self {
+        Self {
+            coarseness: self.coarseness / self.sides as f32,
+            sides: 1.0,
+            ..self
+        }
+    }
+
+    pub fn loses_detail(self) -> bool {
+        self.coarseness > 0.0
+    }
+
+    /// A factor for the narrowest box.
+    pub fn box_widening(self) -> f32 {
+        const EACH_LEVEL: f32 = 1.5;
+        1.0 + EACH_LEVEL * self.coarseness
+    }
+
+    /// Further pixels by which an edge may lag.
+    pub fn extra_damping(self) -> f32 {
+        const EACH_LEVEL: f32 = 2.5;
+        EACH_LEVEL * self.coarseness.min(MOST_USEFUL)
+    }
+
+    /// How many colours a fire has from base to tip.
+    pub fn shades(self) -> u32 {
+        const MOST: f32 = 22.0;
+        (MOST / (1.0 + self.coarseness.min(MOST_USEFUL))) as u32
+    }
+
+    /// The finest detail of a background picture that is kept, in pixels.
+    pub fn softness(self) -> f32 {
+        const AT_FIRST_LEVEL: f32 = 4.0;
+        1.0 + AT_FIRST_LEVEL * self.coarseness.min(MOST_USEFUL).powi(2)
+    }
+
+    pub fn palette(self) -> PaletteSpec {
+        PaletteSpec {
+            squeeze: self.coarseness.min(1.4),
+            dither: (1.0 - 2.0 * self.coarseness).max(0.0),
+            background_tolerance: 9.0 * self.coarseness,
+            drawn_tolerance: 70.0 * self.coarseness.min(1.2),
+        }
+    }
+
+    /// How hard to compress video: from 0 (not visibly) to 1 (the most that is acceptable), and on.
+    pub fn video_strain(self) -> f64 {
+        self.coarseness.into()
+    }
+
+    pub fn jpeg_quality(self) -> u8 {
+        const BEST: f32 = 90.0;
+        const EACH_LEVEL: f32 = 30.0;
+        (BEST - EACH_LEVEL * self.coarseness.min(MOST_USEFUL)) as u8
+    }
+
+    pub fn affords_a_font(self) -> bool {
+        self.coarseness < 0.5
     }
 }

@@ -1,19 +1,136 @@
-//! Upload limits: the one table behind `--for` and its help.
+//! Upload limits: the one table behind `--for` and its help, and the limit on bytes that results.
 
-use super::Format;
+use super::format::{Container, Format};
+use super::schedule::Timing;
 use crate::error::{Error, Result};
-use crate::options::Target;
-use crate::options::named::Named;
+use crate::options::{MaxSize, Options, Target};
+
+const KB: u64 = 1000;
+const MB: u64 = 1000 * KB;
+const KIB: u64 = 1024;
+const MIB: u64 = 1024 * KIB;
+/// For a GIF whose dimensions and timing are the defaults.
+const DEFAULT_GIF_LIMIT: u64 = 5 * MB;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
     pub bytes: u64,
-    pub size: (u32, u32),
+    pub width: u32,
+    pub height: u32,
     pub frame_pixels: u64,
     pub frames: usize,
     pub total_pixels: u64,
-    pub seconds: (f64, f64),
+    /// In seconds.
+    pub shortest: f64,
+    pub longest: f64,
     pub fps: f64,
+}
+
+/// Some formats that a site takes, and its limits on them.
+struct Upload {
+    formats: &'static [Format],
+    rules: Rules,
+}
+
+/// What a site takes. The first format is the one that is picked for it.
+fn uploads(target: Target) -> Vec<Upload> {
+    let upload = |formats: &'static [Format], rules: Rules| Upload { formats, rules };
+    let gif = |rules: Rules| upload(&[Format::Gif], rules);
+    let mp4 = |rules: Rules| upload(&[Format::Mp4], rules);
+    let video = |rules: Rules| upload(&[Format::Mp4, Format::Webm], rules);
+    let emoji = |bytes: u64| Rules {
+        width: 128,
+        height: 128,
+        ..Rules::within(bytes)
+    };
+    match target {
+        Target::X => vec![
+            gif(Rules {
+                width: 1280,
+                height: 1080,
+                frames: 350,
+                total_pixels: 300_000_000,
+                ..Rules::within(15 * MB)
+            }),
+            mp4(Rules {
+                width: 1280,
+                height: 1024,
+                shortest: 0.5,
+                longest: 140.0,
+                fps: 60.0,
+                ..Rules::within(512 * MB)
+            }),
+        ],
+        Target::Mastodon => vec![
+            gif(Rules {
+                frame_pixels: 921_600,
+                ..Rules::within(16 * MIB)
+            }),
+            video(Rules::within(99 * MIB)),
+        ],
+        Target::Bluesky => vec![mp4(Rules::within(300 * MB))],
+        Target::Github => vec![gif(Rules::within(10 * MB)), video(Rules::within(10 * MB))],
+        Target::Discord => vec![gif(Rules::within(10 * MIB)), video(Rules::within(10 * MIB))],
+        Target::DiscordEmoji => vec![gif(emoji(256 * KIB))],
+        Target::SlackEmoji => vec![gif(Rules {
+            frames: 50,
+            ..emoji(128 * KB)
+        })],
+        Target::Linkedin => vec![gif(Rules {
+            frames: 250,
+            total_pixels: 36_152_319,
+            ..Rules::within(5 * MB)
+        })],
+        Target::Email => vec![gif(Rules::within(MB))],
+    }
+}
+
+impl Target {
+    /// The format that suits this site best.
+    pub fn format(self) -> Format {
+        uploads(self)[0].formats[0]
+    }
+
+    /// Its limits, as one line for `--help`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn describe(self) -> String {
+        let describe = |upload: &Upload| {
+            format!(
+                "{}: {}",
+                extensions(upload.formats),
+                upload.rules.describe()
+            )
+        };
+        let kinds: Vec<String> = uploads(self).iter().map(describe).collect();
+        kinds.join("; ")
+    }
+}
+
+fn extensions(formats: &[Format]) -> String {
+    let extensions: Vec<String> = formats.iter().map(|format| format!(".{format}")).collect();
+    extensions.join(" or ")
+}
+
+/// The most bytes that a file may have.
+pub fn byte_limit(options: &Options, format: Format, rules: &Rules) -> Option<u64> {
+    let Options {
+        picture,
+        motion,
+        windows,
+        ..
+    } = options;
+    let has_defaults = picture.size.is_none()
+        && motion.tween.is_none()
+        && motion.fps.is_none()
+        && motion.duration.is_none()
+        && windows.count.is_none()
+        && windows.length.is_none();
+    match options.max_size {
+        MaxSize::Bytes(bytes) => Some(bytes.min(rules.bytes)),
+        _ if options.target.is_some() => Some(rules.bytes),
+        MaxSize::Auto if format == Format::Gif && has_defaults => Some(DEFAULT_GIF_LIMIT),
+        MaxSize::Auto | MaxSize::Unlimited => None,
+    }
 }
 
 impl Rules {
@@ -22,177 +139,143 @@ impl Rules {
     const fn within(bytes: u64) -> Self {
         Self {
             bytes,
-            size: (u32::MAX, u32::MAX),
+            width: u32::MAX,
+            height: u32::MAX,
             frame_pixels: u64::MAX,
             frames: usize::MAX,
             total_pixels: u64::MAX,
-            seconds: (0.0, f64::MAX),
+            shortest: 0.0,
+            longest: f64::MAX,
             fps: f64::MAX,
         }
     }
 
-    fn describe(&self) -> String {
-        let bytes = match self.bytes {
-            bytes if bytes.is_multiple_of(MB) => format!("{} MB", bytes / MB),
-            bytes if bytes.is_multiple_of(MIB) => format!("{} MiB", bytes / MIB),
-            bytes if bytes.is_multiple_of(1000) => format!("{} kB", bytes / 1000),
-            bytes => format!("{} KiB", bytes / 1024),
+    pub fn of(target: Option<Target>, container: Container) -> Result<Self> {
+        let Some(target) = target else {
+            return Ok(Self::ANY);
         };
-        let parts = [
-            Some(bytes),
-            (self.size != Self::ANY.size).then(|| format!("{}x{}", self.size.0, self.size.1)),
-            (self.frame_pixels != u64::MAX).then(|| format!("{} px a frame", self.frame_pixels)),
-            (self.frames != usize::MAX).then(|| format!("{} frames", self.frames)),
-            (self.total_pixels != u64::MAX)
-                .then(|| format!("{} M px in all", self.total_pixels / MB)),
-            (self.seconds != Self::ANY.seconds)
-                .then(|| format!("{}-{} s, {} fps", self.seconds.0, self.seconds.1, self.fps)),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let mut taken = Vec::new();
+        for upload in uploads(target) {
+            if matches!(container, Container::File(format) if upload.formats.contains(&format)) {
+                return Ok(upload.rules);
+            }
+            taken.extend_from_slice(upload.formats);
+        }
+        Err(Error::Options(format!(
+            "--for {target} takes {}; change the output's extension, or leave -o out",
+            extensions(&taken)
+        )))
+    }
+
+    /// An emoji's size is its nature and no loss, but frames that a site forbids are one.
+    pub fn without_losses(&self) -> Self {
+        Self {
+            width: self.width,
+            height: self.height,
+            ..Self::ANY
+        }
+    }
+
+    pub(super) fn within_size(&self, (width, height): (u32, u32)) -> (u32, u32) {
+        (width.min(self.width), height.min(self.height))
+    }
+
+    /// The part of such a clip's pixels that is allowed.
+    pub(super) fn allowed_part(&self, (width, height): (u32, u32), timing: &Timing) -> f64 {
+        self.total_pixels as f64 / (f64::from(width * height) * timing.played_ticks() as f64)
+    }
+
+    pub(super) fn check(&self, (width, height): (u32, u32), timing: &Timing) -> Result<()> {
+        let frame_pixels = u64::from(width * height);
+        let frames = timing.played_ticks();
+        let limit = if width > self.width || height > self.height {
+            format!("at most {}x{} px; lower --size", self.width, self.height)
+        } else if frame_pixels > self.frame_pixels {
+            format!("at most {} px a frame; lower --size", self.frame_pixels)
+        } else if frames > self.frames {
+            format!(
+                "at most {} frames, and these settings make {frames}; \
+                 lower --windows, --tween, --fps or --duration",
+                self.frames
+            )
+        } else if frame_pixels * frames as u64 > self.total_pixels {
+            format!(
+                "at most {} px in all frames together; lower --size, --windows or --tween",
+                self.total_pixels
+            )
+        } else if timing.duration() > self.longest {
+            format!(
+                "at most {} s; lower --duration, --windows or --tween",
+                self.longest
+            )
+        } else if timing.duration() < self.shortest {
+            format!("at least {} s; raise --duration", self.shortest)
+        } else {
+            return Ok(());
+        };
+        Err(Error::Options(format!(
+            "the site given with --for takes {limit}"
+        )))
+    }
+
+    #[cfg(feature = "cli")]
+    fn describe(&self) -> String {
+        let units = [(MB, "MB"), (MIB, "MiB"), (KB, "kB")];
+        let whole_unit = units
+            .into_iter()
+            .find(|&(unit, _)| self.bytes.is_multiple_of(unit));
+        let (unit, unit_name) = whole_unit.unwrap_or((KIB, "KiB"));
+        let mut parts = vec![format!("{} {unit_name}", self.bytes / unit)];
+        if self.width != Self::ANY.width {
+            parts.push(format!("{}x{}", self.width, self.height));
+        }
+        if self.frame_pixels != Self::ANY.frame_pixels {
+            parts.push(format!("{} px a frame", self.frame_pixels));
+        }
+        if self.frames != Self::ANY.frames {
+            parts.push(format!("{} frames", self.frames));
+        }
+        if self.total_pixels != Self::ANY.total_pixels {
+            parts.push(format!("{} M px in all", self.total_pixels / 1_000_000));
+        }
+        if self.longest != Self::ANY.longest {
+            parts.push(format!(
+                "{}-{} s, {} fps",
+                self.shortest, self.longest, self.fps
+            ));
+        }
+        parts.join(", ")
     }
 }
 
-const MB: u64 = 1_000_000;
-const MIB: u64 = 1 << 20;
-const GIF: &[Format] = &[Format::Gif];
-const MP4: &[Format] = &[Format::Mp4];
-const VIDEO: &[Format] = &[Format::Mp4, Format::Webm];
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// What a site takes. The first format is the one that is picked for it.
-fn accepted(target: Target) -> &'static [(&'static [Format], Rules)] {
-    match target {
-        Target::X => {
-            &const {
-                [
-                    (
-                        GIF,
-                        Rules {
-                            size: (1280, 1080),
-                            frames: 350,
-                            total_pixels: 300_000_000,
-                            ..Rules::within(15 * MB)
-                        },
-                    ),
-                    (
-                        MP4,
-                        Rules {
-                            size: (1280, 1024),
-                            seconds: (0.5, 140.0),
-                            fps: 60.0,
-                            ..Rules::within(512 * MB)
-                        },
-                    ),
-                ]
-            }
+    /// Some of these are too large to reach with a rendered clip.
+    #[test]
+    fn a_sites_bytes_are_the_limit_unless_the_users_are_fewer() {
+        for (target, format, bytes) in [
+            (Target::Bluesky, Format::Mp4, 300_000_000),
+            (Target::X, Format::Mp4, 512_000_000),
+            (Target::Mastodon, Format::Webm, 103_809_024),
+            (Target::Mastodon, Format::Gif, 16_777_216),
+            (Target::Github, Format::Mp4, 10_000_000),
+            (Target::Discord, Format::Gif, 10_485_760),
+        ] {
+            let rules = Rules::of(Some(target), Container::File(format)).unwrap();
+            let limit = |max_size| {
+                let options = Options {
+                    target: Some(target),
+                    max_size,
+                    ..Options::default()
+                };
+                byte_limit(&options, format, &rules)
+            };
+            assert_eq!(limit(MaxSize::Auto), Some(bytes));
+            assert_eq!(limit(MaxSize::Unlimited), Some(bytes));
+            assert_eq!(limit(MaxSize::Bytes(bytes + 1)), Some(bytes));
+            assert_eq!(limit(MaxSize::Bytes(77)), Some(77));
         }
-        Target::Mastodon => {
-            &const {
-                [
-                    (
-                        GIF,
-                        Rules {
-                            frame_pixels: 921_600,
-                            ..Rules::within(16 * MIB)
-                        },
-                    ),
-                    (VIDEO, Rules::within(99 * MIB)),
-                ]
-            }
-        }
-        Target::Bluesky => &const { [(MP4, Rules::within(300 * MB))] },
-        Target::Github => {
-            &const {
-                [
-                    (GIF, Rules::within(10 * MB)),
-                    (VIDEO, Rules::within(10 * MB)),
-                ]
-            }
-        }
-        Target::Discord => {
-            &const {
-                [
-                    (GIF, Rules::within(10 * MIB)),
-                    (VIDEO, Rules::within(10 * MIB)),
-                ]
-            }
-        }
-        Target::DiscordEmoji => {
-            &const {
-                [(
-                    GIF,
-                    Rules {
-                        size: (128, 128),
-                        ..Rules::within(256 * 1024)
-                    },
-                )]
-            }
-        }
-        Target::SlackEmoji => {
-            &const {
-                [(
-                    GIF,
-                    Rules {
-                        size: (128, 128),
-                        frames: 50,
-                        ..Rules::within(128_000)
-                    },
-                )]
-            }
-        }
-        Target::Linkedin => {
-            &const {
-                [(
-                    GIF,
-                    Rules {
-                        frames: 250,
-                        total_pixels: 36_152_319,
-                        ..Rules::within(5 * MB)
-                    },
-                )]
-            }
-        }
-        Target::Email => &const { [(GIF, Rules::within(MB))] },
     }
-}
-
-pub fn default_format(target: Option<Target>) -> Format {
-    target.map_or(Format::Gif, |target| accepted(target)[0].0[0])
-}
-
-fn extensions(formats: &[Format]) -> String {
-    formats
-        .iter()
-        .map(|format| format!(".{}", format.name()))
-        .collect::<Vec<_>>()
-        .join(" or ")
-}
-
-pub fn rules(target: Option<Target>, format: Format) -> Result<Rules> {
-    let Some(target) = target else {
-        return Ok(Rules::ANY);
-    };
-    accepted(target)
-        .iter()
-        .find(|(formats, _)| formats.contains(&format))
-        .map(|entry| entry.1)
-        .ok_or_else(|| {
-            let taken: Vec<Format> = accepted(target)
-                .iter()
-                .flat_map(|entry| entry.0)
-                .copied()
-                .collect();
-            Error::Options(format!(
-                "--for {} takes {}; change the output's extension, or leave -o out",
-                target.name(),
-                extensions(&taken)
-            ))
-        })
-}
-
-/// One line for `--help`.
-pub fn describe(target: Target) -> String {
-    let kinds = accepted(target)
-        .iter()
-        .map(|(formats, rules)| format!("{}: {}", extensions(formats), rules.describe()));
-    kinds.collect::<Vec<_>>().join("; ")
 }

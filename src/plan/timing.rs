@@ -1,15 +1,22 @@
 //! Settles windows, ticks, rate and duration from whichever of them the user gave.
 
+use super::pace::Pace;
+use super::schedule::Timing;
+use super::style::Tempo;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::options::{Loop, MotionOptions, Style, Transition};
-use crate::plan::Timing;
+use crate::options::{Loop, MotionOptions, Transition};
 
 const DEFAULT_FPS: f64 = 20.0;
+const SLOWEST_FPS: f64 = 1.5;
+/// No reduction leaves fewer.
+const FEWEST_TICKS: f64 = 4.0;
+/// The default hold takes at most this part of a given duration.
+const LONGEST_HOLD: f64 = 0.15;
 
 pub struct Wishes<'a> {
     pub motion: &'a MotionOptions,
-    pub style: Style,
+    pub tempo: Tempo,
     pub windows: usize,
     /// The user or the recording fixed the number of windows.
     pub windows_are_fixed: bool,
@@ -20,127 +27,166 @@ pub struct Wishes<'a> {
     pub most_fps: f64,
 }
 
+/// W windows with N ticks between each two.
+pub fn ticks_for(windows: usize, tween: usize) -> usize {
+    (windows - 1) * (tween + 1) + 1
+}
+
 impl Wishes<'_> {
     pub fn settle(&self) -> Result<Timing> {
-        let MotionOptions {
-            tween,
-            fps,
-            duration,
-            transition,
-            looping,
-            hold,
-            ..
-        } = *self.motion;
-        let is_fire = self.style == Style::Fire;
-        let looping = looping.unwrap_or(if is_fire {
-            Loop::Palindrome
-        } else {
-            Loop::Forward
-        });
-        let duration = duration.map(|duration| duration.as_secs_f64());
-        let default_hold = if is_fire {
-            0.0
-        } else {
-            duration.map_or(1.5, |duration| (duration * 0.15).min(1.5))
-        };
-        let hold = if looping == Loop::Palindrome {
-            0.0
-        } else {
-            hold.map_or(default_hold, |hold| hold.as_secs_f64())
-        };
-        let moving = duration.map(|duration| duration - hold);
-        if moving.is_some_and(|seconds| seconds <= 0.0) {
-            return Err(Error::Options(
-                "--hold is part of --duration, and must be shorter".into(),
-            ));
+        if self.moving_seconds().is_some_and(|seconds| seconds <= 0.0) {
+            let problem = "--hold is part of --duration, and must be shorter";
+            return Err(Error::Options(problem.into()));
         }
-        let forward = |played: f64| {
-            if looping == Loop::Palindrome {
-                played / 2.0 + 1.0
-            } else {
-                played
-            }
+        let full_ticks = self.full_ticks();
+        let affordable = self.affordable_ticks(full_ticks);
+        let windows = self.windows_for(affordable, full_ticks);
+        let ticks = match self.motion.tween {
+            Some(tween) => ticks_for(windows, tween),
+            None => affordable.max(windows),
         };
-        let rate = fps.unwrap_or(DEFAULT_FPS);
-        let steps = self.windows - 1;
-        // Ticks at full quality: for the duration given, or a whole number for each step near the style's usual length.
-        let full = match (moving, tween) {
-            (Some(seconds), None) => forward(seconds * rate),
-            (Some(seconds), Some(_)) if !self.windows_are_fixed => forward(seconds * rate),
-            (_, Some(tween)) => (steps * (tween + 1) + 1) as f64,
-            (None, None) => {
-                let seconds = if is_fire { 4.0 } else { 9.0 };
-                steps as f64
-                    * (seconds * rate / steps.max(1) as f64)
-                        .round()
-                        .clamp(1.0, rate.ceil())
-                    + 1.0
-            }
-        };
-        let is_free = moving.is_none() || fps.is_none();
-        let most = forward(self.most_played as f64).floor();
-        let wanted = if is_free {
-            (full * self.frames).max(full.min(4.0)).min(most)
-        } else {
-            full
-        }
-        .round()
-        .max(1.0) as usize;
-        let windows = match tween {
-            _ if self.windows_are_fixed => self.windows,
-            Some(tween) => (((wanted - 1) as f64 / (tween + 1) as f64).round() as usize + 1)
-                .max(self.windows.min(2)),
-            // A fire needs a few frames for each step, or it jumps instead of flickering.
-            None if is_fire && wanted < full as usize => self.windows.min(wanted / 2 + 1),
-            None => self.windows.min(wanted),
-        };
-        let ticks = tween.map_or(wanted.max(windows), |tween| (windows - 1) * (tween + 1) + 1);
         if ticks > limits::TICKS {
             return Err(Error::Options(format!(
-                "{ticks} ticks pass the limit of {}; lower --windows, --tween, --fps or --duration",
+                "{ticks} ticks pass the limit of {}; \
+                 lower --windows, --tween, --fps or --duration",
                 limits::TICKS
             )));
         }
         let mut timing = Timing {
             windows,
             ticks,
-            fps: rate,
-            hold,
-            looping,
-            transition: transition.unwrap_or(Transition::Morph),
+            pace: Pace::steady(windows, ticks),
+            fps: self.rate(),
+            hold: self.hold(),
+            looping: self.looping(),
+            transition: self.motion.transition.unwrap_or(Transition::Morph),
         };
-        let played = timing.played_ticks() as f64;
-        // With fewer frames an explanation keeps its length, so that it can be read; a fire keeps more of its rate.
-        let kept = (ticks as f64 / full)
-            .min(1.0)
-            .powf(if is_fire { 0.45 } else { 1.0 });
-        timing.fps = fps
-            .or(moving.map(|seconds| played / seconds))
-            .unwrap_or((rate * kept).max(1.5));
-        let tolerance = if self.windows_are_fixed || tween.is_none() {
-            2.0
-        } else {
-            2.0 * (tween.unwrap_or(0) + 1) as f64
-        };
-        if let Some(seconds) =
-            moving.filter(|seconds| (seconds * timing.fps - played).abs() > tolerance)
-        {
-            let (fps, actual) = (timing.fps, played / timing.fps);
-            return Err(Error::Options(format!(
-                "{played} frames at --fps {fps} last {actual:.2} s, not the {seconds:.2} s of --duration; leave out one of --windows, --tween, --fps and --duration"
-            )));
-        }
-        if timing.fps > self.most_fps {
-            let fix = if fps.is_some() {
-                "lower --fps"
-            } else {
-                "raise --duration, or lower --windows or --tween"
-            };
-            return Err(Error::Options(format!(
-                "{:.0} frames a second pass this output's limit of {} fps; {fix}",
-                timing.fps, self.most_fps
-            )));
-        }
+        timing.fps = self.fps_for(&timing, full_ticks);
+        self.check_duration(&timing)?;
+        self.check_rate(timing.fps)?;
         Ok(timing)
     }
+
+    fn rate(&self) -> f64 {
+        self.motion.fps.unwrap_or(DEFAULT_FPS)
+    }
+
+    fn looping(&self) -> Loop {
+        self.motion.looping.unwrap_or(self.tempo.looping)
+    }
+
+    fn hold(&self) -> f64 {
+        let usual = self.tempo.hold_seconds;
+        match (self.motion.hold, self.motion.duration) {
+            _ if self.looping() == Loop::Palindrome => 0.0,
+            (Some(hold), _) => hold.as_secs_f64(),
+            (None, Some(duration)) => usual.min(duration.as_secs_f64() * LONGEST_HOLD),
+            (None, None) => usual,
+        }
+    }
+
+    /// The given duration, without its hold.
+    fn moving_seconds(&self) -> Option<f64> {
+        Some(self.motion.duration?.as_secs_f64() - self.hold())
+    }
+
+    /// The forward ticks of a loop that plays this many.
+    fn forward(&self, played: f64) -> f64 {
+        match self.looping() {
+            Loop::Palindrome => played / 2.0 + 1.0,
+            Loop::Forward | Loop::Once => played,
+        }
+    }
+
+    /// Forward ticks at full quality.
+    fn full_ticks(&self) -> f64 {
+        let rate = self.rate();
+        match (self.moving_seconds(), self.motion.tween) {
+            (Some(seconds), None) => self.forward(seconds * rate),
+            (Some(seconds), Some(_)) if !self.windows_are_fixed => self.forward(seconds * rate),
+            (_, Some(tween)) => ticks_for(self.windows, tween) as f64,
+            (None, None) => {
+                // A whole number for each step, near the style's usual length, and at most a second's.
+                let steps = self.windows - 1;
+                let each_step = self.tempo.pass_seconds * rate / steps.max(1) as f64;
+                steps as f64 * each_step.round().clamp(1.0, rate.ceil()) + 1.0
+            }
+        }
+    }
+
+    /// Forward ticks within the reduction and the site's limit, unless the user left no choice.
+    fn affordable_ticks(&self, full_ticks: f64) -> usize {
+        let is_fixed = self.motion.duration.is_some() && self.motion.fps.is_some();
+        let ticks = if is_fixed {
+            full_ticks
+        } else {
+            let reduced = (full_ticks * self.frames).max(full_ticks.min(FEWEST_TICKS));
+            reduced.min(self.forward(self.most_played as f64).floor())
+        };
+        ticks.round().max(1.0) as usize
+    }
+
+    fn windows_for(&self, ticks: usize, full_ticks: f64) -> usize {
+        match self.motion.tween {
+            _ if self.windows_are_fixed => self.windows,
+            Some(tween) => {
+                let steps = ((ticks - 1) as f64 / (tween + 1) as f64).round() as usize;
+                (steps + 1).max(self.windows.min(2))
+            }
+            None if ticks < full_ticks as usize => {
+                let steps = ticks / self.tempo.fewest_ticks_a_step;
+                self.windows.min(steps + 1).min(ticks)
+            }
+            None => self.windows.min(ticks),
+        }
+    }
+
+    fn fps_for(&self, timing: &Timing, full_ticks: f64) -> f64 {
+        match (self.motion.fps, self.moving_seconds()) {
+            (Some(fps), _) => fps,
+            (None, Some(seconds)) => timing.played_ticks() as f64 / seconds,
+            (None, None) => {
+                let kept = (timing.ticks as f64 / full_ticks).min(1.0);
+                (DEFAULT_FPS * kept.powf(self.tempo.slowing)).max(SLOWEST_FPS)
+            }
+        }
+    }
+
+    fn check_duration(&self, timing: &Timing) -> Result<()> {
+        let Some(seconds) = self.moving_seconds() else {
+            return Ok(());
+        };
+        // Rounding costs at most one of whatever was left free, on each way of a palindrome.
+        let free_ticks = match self.motion.tween {
+            Some(tween) if !self.windows_are_fixed => tween + 1,
+            _ => 1,
+        };
+        let played = timing.played_ticks() as f64;
+        let fps = timing.fps;
+        if (seconds * fps - played).abs() <= 2.0 * free_ticks as f64 {
+            return Ok(());
+        }
+        Err(Error::Options(format!(
+            "{played} frames at --fps {fps} last {:.2} s, not the {seconds:.2} s of --duration; \
+             leave out one of --windows, --tween, --fps and --duration",
+            played / fps
+        )))
+    }
+
+    fn check_rate(&self, fps: f64) -> Result<()> {
+        if fps <= self.most_fps {
+            return Ok(());
+        }
+        let fix = match self.motion.fps {
+            Some(_) => "lower --fps",
+            None => "raise --duration, or lower --windows or --tween",
+        };
+        Err(Error::Options(format!(
+            "{fps:.0} frames a second pass this output's limit of {} fps; {fix}",
+            self.most_fps
+        )))
+    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,80 +1,69 @@
 //! The centre of the crate: the scene, and the pixels, of any tick.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
-use crate::analysis::windows;
+use super::pixels::dissolve;
+use super::renderer::Renderer;
+use super::{Pixel, ScaledBackground, blank};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
-use crate::plan::Plan;
 use crate::plan::Timing;
-use crate::raster::{self, Backdrop, Renderer};
-use crate::reel::clip::Clip;
 use crate::scene::{Scene, Storyboard};
 
+/// What each thread gets to work on at once.
+const BATCH_BYTES: usize = 6 << 20;
+const MOST_BATCH_FRAMES: usize = 16;
+
 pub struct Animation<'a> {
-    pub clip: &'a Clip<'a>,
     pub timing: Timing,
-    pub size: (u32, u32),
-    pub coarseness: f32,
+    pub width: u32,
+    pub height: u32,
     pub storyboard: Storyboard<'a>,
+    pub background: Arc<ScaledBackground>,
     renderer: Renderer<'a>,
     canvases: BufferPool<Pixmap>,
 }
 
-/// The scenes of a plan, and its timing over the windows that are left once idle ones are skipped.
-fn storyboard<'a>(clip: &'a Clip<'a>, plan: &Plan) -> Result<(Storyboard<'a>, Timing)> {
-    let windows = windows::build(&clip.selection, &clip.profile, &plan.windows)?;
-    let mut timing = Timing {
-        windows: windows.len(),
-        ..plan.timing
-    };
-    if let (Some(tween), None) = (clip.options.motion.tween, clip.options.motion.duration) {
-        timing.ticks = (timing.windows - 1) * (tween + 1) + 1;
-    }
-    Ok((
-        Storyboard::new(
-            plan.scene.clone(),
-            &clip.selection,
-            &clip.profile,
-            &clip.typeface,
-            windows,
-            timing.scenes(),
-        ),
-        timing,
-    ))
-}
-
 impl<'a> Animation<'a> {
-    pub fn new(clip: &'a Clip<'a>, plan: &Plan) -> Result<Self> {
-        let size = plan.scene.pixel_size();
-        let (scenes, backdrop) = rayon::join(
-            || storyboard(clip, plan),
-            || clip.setting.backdrop(size, plan.softness, plan.matte),
-        );
-        let (storyboard, timing) = scenes?;
-        let renderer = Renderer::new(backdrop?, &clip.typeface, plan.scene.zoom());
-        Ok(Self {
-            clip,
+    pub fn new(
+        storyboard: Storyboard<'a>,
+        timing: Timing,
+        background: Arc<ScaledBackground>,
+    ) -> Self {
+        let spec = storyboard.spec();
+        let (width, height) = spec.pixel_size();
+        Self {
             timing,
-            size,
-            coarseness: plan.coarseness,
+            width,
+            height,
+            renderer: Renderer::new(storyboard.typeface(), spec.metrics.units_per_pixel),
             storyboard,
-            renderer,
+            background,
             canvases: BufferPool::default(),
-        })
+        }
     }
 
-    pub fn backdrop(&self) -> &Backdrop {
-        &self.renderer.backdrop
+    pub fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+
+    pub fn pixel_count(&self) -> usize {
+        self.width as usize * self.height as usize
     }
 
     /// Which frame of the background a forward tick has.
-    pub fn backdrop_frame(&self, tick: usize) -> usize {
-        self.backdrop().frame_at(
-            tick as f64 / self.timing.fps,
-            self.timing.ticks as f64 / self.timing.fps,
-        )
+    pub fn background_frame(&self, tick: usize) -> usize {
+        let seconds = |ticks: usize| ticks as f64 / self.timing.fps;
+        self.background
+            .frame_at(seconds(tick), seconds(self.timing.ticks))
+    }
+
+    pub fn scene_count(&self) -> usize {
+        self.storyboard.moments().len()
     }
 
     pub fn scene(&self, index: usize) -> Scene {
@@ -83,47 +72,61 @@ impl<'a> Animation<'a> {
 
     /// Draws a forward tick, and lends its pixels to `look`.
     pub fn with_frame<T>(&self, tick: usize, look: impl FnOnce(&Pixmap) -> T) -> T {
-        let (shot, backdrop) = (self.timing.shot(tick), self.backdrop_frame(tick));
-        let blank = || raster::blank(self.size);
-        self.canvases.lend(blank, |canvas| {
+        let shot = self.timing.shot(tick);
+        let frame = self.background_frame(tick);
+        let new_canvas = || blank(self.size());
+        let draw = |scene: usize, canvas: &mut Pixmap| {
             self.renderer
-                .draw(&self.scene(shot.scene), backdrop, canvas);
+                .draw(&self.scene(scene), &self.background, frame, canvas);
+        };
+        self.canvases.lend(new_canvas, |canvas| {
+            draw(shot.scene, canvas);
             if shot.mix > 0.0 {
-                self.canvases.lend(blank, |next| {
-                    self.renderer
-                        .draw(&self.scene(shot.scene + 1), backdrop, next);
-                    raster::dissolve(canvas, next, shot.mix);
+                self.canvases.lend(new_canvas, |next| {
+                    draw(shot.scene + 1, next);
+                    dissolve(canvas, next, shot.mix);
                 });
             }
             look(canvas)
         })
     }
 
-    /// How many frames to work on at once: enough to keep all threads busy, and bounded in memory whatever the clip's length.
+    /// How many frames to work on at once: enough to keep all threads busy, and bounded in memory
+    /// whatever the clip's length.
     pub fn batch_size(&self, bytes_per_pixel: usize) -> usize {
         let threads = rayon::current_num_threads();
-        ((threads * (6 << 20)) / (self.size.0 as usize * self.size.1 as usize * bytes_per_pixel))
-            .clamp(threads, threads * 16)
+        let fitting = threads * BATCH_BYTES / (self.pixel_count() * bytes_per_pixel);
+        fitting.clamp(threads, threads * MOST_BATCH_FRAMES)
     }
 
-    /// Draws the first `count` played ticks in parallel batches, and hands what `convert` makes of each to `take`, in order.
+    /// The played ticks from `start` that make one batch of true-colour frames, up to `end`.
+    pub fn batch_from(&self, start: usize, end: usize) -> Range<usize> {
+        start..end.min(start + self.batch_size(size_of::<Pixel>()))
+    }
+
+    /// What `convert` makes of each of these played ticks, drawn in parallel.
+    pub fn draw_batch<T: Send>(
+        &self,
+        played: Range<usize>,
+        convert: impl Fn(&Pixmap) -> T + Sync,
+    ) -> Vec<T> {
+        let draw = |played: usize| self.with_frame(self.timing.forward_tick(played), &convert);
+        played.into_par_iter().with_max_len(1).map(draw).collect()
+    }
+
+    /// Hands what `convert` makes of the first `count` played ticks to `take`, in order.
     pub fn stream<T: Send>(
         &self,
         count: usize,
         convert: impl Fn(&Pixmap) -> T + Sync,
         mut take: impl FnMut(usize, T) -> Result<()>,
     ) -> Result<()> {
-        let played: Vec<usize> = (0..count).collect();
-        for batch in played.chunks(self.batch_size(4)) {
-            let frames: Vec<T> = batch
-                .par_iter()
-                .with_max_len(1)
-                .map(|&at| self.with_frame(self.timing.forward_tick(at), &convert))
-                .collect();
-            batch
-                .iter()
-                .zip(frames)
-                .try_for_each(|(&at, frame)| take(at, frame))?;
+        let mut batch = self.batch_from(0, count);
+        while !batch.is_empty() {
+            for (played, frame) in batch.clone().zip(self.draw_batch(batch.clone(), &convert)) {
+                take(played, frame)?;
+            }
+            batch = self.batch_from(batch.end, count);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Writes samples as folded stacks: `root;child;leaf 12`.
 
-use std::io::{self, Write};
+use std::fmt;
+use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use super::{
@@ -9,53 +10,58 @@ use super::{
 };
 use crate::error::Result;
 
-/// The recording's stacks as they are printed: frames of equal name are one frame, numbered alphabetically.
-pub struct Folder<'a> {
-    selection: &'a Selection<'a>,
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Samples as folded stacks, the text that other flamegraph tools read: `root;child;leaf 12`.
+pub struct Folded<'a> {
+    pub(crate) selection: Selection<'a>,
+    /// In alphabetical order. Frames of equal name are one frame.
     names: Vec<String>,
+    /// The stacks as they are printed, and which of them each of the recording's is.
     printed: Stacks,
     printed_of: Vec<StackId>,
 }
 
-impl<'a> Selection<'a> {
-    /// Folded stacks count samples unless the user asks otherwise. Calls that open and close are not samples, so their time counts.
-    pub fn for_folding(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
-        let default = if recording.is_traced {
+/// A stack that is still to be written, and the length of its caller's line.
+struct Pending {
+    stack: StackId,
+    prefix: usize,
+}
+
+impl Recording {
+    /// Merges the selected samples by stack. They are counted, unless `options.weight` says
+    /// otherwise or the file lists calls in place of samples.
+    ///
+    /// # Errors
+    /// If a filter is invalid, or leaves no sample.
+    pub fn fold(&self, options: &SampleOptions) -> Result<Folded<'_>> {
+        let mut options = options.clone();
+        options.weight.get_or_insert(if self.is_traced {
             Weight::Period
         } else {
             Weight::Count
-        };
-        Self::new(
-            recording,
-            &SampleOptions {
-                weight: options.weight.or(Some(default)),
-                ..options.clone()
-            },
-        )
-    }
+        });
+        let selection = Selection::new(self, &options)?;
 
-    pub fn folder(&self) -> Result<Folder<'_>> {
-        let frames = &self.recording.frames;
+        let frames = &self.frames;
         let mut sorted: Vec<(String, FrameId)> = frames
             .ids()
+            .filter(|&id| frames.kind(id) != FrameKind::LostRoot)
             .map(|id| (frames.name(id).replace(';', ":"), id))
             .collect();
         sorted.sort_unstable();
         let mut names: Vec<String> = Vec::new();
-        let mut rank = vec![None; sorted.len()];
-        for (name, id) in sorted
-            .into_iter()
-            .filter(|&(_, id)| frames.kind(id) != FrameKind::LostRoot)
-        {
+        let mut rank = vec![None; frames.ids().len()];
+        for (name, id) in sorted {
             if names.last() != Some(&name) {
                 names.push(name);
             }
             rank[id as usize] = Some(names.len() as FrameId - 1);
         }
         let mut printed = Stacks::default();
-        let printed_of = printed.absorb(&self.recording.stacks, |frame| rank[frame as usize])?;
-        Ok(Folder {
-            selection: self,
+        let printed_of = printed.absorb(&self.stacks, |frame| rank[frame as usize])?;
+        Ok(Folded {
+            selection,
             names,
             printed,
             printed_of,
@@ -63,53 +69,79 @@ impl<'a> Selection<'a> {
     }
 }
 
-impl Folder<'_> {
-    /// Writes the given samples of the selection, one line for each distinct stack, sorted.
-    pub fn write(&self, samples: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
+impl fmt::Debug for Folded<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Folded").finish_non_exhaustive()
+    }
+}
+
+impl Folded<'_> {
+    /// What the reader skipped or guessed, and which event was chosen among several.
+    pub fn warnings(&self) -> &[String] {
+        &self.selection.warnings
+    }
+
+    /// Writes one line for each distinct stack, sorted.
+    ///
+    /// # Errors
+    /// Those of `writer`.
+    pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
+        self.write_part(0..self.selection.samples.len(), &mut writer)
+    }
+
+    /// As `write_to`, for some of the selection's samples.
+    pub(crate) fn write_part(&self, samples: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         let mut weights: Vec<Option<f64>> = vec![None; self.printed.len()];
-        let mut used = vec![false; self.printed.len()];
+        let mut is_linked = vec![false; self.printed.len()];
         let mut links = Vec::new();
         for sample in &self.selection.samples[samples] {
             let mut stack = self.printed_of[sample.stack as usize];
             *weights[stack as usize].get_or_insert(0.0) += self.selection.weight(sample);
-            while stack != ROOT && !std::mem::replace(&mut used[stack as usize], true) {
-                links.push((self.printed.parent(stack), stack));
-                stack = self.printed.parent(stack);
+            while stack != ROOT && !is_linked[stack as usize] {
+                is_linked[stack as usize] = true;
+                let parent = self.printed.parent(stack);
+                links.push((parent, stack));
+                stack = parent;
             }
         }
         let mut children = Children::new(self.printed.len(), links.iter().copied());
         let mut line = Vec::new();
-        let mut pending = vec![(ROOT, 0)];
-        while let Some((stack, prefix)) = pending.pop() {
+        let mut pending = vec![Pending {
+            stack: ROOT,
+            prefix: 0,
+        }];
+        while let Some(Pending { stack, prefix }) = pending.pop() {
             line.truncate(prefix);
             if stack != ROOT {
-                line.extend_from_slice(self.names[self.printed.frame(stack) as usize].as_bytes());
+                let name = &self.names[self.printed.frame(stack) as usize];
+                line.extend_from_slice(name.as_bytes());
             }
             if let Some(weight) = weights[stack as usize] {
                 out.write_all(if stack == ROOT { b"[no stack]" } else { &line })?;
-                write_weight(weight, out)?;
+                write_weight(weight, &mut out)?;
             }
             if stack != ROOT {
                 line.push(b';');
             }
             let callees = children.of(stack);
             callees.sort_unstable_by_key(|&child| self.printed.frame(child));
-            pending.extend(callees.iter().rev().map(|&child| (child, line.len())));
+            let prefix = line.len();
+            pending.extend(callees.iter().rev().map(|&stack| Pending { stack, prefix }));
         }
         out.flush()
     }
 }
 
-fn write_weight(weight: f64, out: &mut dyn Write) -> io::Result<()> {
+fn write_weight(weight: f64, out: &mut impl Write) -> io::Result<()> {
     if weight.fract() == 0.0 {
         return writeln!(out, " {}", weight as u128);
     }
     // Nine decimals hide the error that adding binary fractions leaves.
+    let digits = format!("{weight:.9}");
     writeln!(
         out,
         " {}",
-        format!("{weight:.9}")
-            .trim_end_matches('0')
-            .trim_end_matches('.')
+        digits.trim_end_matches('0').trim_end_matches('.')
     )
 }

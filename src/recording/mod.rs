@@ -7,10 +7,12 @@ mod select;
 mod slices;
 mod stacks;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use foldhash::HashMap;
 
+pub use fold::Folded;
 pub use frames::{FrameId, FrameKind, Frames};
 pub use select::{SampleOptions, Selection, Weight, compile_regex};
 pub use slices::{Slice, Slicing};
@@ -77,6 +79,8 @@ impl Event {
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     pub(crate) format: &'static str,
+    /// What it was read from, which no output may replace.
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) clock: Clock,
     /// The file lists calls opening and closing, not samples.
     pub(crate) is_traced: bool,
@@ -108,15 +112,32 @@ impl Recording {
         stack: &[impl AsRef<str>],
         weight: f64,
     ) -> Result<()> {
-        let frames: Vec<FrameId> = stack
-            .iter()
-            .map(|name| self.frames.intern(name.as_ref(), FrameKind::Native))
-            .collect();
+        self.add_sample_on("", time, stack, weight)
+    }
+
+    /// As [`add_sample`](Self::add_sample), for a sample of the thread of this name.
+    ///
+    /// # Errors
+    /// As for [`add_sample`](Self::add_sample).
+    pub fn add_sample_on(
+        &mut self,
+        thread: &str,
+        time: Duration,
+        stack: &[impl AsRef<str>],
+        weight: f64,
+    ) -> Result<()> {
+        let mut frames = Vec::with_capacity(stack.len() + 1);
+        if !thread.is_empty() {
+            frames.push(self.frames.intern(thread, FrameKind::Thread));
+        }
+        for name in stack {
+            frames.push(self.frames.intern(name.as_ref(), FrameKind::Native));
+        }
         let sample = Sample {
             time: u64::try_from(time.as_nanos()).unwrap_or(u64::MAX),
             value: weight,
             stack: self.stack(&frames)?,
-            thread: self.thread("", 0),
+            thread: self.thread(thread, 0),
         };
         let event = self.event("", Measure::Amount);
         self.push(event, sample)

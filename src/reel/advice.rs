@@ -1,84 +1,109 @@
 //! Warns when a recording cannot make a good picture, and says how to get one that can.
 
-use super::clip::Clip;
+use super::Extent;
+use crate::analysis::Profile;
 use crate::common::units;
-use crate::options::Style;
-use crate::recording::{Clock, FrameKind, NANOS, is_unresolved};
+use crate::plan::Brief;
+use crate::recording::{Clock, FrameKind, NANOS, Selection, is_unresolved};
 
 /// With fewer, the boxes' motion is mostly sampling noise.
 const FEWEST_SAMPLES: f64 = 300.0;
+/// About this many stacks are looked at.
+const EXAMINED_STACKS: usize = 2000;
+/// A gap that takes more of the clip than this is worth leaving out.
+const LONG_GAP: f64 = 0.45;
+/// Between fewer samples, any gap is long.
+const FEWEST_FOR_GAPS: usize = 11;
 
-pub fn about_recording(clip: &Clip<'_>) -> Vec<String> {
-    let (selection, recording) = (&clip.selection, clip.selection.recording);
+pub fn about_recording(
+    brief: &Brief,
+    selection: &Selection<'_>,
+    extent: Extent,
+    profile: &Profile,
+) -> Vec<String> {
     let mut warnings = Vec::new();
-    if recording.clock == Clock::Profiles(1) && clip.style == Style::Fire {
-        warnings.push("this profile has no time: any motion is random resampling of it, not time; give a series of profiles to show change".into());
-    } else if clip.samples < FEWEST_SAMPLES
-        && !clip.is_split
-        && recording.clock != Clock::Profiles(1)
-    {
-        let samples = units::counted(clip.samples, "sample");
-        warnings.push(format!("only {samples}: too few for motion or narrow boxes to mean much; record for longer or at a higher rate (perf record -F 999)"));
+    warnings.extend(thin_evidence(brief, selection, extent));
+    warnings.extend(poor_stacks(selection));
+    if !brief.options.windows.skip_idle {
+        warnings.extend(long_gap(selection));
     }
-    let (mut frames, mut unresolved, mut with_callers) = (0_u32, 0_u32, false);
-    for sample in selection
-        .samples
-        .iter()
-        .step_by(selection.samples.len().div_ceil(2000))
-    {
-        let code = recording
-            .stacks
-            .leaf_first(sample.stack)
-            .filter(|&frame| recording.frames.kind(frame) < FrameKind::Thread);
-        for (index, frame) in code.enumerate() {
-            frames += 1;
-            unresolved += u32::from(is_unresolved(recording.frames.name(frame)));
-            with_callers |= index > 0;
-        }
-    }
-    if unresolved > frames / 2 {
-        let share = units::percent(f64::from(unresolved) / f64::from(frames));
-        warnings.push(format!(
-            "{share} of frames have no symbols; install debug symbols or keep binaries unstripped, and give JIT code a perf map (node --perf-basic-prof)"
-        ));
-    }
-    if !with_callers && selection.samples.len() > 1 {
-        warnings.push(
-            "the samples have no call graphs, so the graph is flat; record with stacks (perf record -g)"
-                .into(),
-        );
-    }
-    if recording.clock == Clock::Timestamps
-        && !clip.options.windows.skip_idle
-        && selection.samples.len() > 10
-    {
-        let busy = selection
-            .samples
-            .iter()
-            .filter(|sample| selection.work(sample) > 0.0)
-            .map(|sample| sample.time);
-        let gaps = busy
-            .chain([selection.range.1])
-            .scan(selection.range.0, |last, time| {
-                Some(time - std::mem::replace(last, time))
-            });
-        let (gap, duration) = (gaps.max().unwrap_or(0) as f64 / NANOS, selection.duration());
-        if gap > 0.45 * duration {
-            let (gap, share) = (
-                units::seconds(gap, duration),
-                units::percent(gap / duration),
-            );
-            warnings.push(format!("one idle gap of {gap} takes {share} of the clip; leave it out with --skip-idle, or --from and --to"));
-        }
-    }
-    if clip.options.view.search.is_some()
-        && !clip
-            .profile
-            .nodes
-            .iter()
-            .any(|node| clip.profile.functions[node.function as usize].matched)
-    {
+    let is_found = |node: usize| profile.function(node as u32).matched;
+    if brief.options.view.search.is_some() && !(0..profile.nodes.len()).any(is_found) {
         warnings.push("--search matches no frame; `flamereel fold` prints the names".into());
     }
     warnings
+}
+
+fn thin_evidence(brief: &Brief, selection: &Selection<'_>, extent: Extent) -> Option<String> {
+    if selection.recording.clock == Clock::Profiles(1) {
+        let warning = "this profile has no time: any motion is random resampling of it, not time; \
+                       give a series of profiles to show change";
+        return (!brief.style.explains).then(|| warning.into());
+    }
+    (extent.samples < FEWEST_SAMPLES && !extent.is_split).then(|| {
+        format!(
+            "only {}: too few for motion or narrow boxes to mean much; \
+             record for longer or at a higher rate (perf record -F 999)",
+            units::counted(extent.samples, "sample")
+        )
+    })
+}
+
+fn poor_stacks(selection: &Selection<'_>) -> Vec<String> {
+    let recording = selection.recording;
+    let mut frames = 0_u32;
+    let mut unresolved = 0_u32;
+    let mut has_callers = false;
+    let step = selection.samples.len().div_ceil(EXAMINED_STACKS);
+    for sample in selection.samples.iter().step_by(step) {
+        let stack = recording.stacks.leaf_first(sample.stack);
+        let code = stack.filter(|&frame| recording.frames.kind(frame) < FrameKind::Thread);
+        for (index, frame) in code.enumerate() {
+            frames += 1;
+            unresolved += u32::from(is_unresolved(recording.frames.name(frame)));
+            has_callers |= index > 0;
+        }
+    }
+    let mut warnings = Vec::new();
+    if unresolved > frames / 2 {
+        warnings.push(format!(
+            "{} of frames have no symbols; install debug symbols or keep binaries unstripped, \
+             and give JIT code a perf map (node --perf-basic-prof)",
+            units::percent(f64::from(unresolved) / f64::from(frames))
+        ));
+    }
+    if !has_callers && selection.samples.len() > 1 {
+        warnings.push(
+            "the samples have no call graphs, so the graph is flat; \
+             record with stacks (perf record -g)"
+                .into(),
+        );
+    }
+    warnings
+}
+
+fn long_gap(selection: &Selection<'_>) -> Option<String> {
+    if selection.recording.clock != Clock::Timestamps || selection.samples.len() < FEWEST_FOR_GAPS {
+        return None;
+    }
+    let (mut last, end) = selection.range;
+    let mut longest = 0;
+    let busy = selection
+        .samples
+        .iter()
+        .filter(|sample| selection.work(sample) > 0.0);
+    for time in busy.map(|sample| sample.time).chain([end]) {
+        longest = longest.max(time - last);
+        last = time;
+    }
+    let gap = longest as f64 / NANOS;
+    let duration = selection.duration();
+    (gap > LONG_GAP * duration).then(|| {
+        format!(
+            "one idle gap of {} takes {} of the clip; \
+             leave it out with --skip-idle, or --from and --to",
+            units::seconds(gap, duration),
+            units::percent(gap / duration)
+        )
+    })
 }

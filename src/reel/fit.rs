@@ -1,296 +1,228 @@
-//! Drives all other stages to make the best file that is within a size limit.
+//! Makes the best file that is within a size limit.
 
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
 
-use super::search::Curve;
-use crate::common::units;
-use crate::encode::{Encoded, Encoder, Job, Progress, ffmpeg, frame_name};
+use super::Reel;
+use super::report::Outcome;
+use super::search::{Bounds, Curve};
+use crate::encode::{Encoder, Job};
 use crate::error::{Error, Result};
-use crate::limits;
-use crate::options::{Diff, Loop, MaxSize, Options};
-use crate::plan::Timing;
-use crate::plan::losses;
-use crate::plan::{Format, LAST_LEVEL, Plan, Reduction, Rules, sites};
-use crate::raster::Animation;
-use crate::reel::clip::Clip;
-use crate::reel::report::{Caption, Report};
-use crate::reel::staging::Staging;
+use crate::plan::{Container, Format, LAST_LEVEL, Plan, Reduction, Rules, losses, sites};
 
-const DEFAULT_GIF_LIMIT: u64 = 5_000_000;
-/// A reduced file should use at least this much of its limit.
+/// Parts of the limit. A reduced file should use at least the first.
 const WELL_USED: f64 = 0.86;
-/// After this many real encodings, any that fits is taken.
+const LEAST_ESTIMATE: f64 = 0.9;
+const MOST_ESTIMATE: f64 = 0.975;
+const AIM: f64 = 0.93;
+/// This many encodings are chosen by estimates, with this many estimates each.
+const ESTIMATED_ATTEMPTS: usize = 3;
+const ESTIMATES: usize = 4;
+/// After this many encodings any that fits is taken, and after this many the smallest is tried.
 const MOST_ATTEMPTS: usize = 6;
+const LAST_ATTEMPT: usize = 9;
 
-/// An output that has been checked, before any work is done for it.
-pub struct Output {
+/// One real encoding.
+pub struct Attempt<W> {
+    /// From 0.
+    pub number: usize,
+    pub file: W,
+    pub outcome: Outcome,
+    level: f64,
+}
+
+impl<W> Attempt<W> {
+    fn is_full_quality(&self) -> bool {
+        self.level == 0.0
+    }
+}
+
+/// The level that was last estimated, which is usually the next to be written.
+struct Prepared<'a> {
+    level: f64,
+    encoder: Encoder<'a>,
+}
+
+pub struct Fitter<'a> {
+    reel: &'a Reel<'a>,
     format: Format,
     rules: Rules,
-    limit: Option<u64>,
-    staging: Staging,
-}
-
-/// A finished file that is not yet in its place.
-pub struct Finished<'o> {
-    output: &'o Output,
-    path: PathBuf,
-    report: Report,
-}
-
-struct Attempt {
-    level: f64,
-    path: PathBuf,
-    bytes: u64,
-    encoded: Encoded,
-    timing: Timing,
-    /// The part of the graph that is cut off at the top.
-    cut: f64,
-}
-
-impl Output {
-    pub fn new(path: &Path, options: &Options) -> Result<Self> {
-        let format = Format::of(path)?;
-        let rules = sites::rules(options.target, format)?;
-        let Options {
-            picture,
-            motion,
-            windows,
-            ..
-        } = options;
-        if format == Format::Gif && motion.fps.is_some_and(|fps| fps > limits::GIF_FPS) {
-            return Err(Error::Options(format!(
-                "a GIF's limit is {} fps; lower --fps, or write a video",
-                limits::GIF_FPS
-            )));
-        }
-        let has_defaults = picture.size.is_none()
-            && motion.tween.is_none()
-            && motion.fps.is_none()
-            && motion.duration.is_none()
-            && windows.count.is_none()
-            && windows.length.is_none();
-        let limit = match options.max_size {
-            // Frames are for checking and further work, and go with whatever other output has the limit.
-            _ if format == Format::Frames => None,
-            MaxSize::Bytes(bytes) => Some(bytes.min(rules.bytes)),
-            _ if options.target.is_some() => Some(rules.bytes),
-            MaxSize::Auto if format == Format::Gif && has_defaults => Some(DEFAULT_GIF_LIMIT),
-            _ => None,
-        };
-        if format.needs_ffmpeg() {
-            ffmpeg::check(format)?;
-        }
-        Ok(Self {
-            format,
-            rules,
-            limit,
-            staging: Staging::new(path, format == Format::Frames)?,
-        })
-    }
-
-    pub fn render(&self, clip: &Clip<'_>, progress: Progress<'_>) -> Result<Finished<'_>> {
-        let mut fitter = Fitter {
-            output: self,
-            clip,
-            progress,
-            prepared: None,
-            attempts: 0,
-        };
-        let attempt = match self.limit {
-            Some(limit) => fitter.fit(limit)?,
-            None => fitter.attempt(0.0)?,
-        };
-        let fitted = fitter.plan(attempt.level)?;
-        // An emoji's size is its nature and no loss, but frames that a site forbids are one.
-        let full = Plan::new(
-            clip,
-            self.format,
-            &Rules {
-                size: self.rules.size,
-                ..Rules::ANY
-            },
-            Reduction::NONE,
-        )?;
-        let mut warnings = clip.warnings.clone();
-        if attempt.cut > 0.4 {
-            let share = units::percent(attempt.cut);
-            warnings.push(format!("{share} of the graph is cut off at the top (marked with stripes); use a taller --size, --no-labels or --focus"));
-        }
-        if attempt.timing.windows == 1
-            && matches!(clip.options.view.diff, Some(Diff::First | Diff::Previous))
-        {
-            warnings.push("one window has no earlier one for --diff to compare with; write an animation, or give --diff FILE".into());
-        }
-        if clip.options.motion.hold.is_some() && attempt.timing.looping == Loop::Palindrome {
-            warnings.push("--hold has no effect on a palindrome; add --loop forward".into());
-        }
-        let caption = |caption: &crate::scene::Caption| Caption {
-            text: caption.text.clone(),
-            start: caption.start,
-            end: caption.end,
-            function: caption
-                .function
-                .map(|function| clip.profile.functions[function as usize].label.clone()),
-        };
-        let report = Report {
-            output: self.staging.shown.clone(),
-            bytes: attempt.bytes,
-            width: attempt.encoded.size.0,
-            height: attempt.encoded.size.1,
-            frames: attempt.encoded.frames,
-            duration: if self.format == Format::Png {
-                0.0
-            } else {
-                attempt.timing.duration()
-            },
-            windows: attempt.timing.windows,
-            samples: clip.samples,
-            captions: clip.captions.iter().map(caption).collect(),
-            alt_text: clip.alt_text(self.format != Format::Png),
-            reduced: losses::describe(&full, &fitted, self.format, &clip.background),
-            warnings,
-        };
-        Ok(Finished {
-            output: self,
-            path: attempt.path,
-            report,
-        })
-    }
-}
-
-impl Finished<'_> {
-    pub fn put_in_place(mut self) -> Result<Report> {
-        let staging = &self.output.staging;
-        match self.output.format {
-            Format::Frames => self.report.warnings.extend(staging.place_series(
-                &self.path,
-                self.report.frames,
-                frame_name,
-            )?),
-            _ => staging.place_file(&self.path)?,
-        }
-        Ok(self.report)
-    }
-}
-
-struct Fitter<'a> {
-    output: &'a Output,
-    clip: &'a Clip<'a>,
-    progress: Progress<'a>,
-    /// The level that was last estimated, which is usually the next to be written.
-    prepared: Option<(f64, Encoder<'a>)>,
+    job: &'a Job<'a>,
+    prepared: Option<Prepared<'a>>,
     attempts: usize,
 }
 
 impl<'a> Fitter<'a> {
-    fn plan(&self, level: f64) -> Result<Plan> {
-        Plan::new(
-            self.clip,
-            self.output.format,
-            &self.output.rules,
-            Reduction::at(level),
-        )
-    }
-
-    fn encoder(&mut self, level: f64) -> Result<&Encoder<'a>> {
-        let encoder = match self.prepared.take().filter(|prepared| prepared.0 == level) {
-            Some((_, encoder)) => encoder,
-            None => Encoder::new(
-                self.output.format,
-                Animation::new(self.clip, &self.plan(level)?)?,
-            ),
-        };
-        Ok(&self.prepared.insert((level, encoder)).1)
-    }
-
-    fn attempt(&mut self, level: f64) -> Result<Attempt> {
-        let (staging, progress) = (&self.output.staging, self.progress);
-        self.attempts += 1;
-        let path = staging.scratch.path().join(self.attempts.to_string());
-        let encoder = self.encoder(level)?;
-        let encoded = encoder.write(&Job {
-            path: &path,
-            shown_path: &staging.shown,
-            scratch: staging.scratch.path(),
-            progress,
-        })?;
-        let files = if path.is_dir() {
-            (0..encoded.frames)
-                .map(|index| path.join(frame_name(index)))
-                .collect()
-        } else {
-            vec![path.clone()]
-        };
-        let bytes = files
-            .iter()
-            .map(|file| Ok(file.metadata()?.len()))
-            .sum::<std::io::Result<u64>>()
-            .map_err(Error::writing(&staging.shown))?;
-        let animation = encoder.animation();
-        Ok(Attempt {
-            level,
-            path,
-            bytes,
-            encoded,
-            timing: animation.timing,
-            cut: animation.storyboard.usual_cut(),
+    pub fn new(reel: &'a Reel<'a>, format: Format, job: &'a Job<'a>) -> Result<Self> {
+        Ok(Self {
+            reel,
+            format,
+            rules: Rules::of(reel.brief.options.target, Container::File(format))?,
+            job,
+            prepared: None,
+            attempts: 0,
         })
     }
 
-    /// Estimates choose each level to try, and only real bytes decide. Each real size corrects the estimates.
-    fn fit(&mut self, limit: u64) -> Result<Attempt> {
-        let most = limit as f64;
-        let (mut estimates, mut sizes) = (Curve::default(), Curve::default());
-        // Levels known to be too large and to fit; and real bytes for each estimated one.
-        let (mut bounds, mut correction) = ((-1.0, LAST_LEVEL + 1.0), 1.0);
-        let mut best: Option<Attempt> = None;
+    /// `create` gives an empty file for the attempt of that number.
+    pub fn run<W: Write>(mut self, create: impl Fn(usize) -> io::Result<W>) -> Result<Attempt<W>> {
+        let brief = &self.reel.brief;
+        let mut best = match sites::byte_limit(&brief.options, self.format, &self.rules) {
+            Some(limit) => self.fit(limit, &create)?,
+            None => self.attempt(0.0, &create)?,
+        };
+        let lossless_rules = self.rules.without_losses();
+        let full = self
+            .reel
+            .plan(self.format.medium(), &lossless_rules, Reduction::NONE)?;
+        let fitted = self.plan(best.level)?;
+        best.outcome.reduced = losses::describe(brief, self.format, &full, &fitted);
+        Ok(best)
+    }
+
+    fn plan(&self, level: f64) -> Result<Plan> {
+        self.reel
+            .plan(self.format.medium(), &self.rules, Reduction::at(level))
+    }
+
+    fn encoder(&mut self, level: f64) -> Result<&Encoder<'a>> {
+        let prepared = match self
+            .prepared
+            .take()
+            .filter(|prepared| prepared.level == level)
+        {
+            Some(prepared) => prepared,
+            None => {
+                let plan = self.plan(level)?;
+                (self.job.progress)(0, plan.timing.ticks)?;
+                let encoding = plan.encoding(&self.reel.brief, self.format);
+                let encoder = Encoder::new(encoding, self.reel.animate(&plan)?);
+                Prepared { level, encoder }
+            }
+        };
+        Ok(&self.prepared.insert(prepared).encoder)
+    }
+
+    fn attempt<W: Write>(
+        &mut self,
+        level: f64,
+        create: impl Fn(usize) -> io::Result<W>,
+    ) -> Result<Attempt<W>> {
+        let (job, medium, number) = (self.job, self.format.medium(), self.attempts);
+        self.attempts += 1;
+        let encoder = self.encoder(level)?;
+        let mut counted = Counted {
+            file: create(number).map_err(job.failed())?,
+            bytes: 0,
+        };
+        let encoded = encoder.write(job, &mut counted)?;
+        Ok(Attempt {
+            number,
+            file: counted.file,
+            outcome: Outcome::new(encoder.animation(), medium, encoded, counted.bytes),
+            level,
+        })
+    }
+
+    /// Estimates choose each level to try, and only real bytes decide.
+    fn fit<W: Write>(
+        &mut self,
+        limit: u64,
+        create: impl Fn(usize) -> io::Result<W>,
+    ) -> Result<Attempt<W>> {
+        let mut known = Knowledge::default();
+        let mut best: Option<Attempt<W>> = None;
         let mut smallest = u64::MAX;
         loop {
-            let level = if self.attempts >= MOST_ATTEMPTS + 3 {
-                LAST_LEVEL
-            } else if self.output.format == Format::Gif && self.attempts < 3 {
-                let estimate = |level: f64| Ok(self.encoder(level)?.estimate().unwrap_or(0.0));
-                estimates.solve(
-                    (0.9 * most / correction, 0.975 * most / correction),
-                    bounds,
-                    4,
-                    estimate,
-                )?
-            } else {
-                sizes.guess(0.93 * most, bounds.0, bounds.1)
-            };
-            let attempt = self.attempt(level)?;
-            let bytes = attempt.bytes;
+            let level = self.next_level(limit as f64, &mut known)?;
+            let attempt = self.attempt(level, &create)?;
+            let bytes = attempt.outcome.bytes;
             smallest = smallest.min(bytes);
-            sizes.add(level, bytes as f64);
-            correction = estimates
-                .size_at(level)
-                .map_or(correction, |estimate| bytes as f64 / estimate);
-            estimates.add(level, bytes as f64 / correction);
+            known.add(level, bytes as f64);
             if bytes <= limit {
-                bounds.1 = level;
-                best = best
-                    .into_iter()
-                    .chain([attempt])
-                    .max_by_key(|attempt| (attempt.level == 0.0, attempt.bytes));
+                known.bounds.fitting = level;
+                let merit =
+                    |attempt: &Attempt<W>| (attempt.is_full_quality(), attempt.outcome.bytes);
+                best = best.into_iter().chain([attempt]).max_by_key(merit);
             } else {
-                bounds.0 = level;
+                known.bounds.too_large = level;
             }
-            let is_good = |best: &mut Attempt| {
-                best.level == 0.0
-                    || best.bytes as f64 >= WELL_USED * most
-                    || self.attempts >= MOST_ATTEMPTS
+            let is_good = |best: &mut Attempt<W>| {
+                let is_well_used = best.outcome.bytes as f64 >= WELL_USED * limit as f64;
+                best.is_full_quality() || is_well_used || self.attempts >= MOST_ATTEMPTS
             };
             if let Some(best) = best.take_if(is_good) {
                 return Ok(best);
             }
-            if bounds.0 == LAST_LEVEL {
+            if known.bounds.too_large == LAST_LEVEL {
                 return best.ok_or_else(|| Error::TooLarge {
                     limit,
                     smallest,
-                    advice: losses::advice(self.clip.options),
+                    advice: losses::advice(&self.reel.brief),
                 });
             }
         }
+    }
+
+    fn next_level(&mut self, limit: f64, known: &mut Knowledge) -> Result<f64> {
+        if self.attempts >= LAST_ATTEMPT {
+            return Ok(LAST_LEVEL);
+        }
+        if self.format != Format::Gif || self.attempts >= ESTIMATED_ATTEMPTS {
+            return Ok(known.sizes.guess(AIM * limit, known.bounds));
+        }
+        let in_estimates = |part: f64| part * limit / known.correction;
+        let wanted = in_estimates(LEAST_ESTIMATE)..=in_estimates(MOST_ESTIMATE);
+        let estimate = |level: f64| Ok(self.encoder(level)?.estimate().unwrap_or(0.0));
+        known
+            .estimates
+            .solve(wanted, known.bounds, ESTIMATES, estimate)
+    }
+}
+
+/// What the attempts so far have shown.
+struct Knowledge {
+    sizes: Curve,
+    estimates: Curve,
+    /// Real bytes for each estimated one.
+    correction: f64,
+    bounds: Bounds,
+}
+
+impl Default for Knowledge {
+    fn default() -> Self {
+        Self {
+            sizes: Curve::default(),
+            estimates: Curve::default(),
+            correction: 1.0,
+            bounds: Bounds::OPEN,
+        }
+    }
+}
+
+impl Knowledge {
+    /// Each real size corrects the estimates.
+    fn add(&mut self, level: f64, bytes: f64) {
+        self.sizes.add(level, bytes);
+        if let Some(estimate) = self.estimates.size_at(level) {
+            self.correction = bytes / estimate;
+        }
+        self.estimates.add(level, bytes / self.correction);
+    }
+}
+
+struct Counted<W> {
+    file: W,
+    bytes: u64,
+}
+
+impl<W: Write> Write for Counted<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        self.bytes += written as u64;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }

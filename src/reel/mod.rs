@@ -1,9 +1,256 @@
-//! The driver.
+//! The driver, and the public face of the library: prepare, fit, save.
 
 mod advice;
-pub mod clip;
-pub mod fit;
-pub mod report;
+mod fit;
+mod frames;
+mod output;
+mod report;
+mod save;
 mod search;
 pub mod staging;
-pub mod wording;
+mod wording;
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+pub use self::frames::{Frame, Frames};
+pub use self::output::Output;
+pub use self::report::{Caption, Progress, Report};
+use self::wording::Words;
+use crate::analysis::{Profile, ProfileSpec, windows};
+use crate::common::asset::Asset;
+use crate::error::{Error, Result};
+use crate::options::{Diff, Options, PictureOptions};
+use crate::plan::{Brief, Medium, Plan, Reduction, Rules, Subject, Surface};
+use crate::raster::{Animation, OpenBackground};
+use crate::recording::{Clock, Recording, SampleOptions, Selection, compile_regex};
+use crate::scene::{Graph, Storyboard, Typeface};
+
+type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
+
+/// A recording that has been prepared with one set of options, for any number of outputs.
+///
+/// ```no_run
+/// use flamereel::{Format, Options, Recording, Reel};
+///
+/// let recording = Recording::read(&["perf.data"])?;
+/// let reel = Reel::new(&recording, &Options::default())?;
+/// reel.save("profile.svg")?;
+/// let mut gif = Vec::new();
+/// reel.write_to(Format::Gif, &mut gif)?;
+/// # Ok::<(), flamereel::Error>(())
+/// ```
+pub struct Reel<'a> {
+    brief: Brief,
+    selection: Selection<'a>,
+    extent: Extent,
+    profile: Profile,
+    words: Words,
+    typeface: Typeface,
+    background: Arc<OpenBackground>,
+    warnings: Vec<String>,
+    watcher: Option<Watcher<'a>>,
+}
+
+/// How much the recording had for a clip.
+#[derive(Clone, Copy)]
+struct Extent {
+    samples: f64,
+    /// The selection now holds pieces of spans, which are not samples.
+    is_split: bool,
+}
+
+impl fmt::Debug for Reel<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Reel")
+            .field("samples", &self.extent.samples)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> Reel<'a> {
+    /// Filters and analyses the samples, and opens the background and the font.
+    ///
+    /// # Errors
+    /// If the options are invalid, no sample is left, or the background or font cannot be used.
+    pub fn new(recording: &'a Recording, options: &Options) -> Result<Self> {
+        Self::on_surface(recording, options, Surface::Pixels, None)
+    }
+
+    /// Calls `watcher` as frames are encoded, on the thread that asked for them. If it answers
+    /// [`ControlFlow::Break`], the render stops with [`Error::Cancelled`].
+    #[must_use]
+    pub fn on_progress(
+        mut self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a,
+    ) -> Self {
+        self.watcher = Some(Box::new(watcher));
+        self
+    }
+
+    /// What the caller should know about the recording. Each [`Report`] repeats these.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// `background` is that of an earlier reel with the same options, to save opening it again.
+    pub(crate) fn on_surface(
+        recording: &'a Recording,
+        options: &Options,
+        surface: Surface,
+        background: Option<Arc<OpenBackground>>,
+    ) -> Result<Self> {
+        options.validate()?;
+        let brief = Brief::new(options, surface);
+        let mut selection = Selection::new(recording, &options.samples)?;
+        if options.view.flamechart {
+            keep_one_thread(&mut selection)?;
+        }
+        let extent = Extent {
+            samples: selection.count(),
+            is_split: selection.split_spans(),
+        };
+        selection.trim_idle_ends();
+        let typeface = Typeface::new(users_font(&options.picture)?, surface.ruler())?;
+        let open_background = || match background {
+            Some(background) => Ok(background),
+            None => OpenBackground::new(&brief.background, &typeface).map(Arc::new),
+        };
+        let (profile, background) = rayon::join(|| analyse(&selection, &brief), open_background);
+        let (profile, background) = (profile?, background?);
+        let words = Words::new(&brief, &selection, extent, &profile);
+        let advice = advice::about_recording(&brief, &selection, extent, &profile);
+        let warnings = [
+            &selection.warnings,
+            &background.warnings,
+            &words.warnings,
+            &advice,
+        ];
+        Ok(Self {
+            warnings: warnings.into_iter().flatten().cloned().collect(),
+            brief,
+            selection,
+            extent,
+            profile,
+            words,
+            typeface,
+            background,
+            watcher: None,
+        })
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn background(&self) -> Arc<OpenBackground> {
+        Arc::clone(&self.background)
+    }
+
+    pub(crate) fn plan(&self, medium: Medium, rules: &Rules, reduction: Reduction) -> Result<Plan> {
+        let subject = Subject {
+            selection: &self.selection,
+            heading: &self.words.heading,
+            captions: &self.words.captions,
+            counts_samples: !self.extent.is_split,
+        };
+        Plan::new(&self.brief, subject, medium, rules, reduction)
+    }
+
+    /// The plan for frames that go into no file.
+    pub(crate) fn unlimited_plan(&self) -> Result<Plan> {
+        self.plan(Medium::FRAMES, &Rules::ANY, Reduction::NONE)
+    }
+
+    pub(crate) fn animate(&self, plan: &Plan) -> Result<Animation<'_>> {
+        let lay_out = || -> Result<_> {
+            let graph = self.graph(windows::build(
+                &self.selection,
+                &self.profile,
+                &plan.windows,
+            )?);
+            let timing = plan.timing_over(graph.windows.len());
+            let spec = plan.scene.clone();
+            let storyboard = Storyboard::new(spec, &self.typeface, vec![graph], timing.moments());
+            Ok((storyboard, timing))
+        };
+        let (scenes, background) = rayon::join(lay_out, || self.background.scaled(plan.background));
+        let (storyboard, timing) = scenes?;
+        Ok(Animation::new(storyboard, timing, background?))
+    }
+
+    pub(crate) fn graph(&self, windows: Vec<windows::Window>) -> Graph<'_> {
+        Graph {
+            selection: &self.selection,
+            profile: &self.profile,
+            windows,
+        }
+    }
+}
+
+fn keep_one_thread(selection: &mut Selection<'_>) -> Result<()> {
+    if matches!(selection.recording.clock, Clock::Profiles(_)) {
+        return Err(Error::Input(
+            "a flame chart needs the order of samples, which folded stacks lack; \
+             leave out --flamechart"
+                .into(),
+        ));
+    }
+    if let Some(name) = selection.keep_busiest_thread() {
+        selection.warnings.push(format!(
+            "a flame chart shows one thread: this is the busiest, '{name}'; \
+             choose another with --thread"
+        ));
+    }
+    Ok(())
+}
+
+fn users_font(picture: &PictureOptions) -> Result<Option<Asset>> {
+    match (&picture.font, &picture.font_bytes) {
+        (Some(path), _) => Asset::read(path, "font").map(Some),
+        (None, Some(bytes)) => Asset::from_bytes(bytes, "font").map(Some),
+        (None, None) => Ok(None),
+    }
+}
+
+fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
+    let Options {
+        picture,
+        view,
+        windows,
+        samples,
+        ..
+    } = &brief.options;
+    let baseline = match &view.diff {
+        Some(Diff::Against(other)) => Some(select_baseline(other, selection, samples)?),
+        Some(Diff::First | Diff::Previous) | None => None,
+    };
+    let search = compile_regex("--search", view.search.as_deref())?;
+    let spec = ProfileSpec {
+        raw: picture.raw,
+        reverse: view.reverse,
+        order: brief.style.order,
+        // A cumulative graph never shows the shares that a caption would state.
+        find_changes: !view.no_captions && !windows.cumulative,
+        search: search.as_ref(),
+        baseline: baseline.as_ref(),
+    };
+    Profile::new(selection, &spec)
+}
+
+/// All of the other recording's time, and the same event if it has it.
+fn select_baseline<'a>(
+    other: &'a Recording,
+    selection: &Selection<'_>,
+    options: &SampleOptions,
+) -> Result<Selection<'a>> {
+    let mut options = SampleOptions {
+        from: None,
+        to: None,
+        ..options.clone()
+    };
+    let name = &selection.event.name;
+    if other.events.iter().any(|event| event.name == *name) {
+        options.event = Some(name.clone());
+    }
+    Selection::new(other, &options)
+        .map_err(|error| Error::NoSamples(format!("the --diff recording: {error}")))
+}

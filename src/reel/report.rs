@@ -2,11 +2,22 @@
 
 use std::path::PathBuf;
 
+use super::Reel;
+use crate::common::units;
+use crate::encode::Encoded;
+use crate::options::{Diff, Loop};
+use crate::plan::{Medium, Timing};
+use crate::raster::Animation;
+use crate::scene;
+
+/// A graph of which more is cut off at the top gets a warning.
+const MUCH_CUT_OFF: f64 = 0.4;
+
 /// The facts about one written output.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// The path that was asked for.
+    /// The path that was asked for. Empty after [`Reel::write_to`].
     pub output: PathBuf,
     /// Its size; for a directory, that of all frames.
     pub bytes: u64,
@@ -44,4 +55,95 @@ pub struct Caption {
     pub end: f64,
     /// The function that changed. The caller's own captions have none.
     pub function: Option<String>,
+}
+
+/// How far a render has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Which of the outputs given to [`Reel::save_all`] is being made. Otherwise 0.
+    pub output: usize,
+    /// Frames so far. It starts again from 0 if a file turns out too large, and is made anew.
+    pub done: usize,
+    /// Frames to draw for this file.
+    pub total: usize,
+}
+
+/// What became of one encoding.
+pub struct Outcome {
+    pub bytes: u64,
+    pub reduced: Vec<String>,
+    medium: Medium,
+    encoded: Encoded,
+    timing: Timing,
+    /// The part of the graph that is cut off at the top.
+    cut: f64,
+}
+
+impl Outcome {
+    pub fn new(animation: &Animation<'_>, medium: Medium, encoded: Encoded, bytes: u64) -> Self {
+        Self {
+            bytes,
+            reduced: Vec::new(),
+            medium,
+            encoded,
+            timing: animation.timing.clone(),
+            cut: animation.storyboard.usual_cut(),
+        }
+    }
+}
+
+impl Reel<'_> {
+    pub(super) fn report(&self, output: PathBuf, outcome: Outcome) -> Report {
+        let caption = |caption: &scene::Caption| Caption {
+            text: caption.text.clone(),
+            start: caption.start,
+            end: caption.end,
+            function: caption
+                .function
+                .map(|id| self.profile.functions[id as usize].label.clone()),
+        };
+        let (width, height) = outcome.encoded.size;
+        Report {
+            output,
+            bytes: outcome.bytes,
+            width,
+            height,
+            frames: outcome.encoded.frames,
+            duration: if outcome.medium.is_still {
+                0.0
+            } else {
+                outcome.timing.duration()
+            },
+            windows: outcome.timing.windows,
+            samples: self.extent.samples,
+            captions: self.words.captions.iter().map(caption).collect(),
+            alt_text: self.words.alt_text(outcome.medium).to_owned(),
+            warnings: [self.warnings.clone(), self.warnings_about(&outcome)].concat(),
+            reduced: outcome.reduced,
+        }
+    }
+
+    fn warnings_about(&self, Outcome { timing, cut, .. }: &Outcome) -> Vec<String> {
+        let options = &self.brief.options;
+        let mut warnings = Vec::new();
+        if *cut > MUCH_CUT_OFF {
+            warnings.push(format!(
+                "{} of the graph is cut off at the top (marked with stripes); \
+                 use a taller --size, --no-labels or --focus",
+                units::percent(*cut)
+            ));
+        }
+        if timing.windows == 1 && matches!(options.view.diff, Some(Diff::First | Diff::Previous)) {
+            warnings.push(
+                "one window has no earlier one for --diff to compare with; \
+                 write an animation, or give --diff FILE"
+                    .into(),
+            );
+        }
+        if options.motion.hold.is_some() && timing.looping == Loop::Palindrome {
+            warnings.push("--hold has no effect on a palindrome; add --loop forward".into());
+        }
+        warnings
+    }
 }

@@ -1,86 +1,116 @@
 //! Finds the reduction level at which a file has a given size, with few measurements.
 
+use std::ops::RangeInclusive;
+
 use crate::error::Result;
 use crate::plan::LAST_LEVEL;
 
 /// How the logarithm of the size usually falls with each level. Only the first step relies on it.
 const USUAL_SLOPE: f64 = -0.8;
+/// A guess between two levels keeps away from both, to make progress across a jump or a plateau.
+const NEAREST: f64 = 0.08;
+const FURTHEST: f64 = 0.92;
+/// Each miss on the same side lengthens the stride, so that stages the user ruled out are soon crossed.
+const STRIDE_GROWTH: f64 = 1.5;
+const MOST_COUNTED_MISSES: usize = 4;
+
+/// The levels that are known to be too large and to fit. Only those between are tried.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub too_large: f64,
+    pub fitting: f64,
+}
+
+impl Bounds {
+    /// They lie outside the scale, so that both of its ends can be tried.
+    pub const OPEN: Self = Self {
+        too_large: -1.0,
+        fitting: LAST_LEVEL + 1.0,
+    };
+
+    fn admit(self, level: f64) -> bool {
+        self.too_large < level && level < self.fitting
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    level: f64,
+    size: f64,
+}
 
 /// Sizes measured so far, by level. They fall as the level rises, though not always strictly.
 #[derive(Default)]
-pub struct Curve(Vec<(f64, f64)>);
+pub struct Curve {
+    points: Vec<Point>,
+}
 
 impl Curve {
-    /// The first measured level whose size is in `wanted`, or else the best guess after `tries` measurements.
-    /// Only levels strictly between `low` and `high` are considered; 0 and the last are reached through bounds outside them.
+    /// The first measured level whose size is `wanted`, or else the best guess after `tries`.
     pub fn solve(
         &mut self,
-        wanted: (f64, f64),
-        (low, high): (f64, f64),
+        wanted: RangeInclusive<f64>,
+        bounds: Bounds,
         tries: usize,
         mut measure: impl FnMut(f64) -> Result<f64>,
     ) -> Result<f64> {
+        let aim = (wanted.start() * wanted.end()).sqrt();
+        let settles = |&&Point { level, size }: &&Point| {
+            let is_large_enough = size >= *wanted.start() || level == 0.0;
+            let is_small_enough = size <= *wanted.end() || level == LAST_LEVEL;
+            bounds.admit(level) && is_large_enough && is_small_enough
+        };
         for _ in 0..tries {
-            let is_open = |level: f64| low < level && level < high;
-            let settles = |&&(level, size): &&(f64, f64)| {
-                (size >= wanted.0 || level == 0.0) && (size <= wanted.1 || level == LAST_LEVEL)
-            };
-            if let Some(&(level, _)) = self.0.iter().filter(|point| is_open(point.0)).find(settles)
-            {
-                return Ok(level);
+            if let Some(point) = self.points.iter().find(settles) {
+                return Ok(point.level);
             }
-            let level = self.guess((wanted.0 * wanted.1).sqrt(), low, high);
+            let level = self.guess(aim, bounds);
             self.add(level, measure(level)?);
         }
-        Ok(self.guess((wanted.0 * wanted.1).sqrt(), low, high))
+        Ok(self.guess(aim, bounds))
     }
 
     pub fn add(&mut self, level: f64, size: f64) {
-        self.0.retain(|point| point.0 != level);
-        self.0.push((level, size.max(1.0)));
+        let size = size.max(1.0);
+        self.points.retain(|point| point.level != level);
+        self.points.push(Point { level, size });
     }
 
     pub fn size_at(&self, level: f64) -> Option<f64> {
-        self.0
-            .iter()
-            .find(|point| point.0 == level)
-            .map(|point| point.1)
+        let point = self.points.iter().find(|point| point.level == level)?;
+        Some(point.size)
     }
 
-    /// The level between `low` and `high` that is likeliest to give `aim` bytes.
-    pub fn guess(&self, aim: f64, low: f64, high: f64) -> f64 {
-        let points = || {
-            self.0
-                .iter()
-                .filter(|point| (low..=high).contains(&point.0))
-                .map(|&(level, size)| (level, (size / aim).ln()))
-        };
-        let below = points()
-            .filter(|point| point.1 <= 0.0)
-            .min_by(|a, b| a.0.total_cmp(&b.0));
-        let is_before_below = |point: &(f64, f64)| below.is_none_or(|below| point.0 < below.0);
-        let above = points()
-            .filter(|point| point.1 > 0.0)
-            .filter(is_before_below)
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        let level = match (above, below) {
-            // Keeping away from both ends makes progress even across a jump or a plateau.
-            (Some(above), Some(below)) => {
-                above.0 + (below.0 - above.0) * (above.1 / (above.1 - below.1)).clamp(0.08, 0.92)
+    /// The level that is likeliest to give `aim` bytes.
+    pub fn guess(&self, aim: f64, bounds: Bounds) -> f64 {
+        let Bounds { too_large, fitting } = bounds;
+        let is_relevant = |point: &&Point| (too_large..=fitting).contains(&point.level);
+        let points = || self.points.iter().filter(is_relevant);
+        let excess = |point: &Point| (point.size / aim).ln();
+        let by_level = |a: &&Point, b: &&Point| a.level.total_cmp(&b.level);
+        let under = points()
+            .filter(|point| excess(point) <= 0.0)
+            .min_by(by_level);
+        let over = points()
+            .filter(|point| excess(point) > 0.0)
+            .filter(|point| under.is_none_or(|under| point.level < under.level))
+            .max_by(by_level);
+        let level = match (over, under) {
+            (Some(over), Some(under)) => {
+                let part = excess(over) / (excess(over) - excess(under));
+                over.level + (under.level - over.level) * part.clamp(NEAREST, FURTHEST)
             }
             (Some(point), None) | (None, Some(point)) => {
-                // Each miss on the same side lengthens the stride, so that stages the user ruled out are soon crossed.
-                let misses = points().count().saturating_sub(1).min(4) as i32;
-                point.0 - point.1 / USUAL_SLOPE * 1.5_f64.powi(misses)
+                let misses = points().count().saturating_sub(1).min(MOST_COUNTED_MISSES);
+                point.level - excess(point) / USUAL_SLOPE * STRIDE_GROWTH.powi(misses as i32)
             }
-            (None, None) if low < 0.0 => 0.0,
-            (None, None) => (low + high) / 2.0,
+            (None, None) if bounds.admit(0.0) => 0.0,
+            (None, None) => (too_large + fitting) / 2.0,
         };
         let level = level.clamp(0.0, LAST_LEVEL);
-        if low < level && level < high {
-            level
-        } else {
-            (low.max(0.0) + high.min(LAST_LEVEL)) / 2.0
+        if bounds.admit(level) {
+            return level;
         }
+        (too_large.max(0.0) + fitting.min(LAST_LEVEL)) / 2.0
     }
 }

@@ -1,96 +1,155 @@
-//! Outputs are made in a hidden directory beside their place and then renamed, so that a failure or Ctrl-C
-//! leaves an earlier file whole and no litter.
+//! Outputs are made in a hidden directory beside their place and then renamed, so that a failure
+//! or Ctrl-C leaves an earlier file whole and no litter.
 
 use std::fs;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::common::scratch::{Scratch, open_directories};
+use crate::common::scratch::{Scratch, uninterrupted};
 use crate::error::{Error, Result};
 
+const SERIES_DIGITS: usize = 4;
+
+/// What an output is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    File,
+    /// A directory of numbered files.
+    Series {
+        extension: &'static str,
+    },
+}
+
+impl Contents {
+    pub const FRAMES: Self = Self::Series { extension: ".png" };
+
+    fn name(self, index: usize) -> String {
+        match self {
+            Self::File => index.to_string(),
+            Self::Series { extension } => format!("{index:0SERIES_DIGITS$}{extension}"),
+        }
+    }
+
+    /// Whether a file of this name inside the output could be replaced.
+    fn includes(self, name: &str) -> bool {
+        let Self::Series { extension } = self else {
+            return false;
+        };
+        name.strip_suffix(extension).is_some_and(|number| {
+            number.len() >= SERIES_DIGITS && number.bytes().all(|byte| byte.is_ascii_digit())
+        })
+    }
+}
+
+#[derive(Debug)]
 pub struct Staging {
     /// As the user wrote it.
     pub shown: PathBuf,
     /// With links followed, so that a link to the output stays a link.
     target: PathBuf,
-    pub scratch: Scratch,
+    contents: Contents,
+    scratch: Scratch,
 }
 
 impl Staging {
     /// Fails at once if the output could not be written later.
-    pub fn new(path: &Path, is_directory: bool) -> Result<Self> {
-        let target = fs::canonicalize(path)
-            .or_else(|_| std::path::absolute(path))
-            .map_err(Error::writing(path))?;
-        let target: PathBuf = target.components().collect();
-        let refusal = match fs::metadata(&target) {
-            Ok(existing) if existing.is_dir() != is_directory => Some(
-                if is_directory {
-                    io::ErrorKind::NotADirectory
-                } else {
-                    io::ErrorKind::IsADirectory
-                }
-                .into(),
-            ),
-            Ok(existing) if !existing.is_dir() && !existing.is_file() => {
-                Some(io::Error::other("it is not a regular file"))
-            }
-            Ok(existing) if existing.is_file() && existing.permissions().readonly() => {
-                Some(io::Error::other("it is read-only"))
-            }
-            Err(_) if !is_directory && target.parent().is_some_and(|parent| !parent.exists()) => {
-                Some(io::Error::new(
-                    io::ErrorKind::NotFound,
-                    "its directory does not exist",
-                ))
-            }
-            _ => None,
+    pub fn new(path: &Path, contents: Contents) -> Result<Self> {
+        let failed = Error::writing(path);
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+        // Collecting drops a final separator.
+        let target: PathBuf = target.map_err(&failed)?.components().collect();
+        check_replaceable(&target, contents).map_err(&failed)?;
+        let home = match contents {
+            Contents::File => target.parent(),
+            Contents::Series { .. } => target.ancestors().find(|ancestor| ancestor.exists()),
         };
-        let home = if is_directory {
-            target.ancestors().find(|ancestor| ancestor.exists())
-        } else {
-            target.parent()
-        };
-        let scratch = refusal
-            .map_or_else(|| Scratch::new_in(home.unwrap_or(Path::new("."))), Err)
-            .map_err(Error::writing(path))?;
+        let scratch = Scratch::new_in(home.unwrap_or(Path::new("."))).map_err(&failed)?;
         Ok(Self {
             shown: path.to_owned(),
             target,
+            contents,
             scratch,
         })
     }
 
-    pub fn place_file(&self, made: &Path) -> Result<()> {
-        let _not_interrupted = open_directories();
-        if let Ok(earlier) = fs::metadata(&self.target) {
-            fs::set_permissions(made, earlier.permissions())
-                .map_err(Error::writing(&self.shown))?;
+    /// Fails if the output is, or would write over, one of these files.
+    pub fn protect(&self, inputs: &[PathBuf]) -> Result<()> {
+        if !self.target.exists() {
+            return Ok(());
         }
-        fs::rename(made, &self.target).map_err(Error::writing(&self.shown))
+        let is_replaced = |input: &&PathBuf| {
+            let Ok(input) = input.canonicalize() else {
+                return false;
+            };
+            let name = input.file_name().unwrap_or_default().to_string_lossy();
+            let is_inside = input.parent() == Some(&self.target);
+            input == self.target || (is_inside && self.contents.includes(&name))
+        };
+        match inputs.iter().find(is_replaced) {
+            Some(input) => Err(Error::Options(format!(
+                "the output would replace the input {}; choose another with -o",
+                input.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
-    /// Moves `count` numbered files from the directory `made` into the output directory.
-    /// Gives a warning if it holds further ones, which are not ours to delete.
-    pub fn place_series(
-        &self,
-        made: &Path,
-        count: usize,
-        name: impl Fn(usize) -> String,
-    ) -> Result<Option<String>> {
-        let _not_interrupted = open_directories();
-        let failed = Error::writing(&self.shown);
-        fs::create_dir_all(&self.target).map_err(&failed)?;
-        (0..count)
-            .try_for_each(|index| fs::rename(made.join(name(index)), self.target.join(name(index))))
-            .map_err(&failed)?;
-        let stale = || {
+    pub fn temp_dir(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// Where the n-th file of a series, or the n-th try at a file, is made.
+    pub fn draft(&self, index: usize) -> PathBuf {
+        self.temp_dir().join(self.contents.name(index))
+    }
+
+    pub fn place_file(&self, draft: usize) -> Result<()> {
+        let draft = self.draft(draft);
+        let place = || {
+            if let Ok(earlier) = fs::metadata(&self.target) {
+                fs::set_permissions(&draft, earlier.permissions())?;
+            }
+            fs::rename(&draft, &self.target)
+        };
+        uninterrupted(place).map_err(Error::writing(&self.shown))
+    }
+
+    /// Moves `count` drafts into the output directory. Gives a warning if it holds further files of
+    /// the series, which are not ours to delete.
+    pub fn place_series(&self, count: usize) -> Result<Option<String>> {
+        let placed = |index: usize| self.target.join(self.contents.name(index));
+        let place = || {
+            fs::create_dir_all(&self.target)?;
+            (0..count).try_for_each(|index| fs::rename(self.draft(index), placed(index)))
+        };
+        uninterrupted(place).map_err(Error::writing(&self.shown))?;
+        Ok(placed(count).exists().then(|| {
             format!(
                 "{} also holds {} and on, from earlier; delete them before you use the series",
                 self.shown.display(),
-                name(count)
+                self.contents.name(count)
             )
-        };
-        Ok(self.target.join(name(count)).exists().then(stale))
+        }))
+    }
+}
+
+fn check_replaceable(target: &Path, contents: Contents) -> io::Result<()> {
+    let wants_file = contents == Contents::File;
+    let Ok(existing) = fs::metadata(target) else {
+        if wants_file && target.parent().is_some_and(|parent| !parent.exists()) {
+            return Err(io::Error::new(
+                ErrorKind::NotFound,
+                "its directory does not exist",
+            ));
+        }
+        return Ok(());
+    };
+    match (existing.is_dir(), wants_file) {
+        (true, true) => Err(ErrorKind::IsADirectory.into()),
+        (true, false) => Ok(()),
+        (false, false) => Err(ErrorKind::NotADirectory.into()),
+        _ if !existing.is_file() => Err(io::Error::other("it is not a regular file")),
+        _ if existing.permissions().readonly() => Err(io::Error::other("it is read-only")),
+        _ => Ok(()),
     }
 }

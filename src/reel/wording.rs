@@ -1,163 +1,178 @@
 //! The clip's words: its heading, captions and alternative text.
 
-use super::clip::Clip;
+use super::Extent;
 use crate::analysis::{Change, Profile};
 use crate::common::printable::printable;
 use crate::common::units;
-use crate::options::{Options, Style};
+use crate::options::Options;
+use crate::plan::{Brief, Medium};
 use crate::recording::{Clock, Selection};
-use crate::scene::Caption;
+use crate::scene::{Caption, Heading};
 
-/// `dedupeScan 0% → 36%`
-pub fn describe_change(profile: &Profile, change: &Change) -> String {
-    let label = &profile.functions[change.function as usize].label;
-    // The figures are the point, so a long name must not push them out of the picture.
-    let kept = label.floor_char_boundary(48);
-    let ellipsis = if kept < label.len() { "…" } else { "" };
-    format!(
-        "{}{ellipsis} {} → {}",
-        &label[..kept],
-        units::percent(change.before),
-        units::percent(change.after)
-    )
+/// The alternative text names one of this many hottest functions.
+const HOTTEST: usize = 8;
+
+pub struct Words {
+    pub heading: Heading,
+    /// In the order of time.
+    pub captions: Vec<Caption>,
+    pub warnings: Vec<String>,
+    about_still: String,
+    about_clip: String,
 }
 
-pub fn captions(
+impl Words {
+    pub fn new(
+        brief: &Brief,
+        selection: &Selection<'_>,
+        extent: Extent,
+        profile: &Profile,
+    ) -> Self {
+        let mut warnings = Vec::new();
+        let captions = captions(&brief.options, selection, profile, &mut warnings);
+        let subject = main_thread(selection);
+        let extent = describe_extent(selection, extent);
+        let about = describe_graph(brief, subject, &extent, profile);
+        let events: String = captions
+            .iter()
+            .map(|caption| tell(caption, selection))
+            .collect();
+        Self {
+            heading: heading(brief, subject, extent),
+            captions,
+            warnings,
+            about_still: format!("A {about}"),
+            about_clip: format!("An animated {about}{events}"),
+        }
+    }
+
+    pub fn alt_text(&self, medium: Medium) -> &str {
+        if medium.is_still {
+            &self.about_still
+        } else {
+            &self.about_clip
+        }
+    }
+}
+
+fn captions(
+    options: &Options,
     selection: &Selection<'_>,
     profile: &Profile,
-    options: &Options,
     warnings: &mut Vec<String>,
 ) -> Vec<Caption> {
     let found = |change: &Change| Caption {
-        text: describe_change(profile, change),
+        text: profile.describe(change),
         start: change.start,
         end: change.end,
         function: Some(change.function),
     };
     let mut captions: Vec<Caption> = profile.changes.iter().map(found).collect();
-    let (first, last) = (
-        selection.seconds(selection.range.0),
-        selection.seconds(selection.range.1),
-    );
+    let (first, last) = selection.range;
+    let (first, last) = (selection.seconds(first), selection.seconds(last));
     for (time, text) in &options.view.captions {
-        let (start, text) = (time.as_secs_f64(), printable(text).into_owned());
-        if start > last || options.samples.from.is_some_and(|from| *time < from) {
+        let start = time.as_secs_f64();
+        let text = printable(text).into_owned();
+        if start > last || Some(*time) < options.samples.from {
             warnings.push(format!(
-                "the caption '{text}' is outside the clip's {first:.2} s to {last:.2} s, and is left out"
+                "the caption '{text}' is outside the clip's {first:.2} s to {last:.2} s, \
+                 and is left out"
             ));
-        } else {
-            captions.push(Caption {
-                text,
-                start,
-                end: start,
-                function: None,
-            });
+            continue;
         }
+        captions.push(Caption {
+            text,
+            start,
+            end: start,
+            function: None,
+        });
     }
     captions.sort_by(|a, b| a.start.total_cmp(&b.start));
     captions
 }
 
-impl Clip<'_> {
-    /// The main thread's name, if one has most samples. File names are not used: the same samples give the same picture.
-    fn subject(&self) -> Option<&str> {
-        let total = self.selection.count();
-        self.selection
-            .threads()
-            .first()
-            .filter(|(name, count)| !name.is_empty() && *count > total / 2.0)
-            .map(|thread| thread.0)
-    }
+/// The name of the thread that has most samples, if one does. File names are not used: the same
+/// samples give the same picture.
+fn main_thread<'a>(selection: &Selection<'a>) -> Option<&'a str> {
+    let &(name, samples) = selection.threads().first()?;
+    (!name.is_empty() && samples > selection.count() / 2.0).then_some(name)
+}
 
-    /// `937 cpu-clock samples over 15.3 s`
-    fn extent(&self) -> String {
-        let event = self
-            .selection
-            .event
-            .name
-            .split([':', '/'])
-            .rfind(|part| part.len() > 3)
-            .unwrap_or(&self.selection.event.name);
-        let samples = units::counted(self.samples, format!("{event} sample").trim_start());
-        let duration = self.selection.duration();
-        match self.selection.recording.clock {
-            Clock::Timestamps if self.is_split => units::seconds(duration, duration),
-            Clock::Timestamps => format!("{samples} over {}", units::seconds(duration, duration)),
-            Clock::Profiles(count) if count > 1 => format!("{samples} in {count} profiles"),
-            _ => samples,
-        }
+/// `937 cpu-clock samples over 15.3 s`
+fn describe_extent(selection: &Selection<'_>, extent: Extent) -> String {
+    /// Shorter parts of an event's name are its modifiers.
+    const SHORTEST_NAME: usize = 4;
+    let event = &selection.event.name;
+    let name = event
+        .split([':', '/'])
+        .rfind(|part| part.len() >= SHORTEST_NAME);
+    let noun = format!("{} sample", name.unwrap_or(event));
+    let samples = units::counted(extent.samples, noun.trim_start());
+    let duration = units::seconds(selection.duration(), selection.duration());
+    match selection.recording.clock {
+        Clock::Timestamps if extent.is_split => duration,
+        Clock::Timestamps => format!("{samples} over {duration}"),
+        Clock::Profiles(count @ 2..) => format!("{samples} in {count} profiles"),
+        Clock::Profiles(_) | Clock::SampleOrder => samples,
     }
+}
 
-    /// The title and the subtitle.
-    pub fn heading(&self) -> (String, String) {
-        let Options { picture, view, .. } = self.options;
-        let kind = match (view.flamechart, view.reverse, view.diff.is_some()) {
-            (true, ..) => "flame chart",
-            (_, true, _) => "hot functions and their callers",
-            (.., true) => "differential flamegraph",
-            _ => "flamegraph",
-        };
-        let default_title = || {
-            self.subject().map_or_else(
-                || kind[..1].to_uppercase() + &kind[1..],
-                |subject| format!("{subject}: {kind}"),
-            )
-        };
-        let is_blog = self.style == Style::Blog;
-        let title = picture
-            .title
-            .clone()
-            .or_else(|| is_blog.then(default_title));
-        (
-            title.unwrap_or_default(),
-            picture
-                .subtitle
-                .clone()
-                .or_else(|| is_blog.then(|| self.extent()))
-                .unwrap_or_default(),
-        )
+fn heading(brief: &Brief, subject: Option<&str>, extent: String) -> Heading {
+    let Options { picture, view, .. } = &brief.options;
+    let kind = if view.flamechart {
+        "flame chart"
+    } else if view.reverse {
+        "hot functions and their callers"
+    } else if view.diff.is_some() {
+        "differential flamegraph"
+    } else {
+        "flamegraph"
+    };
+    let title = match subject {
+        Some(subject) => format!("{subject}: {kind}"),
+        None => kind[..1].to_uppercase() + &kind[1..],
+    };
+    let choose = |given: &Option<String>, default: String| match given {
+        Some(given) => given.clone(),
+        None if brief.style.explains => default,
+        None => String::new(),
+    };
+    Heading {
+        title: choose(&picture.title, title),
+        subtitle: choose(&picture.subtitle, extent),
     }
+}
 
-    pub fn alt_text(&self, is_animated: bool) -> String {
-        let graph = if self.options.view.flamechart {
-            "flame chart"
-        } else {
-            "flamegraph"
-        };
-        let mut text = format!("{} {graph}", if is_animated { "An animated" } else { "A" });
-        text.extend(self.subject().map(|subject| format!(" of {subject}")));
-        if self.style == Style::Fire {
-            text.push_str(", drawn as a fire");
-        }
-        text += &format!(": {}.", self.extent());
-        if let Some((function, share)) = self
-            .profile
-            .hottest(8)
-            .into_iter()
-            .find(|(function, _)| !function.opaque)
-        {
-            text += &format!(
-                " The hottest named function is {} ({}).",
-                function.label,
-                units::percent(share)
-            );
-        }
-        for caption in self.captions.iter().filter(|_| is_animated) {
-            let when = units::seconds(caption.start, self.selection.duration());
-            let opening = if self.selection.recording.clock == Clock::Timestamps {
-                format!("At {when}")
-            } else {
-                "Then".into()
-            };
-            text += &format!(
-                " {opening}: {}.",
-                if caption.function.is_some() {
-                    caption.text.replace('→', "to")
-                } else {
-                    caption.text.clone()
-                }
-            );
-        }
-        text
+fn describe_graph(brief: &Brief, subject: Option<&str>, extent: &str, profile: &Profile) -> String {
+    let graph = if brief.options.view.flamechart {
+        "flame chart"
+    } else {
+        "flamegraph"
+    };
+    let of = subject
+        .map(|subject| format!(" of {subject}"))
+        .unwrap_or_default();
+    let mut text = format!("{graph}{of}{}: {extent}.", brief.style.description);
+    let mut hottest = profile.hottest(HOTTEST).into_iter();
+    if let Some((function, share)) = hottest.find(|(function, _)| !function.opaque) {
+        let share = units::percent(share);
+        text += &format!(
+            " The hottest named function is {} ({share}).",
+            function.label
+        );
     }
+    text
+}
+
+/// A caption as a sentence to be read aloud.
+fn tell(caption: &Caption, selection: &Selection<'_>) -> String {
+    let when = match selection.recording.clock {
+        Clock::Timestamps => format!("At {}", units::seconds(caption.start, selection.duration())),
+        Clock::SampleOrder | Clock::Profiles(_) => "Then".to_owned(),
+    };
+    let what = match caption.function {
+        Some(_) => caption.text.replace('→', "to"),
+        None => caption.text.clone(),
+    };
+    format!(" {when}: {what}.")
 }

@@ -2,13 +2,14 @@
 
 use foldhash::HashMap;
 
+use super::{Rect, Text, Typeface, palette};
 use crate::analysis::{NodeId, Profile};
-use crate::scene::typeface::Typeface;
+use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Label {
     /// Pixels from the graph's left edge.
-    pub x: i16,
+    x: i16,
     width: i16,
     wording: Wording,
 }
@@ -26,8 +27,18 @@ enum Wording {
     Cut(u8),
 }
 
+const UNCUT: [Wording; 3] = [Wording::Counted, Wording::Whole, Wording::Member];
+
+#[derive(Clone, Copy)]
+struct Choice {
+    wording: Wording,
+    width: i32,
+}
+
 /// A name cut to fewer characters than this tells nothing.
 const FEWEST_CHARACTERS: i32 = 7;
+/// No box is wide enough for more.
+const LONGEST_LABEL_BYTES: usize = 1024;
 
 pub struct Labeller<'a> {
     profile: &'a Profile,
@@ -35,9 +46,9 @@ pub struct Labeller<'a> {
     size: f32,
     /// Raw labels are never reworded.
     raw: bool,
+    /// The width of a usual character.
     character: i32,
-    /// The widths of each node's uncut wordings.
-    widths: HashMap<NodeId, [i32; 3]>,
+    uncut: HashMap<NodeId, [Choice; 3]>,
 }
 
 impl<'a> Labeller<'a> {
@@ -48,43 +59,41 @@ impl<'a> Labeller<'a> {
             size,
             raw,
             character: typeface.advance('n', size).max(1),
-            widths: HashMap::default(),
+            uncut: HashMap::default(),
         }
     }
 
-    pub fn text(&self, node: NodeId, label: Label) -> String {
-        self.worded(node, label.wording)
+    /// The label on a box's `face`. Its place counts from `origin`.
+    pub fn text(&self, node: NodeId, label: Label, origin: i32, face: Rect, ground: Rgb) -> Text {
+        Text {
+            x: origin + i32::from(label.x),
+            y: face.y,
+            height: face.height,
+            size: self.size,
+            content: self.worded(node, label.wording),
+            ink: palette::ink_on(ground),
+            ground,
+        }
     }
 
     fn worded(&self, node: NodeId, wording: Wording) -> String {
         let function = self.profile.function(node);
-        let whole = self
-            .typeface
-            .drawable(&function.label[..function.label.floor_char_boundary(1024)]);
-        let member = || {
-            let is_path = !self.raw && !whole.contains(['(', '[', ' ']) && function.layer() > 0;
-            whole
-                .rsplit([':', '.'])
-                .next()
-                .filter(|member| {
-                    is_path && member.len() > 2 && !member.starts_with(|c: char| c.is_ascii_digit())
-                })
-                .unwrap_or(&whole)
-        };
+        let kept = function.label.floor_char_boundary(LONGEST_LABEL_BYTES);
+        let whole = self.typeface.drawable(&function.label[..kept]);
+        let is_path = !self.raw && function.layer() > 0;
+        let member = member_of(&whole).filter(|_| is_path).unwrap_or(&whole);
         match (wording, self.profile.nodes[node as usize].folded) {
             (Wording::Counted, 0) | (Wording::Whole, _) => whole,
             (Wording::Counted, folded) => format!("{whole} +{folded}"),
-            (Wording::Member, _) => member().to_owned(),
+            (Wording::Member, _) => member.to_owned(),
             (Wording::Cut(bytes), _) => {
-                format!(
-                    "{}…",
-                    &member()[..member().floor_char_boundary(bytes.into())]
-                )
+                format!("{}…", &member[..member.floor_char_boundary(bytes.into())])
             }
         }
     }
 
-    /// The label for a box from `left` to `right`: the one before, if that still fits and is not much too short.
+    /// The label for a box from `left` to `right`: the one before, if that still fits and is not
+    /// much too short.
     pub fn place(
         &mut self,
         node: NodeId,
@@ -93,70 +102,85 @@ impl<'a> Labeller<'a> {
         before: Option<Label>,
     ) -> Option<Label> {
         let inset = (self.character / 3).max(1) as i16;
-        let (left, right) = (left + inset, right - inset - 1);
+        let left = left + inset;
+        let right = right - inset - 1;
         let room = i32::from(right - left);
         if room < 2 * self.character {
             return None;
         }
-        // In a box that has grown far around it, a label left at one end would seem to belong to the neighbour.
-        let margin =
-            ((room - 4 * before.map_or(0, |label| i32::from(label.width))) / 5).max(0) as i16;
-        let kept = before
-            .filter(|label| label.x >= left + margin && label.x + label.width <= right - margin);
+        let kept = before.filter(|label| label.belongs_between(left, right));
         // A new label leaves slack, so that the next small move does not displace it.
-        let slack = if kept.is_some() {
-            2 * self.character + room / 8
-        } else {
-            self.character / 2 + room / 12
+        let slack = match kept {
+            Some(_) => 2 * self.character + room / 8,
+            None => self.character / 2 + room / 12,
         };
         let best = self.best_within(node, room - slack);
-        let is_better = |&(wording, width): &(Wording, i32)| {
-            kept.is_none_or(|kept| {
-                width > i32::from(kept.width)
-                    && (wording != Wording::Member || matches!(kept.wording, Wording::Cut(_)))
-            })
+        let choice = match kept {
+            Some(kept) => best.filter(|best| best.improves_on(kept)),
+            None => {
+                let displaced = before.map(Label::choice);
+                let displaced = displaced.filter(|old| old.width + self.character <= room);
+                best.into_iter()
+                    .chain(displaced)
+                    .max_by_key(|choice| choice.width)
+            }
         };
-        let displaced = before
-            .filter(|label| kept.is_none() && i32::from(label.width) + self.character <= room);
-        let displaced = displaced.map(|label| (label.wording, i32::from(label.width)));
-        let Some((wording, width)) = best
-            .filter(is_better)
-            .into_iter()
-            .chain(displaced)
-            .max_by_key(|option| option.1)
-        else {
-            return kept;
+        let centred = |choice: Choice| Label {
+            x: left + ((room - choice.width) / 2) as i16,
+            width: choice.width as i16,
+            wording: choice.wording,
         };
-        Some(Label {
-            x: left + ((room - width) / 2) as i16,
-            width: width as i16,
-            wording,
-        })
+        choice.map(centred).or(kept)
     }
 
-    fn best_within(&mut self, node: NodeId, room: i32) -> Option<(Wording, i32)> {
-        const UNCUT: [Wording; 3] = [Wording::Counted, Wording::Whole, Wording::Member];
-        let widths = self.widths.get(&node).copied().unwrap_or_else(|| {
-            UNCUT.map(|wording| self.typeface.width(&self.worded(node, wording), self.size))
-        });
-        self.widths.insert(node, widths);
-        UNCUT
+    fn measured(&self, node: NodeId, wording: Wording) -> Choice {
+        let width = self.typeface.width(&self.worded(node, wording), self.size);
+        Choice { wording, width }
+    }
+
+    fn best_within(&mut self, node: NodeId, room: i32) -> Option<Choice> {
+        if !self.uncut.contains_key(&node) {
+            let choices = UNCUT.map(|wording| self.measured(node, wording));
+            self.uncut.insert(node, choices);
+        }
+        let uncut = self.uncut[&node]
             .into_iter()
-            .zip(widths)
-            .find(|&(_, width)| width <= room)
-            .or_else(|| {
-                (room >= FEWEST_CHARACTERS * self.character).then(|| {
-                    let bytes = self.typeface.prefix_within(
-                        &self.worded(node, Wording::Member),
-                        self.size,
-                        room,
-                    );
-                    let wording = Wording::Cut(bytes.min(255) as u8);
-                    (
-                        wording,
-                        self.typeface.width(&self.worded(node, wording), self.size),
-                    )
-                })
-            })
+            .find(|choice| choice.width <= room);
+        if uncut.is_some() || room < FEWEST_CHARACTERS * self.character {
+            return uncut;
+        }
+        let member = self.worded(node, Wording::Member);
+        let bytes = self.typeface.prefix_within(&member, self.size, room);
+        Some(self.measured(node, Wording::Cut(bytes.try_into().unwrap_or(u8::MAX))))
+    }
+}
+
+/// `addRow` of `Insert.addRow`.
+fn member_of(label: &str) -> Option<&str> {
+    let member = label.rsplit([':', '.']).next()?;
+    let is_word = member.len() > 2 && !member.starts_with(|c: char| c.is_ascii_digit());
+    (is_word && !label.contains(['(', '[', ' '])).then_some(member)
+}
+
+impl Label {
+    fn choice(self) -> Choice {
+        Choice {
+            wording: self.wording,
+            width: self.width.into(),
+        }
+    }
+
+    /// In a box that has grown far around it, a label at one end would seem to be the neighbour's.
+    fn belongs_between(self, left: i16, right: i16) -> bool {
+        let spare = i32::from(right - left) - 4 * i32::from(self.width);
+        let margin = (spare / 5).max(0) as i16;
+        self.x >= left + margin && self.x + self.width <= right - margin
+    }
+}
+
+impl Choice {
+    fn improves_on(self, label: Label) -> bool {
+        let says_more = self.wording != Wording::Member || matches!(label.wording, Wording::Cut(_));
+        says_more && self.width > i32::from(label.width)
     }
 }

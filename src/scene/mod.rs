@@ -6,125 +6,25 @@ mod chrome;
 mod fire;
 mod labels;
 mod layout;
+mod moment;
 mod palette;
+mod panel;
+mod regions;
+mod shapes;
 mod spec;
-mod stage;
 mod storyboard;
 #[cfg(test)]
 mod tests;
 pub mod typeface;
 
 pub use self::captions::Caption;
-pub use self::palette::{Inks, heat};
-pub use self::spec::{Baseline, SceneSpec};
-pub use self::stage::{CELL_HEIGHT, fireplace_camera};
+pub use self::moment::{Moment, View};
+pub use self::palette::Inks;
+#[cfg(feature = "cli")]
+pub use self::palette::heat;
+pub use self::panel::Graph;
+pub use self::regions::Camera;
+pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
+pub use self::spec::{Baseline, Heading, Look, Metrics, Placement, SceneSpec, Stripe};
 pub use self::storyboard::Storyboard;
-use crate::common::color::Rgb;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rect {
-    pub x: i32,
-    pub y: i32,
-    pub width: i32,
-    pub height: i32,
-}
-
-impl Rect {
-    pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
-        Self {
-            x,
-            y,
-            width,
-            height,
-        }
-    }
-
-    pub const fn right(self) -> i32 {
-        self.x + self.width
-    }
-
-    pub const fn bottom(self) -> i32 {
-        self.y + self.height
-    }
-}
-
-pub type Point = [f32; 2];
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
-    /// A box on whole pixels.
-    Block(Rect),
-    /// A box in a flame: a cubic curve up its left side, and another down its right.
-    Brick([Point; 8]),
-    /// A tongue of flame: the control points from the left foot over the tip to the right foot.
-    Tongue([Point; 9]),
-}
-
-/// What a shape is, in drawing order. With an id, it names the same shape in every scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Ember,
-    Flame,
-    Joint,
-    Bar,
-    Lick,
-    CutMark,
-    Spark,
-    /// From here on, shapes are in front of the grate.
-    Plate,
-    Load,
-    Marker,
-    Tick,
-}
-
-impl Role {
-    /// Whether the order among its shapes does not matter.
-    pub fn is_side_by_side(self) -> bool {
-        matches!(self, Self::Bar | Self::Load | Self::Spark)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shape {
-    pub role: Role,
-    pub id: u32,
-    pub fill: Rgb,
-    pub form: Form,
-}
-
-impl Shape {
-    pub const fn block(role: Role, id: u32, fill: Rgb, rect: Rect) -> Self {
-        Self {
-            role,
-            id,
-            fill,
-            form: Form::Block(rect),
-        }
-    }
-}
-
-/// One line of text, centred vertically between `y` and `y + height`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Text {
-    pub x: i32,
-    pub y: i32,
-    pub height: i32,
-    pub size: f32,
-    pub content: String,
-    pub ink: Rgb,
-    /// The colour that it stands on.
-    pub ground: Rgb,
-}
-
-impl Text {
-    pub fn baseline(&self) -> i32 {
-        self.y + ((self.height as f32 + self.size * 0.68) / 2.0).round() as i32
-    }
-}
-
-/// Text is drawn over all shapes.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scene {
-    pub shapes: Vec<Shape>,
-    pub texts: Vec<Text>,
-}
+pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Ruler, Typeface};

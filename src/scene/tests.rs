@@ -2,95 +2,96 @@
 
 use std::time::Duration;
 
-use super::{Form, Rect, Role, Scene};
-use crate::analysis::widths_at;
+use super::{Form, Graph, Moment, Rect, Role, Scene, Storyboard, View, layout};
+use crate::analysis::{NodeId, widths_at};
 use crate::options::{Options, Scale, Style};
-use crate::plan::{Format, Plan, Reduction, Rules};
+use crate::plan::{Format, Reduction, Rules};
 use crate::raster::Animation;
 use crate::recording::Recording;
-use crate::reel::clip::Clip;
+use crate::reel::Reel;
 
 /// Bursts of different work, with pauses, recursion and pass-through frames.
 fn random_recording(random: &mut fastrand::Rng) -> Recording {
-    let (mut recording, mut time) = (Recording::new(), 0);
+    let mut recording = Recording::new();
+    let mut millis = 0;
     for _ in 0..random.usize(2..8) {
         let names = random.u8(1..9);
         for _ in 0..random.usize(5..150) {
             let stack: Vec<String> = (0..random.usize(0..9))
                 .map(|depth| {
-                    format!(
-                        "function_{}",
-                        if depth % 3 == 1 {
-                            9
-                        } else {
-                            random.u8(..names)
-                        }
-                    )
+                    if depth % 3 == 1 {
+                        9
+                    } else {
+                        random.u8(..names)
+                    }
                 })
+                .map(|number| format!("function_{number}"))
                 .collect();
-            time += random.u64(..10);
+            millis += random.u64(..10);
+            let weight = f64::from(random.u8(1..5));
             recording
-                .add_sample(
-                    Duration::from_millis(time),
-                    &stack,
-                    f64::from(random.u8(1..5)),
-                )
+                .add_sample(Duration::from_millis(millis), &stack, weight)
                 .unwrap();
         }
-        time += random.u64(..2) * 400;
+        millis += random.u64(..2) * 400;
     }
     recording
 }
 
-fn for_random_clips(check: impl Fn(&Animation<'_>)) {
+fn blog() -> Options {
+    let mut options = Options::default();
+    options.picture.style = Some(Style::Blog);
+    options
+}
+
+fn for_random_clips(mut check: impl FnMut(&Reel<'_>, &Animation<'_>)) {
     for seed in 0..60 {
-        let (mut random, mut options) = (fastrand::Rng::with_seed(seed), Options::default());
+        let mut random = fastrand::Rng::with_seed(seed);
         let recording = random_recording(&mut random);
-        (
-            options.picture.style,
-            options.picture.raw,
-            options.view.reverse,
-        ) = (Some(Style::Blog), random.u8(..4) == 0, random.u8(..4) == 0);
-        (options.windows.count, options.motion.tween) =
-            (Some(random.usize(2..12)), Some(random.usize(1..7)));
-        (options.windows.smooth, options.windows.scale) = (
-            random.bool().then_some(0.0),
-            random.bool().then_some(Scale::Load),
-        );
-        let clip = Clip::new(&recording, &options).unwrap();
-        let plan = Plan::new(
-            &clip,
-            Format::Gif,
-            &Rules::ANY,
-            Reduction::at(random.f64() * f64::from(random.u8(..2))),
-        )
-        .unwrap();
-        check(&Animation::new(&clip, &plan).unwrap());
+        let mut options = blog();
+        options.picture.raw = random.u8(..4) == 0;
+        options.view.reverse = random.u8(..4) == 0;
+        options.windows.count = Some(random.usize(2..12));
+        options.motion.tween = Some(random.usize(1..7));
+        options.windows.smooth = random.bool().then_some(0.0);
+        options.windows.scale = random.bool().then_some(Scale::Load);
+        let reel = Reel::new(&recording, &options).unwrap();
+        let reduction = Reduction::at(random.f64() * f64::from(random.u8(..2)));
+        let plan = reel
+            .plan(Format::Gif.medium(), &Rules::ANY, reduction)
+            .unwrap();
+        check(&reel, &reel.animate(&plan).unwrap());
     }
 }
 
-fn bars(scene: &Scene) -> Vec<(u32, Rect)> {
-    let bars = scene.shapes.iter().filter(|shape| shape.role == Role::Bar);
-    bars.filter_map(|shape| {
-        if let Form::Block(rect) = shape.form {
-            Some((shape.id, rect))
-        } else {
-            None
-        }
-    })
-    .collect()
+#[derive(Clone, Copy, Debug)]
+struct Drawn {
+    node: NodeId,
+    rect: Rect,
+}
+
+fn bars(scene: &Scene) -> Vec<Drawn> {
+    let drawn = scene
+        .shapes
+        .iter()
+        .filter_map(|shape| match (shape.role, shape.form) {
+            (Role::Bar, Form::Block(rect)) => Some(Drawn {
+                node: shape.id,
+                rect,
+            }),
+            _ => None,
+        });
+    drawn.collect()
 }
 
 #[test]
 fn windows_conserve_samples_and_weight() {
-    for_random_clips(|animation| {
-        let windows = &animation.storyboard.windows;
-        assert_eq!(
-            windows.iter().map(|window| window.samples).sum::<f64>(),
-            animation.clip.samples
-        );
+    for_random_clips(|reel, animation| {
+        let windows = animation.storyboard.windows();
+        let samples: f64 = windows.iter().map(|window| window.samples).sum();
+        assert_eq!(samples, reel.graph(Vec::new()).selection.count());
         for window in windows {
-            let shares: f32 = window.shares.iter().map(|entry| entry.1).sum();
+            let shares: f32 = window.shares.iter().map(|&(_, share)| share).sum();
             assert!(
                 (shares - f32::from(window.samples > 0.0)).abs() < 1e-4,
                 "{shares}"
@@ -101,44 +102,37 @@ fn windows_conserve_samples_and_weight() {
 
 #[test]
 fn children_stay_inside_their_parents_at_every_position() {
-    for_random_clips(|animation| {
-        let (nodes, windows) = (&animation.clip.profile.nodes, &animation.storyboard.windows);
-        for index in 0..animation.storyboard.scene_count() {
-            let widths = widths_at(windows, nodes, animation.storyboard.moment(index).0);
+    for_random_clips(|reel, animation| {
+        let nodes = &reel.graph(Vec::new()).profile.nodes;
+        let parent_of = |node: NodeId| nodes[node as usize].parent;
+        for (index, moment) in animation.storyboard.moments().iter().enumerate() {
+            let widths = widths_at(animation.storyboard.windows(), nodes, moment.position);
             for spans in [
-                super::layout::left_aligned(&widths, nodes),
-                super::layout::centred(&widths, nodes),
+                layout::left_aligned(&widths, nodes),
+                layout::centred(&widths, nodes),
             ] {
                 for span in spans.iter().skip(1) {
                     let parent = spans
                         .iter()
-                        .find(|other| other.node == nodes[span.node as usize].parent)
+                        .find(|other| other.node == parent_of(span.node))
                         .unwrap();
-                    assert!(
-                        span.left >= parent.left - 1e-9
-                            && span.right <= parent.right + 1e-9
-                            && parent.right <= 1.0 + 1e-9
-                    );
+                    assert!(span.left >= parent.left - 1e-9 && span.right <= parent.right + 1e-9);
+                    assert!(parent.right <= 1.0 + 1e-9);
                 }
             }
             let bars = bars(&animation.scene(index));
-            for (at, &(node, rect)) in bars.iter().enumerate().skip(1) {
-                let (_, parent) = bars
+            for (at, &Drawn { node, rect }) in bars.iter().enumerate().skip(1) {
+                let parent = bars
                     .iter()
-                    .find(|other| other.0 == nodes[node as usize].parent)
-                    .unwrap();
+                    .find(|other| other.node == parent_of(node))
+                    .unwrap()
+                    .rect;
                 // A box of one pixel has no gap after it.
-                assert!(
-                    rect.x >= parent.x
-                        && rect.right() <= parent.right() + i32::from(rect.width == 1)
-                        && rect.bottom() <= parent.y
-                );
-                assert!(
-                    bars[..at]
-                        .iter()
-                        .all(|(_, other)| other.y != rect.y || other.right() <= rect.x),
-                    "siblings overlap"
-                );
+                let right = parent.right() + i32::from(rect.width == 1);
+                assert!(rect.x >= parent.x && rect.right() <= right && rect.bottom() <= parent.y);
+                let is_clear =
+                    |other: &Drawn| other.rect.y != rect.y || other.rect.right() <= rect.x;
+                assert!(bars[..at].iter().all(is_clear), "siblings overlap");
             }
         }
     });
@@ -146,19 +140,17 @@ fn children_stay_inside_their_parents_at_every_position() {
 
 #[test]
 fn drawn_widths_stay_within_the_damping_of_the_true_ones() {
-    for_random_clips(|animation| {
+    for_random_clips(|reel, animation| {
         let storyboard = &animation.storyboard;
-        for index in 0..storyboard.scene_count() {
-            let widths = widths_at(
-                &storyboard.windows,
-                &animation.clip.profile.nodes,
-                storyboard.moment(index).0,
-            );
-            for (node, rect) in bars(&animation.scene(index)) {
-                let exact = widths.iter().find(|entry| entry.0 == node).unwrap().1 * 924.0;
+        let nodes = &reel.graph(Vec::new()).profile.nodes;
+        let tolerance = 2.0 * f64::from(storyboard.spec().damping) + 3.0;
+        for (index, moment) in storyboard.moments().iter().enumerate() {
+            let widths = widths_at(storyboard.windows(), nodes, moment.position);
+            for Drawn { node, rect } in bars(&animation.scene(index)) {
+                let (_, share) = widths.iter().find(|&&(other, _)| other == node).unwrap();
+                let exact = share * 924.0;
                 assert!(
-                    (f64::from(rect.width + 1) - exact).abs()
-                        <= 2.0 * f64::from(storyboard.spec.damping) + 3.0,
+                    (f64::from(rect.width + 1) - exact).abs() <= tolerance,
                     "{rect:?} for {exact}"
                 );
             }
@@ -168,86 +160,117 @@ fn drawn_widths_stay_within_the_damping_of_the_true_ones() {
 
 #[test]
 fn labels_stay_inside_their_boxes_and_mostly_still() {
-    let (moved, kept) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    for_random_clips(|animation| {
-        let mut before: Vec<(u32, Rect, i32)> = Vec::new();
-        for scene in (0..animation.storyboard.scene_count()).map(|index| animation.scene(index)) {
+    let (mut moved, mut kept) = (0, 0);
+    for_random_clips(|_, animation| {
+        let typeface = animation.storyboard.typeface();
+        let mut before: Vec<(Drawn, i32)> = Vec::new();
+        for scene in (0..animation.scene_count()).map(|index| animation.scene(index)) {
             let bars = bars(&scene);
-            let labelled = scene
+            let mut now = Vec::new();
+            for text in scene
                 .texts
                 .iter()
-                .filter(|text| bars.iter().any(|bar| bar.1.y == text.y))
-                .map(|text| {
-                    let right = text.x + animation.clip.typeface.width(&text.content, text.size);
-                    let (node, rect) = bars
-                        .iter()
-                        .find(|(_, rect)| {
-                            rect.y == text.y && rect.x <= text.x && right <= rect.right()
-                        })
-                        .unwrap();
-                    (*node, *rect, text.x)
-                });
-            let now: Vec<_> = labelled.collect();
-            for (old, new) in before
-                .iter()
-                .flat_map(|old| now.iter().map(move |new| (old, new)))
+                .filter(|text| bars.iter().any(|bar| bar.rect.y == text.y))
             {
-                if old.0 == new.0
-                    && (1..8).contains(&old.1.x.abs_diff(new.1.x))
-                    && old.1.width.abs_diff(new.1.width) < 8
-                {
-                    (if old.2 == new.2 { &kept } else { &moved }).update(|count| count + 1);
+                let right = text.x + typeface.width(&text.content, text.size);
+                let holds = |bar: &&Drawn| {
+                    bar.rect.y == text.y && bar.rect.x <= text.x && right <= bar.rect.right()
+                };
+                now.push((*bars.iter().find(holds).unwrap(), text.x));
+            }
+            for (old, old_x) in &before {
+                let Some((new, new_x)) = now.iter().find(|(new, _)| new.node == old.node) else {
+                    continue;
+                };
+                let has_shifted = (1..8).contains(&old.rect.x.abs_diff(new.rect.x));
+                if has_shifted && old.rect.width.abs_diff(new.rect.width) < 8 {
+                    kept += u32::from(old_x == new_x);
+                    moved += u32::from(old_x != new_x);
                 }
             }
             before = now;
         }
     });
     assert!(
-        kept.get() > 2 * moved.get() && kept.get() > 100,
-        "{kept:?} stayed, {moved:?} moved"
+        kept > 2 * moved && kept > 100,
+        "{kept} stayed, {moved} moved"
     );
+}
+
+fn two_stacks() -> Recording {
+    let mut recording = Recording::new();
+    for callees in [&["walk", "walk", "walk"][..], &["parse"]] {
+        let stack = [&["start", "boot", "app::Server<T>::run(int)"], callees].concat();
+        recording.add_sample(Duration::ZERO, &stack, 1.0).unwrap();
+    }
+    recording
 }
 
 #[test]
 fn tidying_folds_recursion_and_pass_through_frames_and_raw_does_not() {
-    let mut recording = Recording::new();
-    for stack in [
-        "start;boot;app::Server<T>::run(int);walk;walk;walk",
-        "start;boot;app::Server<T>::run(int);parse",
-    ] {
-        recording
-            .add_sample(Duration::ZERO, &stack.split(';').collect::<Vec<_>>(), 1.0)
-            .unwrap();
-    }
-    let labels = |raw: bool| {
-        let mut options = Options::default();
-        (options.picture.style, options.picture.raw) = (Some(Style::Blog), raw);
-        let clip = Clip::new(&recording, &options).unwrap();
-        let scene = Animation::new(
-            &clip,
-            &Plan::new(&clip, Format::Png, &Rules::ANY, Reduction::NONE).unwrap(),
-        )
+    let recording = two_stacks();
+    let labels = |raw: bool| -> Vec<String> {
+        let mut options = blog();
+        options.picture.raw = raw;
+        let reel = Reel::new(&recording, &options).unwrap();
+        let scene = reel
+            .animate(&reel.unlimited_plan().unwrap())
+            .unwrap()
+            .scene(0);
+        let texts = scene.texts.iter().take(bars(&scene).len());
+        texts.map(|text| text.content.clone()).collect()
+    };
+    assert_eq!(labels(false), ["all", "Server::run +2", "parse", "walk"]);
+    let unfolded = [
+        "all",
+        "start",
+        "boot",
+        "app::Server<T>::run(int)",
+        "parse",
+        "walk",
+        "walk",
+        "walk",
+    ];
+    assert_eq!(labels(true), unfolded);
+}
+
+#[test]
+fn panels_stand_side_by_side_and_a_view_magnifies_them() {
+    let recording = two_stacks();
+    let reel = Reel::new(&recording, &blog()).unwrap();
+    let single = reel
+        .animate(&reel.unlimited_plan().unwrap())
         .unwrap()
-        .scene(0);
+        .storyboard;
+    let graphs: Vec<Graph<'_>> = (0..2)
+        .map(|_| reel.graph(single.windows().to_vec()))
+        .collect();
+    let view = View {
+        left: 0.5,
+        width: 0.5,
+    };
+    let moments = vec![Moment {
+        view,
+        ..single.moments()[0]
+    }];
+    let scene = Storyboard::new(single.spec().clone(), single.typeface(), graphs, moments).scene(0);
+    let bars = bars(&scene);
+    let (left, right) = bars.split_at(bars.len() / 2);
+    assert!(
+        left.iter()
+            .all(|bar| bar.rect.right() < 480 && bar.rect.width > 440)
+    );
+    assert!(
+        right
+            .iter()
+            .all(|bar| bar.rect.x > 480 && left.iter().all(|other| other.node != bar.node))
+    );
+    let count = |label: &str| {
         scene
             .texts
             .iter()
-            .take(bars(&scene).len())
-            .map(|text| text.content.clone())
-            .collect::<Vec<_>>()
+            .filter(|text| text.content == label)
+            .count()
     };
-    assert_eq!(labels(false), ["all", "Server::run +2", "parse", "walk"]);
-    assert_eq!(
-        labels(true),
-        [
-            "all",
-            "start",
-            "boot",
-            "app::Server<T>::run(int)",
-            "parse",
-            "walk",
-            "walk",
-            "walk"
-        ]
-    );
+    assert_eq!((count("walk"), count("parse")), (2, 0));
 }

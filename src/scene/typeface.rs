@@ -1,22 +1,25 @@
 //! The fonts of a clip: which face draws a character, and how wide text is.
 
-use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
 use unicode_width::UnicodeWidthChar;
 
+use crate::common::asset::Asset;
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 
-pub const EMBEDDED_FONT: &[u8] =
-    include_bytes!("../../assets/font/JetBrainsMono-Medium-subset.ttf");
+const EMBEDDED_FONT: &[u8] = include_bytes!("../../assets/font/JetBrainsMono-Medium-subset.ttf");
 /// Drawn for a character that no font has.
 const STAND_IN: char = '□';
-/// A terminal cell's width in a scene's pixels.
+const REGULAR_WEIGHT: u16 = 400;
+/// In ems. A font that states more is broken.
+const WIDEST_GLYPH: f32 = 4.0;
+/// A terminal cell, in a scene's units.
 pub const CELL_WIDTH: i32 = 8;
+pub const CELL_HEIGHT: i32 = 2 * CELL_WIDTH;
 
 /// Loaded only when a character needs it.
 static SYSTEM_FONTS: LazyLock<fontdb::Database> = LazyLock::new(|| {
@@ -24,6 +27,14 @@ static SYSTEM_FONTS: LazyLock<fontdb::Database> = LazyLock::new(|| {
     fonts.load_system_fonts();
     fonts
 });
+
+/// What text is measured by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ruler {
+    Font,
+    /// A terminal draws it, in its own font.
+    Cells,
+}
 
 #[derive(Clone)]
 pub struct Face {
@@ -33,17 +44,27 @@ pub struct Face {
 
 /// In ems, if the font has the character.
 fn advance_in(data: &[u8], index: u32, c: char) -> Option<f32> {
+    const EM: f32 = 1000.0;
     let font = skrifa::FontRef::from_index(data, index).ok()?;
-    let glyph = font
-        .charmap()
-        .map(c)
-        .filter(|&glyph| font.outline_glyphs().get(glyph).is_some())?;
-    font.glyph_metrics(Size::new(1000.0), LocationRef::default())
-        .advance_width(glyph)
-        .map(|advance| (advance / 1000.0).clamp(0.0, 4.0))
+    let glyph = font.charmap().map(c)?;
+    font.outline_glyphs().get(glyph)?;
+    let metrics = font.glyph_metrics(Size::new(EM), LocationRef::default());
+    Some((metrics.advance_width(glyph)? / EM).clamp(0.0, WIDEST_GLYPH))
 }
 
 impl Face {
+    fn of_users(font: Asset) -> Result<Self> {
+        let parsed = skrifa::FontRef::from_index(&font.bytes, 0);
+        if !parsed.is_ok_and(|parsed| parsed.charmap().has_map()) {
+            return Err(Error::Input(format!(
+                "{} is not a font; --font takes a .ttf, .otf or .ttc file",
+                font.name
+            )));
+        }
+        let data = Arc::new(font.bytes);
+        Ok(Self { data, index: 0 })
+    }
+
     pub fn bytes(&self) -> &[u8] {
         (*self.data).as_ref()
     }
@@ -53,12 +74,19 @@ impl Face {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Glyph {
+    face: usize,
+    /// In ems.
+    advance: f32,
+}
+
 #[derive(Default)]
 struct Found {
     faces: Vec<Face>,
     system_faces: HashMap<fontdb::ID, usize>,
-    /// Each character's face and advance, or `None` if no font has it.
-    glyphs: HashMap<char, Option<(usize, f32)>>,
+    /// `None` if no font has the character.
+    glyphs: HashMap<char, Option<Glyph>>,
 }
 
 pub struct Typeface {
@@ -66,37 +94,22 @@ pub struct Typeface {
     /// The user's font, if any, and the embedded one come first in `found.faces`.
     own_faces: usize,
     ascii_advances: [f32; 128],
-    /// Text is measured in terminal cells.
-    pub in_cells: bool,
+    ruler: Ruler,
 }
 
 impl Typeface {
-    pub fn new(font: Option<&Path>, in_cells: bool) -> Result<Self> {
+    pub fn new(font: Option<Asset>, ruler: Ruler) -> Result<Self> {
         let mut faces = Vec::new();
-        if let Some(path) = font {
-            let face = Face {
-                data: Arc::new(crate::common::asset_file::read(path, "font")?),
-                index: 0,
-            };
-            if skrifa::FontRef::from_index(face.bytes(), 0)
-                .map_or(true, |font| !font.charmap().has_map())
-            {
-                return Err(Error::Input(format!(
-                    "{} is not a font; --font takes a .ttf, .otf or .ttc file",
-                    path.display()
-                )));
-            }
-            faces.push(face);
+        if let Some(font) = font {
+            faces.push(Face::of_users(font)?);
         }
         faces.push(Face {
             data: Arc::new(EMBEDDED_FONT),
             index: 0,
         });
         let ascii_advances = std::array::from_fn(|code| {
-            faces
-                .iter()
-                .find_map(|face| face.advance(char::from(code as u8)))
-                .unwrap_or(0.0)
+            let glyph = first_glyph(&faces, char::from(code as u8));
+            glyph.map_or(0.0, |glyph| glyph.advance)
         });
         Ok(Self {
             own_faces: faces.len(),
@@ -105,41 +118,42 @@ impl Typeface {
                 ..Found::default()
             }),
             ascii_advances,
-            in_cells,
+            ruler,
         })
     }
 
-    fn glyph(&self, c: char) -> Option<(usize, f32)> {
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn glyph(&self, c: char) -> Option<Glyph> {
+        let mut found = self.found();
         if let Some(&known) = found.glyphs.get(&c) {
             return known;
         }
-        let own = found.faces[..self.own_faces]
-            .iter()
-            .enumerate()
-            .find_map(|(at, face)| Some((at, face.advance(c)?)));
+        let own = first_glyph(&found.faces[..self.own_faces], c);
         let glyph = own.or_else(|| found.system_glyph(c));
         found.glyphs.insert(c, glyph);
         glyph
     }
 
+    /// Whether text belongs in the pixels.
+    pub fn has_glyphs(&self) -> bool {
+        self.ruler == Ruler::Font
+    }
+
     /// The index of the face that has `c`.
     pub fn face_of(&self, c: char) -> Option<usize> {
-        self.glyph(c).map(|(face, _)| face)
+        self.glyph(c).map(|glyph| glyph.face)
     }
 
     pub fn face(&self, index: usize) -> Option<Face> {
-        self.found
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .faces
-            .get(index)
-            .cloned()
+        self.found().faces.get(index).cloned()
     }
 
     /// The text with a visible stand-in for each character that cannot be drawn.
     pub fn drawable(&self, text: &str) -> String {
-        let can_draw = |c: char| c.is_ascii() || self.in_cells || self.glyph(c).is_some();
+        let can_draw = |c: char| c.is_ascii() || !self.has_glyphs() || self.glyph(c).is_some();
         printable(text)
             .chars()
             .map(|c| if can_draw(c) { c } else { STAND_IN })
@@ -148,15 +162,14 @@ impl Typeface {
 
     /// Whole pixels, so that a glyph looks the same wherever it stands.
     pub fn advance(&self, c: char, size: f32) -> i32 {
-        if self.in_cells {
+        if self.ruler == Ruler::Cells {
             return c.width().unwrap_or(0) as i32 * CELL_WIDTH;
         }
-        let ems = self
-            .ascii_advances
-            .get(c as usize)
-            .copied()
-            .or_else(|| Some(self.glyph(c)?.1));
-        (ems.unwrap_or(0.0) * size).round() as i32
+        let ems = match self.ascii_advances.get(c as usize) {
+            Some(&advance) => advance,
+            None => self.glyph(c).map_or(0.0, |glyph| glyph.advance),
+        };
+        (ems * size).round() as i32
     }
 
     pub fn width(&self, text: &str, size: f32) -> i32 {
@@ -166,9 +179,13 @@ impl Typeface {
     /// How many bytes of `text` fit into `width` with an ellipsis after them.
     pub fn prefix_within(&self, text: &str, size: f32, width: i32) -> usize {
         let mut used = self.advance('…', size);
-        text.char_indices()
-            .find(|&(_, c)| (used += self.advance(c, size), used > width).1)
-            .map_or(text.len(), |(at, _)| at)
+        for (at, c) in text.char_indices() {
+            used += self.advance(c, size);
+            if used > width {
+                return at;
+            }
+        }
+        text.len()
     }
 
     /// The text, cut with an ellipsis if it is wider than `width`. Empty if nothing of it fits.
@@ -183,33 +200,48 @@ impl Typeface {
     }
 }
 
+fn first_glyph(faces: &[Face], c: char) -> Option<Glyph> {
+    faces.iter().enumerate().find_map(|(index, face)| {
+        let advance = face.advance(c)?;
+        Some(Glyph {
+            face: index,
+            advance,
+        })
+    })
+}
+
 impl Found {
-    fn system_glyph(&mut self, c: char) -> Option<(usize, f32)> {
+    fn system_glyph(&mut self, c: char) -> Option<Glyph> {
         let mut candidates: Vec<&fontdb::FaceInfo> = SYSTEM_FONTS.faces().collect();
         // Upright and regular first; the name settles ties, since directory order is arbitrary.
         candidates.sort_by_key(|info| {
+            let is_slanted = info.style != fontdb::Style::Normal;
+            let fontdb::Weight(weight) = info.weight;
             (
-                info.style != fontdb::Style::Normal,
-                info.weight.0.abs_diff(400),
+                is_slanted,
+                weight.abs_diff(REGULAR_WEIGHT),
                 &info.post_script_name,
             )
         });
-        let advance_of = |id| {
-            SYSTEM_FONTS
-                .with_face_data(id, |data, index| advance_in(data, index, c))
-                .flatten()
-        };
-        let (id, advance) = candidates
-            .iter()
-            .find_map(|info| Some((info.id, advance_of(info.id)?)))?;
+        for info in candidates {
+            let measure = |data: &[u8], index: u32| advance_in(data, index, c);
+            if let Some(advance) = SYSTEM_FONTS.with_face_data(info.id, measure).flatten() {
+                let face = self.system_face(info.id)?;
+                return Some(Glyph { face, advance });
+            }
+        }
+        None
+    }
+
+    fn system_face(&mut self, id: fontdb::ID) -> Option<usize> {
         if !self.system_faces.contains_key(&id) {
-            self.faces
-                .push(SYSTEM_FONTS.with_face_data(id, |data, index| Face {
-                    data: Arc::new(data.to_vec()),
-                    index,
-                })?);
+            let copy = |data: &[u8], index: u32| Face {
+                data: Arc::new(data.to_vec()),
+                index,
+            };
+            self.faces.push(SYSTEM_FONTS.with_face_data(id, copy)?);
             self.system_faces.insert(id, self.faces.len() - 1);
         }
-        Some((self.system_faces[&id], advance))
+        Some(self.system_faces[&id])
     }
 }

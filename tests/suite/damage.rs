@@ -1,6 +1,5 @@
 //! Seeded mutations of every reader's input: any outcome will do but a panic or a hang.
 
-use flamereel::internal::Overview;
 use flamereel::{Options, Recording, Style};
 
 use crate::samples::{every_format, gzip};
@@ -47,7 +46,7 @@ pub fn survive(original: &[u8], rounds: u64) -> usize {
             return false;
         };
         let mut options = Options::default();
-        if Overview::new(&recording, &options.samples).is_ok() && seed.is_multiple_of(8) {
+        if recording.overview(&options).is_ok() && seed.is_multiple_of(8) {
             (options.picture.size, options.motion.tween) = (Some((160, 150)), Some(1));
             options.picture.style = Some(if seed.is_multiple_of(16) {
                 Style::Blog

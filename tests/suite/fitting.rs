@@ -79,9 +79,6 @@ fn every_sites_limits_hold_on_the_decoded_gif() {
             "x --duration 30",
             [15_000_000, 1280, 1080, 350, ANY, 300_000_000],
         ),
-        ("mastodon", [16 << 20, ANY, ANY, ANY, 921_600, ANY]),
-        ("github", [10_000_000, ANY, ANY, ANY, ANY, ANY]),
-        ("discord", [10 << 20, ANY, ANY, ANY, ANY, ANY]),
         ("discord-emoji", [256 << 10, 128, 128, ANY, ANY, ANY]),
         ("slack-emoji", [128_000, 128, 128, 50, ANY, ANY]),
         (
@@ -112,6 +109,36 @@ fn every_sites_limits_hold_on_the_decoded_gif() {
             frames >= 10 && facts.iter().zip(limits).all(|(fact, limit)| *fact <= limit),
             "{site}: {facts:?}"
         );
+    }
+}
+
+#[test]
+fn a_clip_that_is_too_large_for_a_site_is_fitted_to_it() {
+    let place = Place::new();
+    // Every frame of this background is new noise, which no GIF can compress.
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut noise = Vec::new();
+    let palette: Vec<u8> = (0..768).map(|_| random.u8(..)).collect();
+    let mut encoder = gif::Encoder::new(&mut noise, 640, 360, &palette).unwrap();
+    for _ in 0..2 {
+        let pixels: Vec<u8> = (0..640 * 360).map(|_| random.u8(..)).collect();
+        let mut frame = gif::Frame::from_indexed_pixels(640, 360, pixels, None);
+        frame.delay = 5;
+        encoder.write_frame(&frame).unwrap();
+    }
+    drop(encoder);
+    place.write("noise.gif", noise);
+    let clip = "s --background noise.gif --size 640x360 --windows 11 --tween 4";
+    place.run(clip).ok();
+    assert!(place.read("s.gif").len() > 16 << 20);
+    for (site, limit) in [
+        ("mastodon", 16 << 20),
+        ("github", 10_000_000),
+        ("discord", 10 << 20),
+    ] {
+        place.run(&format!("{clip} --for {site}")).ok();
+        let bytes = place.read("s.gif").len();
+        assert!((limit / 2..=limit).contains(&bytes), "{site}: {bytes}");
     }
 }
 

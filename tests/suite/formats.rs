@@ -19,14 +19,34 @@ fn an_apng_is_exactly_the_frames_drawn() {
 #[test]
 fn a_still_covers_the_whole_range() {
     let place = Place::new();
-    place.run("s --style blog --size 300x200 -o a.png").ok();
-    place
-        .run("s --style blog --size 300x200 --windows 1 --no-captions --title= --subtitle= -o f/ -o b.png")
-        .ok();
-    assert!(
-        place.picture("b.png") == place.pictures("f")[0]
-            && place.picture("a.png") != place.picture("b.png")
+    let job = |index: u32| match index {
+        ..100 => "main;first",
+        100..300 => "main;middle",
+        _ => "main;last",
+    };
+    place.write(
+        "p",
+        perf_text((0..400).map(|index| (f64::from(index), job(index)))),
     );
+    for (function, share) in [("first", 0.25), ("middle", 0.5), ("last", 0.25)] {
+        place
+            .run(&format!(
+                "p --style blog --size 400x300 --area 0,100,400,200 --search {function} -o a.png"
+            ))
+            .ok();
+        let is_found = |pixel: &&image::Rgba<u8>| pixel.0 == [0xf0, 0x6b, 0xf0, 0xff];
+        let picture = place.picture("a.png");
+        let widest = picture
+            .rows()
+            .skip(100)
+            .map(|row| row.filter(is_found).count())
+            .max()
+            .unwrap();
+        assert!(
+            (widest as f64 - share * 400.0).abs() <= 3.0,
+            "{function}: {widest}"
+        );
+    }
 }
 
 #[test]

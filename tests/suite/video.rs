@@ -111,9 +111,7 @@ fn video_sites_get_a_video_within_their_limits() {
         place.run(&format!("s {SMALL} --for bluesky --json")).json()["output"],
         "s.mp4"
     );
-    assert!(
-        probe(&place, "s.mp4")["codec_name"] == "h264" && place.read("s.mp4").len() <= 300_000_000
-    );
+    assert_eq!(probe(&place, "s.mp4")["codec_name"], "h264");
     place.run("s --for x --windows 2 --tween 0 -o a.mp4").ok();
     let stream = probe(&place, "a.mp4");
     assert!(

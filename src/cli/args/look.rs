@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{
-    Background, Colors, Diff, Error, Loop, Options, Recording, SampleOptions, Scale, Style, Theme,
-    Transition, Weight,
+    Background, Colors, Diff, Error, Loop, MotionOptions, Options, PictureOptions, Recording,
+    SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
 };
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -179,79 +179,96 @@ struct ViewArgs {
 
 impl SampleArgs {
     pub fn options(&self) -> SampleOptions {
-        let mut options = SampleOptions::default();
-        (options.from, options.to, options.weight) = (self.from, self.to, self.weight);
-        (options.event, options.thread) = (self.event.clone(), self.thread.clone());
-        (options.focus, options.exclude) = (self.focus.clone(), self.exclude.clone());
-        options
+        SampleOptions {
+            from: self.from,
+            to: self.to,
+            event: self.event.clone(),
+            thread: self.thread.clone(),
+            focus: self.focus.clone(),
+            exclude: self.exclude.clone(),
+            weight: self.weight,
+        }
     }
 }
 
-impl LookArgs {
-    /// The files besides the recording that are read.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let background = if let Some(Background::File(path)) = &self.picture.background {
-            Some(path)
-        } else {
-            None
-        };
-        [
-            background,
-            self.picture.font.as_ref(),
-            self.view.diff.as_ref(),
-        ]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect()
+impl WindowArgs {
+    fn options(&self) -> WindowOptions {
+        WindowOptions {
+            count: self.windows,
+            length: self.window,
+            smooth: self.smooth,
+            cumulative: self.cumulative,
+            skip_idle: self.skip_idle,
+            scale: self.scale,
+        }
     }
+}
 
-    pub fn options(&self) -> Result<Options, Error> {
-        let mut options = Options::default();
-        options.samples = self.samples.options();
-        let Options {
-            windows,
-            motion,
-            picture,
-            view,
-            ..
-        } = &mut options;
+impl MotionArgs {
+    fn options(&self) -> MotionOptions {
+        MotionOptions {
+            tween: self.tween,
+            fps: self.fps,
+            duration: self.duration,
+            transition: self.transition,
+            looping: self.looping,
+            hold: self.hold,
+        }
+    }
+}
 
-        let given = &self.windows;
-        (windows.count, windows.length, windows.smooth) =
-            (given.windows, given.window, given.smooth);
-        (windows.cumulative, windows.skip_idle, windows.scale) =
-            (given.cumulative, given.skip_idle, given.scale);
+impl PictureArgs {
+    fn options(&self, style: Option<Style>) -> PictureOptions {
+        PictureOptions {
+            style,
+            theme: self.theme,
+            size: self.size,
+            background: self.background.clone(),
+            area: self.area,
+            colors: self.colors,
+            title: self.title.clone(),
+            subtitle: self.subtitle.clone(),
+            labels: (self.labels || self.no_labels).then_some(self.labels),
+            font: self.font.clone(),
+            font_bytes: None,
+            font_size: self.font_size,
+            min_width: self.min_width,
+            raw: self.raw,
+        }
+    }
+}
 
-        let given = &self.motion;
-        (motion.tween, motion.fps, motion.duration) = (given.tween, given.fps, given.duration);
-        (motion.transition, motion.looping, motion.hold) =
-            (given.transition, given.looping, given.hold);
-
-        let given = &self.picture;
-        (picture.style, picture.theme, picture.colors) = (self.style, given.theme, given.colors);
-        (picture.size, picture.area, picture.background) =
-            (given.size, given.area, given.background.clone());
-        (picture.title, picture.subtitle) = (given.title.clone(), given.subtitle.clone());
-        (picture.font, picture.font_size) = (given.font.clone(), given.font_size);
-        (picture.min_width, picture.raw) = (given.min_width, given.raw);
-        picture.labels = (given.labels || given.no_labels).then_some(given.labels);
-
-        let given = &self.view;
-        (view.reverse, view.inverted, view.flamechart) =
-            (given.reverse, given.inverted, given.flamechart);
-        (view.search, view.captions, view.no_captions) = (
-            given.search.clone(),
-            given.captions.clone(),
-            given.no_captions,
-        );
-        view.diff = match &given.diff {
+impl ViewArgs {
+    fn options(&self) -> Result<ViewOptions, Error> {
+        let diff = match &self.diff {
             None => None,
             Some(name) if name.as_os_str() == "first" => Some(Diff::First),
             Some(name) if name.as_os_str() == "previous" => Some(Diff::Previous),
             Some(path) => Some(Diff::Against(Arc::new(Recording::read(&[path])?))),
         };
-        crate::options::validate(&options)?;
+        Ok(ViewOptions {
+            reverse: self.reverse,
+            inverted: self.inverted,
+            flamechart: self.flamechart,
+            diff,
+            search: self.search.clone(),
+            captions: self.captions.clone(),
+            no_captions: self.no_captions,
+        })
+    }
+}
+
+impl LookArgs {
+    pub fn options(&self) -> Result<Options, Error> {
+        let options = Options {
+            samples: self.samples.options(),
+            windows: self.windows.options(),
+            motion: self.motion.options(),
+            picture: self.picture.options(self.style),
+            view: self.view.options()?,
+            ..Options::default()
+        };
+        options.validate()?;
         Ok(options)
     }
 }

@@ -200,9 +200,12 @@ pub struct PlayArgs {
 
 impl RenderArgs {
     pub fn options(&self) -> Result<Options, Error> {
-        let mut options = self.look.options()?;
-        (options.max_size, options.target) = (self.max_size.unwrap_or_default(), self.target);
-        crate::options::validate(&options)?;
+        let options = Options {
+            max_size: self.max_size.unwrap_or_default(),
+            target: self.target,
+            ..self.look.options()?
+        };
+        options.validate()?;
         Ok(options)
     }
 }

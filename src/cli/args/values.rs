@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::options::named::Named;
-use crate::plan::sites;
 use crate::{Background, MaxSize, Target};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -13,12 +12,8 @@ type Parsed<T> = Result<T, String>;
 fn choice<T: Named + Send + Sync>(
     value: impl Fn(&'static str, T) -> PossibleValue,
 ) -> impl TypedValueParser<Value = T> {
-    let variant = |name: String| {
-        let entry = T::NAMES.iter().find(|&&(known, _)| known == name);
-        entry.map(|&(_, variant)| variant).ok_or("unknown name")
-    };
     let values = T::NAMES.iter().map(|&(name, variant)| value(name, variant));
-    PossibleValuesParser::new(values).try_map(variant)
+    PossibleValuesParser::new(values).try_map(|name: String| T::from_name(&name))
 }
 
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -26,7 +21,7 @@ pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
 }
 
 pub fn target() -> impl TypedValueParser<Value = Target> {
-    choice(|name, target| PossibleValue::new(name).help(sites::describe(target)))
+    choice(|name, target: Target| PossibleValue::new(name).help(target.describe()))
 }
 
 /// A number and what follows it, in lower case.
@@ -128,17 +123,20 @@ pub fn caption(text: &str) -> Parsed<(Duration, String)> {
 }
 
 pub fn background(value: PathBuf) -> Parsed<Background> {
-    let color = |text: &str| {
-        csscolorparser::parse(text)
-            .ok()
-            .map(|color| Background::Color(color.to_rgba8()))
+    let is_color = |text: &str| {
+        let is_like_path =
+            text.contains(['.', '/']) && !text.starts_with('#') && !text.ends_with(')');
+        !is_like_path && !Path::new(text).is_file()
     };
     match value.to_str() {
         Some("fireplace") => Ok(Background::Fireplace),
         Some("transparent") => Ok(Background::Transparent),
-        Some(text) if !Path::new(text).is_file() && (text.starts_with('#') || !text.contains(['.', '/']) || text.ends_with(')')) => {
-            color(text).ok_or_else(|| "no such file or colour; give a picture file, a colour such as '#1d1f27' or navy, fireplace or transparent".into())
-        }
+        Some(text) if is_color(text) => match csscolorparser::parse(text) {
+            Ok(color) => Ok(Background::Color(color.to_rgba8())),
+            Err(_) => Err("no such file or colour; give a picture file, \
+                           a colour such as '#1d1f27' or navy, fireplace or transparent"
+                .into()),
+        },
         _ => Ok(Background::File(value)),
     }
 }

@@ -1,31 +1,45 @@
-//! Puts compressed frames into the file: merges identical ones, times them, and appends a palindrome's way back.
+//! Writes compressed frames: merges identical ones, times them, and appends a palindrome's way back.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::Patch;
+use gif::DisposalMethod;
+use tempfile::SpooledTempFile;
+
+use super::{Patch, Step};
 use crate::encode::delta::Crop;
-use crate::encode::indexed::Indexer;
-use crate::encode::palette::CLEAR;
+use crate::encode::palette::{CLEAR, Indexer};
 use crate::options::Loop;
 use crate::plan::Timing;
 
-/// A step of the way back, waiting in the spool file.
+const BUFFER_BYTES: usize = 1 << 18;
+/// A longer way back waits in a temporary file.
+const SPOOL_IN_MEMORY: usize = 2 << 20;
+/// In centiseconds. Browsers play anything shorter as 10.
+const SHORTEST_DELAY: u64 = 2;
+/// A frame that outlasts the longest delay is repeated after this one, which changes nothing.
+const LONG_DELAY: u16 = 60_000;
+
+/// The newest frame, whose delay is not known until a different one comes.
+struct Pending {
+    patch: Patch,
+    ticks: usize,
+}
+
+/// A step of the way back, waiting in the spool.
 struct Spooled {
     crop: Crop,
     bytes: usize,
     ticks: usize,
 }
 
-pub struct Writer {
-    encoder: gif::Encoder<BufWriter<File>>,
-    timing: Timing,
-    dispose: gif::DisposalMethod,
-    /// The newest frame, whose delay is not known until a different one comes, and its ticks so far.
-    pending: Option<(Patch, usize)>,
-    spool: File,
+pub struct Writer<'a> {
+    encoder: gif::Encoder<BufWriter<&'a mut dyn Write>>,
+    timing: &'a Timing,
+    dispose: DisposalMethod,
+    pending: Option<Pending>,
+    spool: SpooledTempFile,
     way_back: Vec<Spooled>,
     ticks_written: usize,
     frames_written: usize,
@@ -38,55 +52,60 @@ fn io_error(error: gif::EncodingError) -> io::Error {
     }
 }
 
-impl Writer {
-    pub fn new(file: File, scratch: &Path, indexer: &Indexer<'_>) -> io::Result<Self> {
-        let ((width, height), timing) = (indexer.animation.size, indexer.animation.timing);
-        let out = BufWriter::with_capacity(1 << 18, file);
-        let mut encoder =
-            gif::Encoder::new(out, width as u16, height as u16, &indexer.palette.bytes())
-                .map_err(io_error)?;
-        if timing.looping != Loop::Once {
+impl<'a> Writer<'a> {
+    pub fn new(
+        out: &'a mut dyn Write,
+        temp_dir: &Path,
+        indexer: &'a Indexer<'_>,
+    ) -> io::Result<Self> {
+        let animation = &indexer.animation;
+        let out = BufWriter::with_capacity(BUFFER_BYTES, out);
+        let (width, height) = (animation.width as u16, animation.height as u16);
+        let palette = indexer.palette.bytes();
+        let mut encoder = gif::Encoder::new(out, width, height, &palette).map_err(io_error)?;
+        if animation.timing.looping != Loop::Once {
             encoder
                 .set_repeat(gif::Repeat::Infinite)
                 .map_err(io_error)?;
         }
-        let dispose = if indexer.see_through {
-            gif::DisposalMethod::Background
-        } else {
-            gif::DisposalMethod::Keep
-        };
-        let spool = tempfile::tempfile_in(scratch)?;
         Ok(Self {
             encoder,
-            timing,
-            dispose,
+            timing: &animation.timing,
+            dispose: if indexer.see_through {
+                DisposalMethod::Background
+            } else {
+                DisposalMethod::Keep
+            },
             pending: None,
-            spool,
+            spool: tempfile::spooled_tempfile_in(SPOOL_IN_MEMORY, temp_dir),
             way_back: Vec::new(),
             ticks_written: 0,
             frames_written: 0,
         })
     }
 
-    /// Takes the next forward tick: nothing if it looks like the one before, or else the way to it and the way back from it.
-    pub fn tick(&mut self, step: Option<(Patch, Option<Patch>)>) -> io::Result<()> {
-        let Some((forward, back)) = step else {
-            self.pending.iter_mut().for_each(|(_, ticks)| *ticks += 1);
+    /// Takes the next forward tick, which is `None` if it looks like the one before.
+    pub fn tick(&mut self, step: Option<Step>) -> io::Result<()> {
+        let Some(Step { forward, back }) = step else {
+            if let Some(pending) = &mut self.pending {
+                pending.ticks += 1;
+            }
             return Ok(());
         };
-        let Some((patch, ticks)) = self.pending.replace((forward, 1)) else {
+        let newest = Pending {
+            patch: forward,
+            ticks: 1,
+        };
+        let Some(Pending { patch, ticks }) = self.pending.replace(newest) else {
             return Ok(());
         };
         match back {
-            // The loop's restart is the way back to the first frame, which therefore also takes those ticks.
+            // The loop's restart is the way back to the first frame, which takes those ticks too.
             Some(_) if self.ticks_written == 0 => self.write(&patch, 2 * ticks - 1),
-            Some(back) => {
-                self.spool.write_all(&back.codes)?;
-                self.way_back.push(Spooled {
-                    crop: back.crop,
-                    bytes: back.codes.len(),
-                    ticks,
-                });
+            Some(Patch { crop, codes }) => {
+                self.spool.write_all(&codes)?;
+                let bytes = codes.len();
+                self.way_back.push(Spooled { crop, bytes, ticks });
                 self.write(&patch, ticks)
             }
             None => self.write(&patch, ticks),
@@ -95,12 +114,10 @@ impl Writer {
 
     /// Gives the number of frames in the file.
     pub fn finish(mut self) -> io::Result<usize> {
-        if let Some((patch, _)) = self.pending.take() {
+        if let Some(turn) = self.pending.take() {
             let way_back: usize = self.way_back.iter().map(|step| step.ticks).sum();
-            self.write(
-                &patch,
-                self.timing.played_ticks() - self.ticks_written - way_back,
-            )?;
+            let ticks = self.timing.played_ticks() - self.ticks_written - way_back;
+            self.write(&turn.patch, ticks)?;
         }
         let mut end = self.spool.stream_position()?;
         while let Some(Spooled { crop, bytes, ticks }) = self.way_back.pop() {
@@ -113,20 +130,21 @@ impl Writer {
         Ok(self.frames_written)
     }
 
+    fn centiseconds_at(&self, played: usize) -> u64 {
+        /// Makes an exact half round the same way wherever it falls.
+        const NUDGE: f64 = 1e-6;
+        (self.timing.start_of(played) * 100.0 + NUDGE).round() as u64
+    }
+
     fn write(&mut self, patch: &Patch, ticks: usize) -> io::Result<()> {
-        let centiseconds =
-            |played: usize| (self.timing.start_of(played) * 100.0 + 1e-6).round() as u64;
-        // Browsers play anything under 2 as 10.
-        let mut delay =
-            (centiseconds(self.ticks_written + ticks) - centiseconds(self.ticks_written)).max(2);
-        let is_opaque = self.ticks_written == 0 && self.dispose == gif::DisposalMethod::Keep;
+        let is_opaque = self.ticks_written == 0 && self.dispose == DisposalMethod::Keep;
+        let start = self.centiseconds_at(self.ticks_written);
         self.ticks_written += ticks;
-        // A frame that outlasts the longest delay is repeated, which changes nothing on screen.
+        let mut delay = (self.centiseconds_at(self.ticks_written) - start).max(SHORTEST_DELAY);
+        let Crop { columns, rows } = &patch.crop;
         while delay > 0 {
-            let part = u16::try_from(delay).unwrap_or(60_000);
-            let Crop { columns, rows } = &patch.crop;
             let frame = gif::Frame {
-                delay: part,
+                delay: u16::try_from(delay).unwrap_or(LONG_DELAY),
                 dispose: self.dispose,
                 transparent: (!is_opaque).then_some(CLEAR),
                 left: columns.start as u16,
@@ -140,7 +158,7 @@ impl Writer {
                 .write_lzw_pre_encoded_frame(&frame)
                 .map_err(io_error)?;
             self.frames_written += 1;
-            delay -= u64::from(part);
+            delay -= u64::from(frame.delay);
         }
         Ok(())
     }

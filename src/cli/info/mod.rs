@@ -1,0 +1,66 @@
+//! `flamereel info`: what is in a recording, and which seconds are worth a clip.
+
+mod heatmap;
+mod suggestion;
+mod text;
+
+use serde_json::{Value, json};
+
+use super::args::InfoArgs;
+use super::console::{self, json_count, json_rounded};
+use crate::recording::Selection;
+use crate::{Change, Error, HotFunction, Overview, SampleCount};
+
+pub fn run(args: &InfoArgs) -> Result<(), Error> {
+    let recording = super::read(&args.inputs.paths)?;
+    let mut selection = Selection::new(&recording, &args.samples.options())?;
+    let overview = Overview::of(&mut selection)?;
+    console::warnings(&overview.warnings, args.quiet);
+    let command = suggestion::command(&overview, args);
+    let text = if args.json {
+        as_json(&overview, &command).to_string()
+    } else {
+        text::lines(&overview, &busy_times(&selection), &command).join("\n")
+    };
+    console::result(|out| writeln!(out, "{text}"))
+}
+
+/// The second of each sample in which the program was working.
+fn busy_times(selection: &Selection<'_>) -> Vec<f64> {
+    let busy = selection
+        .samples
+        .iter()
+        .filter(|sample| selection.work(sample) > 0.0);
+    busy.map(|sample| selection.seconds(sample.time)).collect()
+}
+
+fn as_json(overview: &Overview, command: &str) -> Value {
+    let count =
+        |count: &SampleCount| json!({ "name": count.name, "samples": json_count(count.samples) });
+    let hot = |hot: &HotFunction| json!({ "name": hot.name, "share": json_rounded(hot.share) });
+    let change = |change: &Change| {
+        json!({
+            "function": change.function,
+            "before": json_rounded(change.before),
+            "after": json_rounded(change.after),
+            "start_s": json_rounded(change.during.start),
+            "end_s": json_rounded(change.during.end),
+        })
+    };
+    let duration = overview
+        .range
+        .as_ref()
+        .map_or(0.0, |range| range.end - range.start);
+    json!({
+        "format": overview.format,
+        "event": overview.event,
+        "samples": json_count(overview.samples),
+        "duration_s": json_rounded(duration),
+        "events": Value::from_iter(overview.events.iter().map(count)),
+        "threads": Value::from_iter(overview.threads.iter().map(count)),
+        "hottest": Value::from_iter(overview.hottest.iter().map(hot)),
+        "changes": Value::from_iter(overview.changes.iter().map(change)),
+        "command": command,
+        "warnings": overview.warnings,
+    })
+}

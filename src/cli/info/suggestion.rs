@@ -1,0 +1,65 @@
+//! The command that renders what `info` found.
+
+use std::ops::Range;
+
+use crate::Overview;
+use crate::cli::args::InfoArgs;
+use crate::common::printable::printable;
+use crate::common::units;
+
+/// A range is rounded outwards, to about this many steps.
+const STEPS_A_RANGE: f64 = 20.0;
+
+pub fn command(overview: &Overview, args: &InfoArgs) -> String {
+    let mut words = vec!["flamereel".to_owned()];
+    words.extend(
+        args.inputs
+            .paths
+            .iter()
+            .map(|path| quoted(&path.to_string_lossy())),
+    );
+    let options = args.samples.options();
+    let is_narrowed = options.from.is_some() || options.to.is_some();
+    let filters = [
+        ("event", options.event),
+        ("thread", options.thread),
+        ("focus", options.focus),
+        ("exclude", options.exclude),
+        ("weight", options.weight.map(|weight| weight.to_string())),
+    ];
+    for (name, value) in filters {
+        if let Some(value) = value {
+            words.push(format!("--{name}={}", quoted(&value)));
+        }
+    }
+    let change = overview.changes.first();
+    if change.is_some() {
+        words.push("--style blog".to_owned());
+    }
+    match (change, &overview.range) {
+        (Some(change), Some(_)) => words.push(range_options(&change.context)),
+        (None, Some(range)) if is_narrowed => words.push(range_options(range)),
+        _ => {}
+    }
+    words.join(" ")
+}
+
+fn range_options(range: &Range<f64>) -> String {
+    let step = units::round_step((range.end - range.start) / STEPS_A_RANGE);
+    let from = (range.start / step).floor() * step;
+    let to = ((range.end / step).floor() + 1.0) * step;
+    format!(
+        "--from {} --to {}",
+        units::decimal(from, step),
+        units::decimal(to, step)
+    )
+}
+
+/// For a POSIX shell.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", printable(word).replace('\'', r"'\''"))
+}

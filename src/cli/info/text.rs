@@ -1,0 +1,126 @@
+//! An overview as lines that fit the terminal.
+
+use std::io::{self, IsTerminal};
+
+use unicode_width::UnicodeWidthChar;
+
+use super::heatmap::HeatMap;
+use crate::cli::color_depth::Depth;
+use crate::cli::console;
+use crate::common::units;
+use crate::{Change, HotFunction, Overview, SampleCount};
+
+const MOST_LISTED: usize = 6;
+const USUAL_WIDTH: usize = 80;
+const NARROWEST: usize = 24;
+const WIDEST: usize = 400;
+
+struct Row {
+    figure: String,
+    name: String,
+}
+
+struct Page {
+    width: usize,
+    lines: Vec<String>,
+}
+
+pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<String> {
+    let mut page = Page {
+        width: terminal_width(),
+        lines: Vec::new(),
+    };
+    let span = overview.range.as_ref().map(|range| range.end - range.start);
+    let extent = match span {
+        Some(span) => format!(" over {}", units::seconds(span, span)),
+        None => ", no timestamps".to_owned(),
+    };
+    let noun = format!("{} sample", overview.event);
+    let samples = units::counted(overview.samples, noun.trim_start());
+    page.line(&format!("{}: {samples}{extent}", overview.format));
+    if let Some(range) = overview.range.as_ref().filter(|range| !range.is_empty()) {
+        let colors = console::wants_color(&io::stdout()).then(Depth::of_terminal);
+        page.line("");
+        page.lines
+            .extend(HeatMap::new(busy_times, range, page.width).lines(colors));
+    }
+    page.section("Events", counts(&overview.events));
+    page.section("Threads", counts(&overview.threads));
+    let hot = |hot: &HotFunction| Row {
+        figure: format!("{:.1}%", hot.share * 100.0),
+        name: hot.name.clone(),
+    };
+    page.section(
+        "Hottest functions",
+        overview.hottest.iter().take(MOST_LISTED).map(hot),
+    );
+    let change = |change: &Change| {
+        let when = |span: f64| format!("at {}", units::seconds(change.during.start, span));
+        Row {
+            figure: span.map(when).unwrap_or_default(),
+            name: change.text.clone(),
+        }
+    };
+    page.section("Largest changes", overview.changes.iter().map(change));
+    page.line("");
+    page.line(match overview.changes[..] {
+        [] => "No change stands clear of noise. To render it all:",
+        _ => "To render the largest change:",
+    });
+    // The command is never shortened, so that it can be copied.
+    page.lines.push(format!("  {command}"));
+    page.lines
+}
+
+fn counts(list: &[SampleCount]) -> impl Iterator<Item = Row> {
+    let named = list.iter().filter(|count| !count.name.is_empty());
+    named.map(|count| Row {
+        figure: units::count(count.samples),
+        name: count.name.clone(),
+    })
+}
+
+fn terminal_width() -> usize {
+    let of_terminal = match io::stdout().is_terminal().then(crossterm::terminal::size) {
+        Some(Ok((columns @ 1.., _))) => Some(usize::from(columns)),
+        _ => None,
+    };
+    let width = of_terminal.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok());
+    width.unwrap_or(USUAL_WIDTH).clamp(NARROWEST, WIDEST)
+}
+
+impl Page {
+    /// Adds a line, cut to the page's width.
+    fn line(&mut self, text: &str) {
+        let cells = |c: char| c.width().unwrap_or(0);
+        if text.chars().map(cells).sum::<usize>() <= self.width {
+            return self.lines.push(text.to_owned());
+        }
+        let mut kept = String::new();
+        let mut used = 0;
+        for c in text.chars() {
+            used += cells(c);
+            if used >= self.width {
+                break;
+            }
+            kept.push(c);
+        }
+        self.lines.push(kept + "…");
+    }
+
+    fn section(&mut self, heading: &str, rows: impl Iterator<Item = Row>) {
+        let rows: Vec<Row> = rows.collect();
+        let (listed, left_out) = rows.split_at(rows.len().min(MOST_LISTED));
+        let Some(indent) = listed.iter().map(|row| row.figure.chars().count()).max() else {
+            return;
+        };
+        self.line("");
+        self.line(heading);
+        for Row { figure, name } in listed {
+            self.line(&format!("  {figure:>indent$}  {name}"));
+        }
+        if !left_out.is_empty() {
+            self.line(&format!("  and {} more", left_out.len()));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! PNG in three forms: a still, an APNG, and a directory of frames.
+
+mod animated;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use tiny_skia::Pixmap;
+
+use super::palette::Indexer;
+use super::{Encoded, Job};
+use crate::error::Result;
+use crate::raster::{Animation, pixels, straight_pixels};
+
+/// The frame's red, green and blue, unless it needs its alpha.
+pub(super) fn opaque_bytes(frame: &Pixmap) -> Option<Vec<u8>> {
+    if pixels(frame).iter().any(|&[.., alpha]| alpha < u8::MAX) {
+        return None;
+    }
+    let colors: Vec<[u8; 3]> = pixels(frame)
+        .iter()
+        .map(|&[r, g, b, _]| [r, g, b])
+        .collect();
+    Some(colors.into_flattened())
+}
+
+pub(super) fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Result<Vec<u8>> {
+    let (bytes, color) = match opaque_bytes(frame) {
+        Some(bytes) => (bytes, ExtendedColorType::Rgb8),
+        None => (
+            straight_pixels(frame).into_flattened(),
+            ExtendedColorType::Rgba8,
+        ),
+    };
+    let mut file = Vec::new();
+    PngEncoder::new_with_quality(&mut file, compression, FilterType::Adaptive)
+        .write_image(&bytes, frame.width(), frame.height(), color)
+        .map_err(io::Error::other)?;
+    Ok(file)
+}
+
+pub(super) fn still(
+    animation: &Animation<'_>,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let file = animation.with_frame(0, |frame| true_color(frame, CompressionType::Default));
+    let file = file.map_err(job.failed())?;
+    (job.progress)(1, 1)?;
+    out.write_all(&file).map_err(job.failed())?;
+    Ok(Encoded::of(animation, 1))
+}
+
+pub(super) fn apng(
+    animation: &Animation<'_>,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let frame = |tick: usize| animation.with_frame(tick, straight_pixels);
+    animated::write(animation, None, frame, job, out)
+}
+
+/// An APNG, or a still if the clip has one frame, in the clip's palette.
+pub(super) fn indexed(
+    indexer: &Indexer<'_>,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let frame = |tick: usize| bytemuck::cast_vec::<u8, [u8; 1]>(indexer.frame(tick));
+    let palette = Some(indexer.palette.bytes());
+    animated::write(&indexer.animation, palette, frame, job, out)
+}
+
+/// A file for each tick, in the order of play. Gives the bytes of them all, too.
+pub fn series(
+    animation: &Animation<'_>,
+    job: &Job<'_>,
+    path_of: impl Fn(usize) -> PathBuf,
+) -> Result<(Encoded, u64)> {
+    let timing = &animation.timing;
+    let mut bytes = 0;
+    let mut save = |played: usize, file: &[u8]| {
+        bytes += file.len() as u64;
+        fs::write(path_of(played), file).map_err(job.failed())
+    };
+    let compress = |frame: &Pixmap| true_color(frame, CompressionType::Fast);
+    animation.stream(timing.ticks, compress, |tick, file| {
+        let file = file.map_err(job.failed())?;
+        save(tick, &file)?;
+        let way_back = 2 * timing.ticks - 2 - tick;
+        if way_back != tick && way_back < timing.played_ticks() {
+            save(way_back, &file)?;
+        }
+        (job.progress)(tick + 1, timing.ticks)
+    })?;
+    Ok((Encoded::of(animation, timing.played_ticks()), bytes))
+}

@@ -1,0 +1,80 @@
+//! The background as markup. The user's drawing goes in as pixels, so that nothing in it can run.
+
+use std::io;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::CompressionType;
+use tiny_skia::Pixmap;
+
+use super::Layers;
+use super::keyframes::Keyframes;
+use crate::common::color::Rgb;
+use crate::encode::png;
+use crate::plan::SvgSpec;
+use crate::raster::{Animation, BackgroundKind, FIREPLACE, GRATE};
+use crate::scene::Camera;
+
+/// `seconds` has the time of each key scene.
+pub fn layers(
+    animation: &Animation<'_>,
+    spec: SvgSpec,
+    keyframes: &Keyframes,
+    seconds: &[f64],
+) -> io::Result<Layers> {
+    let mut layers = Layers::default();
+    match animation.background.kind {
+        BackgroundKind::Flat(color) => layers.behind = fill(animation, color),
+        BackgroundKind::Fireplace => {
+            let camera = Camera::on_fireplace(animation.size());
+            layers.behind = fill(animation, Rgb::default().opaque()) + &placed(FIREPLACE, camera);
+            layers.in_front = placed(GRATE, camera);
+        }
+        BackgroundKind::Drawing | BackgroundKind::Pictures => {
+            let frame_at = |second: &f64| {
+                let tick = (second * animation.timing.fps).round() as usize;
+                animation.background_frame(tick)
+            };
+            let shown: Vec<usize> = seconds.iter().map(frame_at).collect();
+            for frame in (0..animation.background.len()).filter(|frame| shown.contains(frame)) {
+                let image = image_element(animation.background.behind(frame), spec.jpeg_quality)?;
+                let is_shown: Vec<bool> = shown.iter().map(|&other| other == frame).collect();
+                layers.behind += &keyframes.showing(&is_shown, &image);
+            }
+        }
+    }
+    Ok(layers)
+}
+
+fn fill(Animation { width, height, .. }: &Animation<'_>, [r, g, b, alpha]: [u8; 4]) -> String {
+    let color = Rgb([r, g, b]);
+    let opacity = f32::from(alpha) / 255.0;
+    format!(r#"<rect width="{width}" height="{height}" fill="{color}" opacity="{opacity:.3}"/>"#)
+}
+
+/// What is inside one of our own drawings' `<svg>` element, put in its place.
+fn placed(drawing: &str, Camera { scale, x, y }: Camera) -> String {
+    let (_, content) = drawing.split_once('>').unwrap_or_default();
+    let content = content.trim_end().trim_end_matches("</svg>");
+    format!(r#"<g transform="translate({x} {y}) scale({scale})">{content}</g>"#)
+}
+
+fn image_element(frame: &Pixmap, jpeg_quality: u8) -> io::Result<String> {
+    let (width, height) = (frame.width(), frame.height());
+    let (kind, file) = match png::opaque_bytes(frame) {
+        Some(bytes) => {
+            let mut file = Vec::new();
+            JpegEncoder::new_with_quality(&mut file, jpeg_quality)
+                .encode(&bytes, width, height, ExtendedColorType::Rgb8)
+                .map_err(io::Error::other)?;
+            ("jpeg", file)
+        }
+        None => ("png", png::true_color(frame, CompressionType::Default)?),
+    };
+    let data = BASE64.encode(file);
+    Ok(format!(
+        r#"<image width="{width}" height="{height}" href="data:image/{kind};base64,{data}"/>"#
+    ))
+}

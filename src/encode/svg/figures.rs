@@ -1,0 +1,131 @@
+//! The scenes' shapes and text, as animated markup.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Layers;
+use super::keyframes::{Change, Keyframes};
+use crate::raster::markup;
+use crate::scene::{Form, Rect, Role, Scene, Shape, Text, Typeface};
+
+#[derive(Clone, Copy)]
+struct Appearance {
+    scene: usize,
+    shape: Shape,
+}
+
+/// A form with no area, from which the real one grows.
+fn collapsed(form: Form) -> Form {
+    match form {
+        Form::Block(rect) => Form::Block(Rect { width: 0, ..rect }),
+        Form::Brick([foot, ..]) => Form::Brick([foot.map(f32::round); 8]),
+        Form::Tongue([foot, ..]) => Form::Tongue([foot.map(f32::round); 9]),
+    }
+}
+
+/// One shape through all scenes. Where it is absent it is collapsed, at the nearest place where it
+/// is not.
+fn morphing_shape(keyframes: &Keyframes, appearances: &[Appearance], scenes: usize) -> String {
+    let mut outlines = Vec::with_capacity(scenes);
+    let mut fills = Vec::with_capacity(scenes);
+    for scene in 0..scenes {
+        let next = appearances.partition_point(|appearance| appearance.scene < scene);
+        let due = appearances.get(next).filter(|next| next.scene <= scene + 1);
+        let nearest = due.unwrap_or(&appearances[next.saturating_sub(1)]);
+        let Shape { mut form, fill, .. } = nearest.shape;
+        if nearest.scene != scene {
+            form = collapsed(form);
+        }
+        let mut outline = String::new();
+        markup::push_path_data(&mut outline, &form);
+        outlines.push(outline);
+        fills.push(fill.to_string());
+    }
+    format!(
+        r#"<path fill="{}" d="{}">{}{}</path>"#,
+        fills[0],
+        outlines[0],
+        keyframes.animate("d", &outlines, Change::Glide),
+        keyframes.animate("fill", &fills, Change::Jump)
+    )
+}
+
+fn text_element(typeface: &Typeface, text: &Text) -> String {
+    let Text {
+        x,
+        size,
+        ink,
+        content,
+        ..
+    } = text;
+    let y = text.baseline();
+    let width = typeface.width(content, *size);
+    format!(
+        r#"<text x="{x}" y="{y}" font-size="{size:.1}" fill="{ink}" textLength="{width}">{}</text>"#,
+        markup::escape(content)
+    )
+}
+
+/// Each shape glides from scene to scene.
+pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) -> Layers {
+    let mut shapes: BTreeMap<(Role, u32), Vec<Appearance>> = BTreeMap::new();
+    let mut texts: BTreeMap<String, Vec<bool>> = BTreeMap::new();
+    for (index, scene) in scenes.iter().enumerate() {
+        for &shape in &scene.shapes {
+            let appearances = shapes.entry((shape.role, shape.id)).or_default();
+            appearances.push(Appearance {
+                scene: index,
+                shape,
+            });
+        }
+        for text in scene.texts.iter().filter(|text| !text.content.is_empty()) {
+            let is_shown = texts.entry(text_element(typeface, text));
+            is_shown.or_insert_with(|| vec![false; scenes.len()])[index] = true;
+        }
+    }
+    let layer = |is_in_front: bool| -> String {
+        shapes
+            .par_iter()
+            .filter(|((role, _), _)| role.is_in_front() == is_in_front)
+            .map(|(_, appearances)| morphing_shape(keyframes, appearances, scenes.len()))
+            .collect()
+    };
+    let mut layers = Layers {
+        behind: layer(false),
+        in_front: layer(true),
+    };
+    for (element, is_shown) in &texts {
+        layers.in_front += &keyframes.showing(is_shown, element);
+    }
+    layers
+}
+
+/// Each scene whole, faded or cut to. Adding the two halves of a fade makes a true cross-dissolve.
+pub fn switching(
+    typeface: &Typeface,
+    keyframes: &Keyframes,
+    scenes: &[Scene],
+    change: Change,
+) -> Layers {
+    let mut all = Layers::default();
+    for (index, scene) in scenes.iter().enumerate() {
+        let mut opacities = vec!["0"; scenes.len()];
+        opacities[index] = "1";
+        let first = opacities[0];
+        let motion = keyframes.animate("opacity", &opacities, change);
+        let group = |content: String| {
+            format!(
+                r#"<g opacity="{first}" style="mix-blend-mode:plus-lighter">{motion}{content}</g>"#
+            )
+        };
+        let still = morphing(typeface, &Keyframes::still(), std::slice::from_ref(scene));
+        all.behind += &group(still.behind);
+        all.in_front += &group(still.in_front);
+    }
+    let isolated = |layer: String| format!(r#"<g style="isolation:isolate">{layer}</g>"#);
+    Layers {
+        behind: isolated(all.behind),
+        in_front: isolated(all.in_front),
+    }
+}

@@ -1,0 +1,107 @@
+//! A self-contained SVG. It animates with SMIL, which needs no script and so plays in an `<img>`.
+
+mod background;
+mod figures;
+mod keyframes;
+
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use rayon::prelude::*;
+
+use self::keyframes::Keyframes;
+use super::{Encoded, Job};
+use crate::error::Result;
+use crate::options::Transition;
+use crate::plan::SvgSpec;
+use crate::raster::{Animation, markup};
+use crate::scene::{Scene, Typeface};
+
+/// A clip that plays slower than this was reduced, and its key frames thin out with it.
+const USUAL_FPS: f64 = 20.0;
+
+/// Markup for behind the grate, and for in front of it.
+#[derive(Default)]
+struct Layers {
+    behind: String,
+    in_front: String,
+}
+
+/// The scenes that become key frames. The browser draws what is between them.
+fn key_scenes(animation: &Animation<'_>, key_rate: f64) -> Vec<usize> {
+    let timing = &animation.timing;
+    let last = animation.scene_count() - 1;
+    let steps = match timing.transition {
+        Transition::Morph => {
+            let at_rate = (last as f64 * key_rate / timing.fps.max(USUAL_FPS)) as usize;
+            at_rate.max(timing.windows - 1).min(last)
+        }
+        Transition::Fade | Transition::Cut => last,
+    };
+    (0..=steps).map(|key| key * last / steps.max(1)).collect()
+}
+
+fn font_face(typeface: &Typeface) -> String {
+    let Some(face) = typeface.face(0) else {
+        return String::new();
+    };
+    let data = BASE64.encode(face.bytes());
+    format!("@font-face{{font-family:flamereel;src:url(data:font/ttf;base64,{data})}}")
+}
+
+pub fn encode(
+    animation: &Animation<'_>,
+    spec: SvgSpec,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let Animation {
+        timing,
+        storyboard,
+        width,
+        height,
+        ..
+    } = animation;
+    let typeface = storyboard.typeface();
+    let keys = key_scenes(animation, spec.key_rate);
+    let seconds: Vec<f64> = keys
+        .iter()
+        .map(|&key| storyboard.moments()[key].seconds)
+        .collect();
+    let scenes: Vec<Scene> = keys.par_iter().map(|&key| animation.scene(key)).collect();
+    let keyframes = Keyframes::new(timing, &seconds);
+    let figures = match timing.transition {
+        Transition::Morph => figures::morphing(typeface, &keyframes, &scenes),
+        Transition::Fade => {
+            figures::switching(typeface, &keyframes, &scenes, keyframes::Change::Glide)
+        }
+        Transition::Cut => {
+            figures::switching(typeface, &keyframes, &scenes, keyframes::Change::Jump)
+        }
+    };
+    let background = background::layers(animation, spec, &keyframes, &seconds);
+    let background = background.map_err(job.failed())?;
+    // Without the font, `textLength` still keeps every label inside its box.
+    let has_text = scenes.iter().any(|scene| !scene.texts.is_empty());
+    let font = if spec.embeds_font && has_text {
+        font_face(typeface)
+    } else {
+        String::new()
+    };
+    let attributes = format!(r#"viewBox="0 0 {width} {height}" role="img""#);
+    let svg = [
+        markup::document(animation.size(), &attributes),
+        format!("<title>{}</title>", markup::escape(job.description)),
+        format!("<style>{font}text{{font-family:flamereel,monospace;white-space:pre}}</style>"),
+        background.behind,
+        figures.behind,
+        background.in_front,
+        figures.in_front,
+        "</svg>\n".to_owned(),
+    ];
+    (job.progress)(timing.ticks, timing.ticks)?;
+    out.write_all(svg.concat().as_bytes())
+        .map_err(job.failed())?;
+    Ok(Encoded::of(animation, keyframes.steps()))
+}

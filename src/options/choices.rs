@@ -1,0 +1,119 @@
+//! The options that are one word from a list.
+
+use super::named::named_enum;
+
+named_enum! {
+    /// What the graph's full width stands for.
+    Scale {
+        /// A busy window: the graph narrows when there is less work.
+        Load = "load",
+        /// Each window's own total.
+        Share = "share",
+    }
+}
+
+named_enum! {
+    /// How one window becomes the next.
+    Transition {
+        /// Boxes slide and grow.
+        Morph = "morph",
+        /// A cross-dissolve.
+        Fade = "fade",
+        /// At once.
+        Cut = "cut",
+    }
+}
+
+named_enum! {
+    /// What happens at the end of the clip.
+    Loop {
+        /// It plays backwards to the start, for ever.
+        Palindrome = "palindrome",
+        /// It starts again, for ever.
+        Forward = "forward",
+        /// It stops.
+        Once = "once",
+    }
+}
+
+named_enum! {
+    /// The overall look.
+    Style {
+        /// The profile burns in a fireplace.
+        Fire = "fire",
+        /// A labelled graph with a timeline and captions.
+        Blog = "blog",
+    }
+}
+
+named_enum! {
+    /// The colours around the graph.
+    Theme {
+        /// Light text on dark.
+        Dark = "dark",
+        /// Dark text on light.
+        Light = "light",
+    }
+}
+
+named_enum! {
+    /// The colours of the boxes.
+    Colors {
+        /// By height, from white-yellow to deep red.
+        Fire = "fire",
+        /// Reds, oranges and yellows.
+        Hot = "hot",
+        /// Greens.
+        Mem = "mem",
+        /// Blues.
+        Io = "io",
+        /// Java green, C++ yellow, kernel orange, other native code red.
+        Java = "java",
+        /// JavaScript green, built-ins aqua, C++ yellow, kernel orange, other native code red.
+        Js = "js",
+        /// Python green, the interpreter yellow, kernel orange, other native code red.
+        Python = "python",
+        /// Your crates aqua, the standard library yellow, kernel orange, other native code red.
+        Rust = "rust",
+        /// Native orange, JIT yellow, kernel sky blue: apart under the common kinds of colour blindness.
+        Colorblind = "colorblind",
+        /// Reds.
+        Red = "red",
+        /// Oranges.
+        Orange = "orange",
+        /// Yellows.
+        Yellow = "yellow",
+        /// Greens.
+        Green = "green",
+        /// Aquas.
+        Aqua = "aqua",
+        /// Blues.
+        Blue = "blue",
+        /// Purples.
+        Purple = "purple",
+    }
+}
+
+named_enum! {
+    /// A site with upload limits.
+    Target {
+        /// X.
+        X = "x",
+        /// Mastodon.
+        Mastodon = "mastodon",
+        /// Bluesky.
+        Bluesky = "bluesky",
+        /// GitHub issues, pull requests and READMEs.
+        Github = "github",
+        /// A Discord message.
+        Discord = "discord",
+        /// A Discord emoji.
+        DiscordEmoji = "discord-emoji",
+        /// A Slack emoji.
+        SlackEmoji = "slack-emoji",
+        /// LinkedIn.
+        Linkedin = "linkedin",
+        /// An email.
+        Email = "email",
+    }
+}

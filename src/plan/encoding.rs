@@ -1,0 +1,57 @@
+//! Which encoder writes a format, and with which settings.
+
+use super::format::{Codec, Format};
+use super::reduction::{PaletteSpec, Reduction};
+use super::style::StyleTraits;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Encoding {
+    Gif(PaletteSpec),
+    Png,
+    Apng,
+    /// A still or an APNG, in one palette.
+    IndexedPng(PaletteSpec),
+    Svg(SvgSpec),
+    Ffmpeg(VideoSpec),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SvgSpec {
+    /// Key frames a second.
+    pub key_rate: f64,
+    /// For a picture in the background.
+    pub jpeg_quality: u8,
+    pub embeds_font: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VideoSpec {
+    pub codec: Codec,
+    /// How hard to compress: from 0 (not visibly) to 1 (the most that is acceptable), and on.
+    pub strain: f64,
+}
+
+impl Encoding {
+    pub(super) fn new(format: Format, reduction: Reduction, style: &StyleTraits) -> Self {
+        let ffmpeg = |codec: Codec| {
+            let strain = reduction.video_strain();
+            Self::Ffmpeg(VideoSpec { codec, strain })
+        };
+        match format {
+            Format::Gif => Self::Gif(reduction.palette()),
+            Format::Png | Format::Apng if reduction.loses_detail() => {
+                Self::IndexedPng(reduction.palette())
+            }
+            Format::Png => Self::Png,
+            Format::Apng => Self::Apng,
+            Format::Svg => Self::Svg(SvgSpec {
+                key_rate: style.tempo.key_rate,
+                jpeg_quality: reduction.jpeg_quality(),
+                embeds_font: reduction.affords_a_font(),
+            }),
+            Format::Mp4 => ffmpeg(Codec::H264),
+            Format::Webm => ffmpeg(Codec::Vp9),
+            Format::Webp => ffmpeg(Codec::Webp),
+        }
+    }
+}

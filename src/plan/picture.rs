@@ -1,0 +1,117 @@
+//! The settings of the scenes.
+
+use super::DEFAULT_SIZE;
+use super::brief::{Brief, Subject};
+use super::format::Medium;
+use super::reduction::Reduction;
+use crate::error::{Error, Result};
+use crate::options::{Background, Diff, Options};
+use crate::scene::{Baseline, Caption, Inks, Placement, Rect, SceneSpec};
+
+/// In pixels, where the user asked to see everything.
+const NARROWEST_RAW_BOX: f32 = 0.8;
+/// How many pixels an edge may lag at the default size. Half of it is the least.
+const DAMPING: f32 = 2.5;
+
+pub fn scene_spec(
+    brief: &Brief,
+    subject: Subject<'_>,
+    medium: Medium,
+    size: (u32, u32),
+    reduction: Reduction,
+) -> Result<SceneSpec> {
+    let Options { picture, view, .. } = &brief.options;
+    let style = &brief.style;
+    let zoom = zoom_of(size);
+    let font_size = picture.font_size.unwrap_or(brief.surface.font_size(zoom));
+    let min_width = narrowest_box(brief, medium, zoom) * reduction.box_widening();
+    let damping = if picture.raw {
+        0.0
+    } else {
+        DAMPING * zoom.max(0.5)
+    };
+    let shows = |caption: &&Caption| {
+        let is_users = caption.function.is_none();
+        is_users || (style.explains && !medium.is_still)
+    };
+    Ok(SceneSpec {
+        look: style.look,
+        size,
+        metrics: brief.surface.metrics(size, font_size),
+        placement: placement(brief, size)?,
+        logs_hide_root: is_in_fireplace(brief),
+        needs_plates: brief.flat_ground().is_none(),
+        has_timeline: style.explains,
+        inks: Inks::new(picture.theme, brief.flat_ground()),
+        colors: picture.colors.unwrap_or(style.colors),
+        shades: reduction.shades(),
+        labels: picture.labels.unwrap_or(style.explains),
+        font_size,
+        min_width: picture.min_width.unwrap_or(min_width),
+        damping: damping + reduction.extra_damping(),
+        raw: picture.raw,
+        inverted: view.inverted,
+        flamechart: view.flamechart,
+        cumulative: brief.options.windows.cumulative,
+        baseline: view.diff.as_ref().and_then(|diff| baseline(diff, medium)),
+        search: view.search.clone(),
+        heading: subject.heading.clone(),
+        captions: subject.captions.iter().filter(shows).cloned().collect(),
+        clock: subject.selection.recording.clock,
+        counts_samples: subject.counts_samples,
+        seconds_before: 0.0,
+    })
+}
+
+/// The canvas as a multiple of the default one.
+fn zoom_of((width, height): (u32, u32)) -> f32 {
+    let (default_width, default_height) = DEFAULT_SIZE;
+    (width as f32 / default_width as f32).min(height as f32 / default_height as f32)
+}
+
+fn is_in_fireplace(brief: &Brief) -> bool {
+    brief.style.burns && brief.background == Background::Fireplace
+}
+
+fn placement(brief: &Brief, (canvas_width, canvas_height): (u32, u32)) -> Result<Placement> {
+    match brief.options.picture.area {
+        Some([x, y, width, height]) => {
+            if x.saturating_add(width) > canvas_width || y.saturating_add(height) > canvas_height {
+                return Err(Error::Options(format!(
+                    "--area reaches outside the canvas of {canvas_width}x{canvas_height} px; \
+                     change it or --size"
+                )));
+            }
+            let area = Rect::new(x as i32, y as i32, width as i32, height as i32);
+            Ok(Placement::Area(area))
+        }
+        None if is_in_fireplace(brief) => Ok(Placement::Firebox),
+        None if brief.style.burns => Ok(Placement::Bonfire),
+        None => Ok(Placement::Fill),
+    }
+}
+
+fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {
+    let of_style = &brief.style.narrowest_box;
+    if let Some(width) = brief.surface.narrowest_box(of_style) {
+        return width;
+    }
+    if brief.options.picture.raw || (brief.options.view.flamechart && medium.is_still) {
+        return NARROWEST_RAW_BOX;
+    }
+    let width = match brief.flat_ground() {
+        Some(_) => of_style.on_flat,
+        None => of_style.on_picture,
+    };
+    (width.at_default_size * zoom).max(width.least)
+}
+
+fn baseline(diff: &Diff, medium: Medium) -> Option<Baseline> {
+    match diff {
+        Diff::Against(_) => Some(Baseline::Other),
+        // A still has no earlier window.
+        Diff::First | Diff::Previous if medium.is_still => None,
+        Diff::First => Some(Baseline::First),
+        Diff::Previous => Some(Baseline::Previous),
+    }
+}

@@ -1,0 +1,224 @@
+//! The background's pixels at the canvas's size.
+
+use image::RgbaImage;
+use image::imageops::{self, FilterType};
+use rayon::prelude::*;
+use resvg::usvg;
+use tiny_skia::{Pixmap, PixmapMut, Transform};
+
+use super::{BackgroundKind, Content, Picture};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::raster::{Pixel, blank, over, pixels, pixels_mut, premultiply};
+use crate::scene::Camera;
+
+/// A fixed number, because pixels must not depend on the number of threads.
+const STRIPS: u32 = 4;
+const BLACK: Pixel = [0, 0, 0, 255];
+const MOST_SCALED_PIXELS: u64 = 2 * limits::BACKGROUND_PIXELS;
+
+/// What a background's pixels depend on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BackgroundSpec {
+    pub size: (u32, u32),
+    /// Above 1, only that much coarser detail of a picture is kept.
+    pub softness: f32,
+    /// What goes under a see-through background, in formats without alpha.
+    pub matte: Option<Pixel>,
+}
+
+pub struct ScaledBackground {
+    pub kind: BackgroundKind,
+    pub(super) spec: BackgroundSpec,
+    /// One for a still background.
+    frames: Vec<Pixmap>,
+    /// The second at which each frame ends.
+    ends: Vec<f64>,
+    /// What stands in front of the flames.
+    front: Vec<FrontPixel>,
+}
+
+struct FrontPixel {
+    index: u32,
+    pixel: Pixel,
+}
+
+impl ScaledBackground {
+    pub(super) fn new(content: &Content, spec: BackgroundSpec) -> Result<Self> {
+        let size = spec.size;
+        let mut front = Vec::new();
+        let mut ends = vec![1.0];
+        let mut frames = match content {
+            Content::Flat(color) => {
+                let mut canvas = blank(size);
+                pixels_mut(&mut canvas).fill(premultiply(*color));
+                vec![canvas]
+            }
+            Content::Fireplace { room, grate } => {
+                let camera = Camera::on_fireplace(size);
+                let (mut room, grate) =
+                    rayon::join(|| draw(room, size, camera), || draw(grate, size, camera));
+                put_over(&mut room, BLACK);
+                front = visible_pixels(&grate);
+                vec![room]
+            }
+            Content::Drawing(tree) => vec![draw(tree, size, covering(tree, size))],
+            Content::Pictures(pictures) => {
+                check_total(pictures.len(), size)?;
+                ends = running_times(pictures);
+                let scale = |picture: &Picture| cover(&picture.premultiplied, size, spec.softness);
+                pictures.par_iter().map(scale).collect()
+            }
+        };
+        if let Some(matte) = spec.matte {
+            for frame in &mut frames {
+                put_over(frame, matte);
+            }
+        }
+        Ok(Self {
+            kind: content.kind(),
+            spec,
+            frames,
+            ends,
+            front,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// Which frame shows at a second of a clip. A clip that is long enough gets whole turns, so
+    /// that its loop has no seam.
+    pub fn frame_at(&self, mut second: f64, clip_length: f64) -> usize {
+        /// Keeps a tick that falls on a frame's end from rounding into that frame.
+        const NUDGE: f64 = 1e-6;
+        let length = self.ends[self.len() - 1];
+        let turns = (clip_length / length).round();
+        if turns >= 1.0 {
+            second = second * turns * length / clip_length;
+        }
+        let within_turn = (second + NUDGE) % length;
+        let frame = self.ends.partition_point(|&end| end <= within_turn);
+        frame.min(self.len() - 1)
+    }
+
+    pub fn behind(&self, frame: usize) -> &Pixmap {
+        &self.frames[frame]
+    }
+
+    pub fn draw_front(&self, canvas: &mut Pixmap) {
+        let pixels = pixels_mut(canvas);
+        for front in &self.front {
+            let under = &mut pixels[front.index as usize];
+            *under = over(front.pixel, *under);
+        }
+    }
+
+    pub fn has_front(&self) -> bool {
+        !self.front.is_empty()
+    }
+
+    /// The canvas with nothing drawn on it.
+    pub fn bare(&self, frame: usize) -> Pixmap {
+        let mut canvas = self.behind(frame).clone();
+        self.draw_front(&mut canvas);
+        canvas
+    }
+}
+
+fn check_total(frames: usize, (width, height): (u32, u32)) -> Result<()> {
+    if frames as u64 * u64::from(width) * u64::from(height) <= MOST_SCALED_PIXELS {
+        return Ok(());
+    }
+    let limit = MOST_SCALED_PIXELS / 1_000_000;
+    Err(Error::Limit(format!(
+        "the background's {frames} frames pass the limit of {limit} megapixels at this size; \
+         use a shorter one or a smaller --size"
+    )))
+}
+
+fn running_times(pictures: &[Picture]) -> Vec<f64> {
+    let mut elapsed = 0.0;
+    let end_of = |picture: &Picture| {
+        elapsed += picture.seconds;
+        elapsed
+    };
+    pictures.iter().map(end_of).collect()
+}
+
+fn put_over(canvas: &mut Pixmap, under: Pixel) {
+    for pixel in pixels_mut(canvas) {
+        *pixel = over(*pixel, under);
+    }
+}
+
+fn visible_pixels(layer: &Pixmap) -> Vec<FrontPixel> {
+    (0..)
+        .zip(pixels(layer))
+        .filter(|(_, [.., alpha])| *alpha > 0)
+        .map(|(index, &pixel)| FrontPixel { index, pixel })
+        .collect()
+}
+
+/// Fills the canvas with the drawing's middle.
+fn covering(tree: &usvg::Tree, (width, height): (u32, u32)) -> Camera {
+    let drawing = tree.size();
+    let scale = (width as f32 / drawing.width()).max(height as f32 / drawing.height());
+    Camera {
+        scale,
+        x: (width as f32 - drawing.width() * scale) / 2.0,
+        y: (height as f32 - drawing.height() * scale) / 2.0,
+    }
+}
+
+fn draw(tree: &usvg::Tree, size: (u32, u32), Camera { scale, x, y }: Camera) -> Pixmap {
+    let (width, height) = size;
+    let placed = Transform::from_row(scale, 0.0, 0.0, scale, x, y);
+    // A filter reads its surroundings, which a strip does not have.
+    let strips = if tree.filters().is_empty() { STRIPS } else { 1 };
+    let strip_rows = height.div_ceil(strips) as usize;
+    let row_bytes = width as usize * size_of::<Pixel>();
+    let mut canvas = blank(size);
+    let strips = canvas.data_mut().par_chunks_mut(strip_rows * row_bytes);
+    strips.enumerate().for_each(|(index, bytes)| {
+        let rows = (bytes.len() / row_bytes) as u32;
+        let top = (index * strip_rows) as f32;
+        if let Some(mut strip) = PixmapMut::from_bytes(bytes, width, rows) {
+            resvg::render(tree, placed.post_translate(0.0, -top), &mut strip);
+        }
+    });
+    canvas
+}
+
+/// Crops the picture's middle to the canvas's shape, and scales it.
+fn cover(picture: &RgbaImage, size: (u32, u32), softness: f32) -> Pixmap {
+    let (width, height) = size;
+    let across = f64::from(picture.width()) / f64::from(width);
+    let down = f64::from(picture.height()) / f64::from(height);
+    let in_picture = |side: u32| (f64::from(side) * across.min(down)).round() as u32;
+    let kept_width = in_picture(width).clamp(1, picture.width());
+    let kept_height = in_picture(height).clamp(1, picture.height());
+    let left = (picture.width() - kept_width) / 2;
+    let top = (picture.height() - kept_height) / 2;
+    let cropped = imageops::crop_imm(picture, left, top, kept_width, kept_height);
+    let scaled = if softness > 1.0 {
+        let coarser = |side: u32| (side as f32 / softness).ceil() as u32;
+        let coarse_width = coarser(width).min(kept_width);
+        let coarse_height = coarser(height).min(kept_height);
+        let coarse = imageops::thumbnail(&*cropped, coarse_width, coarse_height);
+        &imageops::resize(&coarse, width, height, FilterType::Triangle)
+    } else if picture.dimensions() == size {
+        picture
+    } else {
+        &imageops::resize(&*cropped, width, height, FilterType::Triangle)
+    };
+    let mut canvas = blank(size);
+    for (target, &image::Rgba([r, g, b, a])) in
+        pixels_mut(&mut canvas).iter_mut().zip(scaled.pixels())
+    {
+        // Filtering can leave a channel above its alpha, which premultiplied pixels may not be.
+        *target = [r.min(a), g.min(a), b.min(a), a];
+    }
+    canvas
+}

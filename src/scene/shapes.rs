@@ -1,0 +1,132 @@
+//! What a scene is made of.
+
+use crate::common::color::Rgb;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Rect {
+    pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
+        Self {
+            x,
+            y,
+            width,
+            height,
+        }
+    }
+
+    pub const fn right(self) -> i32 {
+        self.x + self.width
+    }
+
+    pub const fn bottom(self) -> i32 {
+        self.y + self.height
+    }
+}
+
+pub type Point = [f32; 2];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// A box on whole pixels.
+    Block(Rect),
+    /// A box in a flame: a cubic curve up its left side, and another down its right.
+    Brick([Point; 8]),
+    /// A tongue of flame: the control points from the left foot over the tip to the right foot.
+    Tongue([Point; 9]),
+}
+
+/// What a shape is, in drawing order. With an id, it names the same shape in every scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    Ember,
+    Flame,
+    Joint,
+    Bar,
+    Lick,
+    CutMark,
+    Spark,
+    /// From here on, shapes are in front of the grate.
+    Plate,
+    Load,
+    Marker,
+    Tick,
+}
+
+impl Role {
+    pub fn is_in_front(self) -> bool {
+        self >= Self::Plate
+    }
+
+    /// Whether the order among its shapes does not matter.
+    pub fn is_side_by_side(self) -> bool {
+        matches!(self, Self::Bar | Self::Load | Self::Spark)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub role: Role,
+    pub id: u32,
+    pub fill: Rgb,
+    pub form: Form,
+}
+
+impl Shape {
+    pub const fn block(role: Role, id: u32, fill: Rgb, rect: Rect) -> Self {
+        Self {
+            role,
+            id,
+            fill,
+            form: Form::Block(rect),
+        }
+    }
+}
+
+/// One line of text, centred vertically between `y` and `y + height`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    pub x: i32,
+    pub y: i32,
+    pub height: i32,
+    pub size: f32,
+    pub content: String,
+    pub ink: Rgb,
+    /// The colour that it stands on.
+    pub ground: Rgb,
+}
+
+impl Text {
+    pub fn baseline(&self) -> i32 {
+        /// In ems: between the x-height and that of capitals.
+        const VISUAL_HEIGHT: f32 = 0.68;
+        self.y + ((self.height as f32 + self.size * VISUAL_HEIGHT) / 2.0).round() as i32
+    }
+}
+
+/// Text is drawn over all shapes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    pub shapes: Vec<Shape>,
+    pub texts: Vec<Text>,
+}
+
+impl Scene {
+    /// Adds what the n-th panel drew. Its ids move into a range of their own.
+    pub fn add_panel(&mut self, index: usize, panel: Self) {
+        /// Above every id that a call tree within its limit gives.
+        const IDS_A_PANEL: u32 = 1 << 28;
+        let first_id = index as u32 * IDS_A_PANEL;
+        self.shapes
+            .extend(panel.shapes.into_iter().map(|shape| Shape {
+                id: shape.id.wrapping_add(first_id),
+                ..shape
+            }));
+        self.texts.extend(panel.texts);
+    }
+}
