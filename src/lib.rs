@@ -46,14 +46,14 @@ mod scene;
 
 use std::path::Path;
 
-pub use analysis::overview::{Change, HotFunction, Overview, SampleCount};
+pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, SampleCount};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command;
 pub use error::Error;
 pub use options::{
-    Background, Colors, Diff, Loop, MaxSize, MotionOptions, Options, PictureOptions, Scale, Style,
-    Target, Theme, Transition, ViewOptions, WindowOptions,
+    Background, Colors, Diff, FrameOptions, Loop, MaxSize, MotionOptions, Options, PictureOptions,
+    Scale, Style, Target, Theme, Transition, ViewOptions, WindowOptions,
 };
 pub use plan::Format;
 pub use recording::{Folded, Recording, SampleOptions, Weight};

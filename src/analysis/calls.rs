@@ -1,6 +1,7 @@
 //! Merges stacks into a tree of functions, before pass-through frames are folded.
 
 use super::functions::{ALL, Function, FunctionId};
+use super::threads::ThreadRow;
 use crate::error::Result;
 use crate::recording::{FrameKind, ROOT, Selection, StackId, Stacks};
 
@@ -8,15 +9,14 @@ use crate::recording::{FrameKind, ROOT, Selection, StackId, Stacks};
 pub struct Merging {
     pub raw: bool,
     pub reverse: bool,
-    /// With one thread, a row for its name says nothing.
-    pub keep_threads: bool,
+    pub threads: ThreadRow,
 }
 
 impl Merging {
-    fn draws(self, kind: FrameKind) -> bool {
-        match kind {
+    fn draws(self, function: &Function) -> bool {
+        match function.kind {
             FrameKind::LostRoot => !self.raw,
-            FrameKind::Thread => self.raw || self.keep_threads,
+            FrameKind::Thread => self.threads.draws(function),
             _ => true,
         }
     }
@@ -31,6 +31,16 @@ pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
     weights
 }
 
+/// The weight of the selection's samples on each of `calls`, with its callees.
+pub fn totals(calls: &Stacks, selection: &Selection<'_>, call_of: &[StackId]) -> Vec<f64> {
+    let mut totals = vec![0.0; calls.len()];
+    for (&call, weight) in call_of.iter().zip(stack_weights(selection)) {
+        totals[call as usize] += weight;
+    }
+    calls.accumulate(&mut totals);
+    totals
+}
+
 /// Adds the selection's stacks to `calls`, and gives the node of each.
 pub fn merge(
     calls: &mut Stacks,
@@ -42,10 +52,7 @@ pub fn merge(
     let stacks = &selection.recording.stacks;
     let drawn: Vec<Option<FunctionId>> = function_of
         .iter()
-        .map(|&function| {
-            how.draws(functions[function as usize].kind)
-                .then_some(function)
-        })
+        .map(|&function| how.draws(&functions[function as usize]).then_some(function))
         .collect();
     let mut call = |caller: StackId, frame: u32| {
         let caller_function = if caller == ROOT {

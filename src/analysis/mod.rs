@@ -4,32 +4,44 @@ mod blend;
 mod calls;
 mod changes;
 pub mod chart;
+mod conduits;
+pub mod describe;
 mod functions;
 mod names;
+mod naming;
+mod overlap;
 pub mod overview;
+mod pattern;
+mod select;
+pub mod stack_faults;
 mod tally;
+mod threads;
 mod tree;
 pub mod windows;
 
-use regex::Regex;
-
 pub use self::blend::{Widths, widths_at};
 use self::calls::Merging;
-pub use self::changes::Change;
+pub use self::changes::{Change, Findings};
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
+pub use self::names::{Duty, Origin};
+pub use self::pattern::member_of;
+pub use self::select::{select, select_baseline};
+use self::threads::ThreadRow;
 use self::tree::Tidying;
 pub use self::tree::{Node, NodeId, Order};
-use crate::common::units;
 use crate::error::Result;
-use crate::recording::{FrameKind, Selection, StackId, Stacks};
+use crate::options::FrameOptions;
+use crate::recording::{FrameKind, Sample, Selection, StackId, Stacks};
 
 pub struct ProfileSpec<'a> {
     pub raw: bool,
     pub reverse: bool,
     pub order: Order,
     pub find_changes: bool,
-    pub search: Option<&'a Regex>,
+    pub search: Option<&'a str>,
+    pub focus: Option<&'a str>,
+    pub frames: &'a FrameOptions,
     /// Another recording to compare with.
     pub baseline: Option<&'a Selection<'a>>,
 }
@@ -40,74 +52,65 @@ pub struct Profile {
     pub nodes: Vec<Node>,
     /// The node of each of the recording's stacks.
     node_of: Vec<NodeId>,
-    /// The largest first.
-    pub changes: Vec<Change>,
+    pub findings: Findings,
     /// Each node's inclusive share of the other recording, if there is one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
     pub own_shares: Vec<f64>,
     /// Nodes that `--search` finds and whose callers it does not, so that no sample counts twice.
     is_outermost_match: Vec<bool>,
+    pub warnings: Vec<String>,
 }
 
 impl Profile {
     pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
-        let mut functions = Functions::new();
-        let function_of = functions.add(selection.recording, spec.raw, spec.search);
-        let keep_threads = has_several_threads(selection, &function_of);
+        let Functions {
+            list: mut functions,
+            of_frame: function_of,
+            of_baseline_frame,
+            mut warnings,
+            ..
+        } = Functions::new(selection, spec)?;
+        conduits::mark(&mut functions, selection, &function_of);
         let merging = Merging {
             raw: spec.raw,
             reverse: spec.reverse,
-            keep_threads,
+            threads: ThreadRow::choose(selection, &function_of, spec),
         };
+        warnings.extend(merging.threads.warning());
         let mut calls = Stacks::default();
-        let call_of = calls::merge(
-            &mut calls,
-            selection,
-            &function_of,
-            &functions.list,
-            merging,
-        )?;
-        let mut baseline_weights = Vec::new();
-        if let Some(baseline) = spec.baseline {
-            let function_of = functions.add_baseline(
-                baseline.recording,
-                selection.recording,
-                &function_of,
-                spec.raw,
-            );
-            let call_of =
-                calls::merge(&mut calls, baseline, &function_of, &functions.list, merging)?;
-            baseline_weights = call_of
-                .into_iter()
-                .zip(calls::stack_weights(baseline))
-                .collect();
-        }
-        let functions = functions.list;
-        let search = changes::Search {
-            selection,
-            calls: &calls,
-            call_of: &call_of,
-            functions: &functions,
-            reverse: spec.reverse,
+        let call_of = calls::merge(&mut calls, selection, &function_of, &functions, merging)?;
+        let baseline_call_of = match spec.baseline {
+            Some(other) => {
+                calls::merge(&mut calls, other, &of_baseline_frame, &functions, merging)?
+            }
+            None => Vec::new(),
         };
-        let changes = if spec.find_changes {
-            search.run()?
+        let code = changes::Code {
+            stacks: &selection.recording.stacks,
+            function_of: &function_of,
+            functions: &functions,
+        };
+        let findings = if spec.find_changes {
+            changes::find(selection, code)
         } else {
-            Vec::new()
+            Findings::default()
         };
 
-        let weights = calls::stack_weights(selection);
-        let mut totals = vec![0.0; calls.len()];
-        call_of
+        let mut totals = calls::totals(&calls, selection, &call_of);
+        if let Some(other) = spec.baseline {
+            let theirs = calls::totals(&calls, other, &baseline_call_of);
+            warnings.extend(overlap::warning(&calls, &functions, &totals, &theirs));
+            // Rows are folded for both recordings at once, so that each row means the same in both.
+            for (total, theirs) in totals.iter_mut().zip(theirs) {
+                *total += theirs;
+            }
+        }
+        let pinned: Vec<FunctionId> = findings
+            .changes
             .iter()
-            .zip(&weights)
-            .for_each(|(&call, weight)| totals[call as usize] += weight);
-        baseline_weights
-            .iter()
-            .for_each(|&(call, weight): &(StackId, f64)| totals[call as usize] += weight);
-        calls.accumulate(&mut totals);
-        let pinned: Vec<FunctionId> = changes.iter().map(|change| change.function).collect();
+            .map(|change| change.function)
+            .collect();
         let tidying = Tidying {
             calls: &calls,
             totals: &totals,
@@ -119,44 +122,32 @@ impl Profile {
         };
         let (nodes, node_of_call) = tidying.build();
 
-        let mut own_shares = vec![0.0; functions.len()];
-        let all_work = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        for (stack, weight) in weights.iter().enumerate().skip(1) {
-            own_shares[function_of[selection.recording.stacks.frame(stack as StackId) as usize]
-                as usize] += weight / all_work;
-        }
-        Ok(Self {
-            node_of: call_of
+        let nodes_of = |calls: &[StackId]| -> Vec<NodeId> {
+            calls
                 .iter()
                 .map(|&call| node_of_call[call as usize])
-                .collect(),
-            baseline: inclusive_shares(
-                &nodes,
-                baseline_weights
-                    .iter()
-                    .map(|&(call, weight)| (node_of_call[call as usize], weight)),
-            ),
+                .collect()
+        };
+        let shares_in = |other| inclusive_shares(&nodes, other, &nodes_of(&baseline_call_of));
+        Ok(Self {
+            node_of: nodes_of(&call_of),
+            baseline: spec.baseline.map(shares_in).unwrap_or_default(),
             is_outermost_match: outermost_matches(&nodes, &functions),
-            own_shares,
-            changes,
+            own_shares: own_shares(selection, &function_of, functions.len()),
+            warnings,
+            findings,
             functions,
             nodes,
         })
     }
 
-    pub fn function(&self, node: NodeId) -> &Function {
-        &self.functions[self.nodes[node as usize].function as usize]
+    #[cfg(test)]
+    pub fn node_of(&self, stack: StackId) -> NodeId {
+        self.node_of[stack as usize]
     }
 
-    /// `dedupeScan 0% → 36%`
-    pub fn describe(&self, change: &Change) -> String {
-        /// The figures are the point, so a long name must not push them out of the picture.
-        const LONGEST_NAME: usize = 48;
-        let label = &self.functions[change.function as usize].label;
-        let kept = label.floor_char_boundary(LONGEST_NAME);
-        let ellipsis = if kept < label.len() { "…" } else { "" };
-        let (before, after) = (units::percent(change.before), units::percent(change.after));
-        format!("{}{ellipsis} {before} → {after}", &label[..kept])
+    pub fn function(&self, node: NodeId) -> &Function {
+        &self.functions[self.nodes[node as usize].function as usize]
     }
 
     /// Functions by their own share of the work, the largest first.
@@ -176,27 +167,34 @@ impl Profile {
     }
 }
 
-fn has_several_threads(selection: &Selection<'_>, function_of: &[FunctionId]) -> bool {
-    let mut names = selection
-        .samples
-        .iter()
-        .map(|sample| function_of[selection.recording.threads[sample.thread as usize].0 as usize]);
-    names
-        .next()
-        .is_some_and(|first| names.any(|name| name != first))
+/// How many of these samples are not idle.
+pub fn busy_count(selection: &Selection<'_>, samples: &[Sample]) -> f64 {
+    let runs = samples.split(|sample| selection.work(sample) == 0.0);
+    runs.map(|busy| selection.event.count(busy)).sum()
 }
 
-/// Empty when there are no weights.
-fn inclusive_shares(nodes: &[Node], own: impl ExactSizeIterator<Item = (NodeId, f64)>) -> Vec<f64> {
-    let mut shares = vec![0.0; if own.len() == 0 { 0 } else { nodes.len() }];
-    own.for_each(|(node, weight)| shares[node as usize] += weight);
-    (1..shares.len())
-        .rev()
-        .for_each(|id| shares[nodes[id].parent as usize] += shares[id]);
-    let total = shares
-        .first()
-        .map_or(1.0, |total| total.max(f64::MIN_POSITIVE));
-    shares.iter().map(|weight| weight / total).collect()
+fn own_shares(selection: &Selection<'_>, function_of: &[FunctionId], functions: usize) -> Vec<f64> {
+    let weights = calls::stack_weights(selection);
+    let all_work = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let mut shares = vec![0.0; functions];
+    for (stack, weight) in (0..).zip(weights).skip(1) {
+        let frame = selection.recording.stacks.frame(stack);
+        shares[function_of[frame as usize] as usize] += weight / all_work;
+    }
+    shares
+}
+
+/// Each node's share of the selection's work, with its callees.
+fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
+    let mut weights = vec![0.0; nodes.len()];
+    for (&node, weight) in node_of.iter().zip(calls::stack_weights(selection)) {
+        weights[node as usize] += weight;
+    }
+    for (id, node) in nodes.iter().enumerate().skip(1).rev() {
+        weights[node.parent as usize] += weights[id];
+    }
+    let total = weights[0].max(f64::MIN_POSITIVE);
+    weights.iter().map(|weight| weight / total).collect()
 }
 
 fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {

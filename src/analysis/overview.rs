@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
-use super::{Order, Profile, ProfileSpec};
+use super::{Order, Profile, ProfileSpec, select, stack_faults};
 use crate::error::Result;
 use crate::options::Options;
+use crate::options::named::named_enum;
 use crate::recording::{Clock, Event, Recording, Selection};
 
 const HOTTEST: usize = 8;
+/// A change is shown with half its length on each side. A spike gets this many times its length, up to
+/// this part of the recording.
+const SIDES_A_SPIKE: f64 = 3.0;
+const WIDEST_SIDE: f64 = 0.05;
 
 /// What is in a recording, and what changes in it.
 #[derive(Clone, Debug)]
@@ -27,8 +32,10 @@ pub struct Overview {
     pub threads: Vec<SampleCount>,
     /// The functions that do most work themselves, the hottest first.
     pub hottest: Vec<HotFunction>,
-    /// The changes that stand clear of sampling noise, the largest first.
+    /// The changes that stand clear of sampling noise, the costliest first.
     pub changes: Vec<Change>,
+    /// Why there is no change, as a sentence, if there is none.
+    pub no_change_reason: Option<String>,
     /// What the caller should know about the recording.
     pub warnings: Vec<String>,
 }
@@ -57,7 +64,9 @@ pub struct HotFunction {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {
-    /// The function that explains it, as a box is labelled.
+    /// What changed.
+    pub kind: ChangeKind,
+    /// The function that explains it, as a box is labelled. `all` for load that none explains.
     pub function: String,
     /// The change in words.
     pub text: String,
@@ -65,25 +74,69 @@ pub struct Change {
     pub before: f64,
     /// As `before`.
     pub after: f64,
-    /// When it happens, in seconds from the first sample.
+    /// The work in a second afterwards, as a multiple of that before, if it changed notably.
+    pub load_factor: Option<f64>,
+    /// From when it begins until it is over, in seconds from the first sample.
     pub during: Range<f64>,
+    /// When it happens again.
+    pub repeats: Vec<Range<f64>>,
+    /// The part of all work that it adds, from 0 to 1. Work that goes away counts for a quarter.
+    pub cost: f64,
     /// A range of seconds that shows it well.
     pub context: Range<f64>,
 }
 
+named_enum! {
+    /// What a [`Change`] is of.
+    ChangeKind {
+        /// A function's part of the work. The load may have changed with it.
+        Share = "share",
+        /// Only the amount of work.
+        Load = "load",
+    }
+}
+
+impl Change {
+    fn new(change: &super::Change, profile: &Profile, selection: &Selection<'_>) -> Self {
+        let Range { start, end } = change.during;
+        let around_spike = (SIDES_A_SPIKE * (end - start)).min(WIDEST_SIDE * selection.duration());
+        let side = ((end - start) / 2.0)
+            .max(around_spike)
+            .min(start - change.before.seconds.start);
+        let (_, last) = selection.range;
+        Self {
+            kind: if change.is_of_load {
+                ChangeKind::Load
+            } else {
+                ChangeKind::Share
+            },
+            function: profile.functions[change.function as usize].label.clone(),
+            text: profile.describe(change, selection),
+            before: change.before.share,
+            after: change.after.share,
+            load_factor: change.load_factor(),
+            during: change.during.clone(),
+            repeats: change.repeats.clone(),
+            cost: change.cost,
+            context: start - side..(end + side).min(selection.seconds(last)),
+        }
+    }
+}
+
 impl Recording {
-    /// Sums up the samples that `options.samples` selects. Nothing is drawn.
+    /// Sums up the samples that `options.samples` selects, as `options.frames` says.
+    /// Nothing is drawn.
     ///
     /// # Errors
     /// If a filter is invalid, or leaves no sample.
     pub fn overview(&self, options: &Options) -> Result<Overview> {
-        Overview::of(&mut Selection::new(self, &options.samples)?)
+        Overview::of(&mut select(self, &options.samples)?, options)
     }
 }
 
 impl Overview {
     /// Leaves the selection's spans split.
-    pub(crate) fn of(selection: &mut Selection<'_>) -> Result<Self> {
+    pub(crate) fn of(selection: &mut Selection<'_>, options: &Options) -> Result<Self> {
         let recording = selection.recording;
         let count = |name: &str, samples: f64| SampleCount {
             name: name.to_owned(),
@@ -99,6 +152,7 @@ impl Overview {
             .iter()
             .filter(|event| !event.samples.is_empty());
         let count_event = |event: &Event| count(&event.name, event.count(&event.samples));
+        let advice = stack_faults::advice(selection);
         selection.split_spans();
         let spec = ProfileSpec {
             raw: false,
@@ -106,6 +160,8 @@ impl Overview {
             order: Order::Alphabetical,
             find_changes: true,
             search: None,
+            focus: options.samples.focus.as_deref(),
+            frames: &options.frames,
             baseline: None,
         };
         let profile = Profile::new(selection, &spec)?;
@@ -116,14 +172,8 @@ impl Overview {
                 name: function.label.clone(),
                 share,
             });
-        let changes = profile.changes.iter().map(|change| Change {
-            function: profile.functions[change.function as usize].label.clone(),
-            text: profile.describe(change),
-            before: change.before,
-            after: change.after,
-            during: change.start..change.end,
-            context: change.compared.clone(),
-        });
+        let changes = profile.findings.changes.iter();
+        let changes = changes.map(|change| Change::new(change, &profile, selection));
         let (first, last) = selection.range;
         let range = selection.seconds(first)..selection.seconds(last);
         Ok(Self {
@@ -135,7 +185,12 @@ impl Overview {
             threads,
             hottest: hottest.collect(),
             changes: changes.collect(),
-            warnings: selection.warnings.clone(),
+            no_change_reason: profile
+                .findings
+                .changes
+                .is_empty()
+                .then(|| profile.findings.silence.reason()),
+            warnings: [&selection.warnings[..], &profile.warnings, &advice].concat(),
         })
     }
 }

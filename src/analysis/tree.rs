@@ -1,8 +1,11 @@
-//! The one call tree of a clip: pass-through frames folded, siblings in their final order.
+//! The call tree of a whole clip, tidied and ordered once so that no box changes rows or sides.
+
+use std::collections::VecDeque;
 
 use super::functions::{ALL, Function, FunctionId};
+use super::names::Origin;
 use crate::common::stable_hash::stable_hash;
-use crate::recording::{Children, FrameKind, ROOT, StackId, Stacks};
+use crate::recording::{Children, ROOT, StackId, Stacks};
 
 /// Nodes are numbered depth first, so a list sorted by id is in drawing order.
 pub type NodeId = u32;
@@ -27,110 +30,145 @@ pub struct Tidying<'a> {
     /// Each call's inclusive weight over the whole clip.
     pub totals: &'a [f64],
     pub functions: &'a [Function],
-    /// Functions that must keep a box of their own, because they are highlighted.
+    /// Functions that must keep a box of their own, because a caption names them.
     pub pinned: &'a [FunctionId],
     pub fold: bool,
     pub reverse: bool,
     pub order: Order,
 }
 
-/// A frame passes through when one callee has this much of its weight, and `RUN_SHARE` of the run's first frame.
+/// A frame passes through when one callee has this much of its weight, and `RUN_SHARE` of the
+/// run's first frame.
 const STEP_SHARE: f64 = 0.95;
 const RUN_SHARE: f64 = 0.9;
 /// A reversed graph exists to show the nearest callers.
 const REVERSE_UNFOLDED_ROWS: u16 = 6;
 
+/// The tree before its nodes are ordered.
+struct Folded {
+    nodes: Vec<Node>,
+    weights: Vec<f64>,
+    /// For each call.
+    node_of: Vec<NodeId>,
+}
+
+/// How well a function would name a row, from the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fitness {
+    Untelling,
+    Kernel,
+    Foreign,
+    OwnButVague,
+    Own,
+}
+
+fn fitness(function: &Function) -> Fitness {
+    match function {
+        _ if function.is_own && (function.is_anonymous || function.is_conduit) => {
+            Fitness::OwnButVague
+        }
+        Function { is_own: true, .. } => Fitness::Own,
+        _ if !function.is_telling() => Fitness::Untelling,
+        Function {
+            origin: Origin::Kernel,
+            ..
+        } => Fitness::Kernel,
+        _ => Fitness::Foreign,
+    }
+}
+
+/// What becomes of the next frame in a run.
+enum Verdict {
+    Names,
+    FoldsIn,
+    StartsRow,
+}
+
 impl Tidying<'_> {
     /// The tree, and the node that each call's own samples belong to.
     pub fn build(&self) -> (Vec<Node>, Vec<NodeId>) {
-        let (nodes, weights, node_of) = self.fold_runs();
-        let mut children = Children::new(
-            nodes.len(),
-            nodes
-                .iter()
-                .zip(0..)
-                .skip(1)
-                .map(|(node, id)| (node.parent, id)),
-        );
+        let Folded {
+            nodes,
+            weights,
+            node_of,
+        } = self.fold_runs();
+        let links = nodes
+            .iter()
+            .zip(0..)
+            .skip(1)
+            .map(|(node, id)| (node.parent, id));
+        let mut children = Children::new(nodes.len(), links);
+        let label = |id: NodeId| &self.functions[nodes[id as usize].function as usize].label;
         let mut renumbered = vec![0; nodes.len()];
         let mut ordered = Vec::with_capacity(nodes.len());
         let mut pending = vec![0];
         while let Some(old) = pending.pop() {
             renumbered[old as usize] = ordered.len() as NodeId;
             let node = nodes[old as usize];
-            ordered.push(Node {
-                parent: renumbered[node.parent as usize],
-                ..node
-            });
+            let parent = renumbered[node.parent as usize];
+            ordered.push(Node { parent, ..node });
             let siblings = children.of(old);
-            siblings.sort_by_key(|&id| &self.functions[nodes[id as usize].function as usize].label);
+            siblings.sort_by_key(|&id| label(id));
             if self.order == Order::HeavyInTheMiddle && siblings.len() > 1 {
                 siblings.sort_by(|&a, &b| weights[b as usize].total_cmp(&weights[a as usize]));
-                balance(
-                    siblings,
-                    &weights,
-                    stable_hash(self.functions[node.function as usize].label.as_bytes())
-                        .is_multiple_of(2),
-                );
+                let left_first = stable_hash(label(old).as_bytes()).is_multiple_of(2);
+                balance(siblings, &weights, left_first);
             }
             pending.extend(siblings.iter().rev());
         }
-        (
-            ordered,
-            node_of
-                .into_iter()
-                .map(|old| renumbered[old as usize])
-                .collect(),
-        )
+        let node_of = node_of.into_iter().map(|old| renumbered[old as usize]);
+        (ordered, node_of.collect())
     }
 
-    /// A run becomes one box with the exact width of the frame that names it. What the frames before that one
-    /// do besides calling on stays in narrow boxes of their own beside it, so no sample changes hands.
-    fn fold_runs(&self) -> (Vec<Node>, Vec<f64>, Vec<NodeId>) {
+    /// A run becomes one box with the exact width of the frame that names it. What the frames
+    /// before that one do besides calling on stays in narrow boxes of their own beside it, so no
+    /// sample changes hands.
+    fn fold_runs(&self) -> Folded {
         let calls = self.calls;
-        let mut children = Children::new(
-            calls.len(),
-            (1..calls.len() as StackId).map(|call| (calls.parent(call), call)),
-        );
-        let mut nodes = vec![Node {
+        let links = (1..calls.len() as StackId).map(|call| (calls.parent(call), call));
+        let mut children = Children::new(calls.len(), links);
+        let root = Node {
             parent: 0,
             function: ALL,
             depth: 0,
             folded: 0,
-        }];
-        let mut weights = vec![self.totals[0]];
-        let mut node_of = vec![0; calls.len()];
+        };
+        let mut tree = Folded {
+            nodes: vec![root],
+            weights: vec![self.totals[0]],
+            node_of: vec![0; calls.len()],
+        };
         let mut heads: Vec<StackId> = children.of(ROOT).to_vec();
         let mut run = Vec::new();
         while let Some(head) = heads.pop() {
-            let parent = node_of[calls.parent(head) as usize];
-            let depth = nodes[parent as usize].depth + 1;
+            let parent = tree.node_of[calls.parent(head) as usize];
+            let depth = tree.nodes[parent as usize].depth + 1;
             let named = self.find_run(head, depth, &mut children, &mut run);
+            let mut node = parent;
             for (index, &call) in run.iter().enumerate() {
                 let next = run.get(index + 1).copied();
-                let passed_on = next
-                    .filter(|_| index < named)
-                    .map_or(0.0, |next| self.totals[next as usize]);
-                let weight = self.totals[call as usize] - passed_on;
+                let mut weight = self.totals[call as usize];
+                if let Some(next) = next.filter(|_| index < named) {
+                    weight -= self.totals[next as usize];
+                    node = parent;
+                }
                 if index == named || (index < named && weight > 0.0) {
+                    let function = calls.frame(call);
                     let folded = if index == named {
                         run.len() as u16 - 1
                     } else {
                         0
                     };
-                    nodes.push(Node {
+                    node = tree.nodes.len() as NodeId;
+                    tree.nodes.push(Node {
                         parent,
-                        function: calls.frame(call),
+                        function,
                         depth,
                         folded,
                     });
-                    weights.push(weight);
+                    tree.weights.push(weight);
                 }
-                node_of[call as usize] = if index < named && weight <= 0.0 {
-                    parent
-                } else {
-                    nodes.len() as NodeId - 1
-                };
+                tree.node_of[call as usize] = node;
                 heads.extend(
                     children
                         .of(call)
@@ -139,10 +177,18 @@ impl Tidying<'_> {
                 );
             }
         }
-        (nodes, weights, node_of)
+        tree
     }
 
-    /// Fills `run` with the pass-through frames from `head` on, and says which of them names the row.
+    fn function(&self, call: StackId) -> &Function {
+        &self.functions[self.calls.frame(call) as usize]
+    }
+
+    fn is_pinned(&self, call: StackId) -> bool {
+        self.function(call).pinned || self.pinned.contains(&self.calls.frame(call))
+    }
+
+    /// Fills `run` with the pass-through frames from `head` on, and says which names the row.
     fn find_run(
         &self,
         head: StackId,
@@ -150,45 +196,59 @@ impl Tidying<'_> {
         children: &mut Children,
         run: &mut Vec<StackId>,
     ) -> usize {
-        let function = |call: StackId| &self.functions[self.calls.frame(call) as usize];
-        let total = |call: StackId| self.totals[call as usize];
-        let is_pinned =
-            |call: StackId| function(call).matched || self.pinned.contains(&self.calls.frame(call));
-        let is_heading =
-            |call: StackId| matches!(function(call).kind, FrameKind::Thread | FrameKind::LostRoot);
         run.clear();
         run.push(head);
-        if !self.fold || is_heading(head) || (self.reverse && depth <= REVERSE_UNFOLDED_ROWS) {
+        let is_near_leaves = self.reverse && depth <= REVERSE_UNFOLDED_ROWS;
+        if !self.fold || is_near_leaves || self.function(head).origin == Origin::Heading {
             return 0;
         }
-        let (mut named, mut last) = (0, head);
-        let least = |last: StackId| (total(last) * STEP_SHARE).max(total(head) * RUN_SHARE);
-        while let Some(&next) = children
-            .of(last)
-            .iter()
-            .find(|&&child| total(child) >= least(last))
-        {
-            let (name, candidate) = (function(run[named]), function(next));
-            let more_specific =
-                is_pinned(next) || (!candidate.opaque && (name.opaque || !self.reverse));
-            // A call from the program into a library, or into the kernel, is worth a row.
-            let leaves_layer = !name.opaque && candidate.layer() < name.layer();
-            if is_heading(next) || (more_specific && (leaves_layer || is_pinned(run[named]))) {
-                break;
-            }
-            if more_specific {
-                named = run.len();
+        let total = |call: StackId| self.totals[call as usize];
+        let mut named = 0;
+        let mut last = head;
+        loop {
+            let least = (total(last) * STEP_SHARE).max(total(head) * RUN_SHARE);
+            let Some(&next) = children
+                .of(last)
+                .iter()
+                .find(|&&child| total(child) >= least)
+            else {
+                return named;
+            };
+            match self.judge(run[named], next) {
+                Verdict::Names => named = run.len(),
+                Verdict::FoldsIn => {}
+                Verdict::StartsRow => return named,
             }
             run.push(next);
             last = next;
         }
-        named
+    }
+
+    fn judge(&self, name: StackId, next: StackId) -> Verdict {
+        let (held, offered) = (fitness(self.function(name)), fitness(self.function(next)));
+        let claims_row = self.is_pinned(next) || (offered > Fitness::Untelling && offered >= held);
+        // A call from the program into a library, or from there into the kernel, is worth a row.
+        let leaves_layer = offered < held && matches!(offered, Fitness::Kernel | Fitness::Foreign);
+        if self.function(next).origin == Origin::Heading || (claims_row && self.is_pinned(name)) {
+            Verdict::StartsRow
+        } else if self.is_pinned(next) {
+            Verdict::Names
+        } else if self.reverse && held > Fitness::Untelling && offered <= held {
+            Verdict::FoldsIn
+        } else if claims_row {
+            Verdict::Names
+        } else if leaves_layer {
+            Verdict::StartsRow
+        } else {
+            Verdict::FoldsIn
+        }
     }
 }
 
-/// Deals siblings, heaviest first, to whichever side of the middle is lighter. Always starting on one side would make every tower lean.
+/// Deals siblings, heaviest first, to whichever side of the middle is lighter. Always starting on
+/// one side would make every tower lean.
 fn balance(heaviest_first: &mut [NodeId], weights: &[f64], left_first: bool) {
-    let mut row = std::collections::VecDeque::from([heaviest_first[0]]);
+    let mut row = VecDeque::from([heaviest_first[0]]);
     let mut lean = if left_first { f64::MIN_POSITIVE } else { 0.0 };
     for &id in &heaviest_first[1..] {
         if lean > 0.0 {

@@ -62,7 +62,8 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             leaf_first.clear();
         } else if is_indented(line) {
             let name = decode(without_offset(text));
-            leaf_first.push(recording.frames.intern(&name, kind_of(&name)));
+            let (module, _) = name.split_once('`').unwrap_or_default();
+            leaf_first.push(recording.frames.intern_in(&name, kind_of(&name), module));
         } else {
             skipped.add(number);
         }

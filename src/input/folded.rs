@@ -2,7 +2,7 @@
 
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines, without_offset};
-use super::{Context, DETECTION_BYTES};
+use super::{Context, DETECTION_BYTES, idle};
 use crate::error::{Error, Result};
 use crate::recording::{FrameKind, Recording};
 
@@ -99,8 +99,16 @@ impl Shape {
         self.has_callers
             && stack.contains(' ')
             && !stack.contains([';', '(', '<'])
+            && thread_id(stack).is_none()
             && !self.head.iter().any(is_root_of)
     }
+}
+
+/// The id in async-profiler's root for a thread: `[worker-1 tid=101]` or `[tid=101]`.
+fn thread_id(root: &str) -> Option<i64> {
+    let inner = root.strip_prefix('[')?.strip_suffix(']')?;
+    let last_word = inner.rsplit(' ').next()?;
+    last_word.strip_prefix("tid=")?.parse().ok()
 }
 
 fn split_kind(name: &str) -> (&str, FrameKind) {
@@ -140,16 +148,29 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             return Err(invalid(number, &problem));
         };
         frames.clear();
-        let names = stack.trim_start().split(';');
-        for name in names.filter(|name| !name.is_empty()) {
+        let names = stack.split(';').map(str::trim);
+        let mut names = names.filter(|name| !name.is_empty()).peekable();
+        let thread = match names
+            .peek()
+            .and_then(|&root| Some((root, thread_id(root)?)))
+        {
+            Some((root, id)) => {
+                names.next();
+                frames.push(recording.frames.intern(root, FrameKind::Thread));
+                recording.thread(root, id)
+            }
+            None => recording.thread("", 0),
+        };
+        for name in names {
             let (name, kind) = split_kind(name);
             let name = decode(without_offset(name.as_bytes()));
             frames.push(recording.frames.intern(&name, kind));
         }
         recording
-            .add_count(&frames, count)
+            .add_count_on(thread, &frames, count)
             .map_err(|error| invalid(number, &error.to_string()))
     })?;
+    idle::mark(&mut recording);
     skipped.report(source, &mut recording);
     if is_cut_off {
         recording.warn(source.cut_off_warning());

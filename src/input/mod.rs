@@ -4,6 +4,7 @@ mod binary;
 mod dtrace;
 mod files;
 mod folded;
+mod idle;
 mod jfr;
 mod json;
 mod perf_data;

@@ -1,10 +1,36 @@
 //! What perf's text and binary readers share, so that both give the same stacks.
 
+use super::idle;
 use crate::error::Result;
-use crate::recording::{FrameId, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
 
-/// The kernel's default `perf_event_max_stack`. A stack of this length has lost its outer frames.
+/// The kernel's default `perf_event_max_stack`. A stack of this length may have lost outer frames.
 const MAX_STACK: usize = 127;
+/// Where threads start, without leading underscores. A stack that reaches one is whole.
+const ENTRY_POINTS: [&str; 14] = [
+    "start",
+    "libc_start_main",
+    "libc_start_call_main",
+    "clone",
+    "clone3",
+    "GI___clone",
+    "GI___clone3",
+    "start_thread",
+    "thread_start",
+    "ret_from_fork",
+    "ret_from_fork_asm",
+    "runtime.goexit",
+    "runtime.goexit.abi0",
+    "runtime.mstart",
+];
+
+/// The path in perf's library column. Empty where the column names no file.
+pub fn module_path(library: &str) -> &str {
+    match library {
+        "inlined" | "unknown" | "[unknown]" => "",
+        _ => library.strip_suffix(" (deleted)").unwrap_or(library),
+    }
+}
 
 /// A frame without a symbol is named after its library: `[libc.so.6]`.
 pub fn unresolved_name(library: &str) -> String {
@@ -22,7 +48,9 @@ pub fn intern(
     thread: u32,
     leaf_first: &mut Vec<FrameId>,
 ) -> Result<StackId> {
-    if leaf_first.len() == MAX_STACK {
+    if leaf_first.len() == MAX_STACK
+        && !is_entry_point(recording.frames.name(leaf_first[MAX_STACK - 1]))
+    {
         leaf_first.push(recording.lost_root_mark());
     }
     if !recording.thread_name(thread).is_empty() {
@@ -32,4 +60,48 @@ pub fn intern(
     let stack = recording.stack(leaf_first);
     leaf_first.clear();
     stack
+}
+
+fn is_entry_point(symbol: &str) -> bool {
+    let (name, _version) = symbol.split_once('@').unwrap_or((symbol, ""));
+    // Unlike `_start`, these two can be a program's own functions.
+    !matches!(name, "start" | "clone") && ENTRY_POINTS.contains(&name.trim_start_matches('_'))
+}
+
+/// Makes the corrections that need all of the stacks.
+pub fn settle(mut recording: Recording) -> Result<Recording> {
+    if has_marks(&recording) && greatest_depth(&recording) > MAX_STACK {
+        // The limit was raised, so nothing was cut at the default one.
+        remove_marks(&mut recording)?;
+    }
+    idle::mark(&mut recording);
+    Ok(recording)
+}
+
+fn has_marks(Recording { frames, .. }: &Recording) -> bool {
+    frames
+        .ids()
+        .any(|id| frames.kind(id) == FrameKind::LostRoot)
+}
+
+fn greatest_depth(Recording { frames, stacks, .. }: &Recording) -> usize {
+    let mut depths = vec![0; stacks.len()];
+    for stack in ROOT + 1..stacks.len() as StackId {
+        let kind = frames.kind(stacks.frame(stack));
+        let is_code = !matches!(kind, FrameKind::Thread | FrameKind::LostRoot);
+        depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code);
+    }
+    depths.into_iter().max().unwrap_or(0)
+}
+
+fn remove_marks(recording: &mut Recording) -> Result<()> {
+    let mark = recording.lost_root_mark();
+    let marked = std::mem::take(&mut recording.stacks);
+    let unmarked = recording
+        .stacks
+        .absorb(&marked, |frame| (frame != mark).then_some(frame))?;
+    for sample in recording.samples_mut() {
+        sample.stack = unmarked[sample.stack as usize];
+    }
+    Ok(())
 }

@@ -17,6 +17,8 @@ use crate::recording::{Recording, SampleOptions};
 pub struct Options {
     /// Which samples to use.
     pub samples: SampleOptions,
+    /// What their frames stand for.
+    pub frames: FrameOptions,
     /// How time is sliced.
     pub windows: WindowOptions,
     /// How the clip plays.
@@ -44,6 +46,17 @@ impl Options {
         }
         files
     }
+}
+
+/// What the frames of a stack stand for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameOptions {
+    /// The user's own code is exactly the functions that match this pattern, which is read as in
+    /// [`SampleOptions`]. By default it is told from modules, paths and packages.
+    pub own: Option<String>,
+    /// Draw no row for threads, so that their stacks merge.
+    pub merge_threads: bool,
 }
 
 /// How time is sliced into windows.
@@ -128,7 +141,7 @@ pub struct ViewOptions {
     pub flamechart: bool,
     /// Colour boxes by how their share differs from a baseline.
     pub diff: Option<Diff>,
-    /// Highlight frames that match this regular expression.
+    /// Highlight frames that match this pattern, which is read as in [`SampleOptions`].
     pub search: Option<String>,
     /// Captions to show, each from its time in the recording.
     pub captions: Vec<(Duration, String)>,

@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use super::{MaxSize, MotionOptions, Options, PictureOptions, WindowOptions};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::recording::{SampleOptions, compile_regex};
+use crate::recording::SampleOptions;
 
 fn require(holds: bool, problem: impl Into<String>) -> Result<()> {
     if holds {
@@ -24,12 +24,12 @@ fn require_within<T: PartialOrd>(
 
 impl Options {
     /// Checks what can be checked without a recording. Every render does this first.
+    /// Patterns are not checked here: `operator[]` is valid if the recording has that name.
     ///
     /// # Errors
     /// [`Error::Options`] if a value is out of range, or two contradict each other.
     pub fn validate(&self) -> Result<()> {
         check_samples(&self.samples)?;
-        compile_regex("--search", self.view.search.as_deref())?;
         check_windows(&self.windows)?;
         check_motion(&self.motion)?;
         check_picture(&self.picture)?;
@@ -42,9 +42,6 @@ impl Options {
 }
 
 fn check_samples(samples: &SampleOptions) -> Result<()> {
-    compile_regex("--thread", samples.thread.as_deref())?;
-    compile_regex("--focus", samples.focus.as_deref())?;
-    compile_regex("--exclude", samples.exclude.as_deref())?;
     let range = samples.from.zip(samples.to);
     require(
         range.is_none_or(|(from, to)| from < to),

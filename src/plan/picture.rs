@@ -11,7 +11,7 @@ use crate::scene::{Baseline, Caption, Inks, Placement, Rect, SceneSpec};
 /// In pixels, where the user asked to see everything.
 const NARROWEST_RAW_BOX: f32 = 0.8;
 /// How many pixels an edge may lag at the default size. Half of it is the least.
-const DAMPING: f32 = 2.5;
+const DAMPING: f32 = 2.0;
 
 pub fn scene_spec(
     brief: &Brief,
@@ -99,11 +99,7 @@ fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {
     if brief.options.picture.raw || (brief.options.view.flamechart && medium.is_still) {
         return NARROWEST_RAW_BOX;
     }
-    let width = match brief.flat_ground() {
-        Some(_) => of_style.on_flat,
-        None => of_style.on_picture,
-    };
-    (width.at_default_size * zoom).max(width.least)
+    (of_style.at_default_size * zoom).max(of_style.least)
 }
 
 fn baseline(diff: &Diff, medium: Medium) -> Option<Baseline> {

@@ -26,20 +26,13 @@ pub struct StyleTraits {
     pub description: &'static str,
 }
 
-/// In pixels.
+/// In pixels. It grows with the canvas.
 #[derive(Clone, Copy, Debug)]
 pub struct NarrowestBox {
-    pub on_flat: ScaledWidth,
-    pub on_picture: ScaledWidth,
-    /// In a terminal, if that differs.
-    pub in_cells: Option<f32>,
-}
-
-/// A width that grows with the canvas.
-#[derive(Clone, Copy, Debug)]
-pub struct ScaledWidth {
     pub at_default_size: f32,
     pub least: f32,
+    /// In a terminal, if that differs.
+    pub in_cells: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,11 +59,6 @@ impl StyleTraits {
     }
 }
 
-const NARROWEST_BRICK: ScaledWidth = ScaledWidth {
-    at_default_size: 1.3,
-    least: 0.5,
-};
-
 const FIRE: StyleTraits = StyleTraits {
     look: Look::Fire,
     order: Order::HeavyInTheMiddle,
@@ -81,8 +69,8 @@ const FIRE: StyleTraits = StyleTraits {
     // A burst on many cores must not leave the fire tiny for the rest of the clip.
     full_load: 0.6,
     narrowest_box: NarrowestBox {
-        on_flat: NARROWEST_BRICK,
-        on_picture: NARROWEST_BRICK,
+        at_default_size: 1.3,
+        least: 0.5,
         in_cells: None,
     },
     has_steady_edges: false,
@@ -109,15 +97,8 @@ const BLOG: StyleTraits = StyleTraits {
     scale: Scale::Share,
     full_load: 1.0,
     narrowest_box: NarrowestBox {
-        on_flat: ScaledWidth {
-            at_default_size: 3.5,
-            least: 2.5,
-        },
-        // Slivers that read as detail on a flat ground are clutter on a picture.
-        on_picture: ScaledWidth {
-            at_default_size: 6.0,
-            least: 3.0,
-        },
+        at_default_size: 3.5,
+        least: 2.5,
         in_cells: Some(6.0),
     },
     has_steady_edges: true,

@@ -2,21 +2,13 @@
 
 use super::brief::Brief;
 use super::format::Medium;
-use crate::analysis::windows::WindowSpec;
+use crate::analysis::windows::{Smoothing, WindowSpec};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::recording::{Clock, Selection, Slicing};
 
 /// For a fire that is made by resampling one profile.
 const FLICKER_WINDOWS: usize = 12;
 const FEWEST_SAMPLES_A_WINDOW: f64 = 4.0;
-/// How many samples a smoothed window should rest on for its boxes to hold still.
-const STEADY_SAMPLES: f64 = 160.0;
-/// A Gaussian of σ windows averages over 2√π σ of them.
-const WINDOWS_A_SIGMA: f64 = 3.545;
-const LEAST_SIGMA: f64 = 0.8;
-const MOST_SIGMA: f64 = 1.3;
-const FEWEST_SIGMAS_A_CLIP: f64 = 10.0;
 /// Nodes down to this part of the narrowest box are kept, so that a box can grow in between windows.
 const DETAIL_RESERVE: f64 = 0.4;
 /// In pixels.
@@ -64,7 +56,7 @@ pub fn count(brief: &Brief, selection: &Selection<'_>, medium: Medium) -> Result
         }
         (_, Some(given)) => Ok(fixed(given)),
         (Clock::Profiles(profiles), None) if profiles <= most => Ok(fixed(profiles)),
-        (Clock::Profiles(profiles), None) => Ok(free(profiles.min(limits::WINDOWS))),
+        (Clock::Profiles(profiles), None) => Ok(free(profiles.div_ceil(profiles.div_ceil(most)))),
         _ if selection.duration() == 0.0 => Ok(fixed(1)),
         _ => {
             let samples = selection.samples.len() as f64;
@@ -96,25 +88,23 @@ pub fn spec(
         Some(scale) => (scale, 1.0),
         None => (brief.style.scale, brief.style.full_load),
     };
+    let smoothing = match (options.smooth, selection.recording.clock) {
+        _ if options.cumulative => Smoothing::Cumulative,
+        (Some(sigma), _) => Smoothing::Gaussian(sigma),
+        (None, Clock::Profiles(_)) => Smoothing::Gaussian(0.0),
+        (None, _) => Smoothing::AsNeeded,
+    };
+    let is_left_to_us = options.count.is_none()
+        && options.length.is_none()
+        && !options.skip_idle
+        && !brief.options.view.flamechart;
     WindowSpec {
         slicing,
-        smooth: options
-            .smooth
-            .unwrap_or_else(|| smoothing(selection, count)),
-        cumulative: options.cumulative,
+        follows_changes: is_left_to_us && brief.style.explains,
+        smoothing,
         skip_idle: options.skip_idle,
         scale,
         full_load,
         floor,
     }
-}
-
-/// Thin windows borrow more from their neighbours.
-fn smoothing(selection: &Selection<'_>, windows: usize) -> f64 {
-    if matches!(selection.recording.clock, Clock::Profiles(_)) {
-        return 0.0;
-    }
-    let windows_needed = STEADY_SAMPLES * windows as f64 / selection.samples.len() as f64;
-    let sigma = (windows_needed / WINDOWS_A_SIGMA).clamp(LEAST_SIGMA, MOST_SIGMA);
-    sigma.min(windows as f64 / FEWEST_SIGMAS_A_CLIP)
 }

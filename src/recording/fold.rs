@@ -1,15 +1,15 @@
 //! Writes samples as folded stacks: `root;child;leaf 12`.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
-use super::{
-    Children, FrameId, FrameKind, ROOT, Recording, SampleOptions, Selection, StackId, Stacks,
-    Weight,
-};
+use super::{Children, FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 use crate::error::Result;
 
+/// What is written for samples without a frame.
+pub const NO_STACK: &str = "[no stack]";
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// Samples as folded stacks, the text that other flamegraph tools read: `root;child;leaf 12`.
@@ -28,26 +28,23 @@ struct Pending {
     prefix: usize,
 }
 
-impl Recording {
-    /// Merges the selected samples by stack. They are counted, unless `options.weight` says
-    /// otherwise or the file lists calls in place of samples.
-    ///
-    /// # Errors
-    /// If a filter is invalid, or leaves no sample.
-    pub fn fold(&self, options: &SampleOptions) -> Result<Folded<'_>> {
-        let mut options = options.clone();
-        options.weight.get_or_insert(if self.is_traced {
-            Weight::Period
-        } else {
-            Weight::Count
-        });
-        let selection = Selection::new(self, &options)?;
+/// A name without `;`, which separates frames.
+pub fn folded_name(name: &str) -> Cow<'_, str> {
+    if name.contains(';') {
+        name.replace(';', ":").into()
+    } else {
+        name.into()
+    }
+}
 
-        let frames = &self.frames;
+impl<'a> Folded<'a> {
+    pub(crate) fn new(selection: Selection<'a>) -> Result<Self> {
+        let recording = selection.recording;
+        let frames = &recording.frames;
         let mut sorted: Vec<(String, FrameId)> = frames
             .ids()
             .filter(|&id| frames.kind(id) != FrameKind::LostRoot)
-            .map(|id| (frames.name(id).replace(';', ":"), id))
+            .map(|id| (folded_name(frames.name(id)).into_owned(), id))
             .collect();
         sorted.sort_unstable();
         let mut names: Vec<String> = Vec::new();
@@ -59,8 +56,8 @@ impl Recording {
             rank[id as usize] = Some(names.len() as FrameId - 1);
         }
         let mut printed = Stacks::default();
-        let printed_of = printed.absorb(&self.stacks, |frame| rank[frame as usize])?;
-        Ok(Folded {
+        let printed_of = printed.absorb(&recording.stacks, |frame| rank[frame as usize])?;
+        Ok(Self {
             selection,
             names,
             printed,
@@ -118,7 +115,11 @@ impl Folded<'_> {
                 line.extend_from_slice(name.as_bytes());
             }
             if let Some(weight) = weights[stack as usize] {
-                out.write_all(if stack == ROOT { b"[no stack]" } else { &line })?;
+                out.write_all(if stack == ROOT {
+                    NO_STACK.as_bytes()
+                } else {
+                    &line
+                })?;
                 write_weight(weight, &mut out)?;
             }
             if stack != ROOT {

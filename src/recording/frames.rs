@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
@@ -30,7 +31,12 @@ struct Entry {
     /// Where its name ends in the text of all names.
     end: usize,
     kind: FrameKind,
+    /// An index into the paths of modules.
+    module: u32,
 }
+
+/// Past the end of the paths.
+const NO_MODULE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {
@@ -45,6 +51,8 @@ pub struct Frames {
     entries: Vec<Entry>,
     index: HashTable<Slot>,
     hasher: RandomState,
+    modules: Vec<String>,
+    module_index: HashMap<String, u32>,
 }
 
 /// The table uses both ends of a 64-bit hash.
@@ -72,6 +80,29 @@ impl Frames {
         self.intern_clean(bounded(&printable(bounded(name))), kind)
     }
 
+    /// As `intern`, for code in the binary or library at the path `module`, which may be empty.
+    pub fn intern_in(&mut self, name: &str, kind: FrameKind, module: &str) -> FrameId {
+        let id = self.intern(name, kind);
+        if self.lacks_module(id) && !module.is_empty() {
+            self.entries[id as usize].module = self.intern_module(&printable(bounded(module)));
+        }
+        id
+    }
+
+    fn lacks_module(&self, id: FrameId) -> bool {
+        self.entries[id as usize].module == NO_MODULE
+    }
+
+    fn intern_module(&mut self, path: &str) -> u32 {
+        if let Some(&known) = self.module_index.get(path) {
+            return known;
+        }
+        let index = self.modules.len() as u32;
+        self.modules.push(path.to_owned());
+        self.module_index.insert(path.to_owned(), index);
+        index
+    }
+
     fn intern_clean(&mut self, name: &str, kind: FrameKind) -> FrameId {
         let hash = self.hasher.hash_one((name, kind)) as u32;
         let is_same = |slot: &Slot| {
@@ -85,6 +116,7 @@ impl Frames {
         self.entries.push(Entry {
             end: self.text.len(),
             kind,
+            module: NO_MODULE,
         });
         self.index
             .insert_unique(spread(hash), Slot { hash, id }, |slot| spread(slot.hash));
@@ -93,10 +125,16 @@ impl Frames {
 
     /// Interns all of `other`, and gives the new id of each of its frames.
     pub fn absorb(&mut self, other: &Self) -> Vec<FrameId> {
-        other
-            .ids()
-            .map(|id| self.intern_clean(other.name(id), other.kind(id)))
-            .collect()
+        let paths = other.modules.iter();
+        let modules: Vec<u32> = paths.map(|path| self.intern_module(path)).collect();
+        let adopt = |(theirs, entry): (FrameId, &Entry)| {
+            let id = self.intern_clean(other.name(theirs), entry.kind);
+            if self.lacks_module(id) && entry.module != NO_MODULE {
+                self.entries[id as usize].module = modules[entry.module as usize];
+            }
+            id
+        };
+        other.ids().zip(&other.entries).map(adopt).collect()
     }
 
     pub fn name(&self, id: FrameId) -> &str {
@@ -104,6 +142,12 @@ impl Frames {
             .checked_sub(1)
             .map_or(0, |before| self.entries[before as usize].end);
         &self.text[start..self.entries[id as usize].end]
+    }
+
+    /// The path of the binary or library that the frame was first seen in. Empty if unknown.
+    pub fn module(&self, id: FrameId) -> &str {
+        let index = self.entries[id as usize].module;
+        self.modules.get(index as usize).map_or("", String::as_str)
     }
 
     pub fn kind(&self, id: FrameId) -> FrameKind {

@@ -1,23 +1,33 @@
 //! What every reader fills: interned names, a prefix tree of stacks, and samples.
 
+mod absorb;
+mod choose;
+mod event;
+mod filter;
 mod fold;
 mod frames;
 mod reshape;
+mod scale;
 mod select;
 mod slices;
 mod stacks;
+mod time_range;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use foldhash::HashMap;
 
-pub use fold::Folded;
+pub use event::{Event, Measure};
+pub use filter::{Filter, Rule, SampleOptions};
+pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
-pub use select::{SampleOptions, Selection, Weight, compile_regex};
+pub use select::{Selection, Weight};
 pub use slices::{Slice, Slicing};
 pub use stacks::{Children, ROOT, StackId, Stacks};
 
+use self::event::Hybrid;
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -35,20 +45,6 @@ pub enum Clock {
     Profiles(usize),
 }
 
-/// What a sample's `value` means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Measure {
-    /// perf's period. Each sample counts once unless the user asks otherwise.
-    #[default]
-    Period,
-    /// Bytes, time blocked or a multiplier: the graph is wrong without it.
-    Amount,
-    /// How many samples had this stack.
-    Count,
-    /// How long the stack stood, from `time` on, in a unit of this many nanoseconds.
-    Span(u64),
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     /// Nanoseconds.
@@ -58,19 +54,12 @@ pub struct Sample {
     pub thread: u32,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Event {
-    pub name: String,
-    pub measure: Measure,
-    pub samples: Vec<Sample>,
-}
-
-impl Event {
-    pub fn count(&self, samples: &[Sample]) -> f64 {
-        if self.measure == Measure::Count {
-            samples.iter().fold(0.0, |sum, sample| sum + sample.value)
-        } else {
-            samples.len() as f64
+impl Sample {
+    /// When its stack stopped standing. Only spans have a length.
+    fn end(&self, measure: Measure) -> u64 {
+        match measure {
+            Measure::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
+            _ => self.time,
         }
     }
 }
@@ -84,7 +73,8 @@ pub struct Recording {
     pub(crate) clock: Clock,
     /// The file lists calls opening and closing, not samples.
     pub(crate) is_traced: bool,
-    /// For a stretch of a live stream: the time of the stream's first sample, and the range that the stretch covers.
+    /// For a stretch of a live stream: the time of the stream's first sample, and the range that
+    /// the stretch covers.
     pub(crate) stretch: Option<(u64, (u64, u64))>,
     pub(crate) frames: Frames,
     pub(crate) stacks: Stacks,
@@ -93,6 +83,8 @@ pub struct Recording {
     thread_index: HashMap<(FrameId, i64), u32>,
     pub(crate) events: Vec<Event>,
     event_index: HashMap<String, usize>,
+    /// Joined when an event is first chosen, so that a selection can borrow them.
+    hybrids: OnceLock<Vec<Hybrid>>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -157,11 +149,21 @@ impl Recording {
     }
 
     pub(crate) fn add_count(&mut self, root_first: &[FrameId], count: f64) -> Result<()> {
+        let thread = self.thread("", 0);
+        self.add_count_on(thread, root_first, count)
+    }
+
+    pub(crate) fn add_count_on(
+        &mut self,
+        thread: u32,
+        root_first: &[FrameId],
+        count: f64,
+    ) -> Result<()> {
         let sample = Sample {
             time: 0,
             value: count,
             stack: self.stack(root_first)?,
-            thread: self.thread("", 0),
+            thread,
         };
         let event = self.event("", Measure::Count);
         if count == 0.0 {
@@ -241,9 +243,19 @@ impl Recording {
         self.events.push(Event {
             name: printable(name).into_owned(),
             measure,
-            samples: Vec::new(),
+            ..Event::default()
         });
         self.events.len() - 1
+    }
+
+    /// Does nothing if the new name is taken.
+    pub(crate) fn rename_event(&mut self, from: &str, to: &str) {
+        if !self.event_index.contains_key(to)
+            && let Some(index) = self.event_index.remove(from)
+        {
+            self.event_index.insert(to.to_owned(), index);
+            self.events[index].name = to.to_owned();
+        }
     }
 
     pub(crate) fn warn(&mut self, warning: String) {
@@ -262,54 +274,6 @@ impl Recording {
 
     pub(crate) fn len(&self) -> usize {
         self.events.iter().map(|event| event.samples.len()).sum()
-    }
-
-    /// Appends `other`. Samples without timestamps go on after the ones that are here.
-    pub(crate) fn absorb(&mut self, other: &Self) -> Result<()> {
-        other
-            .warnings
-            .iter()
-            .for_each(|warning| self.warn(warning.clone()));
-        let fresh = self.len() == 0 && self.clock == Clock::Timestamps;
-        let (clock, seconds_before) = match (self.clock, other.clock) {
-            (_, clock) if fresh => (clock, 0),
-            (Clock::Profiles(before), Clock::Profiles(more)) => {
-                (Clock::Profiles(before + more), before)
-            }
-            (clock, _) if other.len() == 0 => (clock, 0),
-            (Clock::SampleOrder, Clock::SampleOrder) => (Clock::SampleOrder, self.len()),
-            (Clock::Timestamps, Clock::Timestamps) => (Clock::Timestamps, 0),
-            _ => {
-                let problem = "samples with and without timestamps cannot form one recording; render them separately";
-                return Err(Error::Input(problem.into()));
-            }
-        };
-        self.clock = clock;
-        self.is_traced |= other.is_traced;
-        if self.format.is_empty() {
-            self.format = other.format;
-        }
-        let frames = self.frames.absorb(&other.frames);
-        let stacks = self
-            .stacks
-            .absorb(&other.stacks, |frame| Some(frames[frame as usize]))?;
-        let threads: Vec<u32> = other
-            .threads
-            .iter()
-            .map(|&(name, id)| self.thread_of(frames[name as usize], id))
-            .collect();
-        for event in &other.events {
-            let index = self.event(&event.name, event.measure);
-            self.events[index]
-                .samples
-                .extend(event.samples.iter().map(|sample| Sample {
-                    time: sample.time + seconds_before as u64 * NANOS as u64,
-                    value: sample.value,
-                    stack: stacks[sample.stack as usize],
-                    thread: threads[sample.thread as usize],
-                }));
-        }
-        Ok(())
     }
 }
 

@@ -1,15 +1,13 @@
 //! Warns when a recording cannot make a good picture, and says how to get one that can.
 
 use super::Extent;
-use crate::analysis::Profile;
+use crate::analysis::{Profile, stack_faults};
 use crate::common::units;
 use crate::plan::Brief;
-use crate::recording::{Clock, FrameKind, NANOS, Selection, is_unresolved};
+use crate::recording::{Clock, NANOS, Selection};
 
 /// With fewer, the boxes' motion is mostly sampling noise.
 const FEWEST_SAMPLES: f64 = 300.0;
-/// About this many stacks are looked at.
-const EXAMINED_STACKS: usize = 2000;
 /// A gap that takes more of the clip than this is worth leaving out.
 const LONG_GAP: f64 = 0.45;
 /// Between fewer samples, any gap is long.
@@ -23,7 +21,7 @@ pub fn about_recording(
 ) -> Vec<String> {
     let mut warnings = Vec::new();
     warnings.extend(thin_evidence(brief, selection, extent));
-    warnings.extend(poor_stacks(selection));
+    warnings.extend(stack_faults::advice(selection));
     if !brief.options.windows.skip_idle {
         warnings.extend(long_gap(selection));
     }
@@ -47,39 +45,6 @@ fn thin_evidence(brief: &Brief, selection: &Selection<'_>, extent: Extent) -> Op
             units::counted(extent.samples, "sample")
         )
     })
-}
-
-fn poor_stacks(selection: &Selection<'_>) -> Vec<String> {
-    let recording = selection.recording;
-    let mut frames = 0_u32;
-    let mut unresolved = 0_u32;
-    let mut has_callers = false;
-    let step = selection.samples.len().div_ceil(EXAMINED_STACKS);
-    for sample in selection.samples.iter().step_by(step) {
-        let stack = recording.stacks.leaf_first(sample.stack);
-        let code = stack.filter(|&frame| recording.frames.kind(frame) < FrameKind::Thread);
-        for (index, frame) in code.enumerate() {
-            frames += 1;
-            unresolved += u32::from(is_unresolved(recording.frames.name(frame)));
-            has_callers |= index > 0;
-        }
-    }
-    let mut warnings = Vec::new();
-    if unresolved > frames / 2 {
-        warnings.push(format!(
-            "{} of frames have no symbols; install debug symbols or keep binaries unstripped, \
-             and give JIT code a perf map (node --perf-basic-prof)",
-            units::percent(f64::from(unresolved) / f64::from(frames))
-        ));
-    }
-    if !has_callers && selection.samples.len() > 1 {
-        warnings.push(
-            "the samples have no call graphs, so the graph is flat; \
-             record with stacks (perf record -g)"
-                .into(),
-        );
-    }
-    warnings
 }
 
 fn long_gap(selection: &Selection<'_>) -> Option<String> {

@@ -18,13 +18,13 @@ pub use self::frames::{Frame, Frames};
 pub use self::output::Output;
 pub use self::report::{Caption, Progress, Report};
 use self::wording::Words;
-use crate::analysis::{Profile, ProfileSpec, windows};
+use crate::analysis::{Profile, ProfileSpec, select, select_baseline, windows};
 use crate::common::asset::Asset;
 use crate::error::{Error, Result};
 use crate::options::{Diff, Options, PictureOptions};
 use crate::plan::{Brief, Medium, Plan, Reduction, Rules, Subject, Surface};
 use crate::raster::{Animation, OpenBackground};
-use crate::recording::{Clock, Recording, SampleOptions, Selection, compile_regex};
+use crate::recording::{Clock, Recording, Selection};
 use crate::scene::{Graph, Storyboard, Typeface};
 
 type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
@@ -103,7 +103,7 @@ impl<'a> Reel<'a> {
     ) -> Result<Self> {
         options.validate()?;
         let brief = Brief::new(options, surface);
-        let mut selection = Selection::new(recording, &options.samples)?;
+        let mut selection = select(recording, &options.samples)?;
         if options.view.flamechart {
             keep_one_thread(&mut selection)?;
         }
@@ -123,6 +123,7 @@ impl<'a> Reel<'a> {
         let advice = advice::about_recording(&brief, &selection, extent, &profile);
         let warnings = [
             &selection.warnings,
+            &profile.warnings,
             &background.warnings,
             &words.warnings,
             &advice,
@@ -217,40 +218,23 @@ fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
         view,
         windows,
         samples,
+        frames,
         ..
     } = &brief.options;
     let baseline = match &view.diff {
         Some(Diff::Against(other)) => Some(select_baseline(other, selection, samples)?),
         Some(Diff::First | Diff::Previous) | None => None,
     };
-    let search = compile_regex("--search", view.search.as_deref())?;
     let spec = ProfileSpec {
         raw: picture.raw,
         reverse: view.reverse,
         order: brief.style.order,
         // A cumulative graph never shows the shares that a caption would state.
         find_changes: !view.no_captions && !windows.cumulative,
-        search: search.as_ref(),
+        search: view.search.as_deref(),
+        focus: samples.focus.as_deref(),
+        frames,
         baseline: baseline.as_ref(),
     };
     Profile::new(selection, &spec)
-}
-
-/// All of the other recording's time, and the same event if it has it.
-fn select_baseline<'a>(
-    other: &'a Recording,
-    selection: &Selection<'_>,
-    options: &SampleOptions,
-) -> Result<Selection<'a>> {
-    let mut options = SampleOptions {
-        from: None,
-        to: None,
-        ..options.clone()
-    };
-    let name = &selection.event.name;
-    if other.events.iter().any(|event| event.name == *name) {
-        options.event = Some(name.clone());
-    }
-    Selection::new(other, &options)
-        .map_err(|error| Error::NoSamples(format!("the --diff recording: {error}")))
 }

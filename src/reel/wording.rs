@@ -1,7 +1,7 @@
 //! The clip's words: its heading, captions and alternative text.
 
 use super::Extent;
-use crate::analysis::{Change, Profile};
+use crate::analysis::{Change, Profile, busy_count};
 use crate::common::printable::printable;
 use crate::common::units;
 use crate::options::Options;
@@ -62,12 +62,12 @@ fn captions(
     warnings: &mut Vec<String>,
 ) -> Vec<Caption> {
     let found = |change: &Change| Caption {
-        text: profile.describe(change),
-        start: change.start,
-        end: change.end,
+        text: profile.describe(change, selection),
+        start: change.during.start,
+        end: change.during.end,
         function: Some(change.function),
     };
-    let mut captions: Vec<Caption> = profile.changes.iter().map(found).collect();
+    let mut captions: Vec<Caption> = profile.findings.changes.iter().map(found).collect();
     let (first, last) = selection.range;
     let (first, last) = (selection.seconds(first), selection.seconds(last));
     for (time, text) in &options.view.captions {
@@ -100,14 +100,9 @@ fn main_thread<'a>(selection: &Selection<'a>) -> Option<&'a str> {
 
 /// `937 cpu-clock samples over 15.3 s`
 fn describe_extent(selection: &Selection<'_>, extent: Extent) -> String {
-    /// Shorter parts of an event's name are its modifiers.
-    const SHORTEST_NAME: usize = 4;
-    let event = &selection.event.name;
-    let name = event
-        .split([':', '/'])
-        .rfind(|part| part.len() >= SHORTEST_NAME);
-    let noun = format!("{} sample", name.unwrap_or(event));
-    let samples = units::counted(extent.samples, noun.trim_start());
+    let noun = format!("{} sample", selection.event.short_name());
+    let busy = busy_count(selection, &selection.samples);
+    let samples = units::counted(busy, noun.trim_start());
     let duration = units::seconds(selection.duration(), selection.duration());
     match selection.recording.clock {
         Clock::Timestamps if extent.is_split => duration,
@@ -154,7 +149,7 @@ fn describe_graph(brief: &Brief, subject: Option<&str>, extent: &str, profile: &
         .unwrap_or_default();
     let mut text = format!("{graph}{of}{}: {extent}.", brief.style.description);
     let mut hottest = profile.hottest(HOTTEST).into_iter();
-    if let Some((function, share)) = hottest.find(|(function, _)| !function.opaque) {
+    if let Some((function, share)) = hottest.find(|(function, _)| function.is_telling()) {
         let share = units::percent(share);
         text += &format!(
             " The hottest named function is {} ({share}).",

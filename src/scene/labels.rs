@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Rect, Text, Typeface, palette};
-use crate::analysis::{NodeId, Profile};
+use crate::analysis::{NodeId, Origin, Profile, member_of};
 use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,8 +80,8 @@ impl<'a> Labeller<'a> {
         let function = self.profile.function(node);
         let kept = function.label.floor_char_boundary(LONGEST_LABEL_BYTES);
         let whole = self.typeface.drawable(&function.label[..kept]);
-        let is_path = !self.raw && function.layer() > 0;
-        let member = member_of(&whole).filter(|_| is_path).unwrap_or(&whole);
+        let is_path = !self.raw && function.origin != Origin::Heading;
+        let member = if is_path { member_of(&whole) } else { &whole };
         match (wording, self.profile.nodes[node as usize].folded) {
             (Wording::Counted, 0) | (Wording::Whole, _) => whole,
             (Wording::Counted, folded) => format!("{whole} +{folded}"),
@@ -153,13 +153,6 @@ impl<'a> Labeller<'a> {
         let bytes = self.typeface.prefix_within(&member, self.size, room);
         Some(self.measured(node, Wording::Cut(bytes.try_into().unwrap_or(u8::MAX))))
     }
-}
-
-/// `addRow` of `Insert.addRow`.
-fn member_of(label: &str) -> Option<&str> {
-    let member = label.rsplit([':', '.']).next()?;
-    let is_word = member.len() > 2 && !member.starts_with(|c: char| c.is_ascii_digit());
-    (is_word && !label.contains(['(', '[', ' '])).then_some(member)
 }
 
 impl Label {

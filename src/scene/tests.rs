@@ -1,9 +1,11 @@
 //! Properties of scenes, on random recordings and without pixels.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::{Form, Graph, Moment, Rect, Role, Scene, Storyboard, View, layout};
 use crate::analysis::{NodeId, widths_at};
+use crate::common::units;
 use crate::options::{Options, Scale, Style};
 use crate::plan::{Format, Reduction, Rules};
 use crate::raster::Animation;
@@ -138,24 +140,66 @@ fn children_stay_inside_their_parents_at_every_position() {
     });
 }
 
+/// The share of the samples in these seconds that a node's box stands for.
+fn true_share(graph: &Graph<'_>, node: NodeId, seconds: &Range<f64>, is_last: bool) -> f64 {
+    let Graph {
+        selection, profile, ..
+    } = graph;
+    let mut all = 0.0;
+    let mut under = 0.0;
+    for sample in selection.samples.iter() {
+        let second = selection.seconds(sample.time);
+        if seconds.contains(&second) || (is_last && second == seconds.end) {
+            let mut at = profile.node_of(sample.stack);
+            while at > node {
+                at = profile.nodes[at as usize].parent;
+            }
+            all += sample.value;
+            under += if at == node { sample.value } else { 0.0 };
+        }
+    }
+    if all > 0.0 { under / all } else { 0.0 }
+}
+
 #[test]
-fn drawn_widths_stay_within_the_damping_of_the_true_ones() {
-    for_random_clips(|reel, animation| {
-        let storyboard = &animation.storyboard;
-        let nodes = &reel.graph(Vec::new()).profile.nodes;
-        let tolerance = 2.0 * f64::from(storyboard.spec().damping) + 3.0;
-        for (index, moment) in storyboard.moments().iter().enumerate() {
-            let widths = widths_at(storyboard.windows(), nodes, moment.position);
-            for Drawn { node, rect } in bars(&animation.scene(index)) {
-                let (_, share) = widths.iter().find(|&&(other, _)| other == node).unwrap();
-                let exact = share * 924.0;
-                assert!(
-                    (f64::from(rect.width + 1) - exact).abs() <= tolerance,
-                    "{rect:?} for {exact}"
-                );
+fn by_default_a_box_is_as_wide_as_its_samples_in_the_stated_span() {
+    let mut boxes = 0;
+    for seed in 0..25 {
+        let recording = random_recording(&mut fastrand::Rng::with_seed(seed));
+        let reel = Reel::new(&recording, &blog()).unwrap();
+        let animation = reel.animate(&reel.unlimited_plan().unwrap()).unwrap();
+        let graph = reel.graph(Vec::new());
+        let windows = animation.storyboard.windows();
+        let end = windows[windows.len() - 1].end;
+        for (index, moment) in animation.storyboard.moments().iter().enumerate() {
+            let scene = animation.scene(index);
+            let (earlier, later) = (moment.position.floor(), moment.position.ceil());
+            let spans = [earlier, later].map(|at| &windows[at as usize].shown);
+            let stated = units::seconds(spans[0].start.min(spans[1].start), 0.0);
+            let stated: f64 = stated.trim_end_matches(" ms").parse().unwrap();
+            let clock = scene
+                .texts
+                .iter()
+                .find_map(|text| text.content.split_once(" – "))
+                .unwrap();
+            let (number, unit) = clock.0.split_once(' ').unwrap();
+            let millis = number.parse::<f64>().unwrap() * if unit == "s" { 1e3 } else { 1.0 };
+            assert!((millis - stated).abs() <= 50.0, "{clock:?} for {stated} ms");
+            for Drawn { node, rect } in bars(&scene) {
+                let shares = spans.map(|span| true_share(&graph, node, span, span.end == end));
+                assert!(shares[0] + shares[1] > 0.0, "a box without samples");
+                if earlier == later {
+                    let exact = shares[0] * 924.0;
+                    assert!(
+                        (f64::from(rect.width + 1) - exact).abs() <= 5.0,
+                        "{rect:?} for {exact}"
+                    );
+                    boxes += 1;
+                }
             }
         }
-    });
+    }
+    assert!(boxes > 1000);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
     );
     assert!(
         (7.0..9.0).contains(&caption["start_s"].as_f64().unwrap())
-            && (10.0..12.5).contains(&caption["end_s"].as_f64().unwrap())
+            && (12.5..14.0).contains(&caption["end_s"].as_f64().unwrap())
     );
     assert!(report["alt_text"].as_str().unwrap().contains("dedupeScan"));
 

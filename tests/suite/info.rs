@@ -43,7 +43,7 @@ fn the_suggested_command_runs_and_covers_the_growth_of_dedupe_scan() {
             .unwrap()
     };
     assert!(
-        (5.0..=8.0).contains(&after("--from")) && (11.0..=14.0).contains(&after("--to")),
+        (5.0..=8.0).contains(&after("--from")) && (11.0..=16.0).contains(&after("--to")),
         "{command}"
     );
     place.run(&format!("{command} --size 100x100")).ok();

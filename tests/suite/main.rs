@@ -3,12 +3,15 @@
 mod backgrounds;
 mod browser;
 mod captions;
+mod changes;
 mod command;
 mod corpus;
 mod damage;
+mod faults;
 mod fitting;
 mod formats;
 mod frames;
+mod functions;
 mod golden;
 mod info;
 mod library;
@@ -21,4 +24,5 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod video;
+mod widths;
 mod windows;

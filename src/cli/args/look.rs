@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{
-    Background, Colors, Diff, Error, Loop, MotionOptions, Options, PictureOptions, Recording,
-    SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
+    Background, Colors, Diff, Error, FrameOptions, Loop, MotionOptions, Options, PictureOptions,
+    Recording, SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
 };
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -20,6 +20,8 @@ pub struct LookArgs {
     style: Option<Style>,
     #[command(flatten)]
     samples: SampleArgs,
+    #[command(flatten)]
+    frames: FrameArgs,
     #[command(flatten)]
     windows: WindowArgs,
     #[command(flatten)]
@@ -45,7 +47,7 @@ pub struct SampleArgs {
     /// Keep threads whose name matches
     #[arg(long, value_name = "REGEX", hide_short_help = true)]
     thread: Option<String>,
-    /// Keep samples that have a matching frame
+    /// Keep samples that have a matching frame; any name that flamereel prints works as a REGEX
     #[arg(long, value_name = "REGEX", hide_short_help = true)]
     focus: Option<String>,
     /// Drop samples that have a matching frame
@@ -54,6 +56,17 @@ pub struct SampleArgs {
     /// Count samples, or add their periods, bytes or durations
     #[arg(long, value_parser = named::<Weight>(), hide_short_help = true)]
     weight: Option<Weight>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Frames")]
+pub struct FrameArgs {
+    /// Your own code, which names rows and changes [default: from modules, paths and packages]
+    #[arg(long, value_name = "REGEX", hide_short_help = true)]
+    own: Option<String>,
+    /// Draw no row for threads, so that their stacks merge
+    #[arg(long, hide_short_help = true)]
+    merge_threads: bool,
 }
 
 #[derive(Args)]
@@ -70,7 +83,7 @@ struct WindowArgs {
     /// Slice time into windows of this length
     #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
     window: Option<Duration>,
-    /// Blur across about X windows; 0 is off [default: from the density of samples]
+    /// Blur across about X windows; 0 is off [default: thin windows borrow from neighbours]
     #[arg(long, value_name = "X", hide_short_help = true)]
     smooth: Option<f64>,
     /// Show all samples so far in each window
@@ -191,6 +204,15 @@ impl SampleArgs {
     }
 }
 
+impl FrameArgs {
+    pub fn options(&self) -> FrameOptions {
+        FrameOptions {
+            own: self.own.clone(),
+            merge_threads: self.merge_threads,
+        }
+    }
+}
+
 impl WindowArgs {
     fn options(&self) -> WindowOptions {
         WindowOptions {
@@ -262,6 +284,7 @@ impl LookArgs {
     pub fn options(&self) -> Result<Options, Error> {
         let options = Options {
             samples: self.samples.options(),
+            frames: self.frames.options(),
             windows: self.windows.options(),
             motion: self.motion.options(),
             picture: self.picture.options(self.style),

@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::{Error, MaxSize, Options, Target};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use self::look::{LookArgs, SampleArgs};
+use self::look::{FrameArgs, LookArgs, SampleArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -159,6 +159,8 @@ pub struct InfoArgs {
     pub quiet: bool,
     #[command(flatten)]
     pub samples: SampleArgs,
+    #[command(flatten)]
+    pub frames: FrameArgs,
 }
 
 #[derive(Args)]
@@ -196,6 +198,16 @@ pub struct PlayArgs {
     pub quiet: bool,
     #[command(flatten)]
     pub look: LookArgs,
+}
+
+impl InfoArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            samples: self.samples.options(),
+            frames: self.frames.options(),
+            ..Options::default()
+        }
+    }
 }
 
 impl RenderArgs {

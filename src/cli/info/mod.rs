@@ -8,13 +8,15 @@ use serde_json::{Value, json};
 
 use super::args::InfoArgs;
 use super::console::{self, json_count, json_rounded};
+use crate::analysis::select;
 use crate::recording::Selection;
 use crate::{Change, Error, HotFunction, Overview, SampleCount};
 
 pub fn run(args: &InfoArgs) -> Result<(), Error> {
     let recording = super::read(&args.inputs.paths)?;
-    let mut selection = Selection::new(&recording, &args.samples.options())?;
-    let overview = Overview::of(&mut selection)?;
+    let options = args.options();
+    let mut selection = select(&recording, &options.samples)?;
+    let overview = Overview::of(&mut selection, &options)?;
     console::warnings(&overview.warnings, args.quiet);
     let command = suggestion::command(&overview, args);
     let text = if args.json {
@@ -45,6 +47,11 @@ fn as_json(overview: &Overview, command: &str) -> Value {
             "after": json_rounded(change.after),
             "start_s": json_rounded(change.during.start),
             "end_s": json_rounded(change.during.end),
+            "kind": change.kind.to_string(),
+            "text": change.text,
+            "load_factor": change.load_factor.map(json_rounded),
+            "times": change.repeats.len() + 1,
+            "cost": json_rounded(change.cost),
         })
     };
     let duration = overview
@@ -60,6 +67,7 @@ fn as_json(overview: &Overview, command: &str) -> Value {
         "threads": Value::from_iter(overview.threads.iter().map(count)),
         "hottest": Value::from_iter(overview.hottest.iter().map(hot)),
         "changes": Value::from_iter(overview.changes.iter().map(change)),
+        "no_change_reason": overview.no_change_reason,
         "command": command,
         "warnings": overview.warnings,
     })

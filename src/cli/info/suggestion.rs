@@ -19,6 +19,7 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
             .map(|path| quoted(&path.to_string_lossy())),
     );
     let options = args.samples.options();
+    let frames = args.frames.options();
     let is_narrowed = options.from.is_some() || options.to.is_some();
     let filters = [
         ("event", options.event),
@@ -26,11 +27,15 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
         ("focus", options.focus),
         ("exclude", options.exclude),
         ("weight", options.weight.map(|weight| weight.to_string())),
+        ("own", frames.own),
     ];
     for (name, value) in filters {
         if let Some(value) = value {
             words.push(format!("--{name}={}", quoted(&value)));
         }
+    }
+    if frames.merge_threads {
+        words.push("--merge-threads".to_owned());
     }
     let change = overview.changes.first();
     if change.is_some() {

@@ -1,6 +1,7 @@
 //! An overview as lines that fit the terminal.
 
 use std::io::{self, IsTerminal};
+use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
@@ -11,6 +12,10 @@ use crate::common::units;
 use crate::{Change, HotFunction, Overview, SampleCount};
 
 const MOST_LISTED: usize = 6;
+/// A change that reaches this last part of the recording is taken to last.
+const ENDING: f64 = 0.02;
+/// Times have the digits that a range this many times as long as the change needs.
+const STEPS_A_CHANGE: f64 = 40.0;
 const USUAL_WIDTH: usize = 80;
 const NARROWEST: usize = 24;
 const WIDEST: usize = 400;
@@ -55,7 +60,20 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
         overview.hottest.iter().take(MOST_LISTED).map(hot),
     );
     let change = |change: &Change| {
-        let when = |span: f64| format!("at {}", units::seconds(change.during.start, span));
+        let when = |span: f64| {
+            let Range { start, end } = change.during;
+            let lasts = overview
+                .range
+                .as_ref()
+                .is_some_and(|range| end >= range.end - span * ENDING);
+            let time =
+                |second: f64| units::seconds(second, span.min((end - start) * STEPS_A_CHANGE));
+            if lasts {
+                format!("from {}", time(start))
+            } else {
+                format!("{} to {}", time(start), time(end))
+            }
+        };
         Row {
             figure: span.map(when).unwrap_or_default(),
             name: change.text.clone(),
@@ -63,10 +81,10 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
     };
     page.section("Largest changes", overview.changes.iter().map(change));
     page.line("");
-    page.line(match overview.changes[..] {
-        [] => "No change stands clear of noise. To render it all:",
-        _ => "To render the largest change:",
-    });
+    match &overview.no_change_reason {
+        Some(reason) => page.paragraph(&format!("{reason} To render it all:")),
+        None => page.line("To render the largest change:"),
+    }
     // The command is never shortened, so that it can be copied.
     page.lines.push(format!("  {command}"));
     page.lines
@@ -106,6 +124,20 @@ impl Page {
             kept.push(c);
         }
         self.lines.push(kept + "…");
+    }
+
+    /// Adds plain words, in as many lines as they need.
+    fn paragraph(&mut self, text: &str) {
+        let mut line = String::new();
+        for word in text.split(' ') {
+            if line.len() + word.len() > self.width {
+                self.line(line.trim_end());
+                line.clear();
+            }
+            line += word;
+            line.push(' ');
+        }
+        self.line(line.trim_end());
     }
 
     fn section(&mut self, heading: &str, rows: impl Iterator<Item = Row>) {

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use super::cells::CellClip;
 use super::live;
+use crate::analysis::select;
 use crate::error::Result;
 use crate::limits;
 use crate::options::{Loop, MotionOptions, Options};
 use crate::plan::Surface;
 use crate::raster::OpenBackground;
-use crate::recording::{Clock, Recording, Selection};
+use crate::recording::{Clock, Recording};
 use crate::reel::Reel;
 use crate::scene::{CELL_HEIGHT, CELL_WIDTH};
 
@@ -60,7 +61,7 @@ impl ClipMaker {
             } else {
                 1.0
             };
-            let seconds = Selection::new(recording, samples)?.duration() * passes;
+            let seconds = select(recording, samples)?.duration() * passes;
             let seconds = seconds.clamp(SHORTEST_SECONDS, limits::CLIP_SECONDS);
             motion.duration = Some(Duration::from_secs_f64(seconds));
             motion.hold = Some(Duration::ZERO);

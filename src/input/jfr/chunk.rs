@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::cursor::Cursor;
+use super::executions::{self, Executions};
 use super::header::Header;
 use super::names::Names;
 use super::pools::Pools;
@@ -50,7 +51,7 @@ impl Kind {
 }
 
 const KINDS: &[Kind] = &[
-    Kind::counted("jdk.ExecutionSample", "cpu"),
+    Kind::counted(executions::CLASS, "cpu"),
     Kind::counted("jdk.CPUTimeSample", "cpu-time"),
     // Threads that are blocked in native code are sampled too, so this is not CPU time.
     Kind::counted("jdk.NativeMethodSample", "native"),
@@ -62,6 +63,8 @@ const KINDS: &[Kind] = &[
         "alloc-tlab",
         "allocationSize",
     ),
+    Kind::weighed("profiler.Malloc", "malloc", "size"),
+    Kind::weighed("profiler.LiveObject", "live", "allocationSize"),
     Kind::weighed("jdk.JavaMonitorEnter", "lock", DURATION),
     Kind::weighed("jdk.ThreadPark", "park", DURATION),
 ];
@@ -72,7 +75,12 @@ pub struct Outcome {
     pub samples_without_stack: u64,
 }
 
-pub fn read(header: &Header, body: &[u8], recording: &mut Recording) -> Result<Outcome> {
+pub fn read(
+    header: &Header,
+    body: &[u8],
+    recording: &mut Recording,
+    executions: &mut Executions,
+) -> Result<Outcome> {
     let start = Cursor {
         bytes: Bytes(body),
         is_packed: header.is_packed,
@@ -96,7 +104,7 @@ pub fn read(header: &Header, body: &[u8], recording: &mut Recording) -> Result<O
     for checkpoint in start.events().filter(|event| event.class == CHECKPOINT) {
         is_whole &= pools.add(checkpoint.cursor).is_some();
     }
-    let samples_without_stack = read_samples(header, start, &pools, recording)?;
+    let samples_without_stack = read_samples(header, start, &pools, recording, executions)?;
     Ok(Outcome {
         is_whole,
         samples_without_stack,
@@ -119,12 +127,17 @@ fn read_samples<'a>(
     start: Cursor<'a>,
     pools: &Pools<'a>,
     recording: &mut Recording,
+    executions: &mut Executions,
 ) -> Result<u64> {
     let kinds = kinds_by_class(&pools.types);
     let mut names = Names::new(pools);
     let mut skipped = 0;
     for event in start.events() {
         let Some(kind) = kinds.get(&event.class) else {
+            let class = pools.types.classes.get(&event.class);
+            if class.is_some_and(|class| class.name == executions::SETTING_CLASS) {
+                executions.note_setting(pools, event);
+            }
             continue;
         };
         let stack = names.stack(event, recording)?;
@@ -146,7 +159,11 @@ fn read_samples<'a>(
             thread: names.thread(event, recording),
         };
         let index = recording.event(kind.our_name, kind.measure());
-        recording.push(index, sample)?;
+        if kind.class == executions::CLASS {
+            executions.add(sample, names.state(event));
+        } else {
+            recording.push(index, sample)?;
+        }
     }
     Ok(skipped)
 }

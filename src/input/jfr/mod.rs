@@ -2,11 +2,13 @@
 
 mod chunk;
 mod cursor;
+mod executions;
 mod header;
 mod names;
 mod pools;
 mod types;
 
+use self::executions::Executions;
 use self::header::{Header, MAGIC};
 use super::Context;
 use super::binary::{MIB, read_up_to};
@@ -27,6 +29,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         )));
     }
     let mut recording = Recording::new();
+    let mut executions = Executions::default();
     let mut bytes = Vec::new();
     let mut without_stack = 0;
     while fill(source, Header::BYTES, &mut bytes)? > 0 {
@@ -35,19 +38,20 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             break;
         };
         let length = fill(source, header.body_bytes, &mut bytes)?;
-        let outcome = chunk::read(&header, &bytes, &mut recording)?;
+        let outcome = chunk::read(&header, &bytes, &mut recording, &mut executions)?;
         without_stack += outcome.samples_without_stack;
         if !outcome.is_whole || length < header.body_bytes {
             recording.warn(source.cut_off_warning());
         }
     }
+    executions.add_to(&mut recording);
     if without_stack > 0 {
         let samples = units::counted(without_stack as f64, "sample");
         recording.warn(format!("skipped {samples} whose stack is not in the file"));
     }
     // async-profiler records allocations and locks with the other event types only.
-    rename_if_free(&mut recording, "alloc-tlab", "alloc");
-    rename_if_free(&mut recording, "park", "lock");
+    recording.rename_event("alloc-tlab", "alloc");
+    recording.rename_event("park", "lock");
     Ok(recording)
 }
 
@@ -62,15 +66,4 @@ fn fill(source: &mut Source<'_>, wanted: u64, bytes: &mut Vec<u8>) -> Result<u64
         )));
     }
     Ok(length)
-}
-
-fn rename_if_free(recording: &mut Recording, from: &str, to: &str) {
-    if recording.events.iter().any(|event| event.name == to) {
-        return;
-    }
-    for event in &mut recording.events {
-        if event.name == from {
-            event.name = to.into();
-        }
-    }
 }

@@ -19,6 +19,7 @@ struct FrameKey {
 pub struct Names<'p, 'a> {
     pools: &'p Pools<'a>,
     threads: HashMap<Option<Key>, u32>,
+    states: HashMap<Key, Option<String>>,
     stacks: HashMap<Key, Option<StackId>>,
     methods: HashMap<FrameKey, Option<FrameId>>,
 }
@@ -28,6 +29,7 @@ impl<'p, 'a> Names<'p, 'a> {
         Self {
             pools,
             threads: HashMap::default(),
+            states: HashMap::default(),
             stacks: HashMap::default(),
             methods: HashMap::default(),
         }
@@ -42,6 +44,15 @@ impl<'p, 'a> Names<'p, 'a> {
             let name = key.and_then(|key| thread_name(pools, key));
             recording.thread(&name.unwrap_or_default(), key.map_or(0, |key| key.id))
         })
+    }
+
+    /// The sampled thread's state, such as `STATE_RUNNABLE`.
+    pub fn state(&mut self, event: Value<'a>) -> Option<&str> {
+        let pools = self.pools;
+        let state = self.states.entry(pools.key(event, "state")?);
+        state
+            .or_insert_with(|| pools.text(event, "state"))
+            .as_deref()
     }
 
     pub fn stack(
@@ -106,10 +117,10 @@ fn method<'a>(pools: &Pools<'a>, frame: Value<'a>, recording: &mut Recording) ->
         Some("Native") if !class.contains('/') => FrameKind::Native,
         _ => FrameKind::Jit,
     };
-    let name = if kind == FrameKind::Jit && !class.is_empty() {
-        format!("{}.{name}", class.replace('/', "."))
-    } else {
-        name
-    };
-    Some(recording.frames.intern(&name, kind))
+    let frames = &mut recording.frames;
+    Some(match kind {
+        FrameKind::Jit if class.is_empty() => frames.intern(&name, kind),
+        FrameKind::Jit => frames.intern(&format!("{}.{name}", class.replace('/', ".")), kind),
+        _ => frames.intern_in(&name, kind, &class),
+    })
 }

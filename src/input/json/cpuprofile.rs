@@ -18,6 +18,8 @@ const TIME_OFFSET: i64 = 1 << 40;
 const WRAPPER_BYTES: usize = 40;
 /// The profile, and in it the arrays of nodes and samples.
 const WHOLE_BELOW: usize = 2;
+/// The module of code without a script: built-ins, the collector and regular expressions.
+const ENGINE: &str = "v8";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -98,7 +100,7 @@ impl CallFrame {
         match (name, self.url.as_deref().unwrap_or_default()) {
             ("(root)", "") => None,
             ("(idle)", "") => Some(recording.frames.intern(name, FrameKind::Idle)),
-            (_, "") => Some(recording.frames.intern(name, FrameKind::Native)),
+            (_, "") => Some(recording.frames.intern_in(name, FrameKind::Native, ENGINE)),
             (_, url) => {
                 let line = self.line_number.unwrap_or(0).max(0).saturating_add(1);
                 let name = format!("{name} {url}:{line}");

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::{Converted, Document, has_key, non_empty};
+use crate::common::units;
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
@@ -23,6 +24,18 @@ const CLOSE: char = 'C';
 struct File {
     shared: Shared,
     profiles: Vec<Profile>,
+    /// Any JSON, so that an odd one does not make the file unreadable.
+    #[serde(default)]
+    exporter: serde_json::Value,
+}
+
+impl File {
+    /// py-spy keeps no times here: each thread's samples follow one another from zero.
+    fn misplaces_threads(&self) -> bool {
+        let exporter = self.exporter.as_str().unwrap_or_default();
+        let has_samples = |profile: &&Profile| !profile.samples.is_empty();
+        exporter.starts_with("py-spy") && self.profiles.iter().filter(has_samples).count() > 1
+    }
 }
 
 #[derive(Deserialize)]
@@ -95,6 +108,11 @@ impl Frame {
 
 fn convert(file: File) -> Converted {
     let mut recording = Recording::new();
+    if file.misplaces_threads() {
+        let warning = "py-spy starts every thread at 0 in a speedscope file, so threads that ran \
+                       in turn seem to run at once; only its --format chrometrace has real times";
+        recording.warn(warning.into());
+    }
     let mut frames = Vec::new();
     for frame in &file.shared.frames {
         frames.push(frame.intern(&mut recording));
@@ -184,11 +202,11 @@ impl Reader<'_> {
 
     /// Samples have weights, not times: each starts where the last ends.
     fn sampled(&mut self, profile: &Profile) -> Converted<()> {
-        if profile.weights.len() < profile.samples.len() {
-            self.recording.warn(format!(
-                "skipped {} samples that have no weight",
-                profile.samples.len() - profile.weights.len()
-            ));
+        let unweighed = profile.samples.len().saturating_sub(profile.weights.len());
+        if unweighed > 0 {
+            let samples = units::counted(unweighed as f64, "sample");
+            self.recording
+                .warn(format!("skipped {samples} without a weight"));
         }
         let total: f64 = profile.weights.iter().sum();
         let length = profile.end_value.unwrap_or(f64::MAX) - profile.start_value;

@@ -133,7 +133,8 @@ impl Machine {
             let frame = match place {
                 Some(place) => *self.frames.entry(place).or_insert_with(|| {
                     let (name, kind) = self.modules.name(place);
-                    frames.intern(&name, kind)
+                    let path = perf_stack::module_path(self.modules.path(place.module));
+                    frames.intern_in(&name, kind, path)
                 }),
                 None if mark == context::KERNEL => frames.intern("[unknown]", FrameKind::Kernel),
                 None => frames.intern("[unknown]", FrameKind::Native),

@@ -22,7 +22,7 @@ use self::session::Session;
 use super::binary::Bytes;
 use super::source::Source;
 use super::symbolize::{Origin, unwind};
-use super::{Context, Feed};
+use super::{Context, Feed, perf_stack};
 use crate::common::scratch::Scratch;
 use crate::common::units;
 use crate::error::{Error, Result};
@@ -80,7 +80,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     session.machine.modules.origin.written = last_written(source);
     if is_pipe && feed.is_some() {
         read_pipe(&mut session, source, &name, feed)?;
-        return Ok(finish(session, source, None, earlier));
+        return perf_stack::settle(finish(session, source, None, earlier));
     }
     // The names of events and builds come last in a file, and `perf script` may be needed too: both take a real file.
     let scratch;
@@ -101,7 +101,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     } else {
         file::read(&mut session, &mut file, source, earlier)?;
     }
-    Ok(finish(session, source, Some(&path), earlier))
+    perf_stack::settle(finish(session, source, Some(&path), earlier))
 }
 
 fn last_written(source: &Source<'_>) -> Option<SystemTime> {

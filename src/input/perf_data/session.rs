@@ -10,8 +10,8 @@ use super::description::{self, Events};
 use super::machine::Machine;
 use super::records::{Header, Parsed, Timed};
 use crate::error::{Error, Result};
-use crate::input::Feed;
 use crate::input::binary::{Bytes, read_up_to};
+use crate::input::{Feed, perf_stack};
 
 /// Files without rounds are sorted in batches of this many bytes of records.
 const MOST_QUEUED_BYTES: usize = 96 << 20;
@@ -103,7 +103,7 @@ impl Session {
         }
         // Waiting one more round for stragglers would hold a live picture back by seconds.
         self.replay_all()?;
-        feed(self.machine.take_recording());
+        feed(perf_stack::settle(self.machine.take_recording())?);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! One frame: `address symbol+0xoffset (library)`. The symbol or the library may be absent.
 
 use super::header::first_word;
-use crate::input::perf_stack::unresolved_name;
+use crate::input::perf_stack::{module_path, unresolved_name};
 use crate::input::text::{decode, is_hex, without_offset};
 use crate::recording::{FrameId, FrameKind, Frames};
 
@@ -100,17 +100,18 @@ impl<'a> Frame<'a> {
     pub fn intern(&self, frames: &mut Frames, leaf_first: &mut Vec<FrameId>) {
         let symbol = decode(self.symbol);
         let kind = self.kind();
+        let library = decode(self.library.unwrap_or_default());
+        let mut add = |name: &str| {
+            leaf_first.push(frames.intern_in(name, kind, module_path(&library)));
+        };
         // perf prints a bare `@plt` for a stub whose target it does not know.
         if matches!(&*symbol, "" | "[unknown]" | "@plt") {
-            let library = decode(self.library.unwrap_or_default());
-            leaf_first.push(frames.intern(&unresolved_name(&library), kind));
+            add(&unresolved_name(&library));
         } else if kind == FrameKind::Jit && symbol.contains("->") && symbol.contains(";::") {
             // perf-map-agent writes inlined Java methods as `outer->inner`.
-            for name in symbol.rsplit("->") {
-                leaf_first.push(frames.intern(name, kind));
-            }
+            symbol.rsplit("->").for_each(add);
         } else {
-            leaf_first.push(frames.intern(&symbol, kind));
+            add(&symbol);
         }
     }
 }

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use self::block::Parsed;
 use self::frame::Frame;
 use self::header::Header;
-use super::Context;
 use super::source::Source;
 use super::text::{Blocks, lines};
+use super::{Context, perf_stack};
 use crate::error::Result;
 use crate::limits;
 use crate::recording::{Clock, Recording};
@@ -77,14 +77,14 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     match feed {
         Some(feed) => {
             while let Some(block) = blocks.next(Vec::new())? {
-                feed(block::parse(&block)?.recording);
+                feed(perf_stack::settle(block::parse(&block)?.recording)?);
             }
         }
         None => read_in_parallel(&mut blocks, &mut whole)?,
     }
     let tail = std::mem::take(&mut blocks.rest);
     append_tail(&mut whole, &tail, source)?;
-    Ok(finish(whole, source))
+    perf_stack::settle(finish(whole, source))
 }
 
 /// Adds the text after the last boundary, without a sample that is cut off.

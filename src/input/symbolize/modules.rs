@@ -128,6 +128,10 @@ impl Modules {
         self.list[id as usize].kind == FrameKind::Native
     }
 
+    pub fn path(&self, id: ModuleId) -> &str {
+        &self.list[id as usize].file.path
+    }
+
     /// The function at a place, or else the name of its module.
     pub fn name(&mut self, place: Place) -> (String, FrameKind) {
         let module = &mut self.list[place.module as usize];

@@ -203,7 +203,7 @@ impl Chrome<'_> {
             let against = match baseline {
                 Baseline::First => "the start",
                 Baseline::Previous => "just before",
-                Baseline::Other => "the baseline",
+                Baseline::Other => "shares in all of the other file",
             };
             parts.push(format!("vs {against}: red more, blue less"));
         }

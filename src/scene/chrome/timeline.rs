@@ -36,10 +36,7 @@ impl Chrome<'_> {
         self.plate(scene, Part::Timeline, Rect { y, height, ..load });
         self.load(scene, self.inset(load), &shown);
         self.markers(scene, self.inset(load), &shown);
-        let count = self.windows.len();
-        let first = (shown.start.round() as usize).min(count - 1);
-        let past = (shown.end.round() as usize).min(count);
-        self.clock(scene, self.inset(clock), &self.windows[first..past]);
+        self.clock(scene, self.inset(clock), &shown);
     }
 
     /// The part of the strip that these windows have, less the gap after it.
@@ -103,17 +100,41 @@ impl Chrome<'_> {
         underline(u32::MAX, self.spec.inks.current, shown);
     }
 
-    fn clock(&self, scene: &mut Scene, line: Rect, shown: &[Window]) {
-        let (Some(first), Some(last)) = (shown.first(), shown.last()) else {
-            return;
+    /// The windows that the graph is drawn from: one, or the two that it is passing between.
+    fn sources(&self, shown: &Range<f64>) -> &[Window] {
+        let last = (shown.end - 1.0).ceil() as usize;
+        let last = last.min(self.windows.len() - 1);
+        let first = if self.spec.cumulative {
+            last
+        } else {
+            shown.start as usize
         };
+        &self.windows[first.min(last)..=last]
+    }
+
+    fn clock(&self, scene: &mut Scene, line: Rect, shown: &Range<f64>) {
+        let sources = self.sources(shown);
+        let start = sources
+            .iter()
+            .map(|window| window.shown.start)
+            .fold(f64::MAX, f64::min);
+        let end = sources
+            .iter()
+            .map(|window| window.shown.end)
+            .fold(0.0, f64::max);
         let inks = &self.spec.inks;
         let size = self.spec.font_size;
-        let when = self.text(line, &self.when(first, last), size, inks.text, inks.ground);
+        let when = self.text(line, &self.when(start..end), size, inks.text, inks.ground);
         let width = line.width - self.width_of(&when) - self.spec.metrics.padding;
         scene.texts.push(when);
         if self.spec.counts_samples {
-            let count = shown.iter().map(|window| window.samples).sum();
+            let is_inside = |window: &&Window| window.start >= start && window.end <= end;
+            let count = self
+                .windows
+                .iter()
+                .filter(is_inside)
+                .map(|window| window.samples)
+                .sum();
             let words = units::counted(count, "sample");
             let mut text = self.text(
                 Rect { width, ..line },
@@ -127,22 +148,19 @@ impl Chrome<'_> {
         }
     }
 
-    fn when(&self, first: &Window, last: &Window) -> String {
+    fn when(&self, Range { start, end }: Range<f64>) -> String {
         match self.spec.clock {
             Clock::Timestamps => {
-                // The very last window may be short.
-                let last_two = self.windows.iter().rev().take(2);
-                let length = last_two
-                    .map(|window| window.end - window.start)
-                    .fold(0.0, f64::max);
                 let whole = self.windows[self.windows.len() - 1].end - self.windows[0].start;
-                let time = |at: f64| units::seconds(at, whole.min(length * WINDOWS_A_DIGIT));
-                format!("{} – {}", time(first.start), time(last.end))
+                let usual = whole / self.windows.len() as f64;
+                let time = |at: f64| units::seconds(at, whole.min(usual * WINDOWS_A_DIGIT));
+                format!("{} – {}", time(start), time(end))
             }
-            Clock::SampleOrder => format!("from sample {}", units::count(first.start.ceil() + 1.0)),
-            Clock::Profiles(profiles) => {
-                format!("profile {} of {profiles}", last.start.ceil() as usize + 1)
-            }
+            Clock::SampleOrder => format!("from sample {}", units::count(start.ceil() + 1.0)),
+            Clock::Profiles(profiles) => match (start as usize + 1, end as usize) {
+                (first, last) if first >= last => format!("profile {first} of {profiles}"),
+                (first, last) => format!("profiles {first} – {last} of {profiles}"),
+            },
         }
     }
 

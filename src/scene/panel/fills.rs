@@ -1,7 +1,7 @@
 //! Chooses each box's colour.
 
 use super::source::Source;
-use crate::analysis::{FunctionId, NodeId, Widths};
+use crate::analysis::{FunctionId, NodeId, Origin, Widths};
 use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::scene::layout::Span;
@@ -19,7 +19,7 @@ pub fn plain(source: &Source<'_>, span: &Span, rows: usize) -> Rgb {
             let shade = span.depth * HEAT_SHADES / rows;
             palette::heat(Colors::Fire, ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
         }
-        _ if function.layer() == 0 => source.spec.inks.neutral,
+        _ if function.origin == Origin::Heading => source.spec.inks.neutral,
         colors => palette::of_function(colors, function),
     }
 }

@@ -100,8 +100,6 @@ fn row_height(source: &Source<'_>, width: i32, room: i32) -> i32 {
     const SHALLOW_GRAPH: f32 = 28.0;
     const TALL_ROW: f32 = 2.5;
     const TALLEST_ROW: f32 = 4.5;
-    /// Over a picture rows stay compact, which leaves more of it to see and less to store again.
-    const ROW_OVER_PICTURE: f32 = 1.7;
     const LOWEST_LABELLED_ROW: f32 = 1.2;
     const LOWEST_ROW_PIXELS: f32 = 3.0;
 
@@ -109,11 +107,7 @@ fn row_height(source: &Source<'_>, width: i32, room: i32) -> i32 {
     let min_width = f64::from(spec.min_width) / f64::from(width);
     let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
     let needed = usual(source, FITTING, depth).max(1.0);
-    let tallest = if spec.needs_plates {
-        ROW_OVER_PICTURE
-    } else {
-        (SHALLOW_GRAPH / needed).clamp(TALL_ROW, TALLEST_ROW)
-    };
+    let tallest = (SHALLOW_GRAPH / needed).clamp(TALL_ROW, TALLEST_ROW);
     let lowest = if spec.labels {
         (spec.font_size * LOWEST_LABELLED_ROW).round()
     } else {

@@ -1,0 +1,88 @@
+//! Finds some chosen functions in any stack, without walking its other frames.
+
+use crate::analysis::{Function, FunctionId};
+use crate::recording::{ROOT, StackId, Stacks};
+
+/// The recording's stacks, as functions.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub stacks: &'a Stacks,
+    /// For each frame.
+    pub function_of: &'a [FunctionId],
+    pub functions: &'a [Function],
+}
+
+impl<'a> Code<'a> {
+    /// The stack's innermost function.
+    pub fn id_at(self, stack: StackId) -> FunctionId {
+        self.function_of[self.stacks.frame(stack) as usize]
+    }
+
+    pub fn function(self, id: FunctionId) -> &'a Function {
+        &self.functions[id as usize]
+    }
+
+    pub fn leaf_first(self, stack: StackId) -> impl Iterator<Item = FunctionId> {
+        let frames = self.stacks.leaf_first(stack);
+        frames.map(move |frame| self.function_of[frame as usize])
+    }
+
+    /// For each stack, whether it has this function.
+    pub fn having(self, id: FunctionId) -> Vec<bool> {
+        self.stacks
+            .containing(|frame| self.function_of[frame as usize] == id)
+    }
+}
+
+pub struct Chains<'a> {
+    code: Code<'a>,
+    /// Each function's place among the chosen ones.
+    slot_of: Vec<Option<u32>>,
+    /// For each stack, itself or its nearest caller that ends in a chosen function.
+    nearest: Vec<StackId>,
+    /// The walk in which each slot was last seen.
+    seen: Vec<u64>,
+    walks: u64,
+    path: Vec<u32>,
+}
+
+impl<'a> Chains<'a> {
+    pub fn new(code: Code<'a>, chosen: &[FunctionId]) -> Self {
+        let mut slot_of = vec![None; code.functions.len()];
+        for (slot, &id) in (0..).zip(chosen) {
+            slot_of[id as usize] = Some(slot);
+        }
+        let mut nearest = vec![ROOT; code.stacks.len()];
+        for stack in 1..code.stacks.len() as StackId {
+            nearest[stack as usize] = match slot_of[code.id_at(stack) as usize] {
+                Some(_) => stack,
+                None => nearest[code.stacks.parent(stack) as usize],
+            };
+        }
+        Self {
+            code,
+            slot_of,
+            nearest,
+            seen: vec![0; chosen.len()],
+            walks: 0,
+            path: Vec::new(),
+        }
+    }
+
+    /// Visits the slot of each chosen function in the stack once, from the root.
+    pub fn walk(&mut self, stack: StackId, mut visit: impl FnMut(usize)) {
+        self.walks += 1;
+        let mut stack = self.nearest[stack as usize];
+        while stack != ROOT {
+            self.path
+                .extend(self.slot_of[self.code.id_at(stack) as usize]);
+            stack = self.nearest[self.code.stacks.parent(stack) as usize];
+        }
+        while let Some(slot) = self.path.pop() {
+            if self.seen[slot as usize] != self.walks {
+                self.seen[slot as usize] = self.walks;
+                visit(slot as usize);
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Finds changes in how much work there is.
+
+use super::bins::{Bins, Placed};
+use super::episodes::{self, Direction, Episode};
+use super::points::Course;
+use super::shares::FALL_INTEREST;
+use super::signal::{Model, Signal};
+use super::{Found, NOTABLE_LOAD, Thresholds};
+
+/// A rise and a fall, if there are any. `is_told` knows the episodes that a function explains.
+pub fn find(
+    course: Course<'_>,
+    thresholds: Thresholds,
+    is_told: impl Fn(&Placed) -> bool,
+) -> Vec<Found> {
+    let bins = Bins::by_time(course);
+    let seconds = bins.seconds();
+    let signal = Signal::new(&bins.work, &seconds, Model::Rate);
+    let stretches = signal.stretches();
+    let surplus = |index: usize, level: f64| {
+        course.at(index).weight - level * course.active_seconds(&(index..index + 1))
+    };
+    let is_notable = |episode: &Episode| {
+        let ratio = signal.level(&episode.after) / signal.level(&episode.before);
+        // A dip is idle time, or the end of a rise.
+        let is_dip = episode.direction == Direction::Fall
+            && (episode.before.start > 0 || episode.end < bins.len());
+        ratio.powf(episode.direction.sign()) >= NOTABLE_LOAD
+            && episode.excess(&signal) >= thresholds.cost
+            && !is_dip
+    };
+    let mut found = Vec::new();
+    for (direction, interest) in [(Direction::Rise, 1.0), (Direction::Fall, FALL_INTEREST)] {
+        let mut change = Found {
+            function: None,
+            is_of_load: true,
+            episodes: Vec::new(),
+            cost: 0.0,
+        };
+        for mut episode in episodes::find(&signal, &stretches, direction) {
+            if !is_notable(&episode) {
+                continue;
+            }
+            episode.fit_slope(&signal);
+            let placed = bins.place(&episode, &signal, surplus);
+            let has_baseline = course.active_seconds(&placed.before) >= thresholds.seconds;
+            let ratio = course.load(&placed.after) / course.load(&placed.before);
+            let holds = ratio.powf(direction.sign()) >= NOTABLE_LOAD;
+            if has_baseline && holds && thresholds.admit(course, &placed) && !is_told(&placed) {
+                change.cost += interest * episode.excess(&signal);
+                change.episodes.push(placed);
+            }
+        }
+        if !change.episodes.is_empty() {
+            found.push(change);
+        }
+    }
+    found
+}

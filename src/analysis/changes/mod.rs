@@ -1,0 +1,265 @@
+//! Finds the few changes that cost most, and that sampling noise cannot explain.
+
+mod bins;
+mod chains;
+mod episodes;
+mod load;
+mod margins;
+mod points;
+mod shares;
+mod signal;
+mod suspects;
+
+use std::ops::Range;
+
+use self::bins::{Bins, Placed};
+pub use self::chains::Code;
+use self::points::Course;
+use super::functions::ALL;
+use super::{FunctionId, Origin};
+use crate::recording::{Clock, Selection};
+
+const MOST_CHANGES: usize = 4;
+/// With fewer, nothing but a total upheaval would stand clear of noise.
+const FEWEST_SAMPLES: f64 = 40.0;
+/// The least that a share must move.
+pub const NOTABLE_SHARE: f64 = 0.05;
+/// The least factor by which the load must change.
+pub const NOTABLE_LOAD: f64 = 1.5;
+/// The least that a change must cost: samples, and a part of all work.
+const LEAST_SAMPLES: f64 = 10.0;
+const LEAST_COST: f64 = 0.0005;
+/// The least that it must last: seconds, or in a short recording a part of the time.
+const LEAST_SECONDS: f64 = 0.1;
+const LEAST_TIME: f64 = 0.02;
+/// Caches and compilers need this part of start-up's length again.
+const SETTLING: f64 = 0.4;
+/// A library function is a change's detail if it has this much of the culprit's work.
+const DETAIL_SHARE: f64 = 0.5;
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The culprit. For a change of load, what carries it: `ALL` if nothing does.
+    pub function: FunctionId,
+    /// Only the amount of work changed, and no function's share.
+    pub is_of_load: bool,
+    /// The library function in which the culprit then spends most of its time.
+    pub detail: Option<FunctionId>,
+    pub before: Level,
+    pub after: Level,
+    /// Seconds from the first sample: from when it begins until it is over, or the recording is.
+    pub during: Range<f64>,
+    /// When it happens again.
+    pub repeats: Vec<Range<f64>>,
+    /// The part of all work that it adds, repeats included.
+    pub cost: f64,
+}
+
+/// How things stood for a while.
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub seconds: Range<f64>,
+    /// The function's part of all work.
+    pub share: f64,
+    /// Work in a second, in a unit that the two levels of a change have in common.
+    load: f64,
+}
+
+impl Change {
+    /// By how much the load changed with it, if notably.
+    pub fn load_factor(&self) -> Option<f64> {
+        let factor = self.after.load / self.before.load;
+        let is_notable = factor.is_normal() && factor.max(1.0 / factor) >= NOTABLE_LOAD;
+        (is_notable || self.is_of_load).then_some(factor)
+    }
+}
+
+/// Why there is no change to report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Silence {
+    #[default]
+    NotAsked,
+    NoTime,
+    TooFewSamples,
+    OnlyStartOrEnd,
+    TooSmall,
+    Steady,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Findings {
+    /// The costliest first.
+    pub changes: Vec<Change>,
+    pub silence: Silence,
+    /// The second at which start-up ends, and that at which shut-down begins, if they are there.
+    pub started: Option<f64>,
+    pub stopping: Option<f64>,
+}
+
+/// What a change must reach, in this recording's units.
+#[derive(Clone, Copy)]
+struct Thresholds {
+    share: f64,
+    cost: f64,
+    seconds: f64,
+    /// The time before which the program is still settling after its start-up.
+    earliest: f64,
+}
+
+impl Thresholds {
+    fn admit(self, course: Course<'_>, episode: &Placed) -> bool {
+        let span = episode.span();
+        course.active_seconds(&span) >= self.seconds && course.at(span.start).time >= self.earliest
+    }
+}
+
+/// A change that has not been put into figures yet.
+struct Found {
+    function: Option<FunctionId>,
+    is_of_load: bool,
+    /// Never empty, in the order of time.
+    episodes: Vec<Placed>,
+    cost: f64,
+}
+
+pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Findings {
+    let points = points::of(selection);
+    let whole = Course(&points);
+    let everything = 0..whole.len();
+    let silent = |silence: Silence| Findings {
+        silence,
+        ..Findings::default()
+    };
+    if selection.recording.clock == Clock::Profiles(1) {
+        return silent(Silence::NoTime);
+    }
+    if whole.len() == 0 || whole.work(&everything) < FEWEST_SAMPLES {
+        return silent(Silence::TooFewSamples);
+    }
+    if whole.active_seconds(&everything) == 0.0 {
+        return silent(Silence::NoTime);
+    }
+    let begins = selection.samples[0].time <= selection.origin
+        || matches!(selection.recording.clock, Clock::Profiles(_));
+    let life = margins::working_life(code, whole, begins);
+    let mut findings = Findings {
+        started: (life.start > 0).then(|| whole.at(life.start).time),
+        stopping: (life.end < whole.len()).then(|| whole.at(life.end).time),
+        silence: if life == everything {
+            Silence::Steady
+        } else {
+            Silence::OnlyStartOrEnd
+        },
+        changes: Vec::new(),
+    };
+    if whole.work(&life) >= FEWEST_SAMPLES {
+        search(code, whole.part(&life), whole, &mut findings);
+    }
+    findings
+}
+
+fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, findings: &mut Findings) {
+    let first = whole.at(0).time;
+    let all_work = whole.work(&(0..whole.len()));
+    let length = course.active_seconds(&(0..course.len()));
+    let thresholds = Thresholds {
+        share: NOTABLE_SHARE,
+        cost: LEAST_SAMPLES.max(LEAST_COST * all_work),
+        seconds: LEAST_SECONDS.min(LEAST_TIME * length),
+        earliest: findings
+            .started
+            .map_or(f64::MIN, |started| started + SETTLING * (started - first)),
+    };
+    let mut shares = shares::Search::new(code, Bins::by_work(course), thresholds);
+    let mut found = shares.run();
+    let is_told = |load: &Placed| is_explained(course, load, &found);
+    for mut change in load::find(course, thresholds, is_told) {
+        change.function = shares.carrier(&change.episodes[0]);
+        found.push(change);
+    }
+    found.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    found.truncate(MOST_CHANGES);
+    let measure = |found: &Found| found.measure(code, course, all_work);
+    findings.changes = found.iter().map(measure).collect();
+    if shares.saw_movement {
+        findings.silence = Silence::TooSmall;
+    }
+}
+
+/// Whether most of a change of load is the time of changes in shares that began with it or later.
+fn is_explained(course: Course<'_>, load: &Placed, shares: &[Found]) -> bool {
+    let load = load.span();
+    let length = course.active_seconds(&load);
+    let mut explained = 0.0;
+    for share in shares
+        .iter()
+        .flat_map(|change| &change.episodes)
+        .map(Placed::span)
+    {
+        let head_start = course.at(load.start).active - course.at(share.start).active;
+        let shared = share.start.max(load.start)..share.end.min(load.end);
+        if head_start < length / 2.0 && !shared.is_empty() {
+            explained += course.active_seconds(&shared);
+        }
+    }
+    explained >= length / 2.0
+}
+
+impl Found {
+    fn measure(&self, code: Code<'_>, course: Course<'_>, all_work: f64) -> Change {
+        let has = self.function.map(|function| code.having(function));
+        let level = |range: &Range<usize>| {
+            let own = course
+                .points(range)
+                .iter()
+                .filter(|point| has.as_ref().is_none_or(|has| has[point.stack as usize]));
+            Level {
+                seconds: course.seconds(range),
+                share: own.fold(0.0, |sum, point| sum + point.weight) / course.work(range),
+                load: course.load(range),
+            }
+        };
+        let first = &self.episodes[0];
+        let seconds = |episode: &Placed| course.seconds(&episode.span());
+        let culprit = self
+            .function
+            .filter(|&id| !self.is_of_load && code.function(id).is_own);
+        Change {
+            function: self.function.unwrap_or(ALL),
+            is_of_load: self.is_of_load,
+            detail: culprit.and_then(|id| detail(code, course.points(&first.after), id)),
+            before: level(&first.before),
+            after: level(&first.after),
+            during: seconds(first),
+            repeats: self.episodes[1..].iter().map(seconds).collect(),
+            cost: self.cost / all_work,
+        }
+    }
+}
+
+/// The innermost function of someone else's in which the culprit spends most of its time.
+fn detail(code: Code<'_>, points: &[points::Point], culprit: FunctionId) -> Option<FunctionId> {
+    let mut work = vec![0.0; code.functions.len()];
+    let mut height = vec![0.0; code.functions.len()];
+    let mut culprits_work = 0.0;
+    let mut callees = Vec::new();
+    for point in points {
+        let Some(depth) = code.leaf_first(point.stack).position(|id| id == culprit) else {
+            continue;
+        };
+        culprits_work += point.weight;
+        callees.clear();
+        for (above, id) in code.leaf_first(point.stack).take(depth).enumerate() {
+            let function = code.function(id);
+            let is_foreign = !function.is_own && function.origin > Origin::Kernel;
+            if is_foreign && function.is_telling() && !callees.contains(&id) {
+                callees.push(id);
+                work[id as usize] += point.weight;
+                height[id as usize] += point.weight * (depth - above) as f64;
+            }
+        }
+    }
+    let major = (0..work.len()).filter(|&id| work[id] > DETAIL_SHARE * culprits_work);
+    let innermost = major.max_by(|&a, &b| (height[a] / work[a]).total_cmp(&(height[b] / work[b])));
+    innermost.map(|id| id as FunctionId)
+}

@@ -1,0 +1,144 @@
+//! The busy samples as evidence: when each was, and how many independent samples it counts as.
+
+use std::ops::Range;
+
+use crate::recording::{Clock, Measure, Selection, StackId};
+
+/// Of more samples, every n-th is enough.
+const MOST_POINTS: usize = 250_000;
+/// A pause is idle time if it is this many usual ones, and this part of the recording.
+const IDLE_PAUSES: f64 = 20.0;
+const IDLE_PART: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    /// Seconds from the first sample.
+    pub time: f64,
+    /// The same with idle time left out.
+    pub active: f64,
+    pub weight: f64,
+    pub stack: StackId,
+}
+
+/// The selection's points, and then one without weight that marks their end.
+pub fn of(selection: &Selection<'_>) -> Vec<Point> {
+    let is_series = matches!(selection.recording.clock, Clock::Profiles(_));
+    let stride = if is_series {
+        1
+    } else {
+        selection.samples.len().div_ceil(MOST_POINTS)
+    };
+    let mut points: Vec<Point> = selection
+        .samples
+        .iter()
+        .step_by(stride)
+        .map(|sample| Point {
+            time: selection.seconds(sample.time),
+            active: 0.0,
+            weight: selection.work(sample),
+            stack: sample.stack,
+        })
+        .filter(|point| point.weight > 0.0)
+        .collect();
+    let unit = one_sample(&points, selection.event.measure);
+    for point in &mut points {
+        point.weight /= unit;
+    }
+    if let Some(&last) = points.last() {
+        let time = last.time + if is_series { 1.0 } else { 0.0 };
+        points.push(Point {
+            time,
+            weight: 0.0,
+            ..last
+        });
+        leave_out_idle_time(&mut points);
+    }
+    points
+}
+
+/// The weight that counts as one independent sample: more than the mean when weights differ.
+fn one_sample(points: &[Point], measure: Measure) -> f64 {
+    let weights = || points.iter().map(|point| point.weight);
+    match measure {
+        // Counts may be in any unit; the smallest is taken for one sample.
+        Measure::Count => weights().fold(f64::MAX, f64::min).max(1.0),
+        _ => weights().map(|weight| weight * weight).sum::<f64>() / weights().sum::<f64>(),
+    }
+}
+
+fn leave_out_idle_time(points: &mut [Point]) {
+    let length = points[points.len() - 1].time - points[0].time;
+    let moments = points.chunk_by(|a, b| a.time == b.time).count();
+    let usual = length / moments as f64;
+    let longest_pause = (IDLE_PAUSES * usual).max(IDLE_PART * length);
+    for index in 1..points.len() {
+        let pause = points[index].time - points[index - 1].time;
+        let counted = if pause > longest_pause { usual } else { pause };
+        points[index].active = points[index - 1].active + counted;
+    }
+}
+
+/// Some points, and the one after them.
+#[derive(Clone, Copy)]
+pub struct Course<'a>(pub &'a [Point]);
+
+impl<'a> Course<'a> {
+    pub fn len(self) -> usize {
+        self.0.len().saturating_sub(1)
+    }
+
+    pub fn at(self, index: usize) -> Point {
+        self.0[index]
+    }
+
+    pub fn points(self, range: &Range<usize>) -> &'a [Point] {
+        &self.0[range.clone()]
+    }
+
+    pub fn part(self, range: &Range<usize>) -> Self {
+        Self(&self.0[range.start..=range.end])
+    }
+
+    pub fn work(self, range: &Range<usize>) -> f64 {
+        self.points(range).iter().map(|point| point.weight).sum()
+    }
+
+    pub fn active_seconds(self, range: &Range<usize>) -> f64 {
+        self.at(range.end).active - self.at(range.start).active
+    }
+
+    /// Work in each active second.
+    pub fn load(self, range: &Range<usize>) -> f64 {
+        self.work(range) / self.active_seconds(range).max(f64::MIN_POSITIVE)
+    }
+
+    /// From the first of these points to the next after them, without any idle time before that.
+    pub fn seconds(self, range: &Range<usize>) -> Range<f64> {
+        let start = self.at(range.start).time;
+        if range.is_empty() {
+            return start..start;
+        }
+        let last = range.end - 1..range.end;
+        start..self.at(last.start).time + self.active_seconds(&last)
+    }
+
+    /// Points of one moment have no order, so no edge may part them.
+    pub fn can_part_at(self, index: usize) -> bool {
+        index == 0 || index == self.len() || self.at(index - 1).time < self.at(index).time
+    }
+
+    /// The edge within `range` after which `gain` adds up to most.
+    pub fn best_edge(self, range: Range<usize>, gain: impl Fn(usize) -> f64) -> usize {
+        let mut best = range.end;
+        let mut best_sum = 0.0;
+        let mut sum = 0.0;
+        for index in range.rev() {
+            sum += gain(index);
+            if sum > best_sum && self.can_part_at(index) {
+                best = index;
+                best_sum = sum;
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the functions that only run what they are handed, as `forEach` and `withLock` do.
+//!
+//! Their names say nothing of the work, so a caller or a callee is named instead.
+
+use foldhash::HashSet;
+
+use super::calls::stack_weights;
+use super::changes::Code;
+use super::functions::{ALL, Function, FunctionId};
+use super::member_of;
+use crate::recording::{Selection, StackId};
+
+/// A conduit has at least this many callers and as many callees among the own functions,
+const FEWEST_LINKS: usize = 4;
+/// or a name that starts like one,
+const WRAPPERS: [&str; 6] = ["with", "With", "runWith", "RunWith", "run_with", "forEach"];
+/// and is the innermost own function in less than this part of its samples.
+const MOST_OWN_WORK: f64 = 0.1;
+/// Or its name is nothing but one of these, whatever it does in this recording.
+const IDIOMS: [&str; 12] = [
+    "each",
+    "forEach",
+    "for_each",
+    "ForEach",
+    "map",
+    "apply",
+    "call",
+    "invoke",
+    "Invoke",
+    "operator()",
+    "wrapper",
+    "inner",
+];
+
+pub fn mark(functions: &mut [Function], selection: &Selection<'_>, function_of: &[FunctionId]) {
+    let code = Code {
+        stacks: &selection.recording.stacks,
+        function_of,
+        functions,
+    };
+    let found = find(code, &stack_weights(selection));
+    for (function, is_conduit) in functions.iter_mut().zip(found) {
+        function.is_conduit = is_conduit;
+    }
+}
+
+/// For each function. `weights` are the stacks' own.
+fn find(code: Code<'_>, weights: &[f64]) -> Vec<bool> {
+    let count = code.functions.len();
+    let mut totals = weights.to_vec();
+    code.stacks.accumulate(&mut totals);
+    let mut innermost = vec![ALL; code.stacks.len()];
+    let mut links: HashSet<(FunctionId, FunctionId)> = HashSet::default();
+    let mut own_work = vec![0.0; count];
+    let mut all_work = vec![0.0; count];
+    for stack in (1..code.stacks.len() as StackId).filter(|&stack| totals[stack as usize] > 0.0) {
+        let id = code.id_at(stack);
+        let caller = innermost[code.stacks.parent(stack) as usize];
+        let is_own = code.function(id).is_own;
+        innermost[stack as usize] = if is_own { id } else { caller };
+        own_work[innermost[stack as usize] as usize] += weights[stack as usize];
+        if is_own && id != caller {
+            links.insert((caller, id));
+            all_work[id as usize] += totals[stack as usize];
+        }
+    }
+    let mut callers = vec![0; count];
+    let mut callees = vec![0; count];
+    for (caller, callee) in links {
+        callees[caller as usize] += 1;
+        callers[callee as usize] += 1;
+    }
+    let is_conduit = |id: usize| {
+        let member = member_of(&code.functions[id].label);
+        let is_hub = callers[id].min(callees[id]) >= FEWEST_LINKS;
+        let wraps = WRAPPERS.iter().any(|start| member.starts_with(start));
+        let passes_on = own_work[id] < MOST_OWN_WORK * all_work[id];
+        ((is_hub || wraps) && passes_on) || IDIOMS.contains(&member)
+    };
+    (0..count).map(is_conduit).collect()
+}

@@ -1,0 +1,194 @@
+//! The distinct functions of a clip, and which frames are which.
+
+mod counterparts;
+mod own;
+mod places;
+
+use foldhash::HashMap;
+
+use self::counterparts::Counterparts;
+use self::own::Owner;
+use super::ProfileSpec;
+use super::names::{Duty, Origin};
+use super::naming::Naming;
+use super::pattern::Pattern;
+use crate::error::Result;
+use crate::recording::{FrameId, FrameKind, Selection};
+
+pub type FunctionId = u32;
+
+/// The root of every graph.
+pub const ALL: FunctionId = 0;
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub label: String,
+    pub kind: FrameKind,
+    pub origin: Origin,
+    pub duty: Duty,
+    /// The user can open it and fix it; or, where no code is theirs, it is the nearest to that.
+    pub is_own: bool,
+    pub is_anonymous: bool,
+    pub is_entry: bool,
+    /// It only runs what it is handed.
+    pub is_conduit: bool,
+    /// `--search` finds it.
+    pub matched: bool,
+    /// `--focus` or `--search` names it, so it keeps a box of its own.
+    pub pinned: bool,
+}
+
+impl Function {
+    /// Whether its label says what the program was doing.
+    pub fn is_telling(&self) -> bool {
+        self.origin >= Origin::Kernel && !self.is_anonymous
+    }
+
+    fn all() -> Self {
+        Self {
+            name: "all".into(),
+            label: "all".into(),
+            kind: FrameKind::Thread,
+            origin: Origin::Heading,
+            duty: Duty::Work,
+            is_own: false,
+            is_anonymous: false,
+            is_entry: false,
+            is_conduit: false,
+            matched: false,
+            pinned: false,
+        }
+    }
+
+    /// As far as the frame alone tells.
+    fn of_frame(naming: &Naming<'_>, frame: FrameId, raw: bool) -> Self {
+        let about = naming.of(frame);
+        let symbol = naming.symbol(frame);
+        let kind = naming.kind(frame);
+        let name = match kind {
+            _ if raw => symbol,
+            FrameKind::Native | FrameKind::Kernel | FrameKind::Jit => &about.identity,
+            FrameKind::Thread => &about.label,
+            FrameKind::LostRoot | FrameKind::Idle => symbol,
+        };
+        let label = if raw { symbol } else { &about.label };
+        Self {
+            name: name.to_owned(),
+            label: label.to_owned(),
+            kind,
+            origin: about.origin,
+            duty: about.duty,
+            is_anonymous: about.is_anonymous,
+            is_entry: about.is_entry,
+            ..Self::all()
+        }
+    }
+
+    fn key(&self) -> Key {
+        Key {
+            name: self.name.clone(),
+            kind: self.kind,
+            matched: self.matched,
+        }
+    }
+}
+
+/// Frames with equal keys are one function.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    name: String,
+    kind: FrameKind,
+    /// A search for one JIT tier must not count the others.
+    matched: bool,
+}
+
+pub struct Functions {
+    pub list: Vec<Function>,
+    /// The function of each of the recording's frames.
+    pub of_frame: Vec<FunctionId>,
+    /// The same for the recording to compare with, if there is one.
+    pub of_baseline_frame: Vec<FunctionId>,
+    pub warnings: Vec<String>,
+    index: HashMap<Key, FunctionId>,
+}
+
+impl Functions {
+    pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
+        let naming = Naming::new(selection.recording);
+        let pattern = |option, text| Pattern::new(option, text, &[&naming]);
+        let search = spec.search.map(|text| pattern("--search", text));
+        let focus = spec.focus.map(|text| pattern("--focus", text));
+        let own = spec.frames.own.as_ref().map(|text| pattern("--own", text));
+        let (search, focus, own) = (search.transpose()?, focus.transpose()?, own.transpose()?);
+
+        let mut functions = Self {
+            list: vec![Function::all()],
+            of_frame: Vec::new(),
+            of_baseline_frame: Vec::new(),
+            warnings: Vec::new(),
+            index: HashMap::default(),
+        };
+        let owners = match &own {
+            Some(pattern) => own::as_told(&naming, pattern),
+            None => own::infer(&naming, selection),
+        };
+        if own.is_some() && !owners.iter().any(|owner| owner.is_own) {
+            let warning = "--own matches no function; `flamereel fold` prints the names";
+            functions.warnings.push(warning.into());
+        }
+        for (frame, Owner { origin, is_own }) in naming.frames().zip(owners) {
+            let matched = finds(search.as_ref(), &naming, frame);
+            let id = functions.intern(Function {
+                origin,
+                is_own,
+                matched,
+                pinned: matched || finds(focus.as_ref(), &naming, frame),
+                ..Function::of_frame(&naming, frame, spec.raw)
+            });
+            functions.of_frame.push(id);
+        }
+        if let Some(baseline) = spec.baseline {
+            let other = Naming::new(baseline.recording);
+            let counterparts = Counterparts::new(&naming, selection, &other, baseline);
+            for frame in other.frames() {
+                let id = match counterparts.of(frame) {
+                    Some(ours) => functions.variant(ours, finds(search.as_ref(), &other, frame)),
+                    None => functions.intern(Function::of_frame(&other, frame, spec.raw)),
+                };
+                functions.of_baseline_frame.push(id);
+            }
+        }
+        Ok(functions)
+    }
+
+    /// The function of `frame`; or, if a search has split that, the part that is `matched` or not.
+    fn variant(&self, frame: FrameId, matched: bool) -> FunctionId {
+        let id = self.of_frame[frame as usize];
+        let key = Key {
+            matched,
+            ..self.list[id as usize].key()
+        };
+        self.index.get(&key).copied().unwrap_or(id)
+    }
+
+    fn intern(&mut self, function: Function) -> FunctionId {
+        let fresh = self.list.len() as FunctionId;
+        let id = *self.index.entry(function.key()).or_insert(fresh);
+        match self.list.get_mut(id as usize) {
+            None => self.list.push(function),
+            Some(known) => {
+                known.pinned |= function.pinned;
+                if function.is_own {
+                    known.is_own = true;
+                    known.origin = function.origin;
+                }
+            }
+        }
+        id
+    }
+}
+
+fn finds(pattern: Option<&Pattern<'_>>, naming: &Naming<'_>, frame: FrameId) -> bool {
+    pattern.is_some_and(|pattern| pattern.matches(naming, frame))
+}

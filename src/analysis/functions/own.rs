@@ -1,0 +1,280 @@
+//! Settles which code is the user's, where one symbol alone cannot tell.
+
+use foldhash::HashSet;
+
+use crate::analysis::names::Origin;
+use crate::analysis::naming::Naming;
+use crate::analysis::pattern::Pattern;
+use crate::recording::{FrameId, FrameKind, Selection, StackId};
+
+/// Code with less of the work under it explains nothing.
+const LEAST_OWN_SHARE: f64 = 0.02;
+/// With this much of the work under scripts, the binary that runs them is only their host.
+const LEAST_SCRIPT_SHARE: f64 = 0.1;
+
+#[derive(Clone, Copy)]
+pub struct Owner {
+    pub origin: Origin,
+    pub is_own: bool,
+}
+
+/// The owner of each frame, when exactly the functions that match are the user's.
+pub fn as_told(naming: &Naming<'_>, pattern: &Pattern<'_>) -> Vec<Owner> {
+    let owner = |(frame, matches): (FrameId, bool)| {
+        let origin = match naming.of(frame).origin {
+            Origin::Heading => Origin::Heading,
+            _ if matches => Origin::Program,
+            origin => origin.min(Origin::Dependency),
+        };
+        Owner {
+            origin,
+            is_own: origin == Origin::Program,
+        }
+    };
+    naming
+        .frames()
+        .zip(pattern.find(naming))
+        .map(owner)
+        .collect()
+}
+
+/// The owner of each frame. All samples of the event count, so that no filter changes the answer.
+pub fn infer(naming: &Naming<'_>, selection: &Selection<'_>) -> Vec<Owner> {
+    let mut survey = Survey::new(naming, selection);
+    survey.disown_host();
+    if let Some(entry) = survey.entry_point() {
+        survey.adopt_package_of(entry);
+    }
+    let explains_work = |&least: &Origin| {
+        let is_own = |frame| survey.origin(frame) >= least && survey.is_real(frame);
+        survey.share_under(is_own) >= LEAST_OWN_SHARE
+    };
+    let candidates = [Origin::Program, Origin::Dependency];
+    let least_own = candidates.into_iter().find(explains_work);
+    let owner = |&origin: &Origin| Owner {
+        origin,
+        is_own: least_own.is_some_and(|least| origin >= least),
+    };
+    survey.origins.iter().map(owner).collect()
+}
+
+struct Survey<'a> {
+    naming: &'a Naming<'a>,
+    /// Of each frame, as settled so far.
+    origins: Vec<Origin>,
+    /// The work on each stack, without its callees.
+    weights: Vec<f64>,
+}
+
+impl<'a> Survey<'a> {
+    fn new(naming: &'a Naming<'a>, selection: &Selection<'_>) -> Self {
+        let mut weights = vec![0.0; naming.recording.stacks.len()];
+        for sample in &selection.event.samples {
+            weights[sample.stack as usize] += selection.work(sample);
+        }
+        let origins = naming.frames().map(|frame| naming.of(frame).origin);
+        Self {
+            naming,
+            origins: origins.collect(),
+            weights,
+        }
+    }
+
+    fn origin(&self, frame: FrameId) -> Origin {
+        self.origins[frame as usize]
+    }
+
+    /// A launcher has an entry point and perhaps some callbacks, but no such function.
+    fn is_real(&self, frame: FrameId) -> bool {
+        let about = self.naming.of(frame);
+        !about.is_entry && !about.is_anonymous
+    }
+
+    fn is_script(&self, frame: FrameId) -> bool {
+        self.naming.kind(frame) == FrameKind::Jit || self.naming.of(frame).place.is_some()
+    }
+
+    /// Folded stacks call most frames native, but a dot or a slash gives a class away.
+    fn is_machine_code(&self, frame: FrameId) -> bool {
+        let has_module = !self.naming.recording.frames.module(frame).is_empty();
+        let is_dotted = self.naming.of(frame).identity.contains(['.', '/']);
+        self.naming.kind(frame) == FrameKind::Native
+            && !self.is_script(frame)
+            && (has_module || !is_dotted)
+    }
+
+    /// Whether an entry point is the JVM's or .NET's, and not Go's `main.main` or Rust's `a::main`.
+    fn is_managed(&self, entry: FrameId) -> bool {
+        let about = self.naming.of(entry);
+        about.place.is_none()
+            && about.identity.contains(['.', '/'])
+            && !about.identity.starts_with("main.")
+    }
+
+    /// The part of all work that has such a frame on its stack.
+    fn share_under(&self, test: impl Fn(FrameId) -> bool) -> f64 {
+        let found = self.naming.recording.stacks.containing(test);
+        let weights = self.weights.iter().zip(found);
+        let under: f64 = weights.filter(|(_, found)| *found).map(|(w, _)| w).sum();
+        under / self.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+    }
+
+    /// An interpreter's functions are not the user's, though an extension that a script calls may be.
+    fn disown_host(&mut self) {
+        let is_script = |frame| self.is_script(frame) && self.origin(frame) >= Origin::Dependency;
+        if self.share_under(is_script) < LEAST_SCRIPT_SHARE {
+            return;
+        }
+        let hosts = self.host_modules();
+        for frame in self.naming.frames() {
+            if self.origin(frame) == Origin::Program
+                && self.is_machine_code(frame)
+                && hosts.contains(self.naming.recording.frames.module(frame))
+            {
+                self.origins[frame as usize] = Origin::Runtime;
+            }
+        }
+    }
+
+    /// The modules whose code leads up to the outermost script of some stack.
+    fn host_modules(&self) -> HashSet<&'a str> {
+        let recording = self.naming.recording;
+        let stacks = &recording.stacks;
+        let is_in_script = stacks.containing(|frame| self.is_script(frame));
+        let mut leads_to_script = is_in_script.clone();
+        let mut hosts = HashSet::default();
+        for stack in (1..stacks.len() as StackId).rev() {
+            if !leads_to_script[stack as usize] {
+                continue;
+            }
+            leads_to_script[stacks.parent(stack) as usize] = true;
+            let frame = stacks.frame(stack);
+            if !is_in_script[stack as usize] && self.naming.kind(frame) == FrameKind::Native {
+                hosts.insert(recording.frames.module(frame));
+            }
+        }
+        hosts
+    }
+
+    /// Every module that is loaded has a top level, so only the outermost of a stack counts. The
+    /// program's is preferred, and then the one with most work under it.
+    fn entry_point(&self) -> Option<FrameId> {
+        let stacks = &self.naming.recording.stacks;
+        let is_entry =
+            |frame| self.naming.of(frame).is_entry && self.origin(frame) >= Origin::Dependency;
+        let has_entered = stacks.containing(is_entry);
+        let mut totals = self.weights.clone();
+        stacks.accumulate(&mut totals);
+        let mut work = vec![0.0; self.origins.len()];
+        for stack in 1..stacks.len() as StackId {
+            if has_entered[stack as usize] && !has_entered[stacks.parent(stack) as usize] {
+                work[stacks.frame(stack) as usize] += totals[stack as usize];
+            }
+        }
+        let work = |frame: FrameId| work[frame as usize];
+        let entries = self.naming.frames().filter(|&frame| work(frame) > 0.0);
+        entries.max_by(|&a, &b| {
+            let by_origin = self.origin(a).cmp(&self.origin(b));
+            by_origin.then(work(a).total_cmp(&work(b)))
+        })
+    }
+
+    /// The package that holds the entry point is the program, wherever it is installed.
+    fn adopt_package_of(&mut self, entry: FrameId) {
+        let naming = self.naming;
+        let home = &naming.of(entry).package;
+        if home.is_empty() {
+            return;
+        }
+        let is_home = |frame| naming.of(frame).package == *home;
+        // The names of classes do not say where they came from, as paths do.
+        let is_only_home = self.is_managed(entry)
+            && self.share_under(|frame| is_home(frame) && self.is_real(frame)) > 0.0;
+        for frame in naming.frames() {
+            let is_elsewhere = !is_home(frame) && !naming.of(frame).package.is_empty();
+            self.origins[frame as usize] = match self.origin(frame) {
+                Origin::Dependency if is_home(frame) => Origin::Program,
+                Origin::Program if is_only_home && is_elsewhere => Origin::Dependency,
+                origin => origin,
+            };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::select;
+    use crate::recording::{Recording, SampleOptions};
+
+    /// The own functions of a stack of `name package traits`, which stand for what symbols say.
+    fn own_of(stack: &[&'static str]) -> Vec<&'static str> {
+        let word = |frame: &'static str, index| frame.split(' ').nth(index).unwrap_or_default();
+        let mut recording = Recording::aggregated();
+        let intern = |&frame: &&'static str| {
+            let is_jit = frame.contains(" jit");
+            let kind = if is_jit {
+                FrameKind::Jit
+            } else {
+                FrameKind::Native
+            };
+            recording.frames.intern(word(frame, 0), kind)
+        };
+        let ids: Vec<FrameId> = stack.iter().map(intern).collect();
+        recording.add_count(&ids, 1.0).unwrap();
+        let mut naming = Naming::new(&recording);
+        for (&id, &frame) in ids.iter().zip(stack) {
+            let about = naming.of_mut(id);
+            about.package = word(frame, 1).replace('-', "");
+            about.is_entry = frame.contains(" entry");
+            about.origin = if frame.contains(" installed") {
+                Origin::Dependency
+            } else {
+                Origin::Program
+            };
+        }
+        let selection = select(&recording, &SampleOptions::default()).unwrap();
+        let owners = infer(&naming, &selection);
+        let own = ids
+            .iter()
+            .zip(stack)
+            .filter(|&(&id, _)| owners[id as usize].is_own);
+        own.map(|(_, &frame)| word(frame, 0)).collect()
+    }
+
+    #[test]
+    fn an_installed_tool_is_own_and_its_host_and_dependencies_are_not() {
+        let stack = [
+            "main - entry",
+            "Start -",
+            "tsc.js typescript jit installed entry",
+            "check typescript jit installed",
+            "index.js glob jit installed entry",
+            "walk glob jit installed",
+        ];
+        assert_eq!(own_of(&stack), ["tsc.js", "check"]);
+    }
+
+    #[test]
+    fn on_the_jvm_other_packages_are_dependencies_unless_main_only_launches() {
+        let main = "com.acme.App.main com.acme jit entry";
+        let query = "query org.h2 jit";
+        let own = own_of(&[main, "serve com.acme jit", query]);
+        assert_eq!(own, ["com.acme.App.main", "serve"]);
+        assert_eq!(own_of(&[main, query]), ["com.acme.App.main", "query"]);
+    }
+
+    #[test]
+    fn in_go_and_rust_a_program_has_many_packages() {
+        for main in ["main.main main entry", "main::main main entry"] {
+            assert_eq!(own_of(&[main, "serve main", "route router"]).len(), 3);
+        }
+    }
+
+    #[test]
+    fn dependencies_are_the_next_best() {
+        let own = own_of(&["main - entry", "parse serde installed"]);
+        assert_eq!(own, ["main", "parse"]);
+        assert!(own_of(&["main - entry"]).is_empty());
+    }
+}

@@ -1,0 +1,162 @@
+//! What one symbol says of its function: its identity, its label, and whose code it is.
+//!
+//! Each ecosystem has a file, which knows its spellings and holds its tables.
+
+mod binaries;
+mod c;
+mod cpp;
+mod dotnet;
+mod duty;
+mod engines;
+mod go;
+mod javascript;
+mod jvm;
+mod native;
+mod python;
+mod ruby;
+mod rust;
+mod scoped;
+mod script;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use self::table::Table;
+use crate::recording::{FrameKind, is_unresolved};
+
+/// A frame, as a reader found it.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a> {
+    pub name: &'a str,
+    pub kind: FrameKind,
+    /// The path of its binary or library. Empty where the format does not say.
+    pub module: &'a str,
+}
+
+/// Whose code a function is, from the least to the most worth naming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// No function: a thread, the root, or a mark.
+    Heading,
+    /// An address, or a library without symbols.
+    Unresolved,
+    /// It only passes a call on: trampolines, thread starts, iterator adapters, interpreter loops.
+    Plumbing,
+    Kernel,
+    /// A virtual machine's own work: collecting garbage, compiling, loading modules.
+    Runtime,
+    /// The language's standard library, the system's libraries, and built-ins.
+    Library,
+    /// Someone else's package.
+    Dependency,
+    /// Nothing says that it is anyone else's.
+    Program,
+}
+
+/// What a function's name says about when it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    Work,
+    StartUp,
+    ShutDown,
+}
+
+/// Where a function is defined, for formats that say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The function's own name, without the place. Empty if it has none.
+    pub function: String,
+    pub path: String,
+    /// Of the definition. The line that was running is no part of a function's identity.
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// Equal for all frames of one function within a recording. Without a `place`, also across runs.
+    pub identity: String,
+    /// What a box and a caption say.
+    pub label: String,
+    pub origin: Origin,
+    pub duty: Duty,
+    /// A closure, lambda or block, which a named function is preferred to.
+    pub is_anonymous: bool,
+    /// Where a program starts: `main`, or a script's top level.
+    pub is_entry: bool,
+    /// The crate, module or package, cut to what one project owns (`org.h2`). Empty if unknown.
+    pub package: String,
+    pub place: Option<Place>,
+}
+
+impl Description {
+    fn new(identity: impl Into<String>, label: impl Into<String>, origin: Origin) -> Self {
+        Self {
+            identity: identity.into(),
+            label: label.into(),
+            origin,
+            duty: Duty::Work,
+            is_anonymous: false,
+            is_entry: false,
+            package: String::new(),
+            place: None,
+        }
+    }
+
+    fn verbatim(name: &str, origin: Origin) -> Self {
+        Self::new(name, name, origin)
+    }
+}
+
+/// Rows that formats without kinds of frames put among the functions.
+static HEADINGS: Table = Table::new(
+    "Process64~* Process32~* Thread~(* (Non-Activities) Threads CPU_TIME UNMANAGED_CODE_TIME (idle)",
+);
+
+pub fn describe(symbol: Symbol<'_>) -> Description {
+    let name = symbol.name.trim();
+    let mut about = match symbol.kind {
+        FrameKind::Thread | FrameKind::LostRoot | FrameKind::Idle => {
+            return Description::verbatim(symbol.name, Origin::Heading);
+        }
+        _ if is_heading(name) => return Description::verbatim(name, Origin::Heading),
+        _ if name.starts_with("[perf-") => {
+            return Description::verbatim("[JIT code]", Origin::Unresolved);
+        }
+        _ if name.is_empty() || (is_unresolved(name) && !name.contains(" /")) => {
+            return Description::verbatim(name, Origin::Unresolved);
+        }
+        FrameKind::Kernel => c::describe_kernel(name),
+        FrameKind::Native | FrameKind::Jit => describe_function(Symbol { name, ..symbol }),
+    };
+    if about.label.trim().is_empty() {
+        about.label = name.to_owned();
+    }
+    if about.identity.is_empty() {
+        about.identity = name.to_owned();
+    }
+    about.duty = duty::of(&about);
+    about
+}
+
+/// The spellings that are hardest to mistake are tried first.
+fn describe_function(symbol: Symbol<'_>) -> Description {
+    let name = symbol.name;
+    javascript::describe_engine_code(name)
+        .or_else(|| python::describe(name))
+        .or_else(|| ruby::describe(name))
+        .or_else(|| script::describe_with_file(symbol))
+        .or_else(|| javascript::describe(name))
+        .or_else(|| dotnet::describe(name))
+        .unwrap_or_else(|| native::describe(symbol))
+}
+
+fn is_heading(name: &str) -> bool {
+    let is_java_thread = name.starts_with('[') && name.contains("tid=");
+    let is_austin_process = name.strip_prefix('P').is_some_and(text::is_number);
+    let is_austin_thread = name
+        .strip_prefix('T')
+        .and_then(text::without_line)
+        .is_some_and(text::is_number);
+    is_java_thread || is_austin_process || is_austin_thread || HEADINGS.has(name)
+}

@@ -1,0 +1,96 @@
+//! Python: Austin's `file:function:line` and perf's `py::function:file`. Their lines are the running ones.
+
+use super::table::{Table, classify};
+use super::{Description, Origin, script, text};
+
+static SOURCES: Table =
+    Table::new("*.py *.pyx *.pyw <frozen~* <string> <stdin> <ipython-* <attrs~*");
+static PLUMBING: Table = Table::new(
+    "threading.py runpy.py <frozen~runpy> contextlib.py asyncio/events.py asyncio/runners.py
+    concurrent/futures/thread.py multiprocessing/process.py",
+);
+static RUNTIME: Table =
+    Table::new("<frozen~importlib* <frozen~zipimport> <frozen~site> importlib/*");
+/// py-spy cuts a path at its package, so the folder that says whose it is may be gone.
+static STANDARD: Table = Table::new(
+    "<frozen~* asyncio/* json/* re/* logging/* collections/* concurrent/* multiprocessing/* urllib/*
+    encodings/* email/* http/client.py http/server.py xml/* sqlite3/* unittest/* selectors.py socket.py
+    socketserver.py ssl.py subprocess.py random.py copy.py functools.py dataclasses.py enum.py typing.py
+    pathlib.py heapq.py pickle.py gzip.py statistics.py fractions.py _strptime.py sre_*",
+);
+static DEPENDENCIES: Table = Table::new(
+    "numpy pandas scipy sklearn torch django flask werkzeug jinja2 fastapi starlette uvicorn gunicorn
+    pydantic sqlalchemy requests urllib3 aiohttp httpx celery boto3 botocore yaml click matplotlib",
+);
+const COMPREHENSIONS: [&str; 5] = [
+    "<lambda>",
+    "<listcomp>",
+    "<dictcomp>",
+    "<setcomp>",
+    "<genexpr>",
+];
+const TOP_LEVEL: &str = "<module>";
+
+pub fn describe(name: &str) -> Option<Description> {
+    if let Some(rest) = name.strip_prefix("py::")
+        && let Some((function, path)) = rest.split_once(':')
+        && !path.starts_with(':')
+    {
+        return Some(at(function, path));
+    }
+    let (path, function) = text::without_line(name)?.rsplit_once(':')?;
+    is_source(path).then(|| at(function, path))
+}
+
+pub fn is_source(path: &str) -> bool {
+    SOURCES.has(path)
+}
+
+pub fn at(function: &str, path: &str) -> Description {
+    let file = text::file_name(path);
+    let is_anonymous = COMPREHENSIONS.iter().any(|kind| function.ends_with(kind));
+    let named: Vec<&str> = function
+        .split('.')
+        .filter(|part| !part.starts_with('<'))
+        .collect();
+    let label = match function {
+        TOP_LEVEL if file == "__init__.py" => {
+            text::file_name(path.trim_end_matches("/__init__.py")).to_owned()
+        }
+        TOP_LEVEL => file.to_owned(),
+        _ if named.is_empty() => format!("{function} ({file})"),
+        _ => text::last_two_parts(&named.join(".")).to_owned(),
+    };
+    let (origin, package) = whose(path);
+    Description {
+        is_anonymous,
+        is_entry: origin > Origin::Library
+            && file != "__init__.py"
+            && matches!(function, TOP_LEVEL | "main"),
+        package: package.to_owned(),
+        ..script::located(function, path, None, label, origin)
+    }
+}
+
+fn whose(path: &str) -> (Origin, &str) {
+    if let Some(rest) = script::inside(path, &["site-packages", "dist-packages", "vendor"]) {
+        return (Origin::Dependency, text::before(rest, &['/', '\\', '.']));
+    }
+    let in_library = path
+        .split_once("lib/python")
+        .or(path.split_once("lib64/python"));
+    let in_library = in_library.and_then(|(_, rest)| Some(rest.split_once('/')?.1));
+    let in_library = in_library.or_else(|| script::inside(path, &["Lib"]));
+    let tables = [
+        (&PLUMBING, Origin::Plumbing),
+        (&RUNTIME, Origin::Runtime),
+        (&STANDARD, Origin::Library),
+    ];
+    let root = text::before(path, &['/']);
+    match classify(in_library.unwrap_or(path), &tables) {
+        Some(origin) => (origin, ""),
+        None if in_library.is_some() => (Origin::Library, ""),
+        None if DEPENDENCIES.has(root) => (Origin::Dependency, root),
+        None => (Origin::Program, ""),
+    }
+}

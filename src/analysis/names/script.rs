@@ -1,0 +1,65 @@
+//! What the languages that name a function with its source file have in common.
+
+use super::{Description, Origin, Place, Symbol, javascript, native, python, ruby, text};
+use crate::recording::FrameKind;
+
+/// Reads `function (file:line)`, as py-spy writes it and as speedscope frames are named.
+pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
+    let inner = symbol.name.strip_suffix(')')?;
+    let (function, place) = inner
+        .split_once(" (/")
+        .map_or(inner.rsplit_once(" ("), |(function, _)| {
+            Some((function, &inner[function.len() + " (".len()..]))
+        })?;
+    let (path, line) = javascript::split_position(place);
+    let is_file = path.contains('.') || path.starts_with('<') || line.is_some();
+    if !is_file || path.starts_with(".llvm") || text::file_name(path).contains([',', '(', ')']) {
+        return None;
+    }
+    Some(if python::is_source(path) {
+        python::at(function, path)
+    } else if path.ends_with(".rb") || function.ends_with(ruby::C_FUNCTION) {
+        ruby::at(function, path)
+    } else if javascript::is_source(path) {
+        javascript::at(function, path, line)
+    } else {
+        // A native frame, with its library or its source file.
+        let module = if line.is_some() { symbol.module } else { path };
+        native::describe(Symbol {
+            name: function,
+            module,
+            kind: FrameKind::Native,
+        })
+    })
+}
+
+/// `line` is where the function is defined.
+pub fn located(
+    function: &str,
+    path: &str,
+    line: Option<u32>,
+    label: String,
+    origin: Origin,
+) -> Description {
+    let identity = match line {
+        Some(line) => format!("{function} {path}:{line}"),
+        None => format!("{function} {path}"),
+    };
+    Description {
+        place: Some(Place {
+            function: function.to_owned(),
+            path: path.to_owned(),
+            line,
+        }),
+        ..Description::new(identity.trim(), label, origin)
+    }
+}
+
+/// The rest of the path after the innermost of these folders.
+pub fn inside<'a>(path: &'a str, folders: &[&str]) -> Option<&'a str> {
+    folders.iter().find_map(|folder| {
+        let (before, rest) = path.rsplit_once(folder)?;
+        let is_whole = before.is_empty() || before.ends_with(['/', '\\']);
+        rest.strip_prefix(['/', '\\']).filter(|_| is_whole)
+    })
+}

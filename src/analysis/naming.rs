@@ -1,0 +1,98 @@
+//! What each frame of one recording is called.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::names::{self, Description, Symbol};
+use crate::recording::{FrameId, FrameKind, Recording};
+
+/// Fewer frames are not worth another thread.
+const FRAMES_A_TASK: usize = 256;
+
+pub struct Naming<'a> {
+    pub recording: &'a Recording,
+    descriptions: Vec<Description>,
+}
+
+impl<'a> Naming<'a> {
+    pub fn new(recording: &'a Recording) -> Self {
+        let frames = recording.frames.ids().into_par_iter();
+        let descriptions = frames
+            .with_min_len(FRAMES_A_TASK)
+            .map(|frame| describe(recording, frame))
+            .collect();
+        let mut naming = Self {
+            recording,
+            descriptions,
+        };
+        naming.pool_threads();
+        naming
+    }
+
+    pub fn frames(&self) -> std::ops::Range<FrameId> {
+        self.recording.frames.ids()
+    }
+
+    pub fn of(&self, frame: FrameId) -> &Description {
+        &self.descriptions[frame as usize]
+    }
+
+    pub fn symbol(&self, frame: FrameId) -> &'a str {
+        self.recording.frames.name(frame)
+    }
+
+    pub fn kind(&self, frame: FrameId) -> FrameKind {
+        self.recording.frames.kind(frame)
+    }
+
+    /// Threads whose names differ only in numbers are one pool, in this run and in any other.
+    fn pool_threads(&mut self) {
+        let mut pools: HashMap<String, Vec<FrameId>> = HashMap::default();
+        for frame in self.frames() {
+            if self.kind(frame) == FrameKind::Thread {
+                let pool = pool_name(self.symbol(frame));
+                pools.entry(pool).or_default().push(frame);
+            }
+        }
+        for (pool, threads) in pools {
+            for &thread in &threads {
+                let is_alone = threads.len() == 1;
+                let label = if is_alone { self.symbol(thread) } else { &pool };
+                let description = &mut self.descriptions[thread as usize];
+                description.label = label.to_owned();
+                description.identity.clone_from(&pool);
+            }
+        }
+    }
+}
+
+pub fn describe(recording: &Recording, frame: FrameId) -> Description {
+    let frames = &recording.frames;
+    names::describe(Symbol {
+        name: frames.name(frame),
+        kind: frames.kind(frame),
+        module: frames.module(frame),
+    })
+}
+
+/// `pool-*-thread-*` for `pool-65-thread-3`.
+fn pool_name(thread: &str) -> String {
+    let mut name = String::with_capacity(thread.len());
+    let mut is_in_number = false;
+    for c in thread.chars() {
+        if !c.is_ascii_digit() {
+            name.push(c);
+        } else if !is_in_number {
+            name.push('*');
+        }
+        is_in_number = c.is_ascii_digit();
+    }
+    name
+}
+
+#[cfg(test)]
+impl Naming<'_> {
+    pub fn of_mut(&mut self, frame: FrameId) -> &mut Description {
+        &mut self.descriptions[frame as usize]
+    }
+}

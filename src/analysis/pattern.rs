@@ -1,0 +1,108 @@
+//! What the user gave to a filter: a regular expression, or a name that flamereel printed.
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::naming::Naming;
+use crate::error::{Error, Result};
+use crate::recording::{FrameId, NO_STACK, folded_name};
+
+/// What has a meaning of its own in a regular expression, or ends a label that was cut.
+const SPECIAL: &str = r"\.+*?()|[]{}^$…";
+
+pub enum Pattern<'a> {
+    Expression(Regex),
+    Name(&'a str),
+    /// What is left of a name that was cut with `…`.
+    Prefix(&'a str),
+}
+
+impl<'a> Pattern<'a> {
+    /// `text` is a name if one of the `recordings` prints it.
+    pub fn new(option: &str, text: &'a str, recordings: &[&Naming<'_>]) -> Result<Self> {
+        let is_printed = |pattern: &Self| {
+            let prints =
+                |naming: &&Naming<'_>| naming.frames().any(|frame| pattern.matches(naming, frame));
+            pattern.is_empty_stack() || recordings.iter().any(prints)
+        };
+        if text.contains(|c| SPECIAL.contains(c))
+            && let Some(name) = Self::as_names(text).find(is_printed)
+        {
+            return Ok(name);
+        }
+        let is_live = |naming: &&Naming<'_>| naming.recording.stretch.is_some();
+        match Regex::new(text) {
+            Ok(regex) => Ok(Self::Expression(regex)),
+            // The name may yet arrive.
+            Err(_) if recordings.iter().any(is_live) => Ok(Self::Name(text)),
+            Err(error) => Err(explain(option, &error)),
+        }
+    }
+
+    /// The ways in which `text` may have been printed.
+    fn as_names(text: &'a str) -> impl Iterator<Item = Self> {
+        let cut = text.strip_suffix('…').filter(|kept| !kept.is_empty());
+        let readings = [
+            Some(Self::Name(text)),
+            without_count(text).map(Self::Name),
+            cut.map(Self::Prefix),
+        ];
+        readings.into_iter().flatten()
+    }
+
+    pub fn matches(&self, naming: &Naming<'_>, frame: FrameId) -> bool {
+        let symbol = naming.symbol(frame);
+        let label = naming.of(frame).label.as_str();
+        let folded = folded_name(symbol);
+        let names = [label, symbol, &folded, member_of(label)];
+        match self {
+            Self::Name(wanted) => names.contains(wanted),
+            Self::Prefix(kept) => names.iter().any(|name| name.starts_with(kept)),
+            Self::Expression(regex) => {
+                regex.is_match(symbol)
+                    || regex.is_match(label)
+                    || (folded != symbol && regex.is_match(&folded))
+            }
+        }
+    }
+
+    /// Whether it matches each of the recording's frames.
+    pub fn find(&self, naming: &Naming<'_>) -> Vec<bool> {
+        let frames = naming.frames().into_par_iter();
+        frames.map(|frame| self.matches(naming, frame)).collect()
+    }
+
+    /// Whether it is what `fold` prints for samples without a frame.
+    pub fn is_empty_stack(&self) -> bool {
+        matches!(self, Self::Name(NO_STACK))
+    }
+}
+
+/// `addRow` of `Insert.addRow`, which is all that a narrow box shows.
+pub fn member_of(label: &str) -> &str {
+    /// With fewer bytes, a member is never shown alone.
+    const SHORTEST: usize = 3;
+    let is_word = |member: &&str| {
+        member.len() >= SHORTEST && !member.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let member = label.rsplit([':', '.']).next();
+    member
+        .filter(|member| is_word(member) && !label.contains(['(', '[', ' ']))
+        .unwrap_or(label)
+}
+
+/// `addRow` of `addRow +3`, the label of a row that stands for several frames.
+fn without_count(text: &str) -> Option<&str> {
+    let (label, count) = text.rsplit_once(" +")?;
+    count.parse::<u16>().is_ok().then_some(label)
+}
+
+fn explain(option: &str, error: &regex::Error) -> Error {
+    let text = error.to_string();
+    let last_line = text.lines().last().unwrap_or_default();
+    let reason = last_line.trim_start_matches("error: ");
+    Error::Options(format!(
+        "{option} is no name in this recording, and not a valid regular expression ({reason}); \
+         put \\ before a literal ( [ + or *"
+    ))
+}

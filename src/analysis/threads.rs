@@ -1,0 +1,86 @@
+//! Decides whether threads get a row of the graph.
+
+use std::collections::BTreeMap;
+
+use super::ProfileSpec;
+use super::functions::{Function, FunctionId};
+use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
+
+/// A thread with less of the work is too narrow to show what it calls.
+const NARROW_SHARE: f64 = 0.04;
+/// With more of the work in narrow threads, much of the graph would be blank.
+const MOST_IN_NARROW: f64 = 1.0 / 3.0;
+
+#[derive(Clone, Copy)]
+pub enum ThreadRow {
+    Drawn,
+    Dropped,
+    /// This many threads and pools leave no room for what they call.
+    Crowded(usize),
+}
+
+impl ThreadRow {
+    pub fn choose(
+        selection: &Selection<'_>,
+        function_of: &[FunctionId],
+        spec: &ProfileSpec<'_>,
+    ) -> Self {
+        if spec.frames.merge_threads {
+            return Self::Dropped;
+        }
+        if spec.raw {
+            return Self::Drawn;
+        }
+        let work = work_of_pools(selection, function_of);
+        let all: f64 = work.iter().sum();
+        let in_narrow: f64 = work.iter().filter(|&&one| one < NARROW_SHARE * all).sum();
+        match work.len() {
+            // The name of the only thread says nothing.
+            ..=1 => Self::Dropped,
+            // A reversed graph has its threads at the tips, where they split nothing.
+            count if in_narrow > MOST_IN_NARROW * all && !spec.reverse => Self::Crowded(count),
+            _ => Self::Drawn,
+        }
+    }
+
+    pub fn draws(self, thread: &Function) -> bool {
+        match self {
+            Self::Drawn => true,
+            Self::Dropped => false,
+            Self::Crowded(_) => thread.matched,
+        }
+    }
+
+    pub fn warning(self) -> Option<String> {
+        let Self::Crowded(count) = self else {
+            return None;
+        };
+        Some(format!(
+            "{count} threads are too many to draw apart, so they are merged; \
+             choose some with --thread, or give --merge-threads"
+        ))
+    }
+}
+
+fn work_of_pools(selection: &Selection<'_>, function_of: &[FunctionId]) -> Vec<f64> {
+    let recording = selection.recording;
+    let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
+    let thread_of_stack = innermost(&recording.stacks, is_thread);
+    let mut work: BTreeMap<FunctionId, f64> = BTreeMap::new();
+    for sample in selection.samples.iter() {
+        let (named, _) = recording.threads[sample.thread as usize];
+        let thread = thread_of_stack[sample.stack as usize].unwrap_or(named);
+        *work.entry(function_of[thread as usize]).or_default() += selection.work(sample);
+    }
+    work.into_values().collect()
+}
+
+/// For each stack, its innermost frame that passes `test`.
+fn innermost(stacks: &Stacks, test: impl Fn(FrameId) -> bool) -> Vec<Option<FrameId>> {
+    let mut found = vec![None; stacks.len()];
+    for stack in 1..stacks.len() as StackId {
+        let own = Some(stacks.frame(stack)).filter(|&frame| test(frame));
+        found[stack as usize] = own.or(found[stacks.parent(stack) as usize]);
+    }
+    found
+}

@@ -1,0 +1,77 @@
+//! Moves the edges between windows to where the recording has edges of its own.
+
+use crate::analysis::changes::Findings;
+use crate::recording::{Clock, NANOS, Selection, Slice};
+
+const PROFILE: u64 = NANOS as u64;
+
+/// In a series, each window is a whole number of profiles.
+pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
+    if matches!(selection.recording.clock, Clock::Profiles(2..)) {
+        let usual = slices[0].end - slices[0].start;
+        for index in 1..slices.len() {
+            move_edge(
+                slices,
+                index,
+                slices[index].start.next_multiple_of(PROFILE),
+                usual,
+                selection,
+            );
+        }
+    }
+}
+
+/// The times at which the work changes at a stroke, the most important first.
+pub fn steps(selection: &Selection<'_>, findings: &Findings) -> Vec<u64> {
+    let changes = &findings.changes;
+    let spans = changes.iter().map(|change| &change.during);
+    let repeats = changes.iter().flat_map(|change| &change.repeats);
+    let seconds = spans.chain(repeats).flat_map(|span| [span.start, span.end]);
+    seconds
+        .chain(findings.started)
+        .chain(findings.stopping)
+        .map(|second| selection.origin + (second * NANOS).round() as u64)
+        .collect()
+}
+
+/// Each step takes the nearer edge of its window, or the other if an earlier step has that. So a
+/// spike that is shorter than a window gets one to itself.
+pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, findings: &Findings) {
+    /// A step this close to an edge, as a part of a window, is on it already.
+    const NEAR: u64 = 50;
+    let usual = slices[0].end - slices[0].start;
+    let mut is_fixed = vec![false; slices.len() + 1];
+    is_fixed[0] = true;
+    is_fixed[slices.len()] = true;
+    for time in steps(selection, findings) {
+        let index = slices.partition_point(|slice| slice.end <= time);
+        let Some(&Slice { start, end, .. }) = slices.get(index).filter(|slice| slice.start <= time)
+        else {
+            continue;
+        };
+        let mut edges = [(time - start, index), (end - time, index + 1)];
+        edges.sort_unstable();
+        let [(distance, nearer), (_, further)] = edges;
+        let edge = match (is_fixed[nearer], is_fixed[further]) {
+            (false, _) => nearer,
+            (true, false) if distance > usual / NEAR => further,
+            (true, _) => continue,
+        };
+        is_fixed[edge] = true;
+        move_edge(slices, edge, time, usual, selection);
+    }
+}
+
+/// Moves the edge before the slice of this index. `usual` is the length of a full slice.
+fn move_edge(slices: &mut [Slice], index: usize, time: u64, usual: u64, selection: &Selection<'_>) {
+    let sample = selection
+        .samples
+        .partition_point(|sample| sample.time < time);
+    slices[index - 1].end = time;
+    slices[index - 1].samples.end = sample;
+    slices[index].start = time;
+    slices[index].samples.start = sample;
+    for slice in &mut slices[index - 1..=index] {
+        slice.fullness = slice.end.saturating_sub(slice.start).max(1) as f64 / usual.max(1) as f64;
+    }
+}

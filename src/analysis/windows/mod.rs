@@ -1,0 +1,293 @@
+//! Each window's weights on the call tree: smoothed, scaled to the graph's width, and pruned.
+
+mod edges;
+mod smoothing;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+pub use self::smoothing::Smoothing;
+use self::smoothing::Term;
+use super::Profile;
+use super::tally::Tally;
+use super::tree::NodeId;
+use crate::error::Result;
+use crate::options::Scale;
+use crate::recording::{Clock, Selection, Slice, Slicing};
+
+/// Entries in all windows together. Only thousands of windows come near it.
+const MOST_ENTRIES: usize = 8_000_000;
+const FEWEST_ENTRIES_A_WINDOW: usize = 400;
+/// How many samples each window of a flickering still draws.
+const FLICKER_SAMPLES: usize = 400;
+/// The load of a very short window with a few samples would be their noise, magnified. So one with
+/// fewer than this counts as at least this full.
+const FEW_SAMPLES: usize = 10;
+const LEAST_FULLNESS: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub struct WindowSpec {
+    pub slicing: Slicing,
+    /// Edges move to where a change begins or ends, so that no window mixes before and after.
+    pub follows_changes: bool,
+    pub smoothing: Smoothing,
+    pub skip_idle: bool,
+    pub scale: Scale,
+    /// Under `Scale::Load`, the quantile of the busy windows' loads that fills the width.
+    pub full_load: f64,
+    /// Nodes narrower than this part of the width are merged into their parent.
+    pub floor: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Window {
+    /// Seconds from the first sample.
+    pub start: f64,
+    pub end: f64,
+    /// Idle ones are left out.
+    pub samples: f64,
+    /// The seconds that its graph is made from, which smoothing widens.
+    pub shown: Range<f64>,
+    /// Its unsmoothed load, as a part of the busiest window's.
+    pub load: f64,
+    /// The part of the graph's width that it fills. Zero when idle.
+    pub width: f64,
+    /// The share of its work that `--search` finds.
+    pub matched: f64,
+    /// The share of its work that each visible node has without its visible children, by node.
+    pub shares: Vec<(NodeId, f32)>,
+}
+
+/// Sorted by node.
+type Weights = Vec<(NodeId, f64)>;
+
+/// One slice's own samples.
+struct Raw {
+    slice: Slice,
+    weights: Weights,
+    work: f64,
+    /// Idle ones are left out.
+    samples: f64,
+}
+
+pub fn build(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    spec: &WindowSpec,
+) -> Result<Vec<Window>> {
+    let mut raw = raw_windows(selection, profile, spec)?;
+    if spec.skip_idle && raw.iter().any(|window| window.work > 0.0) {
+        raw.retain(|window| window.work > 0.0);
+    }
+    let pruning = Pruning {
+        profile,
+        floor: spec.floor,
+        most_entries: (MOST_ENTRIES / raw.len()).max(FEWEST_ENTRIES_A_WINDOW),
+    };
+    let new_tally = || Tally::new(profile.nodes.len());
+    let mixes = spec.smoothing.mixes(&raw, selection, profile);
+    let finish = |tally: &mut Tally, index: usize| {
+        let mix = &mixes[index];
+        let own = &raw[index];
+        let mut window = pruning.summarise(tally);
+        window.width /= mix.length;
+        window.start = selection.seconds(own.slice.start);
+        window.end = selection.seconds(own.slice.end);
+        window.shown = selection.seconds(raw[mix.covered.start].slice.start)
+            ..selection.seconds(raw[mix.covered.end - 1].slice.end);
+        window.samples = own.samples;
+        window.load = own.work / own.slice.fullness;
+        window
+    };
+    let add = |tally: &mut Tally, index: usize| {
+        for &Term { window, factor } in &mixes[index].terms {
+            for &(node, weight) in &raw[window].weights {
+                tally.add(node, weight * factor);
+            }
+        }
+    };
+    let mut windows: Vec<Window> = if spec.smoothing == Smoothing::Cumulative {
+        let mut tally = new_tally();
+        let so_far = |index: usize| {
+            add(&mut tally, index);
+            finish(&mut tally, index)
+        };
+        (0..raw.len()).map(so_far).collect()
+    } else {
+        let alone = |tally: &mut Tally, index: usize| {
+            add(tally, index);
+            let window = finish(tally, index);
+            tally.drain(|_, _| {});
+            window
+        };
+        (0..raw.len())
+            .into_par_iter()
+            .map_init(new_tally, alone)
+            .collect()
+    };
+    scale(&mut windows, spec);
+    Ok(windows)
+}
+
+fn raw_windows(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    spec: &WindowSpec,
+) -> Result<Vec<Raw>> {
+    let mut slices = selection.slices(spec.slicing, spec.skip_idle)?;
+    let new_tally = || Tally::new(profile.nodes.len());
+    if selection.recording.clock == Clock::Profiles(1) && slices.len() > 1 {
+        let samples = 0..selection.samples.len();
+        let whole = Slice {
+            samples,
+            ..slices[0].clone()
+        };
+        let mut tally = new_tally();
+        let whole = Raw::new(selection, profile, whole, &mut tally);
+        return Ok(whole.resampled(slices.len(), &mut tally));
+    }
+    edges::keep_profiles_whole(&mut slices, selection);
+    if spec.follows_changes {
+        edges::follow_changes(&mut slices, selection, &profile.findings);
+    }
+    let gather = |tally: &mut Tally, slice: Slice| Raw::new(selection, profile, slice, tally);
+    Ok(slices.into_par_iter().map_init(new_tally, gather).collect())
+}
+
+impl Raw {
+    fn new(
+        selection: &Selection<'_>,
+        profile: &Profile,
+        mut slice: Slice,
+        tally: &mut Tally,
+    ) -> Self {
+        let samples = &selection.samples[slice.samples.clone()];
+        for sample in samples {
+            tally.add(
+                profile.node_of[sample.stack as usize],
+                selection.work(sample),
+            );
+        }
+        if samples.len() < FEW_SAMPLES {
+            slice.fullness = slice.fullness.max(LEAST_FULLNESS);
+        }
+        Self::drained(tally, slice, super::busy_count(selection, samples))
+    }
+
+    fn drained(tally: &mut Tally, slice: Slice, samples: f64) -> Self {
+        let mut weights = Weights::new();
+        let mut work = 0.0;
+        tally.drain(|node, weight| {
+            if weight > 0.0 {
+                weights.push((node, weight));
+                work += weight;
+            }
+        });
+        Self {
+            slice,
+            weights,
+            work,
+            samples,
+        }
+    }
+
+    /// Windows for a profile without time: each draws its own samples from it, from a fixed seed.
+    fn resampled(&self, count: usize, tally: &mut Tally) -> Vec<Self> {
+        let mut total = 0.0;
+        let mut running = Vec::with_capacity(self.weights.len());
+        for &(_, weight) in &self.weights {
+            total += weight;
+            running.push(total);
+        }
+        let mut random = fastrand::Rng::with_seed(0);
+        let draw = |_| {
+            for _ in 0..FLICKER_SAMPLES {
+                let pick = random.f64() * total;
+                let index = running.partition_point(|&sum| sum < pick);
+                if let Some(&(node, _)) = self.weights.get(index) {
+                    tally.add(node, 1.0);
+                }
+            }
+            Self::drained(tally, self.slice.clone(), self.samples)
+        };
+        (0..count).map(draw).collect()
+    }
+}
+
+struct Pruning<'a> {
+    profile: &'a Profile,
+    floor: f64,
+    most_entries: usize,
+}
+
+impl Pruning<'_> {
+    /// A window with its shares, and all its work in `width`.
+    fn summarise(&self, tally: &mut Tally) -> Window {
+        /// How fast the floor rises for a window with too many nodes, and from where at least.
+        const GROWTH: f64 = 1.5;
+        const LEAST_FLOOR: f64 = 1e-6;
+        let nodes = &self.profile.nodes;
+        let mut inclusive = Weights::new();
+        tally.sum(
+            |node| nodes[node as usize].parent,
+            |node, weight| inclusive.push((node, weight)),
+        );
+        let total = inclusive.last().map_or(0.0, |&(_, root)| root);
+        if total <= 0.0 {
+            return Window::default();
+        }
+        let found = inclusive
+            .iter()
+            .filter(|&&(node, _)| self.profile.is_outermost_match[node as usize]);
+        let matched = found.fold(0.0, |sum, &(_, weight)| sum + weight) / total;
+        let mut least = total * self.floor.min(1.0);
+        inclusive.retain(|&(_, weight)| weight >= least);
+        while inclusive.len() > self.most_entries && least < total {
+            least = (least * GROWTH).clamp(total * LEAST_FLOOR, total);
+            inclusive.retain(|&(_, weight)| weight >= least);
+        }
+        // Children come first here, so one running sum a depth gives each node its own weight.
+        let mut of_children = Vec::new();
+        let mut shares = Vec::with_capacity(inclusive.len());
+        for (node, weight) in inclusive {
+            let depth = usize::from(nodes[node as usize].depth);
+            of_children.resize(of_children.len().max(depth + 2), 0.0);
+            of_children[depth] += weight;
+            let own = weight - std::mem::take(&mut of_children[depth + 1]);
+            shares.push((node, (own.max(0.0) / total) as f32));
+        }
+        shares.reverse();
+        Window {
+            width: total,
+            matched,
+            shares,
+            ..Window::default()
+        }
+    }
+}
+
+/// Turns loads into parts of the full width.
+fn scale(windows: &mut [Window], spec: &WindowSpec) {
+    let loads = windows.iter().map(|window| window.width);
+    let mut busy: Vec<f64> = loads.filter(|&load| load > 0.0).collect();
+    busy.sort_by(f64::total_cmp);
+    let quantile = if spec.smoothing == Smoothing::Cumulative {
+        1.0
+    } else {
+        spec.full_load
+    };
+    let rank = (busy.len().saturating_sub(1) as f64 * quantile).round() as usize;
+    let full = busy.get(rank).copied().unwrap_or(1.0);
+    let peak = windows
+        .iter()
+        .map(|window| window.load)
+        .fold(f64::MIN_POSITIVE, f64::max);
+    for window in windows {
+        window.load /= peak;
+        window.width = match spec.scale {
+            Scale::Share if window.width > 0.0 => 1.0,
+            Scale::Share | Scale::Load => (window.width / full).min(1.0),
+        };
+    }
+}

@@ -1,0 +1,185 @@
+//! Chooses which of its neighbours' samples a window also shows.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Raw, edges};
+use crate::analysis::Profile;
+use crate::analysis::tally::Tally;
+use crate::recording::Selection;
+
+/// A window that rests on this many samples has no box whose share is off by much over 4 points.
+const STEADY_SAMPLES: f64 = 120.0;
+/// The most windows that it borrows from on each side, and in a short clip the part of all.
+const MOST_NEIGHBOURS: usize = 2;
+const WINDOWS_A_NEIGHBOUR: usize = 8;
+/// The squared standard errors by which a box must differ between two windows for a real step.
+const STEP: f64 = 25.0;
+/// A Gaussian is cut off at this many standard deviations.
+const GAUSSIAN_REACH: f64 = 2.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Smoothing {
+    /// A thin window adds its neighbours' samples in full, but none from beyond a real step.
+    AsNeeded,
+    /// A blur with this standard deviation, in windows. Zero is none.
+    Gaussian(f64),
+    /// Each window adds all before it.
+    Cumulative,
+}
+
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub window: usize,
+    pub factor: f64,
+}
+
+/// What one window is made of.
+pub struct Mix {
+    /// Under `Cumulative`, what is added to the window before.
+    pub terms: Vec<Term>,
+    pub covered: Range<usize>,
+    /// The time that the terms amount to, in windows.
+    pub length: f64,
+}
+
+impl Mix {
+    fn new(raw: &[Raw], covered: Range<usize>, factor_of: impl Fn(usize) -> f64) -> Self {
+        let term = |window: usize| Term {
+            window,
+            factor: factor_of(window),
+        };
+        let terms: Vec<Term> = covered.clone().map(term).collect();
+        let length = terms
+            .iter()
+            .map(|term| term.factor * raw[term.window].slice.fullness)
+            .sum();
+        Self {
+            terms,
+            covered,
+            length,
+        }
+    }
+}
+
+impl Smoothing {
+    pub(super) fn mixes(
+        self,
+        raw: &[Raw],
+        selection: &Selection<'_>,
+        profile: &Profile,
+    ) -> Vec<Mix> {
+        let each = 0..raw.len();
+        match self {
+            Self::AsNeeded => {
+                let is_step = find_steps(raw, selection, profile);
+                let mix = |index: usize| Mix::new(raw, widened(raw, &is_step, index), |_| 1.0);
+                each.map(mix).collect()
+            }
+            Self::Gaussian(sigma) => each.map(|index| blurred(raw, index, sigma)).collect(),
+            Self::Cumulative => each
+                .map(|window| Mix {
+                    terms: vec![Term {
+                        window,
+                        factor: 1.0,
+                    }],
+                    covered: 0..window + 1,
+                    length: 1.0,
+                })
+                .collect(),
+        }
+    }
+}
+
+fn blurred(raw: &[Raw], index: usize, sigma: f64) -> Mix {
+    // An idle window stays idle: its neighbours' work did not happen then.
+    let is_idle = raw[index].work == 0.0;
+    let reach = if is_idle {
+        0
+    } else {
+        (sigma * GAUSSIAN_REACH).round() as usize
+    };
+    let covered = index.saturating_sub(reach)..raw.len().min(index + reach + 1);
+    Mix::new(raw, covered, |other| match other.abs_diff(index) {
+        0 => 1.0,
+        distance => (-0.5 * (distance as f64 / sigma).powi(2)).exp(),
+    })
+}
+
+/// The windows around `index` that have enough samples together.
+fn widened(raw: &[Raw], is_step: &[bool], index: usize) -> Range<usize> {
+    let mut covered = index..index + 1;
+    for _ in 0..MOST_NEIGHBOURS.min(raw.len() / WINDOWS_A_NEIGHBOUR) {
+        let samples: f64 = raw[covered.clone()]
+            .iter()
+            .map(|window| window.samples)
+            .sum();
+        if samples >= STEADY_SAMPLES {
+            break;
+        }
+        covered.start -= usize::from(!is_step[covered.start]);
+        covered.end += usize::from(!is_step[covered.end]);
+    }
+    covered
+}
+
+/// For the edge before each window, and the one after the last: whether nothing may cross it.
+fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<bool> {
+    let differs = |tally: &mut Tally, index: usize| {
+        if index == 0 || index == raw.len() {
+            return true;
+        }
+        let (before, after) = (&raw[index - 1], &raw[index]);
+        let is_thin = before.samples.min(after.samples) < STEADY_SAMPLES;
+        before.work == 0.0
+            || after.work == 0.0
+            || (is_thin && really_differ(before, after, profile, tally))
+    };
+    let new_tally = || Tally::new(profile.nodes.len());
+    let mut is_step: Vec<bool> = (0..=raw.len())
+        .into_par_iter()
+        .map_init(new_tally, differs)
+        .collect();
+    for time in edges::steps(selection, &profile.findings) {
+        // A step inside a window shuts that window off on both sides.
+        let index = raw.partition_point(|window| window.slice.end <= time);
+        is_step[index] = true;
+        if raw
+            .get(index)
+            .is_some_and(|window| window.slice.start < time)
+        {
+            is_step[index + 1] = true;
+        }
+    }
+    is_step
+}
+
+/// Whether some box's share differs between two windows by more than noise.
+fn really_differ(before: &Raw, after: &Raw, profile: &Profile, tally: &mut Tally) -> bool {
+    let mut shares_of = |window: &Raw| {
+        for &(node, weight) in &window.weights {
+            tally.add(node, weight / window.work);
+        }
+        let mut shares = Vec::new();
+        tally.sum(
+            |node| profile.nodes[node as usize].parent,
+            |node, share| shares.push((node, share)),
+        );
+        tally.drain(|_, _| {});
+        shares.reverse();
+        shares
+    };
+    let (earlier, later) = (shares_of(before), shares_of(after));
+    let variance = 1.0 / before.samples + 1.0 / after.samples;
+    // The arcsine gives shares near 0 and 1 the same variance as any other.
+    let angle = |share: f64| 2.0 * share.clamp(0.0, 1.0).sqrt().asin();
+    let stands_out = |some: &[(u32, f64)], others: &[(u32, f64)]| {
+        some.iter().any(|&(node, share)| {
+            let found = others.binary_search_by_key(&node, |&(other, _)| other);
+            let (_, other_share) = found.map_or((node, 0.0), |at| others[at]);
+            (angle(share) - angle(other_share)).powi(2) >= STEP * variance
+        })
+    };
+    stands_out(&earlier, &later) || stands_out(&later, &earlier)
+}

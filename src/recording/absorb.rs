@@ -1,0 +1,65 @@
+//! Joins recordings: the blocks of one file, the files of a series, or the pieces of a stream.
+
+use super::{Clock, NANOS, Recording, Sample};
+use crate::error::{Error, Result};
+
+impl Recording {
+    /// Appends `other`. Samples without timestamps go on after the ones that are here.
+    pub(crate) fn absorb(&mut self, other: &Self) -> Result<()> {
+        for warning in &other.warnings {
+            self.warn(warning.clone());
+        }
+        let (clock, seconds_before) = self.clock_with(other)?;
+        self.clock = clock;
+        self.is_traced |= other.is_traced;
+        if self.format.is_empty() {
+            self.format = other.format;
+        }
+        self.hybrids.take();
+
+        let frames = self.frames.absorb(&other.frames);
+        let rename = |frame| Some(frames[frame as usize]);
+        let stacks = self.stacks.absorb(&other.stacks, rename)?;
+        let threads: Vec<u32> = other
+            .threads
+            .iter()
+            .map(|&(name, id)| self.thread_of(frames[name as usize], id))
+            .collect();
+        let adopt = |sample: &Sample| Sample {
+            time: sample.time + seconds_before as u64 * NANOS as u64,
+            value: sample.value,
+            stack: stacks[sample.stack as usize],
+            thread: threads[sample.thread as usize],
+        };
+        for theirs in &other.events {
+            let index = self.event(&theirs.name, theirs.measure);
+            let ours = &mut self.events[index];
+            if ours.samples.is_empty() {
+                ours.interval = theirs.interval;
+            } else if ours.interval != theirs.interval {
+                ours.interval = None;
+            }
+            ours.samples.extend(theirs.samples.iter().map(adopt));
+        }
+        Ok(())
+    }
+
+    /// The clock of both together, and the second on it at which `other` starts.
+    fn clock_with(&self, other: &Self) -> Result<(Clock, usize)> {
+        let is_fresh = self.len() == 0 && self.clock == Clock::Timestamps;
+        match (self.clock, other.clock) {
+            (_, clock) if is_fresh => Ok((clock, 0)),
+            (Clock::Profiles(before), Clock::Profiles(more)) => {
+                Ok((Clock::Profiles(before + more), before))
+            }
+            (clock, _) if other.len() == 0 => Ok((clock, 0)),
+            (Clock::SampleOrder, Clock::SampleOrder) => Ok((Clock::SampleOrder, self.len())),
+            (Clock::Timestamps, Clock::Timestamps) => Ok((Clock::Timestamps, 0)),
+            _ => Err(Error::Input(
+                "samples with and without timestamps cannot form one recording; \
+                 render them separately"
+                    .into(),
+            )),
+        }
+    }
+}

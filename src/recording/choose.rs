@@ -1,0 +1,127 @@
+//! Chooses the event to show.
+
+use std::cmp::Reverse;
+
+use super::{Event, Hybrid, Recording};
+use crate::common::units;
+use crate::error::{Error, Result};
+
+const MOST_LISTED: usize = 12;
+/// Events that stand for time, the likeliest to mean CPU time first.
+const TIME_EVENTS: [&str; 10] = [
+    "cpu",
+    "cpu-time",
+    "time",
+    "cycles",
+    "cpu-cycles",
+    "cpu-clock",
+    "task-clock",
+    "ref-cycles",
+    "wall",
+    "instructions",
+];
+
+/// The event that is `wanted`, or else the likeliest to mean CPU time.
+pub fn choose_event<'a>(
+    recording: &'a Recording,
+    wanted: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<&'a Event> {
+    let events = distinct_events(recording);
+    let Some(default) = likeliest(events.iter().copied()) else {
+        return Err(Error::NoSamples("the recording has no samples".into()));
+    };
+    let listing = listing(&events);
+    if let Some(wanted) = wanted {
+        let event = find(recording, &events, wanted).ok_or_else(|| {
+            Error::NoSamples(format!(
+                "no samples of the event '{wanted}'; --event can be one of: {listing}"
+            ))
+        })?;
+        warnings.extend(parks_left_out(event, &events));
+        return Ok(event);
+    }
+    if recording.format == "jfr" && rank(default).is_none() {
+        return Err(Error::NoSamples(format!(
+            "the recording has no CPU samples; choose other samples with --event: {listing}"
+        )));
+    }
+    let name = &default.name;
+    if name == "wall" {
+        let warning = "there are no CPU samples; \
+                       using wall-clock samples, which include waiting threads";
+        warnings.push(warning.into());
+    }
+    if events.len() > 1 {
+        warnings.push(format!(
+            "using the event {name}; choose another with --event: {listing}"
+        ));
+    }
+    Ok(default)
+}
+
+/// Those with samples. One that was recorded for each type of core comes once.
+fn distinct_events(recording: &Recording) -> Vec<&Event> {
+    let hybrids = recording
+        .hybrids
+        .get_or_init(|| Hybrid::find_all(&recording.events));
+    let mut events: Vec<Option<&Event>> = recording.events.iter().map(Some).collect();
+    for Hybrid { whole, parts } in hybrids {
+        for &part in parts {
+            events[part] = None;
+        }
+        events[parts[0]] = Some(whole);
+    }
+    events.into_iter().flatten().filter(has_samples).collect()
+}
+
+fn has_samples(event: &&Event) -> bool {
+    !event.samples.is_empty()
+}
+
+/// By its full name, which may be that of one type of core, or else by a shorter one.
+fn find<'a>(recording: &'a Recording, events: &[&'a Event], wanted: &str) -> Option<&'a Event> {
+    let distinct = || events.iter().copied();
+    let recorded = recording.events.iter().filter(has_samples);
+    let is_short_for = |event: &&Event| [event.bare_name(), event.short_name()].contains(&wanted);
+    let exact = distinct()
+        .chain(recorded)
+        .find(|event| event.name == wanted);
+    exact.or_else(|| likeliest(distinct().filter(is_short_for)))
+}
+
+fn rank(event: &Event) -> Option<usize> {
+    let name = event.bare_name();
+    TIME_EVENTS.iter().position(|&known| known == name)
+}
+
+fn likeliest<'a>(events: impl Iterator<Item = &'a Event>) -> Option<&'a Event> {
+    events.min_by_key(|event| {
+        (
+            rank(event).unwrap_or(usize::MAX),
+            Reverse(event.samples.len()),
+        )
+    })
+}
+
+fn listing(events: &[&Event]) -> String {
+    let describe = |event: &&Event| {
+        let count = units::count(event.count(&event.samples));
+        format!("{} ({count})", event.name)
+    };
+    let listed: Vec<String> = events.iter().take(MOST_LISTED).map(describe).collect();
+    listed.join(", ")
+}
+
+/// Java's `ReentrantLock` and its kin wait by parking, so `lock` alone can miss most contention.
+fn parks_left_out(chosen: &Event, events: &[&Event]) -> Option<String> {
+    if chosen.name != "lock" {
+        return None;
+    }
+    let parks = events.iter().find(|event| event.name == "park")?;
+    let parks = units::counted(parks.samples.len() as f64, "park");
+    Some(format!(
+        "--event lock has only waits for `synchronized`, and leaves out {parks}, \
+         in which java.util.concurrent locks wait; see them with --event park"
+    ))
+}

@@ -1,0 +1,125 @@
+//! The samples of one kind, and what its name says of them.
+
+use std::collections::BTreeMap;
+
+use super::Sample;
+
+/// The letters that perf allows after an event's name.
+const MODIFIERS: &[u8] = b"ukhIGHpPSDWebR";
+/// How the names of a CPU's counting units start. A hybrid CPU has one for each type of core.
+const CORE_UNITS: [&str; 3] = ["cpu_", "armv", "apple_"];
+const CPU_TIME: [&str; 7] = [
+    "cpu",
+    "cpu-time",
+    "cycles",
+    "cpu-cycles",
+    "cpu-clock",
+    "task-clock",
+    "ref-cycles",
+];
+
+/// What a sample's `value` means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Measure {
+    /// perf's period. Each sample counts once unless the user asks otherwise.
+    #[default]
+    Period,
+    /// Bytes, time blocked or a multiplier: the graph is wrong without it.
+    Amount,
+    /// How many samples had this stack.
+    Count,
+    /// How long the stack stood, from `time` on, in a unit of this many nanoseconds.
+    Span(u64),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    pub name: String,
+    pub measure: Measure,
+    pub samples: Vec<Sample>,
+    /// The nanoseconds of CPU time between two samples, if the file's settings state them.
+    pub interval: Option<u64>,
+}
+
+impl Event {
+    pub fn count(&self, samples: &[Sample]) -> f64 {
+        if self.measure == Measure::Count {
+            samples.iter().fold(0.0, |sum, sample| sum + sample.value)
+        } else {
+            samples.len() as f64
+        }
+    }
+
+    /// `cycles` for `cycles:ppp` and `cpu_core/cycles/P`; a tracepoint keeps its group.
+    pub(super) fn bare_name(&self) -> &str {
+        let name = on_core(&self.name).map_or(self.name.as_str(), |(event, _)| event);
+        let name = name.split(['/', ',']).next().unwrap_or(name);
+        match name.rsplit_once(':') {
+            Some((event, letters)) if letters.bytes().all(|b| MODIFIERS.contains(&b)) => event,
+            _ => name,
+        }
+    }
+
+    /// `cycles` for `cycles:uppp` and `cpu_core/cycles/P`, `sched_switch` for `sched:sched_switch`.
+    pub fn short_name(&self) -> &str {
+        let name = self.bare_name();
+        name.rsplit(':').next().unwrap_or(name)
+    }
+
+    /// Whether samples are known to be taken in step with time spent on a CPU.
+    pub fn is_cpu_time(&self) -> bool {
+        CPU_TIME.contains(&self.bare_name())
+    }
+
+    /// `cycles:P` for `cpu_core/cycles/P` and for `cpu_atom/cycles/P`.
+    fn name_on_any_core(&self) -> Option<String> {
+        Some(match on_core(&self.name)? {
+            (event, "") => event.to_owned(),
+            (event, modifiers) => format!("{event}:{modifiers}"),
+        })
+    }
+}
+
+/// The event and the modifiers of `cpu_core/cycles/P`.
+fn on_core(name: &str) -> Option<(&str, &str)> {
+    let (unit, rest) = name.split_once('/')?;
+    let is_core = unit == "cpu" || CORE_UNITS.iter().any(|start| unit.starts_with(start));
+    is_core.then(|| rest.split_once('/').unwrap_or((rest, "")))
+}
+
+/// An event that perf recorded once for each type of core.
+#[derive(Clone, Debug)]
+pub(super) struct Hybrid {
+    pub whole: Event,
+    /// Indices into the recording's events.
+    pub parts: Vec<usize>,
+}
+
+impl Hybrid {
+    pub fn find_all(events: &[Event]) -> Vec<Self> {
+        let mut groups: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (index, event) in events.iter().enumerate() {
+            if let Some(name) = event.name_on_any_core() {
+                groups.entry(name).or_default().push(index);
+            }
+        }
+        groups
+            .into_iter()
+            .filter(|(_, parts)| parts.len() > 1)
+            .map(|(name, parts)| Self::join(name, parts, events))
+            .collect()
+    }
+
+    fn join(name: String, parts: Vec<usize>, events: &[Event]) -> Self {
+        let samples = parts.iter().flat_map(|&part| &events[part].samples);
+        let mut samples: Vec<Sample> = samples.copied().collect();
+        samples.sort_by_key(|sample| sample.time);
+        let whole = Event {
+            name,
+            measure: events[parts[0]].measure,
+            samples,
+            interval: None,
+        };
+        Self { whole, parts }
+    }
+}
