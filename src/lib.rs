@@ -46,7 +46,7 @@ mod scene;
 
 use std::path::Path;
 
-pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, SampleCount};
+pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command;

@@ -83,3 +83,25 @@ pub fn merge(
     }
     Ok(node_of)
 }
+
+/// When each of `calls` is active, on average, as one of a few stages of the selection. Finer times
+/// would order steady siblings by their noise.
+pub fn stages(
+    calls: &Stacks,
+    selection: &Selection<'_>,
+    call_of: &[StackId],
+    totals: &[f64],
+) -> Vec<u8> {
+    /// An odd number, so that steady work is in the middle of one.
+    const STAGES: f64 = 9.0;
+    let (start, end) = selection.range;
+    let length = (end - start).max(1) as f64;
+    let mut moments = vec![0.0; calls.len()];
+    for sample in selection.samples.iter() {
+        let part = sample.time.saturating_sub(start) as f64 / length;
+        moments[call_of[sample.stack as usize] as usize] += part * selection.work(sample);
+    }
+    calls.accumulate(&mut moments);
+    let stage = |(moment, total): (&f64, &f64)| (moment / total * STAGES) as u8;
+    moments.iter().zip(totals).map(stage).collect()
+}

@@ -17,9 +17,18 @@ pub struct Call {
     pub end: f64,
 }
 
-/// Calls of at least `shortest` seconds, each before those that it contains.
-pub fn calls(selection: &Selection<'_>, profile: &Profile, shortest: f64) -> Vec<Call> {
-    let samples = &selection.samples;
+/// One thread's calls of at least `shortest` seconds, each before those that it contains.
+pub fn calls(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    thread: u32,
+    shortest: f64,
+) -> Vec<Call> {
+    let own = selection
+        .samples
+        .iter()
+        .filter(|sample| sample.thread == thread);
+    let samples = &own.copied().collect::<Vec<Sample>>();
     let usual_step = usual_step(samples);
     let mut chart = Chart {
         shortest,

@@ -7,11 +7,13 @@ pub mod chart;
 mod conduits;
 pub mod describe;
 mod functions;
+mod marks;
 mod names;
 mod naming;
 mod overlap;
 pub mod overview;
 mod pattern;
+pub mod phases;
 mod select;
 pub mod stack_faults;
 mod tally;
@@ -24,8 +26,13 @@ use self::calls::Merging;
 pub use self::changes::{Change, Findings};
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
+use self::marks::{
+    band_by_callers, band_by_samples, inclusive_shares, mark_sought, outermost_matches,
+};
 pub use self::names::{Duty, Origin};
 pub use self::pattern::member_of;
+use self::phases::Phases;
+use self::phases::load::Load;
 pub use self::select::{select, select_baseline};
 use self::threads::ThreadRow;
 use self::tree::Tidying;
@@ -39,6 +46,9 @@ pub struct ProfileSpec<'a> {
     pub reverse: bool,
     pub order: Order,
     pub find_changes: bool,
+    pub find_phases: bool,
+    /// Rows may be left out, to keep the story low in the graph.
+    pub shorten: bool,
     pub search: Option<&'a str>,
     pub focus: Option<&'a str>,
     pub frames: &'a FrameOptions,
@@ -52,7 +62,11 @@ pub struct Profile {
     pub nodes: Vec<Node>,
     /// The node of each of the recording's stacks.
     node_of: Vec<NodeId>,
+    /// The function of each of its frames.
+    function_of: Vec<FunctionId>,
     pub findings: Findings,
+    pub phases: Phases,
+    pub load: Option<Load>,
     /// Each node's inclusive share of the other recording, if there is one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
@@ -71,6 +85,7 @@ impl Profile {
             mut warnings,
             ..
         } = Functions::new(selection, spec)?;
+        threads::mark_helpers(&mut functions, &selection.recording.stacks, &function_of);
         conduits::mark(&mut functions, selection, &function_of);
         let merging = Merging {
             raw: spec.raw,
@@ -97,7 +112,15 @@ impl Profile {
             Findings::default()
         };
 
+        let mut phases = Phases::default();
+        let mut load = None;
+        if spec.find_phases {
+            phases = Phases::find(selection, code, &findings);
+            load = Load::new(selection, &phases, &findings)?;
+        }
+
         let mut totals = calls::totals(&calls, selection, &call_of);
+        let stages = calls::stages(&calls, selection, &call_of, &totals);
         if let Some(other) = spec.baseline {
             let theirs = calls::totals(&calls, other, &baseline_call_of);
             warnings.extend(overlap::warning(&calls, &functions, &totals, &theirs));
@@ -106,21 +129,22 @@ impl Profile {
                 *total += theirs;
             }
         }
-        let pinned: Vec<FunctionId> = findings
-            .changes
-            .iter()
-            .map(|change| change.function)
-            .collect();
+        let blamed = findings.changes.iter().filter(|change| !change.is_of_load);
+        let culprits: Vec<FunctionId> = blamed.map(|change| change.function).collect();
+        let bands = phases.bands.iter().map(|band| band.function);
+        let pinned: Vec<FunctionId> = bands.chain(culprits.iter().copied()).collect();
         let tidying = Tidying {
             calls: &calls,
             totals: &totals,
             functions: &functions,
             pinned: &pinned,
+            stages: &stages,
             fold: !spec.raw,
+            shorten: spec.shorten && !spec.raw && !spec.reverse,
             reverse: spec.reverse,
             order: spec.order,
         };
-        let (nodes, node_of_call) = tidying.build();
+        let (mut nodes, node_of_call) = tidying.build();
 
         let nodes_of = |calls: &[StackId]| -> Vec<NodeId> {
             calls
@@ -128,20 +152,80 @@ impl Profile {
                 .map(|&call| node_of_call[call as usize])
                 .collect()
         };
+        let node_of = nodes_of(&call_of);
+        if spec.reverse {
+            band_by_samples(&mut nodes, &node_of, selection, &phases);
+        } else {
+            band_by_callers(&mut nodes, &phases);
+        }
+        let shares = inclusive_shares(&nodes, selection, &node_of);
+        mark_sought(&mut nodes, &functions, &culprits, &shares);
         let shares_in = |other| inclusive_shares(&nodes, other, &nodes_of(&baseline_call_of));
         Ok(Self {
-            node_of: nodes_of(&call_of),
+            node_of,
             baseline: spec.baseline.map(shares_in).unwrap_or_default(),
             is_outermost_match: outermost_matches(&nodes, &functions),
             own_shares: own_shares(selection, &function_of, functions.len()),
+            function_of,
             warnings,
             findings,
+            phases,
+            load,
             functions,
             nodes,
         })
     }
 
-    #[cfg(test)]
+    /// A function's part of the work in these samples, with its callees.
+    pub fn share_of(
+        &self,
+        function: FunctionId,
+        selection: &Selection<'_>,
+        samples: &[Sample],
+    ) -> f64 {
+        let mut has = vec![false; self.nodes.len()];
+        for (id, node) in self.nodes.iter().enumerate() {
+            has[id] = node.function == function || has[node.parent as usize];
+        }
+        let mut own = 0.0;
+        let mut all = 0.0_f64;
+        for sample in samples {
+            all += selection.work(sample);
+            if has[self.node_of(sample.stack) as usize] {
+                own += selection.work(sample);
+            }
+        }
+        own / all.max(f64::MIN_POSITIVE)
+    }
+
+    /// The function that does most of the work in these samples itself, and its part of that. Own
+    /// code answers for the libraries that it calls.
+    pub fn busiest_in(
+        &self,
+        selection: &Selection<'_>,
+        samples: &[Sample],
+    ) -> Option<(FunctionId, f64)> {
+        let stacks = &selection.recording.stacks;
+        let has_own = self.functions.iter().any(|function| function.is_own);
+        let answers = |&id: &FunctionId| {
+            let function = &self.functions[id as usize];
+            function.is_telling() && (function.is_own || !has_own) && !function.is_conduit
+        };
+        let mut work = vec![0.0; self.functions.len()];
+        let mut all = 0.0;
+        for sample in samples {
+            all += selection.work(sample);
+            let mut functions = stacks
+                .leaf_first(sample.stack)
+                .map(|frame| self.function_of[frame as usize]);
+            if let Some(id) = functions.find(answers) {
+                work[id as usize] += selection.work(sample);
+            }
+        }
+        let (id, most) = (0..).zip(work).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        (most > 0.0).then(|| (id, most / all))
+    }
+
     pub fn node_of(&self, stack: StackId) -> NodeId {
         self.node_of[stack as usize]
     }
@@ -182,30 +266,4 @@ fn own_shares(selection: &Selection<'_>, function_of: &[FunctionId], functions: 
         shares[function_of[frame as usize] as usize] += weight / all_work;
     }
     shares
-}
-
-/// Each node's share of the selection's work, with its callees.
-fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
-    let mut weights = vec![0.0; nodes.len()];
-    for (&node, weight) in node_of.iter().zip(calls::stack_weights(selection)) {
-        weights[node as usize] += weight;
-    }
-    for (id, node) in nodes.iter().enumerate().skip(1).rev() {
-        weights[node.parent as usize] += weights[id];
-    }
-    let total = weights[0].max(f64::MIN_POSITIVE);
-    weights.iter().map(|weight| weight / total).collect()
-}
-
-fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {
-    let mut inside_match = vec![false; nodes.len()];
-    let is_outermost = |(id, node): (usize, &Node)| {
-        let (matched, called_by_match) = (
-            functions[node.function as usize].matched,
-            inside_match[node.parent as usize],
-        );
-        inside_match[id] = matched || called_by_match;
-        matched && !called_by_match
-    };
-    nodes.iter().enumerate().map(is_outermost).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::phases::Band;
 use super::{Order, Profile, ProfileSpec, select, stack_faults};
 use crate::error::Result;
 use crate::options::Options;
@@ -32,6 +33,8 @@ pub struct Overview {
     pub threads: Vec<SampleCount>,
     /// The functions that do most work themselves, the hottest first.
     pub hottest: Vec<HotFunction>,
+    /// In the order of time. A steady program has none.
+    pub phases: Vec<Phase>,
     /// The changes that stand clear of sampling noise, the costliest first.
     pub changes: Vec<Change>,
     /// Why there is no change, as a sentence, if there is none.
@@ -58,6 +61,29 @@ pub struct HotFunction {
     pub name: String,
     /// Its part of all work, without its callees, from 0 to 1.
     pub share: f64,
+}
+
+/// A function whose part of the work varies with time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Phase {
+    /// As a box is labelled.
+    pub function: String,
+    /// When it does all but a stray 4% of its work, in seconds from the first sample.
+    pub during: Range<f64>,
+    /// Its part of all work, from 0 to 1, without any other phase that it calls.
+    pub share: f64,
+}
+
+impl Profile {
+    pub(crate) fn public_phases(&self) -> Vec<Phase> {
+        let phase = |band: &Band| Phase {
+            function: self.functions[band.function as usize].label.clone(),
+            during: band.seconds.clone(),
+            share: band.share,
+        };
+        self.phases.in_time().iter().map(phase).collect()
+    }
 }
 
 /// A change in what the program does.
@@ -154,11 +180,15 @@ impl Overview {
         let count_event = |event: &Event| count(&event.name, event.count(&event.samples));
         let advice = stack_faults::advice(selection);
         selection.split_spans();
+        let (first, last) = selection.range;
+        selection.trim_idle_ends();
         let spec = ProfileSpec {
             raw: false,
             reverse: false,
-            order: Order::Alphabetical,
+            order: Order::InTime,
             find_changes: true,
+            find_phases: true,
+            shorten: false,
             search: None,
             focus: options.samples.focus.as_deref(),
             frames: &options.frames,
@@ -174,7 +204,6 @@ impl Overview {
             });
         let changes = profile.findings.changes.iter();
         let changes = changes.map(|change| Change::new(change, &profile, selection));
-        let (first, last) = selection.range;
         let range = selection.seconds(first)..selection.seconds(last);
         Ok(Self {
             format: recording.format.to_owned(),
@@ -184,6 +213,7 @@ impl Overview {
             events: events.map(count_event).collect(),
             threads,
             hottest: hottest.collect(),
+            phases: profile.public_phases(),
             changes: changes.collect(),
             no_change_reason: profile
                 .findings

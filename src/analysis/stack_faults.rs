@@ -16,7 +16,7 @@ const MOST_FRAMES_OF_STUMP: usize = 2;
 /// One in this many stacks must start where no thread can, or short stacks may just be short.
 const STACKS_AN_ORPHAN: usize = 10;
 
-const BROKEN: &str = "most stacks are broken, so callers are missing: the code has no frame \
+pub const BROKEN: &str = "most stacks are broken, so callers are missing: the code has no frame \
     pointers; build it with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes), \
     or record with --call-graph dwarf";
 const FLAT: &str = "the samples have no call graphs, so the graph is flat; \

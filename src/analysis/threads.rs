@@ -84,3 +84,28 @@ fn innermost(stacks: &Stacks, test: impl Fn(FrameId) -> bool) -> Vec<Option<Fram
     }
     found
 }
+
+/// Marks the functions that run only on threads without own code, such as a compiler's.
+pub fn mark_helpers(functions: &mut [Function], stacks: &Stacks, function_of: &[FunctionId]) {
+    let id_of = |frame: FrameId| function_of[frame as usize] as usize;
+    let thread_of = innermost(stacks, |frame| {
+        functions[id_of(frame)].kind == FrameKind::Thread
+    });
+    let all_stacks = || {
+        (1..stacks.len() as StackId)
+            .map(|stack| (id_of(stacks.frame(stack)), thread_of[stack as usize]))
+    };
+    let mut runs_own_code = vec![false; functions.len()];
+    for (id, thread) in all_stacks() {
+        if let Some(thread) = thread {
+            runs_own_code[id_of(thread)] |= functions[id].is_own;
+        }
+    }
+    let mut is_elsewhere_too = vec![false; functions.len()];
+    for (id, thread) in all_stacks() {
+        is_elsewhere_too[id] |= thread.is_none_or(|thread| runs_own_code[id_of(thread)]);
+    }
+    for (function, is_elsewhere_too) in functions.iter_mut().zip(is_elsewhere_too) {
+        function.is_on_helper_thread = !is_elsewhere_too;
+    }
+}

@@ -6,9 +6,9 @@ use std::path::Path;
 use crossterm::style::{StyledContent, Stylize};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Error;
 use crate::common::printable::printable;
 use crate::error::write_error;
+use crate::{Error, Phase};
 
 const STDOUT_BUFFER: usize = 1 << 16;
 
@@ -113,4 +113,16 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+pub fn json_phases(phases: &[Phase]) -> serde_json::Value {
+    let phase = |phase: &Phase| {
+        serde_json::json!({
+            "function": phase.function,
+            "start_s": json_rounded(phase.during.start),
+            "end_s": json_rounded(phase.during.end),
+            "share": json_rounded(phase.share),
+        })
+    };
+    phases.iter().map(phase).collect()
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::args::RenderArgs;
 use super::console::{self, Progress, json_count, json_rounded};
+use crate::analysis::stack_faults;
 use crate::common::printable::printable;
 use crate::common::units;
 use crate::{Caption, Error, Format, Options, Output, Recording, Reel, Report, Target};
@@ -22,7 +23,11 @@ pub fn files(inputs: &[PathBuf], args: &RenderArgs) -> Result<(), Error> {
 }
 
 pub fn demo(args: &RenderArgs) -> Result<(), Error> {
-    Job::new(args, "yule-log")?.run(|| Recording::from_reader(DEMO))
+    let job = Job {
+        is_demo: true,
+        ..Job::new(args, "yule-log")?
+    };
+    job.run(|| Recording::from_reader(DEMO))
 }
 
 /// `h2` for `runs/h2.perf.txt.gz`.
@@ -52,6 +57,7 @@ pub struct Job<'a> {
     options: Options,
     pub paths: Vec<PathBuf>,
     outputs: Vec<Output>,
+    is_demo: bool,
 }
 
 impl<'a> Job<'a> {
@@ -68,12 +74,19 @@ impl<'a> Job<'a> {
             args,
             options,
             paths,
+            is_demo: false,
         })
     }
 
     pub fn run(self, read: impl FnOnce() -> Result<Recording, Error>) -> Result<(), Error> {
         let started = Instant::now();
-        let reports = self.render(read)?;
+        let mut reports = self.render(read)?;
+        // Nobody can record the demo again.
+        for report in reports.iter_mut().filter(|_| self.is_demo) {
+            report
+                .warnings
+                .retain(|warning| warning != stack_faults::BROKEN);
+        }
         let seconds = started.elapsed().as_secs_f64();
         let reporting = &self.args.reporting;
         let warnings = reports.iter().flat_map(|report| &report.warnings);
@@ -152,6 +165,7 @@ fn as_json(report: &Report) -> serde_json::Value {
         "windows": report.windows,
         "samples": json_count(report.samples),
         "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
+        "phases": console::json_phases(&report.phases),
         "alt_text": report.alt_text,
         "reduced": report.reduced,
         "warnings": report.warnings,

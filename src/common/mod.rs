@@ -5,6 +5,7 @@ pub mod buffer_pool;
 pub mod child_process;
 pub mod color;
 pub mod demangle;
+pub mod memo;
 pub mod printable;
 pub mod scratch;
 pub mod stable_hash;

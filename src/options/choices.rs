@@ -91,6 +91,8 @@ named_enum! {
         Blue = "blue",
         /// Purples.
         Purple = "purple",
+        /// A hue for each phase, bright for own code and dim for the rest.
+        Phases = "phases",
     }
 }
 
@@ -115,5 +117,9 @@ named_enum! {
         Linkedin = "linkedin",
         /// An email.
         Email = "email",
+        /// The picture of a link's preview: a still of 1200 by 630.
+        Card = "card",
+        /// A slide: a video of 1920 by 1080.
+        Slide = "slide",
     }
 }

@@ -145,6 +145,8 @@ pub struct ViewOptions {
     pub search: Option<String>,
     /// Captions to show, each from its time in the recording.
     pub captions: Vec<(Duration, String)>,
+    /// The time in the recording that a PNG shows, instead of all of it.
+    pub at: Option<Duration>,
     /// Do not caption the largest changes.
     pub no_captions: bool,
 }

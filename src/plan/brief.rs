@@ -1,9 +1,10 @@
 //! The choices that depend on the options alone, and what a plan must know of the recording.
 
+use super::sites;
 use super::style::StyleTraits;
 use super::surface::Surface;
 use crate::common::color::Rgb;
-use crate::options::{Background, Options};
+use crate::options::{Background, Colors, Options};
 use crate::recording::Selection;
 use crate::scene::{Caption, Heading, Inks};
 
@@ -17,7 +18,7 @@ pub struct Brief {
 impl Brief {
     pub fn new(options: &Options, surface: Surface) -> Self {
         let picture = &options.picture;
-        let style = StyleTraits::of(picture.style);
+        let style = StyleTraits::of(picture.style.unwrap_or(sites::usual_style(options.target)));
         let background = match &picture.background {
             Some(background) => background.clone(),
             None if style.burns => Background::Fireplace,
@@ -39,6 +40,34 @@ impl Brief {
         }
     }
 
+    /// The canvas before any reduction, and whatever a site's rules allow.
+    pub fn size(&self) -> (u32, u32) {
+        self.options
+            .picture
+            .size
+            .unwrap_or(sites::usual_size(self.options.target))
+    }
+
+    pub fn shows_phases(&self) -> bool {
+        self.style.explains || self.options.picture.colors == Some(Colors::Phases)
+    }
+
+    /// How many threads a flame chart has room for.
+    pub fn chart_lanes(&self) -> usize {
+        /// In lines of labels, with each lane's part of the heading and the timeline.
+        const LINES_A_LANE: f32 = 9.0;
+        const MOST_LANES: usize = 6;
+        let size = self.size();
+        let (_, height) = size;
+        let line = self.surface.metrics(size).note.line as f32;
+        let lanes = (height as f32 / line / LINES_A_LANE).round() as usize;
+        if self.style.explains {
+            lanes.clamp(1, MOST_LANES)
+        } else {
+            1
+        }
+    }
+
     pub fn has_users_picture(&self) -> bool {
         match self.background {
             Background::File(_) | Background::Bytes(_) => true,
@@ -52,6 +81,7 @@ impl Brief {
 pub struct Subject<'a> {
     pub selection: &'a Selection<'a>,
     pub heading: &'a Heading,
+    /// In the order in which a clip comes to them, and last the summary.
     pub captions: &'a [Caption],
     /// False where the selection holds pieces of spans, which are not samples.
     pub counts_samples: bool,

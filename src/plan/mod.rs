@@ -8,6 +8,7 @@ mod pace;
 mod picture;
 mod reduction;
 mod schedule;
+mod script;
 pub mod sites;
 mod style;
 mod surface;
@@ -22,15 +23,16 @@ pub use self::format::{Codec, Container, Format, Medium};
 use self::pace::Pace;
 pub use self::reduction::{LAST_LEVEL, PaletteSpec, Reduction};
 pub use self::schedule::Timing;
+use self::script::Script;
 pub use self::sites::Rules;
 pub use self::surface::Surface;
 use self::timing::{Wishes, ticks_for};
-use crate::analysis::windows::WindowSpec;
-use crate::error::Result;
-use crate::options::{MotionOptions, Options};
+use crate::analysis::windows::{Window, WindowSpec};
+use crate::error::{Error, Result};
+use crate::options::{Loop, MotionOptions, Options, Transition};
 use crate::raster::BackgroundSpec;
 use crate::recording::Selection;
-use crate::scene::SceneSpec;
+use crate::scene::{Caption, SceneSpec, View};
 
 const DEFAULT_SIZE: (u32, u32) = (960, 540);
 /// A clip that is too short for a site is held until it lasts this many times the minimum.
@@ -45,6 +47,9 @@ pub struct Plan {
     reduction: Reduction,
     /// The user's ticks between two windows, where no duration overrules them.
     fixed_tween: Option<usize>,
+    script: Option<Script>,
+    /// The second of the recording that a still shows.
+    still_at: Option<f64>,
 }
 
 impl Plan {
@@ -59,10 +64,25 @@ impl Plan {
             reduction = reduction.for_vectors();
         }
         let selection = subject.selection;
-        let (size, timing) = size_and_timing(brief, selection, medium, rules, reduction)?;
-        let scene = picture::scene_spec(brief, subject, medium, size, reduction)?;
-        let (width, _) = size;
-        let floor = windows::detail_floor(scene.min_width, width, timing.pace.narrowest_view());
+        let has_story = has_story(brief, medium, rules);
+        let captions = captions_shown(brief, subject.captions, medium, has_story);
+        let can_zoom = brief
+            .options
+            .motion
+            .transition
+            .is_none_or(|given| given == Transition::Morph);
+        let script = (has_story && !captions.is_empty()).then(|| Script::new(&captions, can_zoom));
+        let still_at = brief.options.view.at.filter(|_| medium.is_still);
+        let still_at = still_at
+            .map(|at| moment_within(selection, at))
+            .transpose()?;
+        let (size, timing) =
+            size_and_timing(brief, selection, medium, rules, reduction, script.as_ref())?;
+        let scene = picture::scene_spec(brief, subject, medium, size, reduction, captions)?;
+        let stops = script
+            .as_ref()
+            .map(|script| script.stops.clone())
+            .unwrap_or_default();
         let has_alpha = medium.has_alpha && brief.surface.has_alpha();
         let background = BackgroundSpec {
             size: scene.pixel_size(),
@@ -75,25 +95,42 @@ impl Plan {
         };
         let motion = &brief.options.motion;
         Ok(Self {
-            windows: windows::spec(brief, selection, medium, timing.windows, floor),
+            windows: windows::spec(brief, selection, medium, timing.windows, &scene, stops),
             timing,
             scene,
             background,
             reduction,
-            fixed_tween: motion.tween.filter(|_| motion.duration.is_none()),
+            script,
+            still_at,
+            fixed_tween: motion
+                .tween
+                .filter(|_| motion.duration.is_none() && !medium.is_still),
         })
     }
 
-    /// The timing over the windows that are left once idle ones are skipped.
-    pub fn timing_over(&self, windows: usize) -> Timing {
-        let ticks = match self.fixed_tween {
-            Some(tween) => ticks_for(windows, tween),
-            None => self.timing.ticks,
+    /// The timing over the real windows: idle ones may be gone, and stops added. `view_of` frames
+    /// the stop at an index.
+    pub fn timing_over(&self, windows: &[Window], view_of: impl Fn(usize) -> View) -> Timing {
+        let count = windows.len();
+        let mut ticks = self
+            .fixed_tween
+            .map_or(self.timing.ticks, |tween| ticks_for(count, tween));
+        let pace = match (&self.script, self.still_at) {
+            (Some(script), _) => Pace::along(&script.legs(windows, view_of), ticks),
+            (None, Some(second)) => {
+                ticks = 1;
+                Pace::fixed_at(
+                    windows
+                        .partition_point(|window| window.end <= second)
+                        .min(count - 1),
+                )
+            }
+            (None, None) => Pace::steady(count, ticks),
         };
         Timing {
-            windows,
+            windows: count,
             ticks,
-            pace: Pace::steady(windows, ticks),
+            pace,
             ..self.timing
         }
     }
@@ -103,6 +140,50 @@ impl Plan {
     }
 }
 
+/// Whether the clip pauses for its captions.
+fn has_story(brief: &Brief, medium: Medium, rules: &Rules) -> bool {
+    /// A lower canvas has no room for a caption.
+    const LOWEST: u32 = 200;
+    let Options { motion, view, .. } = &brief.options;
+    let (_, height) = rules.within_size(brief.size());
+    let is_timed_by_user = motion.tween.is_some() || motion.duration.is_some();
+    // Backwards, a caption would not be true.
+    let plays_forward = motion.looping.unwrap_or(brief.style.tempo.looping) != Loop::Palindrome;
+    brief.style.explains
+        && !medium.is_still
+        && !view.flamechart
+        && !is_timed_by_user
+        && plays_forward
+        && height >= LOWEST
+}
+
+fn captions_shown(brief: &Brief, all: &[Caption], medium: Medium, has_story: bool) -> Vec<Caption> {
+    let view = &brief.options.view;
+    let is_poster = medium.is_still && view.at.is_none();
+    let has_users = all.iter().any(|caption| caption.claim.is_none());
+    let is_shown = |caption: &&Caption| match caption.claim {
+        None => true,
+        // A fire carries only the user's own words, and a flame chart has no shares to speak of.
+        Some(_) if !brief.style.explains || view.flamechart => false,
+        Some(_) if caption.is_summary() => has_story || (is_poster && !has_users),
+        Some(_) => !is_poster,
+    };
+    all.iter().filter(is_shown).cloned().collect()
+}
+
+fn moment_within(selection: &Selection<'_>, at: Duration) -> Result<f64> {
+    let (first, last) = selection.range;
+    let (first, last) = (selection.seconds(first), selection.seconds(last));
+    let second = at.as_secs_f64();
+    // The first sample of a range lies a little after its start.
+    if second > last || second < first - (last - first) / 10.0 {
+        return Err(Error::Options(format!(
+            "--at is outside the samples' {first:.2} s to {last:.2} s"
+        )));
+    }
+    Ok(second)
+}
+
 /// These two are settled together, since a site may limit the pixels of all frames.
 fn size_and_timing(
     brief: &Brief,
@@ -110,20 +191,27 @@ fn size_and_timing(
     medium: Medium,
     rules: &Rules,
     reduction: Reduction,
+    script: Option<&Script>,
 ) -> Result<((u32, u32), Timing)> {
     let Options {
         picture, motion, ..
     } = &brief.options;
     let still = MotionOptions {
         hold: Some(Duration::ZERO),
+        tween: Some(0),
         ..MotionOptions::default()
     };
     let windows = windows::count(brief, selection, medium)?;
+    let mut tempo = brief.style.tempo;
+    if let Some(script) = script {
+        tempo.hold_seconds = script.last_hold.unwrap_or(tempo.hold_seconds);
+    }
     let mut wishes = Wishes {
         motion: if medium.is_still { &still } else { motion },
-        tempo: brief.style.tempo,
+        tempo,
+        story_seconds: script.map(|script| script.seconds(windows.count)),
         windows: windows.count,
-        windows_are_fixed: windows.is_fixed,
+        windows_are_fixed: windows.is_fixed || medium.is_still,
         frames: reduction.frames,
         most_played: rules.frames,
         most_fps: medium.most_fps.min(rules.fps),
@@ -138,7 +226,7 @@ fn size_and_timing(
             scaled(size, factor)
         }
     };
-    let full_size = picture.size.unwrap_or(rules.within_size(DEFAULT_SIZE));
+    let full_size = picture.size.unwrap_or(rules.within_size(brief.size()));
     let mut size = shrink(full_size, reduction.sides);
 
     let allowed = rules.allowed_part(size, &timing);

@@ -11,6 +11,14 @@ pub struct Cue {
     pub view: View,
 }
 
+/// A part of the way: where it leads, and how long it should take.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    pub seconds: f64,
+    pub position: f64,
+    pub view: View,
+}
+
 /// Moves evenly from each cue to the next. Two cues at one position are a pause.
 #[derive(Clone, Debug)]
 pub struct Pace {
@@ -33,6 +41,42 @@ impl Pace {
         Self { cues }
     }
 
+    /// One tick, at this window.
+    pub fn fixed_at(window: usize) -> Self {
+        let cue = Cue {
+            tick: 0,
+            position: window as f64,
+            view: View::WHOLE,
+        };
+        Self { cues: vec![cue] }
+    }
+
+    /// From the first window along `legs`, which share the ticks by their seconds. A leg whose share
+    /// is under a tick is skipped.
+    pub fn along(legs: &[Leg], ticks: usize) -> Self {
+        let mut cues = Self::fixed_at(0).cues;
+        let whole: f64 = legs.iter().map(|leg| leg.seconds).sum();
+        let mut elapsed = 0.0;
+        for &Leg {
+            seconds,
+            position,
+            view,
+        } in legs
+        {
+            elapsed += seconds;
+            let tick = (elapsed / whole * (ticks - 1) as f64).round() as usize;
+            if tick > 0 {
+                cues.pop_if(|last| last.tick == tick);
+                cues.push(Cue {
+                    tick,
+                    position,
+                    view,
+                });
+            }
+        }
+        Self { cues }
+    }
+
     pub fn at(&self, tick: usize) -> Cue {
         let next = self.cues.partition_point(|cue| cue.tick <= tick);
         let from = self.cues[next - 1];
@@ -44,7 +88,7 @@ impl Pace {
         Cue {
             tick,
             position: from.position + elapsed * (to.position - from.position) / length,
-            view: from.view.towards(to.view, elapsed / length),
+            view: from.view.towards(to.view, eased(elapsed / length)),
         }
     }
 
@@ -61,12 +105,11 @@ impl Pace {
             _ => from.tick as f64,
         }
     }
+}
 
-    /// The least part of the graph that ever fills the picture. Detail must be kept for that.
-    pub fn narrowest_view(&self) -> f64 {
-        let widths = self.cues.iter().map(|cue| cue.view.width);
-        widths.fold(1.0, f64::min)
-    }
+/// Starts and ends gently.
+fn eased(part: f64) -> f64 {
+    part * part * (3.0 - 2.0 * part)
 }
 
 #[cfg(test)]
@@ -107,9 +150,6 @@ mod tests {
         let pace = Pace { cues: cues.into() };
         assert!((4..=8).all(|tick| pace.at(tick).position == 2.0));
         assert_eq!((pace.tick_of(2.0), pace.tick_of(2.5)), (4.0, 9.0));
-        assert_eq!(
-            (pace.at(6).view.width, pace.narrowest_view()),
-            (0.625, 0.25)
-        );
+        assert_eq!(pace.at(6).view.width, 0.625);
     }
 }

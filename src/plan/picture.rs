@@ -10,6 +10,10 @@ use crate::scene::{Baseline, Caption, Inks, Placement, Rect, SceneSpec};
 
 /// In pixels, where the user asked to see everything.
 const NARROWEST_RAW_BOX: f32 = 0.8;
+/// As a part of the canvas's width.
+const WIDEST_NARROWEST: f32 = 0.1;
+/// A reversed graph is many narrow towers, so it keeps boxes down to this part of the usual width.
+const REVERSED_BOX: f32 = 0.4;
 /// How many pixels an edge may lag at the default size. Half of it is the least.
 const DAMPING: f32 = 2.0;
 
@@ -19,44 +23,57 @@ pub fn scene_spec(
     medium: Medium,
     size: (u32, u32),
     reduction: Reduction,
+    captions: Vec<Caption>,
 ) -> Result<SceneSpec> {
     let Options { picture, view, .. } = &brief.options;
     let style = &brief.style;
     let zoom = zoom_of(size);
-    let font_size = picture.font_size.unwrap_or(brief.surface.font_size(zoom));
-    let min_width = narrowest_box(brief, medium, zoom) * reduction.box_widening();
+    let (width, _) = size;
+    let font_size = picture.font_size.unwrap_or(brief.surface.font_size(size));
+    let labels = picture.labels.unwrap_or(style.explains);
+    let is_tidy = !picture.raw && !view.flamechart;
+    let to_hold_a_name = style.narrowest_box.labelled.filter(|_| labels && is_tidy);
+    let min_width = match to_hold_a_name {
+        // In a tiny picture that would leave no graph.
+        Some(characters) => {
+            let room = characters * brief.surface.character(font_size);
+            room.min(WIDEST_NARROWEST * width as f32)
+                * if view.reverse { REVERSED_BOX } else { 1.0 }
+        }
+        None => narrowest_box(brief, medium, zoom) * reduction.box_widening(),
+    };
     let damping = if picture.raw {
         0.0
     } else {
         DAMPING * zoom.max(0.5)
     };
-    let shows = |caption: &&Caption| {
-        let is_users = caption.function.is_none();
-        is_users || (style.explains && !medium.is_still)
-    };
     Ok(SceneSpec {
         look: style.look,
         size,
-        metrics: brief.surface.metrics(size, font_size),
+        metrics: brief.surface.metrics(size),
         placement: placement(brief, size)?,
         logs_hide_root: is_in_fireplace(brief),
         needs_plates: brief.flat_ground().is_none(),
-        has_timeline: style.explains,
+        explains: style.explains,
+        is_poster: medium.is_still && view.at.is_none(),
         inks: Inks::new(picture.theme, brief.flat_ground()),
         colors: picture.colors.unwrap_or(style.colors),
         shades: reduction.shades(),
-        labels: picture.labels.unwrap_or(style.explains),
+        labels,
         font_size,
         min_width: picture.min_width.unwrap_or(min_width),
+        merges_slivers: style.narrowest_box.labelled.is_some() && !picture.raw,
         damping: damping + reduction.extra_damping(),
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,
-        cumulative: brief.options.windows.cumulative,
-        baseline: view.diff.as_ref().and_then(|diff| baseline(diff, medium)),
+        baseline: view
+            .diff
+            .as_ref()
+            .and_then(|diff| baseline(diff, medium.is_still && view.at.is_none())),
         search: view.search.clone(),
         heading: subject.heading.clone(),
-        captions: subject.captions.iter().filter(shows).cloned().collect(),
+        captions,
         clock: subject.selection.recording.clock,
         counts_samples: subject.counts_samples,
         seconds_before: 0.0,
@@ -102,11 +119,11 @@ fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {
     (of_style.at_default_size * zoom).max(of_style.least)
 }
 
-fn baseline(diff: &Diff, medium: Medium) -> Option<Baseline> {
+fn baseline(diff: &Diff, is_poster: bool) -> Option<Baseline> {
     match diff {
         Diff::Against(_) => Some(Baseline::Other),
-        // A still has no earlier window.
-        Diff::First | Diff::Previous if medium.is_still => None,
+        // A poster has no earlier window.
+        Diff::First | Diff::Previous if is_poster => None,
         Diff::First => Some(Baseline::First),
         Diff::Previous => Some(Baseline::Previous),
     }

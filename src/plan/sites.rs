@@ -1,9 +1,10 @@
 //! Upload limits: the one table behind `--for` and its help, and the limit on bytes that results.
 
+use super::DEFAULT_SIZE;
 use super::format::{Container, Format};
 use super::schedule::Timing;
 use crate::error::{Error, Result};
-use crate::options::{MaxSize, Options, Target};
+use crate::options::{MaxSize, Options, Style, Target};
 
 const KB: u64 = 1000;
 const MB: u64 = 1000 * KB;
@@ -82,6 +83,28 @@ fn uploads(target: Target) -> Vec<Upload> {
             ..Rules::within(5 * MB)
         })],
         Target::Email => vec![gif(Rules::within(MB))],
+        Target::Card => vec![upload(&[Format::Png], Rules::ANY)],
+        Target::Slide => vec![upload(
+            &[Format::Mp4, Format::Webm, Format::Gif, Format::Png],
+            Rules::ANY,
+        )],
+    }
+}
+
+/// The canvas that a target is made for.
+pub fn usual_size(target: Option<Target>) -> (u32, u32) {
+    match target {
+        Some(Target::Card) => (1200, 630),
+        Some(Target::Slide) => (1920, 1080),
+        _ => DEFAULT_SIZE,
+    }
+}
+
+/// A card and a slide are there to be read.
+pub fn usual_style(target: Option<Target>) -> Style {
+    match target {
+        Some(Target::Card | Target::Slide) => Style::Blog,
+        _ => Style::Fire,
     }
 }
 
@@ -94,6 +117,10 @@ impl Target {
     /// Its limits, as one line for `--help`.
     #[cfg(feature = "cli")]
     pub(crate) fn describe(self) -> String {
+        let (width, height) = usual_size(Some(self));
+        if (width, height) != DEFAULT_SIZE {
+            return format!(".{}: {width}x{height}, in the blog style", self.format());
+        }
         let describe = |upload: &Upload| {
             format!(
                 "{}: {}",
@@ -127,7 +154,7 @@ pub fn byte_limit(options: &Options, format: Format, rules: &Rules) -> Option<u6
         && windows.length.is_none();
     match options.max_size {
         MaxSize::Bytes(bytes) => Some(bytes.min(rules.bytes)),
-        _ if options.target.is_some() => Some(rules.bytes),
+        _ if options.target.is_some() => (rules.bytes != Rules::ANY.bytes).then_some(rules.bytes),
         MaxSize::Auto if format == Format::Gif && has_defaults => Some(DEFAULT_GIF_LIMIT),
         MaxSize::Auto | MaxSize::Unlimited => None,
     }

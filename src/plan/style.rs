@@ -33,6 +33,8 @@ pub struct NarrowestBox {
     pub least: f32,
     /// In a terminal, if that differs.
     pub in_cells: Option<f32>,
+    /// In characters, if boxes are labelled and narrower ones are to be drawn as one.
+    pub labelled: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,8 +53,8 @@ pub struct Tempo {
 }
 
 impl StyleTraits {
-    pub fn of(style: Option<Style>) -> Self {
-        match style.unwrap_or(Style::Fire) {
+    pub fn of(style: Style) -> Self {
+        match style {
             Style::Fire => FIRE,
             Style::Blog => BLOG,
         }
@@ -72,6 +74,7 @@ const FIRE: StyleTraits = StyleTraits {
         at_default_size: 1.3,
         least: 0.5,
         in_cells: None,
+        labelled: None,
     },
     has_steady_edges: false,
     has_blends: true,
@@ -90,16 +93,17 @@ const FIRE: StyleTraits = StyleTraits {
 
 const BLOG: StyleTraits = StyleTraits {
     look: Look::Bars,
-    order: Order::Alphabetical,
+    order: Order::InTime,
     explains: true,
     burns: false,
-    colors: Colors::Hot,
+    colors: Colors::Phases,
     scale: Scale::Share,
     full_load: 1.0,
     narrowest_box: NarrowestBox {
         at_default_size: 3.5,
         least: 2.5,
         in_cells: Some(6.0),
+        labelled: Some(6.0),
     },
     has_steady_edges: true,
     has_blends: false,

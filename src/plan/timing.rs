@@ -17,6 +17,8 @@ const LONGEST_HOLD: f64 = 0.15;
 pub struct Wishes<'a> {
     pub motion: &'a MotionOptions,
     pub tempo: Tempo,
+    /// The length of a story with pauses, which takes the place of the tempo's pass.
+    pub story_seconds: Option<f64>,
     pub windows: usize,
     /// The user or the recording fixed the number of windows.
     pub windows_are_fixed: bool,
@@ -101,7 +103,10 @@ impl Wishes<'_> {
     /// Forward ticks at full quality.
     fn full_ticks(&self) -> f64 {
         let rate = self.rate();
-        match (self.moving_seconds(), self.motion.tween) {
+        match (
+            self.moving_seconds().or(self.story_seconds),
+            self.motion.tween,
+        ) {
             (Some(seconds), None) => self.forward(seconds * rate),
             (Some(seconds), Some(_)) if !self.windows_are_fixed => self.forward(seconds * rate),
             (_, Some(tween)) => ticks_for(self.windows, tween) as f64,

@@ -2,9 +2,10 @@
 
 use super::brief::Brief;
 use super::format::Medium;
-use crate::analysis::windows::{Smoothing, WindowSpec};
+use crate::analysis::windows::{Smoothing, Stop, WindowSpec};
 use crate::error::{Error, Result};
 use crate::recording::{Clock, Selection, Slicing};
+use crate::scene::SceneSpec;
 
 /// For a fire that is made by resampling one profile.
 const FLICKER_WINDOWS: usize = 12;
@@ -37,7 +38,7 @@ pub fn count(brief: &Brief, selection: &Selection<'_>, medium: Medium) -> Result
         }
         None => options.count,
     };
-    if medium.is_still {
+    if medium.is_still && brief.options.view.at.is_none() {
         return Ok(fixed(1));
     }
     let most = brief.style.tempo.most_windows;
@@ -66,22 +67,19 @@ pub fn count(brief: &Brief, selection: &Selection<'_>, medium: Medium) -> Result
     }
 }
 
-/// The part of the graph under which a node can be pruned, since it would never get a box.
-pub fn detail_floor(min_width: f32, canvas_width: u32, narrowest_view: f64) -> f64 {
-    let pixels = f64::from(min_width.max(FINEST_BOX)) * DETAIL_RESERVE;
-    pixels / f64::from(canvas_width) * narrowest_view
-}
-
 pub fn spec(
     brief: &Brief,
     selection: &Selection<'_>,
     medium: Medium,
     count: usize,
-    floor: f64,
+    scene: &SceneSpec,
+    stops: Vec<Stop>,
 ) -> WindowSpec {
     let options = &brief.options.windows;
     let slicing = match options.length {
-        Some(length) if !medium.is_still => Slicing::Nanos(length.as_nanos() as u64),
+        Some(length) if !medium.is_still || brief.options.view.at.is_some() => {
+            Slicing::Nanos(length.as_nanos() as u64)
+        }
         _ => Slicing::Count(count),
     };
     let (scale, full_load) = match options.scale {
@@ -98,6 +96,7 @@ pub fn spec(
         && options.length.is_none()
         && !options.skip_idle
         && !brief.options.view.flamechart;
+    let (width, _) = scene.size;
     WindowSpec {
         slicing,
         follows_changes: is_left_to_us && brief.style.explains,
@@ -105,6 +104,8 @@ pub fn spec(
         skip_idle: options.skip_idle,
         scale,
         full_load,
-        floor,
+        floor: f64::from(scene.min_width.max(FINEST_BOX)) * DETAIL_RESERVE / f64::from(width),
+        keeps_slivers: scene.merges_slivers,
+        stops,
     }
 }

@@ -1,132 +1,67 @@
-//! Draws text from glyphs that resvg rasterises once each.
+//! Draws text from ink that is rasterised once: code by the glyph, and the rest by the line.
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-use resvg::usvg;
-use tiny_skia::{Pixmap, Transform};
+use tiny_skia::Pixmap;
 
-use super::{Pixel, markup, pixels_mut};
+use super::ink::{Edges, Ink, rasterise};
+use super::{Pixel, pixels_mut};
 use crate::common::color::Rgb;
-use crate::scene::Text;
-use crate::scene::typeface::Typeface;
+use crate::common::memo::Memo;
+use crate::scene::typeface::has_right_to_left;
+use crate::scene::{Font, Text, Type, Typeface};
 
-/// Text has this many steps of coverage above none. More would add little but GIF bytes.
-pub const COVERAGE_STEPS: u8 = 3;
+const REMEMBERED_SIZES: usize = 64;
+/// Some megabytes. A clock makes a new line in every frame.
+const REMEMBERED_DOTS: usize = 1 << 20;
+/// What a cache entry costs besides its ink, in dots.
+const ENTRY_DOTS: usize = 32;
 
-pub struct Fonts<'a>(pub &'a Typeface);
-
-impl usvg::FontResolver for Fonts<'_> {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
-    }
-
-    fn select_fallback(
-        &self,
-        c: char,
-        _: &usvg::Font,
-        _: &[usvg::FontKey],
-    ) -> Option<usvg::FontKey> {
-        self.0.face_of(c).map(|face| usvg::FontKey(face as u64))
-    }
-
-    fn load(&self, key: usvg::FontKey) -> Option<usvg::FontData> {
-        self.0.face(key.0 as usize).map(|face| usvg::FontData {
-            data: face.data,
-            index: face.index,
-        })
-    }
-}
-
-/// A pixel that a glyph covers, placed from its origin on the baseline.
-struct Dot {
-    x: i16,
-    y: i16,
-    coverage: u8,
-}
-
-type Ink = Vec<Dot>;
-
-/// One size of text.
-struct Sheet {
-    ascii: [OnceLock<Ink>; 128],
-    /// Runs of other characters are shaped whole, since many scripts join or combine.
-    runs: RwLock<HashMap<String, Arc<Ink>>>,
-}
-
-impl Sheet {
-    fn new() -> Self {
-        Self {
-            ascii: std::array::from_fn(|_| OnceLock::new()),
-            runs: RwLock::default(),
-        }
-    }
-}
+/// The ASCII glyphs of one size of code.
+type Sheet = [OnceLock<Ink>; 128];
 
 pub struct Glyphs<'a> {
     typeface: &'a Typeface,
-    sheets: RwLock<HashMap<u32, Arc<Sheet>>>,
+    /// By the bits of the size.
+    sheets: Memo<u32, Arc<Sheet>>,
+    pieces: Memo<(Font, u32, String), Arc<Ink>>,
 }
 
-/// The colour of a pixel of `text` with this coverage, on its own ground.
-pub fn shade(text: &Text, coverage: u8) -> Rgb {
-    let [r, g, b, _] = blend(text.ground.opaque(), text.ink, coverage);
-    Rgb([r, g, b])
-}
-
-fn blend(under: Pixel, ink: Rgb, coverage: u8) -> Pixel {
-    const STEPS: u16 = COVERAGE_STEPS as u16;
-    let ink = ink.opaque();
-    let coverage = u16::from(coverage);
-    std::array::from_fn(|at| {
-        let sum = u16::from(ink[at]) * coverage + u16::from(under[at]) * (STEPS - coverage);
-        ((sum + STEPS / 2) / STEPS) as u8
+/// The colours of `text` between its ground and its ink.
+pub fn edge_shades(text: &Text) -> impl Iterator<Item = Rgb> {
+    (1..Edges::of(text.style.font).steps).map(|coverage| {
+        let [r, g, b, _] = blend(text.ground.opaque(), text, coverage);
+        Rgb([r, g, b])
     })
 }
 
-/// A little extra contrast keeps thin stems solid.
-fn coverage_of(alpha: u8) -> u8 {
-    const CONTRAST: f32 = 1.18;
-    const HAZE: f32 = 0.05;
-    let steps = f32::from(COVERAGE_STEPS);
-    let opacity = f32::from(alpha) / 255.0 * CONTRAST - HAZE;
-    (opacity * steps + 0.5).min(steps) as u8
-}
-
-fn cached<K: std::hash::Hash + Eq, V>(
-    cache: &RwLock<HashMap<K, Arc<V>>>,
-    key: K,
-    make: impl FnOnce() -> V,
-) -> Arc<V> {
-    if let Some(value) = cache
-        .read()
-        .unwrap_or_else(PoisonError::into_inner)
-        .get(&key)
-    {
-        return Arc::clone(value);
-    }
-    let value = Arc::new(make());
-    let mut cache = cache.write().unwrap_or_else(PoisonError::into_inner);
-    Arc::clone(cache.entry(key).or_insert(value))
+fn blend(under: Pixel, text: &Text, coverage: u8) -> Pixel {
+    let steps = u16::from(Edges::of(text.style.font).steps);
+    let ink = text.ink.opaque();
+    let coverage = u16::from(coverage).min(steps);
+    std::array::from_fn(|at| {
+        let sum = u16::from(ink[at]) * coverage + u16::from(under[at]) * (steps - coverage);
+        ((sum + steps / 2) / steps) as u8
+    })
 }
 
 impl<'a> Glyphs<'a> {
     pub fn new(typeface: &'a Typeface) -> Self {
         Self {
             typeface,
-            sheets: RwLock::default(),
+            sheets: Memo::new(REMEMBERED_SIZES, |_| 1),
+            pieces: Memo::new(REMEMBERED_DOTS, |ink| ink.len() + ENTRY_DOTS),
         }
     }
 
     pub fn draw(&self, canvas: &mut Pixmap, text: &Text) {
-        let sheet = cached(&self.sheets, text.size.to_bits(), Sheet::new);
         let width = canvas.width() as i32;
         let height = canvas.height() as i32;
         let baseline = text.baseline();
         let pixels = pixels_mut(canvas);
         let ground = text.ground.opaque();
-        let on_ground: [Pixel; COVERAGE_STEPS as usize + 1] =
-            std::array::from_fn(|coverage| shade(text, coverage as u8).opaque());
+        let on_ground: [Pixel; Edges::SMOOTH.steps as usize + 1] =
+            std::array::from_fn(|coverage| blend(ground, text, coverage as u8));
         let mut stamp = |ink: &Ink, pen: i32| {
             for dot in ink {
                 let x = pen + i32::from(dot.x);
@@ -136,67 +71,45 @@ impl<'a> Glyphs<'a> {
                     *pixel = if *pixel == ground {
                         on_ground[usize::from(dot.coverage)]
                     } else {
-                        blend(*pixel, text.ink, dot.coverage)
+                        blend(*pixel, text, dot.coverage)
                     };
                 }
             }
         };
+        if text.style.font == Font::Code && !has_right_to_left(&text.content) {
+            self.stamp_code(text, stamp);
+        } else {
+            stamp(&self.piece(&text.content, text.style), text.x);
+        }
+    }
+
+    fn stamp_code(&self, text: &Text, mut stamp: impl FnMut(&Ink, i32)) {
+        let style = text.style;
+        let new_sheet = || Arc::new(std::array::from_fn(|_| OnceLock::new()));
+        let sheet = self.sheets.get(style.size.to_bits(), new_sheet);
         let mut pen = text.x;
         let mut rest = text.content.as_str();
         while let Some(&first) = rest.as_bytes().first() {
+            // Runs of other characters are shaped whole, since many scripts join or combine.
             let length = if first.is_ascii() {
                 1
             } else {
                 rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len())
             };
             let (run, later) = rest.split_at(length);
-            let rasterise = || self.rasterise(run, text.size);
-            match sheet.ascii.get(usize::from(first)) {
-                Some(glyph) => stamp(glyph.get_or_init(rasterise), pen),
-                None => stamp(&cached(&sheet.runs, run.to_owned(), rasterise), pen),
+            let new_glyph = || rasterise(self.typeface, run, style);
+            match sheet.get(usize::from(first)) {
+                Some(glyph) => stamp(glyph.get_or_init(new_glyph), pen),
+                None => stamp(&self.piece(run, style), pen),
             }
-            pen += self.typeface.width(run, text.size);
+            pen += self.typeface.width(run, style);
             rest = later;
         }
     }
 
-    fn rasterise(&self, run: &str, size: f32) -> Ink {
-        let margin = size.ceil() as i32;
-        let advance = self.typeface.width(run, size).max(1);
-        let width = advance + 2 * margin;
-        let height = 2 * margin + 2;
-        let baseline = margin * 3 / 2;
-        // A run must take the room that was measured for it, which is whole pixels for each
-        // character.
-        let fitted = if run.chars().count() > 1 {
-            format!(r#" textLength="{advance}" lengthAdjust="spacingAndGlyphs""#)
-        } else {
-            String::new()
-        };
-        let content = markup::escape(run);
-        let element = format!(
-            r#"<text x="{margin}" y="{baseline}" font-size="{size}"{fitted}>{content}</text>"#
-        );
-        let Some(mask) = self.render(&element, width as u32, height as u32) else {
-            return Ink::new();
-        };
-        let dots = mask.pixels().iter().zip(0..).map(|(pixel, at)| Dot {
-            x: (at % width - margin) as i16,
-            y: (at / width - baseline) as i16,
-            coverage: coverage_of(pixel.alpha()),
-        });
-        dots.filter(|dot| dot.coverage > 0).collect()
-    }
-
-    fn render(&self, element: &str, width: u32, height: u32) -> Option<Pixmap> {
-        let svg = markup::document((width, height), "") + element + "</svg>";
-        let resolvers = usvg::Resolvers {
-            font: &Fonts(self.typeface),
-            ..usvg::Resolvers::default()
-        };
-        let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &resolvers).ok()?;
-        let mut mask = Pixmap::new(width, height)?;
-        resvg::render(&tree, Transform::identity(), &mut mask.as_mut());
-        Some(mask)
+    fn piece(&self, content: &str, style: Type) -> Arc<Ink> {
+        let key = (style.font, style.size.to_bits(), content.to_owned());
+        self.pieces
+            .get(key, || Arc::new(rasterise(self.typeface, content, style)))
     }
 }

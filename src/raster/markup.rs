@@ -59,6 +59,10 @@ pub fn push_path_data(out: &mut String, form: &Form) {
             push_command(out, 'v', &[rect.height as f32]);
             push_command(out, 'h', &[-rect.width as f32]);
         }
+        Form::Polygon(ref corners) => {
+            push_points(out, 'M', &corners[..1]);
+            push_points(out, 'L', &corners[1..]);
+        }
         Form::Brick(points) => {
             push_points(out, 'M', &points[0..1]);
             push_points(out, 'C', &points[1..4]);
@@ -88,7 +92,7 @@ pub fn shapes_document(size: (u32, u32), shapes: &[Shape]) -> String {
         (shape.role, shared_fill)
     });
     let mut svg = document(size, r#"shape-rendering="crispEdges""#);
-    for group in sorted.chunk_by(|a, b| a.role == b.role && a.fill == b.fill) {
+    for group in sorted.chunk_by(|a, b| is_one_path(a, b)) {
         let smoothing = match group[0].form {
             Form::Block(_) => "",
             _ => r#"shape-rendering="auto" "#,
@@ -100,4 +104,9 @@ pub fn shapes_document(size: (u32, u32), shapes: &[Shape]) -> String {
         svg.push_str(r#""/>"#);
     }
     svg + "</svg>"
+}
+
+fn is_one_path(a: &Shape, b: &Shape) -> bool {
+    let is_block = |shape: &Shape| matches!(shape.form, Form::Block(_));
+    a.role == b.role && a.fill == b.fill && is_block(a) == is_block(b)
 }

@@ -3,6 +3,8 @@
 mod animation;
 mod background;
 mod glyphs;
+mod ink;
+mod layer;
 pub mod markup;
 mod pixels;
 mod renderer;

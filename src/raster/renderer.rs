@@ -1,12 +1,15 @@
 //! Draws one scene.
 
+use std::sync::OnceLock;
+
 use resvg::usvg;
 use tiny_skia::{Pixmap, Transform};
 
 use super::glyphs::{self, Glyphs};
-use super::{ScaledBackground, markup};
+use super::layer::Layer;
+use super::{ScaledBackground, blank, markup};
 use crate::common::color::Rgb;
-use crate::scene::{Scene, Shape, Typeface};
+use crate::scene::{Role, Scene, Shape, Typeface};
 
 /// The colours of a scene's shapes and solid text.
 pub fn solid_colors(scene: &Scene) -> impl Iterator<Item = Rgb> {
@@ -16,16 +19,15 @@ pub fn solid_colors(scene: &Scene) -> impl Iterator<Item = Rgb> {
 
 /// The colours of its text's soft edges.
 pub fn edge_colors(scene: &Scene) -> impl Iterator<Item = Rgb> {
-    scene
-        .texts
-        .iter()
-        .flat_map(|text| (1..glyphs::COVERAGE_STEPS).map(|coverage| glyphs::shade(text, coverage)))
+    scene.texts.iter().flat_map(glyphs::edge_shades)
 }
 
 pub struct Renderer<'a> {
     /// `None` leaves text to a terminal.
     glyphs: Option<Glyphs<'a>>,
     units_per_pixel: u32,
+    /// The timeline's areas, which cost more to fill than all the boxes.
+    timeline: OnceLock<Layer>,
 }
 
 impl<'a> Renderer<'a> {
@@ -33,6 +35,7 @@ impl<'a> Renderer<'a> {
         Self {
             glyphs: typeface.has_glyphs().then(|| Glyphs::new(typeface)),
             units_per_pixel,
+            timeline: OnceLock::new(),
         }
     }
 
@@ -47,21 +50,44 @@ impl<'a> Renderer<'a> {
         canvas
             .data_mut()
             .copy_from_slice(background.behind(frame).data());
+        let those = |is_wanted: &dyn Fn(Role) -> bool| -> Vec<Shape> {
+            let wanted = scene.shapes.iter().filter(|shape| is_wanted(shape.role));
+            wanted.cloned().collect()
+        };
         if background.has_front() {
-            let (in_front, behind): (Vec<Shape>, Vec<Shape>) = scene
-                .shapes
-                .iter()
-                .partition(|shape| shape.role.is_in_front());
-            self.draw_shapes(&behind, canvas);
+            self.draw_shapes(&those(&|role| !role.is_in_front()), canvas);
             background.draw_front(canvas);
-            self.draw_shapes(&in_front, canvas);
-        } else {
-            self.draw_shapes(&scene.shapes, canvas);
         }
+        let is_drawn = |role: Role| background.has_front() && !role.is_in_front();
+        self.draw_shapes(
+            &those(&|role| role < Role::Guide && !is_drawn(role)),
+            canvas,
+        );
+        self.draw_timeline(
+            those(&|role| matches!(role, Role::Guide | Role::Load)),
+            canvas,
+        );
+        self.draw_shapes(&those(&|role| role > Role::Load), canvas);
         if let Some(glyphs) = &self.glyphs {
             for text in &scene.texts {
                 glyphs.draw(canvas, text);
             }
+        }
+    }
+
+    fn draw_timeline(&self, shapes: Vec<Shape>, canvas: &mut Pixmap) {
+        if shapes.is_empty() {
+            return;
+        }
+        let size = (canvas.width(), canvas.height());
+        let new_layer = || {
+            let mut drawn = blank(size);
+            self.draw_shapes(&shapes, &mut drawn);
+            Layer::new(shapes.clone(), &drawn)
+        };
+        match self.timeline.get_or_init(new_layer) {
+            known if known.shapes == shapes => known.lay_on(canvas),
+            _ => new_layer().lay_on(canvas),
         }
     }
 

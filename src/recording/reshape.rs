@@ -12,7 +12,7 @@ const EVEN_RATIO: f64 = 1.5;
 const PIECES_PER_RANGE: u64 = 2000;
 const MOST_PIECES: f64 = 1e6;
 
-impl<'a> Selection<'a> {
+impl Selection<'_> {
     /// Narrows the range to the first and last work. Idle samples outside it count towards the
     /// windows at its ends.
     pub fn trim_idle_ends(&mut self) {
@@ -81,20 +81,21 @@ impl<'a> Selection<'a> {
         wanted.max(least).max(1)
     }
 
-    /// Keeps only the thread with the most work. Gives its name if there were others.
-    pub fn keep_busiest_thread(&mut self) -> Option<&'a str> {
+    /// Each thread that has work, with that work, the busiest first.
+    pub fn busiest_threads(&self) -> Vec<(u32, f64)> {
         let mut work = vec![0.0; self.recording.threads.len()];
         for sample in self.samples.iter() {
             work[sample.thread as usize] += self.work(sample);
         }
-        let (busiest, _) = (0..)
-            .zip(work)
-            .filter(|&(_, work)| work > 0.0)
-            .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        let before = self.samples.len();
+        let mut threads: Vec<(u32, f64)> =
+            (0..).zip(work).filter(|&(_, work)| work > 0.0).collect();
+        threads.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        threads
+    }
+
+    pub fn keep_threads(&mut self, threads: &[u32]) {
         self.samples
             .to_mut()
-            .retain(|sample| sample.thread == busiest);
-        (self.samples.len() < before).then(|| self.recording.thread_name(busiest))
+            .retain(|sample| threads.contains(&sample.thread));
     }
 }

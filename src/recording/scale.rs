@@ -18,7 +18,6 @@ const MEDIAN: usize = 50;
 /// The idle task has this id on every CPU, and so has any thread whose id is not in the file.
 const SHARED_THREAD_ID: i64 = 0;
 
-#[allow(dead_code)]
 impl Selection<'_> {
     /// The seconds of CPU time that one unit of `work` stands for, if the file says or implies it.
     pub fn seconds_a_unit(&self) -> Option<f64> {
@@ -40,6 +39,15 @@ impl Selection<'_> {
             self.nanos_a_sample()? / NANOS
         };
         seconds.is_normal().then_some(seconds)
+    }
+
+    /// For a V8 profile: the most microseconds that one sample is taken to stand for. In a longer
+    /// wait the process was not running.
+    pub fn longest_v8_wait(&self) -> Option<f64> {
+        const USUAL_WAITS: f64 = 8.0;
+        let is_counted_v8 = V8_FORMATS.contains(&self.recording.format) && !self.by_value;
+        let usual = self.seconds_a_unit().filter(|_| is_counted_v8)?;
+        Some(USUAL_WAITS * usual / MICROSECOND)
     }
 
     fn v8_microseconds(&self) -> Option<f64> {

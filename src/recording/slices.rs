@@ -76,6 +76,17 @@ fn skipped_by(gaps: &[Gap]) -> u64 {
 }
 
 impl Selection<'_> {
+    /// The indices of the samples in these seconds. The end of the range is included.
+    pub fn indices_in(&self, seconds: &Range<f64>) -> Range<usize> {
+        let (_, last) = self.range;
+        let index_of = |second: f64| match self.origin + (second * NANOS).round() as u64 {
+            time if time >= last => self.samples.len(),
+            time => self.samples.partition_point(|sample| sample.time < time),
+        };
+        let end = index_of(seconds.end);
+        index_of(seconds.start).min(end.saturating_sub(1))..end
+    }
+
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {
         if matches!(slicing, Slicing::Nanos(_)) && self.recording.clock != Clock::Timestamps {
             return Err(Error::Input(

@@ -7,6 +7,7 @@ mod output;
 mod report;
 mod save;
 mod search;
+mod sentences;
 pub mod staging;
 mod wording;
 
@@ -25,7 +26,7 @@ use crate::options::{Diff, Options, PictureOptions};
 use crate::plan::{Brief, Medium, Plan, Reduction, Rules, Subject, Surface};
 use crate::raster::{Animation, OpenBackground};
 use crate::recording::{Clock, Recording, Selection};
-use crate::scene::{Graph, Storyboard, Typeface};
+use crate::scene::{Graph, Storyboard, Typeface, View, close_up};
 
 type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 
@@ -44,6 +45,8 @@ type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 pub struct Reel<'a> {
     brief: Brief,
     selection: Selection<'a>,
+    /// The threads of a flame chart.
+    lanes: Vec<u32>,
     extent: Extent,
     profile: Profile,
     words: Words,
@@ -104,8 +107,9 @@ impl<'a> Reel<'a> {
         options.validate()?;
         let brief = Brief::new(options, surface);
         let mut selection = select(recording, &options.samples)?;
+        let mut lanes = Vec::new();
         if options.view.flamechart {
-            keep_one_thread(&mut selection)?;
+            lanes = keep_busiest_threads(&mut selection, brief.chart_lanes())?;
         }
         let extent = Extent {
             samples: selection.count(),
@@ -132,6 +136,7 @@ impl<'a> Reel<'a> {
             warnings: warnings.into_iter().flatten().cloned().collect(),
             brief,
             selection,
+            lanes,
             extent,
             profile,
             words,
@@ -163,14 +168,26 @@ impl<'a> Reel<'a> {
 
     pub(crate) fn animate(&self, plan: &Plan) -> Result<Animation<'_>> {
         let lay_out = || -> Result<_> {
-            let graph = self.graph(windows::build(
-                &self.selection,
-                &self.profile,
-                &plan.windows,
-            )?);
-            let timing = plan.timing_over(graph.windows.len());
-            let spec = plan.scene.clone();
-            let storyboard = Storyboard::new(spec, &self.typeface, vec![graph], timing.moments());
+            let windows = windows::build(&self.selection, &self.profile, &plan.windows)?;
+            let view_of = |index: usize| {
+                let stop = windows[index].stop?;
+                let function = plan.scene.captions[stop].function()?;
+                let width = plan.windows.stops[stop].view_width;
+                Some(close_up(&self.profile, &windows, index, function, width))
+            };
+            let timing = plan.timing_over(&windows, |index| view_of(index).unwrap_or(View::WHOLE));
+            let graph = self.graph(windows);
+            let lane = |&thread: &u32| Graph {
+                thread: Some(thread),
+                ..graph.clone()
+            };
+            let graphs = if self.lanes.is_empty() {
+                vec![graph]
+            } else {
+                self.lanes.iter().map(lane).collect()
+            };
+            let storyboard =
+                Storyboard::new(plan.scene.clone(), &self.typeface, graphs, timing.moments());
             Ok((storyboard, timing))
         };
         let (scenes, background) = rayon::join(lay_out, || self.background.scaled(plan.background));
@@ -183,11 +200,14 @@ impl<'a> Reel<'a> {
             selection: &self.selection,
             profile: &self.profile,
             windows,
+            thread: None,
         }
     }
 }
 
-fn keep_one_thread(selection: &mut Selection<'_>) -> Result<()> {
+fn keep_busiest_threads(selection: &mut Selection<'_>, most: usize) -> Result<Vec<u32>> {
+    /// A thread with less than this part of the busiest's work would be an empty lane.
+    const BUSY: f64 = 0.05;
     if matches!(selection.recording.clock, Clock::Profiles(_)) {
         return Err(Error::Input(
             "a flame chart needs the order of samples, which folded stacks lack; \
@@ -195,13 +215,21 @@ fn keep_one_thread(selection: &mut Selection<'_>) -> Result<()> {
                 .into(),
         ));
     }
-    if let Some(name) = selection.keep_busiest_thread() {
+    let all = selection.busiest_threads();
+    let least = all.first().map_or(0.0, |&(_, work)| BUSY * work);
+    let busy = all.iter().take(most).filter(|&&(_, work)| work >= least);
+    let kept: Vec<u32> = busy.map(|&(thread, _)| thread).collect();
+    if kept.len() < all.len() {
+        let name = |&thread: &u32| format!("'{}'", selection.recording.thread_name(thread));
+        let names: Vec<String> = kept.iter().map(name).collect();
         selection.warnings.push(format!(
-            "a flame chart shows one thread: this is the busiest, '{name}'; \
-             choose another with --thread"
+            "the flame chart shows the busiest of {} threads, {}; choose others with --thread",
+            all.len(),
+            names.join(", ")
         ));
+        selection.keep_threads(&kept);
     }
-    Ok(())
+    Ok(kept)
 }
 
 fn users_font(picture: &PictureOptions) -> Result<Option<Asset>> {
@@ -216,7 +244,6 @@ fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
     let Options {
         picture,
         view,
-        windows,
         samples,
         frames,
         ..
@@ -229,8 +256,9 @@ fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
         raw: picture.raw,
         reverse: view.reverse,
         order: brief.style.order,
-        // A cumulative graph never shows the shares that a caption would state.
-        find_changes: !view.no_captions && !windows.cumulative,
+        find_changes: selection.recording.stretch.is_none(),
+        find_phases: brief.shows_phases(),
+        shorten: brief.style.explains,
         search: view.search.as_deref(),
         focus: samples.focus.as_deref(),
         frames,

@@ -3,15 +3,12 @@
 use std::path::PathBuf;
 
 use super::Reel;
-use crate::common::units;
+use crate::analysis::overview::Phase;
 use crate::encode::Encoded;
 use crate::options::{Diff, Loop};
 use crate::plan::{Medium, Timing};
 use crate::raster::Animation;
 use crate::scene;
-
-/// A graph of which more is cut off at the top gets a warning.
-const MUCH_CUT_OFF: f64 = 0.4;
 
 /// The facts about one written output.
 #[derive(Clone, Debug)]
@@ -35,6 +32,8 @@ pub struct Report {
     pub samples: f64,
     /// The largest changes and the caller's own captions, in the order of time.
     pub captions: Vec<Caption>,
+    /// In the order of time. A steady program has none, and the fire does not look for them.
+    pub phases: Vec<Phase>,
     /// A description for people who cannot see the picture.
     pub alt_text: String,
     /// What was given up to meet a limit.
@@ -47,7 +46,7 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Caption {
-    /// For example `dedupeScan 0% → 36%`.
+    /// For example `From 5.1 s, formatDate takes 60% of the work, up from 2%.`
     pub text: String,
     /// Seconds from the first sample.
     pub start: f64,
@@ -76,19 +75,26 @@ pub struct Outcome {
     medium: Medium,
     encoded: Encoded,
     timing: Timing,
-    /// The part of the graph that is cut off at the top.
-    cut: f64,
+    /// Without the stops.
+    windows: usize,
+    warnings: Vec<String>,
 }
 
 impl Outcome {
     pub fn new(animation: &Animation<'_>, medium: Medium, encoded: Encoded, bytes: u64) -> Self {
+        let regular = animation
+            .storyboard
+            .windows()
+            .iter()
+            .filter(|window| window.stop.is_none());
         Self {
             bytes,
             reduced: Vec::new(),
             medium,
             encoded,
             timing: animation.timing.clone(),
-            cut: animation.storyboard.usual_cut(),
+            windows: if medium.is_still { 1 } else { regular.count() },
+            warnings: animation.storyboard.warnings(),
         }
     }
 }
@@ -96,13 +102,18 @@ impl Outcome {
 impl Reel<'_> {
     pub(super) fn report(&self, output: PathBuf, outcome: Outcome) -> Report {
         let caption = |caption: &scene::Caption| Caption {
-            text: caption.text.clone(),
+            text: caption.whole_text(),
             start: caption.start,
             end: caption.end,
             function: caption
-                .function
+                .function()
                 .map(|id| self.profile.functions[id as usize].label.clone()),
         };
+        let captions = self
+            .words
+            .captions
+            .iter()
+            .filter(|caption| !caption.is_summary());
         let (width, height) = outcome.encoded.size;
         Report {
             output,
@@ -115,24 +126,22 @@ impl Reel<'_> {
             } else {
                 outcome.timing.duration()
             },
-            windows: outcome.timing.windows,
+            windows: outcome.windows,
             samples: self.extent.samples,
-            captions: self.words.captions.iter().map(caption).collect(),
+            captions: captions.map(caption).collect(),
+            phases: self.profile.public_phases(),
             alt_text: self.words.alt_text(outcome.medium).to_owned(),
             warnings: [self.warnings.clone(), self.warnings_about(&outcome)].concat(),
             reduced: outcome.reduced,
         }
     }
 
-    fn warnings_about(&self, Outcome { timing, cut, .. }: &Outcome) -> Vec<String> {
+    fn warnings_about(&self, outcome: &Outcome) -> Vec<String> {
         let options = &self.brief.options;
-        let mut warnings = Vec::new();
-        if *cut > MUCH_CUT_OFF {
-            warnings.push(format!(
-                "{} of the graph is cut off at the top (marked with stripes); \
-                 use a taller --size, --no-labels or --focus",
-                units::percent(*cut)
-            ));
+        let timing = &outcome.timing;
+        let mut warnings = outcome.warnings.clone();
+        if options.view.at.is_some() && !outcome.medium.is_still {
+            warnings.push("--at chooses the moment of a .png, and has no effect on a clip".into());
         }
         if timing.windows == 1 && matches!(options.view.diff, Some(Diff::First | Diff::Previous)) {
             warnings.push(

@@ -1,7 +1,8 @@
 //! The clip's words: its heading, captions and alternative text.
 
 use super::Extent;
-use crate::analysis::{Change, Profile, busy_count};
+use super::sentences::Teller;
+use crate::analysis::{Profile, busy_count};
 use crate::common::printable::printable;
 use crate::common::units;
 use crate::options::Options;
@@ -14,7 +15,7 @@ const HOTTEST: usize = 8;
 
 pub struct Words {
     pub heading: Heading,
-    /// In the order of time.
+    /// In the order in which a clip comes to them, and last the summary.
     pub captions: Vec<Caption>,
     pub warnings: Vec<String>,
     about_still: String,
@@ -28,21 +29,29 @@ impl Words {
         extent: Extent,
         profile: &Profile,
     ) -> Self {
+        let options = &brief.options;
+        let teller = Teller { selection, profile };
         let mut warnings = Vec::new();
-        let captions = captions(&brief.options, selection, profile, &mut warnings);
+        let mut captions = users_captions(options, selection, &mut warnings);
+        // A cumulative graph never shows the shares that a caption would state.
+        if !options.view.no_captions && !options.windows.cumulative {
+            captions.extend(teller.findings());
+            captions.extend(teller.summary());
+        }
+        captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
         let subject = main_thread(selection);
         let extent = describe_extent(selection, extent);
-        let about = describe_graph(brief, subject, &extent, profile);
-        let events: String = captions
-            .iter()
-            .map(|caption| tell(caption, selection))
-            .collect();
+        let mut about = describe_graph(brief, subject, &extent, profile);
+        about.extend(teller.phases());
+        for caption in captions.iter().filter(|caption| !caption.is_summary()) {
+            about += &tell(caption, &teller);
+        }
         Self {
-            heading: heading(brief, subject, extent),
+            heading: heading(brief, subject, extent, &teller),
             captions,
             warnings,
             about_still: format!("A {about}"),
-            about_clip: format!("An animated {about}{events}"),
+            about_clip: format!("An animated {about}"),
         }
     }
 
@@ -55,19 +64,12 @@ impl Words {
     }
 }
 
-fn captions(
+fn users_captions(
     options: &Options,
     selection: &Selection<'_>,
-    profile: &Profile,
     warnings: &mut Vec<String>,
 ) -> Vec<Caption> {
-    let found = |change: &Change| Caption {
-        text: profile.describe(change, selection),
-        start: change.during.start,
-        end: change.during.end,
-        function: Some(change.function),
-    };
-    let mut captions: Vec<Caption> = profile.findings.changes.iter().map(found).collect();
+    let mut captions = Vec::new();
     let (first, last) = selection.range;
     let (first, last) = (selection.seconds(first), selection.seconds(last));
     for (time, text) in &options.view.captions {
@@ -84,18 +86,24 @@ fn captions(
             text,
             start,
             end: start,
-            function: None,
+            more: String::new(),
+            claim: None,
         });
     }
-    captions.sort_by(|a, b| a.start.total_cmp(&b.start));
     captions
 }
 
 /// The name of the thread that has most samples, if one does. File names are not used: the same
 /// samples give the same picture.
 fn main_thread<'a>(selection: &Selection<'a>) -> Option<&'a str> {
+    /// What runtimes call a thread that has no name of its own.
+    const NAMELESS: [&str; 5] = ["main", "thread", "process", "pool-", "crrenderermain"];
     let &(name, samples) = selection.threads().first()?;
-    (!name.is_empty() && samples > selection.count() / 2.0).then_some(name)
+    let lower = name.to_lowercase();
+    let is_name = name.starts_with(char::is_alphabetic)
+        && !name.contains(['"', '/', '\\'])
+        && !NAMELESS.iter().any(|start| lower.starts_with(start));
+    (is_name && samples > selection.count() / 2.0).then_some(name)
 }
 
 /// `937 cpu-clock samples over 15.3 s`
@@ -112,20 +120,20 @@ fn describe_extent(selection: &Selection<'_>, extent: Extent) -> String {
     }
 }
 
-fn heading(brief: &Brief, subject: Option<&str>, extent: String) -> Heading {
+fn heading(brief: &Brief, subject: Option<&str>, extent: String, teller: &Teller<'_>) -> Heading {
     let Options { picture, view, .. } = &brief.options;
-    let kind = if view.flamechart {
-        "flame chart"
+    let title = if view.flamechart {
+        "Calls along time".to_owned()
     } else if view.reverse {
-        "hot functions and their callers"
+        "Hot functions and their callers".to_owned()
     } else if view.diff.is_some() {
-        "differential flamegraph"
+        "Where the work has moved".to_owned()
     } else {
-        "flamegraph"
+        teller.headline()
     };
-    let title = match subject {
-        Some(subject) => format!("{subject}: {kind}"),
-        None => kind[..1].to_uppercase() + &kind[1..],
+    let extent = match subject {
+        Some(subject) => format!("{subject} · {extent}"),
+        None => extent,
     };
     let choose = |given: &Option<String>, default: String| match given {
         Some(given) => given.clone(),
@@ -135,6 +143,7 @@ fn heading(brief: &Brief, subject: Option<&str>, extent: String) -> Heading {
     Heading {
         title: choose(&picture.title, title),
         subtitle: choose(&picture.subtitle, extent),
+        is_users: picture.title.is_some() || picture.subtitle.is_some(),
     }
 }
 
@@ -160,14 +169,9 @@ fn describe_graph(brief: &Brief, subject: Option<&str>, extent: &str, profile: &
 }
 
 /// A caption as a sentence to be read aloud.
-fn tell(caption: &Caption, selection: &Selection<'_>) -> String {
-    let when = match selection.recording.clock {
-        Clock::Timestamps => format!("At {}", units::seconds(caption.start, selection.duration())),
-        Clock::SampleOrder | Clock::Profiles(_) => "Then".to_owned(),
-    };
-    let what = match caption.function {
-        Some(_) => caption.text.replace('→', "to"),
-        None => caption.text.clone(),
-    };
-    format!(" {when}: {what}.")
+fn tell(caption: &Caption, teller: &Teller<'_>) -> String {
+    match caption.claim {
+        Some(_) => format!(" {}", caption.whole_text()),
+        None => format!(" At {}: {}.", teller.time(caption.start), caption.text),
+    }
 }

@@ -1,78 +1,66 @@
-//! Chooses each box's text, and keeps it still while the box moves around it.
+//! Chooses each box's text, and keeps it the same while the box's width wavers.
 
 use foldhash::HashMap;
 
-use super::{Rect, Text, Typeface, palette};
+use super::bars::Bar;
+use super::{Rect, SceneSpec, Text, Type, Typeface, palette};
 use crate::analysis::{NodeId, Origin, Profile, member_of};
 use crate::common::color::Rgb;
+use crate::common::units;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Label {
-    /// Pixels from the graph's left edge.
-    x: i16,
-    width: i16,
-    wording: Wording,
-}
-
-/// From the most telling to the shortest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Wording {
-    /// `Insert.addRow +3`
-    Counted,
-    /// `Insert.addRow`
-    Whole,
-    /// `addRow`
-    Member,
-    /// This many bytes of the member, and an ellipsis.
-    Cut(u8),
-}
-
-const UNCUT: [Wording; 3] = [Wording::Counted, Wording::Whole, Wording::Member];
-
-#[derive(Clone, Copy)]
-struct Choice {
-    wording: Wording,
-    width: i32,
-}
-
-/// A name cut to fewer characters than this tells nothing.
-const FEWEST_CHARACTERS: i32 = 7;
+/// A name cut to fewer characters than this, with its ellipsis, tells nothing.
+const FEWEST_CHARACTERS: i32 = 5;
+/// A longer wording takes over only with this many characters to spare, so that it can stay.
+const SLACK: i32 = 2;
 /// No box is wide enough for more.
 const LONGEST_LABEL_BYTES: usize = 1024;
+/// A row that stands for fewer other frames does not say so.
+const FEWEST_FOLDED: u16 = 2;
+/// How far a remark on a box fades into it.
+const REMARK_FADE: f32 = 0.4;
+
+/// From the shortest to the most telling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Wording {
+    /// This many bytes of the member, and an ellipsis.
+    Cut(u8),
+    /// `addRow`
+    Member,
+    /// `Insert.addRow`
+    Whole,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    wording: Wording,
+    width: i16,
+}
 
 pub struct Labeller<'a> {
     profile: &'a Profile,
     typeface: &'a Typeface,
-    size: f32,
+    style: Type,
     /// Raw labels are never reworded.
     raw: bool,
     /// The width of a usual character.
     character: i32,
-    uncut: HashMap<NodeId, [Choice; 3]>,
+    /// Between a box's edge and its text.
+    inset: i32,
+    uncut: HashMap<NodeId, [Label; 2]>,
 }
 
 impl<'a> Labeller<'a> {
-    pub fn new(profile: &'a Profile, typeface: &'a Typeface, size: f32, raw: bool) -> Self {
+    pub fn new(profile: &'a Profile, typeface: &'a Typeface, spec: &SceneSpec) -> Self {
+        let style = spec.label_type();
+        let character = typeface.advance('n', style).max(1);
         Self {
             profile,
             typeface,
-            size,
-            raw,
-            character: typeface.advance('n', size).max(1),
+            style,
+            raw: spec.raw,
+            character,
+            inset: character * 3 / 4,
             uncut: HashMap::default(),
-        }
-    }
-
-    /// The label on a box's `face`. Its place counts from `origin`.
-    pub fn text(&self, node: NodeId, label: Label, origin: i32, face: Rect, ground: Rgb) -> Text {
-        Text {
-            x: origin + i32::from(label.x),
-            y: face.y,
-            height: face.height,
-            size: self.size,
-            content: self.worded(node, label.wording),
-            ink: palette::ink_on(ground),
-            ground,
         }
     }
 
@@ -82,98 +70,110 @@ impl<'a> Labeller<'a> {
         let whole = self.typeface.drawable(&function.label[..kept]);
         let is_path = !self.raw && function.origin != Origin::Heading;
         let member = if is_path { member_of(&whole) } else { &whole };
-        match (wording, self.profile.nodes[node as usize].folded) {
-            (Wording::Counted, 0) | (Wording::Whole, _) => whole,
-            (Wording::Counted, folded) => format!("{whole} +{folded}"),
-            (Wording::Member, _) => member.to_owned(),
-            (Wording::Cut(bytes), _) => {
+        match wording {
+            Wording::Whole => whole,
+            Wording::Member => member.to_owned(),
+            Wording::Cut(bytes) => {
                 format!("{}…", &member[..member.floor_char_boundary(bytes.into())])
             }
         }
     }
 
-    /// The label for a box from `left` to `right`: the one before, if that still fits and is not
-    /// much too short.
-    pub fn place(
-        &mut self,
-        node: NodeId,
-        left: i16,
-        right: i16,
-        before: Option<Label>,
-    ) -> Option<Label> {
-        let inset = (self.character / 3).max(1) as i16;
-        let left = left + inset;
-        let right = right - inset - 1;
-        let room = i32::from(right - left);
-        if room < 2 * self.character {
-            return None;
+    fn measured(&self, node: NodeId, wording: Wording) -> Label {
+        let width = self.typeface.width(&self.worded(node, wording), self.style);
+        Label {
+            wording,
+            width: width.try_into().unwrap_or(i16::MAX),
         }
-        let kept = before.filter(|label| label.belongs_between(left, right));
-        // A new label leaves slack, so that the next small move does not displace it.
-        let slack = match kept {
-            Some(_) => 2 * self.character + room / 8,
-            None => self.character / 2 + room / 12,
-        };
-        let best = self.best_within(node, room - slack);
-        let choice = match kept {
-            Some(kept) => best.filter(|best| best.improves_on(kept)),
-            None => {
-                let displaced = before.map(Label::choice);
-                let displaced = displaced.filter(|old| old.width + self.character <= room);
-                best.into_iter()
-                    .chain(displaced)
-                    .max_by_key(|choice| choice.width)
-            }
-        };
-        let centred = |choice: Choice| Label {
-            x: left + ((room - choice.width) / 2) as i16,
-            width: choice.width as i16,
-            wording: choice.wording,
-        };
-        choice.map(centred).or(kept)
     }
 
-    fn measured(&self, node: NodeId, wording: Wording) -> Choice {
-        let width = self.typeface.width(&self.worded(node, wording), self.size);
-        Choice { wording, width }
-    }
-
-    fn best_within(&mut self, node: NodeId, room: i32) -> Option<Choice> {
+    fn best_within(&mut self, node: NodeId, room: i32) -> Option<Label> {
         if !self.uncut.contains_key(&node) {
-            let choices = UNCUT.map(|wording| self.measured(node, wording));
-            self.uncut.insert(node, choices);
+            let labels =
+                [Wording::Whole, Wording::Member].map(|wording| self.measured(node, wording));
+            self.uncut.insert(node, labels);
         }
         let uncut = self.uncut[&node]
             .into_iter()
-            .find(|choice| choice.width <= room);
+            .find(|label| i32::from(label.width) <= room);
         if uncut.is_some() || room < FEWEST_CHARACTERS * self.character {
             return uncut;
         }
         let member = self.worded(node, Wording::Member);
-        let bytes = self.typeface.prefix_within(&member, self.size, room);
+        let bytes = self.typeface.prefix_within(&member, self.style, room);
         Some(self.measured(node, Wording::Cut(bytes.try_into().unwrap_or(u8::MAX))))
     }
-}
 
-impl Label {
-    fn choice(self) -> Choice {
-        Choice {
-            wording: self.wording,
-            width: self.width.into(),
+    /// The label for a box of this width: the one `before`, if that fits and is not much too short.
+    pub fn choose(&mut self, node: NodeId, width: i32, before: Option<Label>) -> Option<Label> {
+        let room = width - self.inset - self.inset / 3;
+        let Some(kept) = before.filter(|label| i32::from(label.width) <= room) else {
+            return self.best_within(node, room);
+        };
+        let better = match kept.wording {
+            Wording::Whole => None,
+            // A name that can be whole should not stay cut.
+            Wording::Cut(_) => self
+                .best_within(node, room)
+                .filter(|label| label.wording >= Wording::Member)
+                .or_else(|| self.best_within(node, room - SLACK * self.character)),
+            Wording::Member => self.best_within(node, room - SLACK * self.character),
+        };
+        Some(
+            better
+                .filter(|label| label.wording > kept.wording)
+                .unwrap_or(kept),
+        )
+    }
+
+    fn text(&self, content: String, x: i32, face: Rect, ground: Rgb) -> Text {
+        Text {
+            x,
+            y: face.y,
+            height: face.height,
+            style: self.style,
+            content,
+            ink: palette::ink_on(ground),
+            ground,
         }
     }
 
-    /// In a box that has grown far around it, a label at one end would seem to be the neighbour's.
-    fn belongs_between(self, left: i16, right: i16) -> bool {
-        let spare = i32::from(right - left) - 4 * i32::from(self.width);
-        let margin = (spare / 5).max(0) as i16;
-        self.x >= left + margin && self.x + self.width <= right - margin
+    /// The name from a bar's left edge, and after it whatever remarks there is room for.
+    pub fn write(&self, texts: &mut Vec<Text>, bar: &Bar, label: Label, face: Rect) {
+        let name = self.text(
+            self.worded(bar.node, label.wording),
+            face.x + self.inset,
+            face,
+            bar.fill,
+        );
+        let quiet = name.ink.mix(bar.fill, REMARK_FADE);
+        let mut x = name.x + i32::from(label.width);
+        let folded = self.profile.nodes[bar.node as usize].folded;
+        let share = bar.percent.map(|percent| (format!("{percent}%"), name.ink));
+        let frames = (folded >= FEWEST_FOLDED).then(|| {
+            (
+                format!("({} folded in)", units::counted(folded.into(), "frame")),
+                quiet,
+            )
+        });
+        texts.push(name);
+        for (content, ink) in [share, frames].into_iter().flatten() {
+            let start = x + 2 * self.character;
+            x = start + self.typeface.width(&content, self.style);
+            if x + self.inset > face.right() {
+                return;
+            }
+            texts.push(Text {
+                ink,
+                ..self.text(content, start, face, bar.fill)
+            });
+        }
     }
-}
 
-impl Choice {
-    fn improves_on(self, label: Label) -> bool {
-        let says_more = self.wording != Wording::Member || matches!(label.wording, Wording::Cut(_));
-        says_more && self.width > i32::from(label.width)
+    /// The name alone, in the middle of a brick.
+    pub fn centred(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
+        let label = self.choose(node, face.width - self.character, None)?;
+        let x = face.x + (face.width - i32::from(label.width)) / 2;
+        Some(self.text(self.worded(node, label.wording), x, face, ground))
     }
 }

@@ -123,16 +123,15 @@ pub fn in_view(calls: &[Call], nodes: &[Node], start: f64, length: f64) -> Vec<S
         .collect()
 }
 
-/// How many rows one moment needs, not counting spikes that together cover less than `ignored` of
-/// the graph.
+/// How many rows one moment needs above the root, not counting spikes that together cover less
+/// than `ignored` of the width.
 pub fn rows_needed(spans: &[Span], min_width: f64, ignored: f64) -> usize {
     let mut covered: Vec<f64> = Vec::new();
     for span in spans.iter().filter(|span| span.width() >= min_width) {
         covered.resize(covered.len().max(span.depth + 1), 0.0);
         covered[span.depth] += span.width();
     }
-    covered
-        .iter()
-        .take_while(|&&width| width >= ignored * covered[0])
+    let rows = covered.iter().skip(1);
+    rows.take_while(|&&width| width >= ignored * covered[0])
         .count()
 }

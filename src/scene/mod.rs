@@ -17,7 +17,7 @@ mod storyboard;
 mod tests;
 pub mod typeface;
 
-pub use self::captions::Caption;
+pub use self::captions::{Caption, Claim, close_up};
 pub use self::moment::{Moment, View};
 pub use self::palette::Inks;
 #[cfg(feature = "cli")]
@@ -25,6 +25,6 @@ pub use self::palette::heat;
 pub use self::panel::Graph;
 pub use self::regions::Camera;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
-pub use self::spec::{Baseline, Heading, Look, Metrics, Placement, SceneSpec, Stripe};
+pub use self::spec::{Baseline, Heading, Look, Metrics, Placement, SceneSpec, Setting, Stripe};
 pub use self::storyboard::Storyboard;
-pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Ruler, Typeface};
+pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Font, Ruler, Type, Typeface, is_right_to_left};

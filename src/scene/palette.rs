@@ -1,6 +1,7 @@
 //! Which colour each box and each piece of text has.
 
 use crate::analysis::Function;
+use crate::analysis::phases::MOST_BANDS;
 use crate::common::color::Rgb;
 use crate::common::stable_hash::stable_hash;
 use crate::options::{Colors, Theme};
@@ -14,24 +15,22 @@ pub struct Inks {
     pub muted: Rgb,
     /// The root's and threads' boxes.
     pub neutral: Rgb,
-    pub current: Rgb,
+    /// Behind a caption.
+    pub card: Rgb,
 }
 
 struct ThemeColors {
     ground: Rgb,
     text: Rgb,
-    current: Rgb,
 }
 
 const DARK: ThemeColors = ThemeColors {
     ground: Rgb::hex(0x14161d),
     text: Rgb::hex(0xf2f3f7),
-    current: Rgb::hex(0xffb347),
 };
 const LIGHT: ThemeColors = ThemeColors {
     ground: Rgb::hex(0xfcfbf8),
     text: Rgb::hex(0x1c1e26),
-    current: Rgb::hex(0xe8590c),
 };
 /// Tints the greys between ground and text.
 const SLATE: Rgb = Rgb::hex(0x7d8db8);
@@ -55,7 +54,7 @@ impl Inks {
             text: own.text,
             muted: ground.mix(cool, 0.82),
             neutral: ground.mix(cool, 0.26),
-            current: own.current,
+            card: ground.mix(cool, 0.13),
         }
     }
 }
@@ -107,7 +106,7 @@ fn hues(colors: Colors, function: &Function) -> Hues {
     };
     let has_package = || name.contains('/') || starts(&["java.", "jdk.", "sun.", "com.", "org."]);
     match colors {
-        Colors::Fire | Colors::Hot => HOT,
+        Colors::Fire | Colors::Hot | Colors::Phases => HOT,
         Colors::Mem => MEM,
         Colors::Io => IO,
         Colors::Red => RED,
@@ -145,11 +144,65 @@ pub fn of_function(colors: Colors, function: &Function) -> Rgb {
     Rgb::along(&hues.map(Rgb::hex), shade as f32 / (shades - 1) as f32)
 }
 
+/// By rank: a flame's red, amber and white, and then the colours at its root and its edge. Those
+/// that look alike under red-green colour blindness differ in lightness.
+const BANDS: [u32; MOST_BANDS] = [
+    0xff6242, 0xffb830, 0xffecb8, 0xa08cff, 0x7fd4ff, 0xd8437e, 0x2fb39b,
+];
+/// Takes the place of the white on a light ground.
+const SAND: u32 = 0xead9a6;
+
+/// The colour of the band of this rank, or of the work outside all bands.
+pub fn of_band(rank: Option<usize>, inks: &Inks) -> Rgb {
+    const WHITE_RANK: usize = 2;
+    match rank {
+        Some(WHITE_RANK) if inks.ground.is_light() => Rgb::hex(SAND),
+        Some(rank) => Rgb::hex(BANDS[rank]),
+        None => inks.neutral.mix(inks.muted, 0.2),
+    }
+}
+
+/// A band's colour, as text on the ground.
+pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
+    let towards_text = match (inks.ground.is_light(), color.is_light()) {
+        (true, true) => 0.45,
+        (true, false) => 0.1,
+        (false, true) => 0.0,
+        (false, false) => 0.25,
+    };
+    color.mix(inks.text, towards_text)
+}
+
+/// A box in a band. Own code has the full colour, in a few shades, and other code a dimmed one.
+pub fn in_band(band: Rgb, function: &Function, is_bright: bool, inks: &Inks) -> Rgb {
+    const LIGHTER: [f32; 3] = [0.0, 0.1, 0.2];
+    if !is_bright {
+        return dimmed(band, inks);
+    }
+    let shade = stable_hash(function.label.as_bytes()) as usize % LIGHTER.len();
+    band.mix(Rgb::hex(0xfff6e6), LIGHTER[shade])
+}
+
+fn dimmed(color: Rgb, inks: &Inks) -> Rgb {
+    /// Grey would turn amber to mud.
+    const EMBER: Rgb = Rgb::hex(0x4a1420);
+    if inks.ground.is_light() {
+        return color.mix(inks.ground, 0.62);
+    }
+    color.mix(inks.ground.mix(EMBER, 0.5), 0.6)
+}
+
+/// The one box for a run of slivers.
+pub fn of_slivers(color: Rgb, inks: &Inks) -> Rgb {
+    dimmed(color, inks).mix(inks.ground, 0.3)
+}
+
 /// Whether a fire in these colours is shaded by height, rather than by function.
 pub fn burns(colors: Colors) -> bool {
     !matches!(
         colors,
         Colors::Hot
+            | Colors::Phases
             | Colors::Java
             | Colors::Js
             | Colors::Python

@@ -1,4 +1,4 @@
-//! Divides the canvas between the graph, the headings and the timeline.
+//! Where the graph stands on the canvas.
 
 use super::{Placement, Rect, SceneSpec};
 
@@ -36,13 +36,6 @@ const EMOJI_SIDE: u32 = 200;
 /// Spare height goes mostly to the chimney breast; there is less to see on the floor.
 const SPARE_ABOVE: f32 = 0.62;
 
-/// The least room for each strip, in lines of text; and for any, in ems across.
-const LINES_FOR_HEADING: i32 = 7;
-const LINES_FOR_NOTES: i32 = 9;
-const LINES_FOR_TIMELINE: i32 = 13;
-const LINES_FOR_TALL_TIMELINE: i32 = 30;
-const EMS_FOR_TEXT: f32 = 12.0;
-
 /// Puts the fireplace drawing on a canvas: scales it, and then moves it.
 #[derive(Clone, Copy)]
 pub struct Camera {
@@ -69,105 +62,42 @@ impl Camera {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct TimelineRegion {
-    pub load: Rect,
-    pub clock: Rect,
+/// Where the graph goes. `free` is what the text and the timeline leave.
+pub fn graph_area(spec: &SceneSpec, free: Rect) -> Rect {
+    let (width, height) = spec.size;
+    let mut area = match spec.placement {
+        Placement::Area(area) => area,
+        Placement::Firebox => firebox(spec),
+        Placement::Bonfire => bonfire(free, width as i32, height as i32),
+        Placement::Fill => free,
+    };
+    area.width = area.width.max(1);
+    area.height = area.height.max(1);
+    area
 }
 
-/// A strip that there is no room for, or no need of, is `None`.
-#[derive(Clone, Debug)]
-pub struct Regions {
-    pub graph: Rect,
-    pub heading: Option<Rect>,
-    /// Captions and legends.
-    pub notes: Option<Rect>,
-    pub timeline: Option<TimelineRegion>,
-}
-
-impl Rect {
-    fn take_top(&mut self, height: i32) -> Self {
-        let strip = Self { height, ..*self };
-        self.y += height;
-        self.height -= height;
-        strip
+/// The n-th of `count` panels in the graph's area. Flame charts share a time axis, so they lie one
+/// above the other; other graphs stand side by side.
+pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> Rect {
+    let (index, count) = (index as i32, count as i32);
+    if count == 1 {
+        return area;
     }
-
-    fn take_bottom(&mut self, height: i32) -> Self {
-        self.height -= height;
-        Self {
-            y: self.bottom(),
+    if spec.flamechart {
+        let pitch = area.height / count / spec.metrics.grid * spec.metrics.grid;
+        let height = (pitch - spec.metrics.space).max(1);
+        return Rect {
+            y: area.bottom() - index * pitch - height,
             height,
-            ..*self
-        }
-    }
-}
-
-impl Regions {
-    pub fn new(spec: &SceneSpec, has_time: bool) -> Self {
-        let metrics = &spec.metrics;
-        let (width, height) = spec.size;
-        let (width, height) = (width as i32, height as i32);
-        let is_wide_enough = width >= (spec.font_size * EMS_FOR_TEXT).round() as i32;
-        let has_room = |lines: i32| is_wide_enough && height >= lines * metrics.line;
-        let mut free = Rect {
-            x: metrics.side_margin,
-            y: metrics.end_margin,
-            width: width - 2 * metrics.side_margin,
-            height: height - 2 * metrics.end_margin,
+            ..area
         };
-
-        let has_words = !spec.heading.title.is_empty() || !spec.heading.subtitle.is_empty();
-        let has_heading = has_words && has_room(LINES_FOR_HEADING);
-        let heading = has_heading.then(|| free.take_top(metrics.heading));
-        let has_legend = spec.search.is_some() || spec.baseline.is_some();
-        let has_notes = (has_legend || !spec.captions.is_empty()) && has_room(LINES_FOR_NOTES);
-        let notes = has_notes.then(|| free.take_top(metrics.notes));
-        if has_heading || has_notes {
-            free.take_top(metrics.above_graph);
-        }
-
-        let mut timeline = None;
-        if has_time && spec.has_timeline && has_room(LINES_FOR_TIMELINE) {
-            let is_tall = has_room(LINES_FOR_TALL_TIMELINE);
-            let clock = free.take_bottom(metrics.clock);
-            let load = free.take_bottom(if is_tall {
-                metrics.load
-            } else {
-                metrics.short_load
-            });
-            free.take_bottom(metrics.below_graph);
-            timeline = Some(TimelineRegion { load, clock });
-        }
-
-        let mut graph = match spec.placement {
-            Placement::Area(area) => {
-                // The user's own area wins over the timeline.
-                timeline.take_if(|timeline| area.bottom() > timeline.load.y);
-                area
-            }
-            Placement::Firebox => firebox(spec),
-            Placement::Bonfire => bonfire(free, width, height),
-            Placement::Fill => free,
-        };
-        graph.width = graph.width.max(1);
-        graph.height = graph.height.max(1);
-        Self {
-            graph,
-            heading,
-            notes,
-            timeline,
-        }
     }
-
-    /// The n-th of `count` areas side by side, which share the graph's.
-    pub fn panel(&self, index: usize, count: usize, gutter: i32) -> Rect {
-        let pitch = (self.graph.width + gutter) / count as i32;
-        Rect {
-            x: self.graph.x + index as i32 * pitch,
-            width: (pitch - gutter).max(1),
-            ..self.graph
-        }
+    let gutter = spec.metrics.side_margin;
+    let pitch = (area.width + gutter) / count;
+    Rect {
+        x: area.x + index * pitch,
+        width: (pitch - gutter).max(1),
+        ..area
     }
 }
 

@@ -1,5 +1,8 @@
 //! What a scene is made of.
 
+use std::sync::Arc;
+
+use super::Type;
 use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +27,31 @@ impl Rect {
         self.x + self.width
     }
 
+    pub const fn inset(self, across: i32, down: i32) -> Self {
+        Self::new(
+            self.x + across,
+            self.y + down,
+            self.width - 2 * across,
+            self.height - 2 * down,
+        )
+    }
+
+    pub fn take_top(&mut self, height: i32) -> Self {
+        let strip = Self { height, ..*self };
+        self.y += height;
+        self.height -= height;
+        strip
+    }
+
+    pub fn take_bottom(&mut self, height: i32) -> Self {
+        self.height -= height;
+        Self {
+            y: self.bottom(),
+            height,
+            ..*self
+        }
+    }
+
     pub const fn bottom(self) -> i32 {
         self.y + self.height
     }
@@ -31,7 +59,7 @@ impl Rect {
 
 pub type Point = [f32; 2];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     /// A box on whole pixels.
     Block(Rect),
@@ -39,6 +67,8 @@ pub enum Form {
     Brick([Point; 8]),
     /// A tongue of flame: the control points from the left foot over the tip to the right foot.
     Tongue([Point; 9]),
+    /// Straight lines through these corners.
+    Polygon(Arc<[Point]>),
 }
 
 /// What a shape is, in drawing order. With an id, it names the same shape in every scene.
@@ -48,14 +78,19 @@ pub enum Role {
     Flame,
     Joint,
     Bar,
+    Slivers,
     Lick,
     CutMark,
     Spark,
     /// From here on, shapes are in front of the grate.
     Plate,
+    Callout,
+    /// Lines behind the timeline's areas.
+    Guide,
     Load,
-    Marker,
     Tick,
+    Playhead,
+    Pointer,
 }
 
 impl Role {
@@ -63,13 +98,18 @@ impl Role {
         self >= Self::Plate
     }
 
+    /// Whether it comes and goes with text, which cannot glide.
+    pub fn is_with_text(self) -> bool {
+        matches!(self, Self::Plate | Self::Callout | Self::Pointer)
+    }
+
     /// Whether the order among its shapes does not matter.
     pub fn is_side_by_side(self) -> bool {
-        matches!(self, Self::Bar | Self::Load | Self::Spark)
+        matches!(self, Self::Bar | Self::Slivers | Self::Spark)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     pub role: Role,
     pub id: u32,
@@ -94,7 +134,7 @@ pub struct Text {
     pub x: i32,
     pub y: i32,
     pub height: i32,
-    pub size: f32,
+    pub style: Type,
     pub content: String,
     pub ink: Rgb,
     /// The colour that it stands on.
@@ -105,7 +145,7 @@ impl Text {
     pub fn baseline(&self) -> i32 {
         /// In ems: between the x-height and that of capitals.
         const VISUAL_HEIGHT: f32 = 0.68;
-        self.y + ((self.height as f32 + self.size * VISUAL_HEIGHT) / 2.0).round() as i32
+        self.y + ((self.height as f32 + self.style.size * VISUAL_HEIGHT) / 2.0).round() as i32
     }
 }
 
@@ -117,6 +157,47 @@ pub struct Scene {
 }
 
 impl Scene {
+    pub fn block(&mut self, role: Role, id: u32, fill: Rgb, rect: Rect) {
+        self.shapes.push(Shape::block(role, id, fill, rect));
+    }
+
+    pub fn polygon(&mut self, role: Role, id: u32, fill: Rgb, corners: &[Point]) {
+        let form = Form::Polygon(corners.into());
+        self.shapes.push(Shape {
+            role,
+            id,
+            fill,
+            form,
+        });
+    }
+
+    /// A frame just inside `rect`. It takes four ids, from four times `id`.
+    pub fn outline(&mut self, role: Role, id: u32, fill: Rgb, rect: Rect, stroke: i32) {
+        let sides = [
+            Rect {
+                height: stroke,
+                ..rect
+            },
+            Rect {
+                y: rect.bottom() - stroke,
+                height: stroke,
+                ..rect
+            },
+            Rect {
+                width: stroke,
+                ..rect
+            },
+            Rect {
+                x: rect.right() - stroke,
+                width: stroke,
+                ..rect
+            },
+        ];
+        for (side, id) in sides.into_iter().zip(4 * id..) {
+            self.block(role, id, fill, side);
+        }
+    }
+
     /// Adds what the n-th panel drew. Its ids move into a range of their own.
     pub fn add_panel(&mut self, index: usize, panel: Self) {
         /// Above every id that a call tree within its limit gives.

@@ -1,7 +1,7 @@
 //! The settings that scenes are made from.
 
 use super::captions::Caption;
-use super::{Inks, Rect, palette};
+use super::{Font, Inks, Rect, Type, palette};
 use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::recording::Clock;
@@ -38,6 +38,8 @@ pub enum Baseline {
 pub struct Heading {
     pub title: String,
     pub subtitle: String,
+    /// The user wrote some of it, and must be told if that does not fit.
+    pub is_users: bool,
 }
 
 /// A line along a row, `from` pixels away from it.
@@ -47,34 +49,40 @@ pub struct Stripe {
     pub height: i32,
 }
 
+/// How one kind of text is set.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub style: Type,
+    /// From one line to the next.
+    pub line: i32,
+}
+
 /// The lengths that a scene is laid out with.
 #[derive(Clone, Copy, Debug)]
 pub struct Metrics {
     /// The scene's units in one pixel.
     pub units_per_pixel: u32,
-    /// The finest gap that can be shown, if any can.
-    pub hairline: i32,
+    /// Every strip's height is a multiple of this.
+    pub grid: i32,
+    /// Between boxes.
+    pub gap: i32,
+    /// Of outlines and pointers. Zero where no line can be drawn.
+    pub stroke: i32,
     pub side_margin: i32,
     /// Above and below everything.
     pub end_margin: i32,
-    /// Between text and the edge of its plate.
+    /// Between text and the side of its plate.
     pub padding: i32,
-    /// How far the timeline's plate reaches above it.
-    pub plate_lip: i32,
-    pub title_size: f32,
-    /// One line of labels, in which a canvas's room is counted.
-    pub line: i32,
-    /// The heights of the strips, from the top.
-    pub heading: i32,
-    pub notes: i32,
-    pub above_graph: i32,
-    pub below_graph: i32,
-    pub load: i32,
-    pub short_load: i32,
-    pub marker: i32,
-    pub clock: i32,
-    /// The least width of a column of the timeline.
-    pub load_column: i32,
+    /// Between two strips.
+    pub space: i32,
+    pub title: Setting,
+    pub caption: Setting,
+    /// The names of phases.
+    pub name: Setting,
+    /// The subtitle, the clock, legends and axes.
+    pub note: Setting,
+    /// The least height of the timeline's areas.
+    pub chart: i32,
     /// The only height that a row can have, if there is no choice.
     pub row_height: Option<i32>,
     /// The mark on a stack that is cut off, and the room that it needs.
@@ -92,7 +100,10 @@ pub struct SceneSpec {
     pub logs_hide_root: bool,
     /// The background is not one flat colour, so text needs something to stand on.
     pub needs_plates: bool,
-    pub has_timeline: bool,
+    /// It has a timeline, a clock, and a running commentary.
+    pub explains: bool,
+    /// The one scene is the whole recording, so the timeline has no playhead.
+    pub is_poster: bool,
     pub inks: Inks,
     pub colors: Colors,
     /// How many colours a fire has from base to tip.
@@ -100,12 +111,13 @@ pub struct SceneSpec {
     pub labels: bool,
     pub font_size: f32,
     pub min_width: f32,
+    /// Narrower boxes are drawn together as one quiet box, and not left out.
+    pub merges_slivers: bool,
     /// An edge moves only when it is more than this many pixels off.
     pub damping: f32,
     pub raw: bool,
     pub inverted: bool,
     pub flamechart: bool,
-    pub cumulative: bool,
     pub baseline: Option<Baseline>,
     pub search: Option<String>,
     pub heading: Heading,
@@ -117,6 +129,13 @@ pub struct SceneSpec {
 }
 
 impl SceneSpec {
+    pub(super) fn label_type(&self) -> Type {
+        Type {
+            font: Font::Code,
+            size: self.font_size,
+        }
+    }
+
     pub fn pixel_size(&self) -> (u32, u32) {
         let (width, height) = self.size;
         let units = self.metrics.units_per_pixel;

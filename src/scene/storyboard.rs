@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use super::chrome::Chrome;
-use super::panel::{Graph, Panel};
-use super::regions::Regions;
-use super::{Moment, Scene, SceneSpec, Typeface};
+use super::captions::Schedule;
+use super::chrome::{Chrome, Pen};
+use super::panel::{Graph, Panel, Source};
+use super::{Caption, Moment, Scene, SceneSpec, Typeface, regions};
 use crate::analysis::windows::Window;
-use crate::recording::Clock;
 
 pub struct Storyboard<'a> {
     spec: Arc<SceneSpec>,
     typeface: &'a Typeface,
-    regions: Regions,
+    chrome: Chrome<'a>,
+    schedule: Schedule,
     moments: Vec<Moment>,
     /// Never empty. The timeline and the captions follow the first.
     panels: Vec<Panel<'a>>,
 }
 
 impl<'a> Storyboard<'a> {
-    /// Each of `graphs` gets a panel, side by side.
+    /// Each of `graphs` gets a panel.
     pub fn new(
         spec: SceneSpec,
         typeface: &'a Typeface,
@@ -27,18 +27,36 @@ impl<'a> Storyboard<'a> {
         moments: Vec<Moment>,
     ) -> Self {
         let spec = Arc::new(spec);
-        let has_time = graphs[0].windows.len() > 1 && spec.clock != Clock::Profiles(1);
-        let regions = Regions::new(&spec, has_time);
-        let count = graphs.len();
-        let panel = |(index, graph): (usize, Graph<'a>)| {
-            let area = regions.panel(index, count, spec.metrics.side_margin);
-            Panel::new(&spec, typeface, graph, area, &moments)
+        let pen = Pen {
+            spec: Arc::clone(&spec),
+            typeface,
         };
-        let panels = graphs.into_iter().enumerate().map(panel).collect();
+        let width = pen.canvas().width;
+        let source = |graph: Graph<'a>| Source::new(&spec, graph, width);
+        let sources: Vec<Source<'a>> = graphs.into_iter().map(source).collect();
+        let first = &sources[0];
+        let schedule = Schedule::new(&spec.captions, first.profile, &first.windows);
+        let count = sources.len();
+        let tallest = if count == 1 {
+            first.tallest(width)
+        } else {
+            i32::MAX
+        };
+        let chrome = Chrome::new(pen, first.profile, tallest);
+        let captioned: Vec<Option<&Caption>> = moments
+            .iter()
+            .map(|moment| schedule.showing(&spec.captions, moment.position))
+            .collect();
+        let panel = |(index, source): (usize, Source<'a>)| {
+            let area = regions::panel_area(&spec, chrome.graph, index, count);
+            Panel::new(source, typeface, area, &moments, &captioned)
+        };
+        let panels = sources.into_iter().enumerate().map(panel).collect();
         Self {
             spec,
             typeface,
-            regions,
+            chrome,
+            schedule,
             moments,
             panels,
         }
@@ -53,7 +71,7 @@ impl<'a> Storyboard<'a> {
     }
 
     pub fn windows(&self) -> &[Window] {
-        self.panels[0].windows()
+        &self.panels[0].source.windows
     }
 
     /// One for each scene.
@@ -63,24 +81,44 @@ impl<'a> Storyboard<'a> {
 
     pub fn scene(&self, index: usize) -> Scene {
         let moment = self.moments[index];
-        let chrome = Chrome {
-            spec: &self.spec,
-            regions: &self.regions,
-            typeface: self.typeface,
-            windows: self.windows(),
-        };
+        let caption = self.schedule.showing(&self.spec.captions, moment.position);
         let mut scene = Scene::default();
         for (place, panel) in self.panels.iter().enumerate() {
-            scene.add_panel(place, panel.draw(index, moment, &chrome));
+            scene.add_panel(place, panel.draw(index, moment, caption));
         }
-        chrome.heading(&mut scene);
-        chrome.notes(&mut scene, moment.position);
-        chrome.timeline(&mut scene, self.panels[0].windows_shown(moment.position));
+        let first = &self.panels[0];
+        let targets = caption
+            .and_then(Caption::function)
+            .map(|function| first.boxes_of(index, function));
+        let is_idle = self.panels.iter().all(|panel| panel.is_empty(index));
+        self.chrome
+            .draw(&mut scene, &first.source, moment, caption, is_idle);
+        self.chrome.point(&mut scene, &targets.unwrap_or_default());
         scene
     }
 
-    /// The part of a graph's width that is cut off at the top, on average.
-    pub fn usual_cut(&self) -> f64 {
-        self.panels.iter().map(Panel::usual_cut).fold(0.0, f64::max)
+    /// What the user should know about how it came out.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.chrome.warnings.clone();
+        warnings.extend(self.panels.iter().find_map(Panel::warning));
+        warnings.extend(self.missing_characters());
+        warnings
+    }
+
+    fn missing_characters(&self) -> Option<String> {
+        /// More would flood the terminal.
+        const MOST_LISTED: usize = 20;
+        let heading = &self.spec.heading;
+        let mut words = format!("{} {}", heading.title, heading.subtitle);
+        words.extend(self.spec.captions.iter().map(Caption::whole_text));
+        words.extend(self.panels.iter().flat_map(Panel::labelled_names));
+        let missing = self.typeface.missing(&words);
+        let listed: String = missing.into_iter().take(MOST_LISTED).collect();
+        (!listed.is_empty()).then(|| {
+            format!(
+                "no font has the characters '{listed}', which are drawn as □; \
+                 give one that does with --font"
+            )
+        })
     }
 }

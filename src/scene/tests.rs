@@ -1,9 +1,10 @@
 //! Properties of scenes, on random recordings and without pixels.
 
 use std::ops::Range;
+use std::path::Path;
 use std::time::Duration;
 
-use super::{Form, Graph, Moment, Rect, Role, Scene, Storyboard, View, layout};
+use super::{Form, Graph, Moment, Rect, Role, Scene, Shape, Storyboard, Text, View, layout};
 use crate::analysis::{NodeId, widths_at};
 use crate::common::units;
 use crate::options::{Options, Scale, Style};
@@ -11,6 +12,10 @@ use crate::plan::{Format, Reduction, Rules};
 use crate::raster::Animation;
 use crate::recording::Recording;
 use crate::reel::Reel;
+
+/// In pixels, at the default size.
+const GRAPH_WIDTH: f64 = 920.0;
+const GAP: i32 = 2;
 
 /// Bursts of different work, with pauses, recursion and pass-through frames.
 fn random_recording(random: &mut fastrand::Rng) -> Recording {
@@ -76,8 +81,8 @@ fn bars(scene: &Scene) -> Vec<Drawn> {
     let drawn = scene
         .shapes
         .iter()
-        .filter_map(|shape| match (shape.role, shape.form) {
-            (Role::Bar, Form::Block(rect)) => Some(Drawn {
+        .filter_map(|shape| match (shape.role, &shape.form) {
+            (Role::Bar, &Form::Block(rect)) => Some(Drawn {
                 node: shape.id,
                 rect,
             }),
@@ -90,12 +95,27 @@ fn bars(scene: &Scene) -> Vec<Drawn> {
 fn windows_conserve_samples_and_weight() {
     for_random_clips(|reel, animation| {
         let windows = animation.storyboard.windows();
-        let samples: f64 = windows.iter().map(|window| window.samples).sum();
-        assert_eq!(samples, reel.graph(Vec::new()).selection.count());
+        let regular: Vec<_> = windows
+            .iter()
+            .filter(|window| window.stop.is_none())
+            .collect();
+        let all = reel.graph(Vec::new()).selection.count();
+        assert_eq!(
+            (
+                regular[0].counts.start,
+                regular[regular.len() - 1].counts.end
+            ),
+            (0.0, all)
+        );
+        assert!(
+            regular
+                .windows(2)
+                .all(|pair| pair[1].counts.start <= pair[0].counts.end)
+        );
         for window in windows {
             let shares: f32 = window.shares.iter().map(|&(_, share)| share).sum();
             assert!(
-                (shares - f32::from(window.samples > 0.0)).abs() < 1e-4,
+                (shares - f32::from(!window.counts.is_empty())).abs() < 1e-4,
                 "{shares}"
             );
         }
@@ -123,15 +143,16 @@ fn children_stay_inside_their_parents_at_every_position() {
                 }
             }
             let bars = bars(&animation.scene(index));
-            for (at, &Drawn { node, rect }) in bars.iter().enumerate().skip(1) {
-                let parent = bars
-                    .iter()
-                    .find(|other| other.node == parent_of(node))
-                    .unwrap()
-                    .rect;
-                // A box of one pixel has no gap after it.
-                let right = parent.right() + i32::from(rect.width == 1);
-                assert!(rect.x >= parent.x && rect.right() <= right && rect.bottom() <= parent.y);
+            for (at, &Drawn { node, rect }) in bars.iter().enumerate() {
+                // The root has no box.
+                if parent_of(node) != 0 {
+                    let is_parent = |other: &&Drawn| other.node == parent_of(node);
+                    let parent = bars.iter().find(is_parent).unwrap().rect;
+                    // A box of one pixel has no gap after it.
+                    let right = parent.right() + GAP * i32::from(rect.width == 1);
+                    assert!(rect.x >= parent.x && rect.right() <= right);
+                    assert!(rect.bottom() <= parent.y);
+                }
                 let is_clear =
                     |other: &Drawn| other.rect.y != rect.y || other.rect.right() <= rect.x;
                 assert!(bars[..at].iter().all(is_clear), "siblings overlap");
@@ -188,10 +209,10 @@ fn by_default_a_box_is_as_wide_as_its_samples_in_the_stated_span() {
             for Drawn { node, rect } in bars(&scene) {
                 let shares = spans.map(|span| true_share(&graph, node, span, span.end == end));
                 assert!(shares[0] + shares[1] > 0.0, "a box without samples");
-                if earlier == later {
-                    let exact = shares[0] * 924.0;
+                if earlier == later && moment.view == View::WHOLE {
+                    let exact = shares[0] * GRAPH_WIDTH;
                     assert!(
-                        (f64::from(rect.width + 1) - exact).abs() <= 5.0,
+                        (f64::from(rect.width + GAP) - exact).abs() <= 5.0,
                         "{rect:?} for {exact}"
                     );
                     boxes += 1;
@@ -203,42 +224,68 @@ fn by_default_a_box_is_as_wide_as_its_samples_in_the_stated_span() {
 }
 
 #[test]
-fn labels_stay_inside_their_boxes_and_mostly_still() {
-    let (mut moved, mut kept) = (0, 0);
+fn labels_stay_inside_their_boxes_and_start_at_the_left() {
+    let mut labels = 0;
     for_random_clips(|_, animation| {
         let typeface = animation.storyboard.typeface();
-        let mut before: Vec<(Drawn, i32)> = Vec::new();
         for scene in (0..animation.scene_count()).map(|index| animation.scene(index)) {
             let bars = bars(&scene);
-            let mut now = Vec::new();
-            for text in scene
-                .texts
-                .iter()
-                .filter(|text| bars.iter().any(|bar| bar.rect.y == text.y))
-            {
-                let right = text.x + typeface.width(&text.content, text.size);
-                let holds = |bar: &&Drawn| {
-                    bar.rect.y == text.y && bar.rect.x <= text.x && right <= bar.rect.right()
-                };
-                now.push((*bars.iter().find(holds).unwrap(), text.x));
-            }
-            for (old, old_x) in &before {
-                let Some((new, new_x)) = now.iter().find(|(new, _)| new.node == old.node) else {
-                    continue;
-                };
-                let has_shifted = (1..8).contains(&old.rect.x.abs_diff(new.rect.x));
-                if has_shifted && old.rect.width.abs_diff(new.rect.width) < 8 {
-                    kept += u32::from(old_x == new_x);
-                    moved += u32::from(old_x != new_x);
+            let is_in_a_row = |text: &&Text| bars.iter().any(|bar| bar.rect.y == text.y);
+            for text in scene.texts.iter().filter(is_in_a_row) {
+                let Drawn { rect, .. } = bars.iter().find(|bar| holds(bar, text)).unwrap();
+                assert!(text.x + typeface.width(&text.content, text.style) <= rect.right());
+                if text.content.starts_with("fun") {
+                    assert!(text.x - rect.x < 10, "{text:?} in {rect:?}");
+                    labels += 1;
                 }
             }
-            before = now;
         }
     });
-    assert!(
-        kept > 2 * moved && kept > 100,
-        "{kept} stayed, {moved} moved"
-    );
+    assert!(labels > 1000);
+}
+
+fn holds(bar: &Drawn, text: &Text) -> bool {
+    bar.rect.y == text.y && (bar.rect.x..bar.rect.right()).contains(&text.x)
+}
+
+/// The part of the boxes' area, slivers included, that is in a box with a label.
+fn labelled_part(scene: &Scene) -> Option<f64> {
+    let area = |rect: Rect| f64::from(rect.width * rect.height);
+    let box_area = |shape: &Shape| match (shape.role, &shape.form) {
+        (Role::Bar | Role::Slivers, &Form::Block(rect)) => area(rect),
+        _ => 0.0,
+    };
+    let all: f64 = scene.shapes.iter().map(box_area).sum();
+    let mut bars = bars(scene);
+    bars.retain(|bar| scene.texts.iter().any(|text| holds(bar, text)));
+    (all > 0.0).then(|| bars.iter().map(|bar| area(bar.rect)).sum::<f64>() / all)
+}
+
+#[test]
+#[ignore = "needs the recordings beside the corpus"]
+fn most_of_a_real_graph_is_labelled() {
+    let corpus = std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS");
+    for name in [
+        "regressions/feed-before.cpuprofile.gz",
+        "regressions/feed-after.cpuprofile.gz",
+        "regressions/orders-before.perf.txt.gz",
+        "regressions/orders-after.perf.txt.gz",
+        "regressions/orders-dwarf.perf.txt.gz",
+        "regressions/orders-nofp.perf.txt.gz",
+        "recordings/h2.jfr",
+        "recordings/tsc.cpuprofile.gz",
+        "recordings/shell.perf.txt.gz",
+    ] {
+        let recording = Recording::read(&[Path::new(&corpus).join("..").join(name)]).unwrap();
+        let reel = Reel::new(&recording, &blog()).unwrap();
+        let animation = reel.animate(&reel.unlimited_plan().unwrap()).unwrap();
+        let part = |index| labelled_part(&animation.scene(index));
+        let mut parts: Vec<f64> = (0..animation.scene_count()).filter_map(part).collect();
+        parts.sort_by(f64::total_cmp);
+        let median = parts[parts.len() / 2];
+        println!("{name}: {median:.2}");
+        assert!(median >= 0.7, "{name}");
+    }
 }
 
 fn two_stacks() -> Recording {
@@ -261,12 +308,17 @@ fn tidying_folds_recursion_and_pass_through_frames_and_raw_does_not() {
             .animate(&reel.unlimited_plan().unwrap())
             .unwrap()
             .scene(0);
-        let texts = scene.texts.iter().take(bars(&scene).len());
-        texts.map(|text| text.content.clone()).collect()
+        let bars = bars(&scene);
+        let is_label = |text: &&Text| bars.iter().any(|bar| holds(bar, text));
+        let texts = scene.texts.iter().filter(is_label);
+        let words = texts.map(|text| text.content.clone());
+        words.filter(|words| !words.ends_with('%')).collect()
     };
-    assert_eq!(labels(false), ["all", "Server::run +2", "parse", "walk"]);
+    assert_eq!(
+        labels(false),
+        ["Server::run", "(2 frames folded in)", "parse", "walk"]
+    );
     let unfolded = [
-        "all",
         "start",
         "boot",
         "app::Server<T>::run(int)",
@@ -313,7 +365,7 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
         scene
             .texts
             .iter()
-            .filter(|text| text.content == label)
+            .filter(|text| text.content == label && bars.iter().any(|bar| holds(bar, text)))
             .count()
     };
     assert_eq!((count("walk"), count("parse")), (2, 0));

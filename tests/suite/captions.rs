@@ -4,7 +4,7 @@ use crate::support::Place;
 const QUICK: &str = "--style blog --size 64x64 --tween 0 --json";
 
 #[test]
-fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap() {
+fn the_service_clip_captions_dedupe_scan_and_shows_its_idle_gap() {
     let place = Place::new();
     let report = place.run("s --style blog --json").json();
     let caption = report["captions"]
@@ -13,11 +13,10 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
         .iter()
         .find(|caption| caption["function"] == "dedupeScan")
         .unwrap();
+    let text = caption["text"].as_str().unwrap();
     assert!(
-        caption["text"]
-            .as_str()
-            .unwrap()
-            .starts_with("dedupeScan 0% → ")
+        text.starts_with("From 8.") && text.contains("dedupeScan"),
+        "{text}"
     );
     assert!(
         (7.0..9.0).contains(&caption["start_s"].as_f64().unwrap())
@@ -25,24 +24,24 @@ fn the_service_clip_captions_and_highlights_dedupe_scan_and_shows_its_idle_gap()
     );
     assert!(report["alt_text"].as_str().unwrap().contains("dedupeScan"));
 
-    let frames = place.ticks("s.gif");
-    let in_graph = |second: f64, test: fn(&[u8; 4]) -> bool| {
-        frames[(second / 15.3 * 180.0) as usize]
+    let boxes_at = |second: &str| {
+        place
+            .run(&format!(
+                "s --style blog --colors hot --at {second} -o a.png"
+            ))
+            .ok();
+        let is_warm = |pixel: &&image::Rgba<u8>| pixel[0] > 200 && pixel[2] < 130;
+        let picture = place.picture("a.png");
+        picture
             .rows()
-            .take(460)
-            .skip(80)
+            .take(370)
+            .skip(130)
             .flatten()
-            .filter(|pixel| test(&pixel.0))
+            .filter(is_warm)
             .count()
     };
-    let is_warm = |pixel: &[u8; 4]| pixel[0] > 230 && pixel[2] < 130;
-    let is_highlight = |pixel: &[u8; 4]| pixel[0] < 100 && pixel[2] > 250;
-    assert!(
-        in_graph(4.0, is_warm) > 50_000
-            && in_graph(5.9, is_warm) == 0
-            && in_graph(7.5, is_warm) > 50_000
-    );
-    assert!(in_graph(11.0, is_highlight) > 5_000 && in_graph(14.5, is_highlight) == 0);
+    assert!(boxes_at("4") > 30_000 && boxes_at("7.5") > 30_000);
+    assert_eq!(boxes_at("5.9"), 0);
 }
 
 /// Ten seconds of six jobs at random. `extra` is a further job's share at each second.

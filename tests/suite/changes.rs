@@ -31,7 +31,7 @@ fn recording(
         samples.push((second, if random.f64() < share { stack } else { steady }));
         second += 1.0 / rate(second);
     }
-    perf_text(samples.into_iter())
+    perf_text(samples)
 }
 
 fn during(range: std::ops::Range<f64>, share: f64, second: f64) -> f64 {

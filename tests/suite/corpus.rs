@@ -56,19 +56,21 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
         } else {
             let info = outcome.json();
             // The manifest counts one kind of JFR sample, and all of perf's events.
-            let of_all_events: f64 = info["events"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|event| event["samples"].as_f64().unwrap())
-                .sum();
+            let sum = |counts: fn(&str) -> bool| -> f64 {
+                let events = info["events"].as_array().unwrap().iter();
+                events
+                    .filter(|event| counts(event["name"].as_str().unwrap()))
+                    .map(|event| event["samples"].as_f64().unwrap())
+                    .sum()
+            };
             // An old async-profiler wrote CPU and wall-clock samples as that one kind, which is two events here.
-            let is_of_two_samplers =
-                notes.contains("{'jdk.ExecutionSample'") && of_all_events == samples;
-            let counted = if format == "jfr" && !is_of_two_samplers {
-                info["samples"].as_f64().unwrap()
-            } else {
-                of_all_events
+            let of_two_samplers = sum(|name| ["cpu", "wall"].contains(&name));
+            let counted = match format.as_str() {
+                "jfr" if notes.contains("{'jdk.ExecutionSample'") && of_two_samplers == samples => {
+                    of_two_samplers
+                }
+                "jfr" => info["samples"].as_f64().unwrap(),
+                _ => sum(|_| true),
             };
             assert!(
                 (counted - samples).abs() < 1e-3 && info["format"] == format,

@@ -140,7 +140,8 @@ fn every_label_works_in_every_filter() {
     place.write("p", perf_text(&stacks));
     place.run(&format!("p {DRAWING} --title= --subtitle=")).ok();
     let mut labels = drawn_texts(&place);
-    labels.retain(|text| text.starts_with(|c: char| !c.is_ascii_digit()) && text != "all");
+    let is_prose = |text: &str| text.starts_with("width:") || text.ends_with("folded in)");
+    labels.retain(|text| text.starts_with(|c: char| !c.is_ascii_digit()) && !is_prose(text));
     assert!(
         labels.iter().any(|label| label.ends_with('…')),
         "{labels:?}"

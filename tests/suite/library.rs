@@ -49,7 +49,10 @@ fn the_example_renders_a_gif_from_samples_in_memory() {
         )
     );
     assert!(report.bytes <= 200_000 && report.samples == 10_000.0);
-    assert_eq!(report.captions[0].text, "compress 0% → 40%");
+    assert_eq!(
+        report.captions[0].text,
+        "From 5.0 s, compress takes 40% of the work, up from 0%."
+    );
 }
 
 #[test]

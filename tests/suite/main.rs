@@ -20,6 +20,7 @@ mod perf_script;
 mod readers;
 mod real_files;
 mod samples;
+mod story;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -137,12 +137,12 @@ fn v8_idle_samples_are_counted_and_drawn_as_idle() {
         stacks("(idle) 40\nmain kiln.js:3 30\nmain kiln.js:3;fire kiln.js:4 30")
     );
     place
-        .run("p --style blog --size 300x200 --no-captions --windows 5 --tween 0 -o f/")
+        .run("p --style blog --colors hot --size 300x200 --no-captions --windows 5 --tween 0 -o f/")
         .ok();
     let has_boxes = |frame: &image::RgbaImage| {
         frame
             .rows()
-            .take(150)
+            .take(120)
             .flatten()
             .any(|pixel| pixel[0] > 230 && pixel[2] < 130)
     };
@@ -296,12 +296,15 @@ fn a_series_counts_from_its_first_file_even_if_that_is_empty() {
     [("1", ""), ("2", "a;b 2\n"), ("3", "a;c 1\n")]
         .iter()
         .for_each(|(name, content)| place.write(&format!("series/{name}"), content));
-    place.run("series --style blog -o a.svg").ok();
+    place.run("series --style blog --tween 1 -o a.svg").ok();
     let svg = String::from_utf8(place.read("a.svg")).unwrap();
     assert!(
-        [">profile 1 of 3<", ">profile 3 of 3<", ">0 samples<"]
-            .iter()
-            .all(|text| svg.contains(text))
+        [
+            ">profile 1 of 3 · 0 samples<",
+            ">profile 3 of 3 · 1 sample<"
+        ]
+        .iter()
+        .all(|text| svg.contains(text))
     );
     place.run("series --window 1s").fails(1, "no timestamps");
 }

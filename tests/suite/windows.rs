@@ -92,7 +92,7 @@ fn several_files_form_one_recording() {
 
 /// How many pixels wide each frame's boxes are, row by row from the base.
 fn row_widths(place: &Place, options: &str) -> Vec<Vec<usize>> {
-    let plain = "--style blog --background black --size 400x100 --area 0,0,400,100 --no-labels --no-captions --title= --subtitle= --tween 0";
+    let plain = "--style blog --raw --background black --size 400x100 --area 0,0,400,100 --no-labels --no-captions --title= --subtitle= --tween 0";
     let _ = std::fs::remove_dir_all(place.path("f"));
     place.run(&format!("p {plain} {options} -o f/")).ok();
     let width = |frame: &image::RgbaImage, y: u32| {
@@ -111,17 +111,19 @@ fn row_widths(place: &Place, options: &str) -> Vec<Vec<usize>> {
 fn widths_are_proportional_to_samples_and_idle_windows_are_empty() {
     let place = Place::new();
     // 100 samples in the first second, none in the next, and 50 in the last, of which a fifth are in `a`.
-    let busy = (0..100).map(|index| (f64::from(index) / 100.0, if index < 50 { "a" } else { "" }));
+    let busy = (0..100).map(|index| {
+        (
+            f64::from(index) / 100.0,
+            if index < 50 { "main;a" } else { "main" },
+        )
+    });
     let light = (1..=50).map(|index| {
         (
             2.0 + f64::from(index) / 50.0,
-            if index <= 10 { "a" } else { "" },
+            if index <= 10 { "main;a" } else { "main" },
         )
     });
-    place.write(
-        "p",
-        perf_text(busy.chain(light)).replace("\t          401130 +0x21 (/opt/demo/bin/kiln)\n", ""),
-    );
+    place.write("p", perf_text(busy.chain(light)));
     assert_eq!(
         row_widths(&place, "--windows 3 --smooth 0"),
         [[399, 199], [0, 0], [399, 79]]

@@ -5,7 +5,8 @@ use super::episodes::{self, Direction, Episode};
 use super::points::Course;
 use super::shares::FALL_INTEREST;
 use super::signal::{Model, Signal};
-use super::{Found, NOTABLE_LOAD, Thresholds};
+use super::{Code, Found, NOTABLE_LOAD, Thresholds};
+use crate::analysis::FunctionId;
 
 /// A rise and a fall, if there are any. `is_told` knows the episodes that a function explains.
 pub fn find(
@@ -56,4 +57,22 @@ pub fn find(
         }
     }
     found
+}
+
+/// The library function whose own share of the work grows most, if notably and the load rises.
+pub fn riser(code: Code<'_>, course: Course<'_>, episode: &Placed) -> Option<FunctionId> {
+    const NOTABLE_GAIN: f64 = 0.1;
+    let mut gains = vec![0.0; code.functions.len()];
+    for (range, sign) in [(&episode.before, -1.0), (&episode.after, 1.0)] {
+        let work = course.work(range);
+        for point in course.points(range) {
+            let mut functions = code.leaf_first(point.stack);
+            if let Some(id) = functions.find(|&id| code.function(id).is_telling()) {
+                gains[id as usize] += sign * point.weight / work;
+            }
+        }
+    }
+    let is_rise = course.load(&episode.after) > course.load(&episode.before);
+    let (id, most) = (0..).zip(gains).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    (is_rise && most >= NOTABLE_GAIN && !code.function(id).is_own).then_some(id)
 }

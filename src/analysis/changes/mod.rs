@@ -15,6 +15,8 @@ use std::ops::Range;
 use self::bins::{Bins, Placed};
 pub use self::chains::Code;
 use self::points::Course;
+pub use self::signal::varies;
+pub use self::suspects::{Merit, merit};
 use super::functions::ALL;
 use super::{FunctionId, Origin};
 use crate::recording::{Clock, Selection};
@@ -45,6 +47,8 @@ pub struct Change {
     pub is_of_load: bool,
     /// The library function in which the culprit then spends most of its time.
     pub detail: Option<FunctionId>,
+    /// For a rise in load: the library function in which it shows. That is not its cause.
+    pub riser: Option<FunctionId>,
     pub before: Level,
     pub after: Level,
     /// Seconds from the first sample: from when it begins until it is over, or the recording is.
@@ -72,6 +76,12 @@ impl Change {
         let is_notable = factor.is_normal() && factor.max(1.0 / factor) >= NOTABLE_LOAD;
         (is_notable || self.is_of_load).then_some(factor)
     }
+
+    /// The riser, if the change is a large enough part of all work to sum the recording up.
+    pub fn leading_riser(&self) -> Option<FunctionId> {
+        const LEADING_COST: f64 = 0.25;
+        self.riser.filter(|_| self.cost >= LEADING_COST)
+    }
 }
 
 /// Why there is no change to report.
@@ -94,6 +104,24 @@ pub struct Findings {
     /// The second at which start-up ends, and that at which shut-down begins, if they are there.
     pub started: Option<f64>,
     pub stopping: Option<f64>,
+}
+
+impl Findings {
+    /// The functions that deserve a band whatever else does: the first change's, and any spike's,
+    /// which is too brief for the search for phases to see.
+    pub fn culprits(&self, duration: f64) -> impl Iterator<Item = FunctionId> {
+        const SPIKE: f64 = 0.03;
+        let deserves = move |(rank, change): &(usize, &Change)| {
+            let is_spike = change.during.end - change.during.start < SPIKE * duration;
+            !change.is_of_load && (*rank == 0 || (is_spike && change.before.share < NOTABLE_SHARE))
+        };
+        self.changes
+            .iter()
+            .enumerate()
+            .filter(deserves)
+            .map(|(_, change)| change.function)
+            .chain(self.changes.first().and_then(Change::leading_riser))
+    }
 }
 
 /// What a change must reach, in this recording's units.
@@ -224,12 +252,25 @@ impl Found {
         let culprit = self
             .function
             .filter(|&id| !self.is_of_load && code.function(id).is_own);
+        let (mut before, after) = (level(&first.before), level(&first.after));
+        // A burst is not to blame for a load that had already moved before it.
+        if !self.is_of_load && first.end < course.len() {
+            let start = first.before.end.saturating_sub(first.after.len());
+            let just_before = course.load(&(start.max(first.before.start)..first.before.end));
+            if (just_before - after.load).abs() < (before.load - after.load).abs() {
+                before.load = just_before;
+            }
+        }
         Change {
             function: self.function.unwrap_or(ALL),
             is_of_load: self.is_of_load,
             detail: culprit.and_then(|id| detail(code, course.points(&first.after), id)),
-            before: level(&first.before),
-            after: level(&first.after),
+            riser: self
+                .is_of_load
+                .then(|| load::riser(code, course, first))
+                .flatten(),
+            before,
+            after,
             during: seconds(first),
             repeats: self.episodes[1..].iter().map(seconds).collect(),
             cost: self.cost / all_work,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bins::Bins;
 use super::chains::{Chains, Code};
 use super::signal::Sums;
-use crate::analysis::{Function, FunctionId, Origin};
+use crate::analysis::{Function, FunctionId};
 use crate::recording::{FrameKind, StackId};
 
 const MOST_SUSPECTS: usize = 2048;
@@ -112,8 +112,7 @@ fn choose(code: Code<'_>, bins: &Bins<'_>, least_work: f64) -> Vec<FunctionId> {
         .any(|&id| merit(code.function(id)) >= Merit::Vague);
     chosen.retain(|&id| {
         let function = code.function(id);
-        let is_next_best =
-            function.origin == Origin::Runtime || (!has_own && function.is_telling());
+        let is_next_best = function.is_runtime_work() || (!has_own && function.is_telling());
         merit(function) > Merit::Foreign || is_next_best
     });
     chosen.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));

@@ -33,6 +33,8 @@ pub struct Function {
     pub is_entry: bool,
     /// It only runs what it is handed.
     pub is_conduit: bool,
+    /// No own code runs on its threads.
+    pub is_on_helper_thread: bool,
     /// `--search` finds it.
     pub matched: bool,
     /// `--focus` or `--search` names it, so it keeps a box of its own.
@@ -43,6 +45,12 @@ impl Function {
     /// Whether its label says what the program was doing.
     pub fn is_telling(&self) -> bool {
         self.origin >= Origin::Kernel && !self.is_anonymous
+    }
+
+    /// Whether it can be named where own code cannot: a collector that stops the program, say. What
+    /// a helper thread does is told by that thread's name.
+    pub fn is_runtime_work(&self) -> bool {
+        self.origin == Origin::Runtime && !self.is_on_helper_thread
     }
 
     fn all() -> Self {
@@ -56,6 +64,7 @@ impl Function {
             is_anonymous: false,
             is_entry: false,
             is_conduit: false,
+            is_on_helper_thread: false,
             matched: false,
             pinned: false,
         }

@@ -1,7 +1,8 @@
 //! Each window's weights on the call tree: smoothed, scaled to the graph's width, and pruned.
 
-mod edges;
+pub mod edges;
 mod smoothing;
+mod stops;
 
 use std::ops::Range;
 
@@ -9,9 +10,10 @@ use rayon::prelude::*;
 
 pub use self::smoothing::Smoothing;
 use self::smoothing::Term;
+pub use self::stops::Stop;
 use super::Profile;
 use super::tally::Tally;
-use super::tree::NodeId;
+use super::tree::{Node, NodeId};
 use crate::error::Result;
 use crate::options::Scale;
 use crate::recording::{Clock, Selection, Slice, Slicing};
@@ -26,7 +28,7 @@ const FLICKER_SAMPLES: usize = 400;
 const FEW_SAMPLES: usize = 10;
 const LEAST_FULLNESS: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct WindowSpec {
     pub slicing: Slicing,
     /// Edges move to where a change begins or ends, so that no window mixes before and after.
@@ -38,6 +40,10 @@ pub struct WindowSpec {
     pub full_load: f64,
     /// Nodes narrower than this part of the width are merged into their parent.
     pub floor: f64,
+    /// The narrow callees of a node that stays are kept too, to be drawn as one.
+    pub keeps_slivers: bool,
+    /// In the order of time.
+    pub stops: Vec<Stop>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,12 +51,12 @@ pub struct Window {
     /// Seconds from the first sample.
     pub start: f64,
     pub end: f64,
-    /// Idle ones are left out.
-    pub samples: f64,
     /// The seconds that its graph is made from, which smoothing widens.
     pub shown: Range<f64>,
-    /// Its unsmoothed load, as a part of the busiest window's.
-    pub load: f64,
+    /// How many busy samples there are before the start of those, and before their end.
+    pub counts: Range<f64>,
+    /// Which of the spec's stops it is, if it is none of the regular windows.
+    pub stop: Option<usize>,
     /// The part of the graph's width that it fills. Zero when idle.
     pub width: f64,
     /// The share of its work that `--search` finds.
@@ -83,10 +89,15 @@ pub fn build(
     let pruning = Pruning {
         profile,
         floor: spec.floor,
+        keeps_slivers: spec.keeps_slivers,
         most_entries: (MOST_ENTRIES / raw.len()).max(FEWEST_ENTRIES_A_WINDOW),
     };
     let new_tally = || Tally::new(profile.nodes.len());
     let mixes = spec.smoothing.mixes(&raw, selection, profile);
+    let mut counts = vec![0.0];
+    for (index, window) in raw.iter().enumerate() {
+        counts.push(counts[index] + window.samples);
+    }
     let finish = |tally: &mut Tally, index: usize| {
         let mix = &mixes[index];
         let own = &raw[index];
@@ -96,8 +107,7 @@ pub fn build(
         window.end = selection.seconds(own.slice.end);
         window.shown = selection.seconds(raw[mix.covered.start].slice.start)
             ..selection.seconds(raw[mix.covered.end - 1].slice.end);
-        window.samples = own.samples;
-        window.load = own.work / own.slice.fullness;
+        window.counts = counts[mix.covered.start]..counts[mix.covered.end];
         window
     };
     let add = |tally: &mut Tally, index: usize| {
@@ -126,6 +136,8 @@ pub fn build(
             .map_init(new_tally, alone)
             .collect()
     };
+    let usual_nanos = (raw[0].slice.end - raw[0].slice.start) as f64 / raw[0].slice.fullness;
+    stops::insert(&mut windows, &spec.stops, selection, &pruning, usual_nanos);
     scale(&mut windows, spec);
     Ok(windows)
 }
@@ -215,13 +227,32 @@ impl Raw {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Pruning<'a> {
     profile: &'a Profile,
     floor: f64,
+    keeps_slivers: bool,
     most_entries: usize,
 }
 
 impl Pruning<'_> {
+    /// `inclusive` is in descending order of nodes. What is sought is kept however narrow it is.
+    fn prune(&self, inclusive: &mut Weights, least: f64) {
+        let mut is_wide: Vec<bool> = Vec::new();
+        inclusive.reverse();
+        inclusive.retain(|&(node, weight)| {
+            let Node {
+                depth, is_sought, ..
+            } = self.profile.nodes[node as usize];
+            is_wide.truncate(depth.into());
+            let is_sliver = self.keeps_slivers && is_wide.last() == Some(&true);
+            let stays = weight >= least || (self.keeps_slivers && is_sought);
+            is_wide.push(stays);
+            stays || is_sliver
+        });
+        inclusive.reverse();
+    }
+
     /// A window with its shares, and all its work in `width`.
     fn summarise(&self, tally: &mut Tally) -> Window {
         /// How fast the floor rises for a window with too many nodes, and from where at least.
@@ -242,7 +273,7 @@ impl Pruning<'_> {
             .filter(|&&(node, _)| self.profile.is_outermost_match[node as usize]);
         let matched = found.fold(0.0, |sum, &(_, weight)| sum + weight) / total;
         let mut least = total * self.floor.min(1.0);
-        inclusive.retain(|&(_, weight)| weight >= least);
+        self.prune(&mut inclusive, least);
         while inclusive.len() > self.most_entries && least < total {
             least = (least * GROWTH).clamp(total * LEAST_FLOOR, total);
             inclusive.retain(|&(_, weight)| weight >= least);
@@ -269,7 +300,8 @@ impl Pruning<'_> {
 
 /// Turns loads into parts of the full width.
 fn scale(windows: &mut [Window], spec: &WindowSpec) {
-    let loads = windows.iter().map(|window| window.width);
+    let regular = windows.iter().filter(|window| window.stop.is_none());
+    let loads = regular.map(|window| window.width);
     let mut busy: Vec<f64> = loads.filter(|&load| load > 0.0).collect();
     busy.sort_by(f64::total_cmp);
     let quantile = if spec.smoothing == Smoothing::Cumulative {
@@ -279,12 +311,7 @@ fn scale(windows: &mut [Window], spec: &WindowSpec) {
     };
     let rank = (busy.len().saturating_sub(1) as f64 * quantile).round() as usize;
     let full = busy.get(rank).copied().unwrap_or(1.0);
-    let peak = windows
-        .iter()
-        .map(|window| window.load)
-        .fold(f64::MIN_POSITIVE, f64::max);
     for window in windows {
-        window.load /= peak;
         window.width = match spec.scale {
             Scale::Share if window.width > 0.0 => 1.0,
             Scale::Share | Scale::Load => (window.width / full).min(1.0),

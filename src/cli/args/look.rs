@@ -115,7 +115,7 @@ struct MotionArgs {
     /// What happens at the end [default: palindrome for fire, forward for blog]
     #[arg(long = "loop", value_name = "LOOP", value_parser = named::<Loop>(), hide_short_help = true)]
     looping: Option<Loop>,
-    /// Lengthen the last frame of forward and once [default: 1.5s for blog]
+    /// Lengthen the last frame of forward and once [default: for blog, time to read it]
     #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
     hold: Option<Duration>,
 }
@@ -135,7 +135,7 @@ struct PictureArgs {
     /// Where the graph goes, in pixels
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::area, hide_short_help = true)]
     area: Option<[u32; 4]>,
-    /// The colours of the boxes [default: fire for fire, hot for blog]
+    /// The colours of the boxes [default: fire for fire, phases for blog]
     #[arg(long, value_name = "NAME", value_parser = named::<Colors>(), hide_short_help = true)]
     colors: Option<Colors>,
     /// The heading; "" for none
@@ -185,6 +185,9 @@ struct ViewArgs {
     /// Show TEXT from time T of the recording; may repeat
     #[arg(long = "caption", value_name = "T=TEXT", value_parser = values::caption, hide_short_help = true)]
     captions: Vec<(Duration, String)>,
+    /// Show this moment in a .png, instead of the whole range
+    #[arg(long, value_name = "T", value_parser = values::time, hide_short_help = true)]
+    at: Option<Duration>,
     /// Do not caption the largest changes
     #[arg(long, hide_short_help = true)]
     no_captions: bool,
@@ -275,6 +278,7 @@ impl ViewArgs {
             diff,
             search: self.search.clone(),
             captions: self.captions.clone(),
+            at: self.at,
             no_captions: self.no_captions,
         })
     }

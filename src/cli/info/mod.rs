@@ -66,6 +66,7 @@ fn as_json(overview: &Overview, command: &str) -> Value {
         "events": Value::from_iter(overview.events.iter().map(count)),
         "threads": Value::from_iter(overview.threads.iter().map(count)),
         "hottest": Value::from_iter(overview.hottest.iter().map(hot)),
+        "phases": console::json_phases(&overview.phases),
         "changes": Value::from_iter(overview.changes.iter().map(change)),
         "no_change_reason": overview.no_change_reason,
         "command": command,

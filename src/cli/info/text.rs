@@ -9,13 +9,15 @@ use super::heatmap::HeatMap;
 use crate::cli::color_depth::Depth;
 use crate::cli::console;
 use crate::common::units;
-use crate::{Change, HotFunction, Overview, SampleCount};
+use crate::{Change, HotFunction, Overview, Phase, SampleCount};
 
 const MOST_LISTED: usize = 6;
 /// A change that reaches this last part of the recording is taken to last.
 const ENDING: f64 = 0.02;
 /// Times have the digits that a range this many times as long as the change needs.
 const STEPS_A_CHANGE: f64 = 40.0;
+/// The bar of a phase takes one of this many parts of the page.
+const PHASE_BAR_PARTS: usize = 4;
 const USUAL_WIDTH: usize = 80;
 const NARROWEST: usize = 24;
 const WIDEST: usize = 400;
@@ -59,6 +61,9 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
         "Hottest functions",
         overview.hottest.iter().take(MOST_LISTED).map(hot),
     );
+    if let Some(range) = &overview.range {
+        page.phases(&overview.phases, range);
+    }
     let change = |change: &Change| {
         let when = |span: f64| {
             let Range { start, end } = change.during;
@@ -124,6 +129,37 @@ impl Page {
             kept.push(c);
         }
         self.lines.push(kept + "…");
+    }
+
+    /// Each phase with a bar that shows its time.
+    fn phases(&mut self, phases: &[Phase], range: &Range<f64>) {
+        if !phases.is_empty() {
+            self.line("");
+            self.line("Phases");
+        }
+        let span = range.end - range.start;
+        let cells = self.width / PHASE_BAR_PARTS;
+        let cell_of =
+            |second: f64| (((second - range.start) / span * cells as f64) as usize).min(cells - 1);
+        for Phase {
+            function,
+            during,
+            share,
+        } in phases
+        {
+            let active = cell_of(during.start)..=cell_of(during.end);
+            let bar: String = (0..cells)
+                .map(|cell| if active.contains(&cell) { '━' } else { '┈' })
+                .collect();
+            let (start, end) = (
+                units::seconds(during.start, span),
+                units::seconds(during.end, span),
+            );
+            self.line(&format!(
+                "  {bar} {:>4}  {function}, {start} to {end}",
+                units::percent(*share)
+            ));
+        }
     }
 
     /// Adds plain words, in as many lines as they need.

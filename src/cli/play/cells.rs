@@ -41,8 +41,8 @@ impl CellClip<'_> {
         let scene = self.animation.scene(shot.scene + shot.mix.round() as usize);
         let ground = self.animation.storyboard.spec().inks.ground;
         for shape in &scene.shapes {
-            if let (Role::Bar, Form::Block(rect)) = (shape.role, shape.form) {
-                mark_left_edge(&mut rows, rect, ground);
+            if let (Role::Bar, Form::Block(rect)) = (shape.role, &shape.form) {
+                mark_left_edge(&mut rows, *rect, ground);
             }
         }
         for text in &scene.texts {

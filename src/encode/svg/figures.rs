@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::Layers;
 use super::keyframes::{Change, Keyframes};
+use super::{Layers, text};
 use crate::raster::markup;
-use crate::scene::{Form, Rect, Role, Scene, Shape, Text, Typeface};
+use crate::scene::{Form, Rect, Role, Scene, Shape, Typeface};
 
 #[derive(Clone, Copy)]
-struct Appearance {
+struct Appearance<'a> {
     scene: usize,
-    shape: Shape,
+    shape: &'a Shape,
 }
 
 /// A form with no area, from which the real one grows.
-fn collapsed(form: Form) -> Form {
-    match form {
+fn collapsed(form: &Form) -> Form {
+    match *form {
+        Form::Polygon(ref corners) => Form::Polygon(vec![corners[0]; corners.len()].into()),
         Form::Block(rect) => Form::Block(Rect { width: 0, ..rect }),
         Form::Brick([foot, ..]) => Form::Brick([foot.map(f32::round); 8]),
         Form::Tongue([foot, ..]) => Form::Tongue([foot.map(f32::round); 9]),
@@ -26,53 +27,44 @@ fn collapsed(form: Form) -> Form {
 
 /// One shape through all scenes. Where it is absent it is collapsed, at the nearest place where it
 /// is not.
-fn morphing_shape(keyframes: &Keyframes, appearances: &[Appearance], scenes: usize) -> String {
+fn morphing_shape(keyframes: &Keyframes, appearances: &[Appearance<'_>], scenes: usize) -> String {
     let mut outlines = Vec::with_capacity(scenes);
     let mut fills = Vec::with_capacity(scenes);
     for scene in 0..scenes {
         let next = appearances.partition_point(|appearance| appearance.scene < scene);
         let due = appearances.get(next).filter(|next| next.scene <= scene + 1);
         let nearest = due.unwrap_or(&appearances[next.saturating_sub(1)]);
-        let Shape { mut form, fill, .. } = nearest.shape;
-        if nearest.scene != scene {
-            form = collapsed(form);
-        }
+        let Shape { form, fill, .. } = nearest.shape;
+        let form = if nearest.scene == scene {
+            form
+        } else {
+            &collapsed(form)
+        };
         let mut outline = String::new();
-        markup::push_path_data(&mut outline, &form);
+        markup::push_path_data(&mut outline, form);
         outlines.push(outline);
         fills.push(fill.to_string());
     }
+    let change = if appearances[0].shape.role.is_with_text() {
+        Change::Jump
+    } else {
+        Change::Glide
+    };
     format!(
         r#"<path fill="{}" d="{}">{}{}</path>"#,
         fills[0],
         outlines[0],
-        keyframes.animate("d", &outlines, Change::Glide),
+        keyframes.animate("d", &outlines, change),
         keyframes.animate("fill", &fills, Change::Jump)
-    )
-}
-
-fn text_element(typeface: &Typeface, text: &Text) -> String {
-    let Text {
-        x,
-        size,
-        ink,
-        content,
-        ..
-    } = text;
-    let y = text.baseline();
-    let width = typeface.width(content, *size);
-    format!(
-        r#"<text x="{x}" y="{y}" font-size="{size:.1}" fill="{ink}" textLength="{width}">{}</text>"#,
-        markup::escape(content)
     )
 }
 
 /// Each shape glides from scene to scene.
 pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) -> Layers {
-    let mut shapes: BTreeMap<(Role, u32), Vec<Appearance>> = BTreeMap::new();
+    let mut shapes: BTreeMap<(Role, u32), Vec<Appearance<'_>>> = BTreeMap::new();
     let mut texts: BTreeMap<String, Vec<bool>> = BTreeMap::new();
     for (index, scene) in scenes.iter().enumerate() {
-        for &shape in &scene.shapes {
+        for shape in &scene.shapes {
             let appearances = shapes.entry((shape.role, shape.id)).or_default();
             appearances.push(Appearance {
                 scene: index,
@@ -80,7 +72,7 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
             });
         }
         for text in scene.texts.iter().filter(|text| !text.content.is_empty()) {
-            let is_shown = texts.entry(text_element(typeface, text));
+            let is_shown = texts.entry(text::element(typeface, text));
             is_shown.or_insert_with(|| vec![false; scenes.len()])[index] = true;
         }
     }

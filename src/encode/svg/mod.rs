@@ -3,11 +3,10 @@
 mod background;
 mod figures;
 mod keyframes;
+mod text;
 
 use std::io::Write;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
 use rayon::prelude::*;
 
 use self::keyframes::Keyframes;
@@ -16,7 +15,7 @@ use crate::error::Result;
 use crate::options::Transition;
 use crate::plan::SvgSpec;
 use crate::raster::{Animation, markup};
-use crate::scene::{Scene, Typeface};
+use crate::scene::Scene;
 
 /// A clip that plays slower than this was reduced, and its key frames thin out with it.
 const USUAL_FPS: f64 = 20.0;
@@ -40,14 +39,6 @@ fn key_scenes(animation: &Animation<'_>, key_rate: f64) -> Vec<usize> {
         Transition::Fade | Transition::Cut => last,
     };
     (0..=steps).map(|key| key * last / steps.max(1)).collect()
-}
-
-fn font_face(typeface: &Typeface) -> String {
-    let Some(face) = typeface.face(0) else {
-        return String::new();
-    };
-    let data = BASE64.encode(face.bytes());
-    format!("@font-face{{font-family:flamereel;src:url(data:font/ttf;base64,{data})}}")
 }
 
 pub fn encode(
@@ -83,9 +74,8 @@ pub fn encode(
     let background = background::layers(animation, spec, &keyframes, &seconds);
     let background = background.map_err(job.failed())?;
     // Without the font, `textLength` still keeps every label inside its box.
-    let has_text = scenes.iter().any(|scene| !scene.texts.is_empty());
-    let font = if spec.embeds_font && has_text {
-        font_face(typeface)
+    let font = if spec.embeds_font {
+        text::font_faces(typeface, &scenes)
     } else {
         String::new()
     };
@@ -93,7 +83,7 @@ pub fn encode(
     let svg = [
         markup::document(animation.size(), &attributes),
         format!("<title>{}</title>", markup::escape(job.description)),
-        format!("<style>{font}text{{font-family:flamereel,monospace;white-space:pre}}</style>"),
+        format!("<style>{font}text{{white-space:pre}}</style>"),
         background.behind,
         figures.behind,
         background.in_front,

@@ -7,7 +7,8 @@ use crate::plan::style::StyleTraits;
 fn wishes(style: Style, windows: usize, motion: &MotionOptions) -> Wishes<'_> {
     Wishes {
         motion,
-        tempo: StyleTraits::of(Some(style)).tempo,
+        tempo: StyleTraits::of(style).tempo,
+        story_seconds: None,
         windows,
         windows_are_fixed: false,
         frames: 1.0,

@@ -15,7 +15,7 @@ use crate::common::asset::Asset;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Background;
-use crate::raster::glyphs::Fonts;
+use crate::raster::ink::Fonts;
 use crate::raster::premultiply;
 use crate::scene::Typeface;
 

@@ -1,26 +1,36 @@
-//! A graph as rows of boxes on whole pixels.
+//! A graph as rows of boxes on whole pixels. The root has no row.
 
 mod settle;
 
 pub use self::settle::Settler;
 use super::labels::{Label, Labeller};
-use super::{Rect, Role, Scene, SceneSpec, Shape};
+use super::{Rect, Role, Scene, SceneSpec};
 use crate::analysis::NodeId;
 use crate::common::color::Rgb;
+
+/// A run of slivers is this part as high as a box.
+const SLIVER_HEIGHT: f32 = 0.4;
 
 /// Kept for every scene of a clip, so it is small.
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
+    /// For slivers, the first of them.
     pub node: NodeId,
     pub id: u32,
     pub row: u16,
     /// Pixels from the graph's left edge. The gap to the next box is inside these.
     pub left: i16,
     pub right: i16,
+    /// As a part of the area's.
+    pub exact_width: f32,
     pub fill: Rgb,
+    /// It stands for neighbours that are each too narrow for a box.
+    pub is_sliver: bool,
     /// Its callees are above the last row.
     pub is_cut: bool,
     pub label: Option<Label>,
+    /// Its part of all work, if it is to state that.
+    pub percent: Option<u8>,
 }
 
 impl Bar {
@@ -43,31 +53,36 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// A strip across the area, `from` pixels away from the base line.
-    fn across(&self, from: i32, height: i32) -> Rect {
+    /// A strip of `bar`'s width, `from` pixels away from the base line.
+    fn strip(&self, bar: &Bar, from: i32, height: i32) -> Rect {
         let y = if self.inverted {
             self.area.y + from
         } else {
             self.area.bottom() - from - height
         };
-        Rect {
+        Rect::new(
+            self.area.x + i32::from(bar.left),
             y,
+            (bar.width() - self.seam).max(1),
             height,
-            ..self.area
+        )
+    }
+
+    fn height_of(&self, bar: &Bar) -> i32 {
+        match bar.is_sliver {
+            // A terminal has half blocks and nothing finer.
+            true if self.gap == 0 => (self.height + 1) / 2,
+            true => (self.height as f32 * SLIVER_HEIGHT) as i32 + self.gap,
+            false => self.height,
         }
     }
 
-    /// As `across`, for the width of one box.
-    fn strip(&self, bar: &Bar, from: i32, height: i32) -> Rect {
-        Rect {
-            x: self.area.x + i32::from(bar.left),
-            width: (bar.width() - self.seam).max(1),
-            ..self.across(from, height)
-        }
-    }
-
-    pub fn root_row(&self) -> Rect {
-        self.across(0, self.height - self.gap)
+    pub fn face(&self, bar: &Bar) -> Rect {
+        self.strip(
+            bar,
+            i32::from(bar.row) * self.height,
+            self.height_of(bar) - self.gap,
+        )
     }
 
     pub fn draw(
@@ -77,32 +92,41 @@ impl Rows {
         bars: &[Bar],
         labeller: Option<&Labeller<'_>>,
     ) {
-        // A flame chart has its time axis in the root's place.
-        for bar in bars.iter().filter(|bar| bar.row > 0 || !spec.flamechart) {
-            let from = i32::from(bar.row) * self.height;
-            let mut block = |role: Role, id: u32, fill: Rgb, rect: Rect| {
-                scene.shapes.push(Shape::block(role, id, fill, rect));
-            };
+        for bar in bars {
             // Slivers of a picture between the boxes would glitter as they move.
             if spec.needs_plates && self.seam > 0 {
-                let joint = Rect {
-                    width: bar.width(),
-                    ..self.strip(bar, from, self.height)
-                };
-                block(Role::Joint, bar.id, spec.inks.ground, joint);
+                let joint = self.strip(bar, i32::from(bar.row) * self.height, self.height_of(bar));
+                scene.block(
+                    Role::Joint,
+                    bar.id,
+                    spec.inks.ground,
+                    Rect {
+                        width: bar.width(),
+                        ..joint
+                    },
+                );
             }
-            let face = self.strip(bar, from, self.height - self.gap);
-            block(Role::Bar, bar.id, bar.fill, face);
+            let face = self.face(bar);
+            let role = if bar.is_sliver {
+                Role::Slivers
+            } else {
+                Role::Bar
+            };
+            scene.block(role, bar.id, bar.fill, face);
             if bar.is_cut {
                 let top = self.count as i32 * self.height;
+                let fill = bar.fill.mix(spec.inks.ground, 0.5);
                 for (stripe, id) in spec.metrics.cut_mark.iter().zip(bar.id * 2..) {
-                    let rect = self.strip(bar, top + stripe.from, stripe.height);
-                    block(Role::CutMark, id, spec.inks.muted, rect);
+                    scene.block(
+                        Role::CutMark,
+                        id,
+                        fill,
+                        self.strip(bar, top + stripe.from, stripe.height),
+                    );
                 }
             }
             if let (Some(label), Some(labeller)) = (bar.label, labeller) {
-                let text = labeller.text(bar.node, label, self.area.x, face, bar.fill);
-                scene.texts.push(text);
+                labeller.write(&mut scene.texts, bar, label, face);
             }
         }
     }

@@ -3,20 +3,39 @@
 use foldhash::HashMap;
 
 use super::{Bar, Rows};
+use crate::analysis::Profile;
 use crate::common::color::Rgb;
+use crate::scene::SceneSpec;
 use crate::scene::labels::Labeller;
 use crate::scene::layout::Span;
 
 /// A box that is showing stays down to this part of the minimum, or those near it would blink.
 const GRACE: f64 = 0.8;
+/// In pixels: the narrowest run of slivers, and the narrowest box of a function that is sought.
+const FINEST: f64 = 4.0;
+
+/// A box, or a run of slivers, before it is snapped.
+struct Piece {
+    span: Span,
+    is_sliver: bool,
+}
+
+impl Piece {
+    /// A run of slivers and the first of them are different things.
+    fn key(&self) -> (u32, bool) {
+        (self.span.id, self.is_sliver)
+    }
+}
 
 pub struct Settler<'a> {
     rows: Rows,
+    profile: &'a Profile,
     min_width: f64,
+    merges_slivers: bool,
     /// An edge moves only when it is more than this many pixels off.
     damping: f64,
     labeller: Option<Labeller<'a>>,
-    previous: HashMap<u32, Bar>,
+    previous: HashMap<(u32, bool), Bar>,
 }
 
 /// The true and the drawn position of one edge.
@@ -61,73 +80,128 @@ impl Room {
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(rows: Rows, min_width: f64, damping: f64, labeller: Option<Labeller<'a>>) -> Self {
+    pub fn new(
+        rows: Rows,
+        spec: &SceneSpec,
+        profile: &'a Profile,
+        labeller: Option<Labeller<'a>>,
+    ) -> Self {
         Self {
             rows,
-            min_width,
-            damping,
+            profile,
+            min_width: spec.min_width.into(),
+            merges_slivers: spec.merges_slivers,
+            // A flame chart scrolls, so its edges cannot hold still.
+            damping: if spec.flamechart {
+                0.0
+            } else {
+                spec.damping.into()
+            },
             labeller,
             previous: HashMap::default(),
         }
     }
 
-    /// The next scene's boxes. No child passes its parent.
-    pub fn settle(&mut self, spans: &[Span], fill: impl Fn(&Span) -> Rgb) -> Vec<Bar> {
-        let scale = f64::from(self.rows.area.width);
+    fn pixels(&self, part: f64) -> f64 {
+        part * f64::from(self.rows.area.width)
+    }
+
+    fn gets_a_box(&self, span: &Span) -> bool {
+        let is_sought = self.merges_slivers && self.profile.nodes[span.node as usize].is_sought;
+        let least = if is_sought {
+            self.min_width.min(FINEST)
+        } else {
+            self.min_width
+        };
+        let is_showing = self.previous.contains_key(&(span.id, false)) && self.damping > 0.0;
+        self.pixels(span.width()) >= least * if is_showing { GRACE } else { 1.0 }
+    }
+
+    /// The boxes above the root, with each run of slivers as one.
+    fn pieces(&self, spans: &[Span]) -> Vec<Piece> {
+        let mut pieces: Vec<Piece> = Vec::new();
+        let mut deepest_open = 1;
+        for &span in spans {
+            if span.depth == 0 {
+                deepest_open = 1;
+            }
+            if span.depth == 0 || span.depth > deepest_open {
+                continue;
+            }
+            let is_sliver = !self.gets_a_box(&span);
+            deepest_open = span.depth + usize::from(!is_sliver);
+            let continues = |run: &Piece| {
+                run.is_sliver
+                    && run.span.depth == span.depth
+                    && self.pixels(span.left - run.span.right) < 1.0
+            };
+            match pieces.last_mut() {
+                Some(run) if is_sliver && continues(run) => run.span.right = span.right,
+                _ => pieces.push(Piece { span, is_sliver }),
+            }
+        }
+        let is_worth_drawing =
+            |run: &Piece| self.merges_slivers && self.pixels(run.span.width()) >= FINEST;
+        pieces.retain(|piece| !piece.is_sliver || is_worth_drawing(piece));
+        pieces
+    }
+
+    /// The next scene's boxes, still without colours. No child passes its parent.
+    pub fn settle(&mut self, spans: &[Span]) -> Vec<Bar> {
         let mut bars: Vec<Bar> = Vec::new();
         let mut open_rows = vec![Room {
             left: Edge::at(0.0),
-            right: Edge::at(scale),
+            right: Edge::at(self.pixels(1.0)),
         }];
-        for span in spans {
-            open_rows.truncate(span.depth + 1);
-            let Some(&room) = open_rows.get(span.depth) else {
+        for piece in self.pieces(spans) {
+            let Piece { span, is_sliver } = piece;
+            let row = span.depth - 1;
+            open_rows.truncate(row + 1);
+            let Some(&room) = open_rows.get(row) else {
                 continue;
             };
-            let before = self.previous.get(&span.id);
-            let grace = if before.is_some() && self.damping > 0.0 {
-                GRACE
-            } else {
-                1.0
-            };
-            if span.width() * scale < self.min_width * grace {
-                continue;
-            }
-            let left = room.edge(span.left * scale, before.map(|bar| bar.left), self.damping);
+            let before = self.previous.get(&piece.key());
+            let left = room.edge(
+                self.pixels(span.left),
+                before.map(|bar| bar.left),
+                self.damping,
+            );
             let right = room.edge(
-                span.right * scale,
+                self.pixels(span.right),
                 before.map(|bar| bar.right),
                 self.damping,
             );
             if right.drawn <= left.drawn {
                 continue;
             }
-            if span.depth >= self.rows.count {
+            if row >= self.rows.count {
                 if let Some(parent) = bars.last_mut() {
                     parent.is_cut = true;
                 }
                 continue;
             }
-            open_rows[span.depth].left = right;
+            open_rows[row].left = right;
             open_rows.push(Room { left, right });
+            let width = i32::from(right.drawn - left.drawn) - self.rows.seam;
             let old_label = before.and_then(|bar| bar.label);
-            let label = self
-                .labeller
-                .as_mut()
-                .and_then(|labeller| labeller.place(span.node, left.drawn, right.drawn, old_label));
+            let labeller = self.labeller.as_mut().filter(|_| !is_sliver);
             bars.push(Bar {
                 node: span.node,
                 id: span.id,
-                row: span.depth as u16,
+                row: row as u16,
                 left: left.drawn,
                 right: right.drawn,
-                fill: fill(span),
+                exact_width: span.width() as f32,
+                fill: Rgb::default(),
+                is_sliver,
                 is_cut: false,
-                label,
+                label: labeller.and_then(|labeller| labeller.choose(span.node, width, old_label)),
+                percent: None,
             });
         }
         self.previous.clear();
-        self.previous.extend(bars.iter().map(|bar| (bar.id, *bar)));
+        self.previous
+            .extend(bars.iter().map(|bar| ((bar.id, bar.is_sliver), *bar)));
         bars.shrink_to_fit();
         bars
     }

@@ -1,233 +1,271 @@
-//! Everything around the graph: the heading, captions, legends and the timeline.
+//! Everything around the graph, and how the canvas is divided between that and the graph.
 
+mod callout;
+mod heading;
+mod pen;
+mod status;
 mod timeline;
 
-pub use self::timeline::Stretch;
-use super::regions::Regions;
-use super::{Baseline, Rect, Role, Scene, SceneSpec, Shape, Text, Typeface, captions, palette};
-use crate::analysis::windows::Window;
-use crate::common::color::Rgb;
-use crate::common::units;
+use self::callout::Callout;
+pub use self::pen::Pen;
+use self::pen::Plate;
+use self::timeline::Timeline;
+use super::panel::Source;
+use super::{Caption, Moment, Placement, Rect, Role, Scene, Text, regions};
+use crate::analysis::Profile;
+
+/// The most of the canvas's height that each part may take. The graph has the rest.
+const HEADING_PART: f32 = 0.24;
+const CALLOUT_PART: f32 = 0.17;
+const TIMELINE_PART: f32 = 0.34;
+/// The timeline grows into height that a shallow graph has no use for, up to this part.
+const TALL_TIMELINE_PART: f32 = 0.4;
+const MOST_LANES: i32 = 3;
+/// In lines of notes: a canvas that is narrower or lower has nothing but the graph, and one that
+/// is lower than the last has no clock.
+const NARROWEST_FOR_TEXT: i32 = 8;
+const LOWEST_FOR_TEXT: i32 = 5;
+const LOWEST_FOR_STATUS: i32 = 8;
+/// Sets a flame chart's ticks apart from the timeline's.
+const CHART_TICK_IDS: u32 = 1 << 24;
 
 pub struct Chrome<'a> {
-    pub spec: &'a SceneSpec,
-    pub regions: &'a Regions,
-    pub typeface: &'a Typeface,
-    pub windows: &'a [Window],
+    pen: Pen<'a>,
+    profile: &'a Profile,
+    pub graph: Rect,
+    pub warnings: Vec<String>,
+    heading: Scene,
+    callout: Option<Callout>,
+    footer: Footer,
 }
 
-/// Ids of the shapes that are not part of a series.
-#[derive(Clone, Copy)]
-enum Part {
-    Heading,
-    Caption,
-    Legend,
-    Timeline,
-    Idle,
-    Axis,
+/// What is under the graph.
+#[derive(Default)]
+struct Footer {
+    plate: Option<Rect>,
+    chart_axis: Option<Rect>,
+    status: Option<Rect>,
+    timeline: Option<Timeline>,
 }
 
-/// Text on a coloured label.
-struct Tag<'a> {
-    part: Part,
-    content: &'a str,
-    fill: Rgb,
-    align: Align,
-}
+impl<'a> Chrome<'a> {
+    /// `tallest` is the most height that the graph has a use for.
+    pub fn new(pen: Pen<'a>, profile: &'a Profile, tallest: i32) -> Self {
+        let spec = &pen.spec;
+        let metrics = &spec.metrics;
+        let mut free = pen.canvas();
+        let line = metrics.note.line;
+        let has_text =
+            free.width >= NARROWEST_FOR_TEXT * line && free.height >= LOWEST_FOR_TEXT * line;
+        let whole = if has_text { free.height as f32 } else { 0.0 };
+        let part = |part: f32| (whole * part) as i32;
 
-#[derive(Clone, Copy)]
-enum Align {
-    Left,
-    Centre,
-    Right,
-}
-
-impl Chrome<'_> {
-    /// Text from the left of `line`, cut to fit it.
-    fn text(&self, line: Rect, content: &str, size: f32, ink: Rgb, ground: Rgb) -> Text {
-        let drawable = self.typeface.drawable(content);
-        Text {
-            x: line.x,
-            y: line.y,
-            height: line.height,
-            size,
-            content: self.typeface.shorten(&drawable, size, line.width),
-            ink,
-            ground,
-        }
-    }
-
-    fn width_of(&self, text: &Text) -> i32 {
-        self.typeface.width(&text.content, text.size)
-    }
-
-    /// Over a picture, text stands on a plate, inside its padding.
-    fn inset(&self, line: Rect) -> Rect {
-        if !self.spec.needs_plates {
-            return line;
-        }
-        let padding = self.spec.metrics.padding;
-        Rect {
-            x: line.x + padding,
-            width: line.width - 2 * padding,
-            ..line
-        }
-    }
-
-    fn plate(&self, scene: &mut Scene, part: Part, rect: Rect) {
-        if self.spec.needs_plates {
-            let plate = Shape::block(Role::Plate, part as u32, self.spec.inks.ground, rect);
-            scene.shapes.push(plate);
-        }
-    }
-
-    /// Gives the tag's width.
-    fn tag(&self, scene: &mut Scene, line: Rect, tag: Tag<'_>) -> i32 {
-        let padding = self.spec.metrics.padding;
-        let margin = self.spec.metrics.hairline * (line.height / 12);
-        let inside = Rect {
-            y: line.y + margin,
-            height: line.height - 2 * margin,
-            width: line.width - 2 * padding,
-            ..line
-        };
-        let ink = palette::ink_on(tag.fill);
-        let mut text = self.text(inside, tag.content, self.spec.font_size, ink, tag.fill);
-        let text_width = self.width_of(&text);
-        if text_width == 0 {
-            return 0;
-        }
-        let width = text_width + 2 * padding;
-        let x = match tag.align {
-            Align::Left => line.x,
-            Align::Centre => line.x + (line.width - width) / 2,
-            Align::Right => line.right() - width,
-        };
-        let rect = Rect { x, width, ..inside };
-        scene
-            .shapes
-            .push(Shape::block(Role::Plate, tag.part as u32, tag.fill, rect));
-        text.x = x + padding;
-        scene.texts.push(text);
-        width
-    }
-
-    pub fn heading(&self, scene: &mut Scene) {
-        let Some(strip) = self.regions.heading else {
-            return;
-        };
-        let SceneSpec {
-            heading,
-            inks,
-            metrics,
-            font_size,
-            ..
-        } = self.spec;
-        let line = self.inset(strip);
-        let title = self.text(
-            line,
-            &heading.title,
-            metrics.title_size,
-            inks.text,
-            inks.ground,
-        );
-        let title_width = self.width_of(&title);
-        let indent = if title_width > 0 {
-            title_width + 2 * metrics.padding
-        } else {
-            0
-        };
-        let rest = Rect {
-            x: line.x + indent,
-            width: line.width - indent,
-            ..line
-        };
-        let mut subtitle = self.text(rest, &heading.subtitle, *font_size, inks.muted, inks.ground);
-        subtitle.y += title.baseline() - subtitle.baseline();
-        let used = match self.width_of(&subtitle) {
-            0 => title_width,
-            width => indent + width,
-        };
-        let width = used + strip.width - line.width;
-        self.plate(scene, Part::Heading, Rect { width, ..strip });
-        scene.texts.extend([title, subtitle]);
-    }
-
-    /// The legend on the right, and the caption that is due on the left.
-    pub fn notes(&self, scene: &mut Scene, position: f64) {
-        let Some(mut line) = self.regions.notes else {
-            return;
-        };
-        let spec = self.spec;
-        let mut room = line;
-        if !spec.captions.is_empty() {
-            room.width = line.width * 3 / 5;
-            room.x = line.right() - room.width;
-        }
-        let legend = Tag {
-            part: Part::Legend,
-            content: &self.legend(position, line.width),
-            fill: if spec.search.is_some() {
-                spec.search_color()
-            } else {
-                spec.inks.neutral
+        let heading = heading::set(
+            &pen,
+            Rect {
+                height: part(HEADING_PART),
+                ..free
             },
-            align: Align::Right,
+        );
+        if heading.height > 0 {
+            free.take_top(heading.height + metrics.space);
+        }
+        let callout = Callout::new(
+            &pen,
+            Rect {
+                height: part(CALLOUT_PART),
+                ..free
+            },
+        );
+        if let Some(callout) = &callout {
+            free.take_top(callout.strip.height + metrics.space);
+        }
+        let footer = if has_text {
+            Footer::new(&pen, profile, &mut free, tallest)
+        } else {
+            Footer::default()
         };
-        line.width -= self.tag(scene, room, legend) + spec.metrics.padding;
-        if let Some(caption) = captions::showing(&spec.captions, self.windows, position) {
-            let tag = Tag {
-                part: Part::Caption,
-                content: &caption.text,
-                fill: if caption.function.is_some() {
-                    spec.accent()
-                } else {
-                    spec.inks.text
-                },
-                align: Align::Left,
-            };
-            self.tag(scene, line, tag);
+        Self {
+            graph: regions::graph_area(spec, free),
+            warnings: warnings(&pen, heading.is_cut, callout.as_ref()),
+            heading: heading.scene,
+            pen,
+            profile,
+            callout,
+            footer,
         }
     }
 
-    fn legend(&self, position: f64, line_width: i32) -> String {
-        let mut parts = Vec::new();
-        if let Some(pattern) = &self.spec.search {
-            let pattern = self
-                .typeface
-                .shorten(pattern, self.spec.font_size, line_width / 4);
-            let share = units::percent(self.windows[position.round() as usize].matched);
-            parts.push(format!("{pattern}: {share:>4}"));
+    pub fn draw(
+        &self,
+        scene: &mut Scene,
+        source: &Source<'_>,
+        moment: Moment,
+        caption: Option<&Caption>,
+        is_idle: bool,
+    ) {
+        let pen = &self.pen;
+        scene.shapes.extend_from_slice(&self.heading.shapes);
+        scene.texts.extend_from_slice(&self.heading.texts);
+        match (&self.callout, caption) {
+            (Some(callout), Some(caption)) => callout.caption(scene, pen, self.profile, caption),
+            (Some(callout), None) if pen.spec.explains && !pen.spec.flamechart => {
+                let window = &source.windows[moment.position.round() as usize];
+                callout.commentary(scene, pen, self.profile, window);
+            }
+            _ => {}
         }
-        if let Some(baseline) = self.spec.baseline {
-            let against = match baseline {
-                Baseline::First => "the start",
-                Baseline::Previous => "just before",
-                Baseline::Other => "shares in all of the other file",
-            };
-            parts.push(format!("vs {against}: red more, blue less"));
+        if is_idle {
+            self.idle(scene);
         }
-        parts.join(" · ")
+        let Footer {
+            plate,
+            chart_axis,
+            status,
+            timeline,
+        } = &self.footer;
+        if let Some(plate) = *plate {
+            pen.plate(scene, Plate::Footer, plate);
+        }
+        if let Some(line) = *chart_axis {
+            status::axis(
+                scene,
+                pen,
+                line,
+                &source.chart_view(moment.position),
+                CHART_TICK_IDS,
+            );
+        }
+        if let Some(line) = *status {
+            status::draw(scene, pen, line, source, moment);
+        }
+        if let Some(timeline) = timeline {
+            let is_whole = pen.spec.is_poster || caption.is_some_and(Caption::is_summary);
+            timeline.draw(
+                scene,
+                pen,
+                (!is_whole).then(|| source.playhead(moment.position)),
+            );
+        }
     }
 
-    pub fn idle(&self, scene: &mut Scene, area: Rect) {
-        let height = match self.regions.timeline {
-            Some(timeline) => timeline.clock.height,
-            None => (self.spec.font_size * 2.0) as i32,
-        };
-        let height = height.min(area.height);
-        let lines_above = area.height / 2 / height;
-        let line = Rect {
-            y: area.y + lines_above * height,
-            height,
-            ..area
-        };
-        let tag = Tag {
-            part: Part::Idle,
-            content: "idle",
-            fill: self.spec.inks.neutral,
-            align: Align::Centre,
-        };
-        self.tag(scene, line, tag);
+    /// Points from the caption to these boxes.
+    pub fn point(&self, scene: &mut Scene, boxes: &[Rect]) {
+        if let Some(callout) = &self.callout {
+            callout.point(scene, &self.pen, boxes);
+        }
     }
+
+    fn idle(&self, scene: &mut Scene) {
+        let pen = &self.pen;
+        let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
+        let height = metrics.caption.line;
+        let y = self.graph.y + (self.graph.height - height) / 2 / metrics.grid * metrics.grid;
+        let text = pen.text(
+            Rect {
+                y,
+                height,
+                ..self.graph
+            },
+            "idle",
+            metrics.caption,
+            inks.muted,
+        );
+        let width = pen.width_of(&text);
+        let x = self.graph.x + (self.graph.width - width) / 2;
+        let tag = Rect::new(x, y, width, height).inset(-2 * metrics.padding, -metrics.space / 2);
+        scene.block(Role::Plate, Plate::Idle as u32, inks.card, tag);
+        scene.texts.push(Text {
+            x,
+            ground: inks.card,
+            ..text
+        });
+    }
+}
+
+impl Footer {
+    /// Takes its room from the bottom of `free`.
+    fn new(pen: &Pen<'_>, profile: &Profile, free: &mut Rect, tallest: i32) -> Self {
+        let spec = &pen.spec;
+        let metrics = &spec.metrics;
+        let canvas = pen.canvas();
+        let line = metrics.note.line;
+        let has_legend = spec.search.is_some() || spec.baseline.is_some();
+        let mut footer = Self::default();
+        if !(spec.explains || has_legend) || canvas.height < LOWEST_FOR_STATUS * line {
+            return footer;
+        }
+        let lines = if spec.flamechart { 2 * line } else { line } + metrics.space / 2;
+        let part = |part: f32| (canvas.height as f32 * part) as i32;
+        let mut most = part(TIMELINE_PART);
+        // The user's own area wins over the timeline.
+        if let Placement::Area(area) = spec.placement {
+            most = most.min(canvas.bottom() - area.bottom() - lines - metrics.space);
+        }
+        let for_names = most - metrics.chart - line;
+        if let Some(load) = profile
+            .load
+            .as_ref()
+            .filter(|_| spec.explains && for_names >= 0)
+        {
+            let most_lanes = (for_names / metrics.name.line).min(MOST_LANES) as usize;
+            let (least, lanes) =
+                Timeline::least_height(pen, profile, load, pen.inset(*free), most_lanes);
+            let spare = free
+                .height
+                .saturating_sub(tallest)
+                .saturating_sub(lines + metrics.space);
+            let height = match spec.placement {
+                Placement::Fill => spare.min(part(TALL_TIMELINE_PART)).max(least),
+                _ => least,
+            };
+            footer.timeline = Some(Timeline::new(
+                pen,
+                profile,
+                load,
+                pen.inset(free.take_bottom(height)),
+                lanes,
+            ));
+            free.take_bottom(metrics.space);
+        }
+        footer.status = Some(pen.inset(free.take_bottom(line)));
+        if spec.flamechart {
+            footer.chart_axis = Some(free.take_bottom(line));
+        } else {
+            free.take_bottom(metrics.space / 2);
+        }
+        let y = free.bottom() + metrics.space / 2;
+        let bottom = canvas.bottom() + metrics.space / 2;
+        footer.plate = Some(Rect {
+            y,
+            height: bottom - y,
+            ..canvas
+        });
+        footer
+    }
+}
+
+/// About the user's own words: those that are cut.
+fn warnings(pen: &Pen<'_>, is_heading_cut: bool, callout: Option<&Callout>) -> Vec<String> {
+    const FIX: &str = "shorten it, or use a larger --size";
+    let spec = &pen.spec;
+    let mut warnings = Vec::new();
+    if is_heading_cut && spec.heading.is_users {
+        warnings.push(format!(
+            "the title or the subtitle does not fit, and is cut; {FIX}"
+        ));
+    }
+    for caption in &spec.captions {
+        // A canvas with no room for captions at all is meant to have no findings.
+        let is_cut = callout.map_or(caption.claim.is_none(), |callout| {
+            callout.cuts(pen, caption)
+        });
+        if is_cut {
+            warnings.push(format!(
+                "the caption '{}' does not fit, and is cut; {FIX}",
+                caption.text
+            ));
+        }
+    }
+    warnings
 }

@@ -1,43 +1,42 @@
-//! Chooses each box's colour.
+//! Chooses each box's colour, and which boxes state their share.
 
 use super::source::Source;
 use crate::analysis::{FunctionId, NodeId, Origin, Widths};
 use crate::common::color::Rgb;
 use crate::options::Colors;
+use crate::scene::bars::Bar;
 use crate::scene::layout::Span;
-use crate::scene::{Baseline, Moment, captions, palette};
+use crate::scene::{Baseline, Caption, Moment, View, palette};
 
 /// Bars that are coloured by height: how many shades, the root's coolness, and each shade's step.
 const HEAT_SHADES: usize = 12;
-const ROOT_COOLNESS: f32 = 0.08;
+const ROOT_COOLNESS: f32 = 0.12;
 const COOLNESS_STEP: f32 = 0.05;
 
-pub fn plain(source: &Source<'_>, span: &Span, rows: usize) -> Rgb {
-    let function = source.profile.function(span.node);
-    match source.spec.colors {
-        Colors::Fire => {
-            let shade = span.depth * HEAT_SHADES / rows;
-            palette::heat(Colors::Fire, ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
-        }
-        _ if function.origin == Origin::Heading => source.spec.inks.neutral,
-        colors => palette::of_function(colors, function),
-    }
-}
-
-/// The colours that a caption, a search or a difference gives to boxes at one moment.
-pub struct Marking<'a> {
+/// The colours of one moment.
+pub struct Fills<'a> {
     source: &'a Source<'a>,
     captioned: Option<FunctionId>,
+    view: View,
+    /// Every visible node's width, where the view cuts boxes off.
+    uncut: Widths,
     /// The earlier moment that a difference is taken from.
     earlier: Widths,
-    /// How wide all the work is drawn.
+    /// The part of the graph's width that all the work fills.
     whole: f64,
 }
 
-impl<'a> Marking<'a> {
-    pub fn at(source: &'a Source<'a>, moment: Moment) -> Self {
+fn width_in(widths: &Widths, node: NodeId) -> f64 {
+    let Ok(at) = widths.binary_search_by_key(&node, |&(node, _)| node) else {
+        return 0.0;
+    };
+    let (_, width) = widths[at];
+    width
+}
+
+impl<'a> Fills<'a> {
+    pub fn at(source: &'a Source<'a>, moment: Moment, caption: Option<&Caption>) -> Self {
         let Source { spec, windows, .. } = source;
-        let caption = captions::showing(&spec.captions, windows, moment.position);
         let earlier = match spec.baseline {
             Some(Baseline::First) => {
                 let first_busy = windows.iter().position(|window| window.width > 0.0);
@@ -46,45 +45,129 @@ impl<'a> Marking<'a> {
             Some(Baseline::Previous) => source.widths((moment.position - 1.0).max(0.0)),
             Some(Baseline::Other) | None => Widths::new(),
         };
-        let whole = spec
-            .baseline
-            .and_then(|_| root_width(&source.widths(moment.position)));
+        let near = [moment.position.floor(), moment.position.ceil()];
+        let is_full = near
+            .iter()
+            .all(|&index| windows[index as usize].width == 1.0);
+        let is_plain = is_full && moment.view == View::WHOLE;
+        let is_needed = spec.baseline.is_some() || spec.explains;
+        let uncut = if is_needed && !is_plain {
+            source.widths(moment.position)
+        } else {
+            Widths::new()
+        };
         Self {
             source,
-            captioned: caption.and_then(|caption| caption.function),
+            captioned: caption.and_then(Caption::function),
+            view: moment.view,
+            whole: if uncut.is_empty() {
+                1.0
+            } else {
+                width_in(&uncut, 0)
+            },
+            uncut,
             earlier,
-            whole: whole.unwrap_or(1.0) / moment.view.width,
         }
     }
 
-    pub fn of(&self, span: &Span) -> Option<Rgb> {
+    /// The part of all work that a box of this width stands for.
+    fn share(&self, node: NodeId, width: f64) -> f64 {
+        let width = if self.view == View::WHOLE {
+            width
+        } else {
+            width_in(&self.uncut, node)
+        };
+        width / self.whole
+    }
+
+    /// The colour that a search or a difference gives.
+    fn marking(&self, node: NodeId, share: f64) -> Option<Rgb> {
         let Source { spec, profile, .. } = self.source;
-        if profile.function(span.node).matched {
+        if profile.function(node).matched {
             return Some(spec.search_color());
         }
-        if let Some(baseline) = spec.baseline {
-            let share = span.width() / self.whole;
+        let before = match spec.baseline? {
+            Baseline::Other => profile.baseline[node as usize],
             // After idle time there is nothing to compare with.
-            let before = self.share_in(baseline, span.node).unwrap_or(share);
-            return Some(palette::of_difference(share - before));
-        }
-        let function = profile.nodes[span.node as usize].function;
-        (self.captioned == Some(function)).then(|| spec.accent())
-    }
-
-    fn share_in(&self, baseline: Baseline, node: NodeId) -> Option<f64> {
-        if baseline == Baseline::Other {
-            return Some(self.source.profile.baseline[node as usize]);
-        }
-        let whole = root_width(&self.earlier)?;
-        let Ok(at) = self.earlier.binary_search_by_key(&node, |&(node, _)| node) else {
-            return Some(0.0);
+            Baseline::First | Baseline::Previous if self.earlier.is_empty() => share,
+            Baseline::First | Baseline::Previous => {
+                width_in(&self.earlier, node) / width_in(&self.earlier, 0)
+            }
         };
-        let (_, width) = self.earlier[at];
-        Some(width / whole)
+        Some(palette::of_difference(share - before))
     }
-}
 
-fn root_width(widths: &Widths) -> Option<f64> {
-    widths.first().map(|&(_, width)| width)
+    fn band_color(&self, node: NodeId) -> Rgb {
+        let Source { spec, profile, .. } = self.source;
+        let band = profile.nodes[node as usize].band;
+        let rank = band.map(|band| profile.phases.bands[usize::from(band)].rank);
+        palette::of_band(rank, &spec.inks)
+    }
+
+    fn by_function(&self, node: NodeId) -> Rgb {
+        let Source { spec, profile, .. } = self.source;
+        let function = profile.function(node);
+        match spec.colors {
+            Colors::Phases if self.names_band(node) => self.band_color(node),
+            Colors::Phases if profile.nodes[node as usize].band.is_none() => {
+                match function.is_own {
+                    true => self.band_color(node),
+                    false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
+                }
+            }
+            Colors::Phases => {
+                let is_bright = function.is_own || !self.source.has_own_code;
+                palette::in_band(self.band_color(node), function, is_bright, &spec.inks)
+            }
+            _ if function.origin == Origin::Heading && spec.explains => spec.inks.neutral,
+            colors => palette::of_function(colors, function),
+        }
+    }
+
+    fn names_band(&self, node: NodeId) -> bool {
+        let profile = self.source.profile;
+        profile
+            .phases
+            .of_function(profile.nodes[node as usize].function)
+            .is_some()
+    }
+
+    /// `None` leaves a brick the colour of its height.
+    pub fn of_brick(&self, span: &Span) -> Option<Rgb> {
+        let own =
+            || (!palette::burns(self.source.spec.colors)).then(|| self.by_function(span.node));
+        self.marking(span.node, self.share(span.node, span.width()))
+            .or_else(own)
+    }
+
+    pub fn paint(&self, bar: &mut Bar, rows: usize) {
+        let Source { spec, profile, .. } = self.source;
+        if bar.is_sliver {
+            let is_by_band = spec.colors == Colors::Phases && spec.baseline.is_none();
+            let color = if is_by_band {
+                self.band_color(bar.node)
+            } else {
+                spec.inks.muted
+            };
+            bar.fill = palette::of_slivers(color, &spec.inks);
+            return;
+        }
+        let share = self.share(bar.node, bar.exact_width.into());
+        let is_captioned = self.captioned == Some(profile.nodes[bar.node as usize].function);
+        let plain = || match spec.colors {
+            // With no outline to be had, or no hue of its own, it takes the accent.
+            _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
+            colors if is_captioned && colors != Colors::Phases => spec.accent(),
+            Colors::Fire => {
+                let shade = usize::from(bar.row) * HEAT_SHADES / rows;
+                palette::heat(Colors::Fire, ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
+            }
+            _ => self.by_function(bar.node),
+        };
+        bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
+        // In a flame chart a width is a time.
+        if (is_captioned || self.names_band(bar.node)) && !spec.flamechart {
+            bar.percent = Some((share * 100.0).round() as u8);
+        }
+    }
 }

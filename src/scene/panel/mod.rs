@@ -7,23 +7,24 @@ mod fills;
 mod sizing;
 mod source;
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-pub use self::source::Graph;
-use self::source::Source;
+use self::fills::Fills;
+pub use self::source::{Graph, Source};
 use super::bars::{Bar, Rows, Settler};
-use super::chrome::Chrome;
 use super::fire::Fire;
 use super::labels::Labeller;
 use super::layout::Span;
-use super::{Look, Moment, Rect, Scene, SceneSpec, Typeface, palette};
-use crate::analysis::windows::Window;
+use super::{Caption, Look, Moment, Rect, Scene, Typeface};
+use crate::analysis::FunctionId;
+use crate::common::units;
 
 /// Scenes are laid out in parallel this many at a time, which bounds the spans in memory.
 const BATCH: usize = 64;
+/// Where the user asked to see every frame, a graph of which more is cut off gets a warning.
+const MUCH_CUT_OFF: f64 = 0.4;
 
 enum Figure {
     Fire(Fire),
@@ -31,25 +32,25 @@ enum Figure {
 }
 
 pub struct Panel<'a> {
-    source: Source<'a>,
+    pub source: Source<'a>,
     typeface: &'a Typeface,
     figure: Figure,
 }
 
 impl<'a> Panel<'a> {
+    /// `captioned` has the caption of each of `moments`.
     pub fn new(
-        spec: &Arc<SceneSpec>,
+        source: Source<'a>,
         typeface: &'a Typeface,
-        graph: Graph<'a>,
         area: Rect,
         moments: &[Moment],
+        captioned: &[Option<&Caption>],
     ) -> Self {
-        let source = Source::new(spec, graph, area);
-        let figure = match spec.look {
+        let figure = match source.spec.look {
             Look::Fire => Figure::Fire(sizing::fire(&source, area, moments)),
             Look::Bars => {
                 let rows = sizing::rows(&source, area);
-                let scenes = settle(&source, typeface, rows, moments);
+                let scenes = settle(&source, typeface, rows, moments, captioned);
                 Figure::Bars { rows, scenes }
             }
         };
@@ -60,77 +61,98 @@ impl<'a> Panel<'a> {
         }
     }
 
-    pub fn windows(&self) -> &[Window] {
-        &self.source.windows
-    }
-
-    /// The stretch of windows that the graph shows: 0..1 is the first window.
-    pub fn windows_shown(&self, position: f64) -> Range<f64> {
-        self.source.windows_shown(position)
-    }
-
-    pub fn draw(&self, index: usize, moment: Moment, chrome: &Chrome<'_>) -> Scene {
-        let spec = &self.source.spec;
+    pub fn draw(&self, index: usize, moment: Moment, caption: Option<&Caption>) -> Scene {
         let mut scene = Scene::default();
         match &self.figure {
-            Figure::Fire(fire) => self.draw_fire(&mut scene, fire, moment),
+            Figure::Fire(fire) => self.draw_fire(&mut scene, fire, moment, caption),
             Figure::Bars { rows, scenes } => {
-                let bars = &scenes[index];
-                if bars.is_empty() {
-                    chrome.idle(&mut scene, rows.area);
-                }
                 let labeller = labeller(&self.source, self.typeface);
-                rows.draw(&mut scene, spec, bars, labeller.as_ref());
-                if spec.flamechart {
-                    let seconds = self.source.chart_view(moment.position);
-                    chrome.time_axis(&mut scene, rows.root_row(), seconds);
-                }
+                rows.draw(
+                    &mut scene,
+                    &self.source.spec,
+                    &scenes[index],
+                    labeller.as_ref(),
+                );
             }
         }
         scene
     }
 
-    fn draw_fire(&self, scene: &mut Scene, fire: &Fire, moment: Moment) {
-        let Source { spec, profile, .. } = &self.source;
-        let marking = fills::Marking::at(&self.source, moment);
-        let is_by_function = !palette::burns(fire.colors);
-        let fill = |span: &Span| {
-            let own = || palette::of_function(fire.colors, profile.function(span.node));
-            marking.of(span).or_else(|| is_by_function.then(own))
+    pub fn is_empty(&self, index: usize) -> bool {
+        matches!(&self.figure, Figure::Bars { scenes, .. } if scenes[index].is_empty())
+    }
+
+    /// A function's boxes in one scene.
+    pub fn boxes_of(&self, index: usize, function: FunctionId) -> Vec<Rect> {
+        let Figure::Bars { rows, scenes } = &self.figure else {
+            return Vec::new();
         };
+        let nodes = &self.source.profile.nodes;
+        let is_its = |bar: &&Bar| !bar.is_sliver && nodes[bar.node as usize].function == function;
+        scenes[index]
+            .iter()
+            .filter(is_its)
+            .map(|bar| rows.face(bar))
+            .collect()
+    }
+
+    fn draw_fire(&self, scene: &mut Scene, fire: &Fire, moment: Moment, caption: Option<&Caption>) {
+        let spec = &self.source.spec;
+        let fills = Fills::at(&self.source, moment, caption);
         let seconds = spec.seconds_before + moment.seconds;
-        let bricks = fire.draw(scene, &self.source.spans(moment), seconds, fill);
+        let bricks = fire.draw(scene, &self.source.spans(moment), seconds, |span| {
+            fills.of_brick(span)
+        });
         let Some(mut labeller) = labeller(&self.source, self.typeface) else {
             return;
         };
         for brick in &bricks {
             let is_hidden = brick.span.depth == 0 && spec.logs_hide_root;
-            if is_hidden || (brick.face.height as f32) < spec.font_size {
-                continue;
-            }
-            let node = brick.span.node;
-            if let Some(label) = labeller.place(node, 0, brick.face.width as i16, None) {
-                let text = labeller.text(node, label, brick.face.x, brick.face, brick.fill);
-                scene.texts.push(text);
+            if !is_hidden && brick.face.height as f32 >= spec.font_size {
+                scene
+                    .texts
+                    .extend(labeller.centred(brick.span.node, brick.face, brick.fill));
             }
         }
     }
 
-    /// The part of the graph's width that is cut off at the top, on average.
-    pub fn usual_cut(&self) -> f64 {
-        let Figure::Bars { rows, scenes } = &self.figure else {
-            return 0.0;
+    /// The names of the boxes that ever have a label.
+    pub fn labelled_names(&self) -> BTreeSet<&str> {
+        let Figure::Bars { scenes, .. } = &self.figure else {
+            return BTreeSet::new();
         };
+        let labelled = scenes.iter().flatten().filter(|bar| bar.label.is_some());
+        let nodes: BTreeSet<_> = labelled.map(|bar| bar.node).collect();
+        let name = |node| &*self.source.profile.function(node).label;
+        nodes.into_iter().map(name).collect()
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let Figure::Bars { rows, scenes } = &self.figure else {
+            return None;
+        };
+        if self.source.is_too_long {
+            let warning = "the range is too long for a flame chart to show single calls; \
+                           narrow it with --from and --to";
+            return Some(warning.into());
+        }
         let cut = scenes.iter().flatten().filter(|bar| bar.is_cut);
         let pixels: f64 = cut.map(|bar| f64::from(bar.width())).sum();
-        pixels / f64::from(rows.area.width) / scenes.len() as f64
+        let part = pixels / f64::from(rows.area.width) / scenes.len() as f64;
+        (part > MUCH_CUT_OFF && self.source.spec.raw).then(|| {
+            format!(
+                "{} of the graph is cut off at the top (marked with stripes); \
+                 use a taller --size, --no-labels or --focus",
+                units::percent(part)
+            )
+        })
     }
 }
 
 fn labeller<'a>(source: &Source<'a>, typeface: &'a Typeface) -> Option<Labeller<'a>> {
     let spec = &source.spec;
     spec.labels
-        .then(|| Labeller::new(source.profile, typeface, spec.font_size, spec.raw))
+        .then(|| Labeller::new(source.profile, typeface, spec))
 }
 
 /// The boxes of every scene.
@@ -139,24 +161,23 @@ fn settle(
     typeface: &Typeface,
     rows: Rows,
     moments: &[Moment],
+    captioned: &[Option<&Caption>],
 ) -> Vec<Vec<Bar>> {
     let spec = &source.spec;
-    // A flame chart scrolls, so its edges cannot hold still.
-    let damping = if spec.flamechart { 0.0 } else { spec.damping };
     let holds_text = rows.height as f32 >= spec.font_size;
     let labeller = labeller(source, typeface).filter(|_| holds_text);
-    let mut settler = Settler::new(rows, spec.min_width.into(), damping.into(), labeller);
+    let mut settler = Settler::new(rows, spec, source.profile, labeller);
     let mut scenes = Vec::with_capacity(moments.len());
-    for batch in moments.chunks(BATCH) {
+    for (batch, captions) in moments.chunks(BATCH).zip(captioned.chunks(BATCH)) {
         let lay_out = |&moment: &Moment| source.spans(moment);
         let laid_out: Vec<Vec<Span>> = batch.par_iter().map(lay_out).collect();
-        for (spans, &moment) in laid_out.iter().zip(batch) {
-            let marking = fills::Marking::at(source, moment);
-            let fill = |span: &Span| {
-                let plain = || fills::plain(source, span, rows.count);
-                marking.of(span).unwrap_or_else(plain)
-            };
-            scenes.push(settler.settle(spans, fill));
+        for ((spans, &moment), &caption) in laid_out.iter().zip(batch).zip(captions) {
+            let fills = Fills::at(source, moment, caption);
+            let mut bars = settler.settle(spans);
+            for bar in &mut bars {
+                fills.paint(bar, rows.count);
+            }
+            scenes.push(bars);
         }
     }
     scenes

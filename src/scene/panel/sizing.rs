@@ -6,7 +6,7 @@ use super::source::Source;
 use crate::scene::bars::Rows;
 use crate::scene::fire::Fire;
 use crate::scene::layout::{self, Span};
-use crate::scene::{Moment, Placement, Rect};
+use crate::scene::{Look, Moment, Placement, Rect};
 
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
@@ -70,51 +70,70 @@ pub fn fire(source: &Source<'_>, area: Rect, moments: &[Moment]) -> Fire {
     }
 }
 
+/// This part of the windows fits whole, but for spikes that cover less than `SPIKES`.
+const FITTING: f32 = 0.6;
+const SPIKES: f64 = 0.04;
+/// In ems. A flame chart is dense by nature, and every frame was asked for if it is raw.
+const TALLEST_ROW: f32 = 3.4;
+/// Where the timeline can take no more of the spare height, rows grow by this factor more.
+const STRETCH: f32 = 1.5;
+const LOWEST_ROW: f32 = 1.75;
+const LOWEST_DENSE_ROW: f32 = 1.25;
+const LOWEST_ROW_PIXELS: f32 = 3.0;
+/// However few rows are usual, there is room for a named box and a callee of it.
+const FEWEST_ROWS: f32 = 5.0;
+
+impl Source<'_> {
+    fn rows_needed(&self, width: i32) -> f32 {
+        let min_width = f64::from(self.spec.min_width) / f64::from(width.max(1));
+        let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
+        let deepest = usual(self, 1.0, depth);
+        usual(self, FITTING, depth)
+            .max(deepest.min(FEWEST_ROWS))
+            .max(1.0)
+    }
+
+    /// The most height that a graph of this width has a use for.
+    pub fn tallest(&self, width: i32) -> i32 {
+        let metrics = &self.spec.metrics;
+        if self.spec.look == Look::Fire || metrics.row_height.is_some() {
+            return i32::MAX;
+        }
+        (self.rows_needed(width) * self.spec.font_size * TALLEST_ROW).ceil() as i32
+            + metrics.cut_mark_room
+    }
+}
+
 pub fn rows(source: &Source<'_>, area: Rect) -> Rows {
-    /// A row this low has no room for a gap.
-    const LOWEST_WITH_GAP: i32 = 5;
-    let metrics = &source.spec.metrics;
+    let spec = &source.spec;
+    let metrics = &spec.metrics;
     let room = (area.height - metrics.cut_mark_room).max(1);
-    let height = metrics
-        .row_height
-        .unwrap_or_else(|| row_height(source, area.width, room));
+    let lowest = match (spec.labels, spec.raw || spec.flamechart) {
+        (false, _) => LOWEST_ROW_PIXELS,
+        (true, true) => spec.font_size * LOWEST_DENSE_ROW,
+        (true, false) => spec.font_size * LOWEST_ROW,
+    };
+    let fitting = || {
+        let count = source
+            .rows_needed(area.width)
+            .min(room as f32 / lowest)
+            .floor()
+            .max(1.0);
+        (room as f32 / count).min(spec.font_size * TALLEST_ROW * STRETCH) as i32
+    };
+    let height = metrics.row_height.unwrap_or_else(fitting).max(1);
+    // A gap may not take much of a box.
+    let gap = metrics.gap.min(height / 5);
     Rows {
         area,
         height,
         count: (room / height).max(1) as usize,
-        inverted: source.spec.inverted,
-        gap: if height >= LOWEST_WITH_GAP {
-            metrics.hairline
+        inverted: spec.inverted,
+        gap,
+        seam: if spec.merges_slivers {
+            metrics.gap
         } else {
-            0
+            metrics.gap.min(1)
         },
-        seam: metrics.hairline,
     }
-}
-
-fn row_height(source: &Source<'_>, width: i32, room: i32) -> i32 {
-    /// This part of the windows fits whole, but for spikes that cover less than `SPIKES`.
-    const FITTING: f32 = 0.85;
-    const SPIKES: f64 = 0.02;
-    /// In ems: a shallow graph's rows grow to make it this high, within these bounds.
-    const SHALLOW_GRAPH: f32 = 28.0;
-    const TALL_ROW: f32 = 2.5;
-    const TALLEST_ROW: f32 = 4.5;
-    const LOWEST_LABELLED_ROW: f32 = 1.2;
-    const LOWEST_ROW_PIXELS: f32 = 3.0;
-
-    let spec = &source.spec;
-    let min_width = f64::from(spec.min_width) / f64::from(width);
-    let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
-    let needed = usual(source, FITTING, depth).max(1.0);
-    let tallest = (SHALLOW_GRAPH / needed).clamp(TALL_ROW, TALLEST_ROW);
-    let lowest = if spec.labels {
-        (spec.font_size * LOWEST_LABELLED_ROW).round()
-    } else {
-        LOWEST_ROW_PIXELS
-    };
-    let height = (room as f32 / needed)
-        .min(spec.font_size * tallest)
-        .max(lowest);
-    (height as i32).min(room)
 }

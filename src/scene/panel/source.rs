@@ -7,21 +7,25 @@ use crate::analysis::chart::{self, Call};
 use crate::analysis::windows::Window;
 use crate::analysis::{Profile, Widths, widths_at};
 use crate::recording::Selection;
-use crate::scene::chrome::Stretch;
 use crate::scene::layout::{self, Span};
-use crate::scene::{Look, Moment, Rect, SceneSpec};
+use crate::scene::{Look, Moment, SceneSpec};
 
 /// The part of the recording that a flame chart shows at once.
 const CHART_VIEW: f64 = 0.2;
 const SHORTEST_CHART_SECONDS: f64 = 1e-6;
 /// In pixels.
-const NARROWEST_CALL: f32 = 0.5;
+const NARROWEST_CALL: f64 = 1.0;
+/// With more of a thread's samples than this in a pixel, single calls cannot be seen.
+const SAMPLES_A_PIXEL: f64 = 2.0;
 
 /// What a panel shows.
+#[derive(Clone)]
 pub struct Graph<'a> {
     pub selection: &'a Selection<'a>,
     pub profile: &'a Profile,
     pub windows: Vec<Window>,
+    /// The thread of a flame chart.
+    pub thread: Option<u32>,
 }
 
 pub struct Source<'a> {
@@ -30,23 +34,40 @@ pub struct Source<'a> {
     pub windows: Vec<Window>,
     /// Only a flame chart has them.
     calls: Vec<Call>,
+    /// A flame chart's calls are mostly too short to see.
+    pub is_too_long: bool,
+    pub has_own_code: bool,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(spec: &Arc<SceneSpec>, graph: Graph<'a>, area: Rect) -> Self {
-        let mut calls = Vec::new();
-        if spec.flamechart {
-            let in_view = graph.selection.duration() * CHART_VIEW;
-            let pixels = f64::from(spec.min_width.max(NARROWEST_CALL));
-            let shortest = in_view * pixels / f64::from(area.width);
-            calls = chart::calls(graph.selection, graph.profile, shortest);
-        }
-        Self {
+    /// `width` is about that of its area.
+    pub fn new(spec: &Arc<SceneSpec>, graph: Graph<'a>, width: i32) -> Self {
+        let Graph {
+            selection,
+            profile,
+            windows,
+            thread,
+        } = graph;
+        let mut source = Self {
             spec: Arc::clone(spec),
-            profile: graph.profile,
-            windows: graph.windows,
-            calls,
+            profile,
+            windows,
+            calls: Vec::new(),
+            is_too_long: false,
+            has_own_code: profile.functions.iter().any(|function| function.is_own),
+        };
+        if let Some(thread) = thread {
+            let view = source.chart_view(0.0);
+            let pixel = (view.end - view.start) / f64::from(width.max(1));
+            source.calls = chart::calls(selection, profile, thread, NARROWEST_CALL * pixel);
+            let samples = selection
+                .samples
+                .iter()
+                .filter(|sample| sample.thread == thread)
+                .count();
+            source.is_too_long = samples as f64 * pixel > SAMPLES_A_PIXEL * selection.duration();
         }
+        source
     }
 
     pub fn widths(&self, position: f64) -> Widths {
@@ -62,7 +83,8 @@ impl<'a> Source<'a> {
     pub fn whole_spans(&self, position: f64) -> Vec<Span> {
         let nodes = &self.profile.nodes;
         if self.spec.flamechart {
-            let Stretch { start, length } = self.chart_view(position);
+            let Range { start, end } = self.chart_view(position);
+            let length = end - start;
             return layout::in_view(&self.calls, nodes, start, length);
         }
         match self.spec.look {
@@ -76,23 +98,36 @@ impl<'a> Source<'a> {
     }
 
     /// The seconds that a flame chart shows.
-    pub fn chart_view(&self, position: f64) -> Stretch {
+    pub fn chart_view(&self, position: f64) -> Range<f64> {
         let count = self.windows.len();
         let first = self.windows[0].start;
         let whole = self.windows[count - 1].end - first;
         let length = (whole * CHART_VIEW.max(1.0 / count as f64)).max(SHORTEST_CHART_SECONDS);
         let start = first + (whole - length).max(0.0) * position / self.steps();
-        Stretch { start, length }
+        start..start + length
     }
 
-    pub fn windows_shown(&self, position: f64) -> Range<f64> {
+    /// The window at a position twice, or else the two that it lies between.
+    pub fn around(&self, position: f64) -> [&Window; 2] {
+        [position.floor(), position.ceil()].map(|index| &self.windows[index as usize])
+    }
+
+    /// All the seconds that the graph is drawn from.
+    pub fn drawn_from(&self, position: f64) -> Range<f64> {
         if self.spec.flamechart {
-            let count = self.windows.len() as f64;
-            let shown = (count * CHART_VIEW).max(1.0);
-            let start = (count - shown) * position / self.steps();
-            return start..start + shown;
+            return self.chart_view(position);
         }
-        let start = if self.spec.cumulative { 0.0 } else { position };
-        start..position + 1.0
+        let [earlier, later] = self.around(position).map(|window| &window.shown);
+        earlier.start.min(later.start)..earlier.end.max(later.end)
+    }
+
+    /// The same, gliding from one window's to the next.
+    pub fn playhead(&self, position: f64) -> Range<f64> {
+        if self.spec.flamechart {
+            return self.chart_view(position);
+        }
+        let [earlier, later] = self.around(position).map(|window| &window.shown);
+        let between = |from: f64, to: f64| from + (to - from) * position.fract();
+        between(earlier.start, later.start)..between(earlier.end, later.end)
     }
 }

@@ -1,9 +1,13 @@
 //! The call tree of a whole clip, tidied and ordered once so that no box changes rows or sides.
 
+mod shortening;
+
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::functions::{ALL, Function, FunctionId};
 use super::names::Origin;
+use super::phases::BandId;
 use crate::common::stable_hash::stable_hash;
 use crate::recording::{Children, ROOT, StackId, Stacks};
 
@@ -17,11 +21,15 @@ pub struct Node {
     pub depth: u16,
     /// How many other frames this row stands for.
     pub folded: u16,
+    pub band: Option<BandId>,
+    /// The user or a caption asks for it, or for something that it calls.
+    pub is_sought: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    Alphabetical,
+    /// By when they are active, and else the heaviest first.
+    InTime,
     HeavyInTheMiddle,
 }
 
@@ -29,10 +37,14 @@ pub struct Tidying<'a> {
     pub calls: &'a Stacks,
     /// Each call's inclusive weight over the whole clip.
     pub totals: &'a [f64],
+    /// When each call is active, on average, in stages of the clip.
+    pub stages: &'a [u8],
     pub functions: &'a [Function],
-    /// Functions that must keep a box of their own, because a caption names them.
+    /// Functions that must keep a box of their own, because the story names them.
     pub pinned: &'a [FunctionId],
     pub fold: bool,
+    /// Rows may be left out.
+    pub shorten: bool,
     pub reverse: bool,
     pub order: Order,
 }
@@ -48,6 +60,9 @@ const REVERSE_UNFOLDED_ROWS: u16 = 6;
 struct Folded {
     nodes: Vec<Node>,
     weights: Vec<f64>,
+    stages: Vec<u8>,
+    /// Empty if none is.
+    is_dropped: Vec<bool>,
     /// For each call.
     node_of: Vec<NodeId>,
 }
@@ -87,32 +102,46 @@ enum Verdict {
 impl Tidying<'_> {
     /// The tree, and the node that each call's own samples belong to.
     pub fn build(&self) -> (Vec<Node>, Vec<NodeId>) {
+        let mut tree = self.fold_runs();
+        if self.shorten {
+            self.shorten(&mut tree);
+        }
         let Folded {
             nodes,
             weights,
+            stages,
+            is_dropped,
             node_of,
-        } = self.fold_runs();
-        let links = nodes
-            .iter()
-            .zip(0..)
-            .skip(1)
-            .map(|(node, id)| (node.parent, id));
+        } = tree;
+        let kept = (1..nodes.len()).filter(|&id| is_dropped.get(id) != Some(&true));
+        let links = kept.map(|id| (nodes[id].parent, id as NodeId));
         let mut children = Children::new(nodes.len(), links);
         let label = |id: NodeId| &self.functions[nodes[id as usize].function as usize].label;
         let mut renumbered = vec![0; nodes.len()];
-        let mut ordered = Vec::with_capacity(nodes.len());
+        let mut ordered: Vec<Node> = Vec::with_capacity(nodes.len());
         let mut pending = vec![0];
         while let Some(old) = pending.pop() {
             renumbered[old as usize] = ordered.len() as NodeId;
             let node = nodes[old as usize];
             let parent = renumbered[node.parent as usize];
-            ordered.push(Node { parent, ..node });
+            let depth = ordered
+                .get(parent as usize)
+                .map_or(0, |parent| parent.depth + 1);
+            ordered.push(Node {
+                parent,
+                depth,
+                ..node
+            });
             let siblings = children.of(old);
             siblings.sort_by_key(|&id| label(id));
-            if self.order == Order::HeavyInTheMiddle && siblings.len() > 1 {
-                siblings.sort_by(|&a, &b| weights[b as usize].total_cmp(&weights[a as usize]));
-                let left_first = stable_hash(label(old).as_bytes()).is_multiple_of(2);
-                balance(siblings, &weights, left_first);
+            siblings.sort_by_key(|&id| Reverse(weights[id as usize].to_bits()));
+            match self.order {
+                Order::InTime => siblings.sort_by_key(|&id| stages[id as usize]),
+                Order::HeavyInTheMiddle if siblings.len() > 1 => {
+                    let left_first = stable_hash(label(old).as_bytes()).is_multiple_of(2);
+                    balance(siblings, &weights, left_first);
+                }
+                Order::HeavyInTheMiddle => {}
             }
             pending.extend(siblings.iter().rev());
         }
@@ -132,10 +161,14 @@ impl Tidying<'_> {
             function: ALL,
             depth: 0,
             folded: 0,
+            band: None,
+            is_sought: false,
         };
         let mut tree = Folded {
             nodes: vec![root],
             weights: vec![self.totals[0]],
+            stages: vec![0],
+            is_dropped: Vec::new(),
             node_of: vec![0; calls.len()],
         };
         let mut heads: Vec<StackId> = children.of(ROOT).to_vec();
@@ -165,7 +198,9 @@ impl Tidying<'_> {
                         function,
                         depth,
                         folded,
+                        ..root
                     });
+                    tree.stages.push(self.stages[call as usize]);
                     tree.weights.push(weight);
                 }
                 tree.node_of[call as usize] = node;

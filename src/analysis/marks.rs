@@ -1,0 +1,83 @@
+//! What each node of the finished tree is marked with.
+
+use super::phases::{BandId, MOST_BANDS, Phases};
+use super::{Function, FunctionId, Node, NodeId, calls};
+use crate::recording::Selection;
+
+pub fn band_by_callers(nodes: &mut [Node], phases: &Phases) {
+    for id in 1..nodes.len() {
+        let callers = nodes[nodes[id].parent as usize].band;
+        nodes[id].band = phases.of_function(nodes[id].function).or(callers);
+    }
+}
+
+/// In a reversed graph a node's callers stand on it, so it takes the band of most of its samples.
+pub fn band_by_samples(
+    nodes: &mut [Node],
+    node_of: &[NodeId],
+    selection: &Selection<'_>,
+    phases: &Phases,
+) {
+    let mut work = vec![[0.0_f32; MOST_BANDS + 1]; nodes.len()];
+    for (stack, weight) in (0..).zip(calls::stack_weights(selection)) {
+        let band = phases.of_stack(stack).map_or(MOST_BANDS, usize::from);
+        work[node_of[stack as usize] as usize][band] += weight as f32;
+    }
+    for id in (1..nodes.len()).rev() {
+        let own = work[id];
+        let half = own.iter().sum::<f32>() / 2.0;
+        let band = own[..MOST_BANDS].iter().position(|&work| work > half);
+        nodes[id].band = band.map(|band| band as BandId);
+        for (sum, work) in work[nodes[id].parent as usize].iter_mut().zip(own) {
+            *sum += work;
+        }
+    }
+}
+
+/// Every box that the user asks for, and each culprit's widest. `shares` are inclusive.
+pub fn mark_sought(
+    nodes: &mut [Node],
+    functions: &[Function],
+    culprits: &[FunctionId],
+    shares: &[f64],
+) {
+    for &culprit in culprits {
+        let its = (0..nodes.len()).filter(|&id| nodes[id].function == culprit);
+        if let Some(widest) = its.max_by(|&a, &b| shares[a].total_cmp(&shares[b])) {
+            nodes[widest].is_sought = true;
+        }
+    }
+    for id in (1..nodes.len()).rev() {
+        if nodes[id].is_sought || functions[nodes[id].function as usize].pinned {
+            let parent = nodes[id].parent as usize;
+            nodes[id].is_sought = true;
+            nodes[parent].is_sought = true;
+        }
+    }
+}
+
+/// Each node's share of the selection's work, with its callees.
+pub fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
+    let mut weights = vec![0.0; nodes.len()];
+    for (&node, weight) in node_of.iter().zip(calls::stack_weights(selection)) {
+        weights[node as usize] += weight;
+    }
+    for (id, node) in nodes.iter().enumerate().skip(1).rev() {
+        weights[node.parent as usize] += weights[id];
+    }
+    let total = weights[0].max(f64::MIN_POSITIVE);
+    weights.iter().map(|weight| weight / total).collect()
+}
+
+pub fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {
+    let mut inside_match = vec![false; nodes.len()];
+    let is_outermost = |(id, node): (usize, &Node)| {
+        let (matched, called_by_match) = (
+            functions[node.function as usize].matched,
+            inside_match[node.parent as usize],
+        );
+        inside_match[id] = matched || called_by_match;
+        matched && !called_by_match
+    };
+    nodes.iter().enumerate().map(is_outermost).collect()
+}

@@ -1,0 +1,112 @@
+//! How much work each band has at each time: the data of the timeline.
+
+use super::{MOST_BANDS, Phases};
+use crate::analysis::changes::Findings;
+use crate::analysis::windows::edges;
+use crate::error::Result;
+use crate::recording::{Clock, NANOS, Sample, Selection, Slicing};
+
+/// A column with fewer samples would show mostly their noise.
+const SAMPLES_A_COLUMN: usize = 40;
+const MICROS: f64 = 1e6;
+const FEWEST_COLUMNS: usize = 36;
+const MOST_COLUMNS: usize = 110;
+/// A column that is shorter than this part of the usual one has too few samples for a rate.
+const SHORTEST_COLUMN: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadUnit {
+    Cores,
+    SamplesASecond,
+    SamplesAProfile,
+    /// The weights are in some unit of the file's own.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// Seconds from the first sample.
+    pub start: f64,
+    pub end: f64,
+    /// Each band's, and last that of the work outside them.
+    pub loads: [f64; MOST_BANDS + 1],
+    /// The work changes at a stroke at its start.
+    pub is_after_step: bool,
+}
+
+impl Column {
+    pub fn total(&self) -> f64 {
+        self.loads.iter().sum()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    /// Never empty.
+    pub columns: Vec<Column>,
+    pub unit: LoadUnit,
+}
+
+impl Load {
+    /// `None` if the samples have no time.
+    pub fn new(
+        selection: &Selection<'_>,
+        phases: &Phases,
+        findings: &Findings,
+    ) -> Result<Option<Self>> {
+        let samples = selection.samples.len();
+        let count = match selection.recording.clock {
+            Clock::Profiles(..=1) => return Ok(None),
+            _ if selection.duration() == 0.0 => return Ok(None),
+            Clock::Profiles(profiles) => profiles.min(MOST_COLUMNS),
+            _ => (samples / SAMPLES_A_COLUMN)
+                .clamp(FEWEST_COLUMNS.min(samples.div_ceil(2)), MOST_COLUMNS),
+        };
+        let mut slices = selection.slices(Slicing::Count(count), false)?;
+        edges::keep_profiles_whole(&mut slices, selection);
+        edges::follow_changes(&mut slices, selection, findings);
+        let steps = edges::steps(selection, findings);
+        let (unit, scale) = unit_of(selection);
+        let longest_wait = selection.longest_v8_wait();
+        // V8 samples at an uneven rate, but says how long each sample stands for.
+        let amount = |sample: &Sample| match longest_wait {
+            Some(longest) if selection.work(sample) > 0.0 => sample.value.min(longest) / MICROS,
+            _ => selection.work(sample) * scale,
+        };
+        let shortest = SHORTEST_COLUMN * selection.duration() / count as f64;
+        let mut columns = Vec::with_capacity(count);
+        for slice in slices {
+            let seconds = ((slice.end - slice.start) as f64 / NANOS).max(shortest);
+            let mut loads = [0.0; MOST_BANDS + 1];
+            for sample in &selection.samples[slice.samples] {
+                let band = phases
+                    .of_stack(sample.stack)
+                    .map_or(MOST_BANDS, usize::from);
+                loads[band] += amount(sample) / seconds;
+            }
+            columns.push(Column {
+                start: selection.seconds(slice.start),
+                end: selection.seconds(slice.end),
+                loads,
+                is_after_step: steps.contains(&slice.start),
+            });
+        }
+        Ok(Some(Self { columns, unit }))
+    }
+}
+
+/// The unit, and how many of it one unit of work in a second is.
+fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
+    let are_counted = || {
+        selection
+            .samples
+            .iter()
+            .all(|sample| selection.weight(sample) == 1.0)
+    };
+    match (selection.recording.clock, selection.seconds_a_unit()) {
+        (_, Some(seconds)) if selection.event.is_cpu_time() => (LoadUnit::Cores, seconds),
+        (Clock::Profiles(_), _) => (LoadUnit::SamplesAProfile, 1.0),
+        (Clock::Timestamps, _) if are_counted() => (LoadUnit::SamplesASecond, 1.0),
+        _ => (LoadUnit::Unknown, 1.0),
+    }
+}

@@ -1,0 +1,455 @@
+//! Chooses the bands' functions.
+//!
+//! All work starts as one band. The function that tells most about the time, by mutual information,
+//! is split off, until what is left to gain is noise. A sample belongs to the innermost chosen
+//! function in its stack.
+
+use std::ops::Range;
+
+use super::MOST_BANDS;
+use crate::analysis::FunctionId;
+use crate::analysis::changes::{Code, Merit, merit, varies};
+use crate::recording::{Clock, Selection};
+
+/// Every n-th sample is looked at, of more than this.
+const MOST_POINTS: usize = 8000;
+const MOST_CANDIDATES: usize = 300;
+/// Of equal work. Whether a function varies at all is asked at the finer grain.
+const BINS: usize = 32;
+const FINE_BINS: usize = 4 * BINS;
+/// In nats a sample.
+const LEAST_GAIN: f64 = 0.03;
+/// Someone else's function must tell more to be worth a band.
+const FOREIGN_INTEREST: f64 = 0.4;
+/// What is left of a band is named after a callee that has this much of it.
+const HEIR: f64 = 0.65;
+/// A branch is named after the deepest function with this much of it.
+const SAME_BRANCH: f64 = 0.95;
+/// A branch takes the band of a phase if it is this many times as large.
+const LARGER: f64 = 1.5;
+const MOST_TRIES: usize = 16;
+/// A phase is named after the highest caller that keeps this much of the gain, or of the work.
+const KEPT: f64 = 0.85;
+/// Parts of all work: the least for a candidate, for a phase, and for a mere branch.
+const LEAST_CANDIDATE: f64 = 0.002;
+const LEAST_PHASE: f64 = 0.015;
+const LEAST_BRANCH: f64 = 0.06;
+/// In a steady program a function with more is the trunk, and no branch.
+const TRUNK: f64 = 0.8;
+/// A function with at most this part of all work is one phase, if its callees' bands leave it half.
+const ONE_PHASE: f64 = 0.6;
+
+type Slot = u16;
+
+struct Point {
+    weight: f64,
+    fine_bin: usize,
+    /// Where its candidates are in `Splitter::slots`, the innermost first.
+    slots: Range<usize>,
+}
+
+struct Candidate {
+    function: FunctionId,
+    merit: Merit,
+    work: f64,
+    /// How many candidates call it, on average.
+    depth: f64,
+    is_ruled_out: bool,
+}
+
+pub struct Splitter {
+    points: Vec<Point>,
+    slots: Vec<Slot>,
+    candidates: Vec<Candidate>,
+    all_work: f64,
+    has_time: bool,
+    chosen: Vec<Slot>,
+    /// How many of the first are culprits, which stay however small they are.
+    culprits: usize,
+}
+
+/// Work in each bin.
+type Course = [f64; BINS];
+
+/// The log-likelihood of a band's times. Splitting raises its sum by the information gained.
+fn concentration(course: &Course) -> f64 {
+    let total: f64 = course.iter().sum();
+    let busy = course.iter().filter(|&&work| work > 1e-9);
+    busy.map(|work| work * (work / total).ln()).sum()
+}
+
+impl Splitter {
+    pub fn new(selection: &Selection<'_>, code: Code<'_>, culprits: &[FunctionId]) -> Self {
+        let is_series = matches!(selection.recording.clock, Clock::Profiles(_));
+        let stride = if is_series {
+            1
+        } else {
+            selection.samples.len().div_ceil(MOST_POINTS)
+        };
+        let samples = || {
+            selection
+                .samples
+                .iter()
+                .step_by(stride)
+                .filter(|sample| selection.work(sample) > 0.0)
+        };
+        let all_work: f64 = samples().map(|sample| selection.work(sample)).sum();
+
+        let mut last_seen = vec![usize::MAX; code.functions.len()];
+        let mut work = vec![0.0; code.functions.len()];
+        for (index, sample) in samples().enumerate() {
+            for id in code.leaf_first(sample.stack).map(|id| id as usize) {
+                if last_seen[id] != index {
+                    last_seen[id] = index;
+                    work[id] += selection.work(sample);
+                }
+            }
+        }
+        let mut candidates = candidates(code, &work, LEAST_CANDIDATE * all_work, culprits);
+        let mut slot_of = vec![None; code.functions.len()];
+        for (slot, candidate) in (0..).zip(&candidates) {
+            slot_of[candidate.function as usize] = Some(slot);
+        }
+
+        let mut points = Vec::new();
+        let mut slots: Vec<Slot> = Vec::new();
+        let mut last_seen = vec![usize::MAX; candidates.len()];
+        let mut passed = 0.0;
+        let mut fine_bin = 0;
+        let mut moment = None;
+        for (index, sample) in samples().enumerate() {
+            // Samples of one moment have no order, so they share a bin.
+            if moment.replace(sample.time) != Some(sample.time) {
+                fine_bin = ((passed / all_work * FINE_BINS as f64) as usize).min(FINE_BINS - 1);
+            }
+            let weight = selection.work(sample);
+            passed += weight;
+            let start = slots.len();
+            for slot in code
+                .leaf_first(sample.stack)
+                .filter_map(|id| slot_of[id as usize])
+            {
+                if last_seen[usize::from(slot)] != index {
+                    last_seen[usize::from(slot)] = index;
+                    slots.push(slot);
+                }
+            }
+            for (depth, &slot) in slots[start..].iter().rev().enumerate() {
+                let candidate = &mut candidates[usize::from(slot)];
+                candidate.depth += depth as f64 * weight / candidate.work;
+            }
+            points.push(Point {
+                weight,
+                fine_bin,
+                slots: start..slots.len(),
+            });
+        }
+        Self {
+            has_time: fine_bin > 0,
+            points,
+            slots,
+            candidates,
+            all_work,
+            chosen: Vec::new(),
+            culprits: 0,
+        }
+    }
+
+    fn candidate(&self, slot: Slot) -> &Candidate {
+        &self.candidates[usize::from(slot)]
+    }
+
+    fn all_slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        0..self.candidates.len() as Slot
+    }
+
+    /// A point's band, which is past the chosen ones if it has none, and the candidates that would
+    /// take it from there.
+    fn place(&self, point: &Point) -> (usize, &[Slot]) {
+        let slots = &self.slots[point.slots.clone()];
+        for (inside, slot) in slots.iter().enumerate() {
+            if let Some(band) = self.chosen.iter().position(|chosen| chosen == slot) {
+                return (band, &slots[..inside]);
+            }
+        }
+        (self.chosen.len(), slots)
+    }
+
+    /// Each band's work, and for each candidate what it would take of each band.
+    fn courses(&self) -> (Vec<Course>, Vec<Vec<Course>>) {
+        let mut bands = vec![[0.0; BINS]; self.chosen.len() + 1];
+        let mut takings = vec![bands.clone(); self.candidates.len()];
+        for point in &self.points {
+            let (band, takers) = self.place(point);
+            let bin = point.fine_bin * BINS / FINE_BINS;
+            bands[band][bin] += point.weight;
+            for &slot in takers {
+                takings[usize::from(slot)][band][bin] += point.weight;
+            }
+        }
+        (bands, takings)
+    }
+
+    /// For each candidate, in nats a sample.
+    fn gains(&self) -> Vec<f64> {
+        let (bands, takings) = self.courses();
+        let before: Vec<f64> = bands.iter().map(concentration).collect();
+        let gain = |taken: &Vec<Course>| {
+            let mut new = [0.0; BINS];
+            let mut gain = 0.0;
+            for (band, taken) in taken
+                .iter()
+                .enumerate()
+                .filter(|(_, taken)| **taken != [0.0; BINS])
+            {
+                gain += concentration(&std::array::from_fn(|bin| bands[band][bin] - taken[bin]))
+                    - before[band];
+                new = std::array::from_fn(|bin| new[bin] + taken[bin]);
+            }
+            (gain + concentration(&new)) / self.all_work
+        };
+        takings.iter().map(gain).collect()
+    }
+
+    fn has(&self, point: &Point, slot: Slot) -> bool {
+        self.slots[point.slots.clone()].contains(&slot)
+    }
+
+    fn varies(&self, slot: Slot) -> bool {
+        let mut hits = [0.0; FINE_BINS];
+        let mut all = [0.0; FINE_BINS];
+        for point in &self.points {
+            all[point.fine_bin] += point.weight;
+            hits[point.fine_bin] += if self.has(point, slot) {
+                point.weight
+            } else {
+                0.0
+            };
+        }
+        let weights = || self.points.iter().map(|point| point.weight);
+        let one_sample = if self.points.len() < MOST_POINTS {
+            weights().fold(f64::MAX, f64::min)
+        } else {
+            self.all_work / self.points.len() as f64
+        };
+        let bins = hits.into_iter().zip(all).filter(|&(_, all)| all > 0.0);
+        varies(bins.map(|(hits, all)| (hits / one_sample, all / one_sample)))
+    }
+
+    /// The best-named, and then the highest, of these.
+    fn highest(&self, slots: impl Iterator<Item = Slot>) -> Option<Slot> {
+        slots.max_by(|&a, &b| {
+            let (a, b) = (self.candidate(a), self.candidate(b));
+            a.merit.cmp(&b.merit).then(b.depth.total_cmp(&a.depth))
+        })
+    }
+
+    /// Each candidate's work in the samples that have this one.
+    fn company_of(&self, slot: Slot) -> Vec<f64> {
+        let mut company = vec![0.0; self.candidates.len()];
+        for point in self.points.iter().filter(|point| self.has(point, slot)) {
+            for &other in &self.slots[point.slots.clone()] {
+                company[usize::from(other)] += point.weight;
+            }
+        }
+        company
+    }
+
+    /// Splits off the culprits, and then the phases. False if there are none.
+    pub fn split(&mut self, culprits: &[FunctionId]) -> bool {
+        for &culprit in culprits {
+            let slot = self
+                .all_slots()
+                .find(|&slot| self.candidate(slot).function == culprit);
+            self.chosen.extend(slot);
+        }
+        self.culprits = self.chosen.len();
+        for _ in 0..MOST_TRIES {
+            if self.chosen.len() == MOST_BANDS || !self.has_time {
+                break;
+            }
+            let gains = self.gains();
+            let gain = |slot: Slot| match self.candidate(slot).merit {
+                Merit::Foreign => gains[usize::from(slot)] * FOREIGN_INTEREST,
+                _ => gains[usize::from(slot)],
+            };
+            let open = || {
+                self.all_slots()
+                    .filter(|&slot| !self.candidate(slot).is_ruled_out)
+            };
+            let best = open().max_by(|&a, &b| gain(a).total_cmp(&gain(b)));
+            let Some(best) = best.filter(|&best| gain(best) >= LEAST_GAIN) else {
+                break;
+            };
+            let company = self.company_of(best);
+            let is_kin = |slot: Slot| {
+                let smaller = self.candidate(best).work.min(self.candidate(slot).work);
+                company[usize::from(slot)] >= KEPT * smaller && gain(slot) >= KEPT * gain(best)
+            };
+            let kin: Vec<Slot> = open().filter(|&slot| is_kin(slot)).collect();
+            let name = self.highest(kin.iter().copied()).unwrap_or(best);
+            if self.varies(name) {
+                self.chosen.push(name);
+                self.candidates[usize::from(name)].is_ruled_out = true;
+                self.drop_emptied();
+            } else {
+                for slot in kin {
+                    self.candidates[usize::from(slot)].is_ruled_out = true;
+                }
+            }
+        }
+        !self.chosen.is_empty()
+    }
+
+    /// And last that of the rest.
+    fn work_of_bands(&self) -> Vec<f64> {
+        let mut work = vec![0.0; self.chosen.len() + 1];
+        for point in &self.points {
+            let (band, _) = self.place(point);
+            work[band] += point.weight;
+        }
+        work
+    }
+
+    /// A band may lose nearly all its work to the bands that it calls.
+    fn drop_emptied(&mut self) {
+        let work = self.work_of_bands();
+        for band in (0..self.chosen.len()).rev() {
+            let is_whole_culprit =
+                band < self.culprits && work[band] >= self.candidate(self.chosen[band]).work / 2.0;
+            if work[band] < LEAST_PHASE * self.all_work && !is_whole_culprit {
+                self.chosen.remove(band);
+                self.culprits -= usize::from(band < self.culprits);
+            }
+        }
+    }
+
+    /// A phase takes back the bands that are only details of it.
+    fn absorb_details(&mut self) {
+        let work = self.work_of_bands();
+        let mut details = Vec::new();
+        for (&phase, kept) in self.chosen.iter().zip(work) {
+            let whole = self.candidate(phase).work;
+            if whole > ONE_PHASE * self.all_work || kept < whole / 2.0 {
+                continue;
+            }
+            let company = self.company_of(phase);
+            let is_detail = |&&slot: &&Slot| {
+                let own = self.candidate(slot).work;
+                own < whole && company[usize::from(slot)] >= KEPT * own
+            };
+            details.extend(
+                self.chosen[self.culprits..]
+                    .iter()
+                    .filter(is_detail)
+                    .copied(),
+            );
+        }
+        self.chosen.retain(|slot| !details.contains(slot));
+    }
+
+    /// Each candidate's takings from one band, if it would take little from any other.
+    fn takings_from(&self, band: usize) -> (f64, Vec<f64>) {
+        let (bands, takings) = self.courses();
+        let sum = |course: &Course| course.iter().sum::<f64>();
+        let from_band = |taken: &Vec<Course>| {
+            let all: f64 = taken.iter().map(sum).sum();
+            let own = sum(&taken[band]);
+            if own >= KEPT * all { own } else { 0.0 }
+        };
+        (sum(&bands[band]), takings.iter().map(from_band).collect())
+    }
+
+    /// Names what is left of each band after what it really is, and fills the free bands with the
+    /// largest branches of the rest.
+    pub fn finish(mut self, is_steady: bool) -> Vec<FunctionId> {
+        self.absorb_details();
+        for band in 0..self.chosen.len() {
+            let (work, takings) = self.takings_from(band);
+            if work < KEPT * self.candidate(self.chosen[band]).work {
+                let is_heir = |&slot: &Slot| {
+                    let candidate = self.candidate(slot);
+                    let is_all_its_own =
+                        takings[usize::from(slot)] >= (HEIR * work).max(KEPT * candidate.work);
+                    is_all_its_own && candidate.merit == Merit::Named
+                };
+                if let Some(heir) = self.highest(self.all_slots().filter(is_heir)) {
+                    self.chosen[band] = heir;
+                }
+            }
+        }
+        for _ in 0..MOST_TRIES {
+            let Some((branch, size)) = self.largest_branch(is_steady) else {
+                break;
+            };
+            if self.chosen.len() == MOST_BANDS {
+                let work = self.work_of_bands();
+                let smallest =
+                    (self.culprits..MOST_BANDS).min_by(|&a, &b| work[a].total_cmp(&work[b]));
+                match smallest.filter(|&band| LARGER * work[band] < size) {
+                    Some(band) => self.chosen.remove(band),
+                    None => break,
+                };
+            }
+            self.chosen.push(branch);
+        }
+        self.chosen
+            .iter()
+            .map(|&slot| self.candidate(slot).function)
+            .collect()
+    }
+
+    fn largest_branch(&self, is_steady: bool) -> Option<(Slot, f64)> {
+        let (_, takings) = self.takings_from(self.chosen.len());
+        let taken = |slot: Slot| takings[usize::from(slot)];
+        let is_large = |&slot: &Slot| taken(slot) >= LEAST_BRANCH * self.all_work;
+        let is_branch =
+            |&slot: &Slot| !is_steady || self.candidate(slot).work <= TRUNK * self.all_work;
+        let mut large: Vec<Slot> = self
+            .all_slots()
+            .filter(is_large)
+            .filter(is_branch)
+            .collect();
+        if large.is_empty() && self.chosen.is_empty() {
+            large.extend(self.all_slots().filter(is_large));
+        }
+        let most = large.iter().map(|&slot| taken(slot)).fold(0.0, f64::max);
+        large.retain(|&slot| taken(slot) >= SAME_BRANCH * most);
+        let deepest = large.into_iter().max_by(|&a, &b| {
+            let (a, b) = (self.candidate(a), self.candidate(b));
+            a.merit.cmp(&b.merit).then(a.depth.total_cmp(&b.depth))
+        });
+        Some((deepest?, most))
+    }
+}
+
+/// Own functions and threads, the runtime's work, and culprits. Other code only where there is no own.
+fn candidates(code: Code<'_>, work: &[f64], least: f64, culprits: &[FunctionId]) -> Vec<Candidate> {
+    let candidate = |function: FunctionId| Candidate {
+        function,
+        merit: merit(code.function(function)),
+        work: work[function as usize],
+        depth: 0.0,
+        is_ruled_out: false,
+    };
+    let ids = (0..work.len() as FunctionId).filter(|&id| work[id as usize] >= least && least > 0.0);
+    let mut candidates: Vec<Candidate> = ids.map(candidate).collect();
+    let has_own = candidates
+        .iter()
+        .any(|candidate| candidate.merit == Merit::Named);
+    let all_work = least / LEAST_CANDIDATE;
+    candidates.retain(|candidate| {
+        let function = code.function(candidate.function);
+        match candidate.merit {
+            Merit::Named => true,
+            Merit::Foreign if culprits.contains(&candidate.function) => true,
+            // The only thread is no part of the work.
+            Merit::Thread => candidate.work < (1.0 - LEAST_PHASE) * all_work,
+            Merit::Vague | Merit::Entry => false,
+            Merit::Foreign => function.is_telling() && (!has_own || function.is_runtime_work()),
+        }
+    });
+    candidates.sort_by(|a, b| b.work.total_cmp(&a.work));
+    candidates.truncate(MOST_CANDIDATES);
+    candidates
+}

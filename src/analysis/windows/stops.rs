@@ -1,0 +1,64 @@
+//! Further windows for the clip to stop at, each made from just the samples that a caption is about.
+
+use std::ops::Range;
+
+use super::{Pruning, Window};
+use crate::analysis::busy_count;
+use crate::analysis::tally::Tally;
+use crate::recording::{NANOS, Selection};
+
+#[derive(Clone, Debug)]
+pub struct Stop {
+    /// It comes after the window that has this second, or after the last.
+    pub at: f64,
+    /// The seconds to show. `None` repeats that window.
+    pub seconds: Option<Range<f64>>,
+    /// The part of the graph that will fill the picture, which needs finer detail.
+    pub view_width: f64,
+}
+
+/// `usual_nanos` is the length of a regular window.
+pub(super) fn insert(
+    windows: &mut Vec<Window>,
+    stops: &[Stop],
+    selection: &Selection<'_>,
+    pruning: &Pruning<'_>,
+    usual_nanos: f64,
+) {
+    for (index, stop) in stops.iter().enumerate() {
+        let place = windows
+            .partition_point(|window| window.start <= stop.at)
+            .max(1);
+        let mut window = windows[place - 1].clone();
+        if let Some(seconds) = &stop.seconds {
+            let floor = pruning.floor * stop.view_width;
+            let made = summarise(seconds, selection, &Pruning { floor, ..*pruning });
+            let length = (seconds.end - seconds.start) * NANOS / usual_nanos;
+            window = Window {
+                start: window.start,
+                end: window.end,
+                width: made.width / length.max(f64::MIN_POSITIVE),
+                ..made
+            };
+        }
+        window.stop = Some(index);
+        windows.insert(place, window);
+    }
+}
+
+fn summarise(seconds: &Range<f64>, selection: &Selection<'_>, pruning: &Pruning<'_>) -> Window {
+    let samples = &selection.samples;
+    let Range { start, end } = selection.indices_in(seconds);
+    let mut tally = Tally::new(pruning.profile.nodes.len());
+    for sample in &samples[start..end] {
+        tally.add(
+            pruning.profile.node_of(sample.stack),
+            selection.work(sample),
+        );
+    }
+    Window {
+        shown: seconds.clone(),
+        counts: busy_count(selection, &samples[..start])..busy_count(selection, &samples[..end]),
+        ..pruning.summarise(&mut tally)
+    }
+}

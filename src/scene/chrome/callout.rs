@@ -1,0 +1,244 @@
+//! The strip under the heading: a caption with its pointer, or else a running commentary.
+
+use super::pen::{Pen, Plate};
+use crate::analysis::Profile;
+use crate::analysis::phases::MOST_BANDS;
+use crate::analysis::windows::Window;
+use crate::common::color::Rgb;
+use crate::scene::{Caption, Rect, Role, Scene, Text, palette};
+
+/// The commentary names a band that has more of a window's work than the first of these.
+const A_LEAD: f32 = 0.25;
+const MOST_OF_IT: f32 = 0.5;
+
+pub struct Callout {
+    pub strip: Rect,
+    /// The most lines that it has room for.
+    lines: usize,
+}
+
+/// A caption's lines: first those of its text, and then those of its second sentence.
+struct Lines {
+    main: Vec<String>,
+    more: Vec<String>,
+    is_cut: bool,
+}
+
+fn text_area(pen: &Pen<'_>, strip: Rect) -> Rect {
+    let metrics = &pen.spec.metrics;
+    strip.inset(metrics.padding + 2 * metrics.stroke, metrics.space / 2)
+}
+
+fn break_lines(pen: &Pen<'_>, caption: &Caption, width: i32, most: usize) -> Lines {
+    let setting = pen.spec.metrics.caption;
+    let main = pen.paragraph(&caption.text, setting, width, most);
+    let more = pen.paragraph(&caption.more, setting, width, most - main.lines.len());
+    Lines {
+        main: main.lines,
+        // Half of a second sentence would say less than none.
+        more: if more.is_cut { Vec::new() } else { more.lines },
+        is_cut: main.is_cut,
+    }
+}
+
+impl Callout {
+    /// As high as the longest caption needs, from the top of `room`. `None` if no line fits.
+    pub fn new(pen: &Pen<'_>, room: Rect) -> Option<Self> {
+        let line = pen.spec.metrics.caption.line;
+        let area = text_area(pen, room);
+        let most = (area.height / line).max(0) as usize;
+        let count = |caption: &Caption| {
+            let Lines { main, more, .. } = break_lines(pen, caption, area.width, most);
+            main.len() + more.len()
+        };
+        let lines = pen
+            .spec
+            .captions
+            .iter()
+            .map(count)
+            .max()
+            .filter(|&lines| lines > 0)?;
+        let height = room.height - area.height + lines as i32 * line;
+        Some(Self {
+            strip: Rect { height, ..room },
+            lines,
+        })
+    }
+
+    pub fn cuts(&self, pen: &Pen<'_>, caption: &Caption) -> bool {
+        break_lines(pen, caption, text_area(pen, self.strip).width, self.lines).is_cut
+    }
+
+    pub fn caption(&self, scene: &mut Scene, pen: &Pen<'_>, profile: &Profile, caption: &Caption) {
+        let spec = &pen.spec;
+        let (inks, setting) = (&spec.inks, spec.metrics.caption);
+        let mut free = text_area(pen, self.strip);
+        let Lines { main, more, .. } = break_lines(pen, caption, free.width, self.lines);
+        let spare = (self.lines - main.len() - more.len()) as i32 * setting.line;
+        free.take_top(spare / 2 / spec.metrics.grid * spec.metrics.grid);
+
+        let band = caption
+            .function()
+            .and_then(|function| profile.phases.of_function(function));
+        let hue = band
+            .map(|band| palette::of_band(Some(profile.phases.bands[usize::from(band)].rank), inks));
+        scene.block(Role::Callout, 0, inks.card, self.strip);
+        let edge = Rect {
+            width: 2 * spec.metrics.stroke,
+            ..self.strip
+        };
+        scene.block(Role::Callout, 1, hue.unwrap_or(inks.text), edge);
+
+        let name = caption
+            .function()
+            .map(|function| profile.short_label(function));
+        let name_ink = hue.map_or(inks.text, |hue| palette::as_text(hue, inks));
+        for content in &main {
+            let text = Text {
+                ground: inks.card,
+                ..pen.line(free.take_top(setting.line), content, setting, inks.text)
+            };
+            emphasise(
+                scene,
+                pen,
+                text,
+                name.as_deref().unwrap_or_default(),
+                name_ink,
+            );
+        }
+        for content in &more {
+            let ink = inks.muted.mix(inks.text, 0.45);
+            scene.texts.push(Text {
+                ground: inks.card,
+                ..pen.line(free.take_top(setting.line), content, setting, ink)
+            });
+        }
+    }
+
+    /// Says in a few words what the program is doing in a window.
+    pub fn commentary(&self, scene: &mut Scene, pen: &Pen<'_>, profile: &Profile, window: &Window) {
+        let spec = &pen.spec;
+        let mut shares = [0.0; MOST_BANDS];
+        for &(node, share) in &window.shares {
+            if let Some(band) = profile.nodes[node as usize].band {
+                shares[usize::from(band)] += share;
+            }
+        }
+        let largest = profile
+            .phases
+            .bands
+            .iter()
+            .zip(shares)
+            .max_by(|(_, a), (_, b)| a.total_cmp(b));
+        let leading = largest.filter(|&(_, share)| share > A_LEAD);
+        let is_starting = profile
+            .findings
+            .started
+            .is_some_and(|started| window.shown.end <= started + 1e-6);
+        let name = leading
+            .map(|(band, _)| profile.short_label(band.function))
+            .unwrap_or_default();
+        let words = match (is_starting, leading) {
+            (true, Some(_)) => format!("Starting up, in {name}"),
+            (true, None) => "Starting up".to_owned(),
+            (false, Some((_, MOST_OF_IT..))) => format!("Mostly in {name}"),
+            (false, Some(_)) => format!("Led by {name}"),
+            (false, None) => return,
+        };
+        let area = text_area(pen, self.strip);
+        let setting = spec.metrics.caption;
+        let line = Rect {
+            x: pen.inset(self.strip).x,
+            height: setting.line,
+            ..area
+        };
+        let text = pen.text(line, &words, setting, spec.inks.muted);
+        let plate = Rect {
+            width: pen.width_of(&text),
+            ..line
+        };
+        pen.plate(scene, Plate::Caption, plate.inset(-spec.metrics.padding, 0));
+        let hue = palette::of_band(leading.map(|(band, _)| band.rank), &spec.inks);
+        emphasise(scene, pen, text, &name, palette::as_text(hue, &spec.inks));
+    }
+
+    /// Outlines the boxes, and draws an arrow to the widest.
+    pub fn point(&self, scene: &mut Scene, pen: &Pen<'_>, boxes: &[Rect]) {
+        /// In strokes: the arrow's head, and its distance from the box's right end.
+        const HEAD: i32 = 5;
+        const FROM_END: i32 = 12;
+        let stroke = pen.spec.metrics.stroke;
+        let ink = pen.spec.inks.text;
+        let Some(&widest) = boxes
+            .iter()
+            .rev()
+            .max_by_key(|rect| rect.width)
+            .filter(|_| stroke > 0)
+        else {
+            return;
+        };
+        for (&rect, id) in boxes.iter().zip(1..) {
+            scene.outline(
+                Role::Pointer,
+                id,
+                ink,
+                rect.inset(-stroke / 2, -stroke / 2),
+                stroke + stroke / 2,
+            );
+        }
+        // Callees and labels gather on the left, so the way is clearest on the right.
+        let x = widest.right() - (FROM_END * stroke).min(widest.width / 2);
+        let head = HEAD * stroke;
+        let top = self.strip.bottom();
+        if widest.y - top < head {
+            return;
+        }
+        scene.block(
+            Role::Pointer,
+            0,
+            ink,
+            Rect::new(x - stroke / 2, top, stroke, widest.y - top - head),
+        );
+        let (x, tip, head) = (
+            x as f32 + (stroke % 2) as f32 / 2.0,
+            widest.y as f32,
+            head as f32,
+        );
+        let corners = [
+            [x - 0.7 * head, tip - head],
+            [x + 0.7 * head, tip - head],
+            [x, tip],
+        ];
+        scene.polygon(Role::Pointer, 1, ink, &corners);
+    }
+}
+
+/// Adds `text`, with `name` in its own colour if it is a word of it.
+fn emphasise(scene: &mut Scene, pen: &Pen<'_>, text: Text, name: &str, ink: Rgb) {
+    let content = &text.content;
+    let is_word = |&(at, _): &(usize, &str)| {
+        !content[..at].ends_with(char::is_alphanumeric)
+            && !content[at + name.len()..].starts_with(char::is_alphanumeric)
+    };
+    let found = content.match_indices(name).find(is_word);
+    let Some((at, _)) = found.filter(|_| !name.is_empty() && name.is_ascii()) else {
+        return scene.texts.push(text);
+    };
+    let end = at + name.len();
+    for (part, ink) in [
+        (0..at, text.ink),
+        (at..end, ink),
+        (end..content.len(), text.ink),
+    ] {
+        let words = content[part.clone()].trim_start();
+        let before = &content[..part.end - words.len()];
+        if !words.is_empty() {
+            scene.texts.push(Text {
+                x: text.x + pen.typeface.width(before, text.style),
+                content: words.trim_end().to_owned(),
+                ink,
+                ..text.clone()
+            });
+        }
+    }
+}

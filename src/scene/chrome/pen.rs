@@ -1,0 +1,105 @@
+//! Sets text, and the plates that it stands on over a picture.
+
+use std::sync::Arc;
+
+use crate::common::color::Rgb;
+use crate::scene::{Rect, Role, Scene, SceneSpec, Setting, Text, Typeface, is_right_to_left};
+
+pub struct Pen<'a> {
+    pub spec: Arc<SceneSpec>,
+    pub typeface: &'a Typeface,
+}
+
+/// Ids of the plates.
+#[derive(Clone, Copy)]
+pub enum Plate {
+    Heading,
+    Caption,
+    Footer,
+    Idle,
+}
+
+/// Text that has been broken into lines.
+#[derive(Clone, Default)]
+pub struct Paragraph {
+    pub lines: Vec<String>,
+    pub is_cut: bool,
+}
+
+impl Pen<'_> {
+    /// The canvas inside its margins.
+    pub fn canvas(&self) -> Rect {
+        let (width, height) = self.spec.size;
+        let metrics = &self.spec.metrics;
+        Rect::new(0, 0, width as i32, height as i32).inset(metrics.side_margin, metrics.end_margin)
+    }
+
+    /// Over a picture, text stands on a plate, inside its padding.
+    pub fn inset(&self, strip: Rect) -> Rect {
+        strip.inset(
+            if self.spec.needs_plates {
+                self.spec.metrics.padding
+            } else {
+                0
+            },
+            0,
+        )
+    }
+
+    pub fn plate(&self, scene: &mut Scene, plate: Plate, rect: Rect) {
+        if self.spec.needs_plates {
+            scene.block(Role::Plate, plate as u32, self.spec.inks.ground, rect);
+        }
+    }
+
+    pub fn width(&self, text: &str, setting: Setting) -> i32 {
+        self.typeface.width(text, setting.style)
+    }
+
+    /// One line on the ground, from the left of `line`, cut to fit it.
+    pub fn text(&self, line: Rect, content: &str, setting: Setting, ink: Rgb) -> Text {
+        let drawable = self.typeface.drawable(content);
+        Text {
+            x: line.x,
+            y: line.y,
+            height: line.height,
+            style: setting.style,
+            content: self.typeface.shorten(&drawable, setting.style, line.width),
+            ink,
+            ground: self.spec.inks.ground,
+        }
+    }
+
+    pub fn width_of(&self, text: &Text) -> i32 {
+        self.typeface.width(&text.content, text.style)
+    }
+
+    pub fn flush_right(&self, mut text: Text, line: Rect) -> Text {
+        text.x = line.right() - self.width_of(&text);
+        text
+    }
+
+    /// As `text`, from the side that its script starts on.
+    pub fn line(&self, line: Rect, content: &str, setting: Setting, ink: Rgb) -> Text {
+        let text = self.text(line, content, setting, ink);
+        if is_right_to_left(content) {
+            self.flush_right(text, line)
+        } else {
+            text
+        }
+    }
+
+    /// At most `most` lines. If it needs more, the last ends in an ellipsis.
+    pub fn paragraph(&self, content: &str, setting: Setting, width: i32, most: usize) -> Paragraph {
+        let drawable = self.typeface.drawable(content);
+        let mut lines = self.typeface.wrap(&drawable, setting.style, width.max(1));
+        let is_cut = lines.len() > most;
+        if is_cut {
+            let rest = lines.split_off(most.saturating_sub(1)).join(" ");
+            if most > 0 {
+                lines.push(self.typeface.shorten(&rest, setting.style, width));
+            }
+        }
+        Paragraph { lines, is_cut }
+    }
+}

@@ -1,0 +1,201 @@
+//! The lines just under the graph: what span it shows, how to read it, and a flame chart's axis.
+
+use std::ops::Range;
+
+use super::pen::Pen;
+use crate::analysis::describe;
+use crate::common::units;
+use crate::options::Colors;
+use crate::recording::Clock;
+use crate::scene::panel::Source;
+use crate::scene::{Baseline, Moment, Rect, Role, Scene, Text, View, palette};
+
+/// The clock has the digits that a range of this many windows needs.
+const WINDOWS_A_DIGIT: f64 = 40.0;
+/// The least distance between an axis's ticks.
+const EMS_A_TICK: f64 = 5.5;
+/// A legend's pattern takes at most one of this many parts of the line.
+const PATTERN_PARTS: i32 = 4;
+
+pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_>, moment: Moment) {
+    let spec = &pen.spec;
+    let (inks, metrics) = (&spec.inks, &spec.metrics);
+    let mut tag = |words: &str, fill, id: u32| {
+        let room = line.inset(metrics.padding, 0);
+        let text = pen.flush_right(
+            pen.text(room, words, metrics.note, palette::ink_on(fill)),
+            room,
+        );
+        let plate = Rect {
+            x: text.x,
+            width: pen.width_of(&text),
+            ..line
+        }
+        .inset(-metrics.padding, metrics.gap);
+        scene.block(Role::Callout, id, fill, plate);
+        scene.texts.push(Text {
+            ground: fill,
+            ..text
+        });
+        line.width -= plate.width + metrics.padding;
+    };
+    if moment.view != View::WHOLE {
+        let factor = describe::factor(1.0 / moment.view.width);
+        tag(&format!("magnified {factor}"), inks.text, 2);
+    }
+    if let Some(pattern) = &spec.search {
+        let pattern = pen.typeface.shorten(
+            pattern,
+            metrics.note.style,
+            pen.canvas().width / PATTERN_PARTS,
+        );
+        let share = units::percent(source.windows[moment.position.round() as usize].matched);
+        tag(&format!("{pattern}: {share}"), spec.search_color(), 3);
+    }
+    if spec.explains && spec.clock != Clock::Profiles(1) {
+        let clock = pen.text(
+            line,
+            &clock(pen, source, moment.position),
+            metrics.note,
+            inks.text,
+        );
+        let used = pen.width_of(&clock) + 2 * metrics.padding;
+        scene.texts.push(clock);
+        line.x += used;
+        line.width -= used;
+    }
+    let mut keys = keys(pen, source).into_iter();
+    if let Some(key) = keys.find(|key| pen.width(key, metrics.note) <= line.width) {
+        scene
+            .texts
+            .push(pen.flush_right(pen.text(line, &key, metrics.note, inks.muted), line));
+    }
+}
+
+/// How to read the graph, from the fullest wording to the shortest.
+fn keys(pen: &Pen<'_>, source: &Source<'_>) -> Vec<String> {
+    let spec = &pen.spec;
+    if let Some(baseline) = spec.baseline {
+        let (long, short) = match baseline {
+            Baseline::First => ("than at the start", "vs the start"),
+            Baseline::Previous => ("than just before", "vs just before"),
+            Baseline::Other => (
+                "than in the whole of the other file",
+                "vs shares in all of the other file",
+            ),
+        };
+        return vec![
+            format!("red: a larger share {long}; blue: smaller"),
+            format!("{short}: red more, blue less"),
+            "red more, blue less".into(),
+        ];
+    }
+    if source.is_too_long {
+        return vec!["too long a range to show single calls".into()];
+    }
+    if spec.flamechart || !spec.explains {
+        return Vec::new();
+    }
+    let width = "width: share of the work";
+    if spec.colors == Colors::Phases && source.has_own_code {
+        let dim = if spec.inks.ground.is_light() {
+            "pale: library code"
+        } else {
+            "dim: library code"
+        };
+        return vec![format!("{width} · {dim}"), dim.into()];
+    }
+    vec![width.into()]
+}
+
+/// `4.4 s – 5.1 s · 139 samples`
+fn clock(pen: &Pen<'_>, source: &Source<'_>, position: f64) -> String {
+    let spec = &pen.spec;
+    let Range { start, end } = source.drawn_from(position);
+    let mut words = match spec.clock {
+        Clock::Timestamps => {
+            let windows = &source.windows;
+            let whole = windows[windows.len() - 1].end - windows[0].start;
+            let usual = whole / windows.len() as f64;
+            let time = |at: f64| units::seconds(at, whole.min(usual * WINDOWS_A_DIGIT));
+            format!("{} – {}", time(start), time(end))
+        }
+        Clock::SampleOrder => format!("from sample {}", units::count(start.ceil() + 1.0)),
+        Clock::Profiles(profiles) => match (start as usize + 1, end as usize) {
+            (first, last) if first >= last => format!("profile {first} of {profiles}"),
+            (first, last) => format!("profiles {first} – {last} of {profiles}"),
+        },
+    };
+    if spec.counts_samples && !spec.flamechart {
+        let [earlier, later] = source.around(position).map(|window| &window.counts);
+        let count = earlier.end.max(later.end) - earlier.start.min(later.start);
+        words += &format!(" · {}", units::counted(count, "sample"));
+    }
+    words
+}
+
+/// Ticks at round times along the top of `line`, with their figures. They take ids from `first_id`.
+pub fn axis(scene: &mut Scene, pen: &Pen<'_>, line: Rect, seconds: &Range<f64>, first_id: u32) {
+    let spec = &pen.spec;
+    let metrics = &spec.metrics;
+    let length = seconds.end - seconds.start;
+    let em = f64::from(pen.width("00", metrics.note));
+    let step = round_time(
+        length * em * EMS_A_TICK / f64::from(line.width.max(1)),
+        spec.clock,
+    );
+    for tick in (seconds.start / step - 1e-9).ceil() as u64.. {
+        let time = tick as f64 * step;
+        if time > seconds.end {
+            break;
+        }
+        let x = line.x + ((time - seconds.start) / length * f64::from(line.width)) as i32;
+        if metrics.stroke > 0 {
+            let mark = Rect::new(x, line.y, (metrics.stroke / 2).max(1), 2 * metrics.stroke);
+            scene.block(
+                Role::Tick,
+                first_id.wrapping_add(tick as u32),
+                spec.inks.muted,
+                mark,
+            );
+        }
+        let line = Rect {
+            y: line.y + metrics.stroke,
+            ..line
+        };
+        let mut text = pen.text(
+            line,
+            &tick_words(time, step, spec.clock),
+            metrics.note,
+            spec.inks.muted,
+        );
+        let width = pen.width_of(&text);
+        text.x = (x - width / 2)
+            .min(line.right() - width)
+            .max(line.x - width / 2);
+        scene.texts.push(text);
+    }
+}
+
+const MINUTE: f64 = 60.0;
+const HOUR: f64 = 3600.0;
+
+fn round_time(least: f64, clock: Clock) -> f64 {
+    match clock {
+        Clock::Timestamps if least > HOUR / 2.0 => units::round_step(least / HOUR).max(1.0) * HOUR,
+        Clock::Timestamps if least > MINUTE / 3.0 => {
+            units::round_step(least / MINUTE).max(1.0) * MINUTE
+        }
+        Clock::Timestamps => units::round_step(least),
+        Clock::SampleOrder | Clock::Profiles(_) => units::round_step(least).max(1.0),
+    }
+}
+
+fn tick_words(time: f64, step: f64, clock: Clock) -> String {
+    match clock {
+        Clock::Timestamps if step >= HOUR => format!("{:.0} h", time / HOUR),
+        Clock::Timestamps if step >= MINUTE => format!("{:.0} min", time / MINUTE),
+        Clock::Timestamps => format!("{} s", units::decimal(time, step)),
+        Clock::SampleOrder | Clock::Profiles(_) => units::count(time),
+    }
+}

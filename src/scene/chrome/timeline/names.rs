@@ -1,0 +1,259 @@
+//! Puts each band's name inside its area, or else in a lane above the chart, over its peak.
+
+use super::Chart;
+use crate::analysis::member_of;
+use crate::analysis::phases::load::Column;
+use crate::scene::chrome::pen::Pen;
+use crate::scene::{Rect, Role, Scene, Text, palette};
+
+/// A name fits in a band that is this many ems thick.
+const THICK_ENOUGH: f32 = 0.95;
+/// A name takes at most one of this many parts of the chart's width, if it can be shortened.
+const WIDEST_PARTS: i32 = 3;
+
+struct Name {
+    band: usize,
+    words: String,
+    rect: Rect,
+    /// For a name in a lane: where its band is thickest.
+    anchor: Option<[i32; 2]>,
+}
+
+pub struct Names {
+    names: Vec<Name>,
+    pub lanes: usize,
+}
+
+/// A name that has still to find room in a lane.
+struct Waiting {
+    band: usize,
+    words: String,
+    width: i32,
+    anchor: [i32; 2],
+}
+
+impl Names {
+    /// `strip` gives the width that the lanes have.
+    pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lanes: usize) -> Self {
+        let metrics = &pen.spec.metrics;
+        let bands = &chart.profile.phases.bands;
+        let label = |band: usize| {
+            pen.typeface
+                .drawable(&chart.profile.short_label(bands[band].function))
+        };
+        let mut names = Vec::new();
+        let mut waiting = Vec::new();
+        for band in 0..bands.len() {
+            let whole = label(band);
+            let is_twin =
+                |other: usize| other != band && member_of(&label(other)) == member_of(&whole);
+            let short = if (0..bands.len()).any(is_twin) {
+                &whole
+            } else {
+                member_of(&whole)
+            };
+            let inside = |words: &str| {
+                let rect = room_inside(pen, chart, band, pen.width(words, metrics.name))?;
+                Some(Name {
+                    band,
+                    words: words.to_owned(),
+                    rect,
+                    anchor: None,
+                })
+            };
+            if let Some(name) = inside(&whole).or_else(|| inside(short)) {
+                names.push(name);
+                continue;
+            }
+            let is_long =
+                pen.width(&whole, metrics.name) > strip.width / WIDEST_PARTS || bands.len() > 4;
+            let words = if is_long { short } else { &whole };
+            let words = pen
+                .typeface
+                .shorten(words, metrics.name.style, strip.width / 2);
+            let width = pen.width(&words, metrics.name);
+            waiting.push(Waiting {
+                band,
+                words,
+                width,
+                anchor: peak_of(chart, band),
+            });
+        }
+        let gap = 2 * metrics.padding;
+        let needed: i32 = waiting.iter().map(|name| name.width + gap).sum();
+        let lanes = ((needed + strip.width - 1) / strip.width.max(1)) as usize;
+        let lanes = lanes.min(most_lanes);
+        // The largest bands keep their names if not all can.
+        waiting.sort_by_key(|name| bands[name.band].rank);
+        let mut rows: Vec<Vec<Waiting>> = (0..lanes).map(|_| Vec::new()).collect();
+        for name in waiting {
+            let used = |row: &Vec<Waiting>| row.iter().map(|name| name.width + gap).sum::<i32>();
+            let nearest = |row: &Vec<Waiting>| {
+                row.iter()
+                    .map(|other| other.anchor[0].abs_diff(name.anchor[0]))
+                    .min()
+            };
+            let open = rows
+                .iter_mut()
+                .filter(|row| used(row) + name.width <= strip.width);
+            if let Some(row) = open
+                .rev()
+                .max_by_key(|row| nearest(row).unwrap_or(u32::MAX))
+            {
+                row.push(name);
+            }
+        }
+        for (row, lane) in rows.into_iter().zip(1..) {
+            let y = chart.area.y - metrics.stroke - lane * metrics.name.line;
+            names.extend(spread(
+                row,
+                Rect {
+                    y,
+                    height: metrics.name.line,
+                    ..strip
+                },
+                gap,
+            ));
+        }
+        Self { names, lanes }
+    }
+
+    pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, chart: &Chart<'_>) {
+        let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
+        for Name {
+            band,
+            words,
+            rect,
+            anchor,
+        } in &self.names
+        {
+            let hue = palette::of_band(Some(chart.profile.phases.bands[*band].rank), inks);
+            let Some([x, y]) = *anchor else {
+                let text = pen.text(*rect, words, metrics.name, palette::ink_on(hue));
+                scene.texts.push(Text {
+                    ground: hue,
+                    ..text
+                });
+                continue;
+            };
+            scene
+                .texts
+                .push(pen.text(*rect, words, metrics.name, palette::as_text(hue, inks)));
+            let from = x.clamp(rect.x, rect.right());
+            let crosses = |other: &Name| {
+                let is_below = other.anchor.is_some() && other.rect.y > rect.y;
+                is_below
+                    && from.min(x) < other.rect.right() + metrics.padding
+                    && other.rect.x - metrics.padding < from.max(x)
+            };
+            // Its colour alone ties a name to its band where a line would run through another.
+            if metrics.stroke > 0 && !self.names.iter().any(crosses) {
+                let half = metrics.stroke as f32 * 0.35;
+                let from = from as f32;
+                let (top, x, y) = (rect.bottom() as f32, x as f32, y as f32);
+                let corners = [
+                    [from - half, top],
+                    [from + half, top],
+                    [x + half, y],
+                    [x - half, y],
+                ];
+                scene.polygon(Role::Guide, 1 + *band as u32, hue, &corners);
+            }
+        }
+    }
+}
+
+/// The place inside a band where a name of this width has most room, if it has enough anywhere.
+fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Option<Rect> {
+    let metrics = &pen.spec.metrics;
+    let needed = (width + metrics.padding) as f32;
+    let least = (metrics.name.style.size * THICK_ENOUGH).max(metrics.grid as f32);
+    let columns = chart.columns;
+    let seconds = &chart.profile.phases.bands[band].seconds;
+    let centre = chart.x(seconds.start.midpoint(seconds.end));
+    let candidate = |first: usize| {
+        let left = chart.x(columns[first].start);
+        let last =
+            (first..columns.len()).find(|&last| chart.x(columns[last].end) >= left + needed)?;
+        let extents = || {
+            columns[first..=last]
+                .iter()
+                .map(|column| chart.extent(column, band))
+        };
+        let bottom = chart.y(extents().map(|extent| extent.start).fold(0.0, f64::max));
+        let top = chart.y(extents().map(|extent| extent.end).fold(f64::MAX, f64::min));
+        let middle = left.midpoint(chart.x(columns[last].end));
+        let height = metrics.name.line;
+        let y = (top.midpoint(bottom) as i32 - height / 2 + metrics.grid / 2) / metrics.grid
+            * metrics.grid;
+        // Beyond some air around the name, nearness to the band's middle decides.
+        let merit =
+            (bottom - top).min(1.5 * least) - (middle - centre).abs() / chart.area.width as f32;
+        (bottom - top >= least).then_some((
+            merit,
+            Rect::new(middle as i32 - width / 2, y, width, height),
+        ))
+    };
+    let (_, rect) = (0..columns.len())
+        .filter_map(candidate)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(rect)
+}
+
+/// The middle of the band where half of its work is done.
+fn peak_of(chart: &Chart<'_>, band: usize) -> [i32; 2] {
+    let thickest = chart
+        .columns
+        .iter()
+        .map(|column| column.loads[band])
+        .fold(0.0, f64::max);
+    let thick: Vec<&Column> = chart
+        .columns
+        .iter()
+        .filter(|column| column.loads[band] >= thickest / 2.0)
+        .collect();
+    let column = thick[thick.len() / 2];
+    let extent = chart.extent(column, band);
+    [
+        chart.x(column.start.midpoint(column.end)) as i32,
+        chart.y(extent.start.midpoint(extent.end)) as i32,
+    ]
+}
+
+/// Puts names in a lane, each as near to its anchor as the others let it be.
+fn spread(mut row: Vec<Waiting>, lane: Rect, gap: i32) -> Vec<Name> {
+    row.sort_by_key(|name| name.anchor);
+    let mut lefts: Vec<i32> = row
+        .iter()
+        .map(|name| name.anchor[0] - name.width / 2)
+        .collect();
+    // Neighbours that overlap give way to each other by halves, a few times over.
+    for _ in 0..2 * row.len() {
+        for index in 1..row.len() {
+            let overlap = (lefts[index - 1] + row[index - 1].width + gap - lefts[index]).max(0);
+            lefts[index - 1] -= overlap / 2;
+            lefts[index] += overlap - overlap / 2;
+        }
+    }
+    let mut reached = lane.x;
+    for (left, name) in lefts.iter_mut().zip(&row) {
+        *left = reached.max(*left);
+        reached = *left + name.width + gap;
+    }
+    let mut limit = lane.right();
+    for (left, name) in lefts.iter_mut().zip(&row).rev() {
+        *left = (limit - name.width).min(*left);
+        limit = *left - gap;
+    }
+    let placed = |(name, x): (Waiting, i32)| Name {
+        band: name.band,
+        words: name.words,
+        rect: Rect {
+            x,
+            width: name.width,
+            ..lane
+        },
+        anchor: Some(name.anchor),
+    };
+    row.into_iter().zip(lefts).map(placed).collect()
+}

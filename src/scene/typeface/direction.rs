@@ -1,0 +1,26 @@
+//! Which way text runs.
+
+use unicode_bidi::{BidiClass, Direction, ParagraphBidiInfo, bidi_class, get_base_direction_full};
+
+/// By the first strong character.
+pub fn is_right_to_left(text: &str) -> bool {
+    get_base_direction_full(text) == Direction::Rtl
+}
+
+/// Whether any of the text may be drawn out of its logical order.
+pub fn has_right_to_left(text: &str) -> bool {
+    let reorders = |c| matches!(bidi_class(c), BidiClass::R | BidiClass::AL | BidiClass::AN);
+    !text.is_ascii() && text.chars().any(reorders)
+}
+
+/// The line's stretches of one direction from left to right, and whether each runs right to left.
+pub fn visual_order(line: &str) -> Vec<(&str, bool)> {
+    if !has_right_to_left(line) {
+        return vec![(line, false)];
+    }
+    let (levels, ranges) = ParagraphBidiInfo::new(line, None).visual_runs(0..line.len());
+    ranges
+        .into_iter()
+        .map(|range| (&line[range.clone()], levels[range.start].is_rtl()))
+        .collect()
+}

@@ -1,0 +1,193 @@
+//! The fonts of a clip, and how wide text is in them.
+
+mod direction;
+mod faces;
+mod runs;
+#[cfg(test)]
+mod tests;
+mod wrap;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthChar;
+
+pub use self::direction::{has_right_to_left, is_right_to_left};
+use self::faces::{Face, Faces};
+use crate::common::asset::Asset;
+use crate::common::memo::Memo;
+use crate::common::printable::printable;
+use crate::error::Result;
+
+/// Drawn for a character that no font has.
+const STAND_IN: char = '□';
+const REMEMBERED_WIDTHS: usize = 8192;
+/// A terminal cell, in a scene's units.
+pub const CELL_WIDTH: i32 = 8;
+pub const CELL_HEIGHT: i32 = 2 * CELL_WIDTH;
+
+/// What text is measured by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ruler {
+    Font,
+    /// A terminal draws it, in its own font.
+    Cells,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Font {
+    /// Set in whole pixels for each character, without kerning.
+    Code,
+    Prose,
+    Heading,
+}
+
+impl Font {
+    pub const ALL: [Self; 3] = [Self::Code, Self::Prose, Self::Heading];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Type {
+    pub font: Font,
+    pub size: f32,
+}
+
+pub struct Typeface {
+    faces: Faces,
+    /// Of `Font::Code`, in ems. Labels are measured too often to take a lock.
+    ascii_advances: [f32; 128],
+    /// In ems.
+    shaped_widths: Memo<(Font, String), f32>,
+    ruler: Ruler,
+}
+
+impl Typeface {
+    pub fn new(font: Option<Asset>, ruler: Ruler) -> Result<Self> {
+        let faces = Faces::new(font)?;
+        let ascii_advances = std::array::from_fn(|code| {
+            let glyph = faces.own_glyph(char::from(code as u8), Font::Code);
+            glyph.map_or(0.0, |glyph| glyph.advance)
+        });
+        Ok(Self {
+            faces,
+            ascii_advances,
+            shaped_widths: Memo::new(REMEMBERED_WIDTHS, |_| 1),
+            ruler,
+        })
+    }
+
+    /// Whether text belongs in the pixels.
+    pub fn has_glyphs(&self) -> bool {
+        self.ruler == Ruler::Font
+    }
+
+    /// The index of the face that `font` tries first.
+    pub fn main_face(&self, font: Font) -> usize {
+        self.faces.main(font)
+    }
+
+    /// The index of the face that has `c`.
+    pub fn face_of(&self, c: char, font: Font) -> Option<usize> {
+        self.faces.glyph(c, font).map(|glyph| glyph.face)
+    }
+
+    pub fn face(&self, index: usize) -> Option<Face> {
+        self.faces.get(index)
+    }
+
+    /// Every font falls back on the others, so one answers for all.
+    fn can_draw(&self, c: char) -> bool {
+        c.is_ascii() || !self.has_glyphs() || self.face_of(c, Font::Code).is_some()
+    }
+
+    /// The text with a visible stand-in for each character that cannot be drawn.
+    pub fn drawable(&self, text: &str) -> String {
+        printable(text)
+            .chars()
+            .map(|c| if self.can_draw(c) { c } else { STAND_IN })
+            .collect()
+    }
+
+    /// The distinct characters that no font has, in the order of the text.
+    pub fn missing(&self, text: &str) -> Vec<char> {
+        let mut missing = Vec::new();
+        for (c, printed) in text.chars().zip(printable(text).chars()) {
+            // No font would help a character that is never printed.
+            if c == printed && !self.can_draw(c) && !missing.contains(&c) {
+                missing.push(c);
+            }
+        }
+        missing
+    }
+
+    /// Whether a line is as wide as the shaper makes it, rather than the sum of its advances.
+    fn is_shaped(&self, style: Type) -> bool {
+        self.has_glyphs() && style.font != Font::Code
+    }
+
+    /// Whole pixels, so that a glyph of code looks the same wherever it stands.
+    pub fn advance(&self, c: char, style: Type) -> i32 {
+        if self.ruler == Ruler::Cells {
+            return c.width().unwrap_or(0) as i32 * CELL_WIDTH;
+        }
+        let ems = match (style.font, self.ascii_advances.get(c as usize)) {
+            (Font::Code, Some(&advance)) => advance,
+            (font, _) => self.faces.glyph(c, font).map_or(0.0, |glyph| glyph.advance),
+        };
+        (ems * style.size).round() as i32
+    }
+
+    pub fn width(&self, text: &str, style: Type) -> i32 {
+        if !self.is_shaped(style) {
+            return text.chars().map(|c| self.advance(c, style)).sum();
+        }
+        let measure = || {
+            let runs = self.runs(text, style.font);
+            runs.iter().map(|run| self.shaped_ems(run)).sum()
+        };
+        let ems = self
+            .shaped_widths
+            .get((style.font, text.to_owned()), measure);
+        (ems * style.size).round() as i32
+    }
+
+    /// How many bytes of `text` fit into `width` with an ellipsis after them.
+    pub fn prefix_within(&self, text: &str, style: Type, width: i32) -> usize {
+        if self.is_shaped(style) {
+            return self.shaped_prefix_within(text, style, width);
+        }
+        let mut used = self.advance('…', style);
+        for (at, c) in text.char_indices() {
+            used += self.advance(c, style);
+            if used > width {
+                return at;
+            }
+        }
+        text.len()
+    }
+
+    fn shaped_prefix_within(&self, text: &str, style: Type, width: i32) -> usize {
+        let fits = |&end: &usize| {
+            let shortened = format!("{}…", text[..end].trim_end());
+            self.width(&shortened, style) <= width
+        };
+        let ends: Vec<usize> = grapheme_ends(text).collect();
+        let fitting = &ends[..ends.partition_point(fits)];
+        fitting.last().copied().unwrap_or(0)
+    }
+
+    /// The text, cut with an ellipsis if it is wider than `width`. Empty if nothing of it fits.
+    pub fn shorten(&self, text: &str, style: Type, width: i32) -> String {
+        if self.width(text, style) <= width {
+            return text.to_owned();
+        }
+        match text[..self.prefix_within(text, style, width)].trim_end() {
+            "" => String::new(),
+            prefix => format!("{prefix}…"),
+        }
+    }
+}
+
+/// Where text can be cut without parting a letter from its accents.
+fn grapheme_ends(text: &str) -> impl Iterator<Item = usize> {
+    text.grapheme_indices(true)
+        .map(|(at, grapheme)| at + grapheme.len())
+}

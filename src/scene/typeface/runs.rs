@@ -1,0 +1,107 @@
+//! Cuts a line into runs of one face and one direction. Measuring and drawing share them, and so
+//! agree.
+
+use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
+use skrifa::raw::TableProvider;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::direction::visual_order;
+use super::faces::WIDEST_GLYPH;
+use super::{Font, Type, Typeface};
+
+pub struct Run<'a> {
+    /// In logical order.
+    pub text: &'a str,
+    pub face: usize,
+    pub is_right_to_left: bool,
+}
+
+/// Joiners and variation selectors, which need no glyph.
+fn only_steers(c: char) -> bool {
+    matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}')
+}
+
+impl Typeface {
+    /// From left to right.
+    pub fn runs<'a>(&self, line: &'a str, font: Font) -> Vec<Run<'a>> {
+        let mut runs = Vec::new();
+        for (stretch, is_right_to_left) in visual_order(line) {
+            let mut parts = self.split_by_face(stretch, font);
+            if is_right_to_left {
+                parts.reverse();
+            }
+            let run = |(text, face)| Run {
+                text,
+                face,
+                is_right_to_left,
+            };
+            runs.extend(parts.into_iter().map(run));
+        }
+        runs
+    }
+
+    fn split_by_face<'a>(&self, text: &'a str, font: Font) -> Vec<(&'a str, usize)> {
+        let mut parts: Vec<(&str, usize)> = Vec::new();
+        for (at, grapheme) in text.grapheme_indices(true) {
+            let face = self.face_of_grapheme(grapheme, font);
+            match parts.last_mut() {
+                Some((part, last)) if *last == face => {
+                    *part = &text[at - part.len()..at + grapheme.len()];
+                }
+                _ => parts.push((grapheme, face)),
+            }
+        }
+        parts
+    }
+
+    /// An accent sits well only on a letter of its own face.
+    fn face_of_grapheme(&self, grapheme: &str, font: Font) -> usize {
+        let drawn = || grapheme.chars().filter(|&c| !only_steers(c));
+        let mut candidates = drawn().filter_map(|c| self.face_of(c, font));
+        let first = candidates.next().unwrap_or(self.main_face(font));
+        if drawn().count() == 1 {
+            return first;
+        }
+        let has_all = |&index: &usize| {
+            let face = self.face(index);
+            face.is_some_and(|face| drawn().all(|c| face.advance(c).is_some()))
+        };
+        let mut candidates = std::iter::once(first).chain(candidates);
+        candidates.find(has_all).unwrap_or(first)
+    }
+
+    /// In pixels, not rounded.
+    pub fn run_width(&self, run: &Run<'_>, style: Type) -> f32 {
+        if self.is_shaped(style) {
+            self.shaped_ems(run) * style.size
+        } else {
+            self.width(run.text, style) as f32
+        }
+    }
+
+    pub(super) fn shaped_ems(&self, run: &Run<'_>) -> f32 {
+        self.shape(run).unwrap_or(0.0)
+    }
+
+    /// With the shaper that resvg draws by.
+    fn shape(&self, run: &Run<'_>) -> Option<f32> {
+        let face = self.face(run.face)?;
+        let tables = skrifa::FontRef::from_index(face.bytes(), face.index).ok()?;
+        let em = f32::from(tables.head().ok()?.units_per_em().max(1));
+        let mut buffer = Buffer::new();
+        buffer.push_str(run.text);
+        buffer.set_direction(if run.is_right_to_left {
+            Direction::RightToLeft
+        } else {
+            Direction::LeftToRight
+        });
+        buffer.guess_segment_properties();
+        let shaper = ShaperFont::new(face.parsed.as_ref()?);
+        harfrust::shape(&shaper, &mut buffer, ShapeOptions::new()).ok()?;
+        let advances = buffer
+            .glyph_positions()
+            .iter()
+            .map(|glyph| glyph.x_advance as f32 / em);
+        Some(advances.map(|ems| ems.clamp(0.0, WIDEST_GLYPH)).sum())
+    }
+}
