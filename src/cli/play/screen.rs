@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use crossterm::{cursor, execute, style, terminal};
+use crossterm::{cursor, event, execute, style, terminal};
 
 use super::painter::{Cell, Painter};
 use crate::cli::color_depth::Depth;
@@ -57,6 +58,8 @@ impl Screen {
         let mut is_taken = IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner);
         terminal::enable_raw_mode()?;
         *is_taken = true;
+        // crossterm listens for resizes from its first poll on, so an earlier one would be lost.
+        event::poll(Duration::ZERO)?;
         execute!(
             io::stdout(),
             terminal::EnterAlternateScreen,
