@@ -22,6 +22,13 @@ pub fn edge_colors(scene: &Scene) -> impl Iterator<Item = Rgb> {
     scene.texts.iter().flat_map(glyphs::edge_shades)
 }
 
+/// Takes the first of `shapes`, which are sorted by role.
+fn take_while<'a>(shapes: &mut &'a [Shape], is_next: fn(Role) -> bool) -> &'a [Shape] {
+    let (taken, rest) = shapes.split_at(shapes.partition_point(|shape| is_next(shape.role)));
+    *shapes = rest;
+    taken
+}
+
 pub struct Renderer<'a> {
     /// `None` leaves text to a terminal.
     glyphs: Option<Glyphs<'a>>,
@@ -50,24 +57,16 @@ impl<'a> Renderer<'a> {
         canvas
             .data_mut()
             .copy_from_slice(background.behind(frame).data());
-        let those = |is_wanted: &dyn Fn(Role) -> bool| -> Vec<Shape> {
-            let wanted = scene.shapes.iter().filter(|shape| is_wanted(shape.role));
-            wanted.cloned().collect()
-        };
+        let mut shapes = scene.shapes.clone();
+        shapes.sort_by_key(|shape| shape.role);
+        let mut rest = shapes.as_slice();
         if background.has_front() {
-            self.draw_shapes(&those(&|role| !role.is_in_front()), canvas);
+            self.draw_shapes(take_while(&mut rest, |role| !role.is_in_front()), canvas);
             background.draw_front(canvas);
         }
-        let is_drawn = |role: Role| background.has_front() && !role.is_in_front();
-        self.draw_shapes(
-            &those(&|role| role < Role::Guide && !is_drawn(role)),
-            canvas,
-        );
-        self.draw_timeline(
-            those(&|role| matches!(role, Role::Guide | Role::Load)),
-            canvas,
-        );
-        self.draw_shapes(&those(&|role| role > Role::Load), canvas);
+        self.draw_shapes(take_while(&mut rest, |role| role < Role::Guide), canvas);
+        self.draw_timeline(take_while(&mut rest, |role| role <= Role::Load), canvas);
+        self.draw_shapes(rest, canvas);
         if let Some(glyphs) = &self.glyphs {
             for text in &scene.texts {
                 glyphs.draw(canvas, text);
@@ -75,15 +74,15 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    fn draw_timeline(&self, shapes: Vec<Shape>, canvas: &mut Pixmap) {
+    fn draw_timeline(&self, shapes: &[Shape], canvas: &mut Pixmap) {
         if shapes.is_empty() {
             return;
         }
         let size = (canvas.width(), canvas.height());
         let new_layer = || {
             let mut drawn = blank(size);
-            self.draw_shapes(&shapes, &mut drawn);
-            Layer::new(shapes.clone(), &drawn)
+            self.draw_shapes(shapes, &mut drawn);
+            Layer::new(shapes.to_vec(), &drawn)
         };
         match self.timeline.get_or_init(new_layer) {
             known if known.shapes == shapes => known.lay_on(canvas),

@@ -3,10 +3,12 @@
 
 pub mod load;
 mod splitting;
+mod survey;
 
 use std::ops::Range;
 
 use self::splitting::Splitter;
+use self::survey::Survey;
 use super::changes::{Code, Findings};
 use super::functions::FunctionId;
 use crate::recording::{Selection, StackId};
@@ -42,7 +44,7 @@ pub struct Phases {
 impl Phases {
     pub fn find(selection: &Selection<'_>, code: Code<'_>, findings: &Findings) -> Self {
         let culprits: Vec<FunctionId> = findings.culprits(selection.duration()).collect();
-        let mut splitter = Splitter::new(selection, code, &culprits);
+        let mut splitter = Splitter::new(Survey::new(selection, code, &culprits));
         let is_steady = !splitter.split(&culprits);
         let functions = splitter.finish(is_steady);
 

@@ -4,19 +4,13 @@
 //! is split off, until what is left to gain is noise. A sample belongs to the innermost chosen
 //! function in its stack.
 
-use std::ops::Range;
-
 use super::MOST_BANDS;
+use super::survey::{Candidate, FINE_BINS, LEAST_PHASE, MOST_POINTS, Point, Slot, Survey};
 use crate::analysis::FunctionId;
-use crate::analysis::changes::{Code, Merit, merit, varies};
-use crate::recording::{Clock, Selection};
+use crate::analysis::changes::{Merit, varies};
 
-/// Every n-th sample is looked at, of more than this.
-const MOST_POINTS: usize = 8000;
-const MOST_CANDIDATES: usize = 300;
-/// Of equal work. Whether a function varies at all is asked at the finer grain.
-const BINS: usize = 32;
-const FINE_BINS: usize = 4 * BINS;
+/// Of equal work. Whether a function varies at all is asked of the survey's finer bins.
+const BINS: usize = FINE_BINS / 4;
 /// In nats a sample.
 const LEAST_GAIN: f64 = 0.03;
 /// Someone else's function must tell more to be worth a band.
@@ -30,39 +24,15 @@ const LARGER: f64 = 1.5;
 const MOST_TRIES: usize = 16;
 /// A phase is named after the highest caller that keeps this much of the gain, or of the work.
 const KEPT: f64 = 0.85;
-/// Parts of all work: the least for a candidate, for a phase, and for a mere branch.
-const LEAST_CANDIDATE: f64 = 0.002;
-const LEAST_PHASE: f64 = 0.015;
+/// The least part of all work for a mere branch.
 const LEAST_BRANCH: f64 = 0.06;
 /// In a steady program a function with more is the trunk, and no branch.
 const TRUNK: f64 = 0.8;
 /// A function with at most this part of all work is one phase, if its callees' bands leave it half.
 const ONE_PHASE: f64 = 0.6;
 
-type Slot = u16;
-
-struct Point {
-    weight: f64,
-    fine_bin: usize,
-    /// Where its candidates are in `Splitter::slots`, the innermost first.
-    slots: Range<usize>,
-}
-
-struct Candidate {
-    function: FunctionId,
-    merit: Merit,
-    work: f64,
-    /// How many candidates call it, on average.
-    depth: f64,
-    is_ruled_out: bool,
-}
-
 pub struct Splitter {
-    points: Vec<Point>,
-    slots: Vec<Slot>,
-    candidates: Vec<Candidate>,
-    all_work: f64,
-    has_time: bool,
+    survey: Survey,
     chosen: Vec<Slot>,
     /// How many of the first are culprits, which stay however small they are.
     culprits: usize,
@@ -79,94 +49,26 @@ fn concentration(course: &Course) -> f64 {
 }
 
 impl Splitter {
-    pub fn new(selection: &Selection<'_>, code: Code<'_>, culprits: &[FunctionId]) -> Self {
-        let is_series = matches!(selection.recording.clock, Clock::Profiles(_));
-        let stride = if is_series {
-            1
-        } else {
-            selection.samples.len().div_ceil(MOST_POINTS)
-        };
-        let samples = || {
-            selection
-                .samples
-                .iter()
-                .step_by(stride)
-                .filter(|sample| selection.work(sample) > 0.0)
-        };
-        let all_work: f64 = samples().map(|sample| selection.work(sample)).sum();
-
-        let mut last_seen = vec![usize::MAX; code.functions.len()];
-        let mut work = vec![0.0; code.functions.len()];
-        for (index, sample) in samples().enumerate() {
-            for id in code.leaf_first(sample.stack).map(|id| id as usize) {
-                if last_seen[id] != index {
-                    last_seen[id] = index;
-                    work[id] += selection.work(sample);
-                }
-            }
-        }
-        let mut candidates = candidates(code, &work, LEAST_CANDIDATE * all_work, culprits);
-        let mut slot_of = vec![None; code.functions.len()];
-        for (slot, candidate) in (0..).zip(&candidates) {
-            slot_of[candidate.function as usize] = Some(slot);
-        }
-
-        let mut points = Vec::new();
-        let mut slots: Vec<Slot> = Vec::new();
-        let mut last_seen = vec![usize::MAX; candidates.len()];
-        let mut passed = 0.0;
-        let mut fine_bin = 0;
-        let mut moment = None;
-        for (index, sample) in samples().enumerate() {
-            // Samples of one moment have no order, so they share a bin.
-            if moment.replace(sample.time) != Some(sample.time) {
-                fine_bin = ((passed / all_work * FINE_BINS as f64) as usize).min(FINE_BINS - 1);
-            }
-            let weight = selection.work(sample);
-            passed += weight;
-            let start = slots.len();
-            for slot in code
-                .leaf_first(sample.stack)
-                .filter_map(|id| slot_of[id as usize])
-            {
-                if last_seen[usize::from(slot)] != index {
-                    last_seen[usize::from(slot)] = index;
-                    slots.push(slot);
-                }
-            }
-            for (depth, &slot) in slots[start..].iter().rev().enumerate() {
-                let candidate = &mut candidates[usize::from(slot)];
-                candidate.depth += depth as f64 * weight / candidate.work;
-            }
-            points.push(Point {
-                weight,
-                fine_bin,
-                slots: start..slots.len(),
-            });
-        }
+    pub fn new(survey: Survey) -> Self {
         Self {
-            has_time: fine_bin > 0,
-            points,
-            slots,
-            candidates,
-            all_work,
+            survey,
             chosen: Vec::new(),
             culprits: 0,
         }
     }
 
     fn candidate(&self, slot: Slot) -> &Candidate {
-        &self.candidates[usize::from(slot)]
+        &self.survey.candidates[usize::from(slot)]
     }
 
     fn all_slots(&self) -> impl Iterator<Item = Slot> + use<> {
-        0..self.candidates.len() as Slot
+        0..self.survey.candidates.len() as Slot
     }
 
     /// A point's band, which is past the chosen ones if it has none, and the candidates that would
     /// take it from there.
     fn place(&self, point: &Point) -> (usize, &[Slot]) {
-        let slots = &self.slots[point.slots.clone()];
+        let slots = &self.survey.slots[point.slots.clone()];
         for (inside, slot) in slots.iter().enumerate() {
             if let Some(band) = self.chosen.iter().position(|chosen| chosen == slot) {
                 return (band, &slots[..inside]);
@@ -178,8 +80,8 @@ impl Splitter {
     /// Each band's work, and for each candidate what it would take of each band.
     fn courses(&self) -> (Vec<Course>, Vec<Vec<Course>>) {
         let mut bands = vec![[0.0; BINS]; self.chosen.len() + 1];
-        let mut takings = vec![bands.clone(); self.candidates.len()];
-        for point in &self.points {
+        let mut takings = vec![bands.clone(); self.survey.candidates.len()];
+        for point in &self.survey.points {
             let (band, takers) = self.place(point);
             let bin = point.fine_bin * BINS / FINE_BINS;
             bands[band][bin] += point.weight;
@@ -206,19 +108,19 @@ impl Splitter {
                     - before[band];
                 new = std::array::from_fn(|bin| new[bin] + taken[bin]);
             }
-            (gain + concentration(&new)) / self.all_work
+            (gain + concentration(&new)) / self.survey.all_work
         };
         takings.iter().map(gain).collect()
     }
 
     fn has(&self, point: &Point, slot: Slot) -> bool {
-        self.slots[point.slots.clone()].contains(&slot)
+        self.survey.slots[point.slots.clone()].contains(&slot)
     }
 
     fn varies(&self, slot: Slot) -> bool {
         let mut hits = [0.0; FINE_BINS];
         let mut all = [0.0; FINE_BINS];
-        for point in &self.points {
+        for point in &self.survey.points {
             all[point.fine_bin] += point.weight;
             hits[point.fine_bin] += if self.has(point, slot) {
                 point.weight
@@ -226,11 +128,11 @@ impl Splitter {
                 0.0
             };
         }
-        let weights = || self.points.iter().map(|point| point.weight);
-        let one_sample = if self.points.len() < MOST_POINTS {
+        let weights = || self.survey.points.iter().map(|point| point.weight);
+        let one_sample = if self.survey.points.len() < MOST_POINTS {
             weights().fold(f64::MAX, f64::min)
         } else {
-            self.all_work / self.points.len() as f64
+            self.survey.all_work / self.survey.points.len() as f64
         };
         let bins = hits.into_iter().zip(all).filter(|&(_, all)| all > 0.0);
         varies(bins.map(|(hits, all)| (hits / one_sample, all / one_sample)))
@@ -246,9 +148,14 @@ impl Splitter {
 
     /// Each candidate's work in the samples that have this one.
     fn company_of(&self, slot: Slot) -> Vec<f64> {
-        let mut company = vec![0.0; self.candidates.len()];
-        for point in self.points.iter().filter(|point| self.has(point, slot)) {
-            for &other in &self.slots[point.slots.clone()] {
+        let mut company = vec![0.0; self.survey.candidates.len()];
+        for point in self
+            .survey
+            .points
+            .iter()
+            .filter(|point| self.has(point, slot))
+        {
+            for &other in &self.survey.slots[point.slots.clone()] {
                 company[usize::from(other)] += point.weight;
             }
         }
@@ -265,7 +172,7 @@ impl Splitter {
         }
         self.culprits = self.chosen.len();
         for _ in 0..MOST_TRIES {
-            if self.chosen.len() == MOST_BANDS || !self.has_time {
+            if self.chosen.len() == MOST_BANDS || !self.survey.has_time {
                 break;
             }
             let gains = self.gains();
@@ -290,11 +197,11 @@ impl Splitter {
             let name = self.highest(kin.iter().copied()).unwrap_or(best);
             if self.varies(name) {
                 self.chosen.push(name);
-                self.candidates[usize::from(name)].is_ruled_out = true;
+                self.survey.candidates[usize::from(name)].is_ruled_out = true;
                 self.drop_emptied();
             } else {
                 for slot in kin {
-                    self.candidates[usize::from(slot)].is_ruled_out = true;
+                    self.survey.candidates[usize::from(slot)].is_ruled_out = true;
                 }
             }
         }
@@ -304,7 +211,7 @@ impl Splitter {
     /// And last that of the rest.
     fn work_of_bands(&self) -> Vec<f64> {
         let mut work = vec![0.0; self.chosen.len() + 1];
-        for point in &self.points {
+        for point in &self.survey.points {
             let (band, _) = self.place(point);
             work[band] += point.weight;
         }
@@ -317,7 +224,7 @@ impl Splitter {
         for band in (0..self.chosen.len()).rev() {
             let is_whole_culprit =
                 band < self.culprits && work[band] >= self.candidate(self.chosen[band]).work / 2.0;
-            if work[band] < LEAST_PHASE * self.all_work && !is_whole_culprit {
+            if work[band] < LEAST_PHASE * self.survey.all_work && !is_whole_culprit {
                 self.chosen.remove(band);
                 self.culprits -= usize::from(band < self.culprits);
             }
@@ -330,7 +237,7 @@ impl Splitter {
         let mut details = Vec::new();
         for (&phase, kept) in self.chosen.iter().zip(work) {
             let whole = self.candidate(phase).work;
-            if whole > ONE_PHASE * self.all_work || kept < whole / 2.0 {
+            if whole > ONE_PHASE * self.survey.all_work || kept < whole / 2.0 {
                 continue;
             }
             let company = self.company_of(phase);
@@ -402,9 +309,9 @@ impl Splitter {
     fn largest_branch(&self, is_steady: bool) -> Option<(Slot, f64)> {
         let (_, takings) = self.takings_from(self.chosen.len());
         let taken = |slot: Slot| takings[usize::from(slot)];
-        let is_large = |&slot: &Slot| taken(slot) >= LEAST_BRANCH * self.all_work;
+        let is_large = |&slot: &Slot| taken(slot) >= LEAST_BRANCH * self.survey.all_work;
         let is_branch =
-            |&slot: &Slot| !is_steady || self.candidate(slot).work <= TRUNK * self.all_work;
+            |&slot: &Slot| !is_steady || self.candidate(slot).work <= TRUNK * self.survey.all_work;
         let mut large: Vec<Slot> = self
             .all_slots()
             .filter(is_large)
@@ -421,35 +328,4 @@ impl Splitter {
         });
         Some((deepest?, most))
     }
-}
-
-/// Own functions and threads, the runtime's work, and culprits. Other code only where there is no own.
-fn candidates(code: Code<'_>, work: &[f64], least: f64, culprits: &[FunctionId]) -> Vec<Candidate> {
-    let candidate = |function: FunctionId| Candidate {
-        function,
-        merit: merit(code.function(function)),
-        work: work[function as usize],
-        depth: 0.0,
-        is_ruled_out: false,
-    };
-    let ids = (0..work.len() as FunctionId).filter(|&id| work[id as usize] >= least && least > 0.0);
-    let mut candidates: Vec<Candidate> = ids.map(candidate).collect();
-    let has_own = candidates
-        .iter()
-        .any(|candidate| candidate.merit == Merit::Named);
-    let all_work = least / LEAST_CANDIDATE;
-    candidates.retain(|candidate| {
-        let function = code.function(candidate.function);
-        match candidate.merit {
-            Merit::Named => true,
-            Merit::Foreign if culprits.contains(&candidate.function) => true,
-            // The only thread is no part of the work.
-            Merit::Thread => candidate.work < (1.0 - LEAST_PHASE) * all_work,
-            Merit::Vague | Merit::Entry => false,
-            Merit::Foreign => function.is_telling() && (!has_own || function.is_runtime_work()),
-        }
-    });
-    candidates.sort_by(|a, b| b.work.total_cmp(&a.work));
-    candidates.truncate(MOST_CANDIDATES);
-    candidates
 }
