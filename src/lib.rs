@@ -15,7 +15,8 @@
 //! ```
 //!
 //! A [`Reel`] does the same in two steps, and can write to memory, give frames, show progress and
-//! be cancelled. [`Recording::overview`] and [`Recording::fold`] draw nothing.
+//! be cancelled. [`Reel::compare`] shows what a change did, and a [`Config`] stores a render.
+//! [`Recording::overview`] and [`Recording::fold`] draw nothing.
 //!
 //! The library prints nothing. It works on rayon's current thread pool, and gives the same bytes on
 //! any number of threads.
@@ -33,6 +34,7 @@ mod analysis;
 #[cfg(feature = "cli")]
 mod cli;
 mod common;
+mod config;
 mod encode;
 mod error;
 mod input;
@@ -50,14 +52,18 @@ pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, Phase, S
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command;
+pub use config::Config;
 pub use error::Error;
 pub use options::{
-    Background, Colors, Diff, FrameOptions, Loop, MaxSize, MotionOptions, Options, PictureOptions,
-    Scale, Style, Target, Theme, Transition, ViewOptions, WindowOptions,
+    At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Layout, Loop, MaxSize,
+    MotionOptions, Options, Per, PictureOptions, Scale, Style, Target, Theme, Transition,
+    ViewOptions, WindowOptions,
 };
 pub use plan::Format;
 pub use recording::{Folded, Recording, SampleOptions, Weight};
-pub use reel::{Caption, Frame, Frames, Output, Progress, Reel, Report};
+pub use reel::{
+    Caption, ComparedFunction, Comparison, Frame, Frames, Output, Progress, Reel, Report,
+};
 
 /// Renders `recording` to `output`, as [`Reel::new`] and [`Reel::save`] do.
 ///

@@ -15,3 +15,6 @@ pub const ASSET_BYTES: u64 = 64 << 20;
 pub const BACKGROUND_PIXELS: u64 = 100_000_000;
 /// A whole `u64` of periods fits, and no number of them can add up to infinity, even as `f32`.
 pub const WEIGHT: f64 = 2e19;
+/// In a list of the user's.
+pub const COLORS: usize = 9;
+pub const CONFIG_BYTES: u64 = 1 << 20;

@@ -1,5 +1,6 @@
 //! Merges stacks into a tree of functions, before pass-through frames are folded.
 
+use super::compare::Pair;
 use super::functions::{ALL, Function, FunctionId};
 use super::threads::ThreadRow;
 use crate::error::Result;
@@ -104,4 +105,31 @@ pub fn stages(
     calls.accumulate(&mut moments);
     let stage = |(moment, total): (&f64, &f64)| (moment / total * STAGES) as u8;
     moments.iter().zip(totals).map(stage).collect()
+}
+
+/// How much each of `calls` differs within a pair, in a few steps. In this order, what has not
+/// changed stands on the left and stays in its place.
+pub fn degrees_of_change(
+    calls: &Stacks,
+    joined: &Selection<'_>,
+    call_of: &[StackId],
+    pair: &Pair,
+) -> Vec<u8> {
+    const STEPS: f64 = 25.0;
+    let [before, after] = pair.sides.map(|side| {
+        let totals = totals(calls, &joined.part(side.stint), call_of);
+        totals.into_iter().map(move |total| total * side.factor)
+    });
+    let degree = |(before, after): (f64, f64)| (after - before).abs() / pair.largest() * STEPS;
+    before.zip(after).map(|both| degree(both) as u8).collect()
+}
+
+/// Drops the functions that have no work, and puts the busiest first.
+pub fn keep_busy(ids: &mut Vec<FunctionId>, calls: &Stacks, totals: &[f64], functions: usize) {
+    let mut work = vec![0.0; functions];
+    for (call, total) in (0..).zip(totals).skip(1) {
+        work[calls.frame(call) as usize] += total;
+    }
+    ids.retain(|&id| work[id as usize] > 0.0);
+    ids.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
 }

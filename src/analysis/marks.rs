@@ -34,6 +34,18 @@ pub fn band_by_samples(
     }
 }
 
+/// Gives each of a beat's functions a box of its own, and its busiest a place in the story.
+pub fn pin_highlights(
+    busiest_first: &[FunctionId],
+    in_story: &mut Vec<FunctionId>,
+    functions: &mut [Function],
+) {
+    for &id in busiest_first {
+        functions[id as usize].pinned |= !in_story.contains(&id);
+    }
+    in_story.extend(busiest_first.first());
+}
+
 /// Every box that the user asks for, and each culprit's widest. `shares` are inclusive.
 pub fn mark_sought(
     nodes: &mut [Node],

@@ -4,6 +4,7 @@ mod blend;
 mod calls;
 mod changes;
 pub mod chart;
+pub mod compare;
 mod conduits;
 pub mod describe;
 mod functions;
@@ -14,6 +15,7 @@ mod overlap;
 pub mod overview;
 mod pattern;
 pub mod phases;
+mod renaming;
 mod select;
 pub mod stack_faults;
 mod tally;
@@ -24,10 +26,12 @@ pub mod windows;
 pub use self::blend::{Widths, widths_at};
 use self::calls::Merging;
 pub use self::changes::{Change, Findings};
+use self::compare::{Cause, Pair};
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
 use self::marks::{
     band_by_callers, band_by_samples, inclusive_shares, mark_sought, outermost_matches,
+    pin_highlights,
 };
 pub use self::names::{Duty, Origin};
 pub use self::pattern::member_of;
@@ -39,7 +43,10 @@ use self::tree::Tidying;
 pub use self::tree::{Node, NodeId, Order};
 use crate::error::Result;
 use crate::options::FrameOptions;
-use crate::recording::{FrameKind, Sample, Selection, StackId, Stacks};
+use crate::recording::{FrameKind, Sample, SampleOptions, Selection, StackId, Stacks};
+
+/// A comparison's captions name at most this many causes.
+const NAMED_CAUSES: usize = 2;
 
 pub struct ProfileSpec<'a> {
     pub raw: bool,
@@ -50,10 +57,14 @@ pub struct ProfileSpec<'a> {
     /// Rows may be left out, to keep the story low in the graph.
     pub shorten: bool,
     pub search: Option<&'a str>,
-    pub focus: Option<&'a str>,
+    pub samples: &'a SampleOptions,
+    /// The patterns of the user's beats.
+    pub highlights: Vec<&'a str>,
     pub frames: &'a FrameOptions,
     /// Another recording to compare with.
     pub baseline: Option<&'a Selection<'a>>,
+    /// The selection is these two recordings, joined.
+    pub pair: Option<&'a Pair>,
 }
 
 /// What does not depend on how time is sliced.
@@ -66,7 +77,14 @@ pub struct Profile {
     function_of: Vec<FunctionId>,
     pub findings: Findings,
     pub phases: Phases,
-    pub load: Option<Load>,
+    /// The timeline, or one for each of a pair. None where there is no time.
+    pub loads: Vec<Load>,
+    /// The two recordings, if it is of a comparison.
+    pub pair: Option<Pair>,
+    /// What explains the difference within a pair.
+    pub causes: Vec<Cause>,
+    /// The functions with work that each of the spec's highlights matches, the busiest first.
+    pub highlighted: Vec<Vec<FunctionId>>,
     /// Each node's inclusive share of the other recording, if there is one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
@@ -82,6 +100,7 @@ impl Profile {
             list: mut functions,
             of_frame: function_of,
             of_baseline_frame,
+            mut highlighted,
             mut warnings,
             ..
         } = Functions::new(selection, spec)?;
@@ -112,15 +131,27 @@ impl Profile {
             Findings::default()
         };
 
+        let causes = spec
+            .pair
+            .map(|pair| compare::explain(selection, pair, code));
+        let causes = causes.unwrap_or_default();
         let mut phases = Phases::default();
-        let mut load = None;
+        let mut loads = Vec::new();
         if spec.find_phases {
-            phases = Phases::find(selection, code, &findings);
-            load = Load::new(selection, &phases, &findings)?;
+            let mut culprits: Vec<FunctionId> = findings.culprits(selection.duration()).collect();
+            culprits.extend(causes.first().map(|cause| cause.function));
+            phases = Phases::find(selection, code, &culprits);
+            loads = match spec.pair {
+                Some(pair) => pair.loads(selection, &phases)?,
+                None => Vec::from_iter(Load::new(selection, &phases, &findings)?),
+            };
         }
 
         let mut totals = calls::totals(&calls, selection, &call_of);
-        let stages = calls::stages(&calls, selection, &call_of, &totals);
+        let stages = match spec.pair {
+            Some(pair) => calls::degrees_of_change(&calls, selection, &call_of, pair),
+            None => calls::stages(&calls, selection, &call_of, &totals),
+        };
         if let Some(other) = spec.baseline {
             let theirs = calls::totals(&calls, other, &baseline_call_of);
             warnings.extend(overlap::warning(&calls, &functions, &totals, &theirs));
@@ -130,9 +161,14 @@ impl Profile {
             }
         }
         let blamed = findings.changes.iter().filter(|change| !change.is_of_load);
-        let culprits: Vec<FunctionId> = blamed.map(|change| change.function).collect();
-        let bands = phases.bands.iter().map(|band| band.function);
-        let pinned: Vec<FunctionId> = bands.chain(culprits.iter().copied()).collect();
+        let mut culprits: Vec<FunctionId> = blamed.map(|change| change.function).collect();
+        culprits.extend(causes.iter().take(NAMED_CAUSES).map(|cause| cause.function));
+        let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
+        pinned.extend_from_slice(&culprits);
+        for matches in &mut highlighted {
+            calls::keep_busy(matches, &calls, &totals, functions.len());
+            pin_highlights(matches, &mut pinned, &mut functions);
+        }
         let tidying = Tidying {
             calls: &calls,
             totals: &totals,
@@ -170,22 +206,29 @@ impl Profile {
             warnings,
             findings,
             phases,
-            load,
+            loads,
+            pair: spec.pair.cloned(),
+            causes,
+            highlighted,
             functions,
             nodes,
         })
     }
 
-    /// A function's part of the work in these samples, with its callees.
+    /// Some functions' part of the work in these samples, with their callees.
     pub fn share_of(
         &self,
-        function: FunctionId,
+        functions: &[FunctionId],
         selection: &Selection<'_>,
         samples: &[Sample],
     ) -> f64 {
+        let mut is_wanted = vec![false; self.functions.len()];
+        for &function in functions {
+            is_wanted[function as usize] = true;
+        }
         let mut has = vec![false; self.nodes.len()];
         for (id, node) in self.nodes.iter().enumerate() {
-            has[id] = node.function == function || has[node.parent as usize];
+            has[id] = is_wanted[node.function as usize] || has[node.parent as usize];
         }
         let mut own = 0.0;
         let mut all = 0.0_f64;

@@ -67,6 +67,13 @@ impl<'a> Naming<'a> {
 }
 
 pub fn describe(recording: &Recording, frame: FrameId) -> Description {
+    if let Some(renamed) = recording.history.renamed.get(&frame) {
+        return Description {
+            label: renamed.label.clone(),
+            identity: renamed.identity.clone(),
+            ..describe(recording, renamed.original)
+        };
+    }
     let frames = &recording.frames;
     names::describe(Symbol {
         name: frames.name(frame),

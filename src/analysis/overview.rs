@@ -156,14 +156,17 @@ impl Recording {
     /// # Errors
     /// If a filter is invalid, or leaves no sample.
     pub fn overview(&self, options: &Options) -> Result<Overview> {
-        Overview::of(&mut select(self, &options.samples)?, options)
+        Overview::of(self, &mut select(self, &options.samples)?, options)
     }
 }
 
 impl Overview {
     /// Leaves the selection's spans split.
-    pub(crate) fn of(selection: &mut Selection<'_>, options: &Options) -> Result<Self> {
-        let recording = selection.recording;
+    pub(crate) fn of(
+        recording: &Recording,
+        selection: &mut Selection<'_>,
+        options: &Options,
+    ) -> Result<Self> {
         let count = |name: &str, samples: f64| SampleCount {
             name: name.to_owned(),
             samples,
@@ -190,9 +193,11 @@ impl Overview {
             find_phases: true,
             shorten: false,
             search: None,
-            focus: options.samples.focus.as_deref(),
+            samples: &options.samples,
+            highlights: Vec::new(),
             frames: &options.frames,
             baseline: None,
+            pair: None,
         };
         let profile = Profile::new(selection, &spec)?;
         let hottest = profile

@@ -51,6 +51,22 @@ impl<'a> Pattern<'a> {
     }
 
     pub fn matches(&self, naming: &Naming<'_>, frame: FrameId) -> bool {
+        let aliases = naming.recording.history.aliases.get(&frame);
+        let mut frames = [&frame].into_iter().chain(aliases.into_iter().flatten());
+        frames.any(|&frame| self.matches_own_names(naming, frame))
+    }
+
+    /// For the parts of a name that it matches.
+    pub fn into_regex(self, option: &str) -> Result<Regex> {
+        let literal = match self {
+            Self::Expression(regex) => return Ok(regex),
+            Self::Name(name) => regex::escape(name),
+            Self::Prefix(kept) => regex::escape(kept) + ".*",
+        };
+        Regex::new(&literal).map_err(|error| explain(option, &error))
+    }
+
+    fn matches_own_names(&self, naming: &Naming<'_>, frame: FrameId) -> bool {
         let symbol = naming.symbol(frame);
         let label = naming.of(frame).label.as_str();
         let folded = folded_name(symbol);

@@ -29,7 +29,7 @@ pub fn advice(selection: &Selection<'_>) -> Vec<String> {
     }
     let stacks = examined(selection);
     let mut warnings = Vec::new();
-    warnings.extend(missing_symbols(selection.recording, &stacks));
+    warnings.extend(missing_symbols(&selection.recording, &stacks));
     if stacks.len() > 1 && !have_callers(&stacks) {
         warnings.push(FLAT.into());
     }
@@ -38,7 +38,7 @@ pub fn advice(selection: &Selection<'_>) -> Vec<String> {
 
 /// Whether most stacks end after a native frame or two, short of any common root.
 pub fn are_broken(selection: &Selection<'_>) -> bool {
-    let recording = selection.recording;
+    let recording = &selection.recording;
     let mut stacks = examined(selection);
     if recording.is_traced || !have_callers(&stacks) {
         return false;
@@ -98,7 +98,7 @@ fn is_stray_address(name: &str) -> bool {
 
 /// The frames of code in some of the samples, leaf first.
 fn examined(selection: &Selection<'_>) -> Vec<Vec<FrameId>> {
-    let recording = selection.recording;
+    let recording = &selection.recording;
     let is_code = |&frame: &FrameId| recording.frames.kind(frame) < FrameKind::Thread;
     let step = selection.samples.len().div_ceil(EXAMINED_STACKS);
     let samples = selection.samples.iter().step_by(step);

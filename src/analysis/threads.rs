@@ -25,7 +25,7 @@ impl ThreadRow {
         function_of: &[FunctionId],
         spec: &ProfileSpec<'_>,
     ) -> Self {
-        if spec.frames.merge_threads {
+        if spec.frames.merge_threads || spec.pair.is_some_and(|pair| pair.threads_differ) {
             return Self::Dropped;
         }
         if spec.raw {
@@ -63,7 +63,7 @@ impl ThreadRow {
 }
 
 fn work_of_pools(selection: &Selection<'_>, function_of: &[FunctionId]) -> Vec<f64> {
-    let recording = selection.recording;
+    let recording = &selection.recording;
     let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
     let thread_of_stack = innermost(&recording.stacks, is_thread);
     let mut work: BTreeMap<FunctionId, f64> = BTreeMap::new();

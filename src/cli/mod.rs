@@ -27,10 +27,16 @@ pub fn run() -> ExitCode {
     let cli = args::parse();
     signals::install();
     let outcome = match &cli.command {
-        None => refuse_late_command(&cli.inputs.paths[0])
+        None => cli
+            .inputs
+            .paths
+            .iter()
+            .take(1)
+            .try_for_each(|first| refuse_late_command(first))
             .and_then(|()| render::files(&cli.inputs.paths, &cli.render)),
         Some(Command::Demo(args)) => render::demo(args),
         Some(Command::Record(args)) => record::run(args),
+        Some(Command::Compare(args)) => render::compare(args),
         Some(Command::Info(args)) => info::run(args),
         Some(Command::Play(args)) => play::run(args),
         Some(Command::Fold(args)) => fold::run(args),

@@ -25,8 +25,8 @@ pub fn run(args: &RecordArgs) -> Result<(), Error> {
         Some(program) => render::default_stem(Path::new(program)),
         None => format!("pid-{}", args.pid.unwrap_or(0)),
     };
-    let job = Job::new(&args.render, &stem)?;
-    let file = reserve_beside(&job.paths[0])?;
+    let mut job = Job::new(args.render.flags(&[])?, &args.render.files, Some(&stem))?;
+    let file = reserve_beside(&job.config.outputs[0])?;
     let recorded = record(args, &file).and_then(|status| match Recording::read(&[&file]) {
         Err(_) if !status.success() => Err(explain_failure(args, status)),
         read => read,
@@ -35,10 +35,11 @@ pub fn run(args: &RecordArgs) -> Result<(), Error> {
         let _ = fs::remove_file(&file);
     }
     let recording = recorded?;
-    if !args.render.reporting.quiet {
+    if !job.config.quiet {
         console::note(&format!("the recording is kept as {}", file.display()));
     }
-    job.run(|| Ok(recording))
+    job.config.inputs.push(file);
+    job.run(|_| Ok(vec![recording]))
 }
 
 /// Creates an empty `NAME.perf.data`, or `NAME-2.perf.data` and so on, so that no earlier recording

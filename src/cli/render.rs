@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::args::RenderArgs;
+use super::args::{CompareArgs, ConfigArgs, RenderArgs};
 use super::console::{self, Progress, json_count, json_rounded};
 use crate::analysis::stack_faults;
 use crate::common::printable::printable;
 use crate::common::units;
-use crate::{Caption, Error, Format, Options, Output, Recording, Reel, Report, Target};
+use crate::{
+    Caption, CompareOptions, ComparedFunction, Comparison, Config, Error, Format, Output,
+    Recording, Reel, Report, Target,
+};
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
 /// What a recording's name may end in, any number of times.
@@ -19,15 +22,19 @@ const INPUT_SUFFIXES: &str =
     "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed";
 
 pub fn files(inputs: &[PathBuf], args: &RenderArgs) -> Result<(), Error> {
-    Job::new(args, &default_stem(&inputs[0]))?.run(|| super::read(inputs))
+    Job::new(args.flags(inputs)?, &args.files, None)?.read_and_run()
+}
+
+pub fn compare(args: &CompareArgs) -> Result<(), Error> {
+    Job::new(args.flags()?, &args.render.files, None)?.read_and_run()
 }
 
 pub fn demo(args: &RenderArgs) -> Result<(), Error> {
     let job = Job {
         is_demo: true,
-        ..Job::new(args, "yule-log")?
+        ..Job::new(args.flags(&[])?, &args.files, Some("yule-log"))?
     };
-    job.run(|| Recording::from_reader(DEMO))
+    job.run(|_| Ok(vec![Recording::from_reader(DEMO)?]))
 }
 
 /// `h2` for `runs/h2.perf.txt.gz`.
@@ -53,32 +60,90 @@ pub fn default_stem(input: &Path) -> String {
 
 /// A render whose options and outputs have been checked, so that mistakes show before the work.
 pub struct Job<'a> {
-    args: &'a RenderArgs,
-    options: Options,
-    pub paths: Vec<PathBuf>,
+    pub config: Config,
+    files: &'a ConfigArgs,
     outputs: Vec<Output>,
     is_demo: bool,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(args: &'a RenderArgs, default_stem: &str) -> Result<Self, Error> {
-        let options = args.options()?;
-        let mut paths = args.outputs.clone();
-        if paths.is_empty() {
-            let format = options.target.map_or(Format::Gif, Target::format);
-            paths.push(format!("{default_stem}.{format}").into());
+/// The config file, if there is one, under the flags.
+fn merged(flags: Config, files: &ConfigArgs) -> Result<Config, Error> {
+    let Some(path) = &files.config else {
+        return Ok(flags);
+    };
+    let mut config = Config::read(path)?;
+    config.override_with(&flags);
+    let CompareOptions { layout, per, names } = &config.options.compare;
+    config.compare |= layout.is_some() || per.is_some() || names.is_some();
+    Ok(config)
+}
+
+fn stem_of_inputs(config: &Config) -> Result<String, Error> {
+    let problem = match (config.compare, &config.inputs[..]) {
+        (true, [before, after]) if before == after && before.as_os_str() == "-" => {
+            "only one of the two recordings can come from standard input"
         }
-        let outputs = paths.iter().map(|path| Output::new(path, &options));
+        (true, [_, _]) => return Ok("compare".into()),
+        (false, [first, ..]) => return Ok(default_stem(first)),
+        (true, _) => "a comparison needs two `inputs`: the recording before, and the one after",
+        (false, []) => "the config file has no `inputs`; add them, or name a recording as well",
+    };
+    Err(Error::Options(problem.into()))
+}
+
+impl<'a> Job<'a> {
+    /// `own_stem` names the default output of a command that brings its own recording.
+    pub fn new(
+        flags: Config,
+        files: &'a ConfigArgs,
+        own_stem: Option<&str>,
+    ) -> Result<Self, Error> {
+        let mut config = merged(flags, files)?;
+        config.options.validate()?;
+        let stem = match own_stem {
+            Some(stem) => {
+                config.inputs.clear();
+                config.compare = false;
+                stem.to_owned()
+            }
+            None => stem_of_inputs(&config)?,
+        };
+        if config.outputs.is_empty() {
+            let format = config.options.target.map_or(Format::Gif, Target::format);
+            config.outputs.push(format!("{stem}.{format}").into());
+        }
+        let outputs = config
+            .outputs
+            .iter()
+            .map(|path| Output::new(path, &config.options));
         Ok(Self {
             outputs: outputs.collect::<Result<_, _>>()?,
-            args,
-            options,
-            paths,
+            config,
+            files,
             is_demo: false,
         })
     }
 
-    pub fn run(self, read: impl FnOnce() -> Result<Recording, Error>) -> Result<(), Error> {
+    fn read_and_run(self) -> Result<(), Error> {
+        self.run(|config| {
+            let files_of_each = if config.compare {
+                1
+            } else {
+                config.inputs.len()
+            };
+            config
+                .inputs
+                .chunks(files_of_each)
+                .map(super::read)
+                .collect()
+        })
+    }
+
+    /// `read` gives one recording, or two to compare.
+    pub fn run(
+        self,
+        read: impl FnOnce(&Config) -> Result<Vec<Recording>, Error>,
+    ) -> Result<(), Error> {
         let started = Instant::now();
         let mut reports = self.render(read)?;
         // Nobody can record the demo again.
@@ -88,7 +153,7 @@ impl<'a> Job<'a> {
                 .retain(|warning| warning != stack_faults::BROKEN);
         }
         let seconds = started.elapsed().as_secs_f64();
-        let reporting = &self.args.reporting;
+        let reporting = &self.config;
         let warnings = reports.iter().flat_map(|report| &report.warnings);
         console::warnings(warnings, reporting.quiet);
         console::result(|out| {
@@ -105,19 +170,50 @@ impl<'a> Job<'a> {
 
     fn render(
         &self,
-        read: impl FnOnce() -> Result<Recording, Error>,
+        read: impl FnOnce(&Config) -> Result<Vec<Recording>, Error>,
     ) -> Result<Vec<Report>, Error> {
-        let bar = Progress::new(self.args.reporting.quiet);
+        let config = &self.config;
+        let bar = Progress::new(config.quiet);
         bar.begin("reading");
-        let recording = read()?;
-        let reel = Reel::new(&recording, &self.options)?.on_progress(|progress| {
+        let recordings = read(config)?;
+        let reel = match &recordings[..] {
+            [before, after] => Reel::compare(before, after, &config.options)?,
+            _ => Reel::new(&recordings[0], &config.options)?,
+        };
+        self.save_config(&reel)?;
+        let reel = reel.on_progress(|progress| {
             match progress.done {
-                0 => bar.begin(&self.paths[progress.output].to_string_lossy()),
+                0 => bar.begin(&config.outputs[progress.output].to_string_lossy()),
                 done => bar.advance(done, progress.total),
             }
             ControlFlow::Continue(())
         });
         reel.save_all(&self.outputs)
+    }
+
+    fn save_config(&self, reel: &Reel<'_>) -> Result<(), Error> {
+        let Some(path) = &self.files.save_config else {
+            return Ok(());
+        };
+        if self.config.outputs.contains(path) {
+            let problem = "--save-config and -o name the same file; end the config in .toml";
+            return Err(Error::Options(problem.into()));
+        }
+        // How this run reports is no part of the picture.
+        let mut saved = Config {
+            json: false,
+            quiet: false,
+            ..self.config.clone()
+        };
+        let view = &mut saved.options.view;
+        view.beats = reel.beats().to_vec();
+        // Or the automatic beats would come back when the last one is dropped.
+        view.no_captions |= !view.beats.is_empty();
+        if self.files.force {
+            saved.replace(path)
+        } else {
+            saved.save(path)
+        }
     }
 }
 
@@ -140,10 +236,41 @@ fn summary(report: &Report, seconds: f64) -> String {
         "{output}: {bytes}, {width}x{height}, {length}, \
          from {samples} in {windows} (took {seconds:.1} s)"
     );
+    if let Some(comparison) = &report.comparison {
+        line += &format!("; {}", verdict(comparison));
+    }
     if !report.reduced.is_empty() {
         line += &format!("; to fit, gave up {}", report.reduced.join(", "));
     }
     line
+}
+
+/// `-32%, led by pricing::price`
+fn verdict(comparison: &Comparison) -> String {
+    let change = format!("{:+.0}%", comparison.change * 100.0);
+    match comparison.functions.first() {
+        _ if comparison.is_within_noise => "the difference is within sampling noise".into(),
+        Some(first) => format!("{change}, led by {}", first.function),
+        None => change,
+    }
+}
+
+fn comparison_as_json(comparison: &Comparison) -> serde_json::Value {
+    let function = |function: &ComparedFunction| {
+        json!({
+            "function": function.function,
+            "before": json_count(function.before),
+            "after": json_count(function.after),
+        })
+    };
+    json!({
+        "before": json_count(comparison.before),
+        "after": json_count(comparison.after),
+        "unit": comparison.unit,
+        "change": json_rounded(comparison.change),
+        "within_noise": comparison.is_within_noise,
+        "functions": comparison.functions.iter().map(function).collect::<Vec<_>>(),
+    })
 }
 
 fn as_json(report: &Report) -> serde_json::Value {
@@ -155,7 +282,7 @@ fn as_json(report: &Report) -> serde_json::Value {
             "function": caption.function,
         })
     };
-    json!({
+    let mut object = json!({
         "output": report.output.to_string_lossy(),
         "bytes": report.bytes,
         "width": report.width,
@@ -169,5 +296,9 @@ fn as_json(report: &Report) -> serde_json::Value {
         "alt_text": report.alt_text,
         "reduced": report.reduced,
         "warnings": report.warnings,
-    })
+    });
+    if let Some(comparison) = &report.comparison {
+        object["comparison"] = comparison_as_json(comparison);
+    }
+    object
 }

@@ -34,6 +34,22 @@ impl Rgb {
         0.2126 * r + 0.7152 * g + 0.0722 * b > LEAST_LUMINANCE
     }
 
+    /// WCAG's contrast ratio, from 1 to 21.
+    pub fn contrast(self, other: Self) -> f32 {
+        const FLARE: f32 = 0.05;
+        let [a, b] = [self, other].map(|color| color.luminance() + FLARE);
+        a.max(b) / a.min(b)
+    }
+
+    fn luminance(self) -> f32 {
+        // The curve and the weights are sRGB's.
+        let [r, g, b] = self.0.map(|channel| match f32::from(channel) / 255.0 {
+            dark @ ..=0.04045 => dark / 12.92,
+            value => ((value + 0.055) / 1.055).powf(2.4),
+        });
+        0.2126 * r + 0.7152 * g + 0.0722 * b
+    }
+
     pub fn distance_squared(self, other: Self) -> u32 {
         self.0
             .iter()

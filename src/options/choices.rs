@@ -47,6 +47,26 @@ named_enum! {
 }
 
 named_enum! {
+    /// How a comparison shows its two recordings.
+    Layout {
+        /// One graph, which shrinks or grows from the old into the new.
+        Morph = "morph",
+        /// Two graphs, which play together on one clock.
+        Side = "side",
+    }
+}
+
+named_enum! {
+    /// What a comparison compares.
+    Per {
+        /// All the work of each recording, which suits a job that ran to its end.
+        Total = "total",
+        /// The work in a second, which suits a service.
+        Second = "second",
+    }
+}
+
+named_enum! {
     /// The colours around the graph.
     Theme {
         /// Light text on dark.

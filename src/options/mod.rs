@@ -1,14 +1,17 @@
 //! What the user asked for. `None` leaves a choice to the recording and the style.
 
+mod beat;
 mod choices;
 pub(crate) mod named;
 mod validate;
+pub(crate) mod values;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::choices::{Colors, Loop, Scale, Style, Target, Theme, Transition};
+pub use self::beat::{At, Beat};
+pub use self::choices::{Colors, Layout, Loop, Per, Scale, Style, Target, Theme, Transition};
 use crate::recording::{Recording, SampleOptions};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.
@@ -27,6 +30,8 @@ pub struct Options {
     pub picture: PictureOptions,
     /// What the graph shows.
     pub view: ViewOptions,
+    /// How two recordings are compared. Only [`Reel::compare`](crate::Reel::compare) uses these.
+    pub compare: CompareOptions,
     /// The most bytes that an output may have.
     pub max_size: MaxSize,
     /// A site whose upload limits the output must meet.
@@ -111,6 +116,11 @@ pub struct PictureOptions {
     pub area: Option<[u32; 4]>,
     /// The colours of the boxes.
     pub colors: Option<Colors>,
+    /// Your own colours as red, green and blue, instead of `colors`. In the blog style phases take
+    /// them in turn, the one that matters most first. A fire runs through them from base to tip.
+    pub palette: Vec<[u8; 3]>,
+    /// The colour of what captions point at and of what a search finds, as red, green and blue.
+    pub accent: Option<[u8; 3]>,
     /// The heading. An empty one is left out.
     pub title: Option<String>,
     /// The text after the heading. An empty one is left out.
@@ -149,6 +159,21 @@ pub struct ViewOptions {
     pub at: Option<Duration>,
     /// Do not caption the largest changes.
     pub no_captions: bool,
+    /// If there are any, they take the place of the automatic ones, which
+    /// [`Reel::beats`](crate::Reel::beats) gives.
+    pub beats: Vec<Beat>,
+}
+
+/// How two recordings are compared.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    /// A morph by default. A PNG always has both graphs: by default one above the other.
+    pub layout: Option<Layout>,
+    /// Totals by default.
+    pub per: Option<Per>,
+    /// What the picture calls the two, instead of "before" and "after".
+    pub names: Option<[String; 2]>,
 }
 
 /// A size limit.

@@ -2,12 +2,12 @@
 
 use std::ops::RangeBounds;
 
-use super::{MaxSize, MotionOptions, Options, PictureOptions, WindowOptions};
+use super::{Beat, MaxSize, MotionOptions, Options, PictureOptions, Scale, WindowOptions};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::recording::SampleOptions;
 
-fn require(holds: bool, problem: impl Into<String>) -> Result<()> {
+pub(super) fn require(holds: bool, problem: impl Into<String>) -> Result<()> {
     if holds {
         return Ok(());
     }
@@ -37,7 +37,27 @@ impl Options {
             self.max_size != MaxSize::Bytes(0),
             "--max-size must be more than 0; `none` lifts the limit",
         )?;
+        self.view.beats.iter().try_for_each(Beat::validate)?;
         check_flame_chart(self)
+    }
+
+    /// As `validate`, for two recordings.
+    pub(crate) fn validate_comparison(&self) -> Result<()> {
+        self.validate()?;
+        let clashes = [
+            ("--flamechart", self.view.flamechart),
+            ("--diff", self.view.diff.is_some()),
+            ("--skip-idle", self.windows.skip_idle),
+            ("--scale share", self.windows.scale == Some(Scale::Share)),
+        ];
+        for (option, is_set) in clashes {
+            let problem = format!(
+                "a comparison draws both recordings on one scale and one clock, \
+                 and cannot be combined with {option}"
+            );
+            require(!is_set, problem)?;
+        }
+        Ok(())
     }
 }
 
@@ -109,6 +129,14 @@ fn check_picture(picture: &PictureOptions) -> Result<()> {
     require(
         picture.font.is_none() || picture.font_bytes.is_none(),
         "give `font` or `font_bytes`, not both",
+    )?;
+    require(
+        picture.colors.is_none() || picture.palette.is_empty(),
+        "give `colors` or `palette`, not both",
+    )?;
+    require(
+        picture.palette.len() <= limits::COLORS,
+        format!("--colors takes at most {} colours", limits::COLORS),
     )?;
     require_within(
         picture.font_size,

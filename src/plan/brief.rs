@@ -3,8 +3,9 @@
 use super::sites;
 use super::style::StyleTraits;
 use super::surface::Surface;
+use crate::analysis::compare::Pair;
 use crate::common::color::Rgb;
-use crate::options::{Background, Colors, Options};
+use crate::options::{Background, Colors, Options, Style};
 use crate::recording::Selection;
 use crate::scene::{Caption, Heading, Inks};
 
@@ -30,6 +31,12 @@ impl Brief {
             surface,
             background,
         }
+    }
+
+    pub fn of_comparison(options: &Options) -> Self {
+        let mut options = options.clone();
+        options.picture.style.get_or_insert(Style::Blog);
+        Self::new(&options, Surface::Pixels)
     }
 
     /// The background's colour, if it is flat and opaque.
@@ -80,6 +87,8 @@ impl Brief {
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub selection: &'a Selection<'a>,
+    /// If the selection is two recordings, joined.
+    pub pair: Option<&'a Pair>,
     pub heading: &'a Heading,
     /// In the order in which a clip comes to them, and last the summary.
     pub captions: &'a [Caption],

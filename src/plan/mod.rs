@@ -1,6 +1,7 @@
 //! Turns options, a site's rules and a reduction into definite settings for every later stage.
 
 mod brief;
+mod contrast;
 mod encoding;
 mod format;
 pub mod losses;
@@ -10,6 +11,7 @@ mod reduction;
 mod schedule;
 mod script;
 pub mod sites;
+mod story;
 mod style;
 mod surface;
 mod timing;
@@ -25,14 +27,17 @@ pub use self::reduction::{LAST_LEVEL, PaletteSpec, Reduction};
 pub use self::schedule::Timing;
 use self::script::Script;
 pub use self::sites::Rules;
+use self::story::Story;
 pub use self::surface::Surface;
 use self::timing::{Wishes, ticks_for};
+use crate::analysis::Profile;
+use crate::analysis::compare::BEFORE;
 use crate::analysis::windows::{Window, WindowSpec};
 use crate::error::{Error, Result};
-use crate::options::{Loop, MotionOptions, Options, Transition};
+use crate::options::MotionOptions;
 use crate::raster::BackgroundSpec;
 use crate::recording::Selection;
-use crate::scene::{Caption, SceneSpec, View};
+use crate::scene::{SceneSpec, View, close_up};
 
 const DEFAULT_SIZE: (u32, u32) = (960, 540);
 /// A clip that is too short for a site is held until it lasts this many times the minimum.
@@ -44,6 +49,8 @@ pub struct Plan {
     pub timing: Timing,
     pub scene: SceneSpec,
     pub background: BackgroundSpec,
+    /// About what the user asked for, and this clip cannot do.
+    pub warnings: Vec<String>,
     reduction: Reduction,
     /// The user's ticks between two windows, where no duration overrules them.
     fixed_tween: Option<usize>,
@@ -63,21 +70,27 @@ impl Plan {
         if medium.is_vector {
             reduction = reduction.for_vectors();
         }
-        let selection = subject.selection;
-        let has_story = has_story(brief, medium, rules);
-        let captions = captions_shown(brief, subject.captions, medium, has_story);
-        let can_zoom = brief
+        let on_clock = subject
+            .pair
+            .map(|pair| pair.on_clock(subject.selection, BEFORE));
+        let selection = on_clock.as_ref().unwrap_or(subject.selection);
+        let story = Story::new(brief, subject, medium, rules);
+        let still_at = brief
             .options
-            .motion
-            .transition
-            .is_none_or(|given| given == Transition::Morph);
-        let script = (has_story && !captions.is_empty()).then(|| Script::new(&captions, can_zoom));
-        let still_at = brief.options.view.at.filter(|_| medium.is_still);
+            .view
+            .at
+            .filter(|_| medium.is_still && !story.is_of_totals);
         let still_at = still_at
             .map(|at| moment_within(selection, at))
             .transpose()?;
-        let (size, timing) =
-            size_and_timing(brief, selection, medium, rules, reduction, script.as_ref())?;
+        let (size, timing) = size_and_timing(brief, selection, medium, rules, reduction, &story)?;
+        let Story {
+            captions,
+            script,
+            motion,
+            warnings,
+            ..
+        } = story;
         let scene = picture::scene_spec(brief, subject, medium, size, reduction, captions)?;
         let stops = script
             .as_ref()
@@ -93,7 +106,6 @@ impl Plan {
             },
             matte: (!has_alpha).then(|| scene.inks.ground.opaque()),
         };
-        let motion = &brief.options.motion;
         Ok(Self {
             windows: windows::spec(brief, selection, medium, timing.windows, &scene, stops),
             timing,
@@ -102,15 +114,22 @@ impl Plan {
             reduction,
             script,
             still_at,
+            warnings,
             fixed_tween: motion
                 .tween
                 .filter(|_| motion.duration.is_none() && !medium.is_still),
         })
     }
 
-    /// The timing over the real windows: idle ones may be gone, and stops added. `view_of` frames
-    /// the stop at an index.
-    pub fn timing_over(&self, windows: &[Window], view_of: impl Fn(usize) -> View) -> Timing {
+    /// The timing over the real windows: idle ones may be gone, and stops added.
+    pub fn timing_over(&self, profile: &Profile, windows: &[Window]) -> Timing {
+        let view_of = |index: usize| match (&self.script, windows[index].stop) {
+            (Some(script), Some(stop)) => {
+                let functions = self.scene.captions[stop].functions();
+                close_up(profile, windows, index, functions, script.framing(stop))
+            }
+            _ => View::WHOLE,
+        };
         let count = windows.len();
         let mut ticks = self
             .fixed_tween
@@ -140,37 +159,6 @@ impl Plan {
     }
 }
 
-/// Whether the clip pauses for its captions.
-fn has_story(brief: &Brief, medium: Medium, rules: &Rules) -> bool {
-    /// A lower canvas has no room for a caption.
-    const LOWEST: u32 = 200;
-    let Options { motion, view, .. } = &brief.options;
-    let (_, height) = rules.within_size(brief.size());
-    let is_timed_by_user = motion.tween.is_some() || motion.duration.is_some();
-    // Backwards, a caption would not be true.
-    let plays_forward = motion.looping.unwrap_or(brief.style.tempo.looping) != Loop::Palindrome;
-    brief.style.explains
-        && !medium.is_still
-        && !view.flamechart
-        && !is_timed_by_user
-        && plays_forward
-        && height >= LOWEST
-}
-
-fn captions_shown(brief: &Brief, all: &[Caption], medium: Medium, has_story: bool) -> Vec<Caption> {
-    let view = &brief.options.view;
-    let is_poster = medium.is_still && view.at.is_none();
-    let has_users = all.iter().any(|caption| caption.claim.is_none());
-    let is_shown = |caption: &&Caption| match caption.claim {
-        None => true,
-        // A fire carries only the user's own words, and a flame chart has no shares to speak of.
-        Some(_) if !brief.style.explains || view.flamechart => false,
-        Some(_) if caption.is_summary() => has_story || (is_poster && !has_users),
-        Some(_) => !is_poster,
-    };
-    all.iter().filter(is_shown).cloned().collect()
-}
-
 fn moment_within(selection: &Selection<'_>, at: Duration) -> Result<f64> {
     let (first, last) = selection.range;
     let (first, last) = (selection.seconds(first), selection.seconds(last));
@@ -191,17 +179,16 @@ fn size_and_timing(
     medium: Medium,
     rules: &Rules,
     reduction: Reduction,
-    script: Option<&Script>,
+    story: &Story,
 ) -> Result<((u32, u32), Timing)> {
-    let Options {
-        picture, motion, ..
-    } = &brief.options;
+    let picture = &brief.options.picture;
+    let (motion, script) = (&story.motion, story.script.as_ref());
     let still = MotionOptions {
         hold: Some(Duration::ZERO),
         tween: Some(0),
         ..MotionOptions::default()
     };
-    let windows = windows::count(brief, selection, medium)?;
+    let windows = windows::count(brief, selection, medium, story.is_of_totals)?;
     let mut tempo = brief.style.tempo;
     if let Some(script) = script {
         tempo.hold_seconds = script.last_hold.unwrap_or(tempo.hold_seconds);

@@ -1,12 +1,13 @@
 //! The settings of the scenes.
 
-use super::DEFAULT_SIZE;
 use super::brief::{Brief, Subject};
 use super::format::Medium;
 use super::reduction::Reduction;
+use super::{DEFAULT_SIZE, contrast};
+use crate::common::color::Rgb;
 use crate::error::{Error, Result};
 use crate::options::{Background, Diff, Options};
-use crate::scene::{Baseline, Caption, Inks, Placement, Rect, SceneSpec};
+use crate::scene::{Baseline, Caption, Inks, Placement, Ramp, Rect, SceneSpec, Showing};
 
 /// In pixels, where the user asked to see everything.
 const NARROWEST_RAW_BOX: f32 = 0.8;
@@ -47,6 +48,10 @@ pub fn scene_spec(
     } else {
         DAMPING * zoom.max(0.5)
     };
+    let contrast = subject.pair.map(|pair| contrast::of(brief, pair, medium));
+    let has_clock = contrast
+        .as_ref()
+        .is_none_or(|both| both.showing == Showing::Playing);
     Ok(SceneSpec {
         look: style.look,
         size,
@@ -55,8 +60,8 @@ pub fn scene_spec(
         logs_hide_root: is_in_fireplace(brief),
         needs_plates: brief.flat_ground().is_none(),
         explains: style.explains,
-        is_poster: medium.is_still && view.at.is_none(),
-        inks: Inks::new(picture.theme, brief.flat_ground()),
+        is_poster: medium.is_still && (view.at.is_none() || !has_clock),
+        inks: inks(brief),
         colors: picture.colors.unwrap_or(style.colors),
         shades: reduction.shades(),
         labels,
@@ -71,6 +76,7 @@ pub fn scene_spec(
             .diff
             .as_ref()
             .and_then(|diff| baseline(diff, medium.is_still && view.at.is_none())),
+        contrast,
         search: view.search.clone(),
         heading: subject.heading.clone(),
         captions,
@@ -78,6 +84,16 @@ pub fn scene_spec(
         counts_samples: subject.counts_samples,
         seconds_before: 0.0,
     })
+}
+
+fn inks(brief: &Brief) -> Inks {
+    let picture = &brief.options.picture;
+    let palette: Vec<Rgb> = picture.palette.iter().copied().map(Rgb).collect();
+    Inks {
+        palette: Ramp::new(&palette),
+        accent: picture.accent.map(Rgb),
+        ..Inks::new(picture.theme, brief.flat_ground())
+    }
 }
 
 /// The canvas as a multiple of the default one.

@@ -2,7 +2,7 @@
 //! each caption, and holds that for as long as it takes to read.
 
 use crate::analysis::windows::{Stop, Window};
-use crate::scene::{Caption, View};
+use crate::scene::{Caption, Framing, View};
 
 use super::pace::Leg;
 
@@ -11,6 +11,8 @@ const TRAVEL: f64 = 6.5;
 const ARRIVE: f64 = 0.6;
 const LEAVE: f64 = 0.4;
 const ZOOM: f64 = 0.6;
+/// Into a stop that has the same graph as the window before it.
+const TURN: f64 = 0.2;
 /// No window takes longer than this, however few there are.
 const SLOWEST_STEP: f64 = 0.8;
 /// The steps just before a stop take this many times as long as others, from the last.
@@ -23,10 +25,17 @@ const SMALL_BOX: f64 = 0.12;
 const MAGNIFIED_BOX: f64 = 0.3;
 const MOST_MAGNIFICATION: f64 = 10.0;
 
+/// In seconds, for a comparison's totals: from the old to the new, and the least rest on each.
+pub const MORPH: f64 = 1.8;
+const REST_ON_OLD: f64 = 1.5;
+const REST_ON_NEW: f64 = 3.0;
+/// The widest box of a function is taken to have at least this part of all its boxes.
+const WIDEST_BOX: f64 = 0.3;
+
 #[derive(Clone, Debug)]
 struct Beat {
     reading: f64,
-    is_close_up: bool,
+    framing: Framing,
 }
 
 #[derive(Clone, Debug)]
@@ -36,20 +45,25 @@ pub struct Script {
     pub stops: Vec<Stop>,
     /// The time to read the summary, if it ends in one.
     pub last_hold: Option<f64>,
+    /// The seconds from a comparison's old total to its new one.
+    morph: Option<f64>,
+    /// The seconds on the first window and on the last.
+    rests: [f64; 2],
 }
 
-/// The part of the graph to show for a caption, which a whole number magnifies.
-fn view_width(caption: &Caption) -> f64 {
-    match &caption.claim {
-        Some(claim)
-            if claim.function.is_some()
-                && (f64::MIN_POSITIVE..SMALL_BOX).contains(&claim.share) =>
-        {
-            1.0 / (MAGNIFIED_BOX / claim.share)
-                .round()
-                .min(MOST_MAGNIFICATION)
+fn framing(caption: &Caption) -> Framing {
+    let claim = caption.claim.as_ref();
+    let Some(share) = claim.map(|claim| claim.share).filter(|&share| share > 0.0) else {
+        return Framing::Whole;
+    };
+    match caption.zoom {
+        _ if caption.functions().is_empty() => Framing::Whole,
+        Some(true) => Framing::Filling,
+        // A whole number magnifies it.
+        None if share < SMALL_BOX && !caption.is_summary() => {
+            Framing::Around(1.0 / (MAGNIFIED_BOX / share).round().min(MOST_MAGNIFICATION))
         }
-        _ => 1.0,
+        Some(false) | None => Framing::Whole,
     }
 }
 
@@ -60,29 +74,58 @@ impl Script {
             beats: Vec::new(),
             stops: Vec::new(),
             last_hold: None,
+            morph: None,
+            rests: [0.0; 2],
         };
         for caption in captions {
             let characters = caption.whole_text().chars().count() as f64;
-            let mut reading = GLANCE + characters / CHARACTERS_A_SECOND;
-            let view_width = if can_zoom && !caption.is_summary() {
-                view_width(caption)
+            let framing = if can_zoom {
+                framing(caption)
             } else {
-                1.0
+                Framing::Whole
             };
-            if caption.is_summary() {
-                script.last_hold = Some(std::mem::take(&mut reading));
-            }
             script.beats.push(Beat {
-                reading,
-                is_close_up: view_width < 1.0,
+                reading: caption
+                    .pause
+                    .unwrap_or(GLANCE + characters / CHARACTERS_A_SECOND),
+                framing,
             });
+            let claim = caption.claim.as_ref();
             script.stops.push(Stop {
                 at: caption.moment(),
-                seconds: caption.claim.as_ref().map(|claim| claim.seconds.clone()),
-                view_width,
+                seconds: claim.map(|claim| claim.seconds.clone()),
+                view_width: match framing {
+                    Framing::Whole => 1.0,
+                    Framing::Around(width) => width,
+                    Framing::Filling => WIDEST_BOX * claim.map_or(1.0, |claim| claim.share),
+                },
             });
         }
+        // The last frame is held at no cost, and for as long as `--hold` says.
+        if let Some(last) = script.beats.last_mut()
+            && last.framing == Framing::Whole
+            && captions.last().is_some_and(Caption::is_summary)
+        {
+            script.last_hold = Some(std::mem::take(&mut last.reading));
+        }
         script
+    }
+
+    /// For the two totals of a comparison. A look that `flickers` must not freeze at the end.
+    pub fn between_totals(mut self, morph: f64, flickers: bool) -> Self {
+        let stops_on_old = self.stops.iter().any(|stop| stop.at.is_finite());
+        let on_new = self.last_hold.unwrap_or(REST_ON_NEW);
+        self.morph = Some(morph);
+        self.rests = [
+            if stops_on_old { 0.0 } else { REST_ON_OLD },
+            if flickers { on_new } else { 0.0 },
+        ];
+        self.last_hold = Some(if flickers { 0.0 } else { on_new });
+        self
+    }
+
+    pub fn framing(&self, stop: usize) -> Framing {
+        self.beats[stop].framing
     }
 
     fn step(windows: usize) -> f64 {
@@ -91,19 +134,32 @@ impl Script {
 
     /// About how long it all takes, without the last hold.
     pub fn seconds(&self, windows: usize) -> f64 {
+        let zooming = |beat: &Beat| {
+            if beat.framing == Framing::Whole {
+                0.0
+            } else {
+                2.0 * ZOOM
+            }
+        };
+        if let Some(morph) = self.morph {
+            let beats = self
+                .beats
+                .iter()
+                .map(|beat| TURN + beat.reading + zooming(beat));
+            return morph + beats.chain(self.rests).sum::<f64>();
+        }
         let step = Self::step(windows);
         let slowing: f64 = SLOWING
             .iter()
             .map(|factor| (factor * step).min(SLOWEST_STEP) - step)
             .sum();
         let beat = |beat: &Beat| {
-            let zooming = if beat.is_close_up { 2.0 * ZOOM } else { 0.0 };
             let around = if beat.reading > 0.0 {
                 slowing + LEAVE - step
             } else {
                 0.0
             };
-            ARRIVE + beat.reading + zooming + around
+            ARRIVE + beat.reading + zooming(beat) + around
         };
         step * (windows - 1) as f64 + self.beats.iter().map(beat).sum::<f64>()
     }
@@ -112,7 +168,16 @@ impl Script {
     pub fn legs(&self, windows: &[Window], view_of: impl Fn(usize) -> View) -> Vec<Leg> {
         let beat_at = |index: usize| Some(&self.beats[windows.get(index)?.stop?]);
         let step = Self::step(windows.len() - self.stops.len());
-        let mut legs = Vec::new();
+        let rest = |seconds: f64, index: usize| {
+            let (position, view) = (index as f64, View::WHOLE);
+            (seconds > 0.0).then_some(Leg {
+                seconds,
+                position,
+                view,
+            })
+        };
+        let [first_rest, last_rest] = self.rests;
+        let mut legs = Vec::from_iter(rest(first_rest, 0));
         for index in 1..windows.len() {
             let mut go = |seconds: f64, view: View| {
                 legs.push(Leg {
@@ -127,18 +192,19 @@ impl Script {
                 };
                 let (_, slowing) = (1..).zip(SLOWING).find(is_before_beat).unwrap_or((0, 1.0));
                 let seconds = (slowing * step).min(SLOWEST_STEP);
-                go(
-                    if beat_at(index - 1).is_some() {
-                        LEAVE
-                    } else {
-                        seconds
-                    },
-                    View::WHOLE,
-                );
+                let seconds = if beat_at(index - 1).is_some() {
+                    LEAVE
+                } else {
+                    seconds
+                };
+                go(self.morph.unwrap_or(seconds), View::WHOLE);
                 continue;
             };
-            go(ARRIVE, View::WHOLE);
-            if beat.is_close_up {
+            go(
+                if self.morph.is_some() { TURN } else { ARRIVE },
+                View::WHOLE,
+            );
+            if beat.framing != Framing::Whole {
                 go(ZOOM, view_of(index));
                 go(beat.reading, view_of(index));
                 go(ZOOM, View::WHOLE);
@@ -146,6 +212,7 @@ impl Script {
                 go(beat.reading, View::WHOLE);
             }
         }
+        legs.extend(rest(last_rest, windows.len() - 1));
         legs
     }
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::{Loop, MotionOptions, Transition};
 
-const DEFAULT_FPS: f64 = 20.0;
+pub const DEFAULT_FPS: f64 = 20.0;
 const SLOWEST_FPS: f64 = 1.5;
 /// No reduction leaves fewer.
 const FEWEST_TICKS: f64 = 4.0;

@@ -4,6 +4,7 @@ use super::brief::Brief;
 use super::format::Medium;
 use crate::analysis::windows::{Smoothing, Stop, WindowSpec};
 use crate::error::{Error, Result};
+use crate::options::Scale;
 use crate::recording::{Clock, Selection, Slicing};
 use crate::scene::SceneSpec;
 
@@ -21,7 +22,12 @@ pub struct WindowCount {
     pub is_fixed: bool,
 }
 
-pub fn count(brief: &Brief, selection: &Selection<'_>, medium: Medium) -> Result<WindowCount> {
+pub fn count(
+    brief: &Brief,
+    selection: &Selection<'_>,
+    medium: Medium,
+    is_of_totals: bool,
+) -> Result<WindowCount> {
     let fixed = |count: usize| WindowCount {
         count,
         is_fixed: true,
@@ -30,6 +36,9 @@ pub fn count(brief: &Brief, selection: &Selection<'_>, medium: Medium) -> Result
         count,
         is_fixed: false,
     };
+    if is_of_totals {
+        return Ok(fixed(if medium.is_still { 1 } else { 2 }));
+    }
     let options = &brief.options.windows;
     let given = match options.length {
         Some(length) => {
@@ -84,6 +93,7 @@ pub fn spec(
     };
     let (scale, full_load) = match options.scale {
         Some(scale) => (scale, 1.0),
+        None if scene.contrast.is_some() => (Scale::Load, 1.0),
         None => (brief.style.scale, brief.style.full_load),
     };
     let smoothing = match (options.smooth, selection.recording.clock) {

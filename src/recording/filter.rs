@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 
 const WHERE_NAMES_ARE: &str = "`flamereel info` lists the threads and the hottest functions";
 
-/// Which samples to use.
+/// Which samples to use, and which of their frames.
 ///
 /// A pattern is a regular expression, which is tried on each frame's symbol and on its label. One
 /// that has special characters and is exactly a name that flamereel prints for the recording, such
@@ -30,6 +30,15 @@ pub struct SampleOptions {
     pub exclude: Option<String>,
     /// By default samples are counted, unless the format gives each one an amount.
     pub weight: Option<Weight>,
+    /// Keep samples with a frame that matches this pattern, and start their stacks at the
+    /// outermost such frame.
+    pub root: Option<String>,
+    /// Take frames that match one of these patterns out of their stacks. Their callees move down
+    /// to their callers, so no other function gains or loses a sample.
+    pub hide: Vec<String>,
+    /// In every name, replace what matches each pattern with its text, in which `$1` is a group.
+    /// Other patterns match a renamed frame by its old names and by its new ones.
+    pub rename: Vec<(String, String)>,
 }
 
 impl SampleOptions {
@@ -39,6 +48,7 @@ impl SampleOptions {
             (Rule::Thread, &self.thread),
             (Rule::Focus, &self.focus),
             (Rule::Exclude, &self.exclude),
+            (Rule::Root, &self.root),
         ];
         all.into_iter()
             .filter_map(|(rule, text)| Some((rule, text.as_deref()?)))
@@ -50,6 +60,7 @@ pub enum Rule {
     Thread,
     Focus,
     Exclude,
+    Root,
 }
 
 impl Rule {
@@ -58,6 +69,7 @@ impl Rule {
             Self::Thread => "--thread",
             Self::Focus => "--focus",
             Self::Exclude => "--exclude",
+            Self::Root => "--root",
         }
     }
 }
@@ -83,7 +95,7 @@ impl Filter {
             let (thread, _) = recording.threads[sample.thread as usize];
             match self.rule {
                 Rule::Thread => is_in_stack || matches(thread),
-                Rule::Focus => is_in_stack,
+                Rule::Focus | Rule::Root => is_in_stack,
                 Rule::Exclude => !is_in_stack,
             }
         };

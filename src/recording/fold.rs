@@ -39,7 +39,7 @@ pub fn folded_name(name: &str) -> Cow<'_, str> {
 
 impl<'a> Folded<'a> {
     pub(crate) fn new(selection: Selection<'a>) -> Result<Self> {
-        let recording = selection.recording;
+        let recording = &selection.recording;
         let frames = &recording.frames;
         let mut sorted: Vec<(String, FrameId)> = frames
             .ids()

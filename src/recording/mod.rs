@@ -6,7 +6,9 @@ mod event;
 mod filter;
 mod fold;
 mod frames;
+mod join;
 mod reshape;
+mod rewrite;
 mod scale;
 mod select;
 mod slices;
@@ -23,11 +25,14 @@ pub use event::{Event, Measure};
 pub use filter::{Filter, Rule, SampleOptions};
 pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
+pub use join::{Part, Stint};
+pub use rewrite::{Fate, Renamed};
 pub use select::{Selection, Weight};
 pub use slices::{Slice, Slicing};
 pub use stacks::{Children, ROOT, StackId, Stacks};
 
 use self::event::Hybrid;
+use self::rewrite::History;
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -77,6 +82,7 @@ pub struct Recording {
     /// the stretch covers.
     pub(crate) stretch: Option<(u64, (u64, u64))>,
     pub(crate) frames: Frames,
+    pub(crate) history: History,
     pub(crate) stacks: Stacks,
     /// Each thread's name and id. Threads of one name stay apart, as a flame chart needs.
     pub(crate) threads: Vec<(FrameId, i64)>,
@@ -270,6 +276,12 @@ impl Recording {
 
     pub(crate) fn samples_mut(&mut self) -> impl Iterator<Item = &mut Sample> {
         self.events.iter_mut().flat_map(|event| &mut event.samples)
+    }
+
+    /// For each stack, whether the program is doing nothing in it.
+    fn idle_stacks(&self) -> Vec<bool> {
+        let is_idle = |frame| self.frames.kind(frame) == FrameKind::Idle;
+        self.stacks.containing(is_idle)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -113,7 +113,7 @@ mod tests {
             text += &format!("app 7 1.{micros:06}: {event}:\n\t1179 work (/bin/app)\n\n");
         }
         let recording = Recording::from_reader(text.as_bytes()).unwrap();
-        let selection = Selection::new(&recording, &SampleOptions::default(), &[]).unwrap();
+        let selection = Selection::new(&recording, &SampleOptions::default()).unwrap();
         selection
             .seconds_a_unit()
             .map(|seconds| (seconds * 1e6).round() / 1e3)

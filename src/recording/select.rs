@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
 use super::time_range::keep_time_range;
-use super::{Clock, Event, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
+use super::{Clock, Event, FrameId, Measure, NANOS, Recording, Sample};
 use crate::error::Result;
 use crate::options::named::named_enum;
 
@@ -22,8 +22,9 @@ named_enum! {
 
 /// The samples of one event that passed the filters, in time order. Never empty.
 pub struct Selection<'a> {
-    pub recording: &'a Recording,
-    pub event: &'a Event,
+    /// Owned once frames have been rewritten, or two recordings joined.
+    pub recording: Cow<'a, Recording>,
+    pub event: Cow<'a, Event>,
     pub samples: Cow<'a, [Sample]>,
     /// The time of the event's first sample, from which users count.
     pub origin: u64,
@@ -32,16 +33,12 @@ pub struct Selection<'a> {
     pub warnings: Vec<String>,
     /// Samples weigh their values, and not one each.
     pub(super) by_value: bool,
-    idle_stacks: Vec<bool>,
+    pub(super) idle_stacks: Cow<'a, [bool]>,
 }
 
 impl<'a> Selection<'a> {
-    /// `filters` are the patterns of `options`, which `analysis::select` tries on the frames.
-    pub fn new(
-        recording: &'a Recording,
-        options: &SampleOptions,
-        filters: &[Filter],
-    ) -> Result<Self> {
+    /// Applies the options that name no frame. `analysis::select` applies the others.
+    pub fn new(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
         let mut warnings = recording.warnings.clone();
         let event = choose_event(recording, options.event.as_deref(), &mut warnings)?;
         let mut samples = Cow::Borrowed(event.samples.as_slice());
@@ -55,27 +52,32 @@ impl<'a> Selection<'a> {
             samples[0].time
         };
         keep_time_range(recording, event.measure, &mut samples, options)?;
-        keep_matching(recording, &mut samples, filters, &mut warnings)?;
         let by_value = match (event.measure, options.weight) {
             (Measure::Count, _) => true,
             (_, Some(weight)) => weight == Weight::Period,
             (measure, None) => measure != Measure::Period,
         };
-        let idle_stacks = recording
-            .stacks
-            .containing(|frame| recording.frames.kind(frame) == FrameKind::Idle);
         let covered = (origin, range_of(recording.clock, event.measure, &samples));
         let (origin, range) = recording.stretch.unwrap_or(covered);
         Ok(Self {
-            recording,
-            event,
+            recording: Cow::Borrowed(recording),
+            event: Cow::Borrowed(event),
             samples,
             origin,
             range,
             warnings,
             by_value,
-            idle_stacks,
+            idle_stacks: Cow::Owned(recording.idle_stacks()),
         })
+    }
+
+    pub fn filter(&mut self, filters: &[Filter]) -> Result<()> {
+        let recording = &self.recording;
+        keep_matching(recording, &mut self.samples, filters, &mut self.warnings)?;
+        if recording.stretch.is_none() {
+            self.range = range_of(recording.clock, self.event.measure, &self.samples);
+        }
+        Ok(())
     }
 
     /// When a sample's stack stopped standing. Only spans have a length.
@@ -101,7 +103,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Each thread name with its number of samples, the largest first.
-    pub fn threads(&self) -> Vec<(&'a str, f64)> {
+    pub fn threads(&self) -> Vec<(&str, f64)> {
         let mut counts: BTreeMap<FrameId, f64> = BTreeMap::new();
         for run in self.samples.chunk_by(|a, b| a.thread == b.thread) {
             let (name, _) = self.recording.threads[run[0].thread as usize];

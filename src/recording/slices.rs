@@ -79,12 +79,15 @@ impl Selection<'_> {
     /// The indices of the samples in these seconds. The end of the range is included.
     pub fn indices_in(&self, seconds: &Range<f64>) -> Range<usize> {
         let (_, last) = self.range;
-        let index_of = |second: f64| match self.origin + (second * NANOS).round() as u64 {
-            time if time >= last => self.samples.len(),
-            time => self.samples.partition_point(|sample| sample.time < time),
-        };
+        let index_of =
+            |second: f64| match self.origin.saturating_add((second * NANOS).round() as u64) {
+                time if time >= last => self.samples.len(),
+                time => self.samples.partition_point(|sample| sample.time < time),
+            };
         let end = index_of(seconds.end);
-        index_of(seconds.start).min(end.saturating_sub(1))..end
+        // A span at the very end still has the last sample.
+        let latest = end.saturating_sub(usize::from(seconds.start >= self.seconds(last)));
+        index_of(seconds.start).min(latest)..end
     }
 
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {

@@ -21,8 +21,11 @@ pub fn about_recording(
 ) -> Vec<String> {
     let mut warnings = Vec::new();
     warnings.extend(thin_evidence(brief, selection, extent));
-    warnings.extend(stack_faults::advice(selection));
-    if !brief.options.windows.skip_idle {
+    // Under a root, short stacks are no fault.
+    if brief.options.samples.root.is_none() {
+        warnings.extend(stack_faults::advice(selection));
+    }
+    if !brief.options.windows.skip_idle && profile.pair.is_none() {
         warnings.extend(long_gap(selection));
     }
     let is_found = |node: usize| profile.function(node as u32).matched;

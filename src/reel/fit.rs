@@ -76,6 +76,7 @@ impl<'a> Fitter<'a> {
             .plan(self.format.medium(), &lossless_rules, Reduction::NONE)?;
         let fitted = self.plan(best.level)?;
         best.outcome.reduced = losses::describe(brief, self.format, &full, &fitted);
+        best.outcome.warnings.extend(fitted.warnings);
         Ok(best)
     }
 

@@ -1,14 +1,17 @@
 //! The driver, and the public face of the library: prepare, fit, save.
 
 mod advice;
+mod beats;
 mod fit;
 mod frames;
 mod output;
+mod panels;
 mod report;
 mod save;
 mod search;
 mod sentences;
 pub mod staging;
+mod verdict;
 mod wording;
 
 use std::fmt;
@@ -18,15 +21,18 @@ use std::sync::Arc;
 pub use self::frames::{Frame, Frames};
 pub use self::output::Output;
 pub use self::report::{Caption, Progress, Report};
+use self::verdict::Verdict;
+pub use self::verdict::{ComparedFunction, Comparison};
 use self::wording::Words;
-use crate::analysis::{Profile, ProfileSpec, select, select_baseline, windows};
+use crate::analysis::compare::Pair;
+use crate::analysis::{Profile, ProfileSpec, select, select_baseline};
 use crate::common::asset::Asset;
 use crate::error::{Error, Result};
-use crate::options::{Diff, Options, PictureOptions};
+use crate::options::{Beat, Diff, Options, PictureOptions};
 use crate::plan::{Brief, Medium, Plan, Reduction, Rules, Subject, Surface};
-use crate::raster::{Animation, OpenBackground};
+use crate::raster::OpenBackground;
 use crate::recording::{Clock, Recording, Selection};
-use crate::scene::{Graph, Storyboard, Typeface, View, close_up};
+use crate::scene::Typeface;
 
 type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 
@@ -81,6 +87,49 @@ impl<'a> Reel<'a> {
         Self::on_surface(recording, options, Surface::Pixels, None)
     }
 
+    /// As [`new`](Self::new), for what a change did: both recordings on one call tree and one scale.
+    /// Every filter applies to both, and the style is [`Style::Blog`](crate::Style::Blog) by default.
+    ///
+    /// ```no_run
+    /// use flamereel::{Options, Recording, Reel};
+    ///
+    /// let before = Recording::read(&["before.perf.data"])?;
+    /// let after = Recording::read(&["after.perf.data"])?;
+    /// let report = Reel::compare(&before, &after, &Options::default())?.save("fix.gif")?;
+    /// println!("{:?}", report.comparison);
+    /// # Ok::<(), flamereel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and if the two recordings' events measure different things.
+    pub fn compare(before: &Recording, after: &Recording, options: &Options) -> Result<Self> {
+        options.validate_comparison()?;
+        let brief = Brief::of_comparison(options);
+        let (selection, pair) = Pair::new([before, after], options)?;
+        let extent = Extent {
+            samples: pair.unsplit_samples.unwrap_or(selection.count()),
+            is_split: pair.unsplit_samples.is_some(),
+        };
+        Self::of_selection(brief, selection, extent, Some(&pair), None)
+    }
+
+    /// The figures, if it was made by [`compare`](Self::compare).
+    pub fn comparison(&self) -> Option<Comparison> {
+        let profile = &self.profile;
+        let pair = profile.pair.as_ref()?;
+        Some(Verdict { pair, profile }.figures())
+    }
+
+    /// Where the clip stops. Edit these, and give them back in
+    /// [`ViewOptions::beats`](crate::ViewOptions::beats).
+    pub fn beats(&self) -> &[Beat] {
+        let view = &self.brief.options.view;
+        if view.no_captions || !view.beats.is_empty() {
+            return &view.beats;
+        }
+        &self.words.automatic
+    }
+
     /// Calls `watcher` as frames are encoded, on the thread that asked for them. If it answers
     /// [`ControlFlow::Break`], the render stops with [`Error::Cancelled`].
     #[must_use]
@@ -116,14 +165,26 @@ impl<'a> Reel<'a> {
             is_split: selection.split_spans(),
         };
         selection.trim_idle_ends();
-        let typeface = Typeface::new(users_font(&options.picture)?, surface.ruler())?;
+        let reel = Self::of_selection(brief, selection, extent, None, background)?;
+        Ok(Self { lanes, ..reel })
+    }
+
+    fn of_selection(
+        brief: Brief,
+        selection: Selection<'a>,
+        extent: Extent,
+        pair: Option<&Pair>,
+        background: Option<Arc<OpenBackground>>,
+    ) -> Result<Self> {
+        let typeface = Typeface::new(users_font(&brief.options.picture)?, brief.surface.ruler())?;
         let open_background = || match background {
             Some(background) => Ok(background),
             None => OpenBackground::new(&brief.background, &typeface).map(Arc::new),
         };
-        let (profile, background) = rayon::join(|| analyse(&selection, &brief), open_background);
+        let (profile, background) =
+            rayon::join(|| analyse(&selection, pair, &brief), open_background);
         let (profile, background) = (profile?, background?);
-        let words = Words::new(&brief, &selection, extent, &profile);
+        let words = Words::new(&brief, &selection, extent, &profile)?;
         let advice = advice::about_recording(&brief, &selection, extent, &profile);
         let warnings = [
             &selection.warnings,
@@ -136,7 +197,7 @@ impl<'a> Reel<'a> {
             warnings: warnings.into_iter().flatten().cloned().collect(),
             brief,
             selection,
-            lanes,
+            lanes: Vec::new(),
             extent,
             profile,
             words,
@@ -154,9 +215,10 @@ impl<'a> Reel<'a> {
     pub(crate) fn plan(&self, medium: Medium, rules: &Rules, reduction: Reduction) -> Result<Plan> {
         let subject = Subject {
             selection: &self.selection,
+            pair: self.profile.pair.as_ref(),
             heading: &self.words.heading,
             captions: &self.words.captions,
-            counts_samples: !self.extent.is_split,
+            counts_samples: !self.extent.is_split && self.profile.pair.is_none(),
         };
         Plan::new(&self.brief, subject, medium, rules, reduction)
     }
@@ -164,44 +226,6 @@ impl<'a> Reel<'a> {
     /// The plan for frames that go into no file.
     pub(crate) fn unlimited_plan(&self) -> Result<Plan> {
         self.plan(Medium::FRAMES, &Rules::ANY, Reduction::NONE)
-    }
-
-    pub(crate) fn animate(&self, plan: &Plan) -> Result<Animation<'_>> {
-        let lay_out = || -> Result<_> {
-            let windows = windows::build(&self.selection, &self.profile, &plan.windows)?;
-            let view_of = |index: usize| {
-                let stop = windows[index].stop?;
-                let function = plan.scene.captions[stop].function()?;
-                let width = plan.windows.stops[stop].view_width;
-                Some(close_up(&self.profile, &windows, index, function, width))
-            };
-            let timing = plan.timing_over(&windows, |index| view_of(index).unwrap_or(View::WHOLE));
-            let graph = self.graph(windows);
-            let lane = |&thread: &u32| Graph {
-                thread: Some(thread),
-                ..graph.clone()
-            };
-            let graphs = if self.lanes.is_empty() {
-                vec![graph]
-            } else {
-                self.lanes.iter().map(lane).collect()
-            };
-            let storyboard =
-                Storyboard::new(plan.scene.clone(), &self.typeface, graphs, timing.moments());
-            Ok((storyboard, timing))
-        };
-        let (scenes, background) = rayon::join(lay_out, || self.background.scaled(plan.background));
-        let (storyboard, timing) = scenes?;
-        Ok(Animation::new(storyboard, timing, background?))
-    }
-
-    pub(crate) fn graph(&self, windows: Vec<windows::Window>) -> Graph<'_> {
-        Graph {
-            selection: &self.selection,
-            profile: &self.profile,
-            windows,
-            thread: None,
-        }
     }
 }
 
@@ -240,7 +264,7 @@ fn users_font(picture: &PictureOptions) -> Result<Option<Asset>> {
     }
 }
 
-fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
+fn analyse(selection: &Selection<'_>, pair: Option<&Pair>, brief: &Brief) -> Result<Profile> {
     let Options {
         picture,
         view,
@@ -256,13 +280,19 @@ fn analyse(selection: &Selection<'_>, brief: &Brief) -> Result<Profile> {
         raw: picture.raw,
         reverse: view.reverse,
         order: brief.style.order,
-        find_changes: selection.recording.stretch.is_none(),
+        find_changes: selection.recording.stretch.is_none() && pair.is_none(),
         find_phases: brief.shows_phases(),
         shorten: brief.style.explains,
         search: view.search.as_deref(),
-        focus: samples.focus.as_deref(),
+        samples,
+        highlights: view
+            .beats
+            .iter()
+            .filter_map(|beat| beat.highlight.as_deref())
+            .collect(),
         frames,
         baseline: baseline.as_ref(),
+        pair,
     };
     Profile::new(selection, &spec)
 }

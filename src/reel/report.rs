@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Reel;
+use super::wording::is_told;
+use super::{Comparison, Reel};
 use crate::analysis::overview::Phase;
 use crate::encode::Encoded;
-use crate::options::{Diff, Loop};
+use crate::options::{CompareOptions, Diff, Loop};
 use crate::plan::{Medium, Timing};
 use crate::raster::Animation;
 use crate::scene;
@@ -32,8 +33,10 @@ pub struct Report {
     pub samples: f64,
     /// The largest changes and the caller's own captions, in the order of time.
     pub captions: Vec<Caption>,
-    /// In the order of time. A steady program has none, and the fire does not look for them.
+    /// In the order of time. A steady program has none, and neither the fire nor a comparison looks for them.
     pub phases: Vec<Phase>,
+    /// The figures, if it is of [`Reel::compare`].
+    pub comparison: Option<Comparison>,
     /// A description for people who cannot see the picture.
     pub alt_text: String,
     /// What was given up to meet a limit.
@@ -52,7 +55,7 @@ pub struct Caption {
     pub start: f64,
     /// Seconds from the first sample.
     pub end: f64,
-    /// The function that changed. The caller's own captions have none.
+    /// The function that changed. The caller's own captions have one if they highlight it.
     pub function: Option<String>,
 }
 
@@ -77,7 +80,7 @@ pub struct Outcome {
     timing: Timing,
     /// Without the stops.
     windows: usize,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Outcome {
@@ -113,7 +116,7 @@ impl Reel<'_> {
             .words
             .captions
             .iter()
-            .filter(|caption| !caption.is_summary());
+            .filter(|caption| is_told(caption, &self.profile));
         let (width, height) = outcome.encoded.size;
         Report {
             output,
@@ -129,7 +132,11 @@ impl Reel<'_> {
             windows: outcome.windows,
             samples: self.extent.samples,
             captions: captions.map(caption).collect(),
-            phases: self.profile.public_phases(),
+            phases: match self.profile.pair {
+                Some(_) => Vec::new(),
+                None => self.profile.public_phases(),
+            },
+            comparison: self.comparison(),
             alt_text: self.words.alt_text(outcome.medium).to_owned(),
             warnings: [self.warnings.clone(), self.warnings_about(&outcome)].concat(),
             reduced: outcome.reduced,
@@ -140,6 +147,10 @@ impl Reel<'_> {
         let options = &self.brief.options;
         let timing = &outcome.timing;
         let mut warnings = outcome.warnings.clone();
+        let CompareOptions { layout, per, names } = &options.compare;
+        if self.profile.pair.is_none() && (layout.is_some() || per.is_some() || names.is_some()) {
+            warnings.push("--layout, --per and --names have no effect outside `compare`".into());
+        }
         if options.view.at.is_some() && !outcome.medium.is_still {
             warnings.push("--at chooses the moment of a .png, and has no effect on a clip".into());
         }

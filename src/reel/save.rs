@@ -106,10 +106,9 @@ impl Reel<'_> {
                 (job.progress)(0, plan.timing.ticks)?;
                 let animation = self.animate(&plan)?;
                 let (encoded, bytes) = png::series(&animation, &job, |tick| staging.draft(tick))?;
-                (
-                    Outcome::new(&animation, container.medium(), encoded, bytes),
-                    None,
-                )
+                let mut outcome = Outcome::new(&animation, container.medium(), encoded, bytes);
+                outcome.warnings.extend(plan.warnings);
+                (outcome, None)
             }
         };
         let report = self.report(staging.shown.clone(), outcome);

@@ -39,7 +39,7 @@ fn times(ratio: f64) -> String {
     format!("{} times", digits.trim_end_matches(".0"))
 }
 
-fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters
         .next()
@@ -146,13 +146,13 @@ impl Teller<'_> {
 
     fn share_in(&self, function: FunctionId, seconds: &Range<f64>) -> f64 {
         let samples = &self.selection.samples[self.selection.indices_in(seconds)];
-        self.profile.share_of(function, self.selection, samples)
+        self.profile.share_of(&[function], self.selection, samples)
     }
 
     /// The longest time in which a band has most of the work, unless that is start-up.
     fn reign(&self, band: &Band) -> Option<Range<f64>> {
         let index = usize::from(self.profile.phases.of_function(band.function)?);
-        let columns = &self.profile.load.as_ref()?.columns;
+        let columns = &self.profile.loads.first()?.columns;
         let runs = columns.split(|column| column.loads[index] < TAKES_OVER * column.total());
         let seconds = |run: &[Column]| {
             let mut busy = run.iter().filter(|column| column.total() > 0.0);
@@ -197,10 +197,11 @@ impl Teller<'_> {
             end: seconds.end,
             claim: Some(Claim {
                 seconds,
-                function: Some(band.function),
+                functions: vec![band.function],
                 share: whole,
                 is_summary: false,
             }),
+            ..Caption::default()
         })
     }
 
@@ -249,10 +250,11 @@ impl Teller<'_> {
             end: change.during.end,
             claim: Some(Claim {
                 seconds: change.after.seconds.clone(),
-                function: (!change.is_of_load).then_some(change.function),
+                functions: Vec::from_iter((!change.is_of_load).then_some(change.function)),
                 share: change.after.share,
                 is_summary: false,
             }),
+            ..Caption::default()
         }
     }
 
@@ -322,10 +324,11 @@ impl Teller<'_> {
             end,
             claim: Some(Claim {
                 seconds: start..end,
-                function: Some(function),
+                functions: vec![function],
                 share: whole,
                 is_summary: true,
             }),
+            ..Caption::default()
         })
     }
 
@@ -384,7 +387,7 @@ impl Teller<'_> {
         };
         match (
             self.is_sequence(),
-            self.profile.phases.is_steady && self.profile.load.is_some(),
+            self.profile.phases.is_steady && !self.profile.loads.is_empty(),
         ) {
             (true, _) => format!("{name} is the largest of {} phases", bands.len()),
             (false, true) => format!("Steady work, led by {name}"),

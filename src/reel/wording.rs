@@ -1,14 +1,16 @@
 //! The clip's words: its heading, captions and alternative text.
 
 use super::Extent;
+use super::beats::Editor;
 use super::sentences::Teller;
+use super::verdict::Verdict;
 use crate::analysis::{Profile, busy_count};
-use crate::common::printable::printable;
 use crate::common::units;
-use crate::options::Options;
+use crate::error::Result;
+use crate::options::{Beat, Options};
 use crate::plan::{Brief, Medium};
 use crate::recording::{Clock, Selection};
-use crate::scene::{Caption, Heading};
+use crate::scene::{Caption, Heading, Showing};
 
 /// The alternative text names one of this many hottest functions.
 const HOTTEST: usize = 8;
@@ -17,9 +19,20 @@ pub struct Words {
     pub heading: Heading,
     /// In the order in which a clip comes to them, and last the summary.
     pub captions: Vec<Caption>,
+    /// The beats that were found, whatever took their place.
+    pub automatic: Vec<Beat>,
     pub warnings: Vec<String>,
     about_still: String,
     about_clip: String,
+}
+
+/// The words that need no option.
+struct Draft {
+    title: String,
+    subtitle: String,
+    captions: Vec<Caption>,
+    /// After the article.
+    about: String,
 }
 
 impl Words {
@@ -28,31 +41,53 @@ impl Words {
         selection: &Selection<'_>,
         extent: Extent,
         profile: &Profile,
-    ) -> Self {
+    ) -> Result<Self> {
         let options = &brief.options;
         let teller = Teller { selection, profile };
+        let is_timeless = profile
+            .pair
+            .as_ref()
+            .is_some_and(|pair| brief.showing(pair) != Showing::Playing);
+        let draft = match &profile.pair {
+            Some(pair) => of_comparison(brief, &Verdict { pair, profile }),
+            None => of_recording(brief, &teller, extent),
+        };
+        let editor = Editor {
+            selection,
+            profile,
+            options,
+            is_timeless,
+        };
         let mut warnings = Vec::new();
-        let mut captions = users_captions(options, selection, &mut warnings);
-        // A cumulative graph never shows the shares that a caption would state.
-        if !options.view.no_captions && !options.windows.cumulative {
-            captions.extend(teller.findings());
-            captions.extend(teller.summary());
+        let captions = editor.captions(&draft.captions, &mut warnings)?;
+        let mut about = draft.about;
+        for caption in captions.iter().filter(|caption| is_told(caption, profile)) {
+            about += &tell(caption, &teller, is_timeless);
         }
-        captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
-        let subject = main_thread(selection);
-        let extent = describe_extent(selection, extent);
-        let mut about = describe_graph(brief, subject, &extent, profile);
-        about.extend(teller.phases());
-        for caption in captions.iter().filter(|caption| !caption.is_summary()) {
-            about += &tell(caption, &teller);
-        }
-        Self {
-            heading: heading(brief, subject, extent, &teller),
+        let picture = &options.picture;
+        // Without its headline, a comparison would be only a fire.
+        let is_titled = brief.style.explains || profile.pair.is_some();
+        let choose = |given: &Option<String>, default: String| match given {
+            Some(given) => given.clone(),
+            None if is_titled => default,
+            None => String::new(),
+        };
+        Ok(Self {
+            heading: Heading {
+                title: choose(&picture.title, draft.title),
+                subtitle: choose(&picture.subtitle, draft.subtitle),
+                is_users: picture.title.is_some() || picture.subtitle.is_some(),
+            },
             captions,
+            automatic: draft
+                .captions
+                .iter()
+                .map(|caption| editor.beat_of(caption))
+                .collect(),
             warnings,
             about_still: format!("A {about}"),
             about_clip: format!("An animated {about}"),
-        }
+        })
     }
 
     pub fn alt_text(&self, medium: Medium) -> &str {
@@ -64,38 +99,58 @@ impl Words {
     }
 }
 
-fn users_captions(
-    options: &Options,
-    selection: &Selection<'_>,
-    warnings: &mut Vec<String>,
-) -> Vec<Caption> {
+/// Whether a report lists it. An automatic summary of one recording only repeats the others.
+pub fn is_told(caption: &Caption, profile: &Profile) -> bool {
+    caption.has_words() && (caption.is_users || !caption.is_summary() || profile.pair.is_some())
+}
+
+fn of_recording(brief: &Brief, teller: &Teller<'_>, extent: Extent) -> Draft {
+    let Options { view, windows, .. } = &brief.options;
     let mut captions = Vec::new();
-    let (first, last) = selection.range;
-    let (first, last) = (selection.seconds(first), selection.seconds(last));
-    for (time, text) in &options.view.captions {
-        let start = time.as_secs_f64();
-        let text = printable(text).into_owned();
-        if start > last || Some(*time) < options.samples.from {
-            warnings.push(format!(
-                "the caption '{text}' is outside the clip's {first:.2} s to {last:.2} s, \
-                 and is left out"
-            ));
-            continue;
-        }
-        captions.push(Caption {
-            text,
-            start,
-            end: start,
-            more: String::new(),
-            claim: None,
-        });
+    // A cumulative graph never shows the shares that a caption would state.
+    if !windows.cumulative {
+        captions.extend(teller.findings());
+        captions.extend(teller.summary());
     }
-    captions
+    captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
+    let subject = main_thread(teller.selection);
+    let extent = describe_extent(teller.selection, extent);
+    let mut about = describe_graph(brief, subject, &extent, teller.profile);
+    about.extend(teller.phases());
+    let title = if view.flamechart {
+        "Calls along time".to_owned()
+    } else if view.reverse {
+        "Hot functions and their callers".to_owned()
+    } else if view.diff.is_some() {
+        "Where the work has moved".to_owned()
+    } else {
+        teller.headline()
+    };
+    Draft {
+        title,
+        subtitle: match subject {
+            Some(subject) => format!("{subject} · {extent}"),
+            None => extent,
+        },
+        captions,
+        about,
+    }
+}
+
+fn of_comparison(brief: &Brief, verdict: &Verdict<'_>) -> Draft {
+    let (title, subtitle) = (verdict.headline(), verdict.extent());
+    let drawn = brief.style.description;
+    Draft {
+        about: format!("flamegraph of before and after{drawn}: {title} ({subtitle})."),
+        captions: verdict.captions(brief.showing(verdict.pair) == Showing::Morph),
+        title,
+        subtitle,
+    }
 }
 
 /// The name of the thread that has most samples, if one does. File names are not used: the same
 /// samples give the same picture.
-fn main_thread<'a>(selection: &Selection<'a>) -> Option<&'a str> {
+fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
     /// What runtimes call a thread that has no name of its own.
     const NAMELESS: [&str; 5] = ["main", "thread", "process", "pool-", "crrenderermain"];
     let &(name, samples) = selection.threads().first()?;
@@ -117,33 +172,6 @@ fn describe_extent(selection: &Selection<'_>, extent: Extent) -> String {
         Clock::Timestamps => format!("{samples} over {duration}"),
         Clock::Profiles(count @ 2..) => format!("{samples} in {count} profiles"),
         Clock::Profiles(_) | Clock::SampleOrder => samples,
-    }
-}
-
-fn heading(brief: &Brief, subject: Option<&str>, extent: String, teller: &Teller<'_>) -> Heading {
-    let Options { picture, view, .. } = &brief.options;
-    let title = if view.flamechart {
-        "Calls along time".to_owned()
-    } else if view.reverse {
-        "Hot functions and their callers".to_owned()
-    } else if view.diff.is_some() {
-        "Where the work has moved".to_owned()
-    } else {
-        teller.headline()
-    };
-    let extent = match subject {
-        Some(subject) => format!("{subject} · {extent}"),
-        None => extent,
-    };
-    let choose = |given: &Option<String>, default: String| match given {
-        Some(given) => given.clone(),
-        None if brief.style.explains => default,
-        None => String::new(),
-    };
-    Heading {
-        title: choose(&picture.title, title),
-        subtitle: choose(&picture.subtitle, extent),
-        is_users: picture.title.is_some() || picture.subtitle.is_some(),
     }
 }
 
@@ -169,9 +197,15 @@ fn describe_graph(brief: &Brief, subject: Option<&str>, extent: &str, profile: &
 }
 
 /// A caption as a sentence to be read aloud.
-fn tell(caption: &Caption, teller: &Teller<'_>) -> String {
-    match caption.claim {
-        Some(_) => format!(" {}", caption.whole_text()),
-        None => format!(" At {}: {}.", teller.time(caption.start), caption.text),
+fn tell(caption: &Caption, teller: &Teller<'_>, is_timeless: bool) -> String {
+    let text = caption.whole_text();
+    let stop = if text.ends_with(['.', '!', '?']) {
+        ""
+    } else {
+        "."
+    };
+    if !caption.is_users || caption.is_summary() || is_timeless {
+        return format!(" {text}{stop}");
     }
+    format!(" At {}: {text}{stop}", teller.time(caption.start))
 }

@@ -1,27 +1,29 @@
-//! Which caption shows when, and what it points at.
+//! What a caption says, and what it points at.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use super::layout::{self, Span};
 use super::moment::View;
 use crate::analysis::windows::Window;
 use crate::analysis::{FunctionId, Profile, widths_at};
 
-/// In a clip that does not pause, the user's caption stays for this part of it.
-const USERS_PART: f64 = 0.15;
-/// There, a finding stays while its box is within this much of the share that it states.
-const TRUE_ENOUGH: f64 = 0.1;
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Caption {
+    /// Empty for a beat that only pauses or points.
     pub text: String,
     /// A second sentence, set more quietly. May be empty.
     pub more: String,
     /// Seconds from the first sample.
     pub start: f64,
     pub end: f64,
-    /// `None` for the user's own words.
+    /// `None` for words that say nothing of the graph.
     pub claim: Option<Claim>,
+    /// The user wrote or reworded it.
+    pub is_users: bool,
+    /// Whether its box grows to the full width, if the user said.
+    pub zoom: Option<bool>,
+    /// In seconds, if the user said.
+    pub pause: Option<f64>,
 }
 
 /// What a caption says of the graph.
@@ -29,17 +31,21 @@ pub struct Caption {
 pub struct Claim {
     /// The seconds that it is true of.
     pub seconds: Range<f64>,
-    /// The function whose boxes it points at.
-    pub function: Option<FunctionId>,
-    /// That function's part of the work.
+    /// The functions whose boxes it points at, the busiest first.
+    pub functions: Vec<FunctionId>,
+    /// Their part of the graph's width.
     pub share: f64,
-    /// It is about the whole recording, and comes last.
+    /// It is about the whole recording, or the result of a comparison, and comes last.
     pub is_summary: bool,
 }
 
 impl Caption {
+    pub fn functions(&self) -> &[FunctionId] {
+        self.claim.as_ref().map_or(&[], |claim| &claim.functions)
+    }
+
     pub fn function(&self) -> Option<FunctionId> {
-        self.claim.as_ref()?.function
+        self.functions().first().copied()
     }
 
     pub fn is_summary(&self) -> bool {
@@ -55,27 +61,38 @@ impl Caption {
         }
     }
 
+    pub fn has_words(&self) -> bool {
+        !self.text.is_empty() || !self.more.is_empty()
+    }
+
     pub fn whole_text(&self) -> String {
-        [self.text.as_str(), &self.more]
-            .join(" ")
-            .trim_end()
-            .to_owned()
+        [self.text.as_str(), &self.more].join(" ").trim().to_owned()
     }
 }
 
-/// A function's boxes in one window, but for those that stand on another of them.
-fn boxes_of(
+/// How far the camera moves in on a caption's widest box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Framing {
+    Whole,
+    /// Until this part of the graph is in view.
+    Around(f64),
+    /// Until the box fills the width.
+    Filling,
+}
+
+/// Some functions' boxes in one window, but for those that stand on another of them.
+pub(super) fn boxes_of(
     profile: &Profile,
     windows: &[Window],
     index: usize,
-    function: FunctionId,
+    functions: &[FunctionId],
 ) -> Vec<Span> {
     let widths = widths_at(windows, &profile.nodes, index as f64);
     let mut spans = layout::left_aligned(&widths, &profile.nodes);
     let mut reached = 0.0;
     spans.retain(|span| {
-        let is_outermost =
-            profile.nodes[span.node as usize].function == function && span.middle() > reached;
+        let function = profile.nodes[span.node as usize].function;
+        let is_outermost = span.middle() > reached && functions.contains(&function);
         if is_outermost {
             reached = span.right;
         }
@@ -84,84 +101,25 @@ fn boxes_of(
     spans
 }
 
-/// A view of this width around the function's widest box in a window.
+/// The view of the functions' widest box in a window.
 pub fn close_up(
     profile: &Profile,
     windows: &[Window],
     index: usize,
-    function: FunctionId,
-    width: f64,
+    functions: &[FunctionId],
+    framing: Framing,
 ) -> View {
-    let boxes = boxes_of(profile, windows, index, function);
-    match boxes.iter().max_by(|a, b| a.width().total_cmp(&b.width())) {
-        Some(widest) if width < 1.0 => View {
+    let boxes = boxes_of(profile, windows, index, functions);
+    let widest = boxes.iter().max_by(|a, b| a.width().total_cmp(&b.width()));
+    match (widest, framing) {
+        (Some(widest), Framing::Around(width)) => View {
             left: (widest.middle() - width / 2.0).clamp(0.0, 1.0 - width),
             width,
         },
-        _ => View::WHOLE,
+        (Some(widest), Framing::Filling) => View {
+            left: widest.left,
+            width: widest.width(),
+        },
+        (None, _) | (_, Framing::Whole) => View::WHOLE,
     }
-}
-
-/// For each caption, the positions at which it shows.
-pub struct Schedule(Vec<Option<RangeInclusive<f64>>>);
-
-impl Schedule {
-    pub fn new(captions: &[Caption], profile: &Profile, windows: &[Window]) -> Self {
-        let positions = |(index, caption): (usize, &Caption)| {
-            if let Some(stop) = windows.iter().position(|window| window.stop == Some(index)) {
-                return Some(stop as f64..=stop as f64);
-            }
-            match &caption.claim {
-                None => Some(from_time_on(windows, caption.start)),
-                Some(claim) => while_true(claim, profile, windows),
-            }
-        };
-        Self(captions.iter().enumerate().map(positions).collect())
-    }
-
-    /// The user's own caption if one is due, and otherwise the one that began last.
-    pub fn showing<'a>(&self, captions: &'a [Caption], position: f64) -> Option<&'a Caption> {
-        let due = captions
-            .iter()
-            .zip(&self.0)
-            .filter_map(|(caption, positions)| {
-                positions.as_ref()?.contains(&position).then_some(caption)
-            });
-        due.max_by(|a, b| {
-            a.claim
-                .is_none()
-                .cmp(&b.claim.is_none())
-                .then(a.start.total_cmp(&b.start))
-        })
-    }
-}
-
-fn from_time_on(windows: &[Window], time: f64) -> RangeInclusive<f64> {
-    let index = windows
-        .partition_point(|window| window.end <= time)
-        .min(windows.len() - 1);
-    let start = index as f64;
-    start..=start + USERS_PART * windows.len() as f64
-}
-
-/// The longest run of windows that bear a claim out.
-fn while_true(claim: &Claim, profile: &Profile, windows: &[Window]) -> Option<RangeInclusive<f64>> {
-    let holds = |index: usize| {
-        let Window { shown, width, .. } = &windows[index];
-        let overlap = shown.end.min(claim.seconds.end) - shown.start.max(claim.seconds.start);
-        let share = |function| {
-            let boxes = boxes_of(profile, windows, index, function);
-            boxes.iter().map(Span::width).sum::<f64>() / width
-        };
-        overlap >= (shown.end - shown.start) / 2.0
-            && claim
-                .function
-                .is_none_or(|function| (share(function) - claim.share).abs() <= TRUE_ENOUGH)
-    };
-    let holding: Vec<usize> = (0..windows.len()).filter(|&index| holds(index)).collect();
-    let longest = holding
-        .chunk_by(|a, b| a + 1 == *b)
-        .rev()
-        .max_by_key(|run| run.len())?;
-    Some(longest[0] as f64..=longest[longest.len() - 1] as f64)
 }

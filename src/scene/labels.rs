@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::bars::Bar;
+use super::bars::{Bar, Figure};
 use super::{Rect, SceneSpec, Text, Type, Typeface, palette};
 use crate::analysis::{NodeId, Origin, Profile, member_of};
 use crate::common::color::Rgb;
@@ -138,6 +138,16 @@ impl<'a> Labeller<'a> {
         }
     }
 
+    fn figure(&self, figure: Figure) -> Option<String> {
+        match figure {
+            Figure::Percent(percent) => Some(format!("{percent}%")),
+            Figure::Amount(part) => {
+                let pair = self.profile.pair.as_ref()?;
+                Some(pair.write(f64::from(part) * pair.largest()))
+            }
+        }
+    }
+
     /// The name from a bar's left edge, and after it whatever remarks there is room for.
     pub fn write(&self, texts: &mut Vec<Text>, bar: &Bar, label: Label, face: Rect) {
         let name = self.text(
@@ -149,7 +159,8 @@ impl<'a> Labeller<'a> {
         let quiet = name.ink.mix(bar.fill, REMARK_FADE);
         let mut x = name.x + i32::from(label.width);
         let folded = self.profile.nodes[bar.node as usize].folded;
-        let share = bar.percent.map(|percent| (format!("{percent}%"), name.ink));
+        let share = bar.figure.and_then(|figure| self.figure(figure));
+        let share = share.map(|words| (words, name.ink));
         let frames = (folded >= FEWEST_FOLDED).then(|| {
             (
                 format!("({} folded in)", units::counted(folded.into(), "frame")),

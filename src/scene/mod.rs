@@ -10,6 +10,7 @@ mod moment;
 mod palette;
 mod panel;
 mod regions;
+mod rota;
 mod shapes;
 mod spec;
 mod storyboard;
@@ -17,14 +18,16 @@ mod storyboard;
 mod tests;
 pub mod typeface;
 
-pub use self::captions::{Caption, Claim, close_up};
+pub use self::captions::{Caption, Claim, Framing, close_up};
 pub use self::moment::{Moment, View};
-pub use self::palette::Inks;
 #[cfg(feature = "cli")]
 pub use self::palette::heat;
+pub use self::palette::{Inks, Ramp};
 pub use self::panel::Graph;
 pub use self::regions::Camera;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
-pub use self::spec::{Baseline, Heading, Look, Metrics, Placement, SceneSpec, Setting, Stripe};
+pub use self::spec::{
+    Baseline, Contrast, Heading, Look, Metrics, Placement, SceneSpec, Setting, Showing, Stripe,
+};
 pub use self::storyboard::Storyboard;
 pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Font, Ruler, Type, Typeface, is_right_to_left};

@@ -1,9 +1,11 @@
 //! Which colour each box and each piece of text has.
 
-use crate::analysis::Function;
+use super::SceneSpec;
 use crate::analysis::phases::MOST_BANDS;
+use crate::analysis::{Function, FunctionId, Profile};
 use crate::common::color::Rgb;
 use crate::common::stable_hash::stable_hash;
+use crate::limits;
 use crate::options::{Colors, Theme};
 use crate::recording::FrameKind;
 
@@ -17,7 +19,55 @@ pub struct Inks {
     pub neutral: Rgb,
     /// Behind a caption.
     pub card: Rgb,
+    /// The user's own colours for boxes, and for what is pointed at.
+    pub palette: Option<Ramp>,
+    pub accent: Option<Rgb>,
 }
+
+/// A few colours in a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    stops: [Rgb; limits::COLORS],
+    count: usize,
+}
+
+impl Ramp {
+    /// `None` if there is no colour.
+    pub fn new(colors: &[Rgb]) -> Option<Self> {
+        let last = *colors.last()?;
+        Some(Self {
+            stops: std::array::from_fn(|index| colors.get(index).copied().unwrap_or(last)),
+            count: colors.len().min(limits::COLORS),
+        })
+    }
+
+    fn of_hex<const N: usize>(colors: [u32; N]) -> Self {
+        let mut stops = [Rgb::default(); limits::COLORS];
+        stops[..N].copy_from_slice(&colors.map(Rgb::hex));
+        Self { stops, count: N }
+    }
+
+    /// From 0 to 1. One colour alone runs from a tint to a shade.
+    pub fn at(&self, part: f32) -> Rgb {
+        match self.stops[..self.count] {
+            [only] => Rgb::along(&[only.mix(WHITE, 0.8), only, only.mix(BLACK, 0.6)], part),
+            ref stops => Rgb::along(stops, part),
+        }
+    }
+
+    /// The colours in turn, then as tints, as shades, and so on.
+    fn nth(&self, index: usize) -> Rgb {
+        const EACH_ROUND: f32 = 0.28;
+        let round = index / self.count;
+        let towards = if round % 2 == 1 { WHITE } else { BLACK };
+        self.stops[index % self.count].mix(towards, EACH_ROUND * round.div_ceil(2) as f32)
+    }
+}
+
+const WHITE: Rgb = Rgb::hex(0xffffff);
+const BLACK: Rgb = Rgb::hex(0x000000);
+/// What WCAG asks of text.
+const LEAST_CONTRAST: f32 = 4.5;
 
 struct ThemeColors {
     ground: Rgb,
@@ -55,13 +105,44 @@ impl Inks {
             muted: ground.mix(cool, 0.82),
             neutral: ground.mix(cool, 0.26),
             card: ground.mix(cool, 0.13),
+            palette: None,
+            accent: None,
         }
+    }
+
+    /// Of outlines and arrows.
+    pub fn pointer(&self) -> Rgb {
+        self.accent
+            .map_or(self.text, |accent| legible(accent, self.ground))
     }
 }
 
 /// Text on a box of this colour.
 pub fn ink_on(fill: Rgb) -> Rgb {
-    Rgb::hex(if fill.is_light() { 0x140c08 } else { 0xffffff })
+    const SOOT: Rgb = Rgb::hex(0x140c08);
+    legible(if fill.is_light() { SOOT } else { WHITE }, fill)
+}
+
+/// The ink, made as much lighter or darker as text on this ground needs.
+pub fn legible(ink: Rgb, ground: Rgb) -> Rgb {
+    const STEPS: u8 = 10;
+    if ink.contrast(ground) >= LEAST_CONTRAST {
+        return ink;
+    }
+    let is_white_better = WHITE.contrast(ground) > BLACK.contrast(ground);
+    let extreme = if is_white_better { WHITE } else { BLACK };
+    let mut inks = (1..STEPS).map(|step| ink.mix(extreme, f32::from(step) / f32::from(STEPS)));
+    inks.find(|ink| ink.contrast(ground) >= LEAST_CONTRAST)
+        .unwrap_or(extreme)
+}
+
+/// The colour that stands for the function that a caption is about, if one does.
+pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> Option<Rgb> {
+    let of_its_band = || {
+        let band = &profile.phases.bands[usize::from(profile.phases.of_function(function)?)];
+        Some(of_band(Some(band.rank), &spec.inks))
+    };
+    spec.inks.accent.or_else(of_its_band)
 }
 
 /// A caption and its boxes: a colour that the palette does not have.
@@ -155,6 +236,9 @@ const SAND: u32 = 0xead9a6;
 /// The colour of the band of this rank, or of the work outside all bands.
 pub fn of_band(rank: Option<usize>, inks: &Inks) -> Rgb {
     const WHITE_RANK: usize = 2;
+    if let Some((palette, rank)) = inks.palette.zip(rank) {
+        return palette.nth(rank);
+    }
     match rank {
         Some(WHITE_RANK) if inks.ground.is_light() => Rgb::hex(SAND),
         Some(rank) => Rgb::hex(BANDS[rank]),
@@ -170,7 +254,7 @@ pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
         (false, true) => 0.0,
         (false, false) => 0.25,
     };
-    color.mix(inks.text, towards_text)
+    legible(color.mix(inks.text, towards_text), inks.card)
 }
 
 /// A box in a band. Own code has the full colour, in a few shades, and other code a dimmed one.
@@ -189,7 +273,8 @@ fn dimmed(color: Rgb, inks: &Inks) -> Rgb {
     if inks.ground.is_light() {
         return color.mix(inks.ground, 0.62);
     }
-    color.mix(inks.ground.mix(EMBER, 0.5), 0.6)
+    let warmth = if inks.palette.is_some() { 0.0 } else { 0.5 };
+    color.mix(inks.ground.mix(EMBER, warmth), 0.6)
 }
 
 /// The one box for a run of slivers.
@@ -211,12 +296,12 @@ pub fn burns(colors: Colors) -> bool {
     )
 }
 
-/// A flame's colour from its white-hot base (0) to its dark edge (1).
-pub fn heat(colors: Colors, coolness: f32) -> Rgb {
+/// A flame's colours, from its white-hot base to its dark edge.
+pub fn heat(colors: Colors) -> Ramp {
     const FIRE: [u32; 9] = [
         0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b,
     ];
-    let [core, bright, deep, edge] = match colors {
+    Ramp::of_hex(match colors {
         Colors::Red => [0xffe9e2, 0xff7a66, 0xe0251f, 0x6e0a10],
         Colors::Orange => [0xfff3dc, 0xffb04a, 0xf26a10, 0x7a2a08],
         Colors::Yellow => [0xfffff0, 0xfff06a, 0xe6b814, 0x73540a],
@@ -224,9 +309,8 @@ pub fn heat(colors: Colors, coolness: f32) -> Rgb {
         Colors::Aqua => [0xf0fffb, 0x6cf5dc, 0x14aab0, 0x08464f],
         Colors::Blue | Colors::Io => [0xf0fbff, 0x6fd0ff, 0x2468f0, 0x141f78],
         Colors::Purple => [0xfff0ff, 0xe79cff, 0x9338e8, 0x3a1270],
-        _ => return Rgb::along(&FIRE.map(Rgb::hex), coolness),
-    };
-    Rgb::along(&[core, bright, deep, edge].map(Rgb::hex), coolness)
+        _ => return Ramp::of_hex(FIRE),
+    })
 }
 
 /// Red for a share that grew and blue for one that shrank, at full strength from 25 points on.

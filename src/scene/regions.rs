@@ -77,7 +77,7 @@ pub fn graph_area(spec: &SceneSpec, free: Rect) -> Rect {
 }
 
 /// The n-th of `count` panels in the graph's area. Flame charts share a time axis, so they lie one
-/// above the other; other graphs stand side by side.
+/// above the other, as a comparison's graphs may. Others stand side by side.
 pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> Rect {
     let (index, count) = (index as i32, count as i32);
     if count == 1 {
@@ -89,6 +89,14 @@ pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> R
         return Rect {
             y: area.bottom() - index * pitch - height,
             height,
+            ..area
+        };
+    }
+    if spec.is_stacked() {
+        let pitch = (area.height + spec.metrics.space) / count;
+        return Rect {
+            y: area.y + index * pitch,
+            height: (pitch - spec.metrics.space).max(1),
             ..area
         };
     }

@@ -36,6 +36,14 @@ impl Rect {
         )
     }
 
+    /// Down to the bottom of `other`.
+    pub const fn through(self, other: Self) -> Self {
+        Self {
+            height: other.bottom() - self.y,
+            ..self
+        }
+    }
+
     pub fn take_top(&mut self, height: i32) -> Self {
         let strip = Self { height, ..*self };
         self.y += height;
@@ -76,11 +84,15 @@ pub enum Form {
 pub enum Role {
     Ember,
     Flame,
+    /// A box of a comparison's old graph.
+    Ghost,
     Joint,
     Bar,
     Slivers,
     Lick,
     CutMark,
+    /// Where a box that has grown used to end.
+    OldEdge,
     Spark,
     /// From here on, shapes are in front of the grate.
     Plate,

@@ -1,7 +1,7 @@
 //! The settings that scenes are made from.
 
 use super::captions::Caption;
-use super::{Font, Inks, Rect, Type, palette};
+use super::{Font, Inks, Ramp, Rect, Type, palette};
 use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::recording::Clock;
@@ -31,6 +31,25 @@ pub enum Baseline {
     First,
     Previous,
     Other,
+}
+
+/// What the graphs of a comparison are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Showing {
+    /// One, which turns from the old total into the new.
+    Morph,
+    /// Each recording's total.
+    Totals,
+    /// Each recording through time.
+    Playing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Contrast {
+    pub showing: Showing,
+    pub names: [String; 2],
+    /// The old graph is above the new one, and not beside it.
+    pub is_stacked: bool,
 }
 
 /// An empty part is left out.
@@ -119,6 +138,8 @@ pub struct SceneSpec {
     pub inverted: bool,
     pub flamechart: bool,
     pub baseline: Option<Baseline>,
+    /// If it is a comparison.
+    pub contrast: Option<Contrast>,
     pub search: Option<String>,
     pub heading: Heading,
     pub captions: Vec<Caption>,
@@ -144,14 +165,25 @@ impl SceneSpec {
 
     pub(super) fn search_color(&self) -> Rgb {
         const MAGENTA: Rgb = Rgb::hex(0xf06bf0);
-        match self.colors {
+        self.inks.accent.unwrap_or(match self.colors {
             // Without its red, magenta would be the kernel's blue.
             Colors::Colorblind => self.inks.text,
             _ => MAGENTA,
-        }
+        })
     }
 
     pub(super) fn accent(&self) -> Rgb {
-        palette::accent(self.colors, self.baseline.is_some())
+        let usual = || palette::accent(self.colors, self.baseline.is_some());
+        self.inks.accent.unwrap_or_else(usual)
+    }
+
+    pub(super) fn flame(&self) -> Ramp {
+        self.inks.palette.unwrap_or(palette::heat(self.colors))
+    }
+
+    pub(super) fn is_stacked(&self) -> bool {
+        self.contrast
+            .as_ref()
+            .is_some_and(|contrast| contrast.is_stacked)
     }
 }

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::captions::Schedule;
 use super::chrome::{Chrome, Pen};
-use super::panel::{Graph, Panel, Source};
-use super::{Caption, Moment, Scene, SceneSpec, Typeface, regions};
+use super::panel::{Graph, Panel, Scale, Source};
+use super::rota::Rota;
+use super::{Caption, Moment, Rect, Scene, SceneSpec, Typeface};
 use crate::analysis::windows::Window;
 
 pub struct Storyboard<'a> {
     spec: Arc<SceneSpec>,
     typeface: &'a Typeface,
     chrome: Chrome<'a>,
-    schedule: Schedule,
+    rota: Rota,
     moments: Vec<Moment>,
     /// Never empty. The timeline and the captions follow the first.
     panels: Vec<Panel<'a>>,
@@ -35,28 +35,35 @@ impl<'a> Storyboard<'a> {
         let source = |graph: Graph<'a>| Source::new(&spec, graph, width);
         let sources: Vec<Source<'a>> = graphs.into_iter().map(source).collect();
         let first = &sources[0];
-        let schedule = Schedule::new(&spec.captions, first.profile, &first.windows);
+        let rota = Rota::new(&spec.captions, first.profile, &first.windows);
         let count = sources.len();
         let tallest = if count == 1 {
             first.tallest(width)
         } else {
             i32::MAX
         };
-        let chrome = Chrome::new(pen, first.profile, tallest);
+        let chrome = Chrome::new(pen, first.profile, count, tallest);
         let captioned: Vec<Option<&Caption>> = moments
             .iter()
-            .map(|moment| schedule.showing(&spec.captions, moment.position))
+            .map(|moment| rota.showing(&spec.captions, moment.position))
             .collect();
-        let panel = |(index, source): (usize, Source<'a>)| {
-            let area = regions::panel_area(&spec, chrome.graph, index, count);
-            Panel::new(source, typeface, area, &moments, &captioned)
+        let scale = |(index, &area)| {
+            // The lanes of a flame chart are each as deep as their thread needs.
+            let peers = if spec.flamechart {
+                &sources[index..=index]
+            } else {
+                &sources[..]
+            };
+            Scale::new(peers, area, &moments)
         };
-        let panels = sources.into_iter().enumerate().map(panel).collect();
+        let scales: Vec<Scale> = chrome.areas.iter().enumerate().map(scale).collect();
+        let panel = |(source, scale)| Panel::new(source, typeface, scale, &moments, &captioned);
+        let panels = sources.into_iter().zip(scales).map(panel).collect();
         Self {
             spec,
             typeface,
             chrome,
-            schedule,
+            rota,
             moments,
             panels,
         }
@@ -81,25 +88,27 @@ impl<'a> Storyboard<'a> {
 
     pub fn scene(&self, index: usize) -> Scene {
         let moment = self.moments[index];
-        let caption = self.schedule.showing(&self.spec.captions, moment.position);
+        let caption = self.rota.showing(&self.spec.captions, moment.position);
         let mut scene = Scene::default();
         for (place, panel) in self.panels.iter().enumerate() {
             scene.add_panel(place, panel.draw(index, moment, caption));
         }
         let first = &self.panels[0];
-        let targets = caption
-            .and_then(Caption::function)
-            .map(|function| first.boxes_of(index, function));
         let is_idle = self.panels.iter().all(|panel| panel.is_empty(index));
         self.chrome
             .draw(&mut scene, &first.source, moment, caption, is_idle);
-        self.chrome.point(&mut scene, &targets.unwrap_or_default());
+        if let Some(caption) = caption {
+            let boxes = |panel: &Panel<'_>| panel.boxes_of(index, moment, caption.functions());
+            let boxes: Vec<Vec<Rect>> = self.panels.iter().map(boxes).collect();
+            self.chrome.point(&mut scene, caption, &boxes);
+        }
         scene
     }
 
     /// What the user should know about how it came out.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.chrome.warnings.clone();
+        warnings.extend(self.rota.warnings(&self.spec.captions, &self.moments));
         warnings.extend(self.panels.iter().find_map(Panel::warning));
         warnings.extend(self.missing_characters());
         warnings
@@ -111,6 +120,12 @@ impl<'a> Storyboard<'a> {
         let heading = &self.spec.heading;
         let mut words = format!("{} {}", heading.title, heading.subtitle);
         words.extend(self.spec.captions.iter().map(Caption::whole_text));
+        words.extend(
+            self.spec
+                .contrast
+                .iter()
+                .flat_map(|both| both.names.clone()),
+        );
         words.extend(self.panels.iter().flat_map(Panel::labelled_names));
         let missing = self.typeface.missing(&words);
         let listed: String = missing.into_iter().take(MOST_LISTED).collect();

@@ -4,9 +4,11 @@ mod counterparts;
 mod own;
 mod places;
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
-use self::counterparts::Counterparts;
+pub use self::counterparts::Counterparts;
 use self::own::Owner;
 use super::ProfileSpec;
 use super::names::{Duty, Origin};
@@ -37,7 +39,7 @@ pub struct Function {
     pub is_on_helper_thread: bool,
     /// `--search` finds it.
     pub matched: bool,
-    /// `--focus` or `--search` names it, so it keeps a box of its own.
+    /// `--focus`, `--root`, `--search` or a beat names it, so it keeps a box of its own.
     pub pinned: bool,
 }
 
@@ -118,23 +120,33 @@ pub struct Functions {
     pub of_frame: Vec<FunctionId>,
     /// The same for the recording to compare with, if there is one.
     pub of_baseline_frame: Vec<FunctionId>,
+    /// The functions that each of the spec's highlights matches.
+    pub highlighted: Vec<Vec<FunctionId>>,
     pub warnings: Vec<String>,
     index: HashMap<Key, FunctionId>,
 }
 
 impl Functions {
     pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
-        let naming = Naming::new(selection.recording);
+        let naming = Naming::new(&selection.recording);
         let pattern = |option, text| Pattern::new(option, text, &[&naming]);
         let search = spec.search.map(|text| pattern("--search", text));
-        let focus = spec.focus.map(|text| pattern("--focus", text));
         let own = spec.frames.own.as_ref().map(|text| pattern("--own", text));
-        let (search, focus, own) = (search.transpose()?, focus.transpose()?, own.transpose()?);
+        let (search, own) = (search.transpose()?, own.transpose()?);
+        let asked_for = [
+            ("--focus", &spec.samples.focus),
+            ("--root", &spec.samples.root),
+        ];
+        let asked_for = asked_for
+            .into_iter()
+            .filter_map(|(option, text)| Some(pattern(option, text.as_ref()?)))
+            .collect::<Result<Vec<_>>>()?;
 
         let mut functions = Self {
             list: vec![Function::all()],
             of_frame: Vec::new(),
             of_baseline_frame: Vec::new(),
+            highlighted: Vec::new(),
             warnings: Vec::new(),
             index: HashMap::default(),
         };
@@ -152,13 +164,19 @@ impl Functions {
                 origin,
                 is_own,
                 matched,
-                pinned: matched || finds(focus.as_ref(), &naming, frame),
+                pinned: matched || asked_for.iter().any(|one| one.matches(&naming, frame)),
                 ..Function::of_frame(&naming, frame, spec.raw)
             });
             functions.of_frame.push(id);
         }
+        for text in &spec.highlights {
+            let found = pattern("a beat's highlight", text)?.find(&naming);
+            let frames = functions.of_frame.iter().zip(found);
+            let ids: BTreeSet<_> = frames.filter_map(|(&id, is)| is.then_some(id)).collect();
+            functions.highlighted.push(ids.into_iter().collect());
+        }
         if let Some(baseline) = spec.baseline {
-            let other = Naming::new(baseline.recording);
+            let other = Naming::new(&baseline.recording);
             let counterparts = Counterparts::new(&naming, selection, &other, baseline);
             for frame in other.frames() {
                 let id = match counterparts.of(frame) {

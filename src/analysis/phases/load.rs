@@ -1,10 +1,12 @@
 //! How much work each band has at each time: the data of the timeline.
 
+use std::ops::Range;
+
 use super::{MOST_BANDS, Phases};
 use crate::analysis::changes::Findings;
 use crate::analysis::windows::edges;
 use crate::error::Result;
-use crate::recording::{Clock, NANOS, Sample, Selection, Slicing};
+use crate::recording::{Clock, NANOS, Sample, Selection, Slice, Slicing};
 
 /// A column with fewer samples would show mostly their noise.
 const SAMPLES_A_COLUMN: usize = 40;
@@ -54,13 +56,11 @@ impl Load {
         phases: &Phases,
         findings: &Findings,
     ) -> Result<Option<Self>> {
-        let samples = selection.samples.len();
         let count = match selection.recording.clock {
             Clock::Profiles(..=1) => return Ok(None),
             _ if selection.duration() == 0.0 => return Ok(None),
             Clock::Profiles(profiles) => profiles.min(MOST_COLUMNS),
-            _ => (samples / SAMPLES_A_COLUMN)
-                .clamp(FEWEST_COLUMNS.min(samples.div_ceil(2)), MOST_COLUMNS),
+            _ => columns_for(selection),
         };
         let mut slices = selection.slices(Slicing::Count(count), false)?;
         edges::keep_profiles_whole(&mut slices, selection);
@@ -73,26 +73,57 @@ impl Load {
             Some(longest) if selection.work(sample) > 0.0 => sample.value.min(longest) / MICROS,
             _ => selection.work(sample) * scale,
         };
-        let shortest = SHORTEST_COLUMN * selection.duration() / count as f64;
-        let mut columns = Vec::with_capacity(count);
-        for slice in slices {
-            let seconds = ((slice.end - slice.start) as f64 / NANOS).max(shortest);
-            let mut loads = [0.0; MOST_BANDS + 1];
-            for sample in &selection.samples[slice.samples] {
-                let band = phases
-                    .of_stack(sample.stack)
-                    .map_or(MOST_BANDS, usize::from);
-                loads[band] += amount(sample) / seconds;
-            }
-            columns.push(Column {
-                start: selection.seconds(slice.start),
-                end: selection.seconds(slice.end),
-                loads,
-                is_after_step: steps.contains(&slice.start),
-            });
-        }
+        let columns = measure(selection, phases, slices, &steps, amount);
         Ok(Some(Self { columns, unit }))
     }
+
+    /// Of one of two joined recordings, whose weights are already in `unit`.
+    pub fn of_part(part: &Selection<'_>, phases: &Phases, unit: LoadUnit) -> Result<Self> {
+        let slices = part.slices(Slicing::Count(columns_for(part)), false)?;
+        let columns = measure(part, phases, slices, &[], |sample| part.work(sample));
+        Ok(Self { columns, unit })
+    }
+
+    pub fn peak(&self) -> f64 {
+        let totals = self.columns.iter().map(Column::total);
+        totals.fold(f64::MIN_POSITIVE, f64::max)
+    }
+
+    pub fn seconds(&self) -> Range<f64> {
+        self.columns[0].start..self.columns[self.columns.len() - 1].end
+    }
+}
+
+fn columns_for(selection: &Selection<'_>) -> usize {
+    let samples = selection.samples.len();
+    let fewest = samples.div_ceil(2).clamp(1, FEWEST_COLUMNS);
+    (samples / SAMPLES_A_COLUMN).clamp(fewest, MOST_COLUMNS)
+}
+
+/// `steps` are the times at which the work changes at a stroke.
+fn measure(
+    selection: &Selection<'_>,
+    phases: &Phases,
+    slices: Vec<Slice>,
+    steps: &[u64],
+    amount: impl Fn(&Sample) -> f64,
+) -> Vec<Column> {
+    let shortest = SHORTEST_COLUMN * selection.duration() / slices.len() as f64;
+    let column = |slice: Slice| {
+        let seconds = ((slice.end - slice.start) as f64 / NANOS).max(shortest);
+        let mut loads = [0.0; MOST_BANDS + 1];
+        for sample in &selection.samples[slice.samples] {
+            let band = phases.of_stack(sample.stack);
+            loads[band.map_or(MOST_BANDS, usize::from)] += amount(sample) / seconds;
+        }
+        Column {
+            start: selection.seconds(slice.start),
+            end: selection.seconds(slice.end),
+            loads,
+            is_after_step: steps.contains(&slice.start),
+        }
+    };
+    slices.into_iter().map(column).collect()
 }
 
 /// The unit, and how many of it one unit of work in a second is.

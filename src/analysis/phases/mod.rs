@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use self::splitting::Splitter;
 use self::survey::Survey;
-use super::changes::{Code, Findings};
+use super::changes::Code;
 use super::functions::FunctionId;
 use crate::recording::{Selection, StackId};
 
@@ -42,10 +42,10 @@ pub struct Phases {
 }
 
 impl Phases {
-    pub fn find(selection: &Selection<'_>, code: Code<'_>, findings: &Findings) -> Self {
-        let culprits: Vec<FunctionId> = findings.culprits(selection.duration()).collect();
-        let mut splitter = Splitter::new(Survey::new(selection, code, &culprits));
-        let is_steady = !splitter.split(&culprits);
+    /// `culprits` get a band however small they are.
+    pub fn find(selection: &Selection<'_>, code: Code<'_>, culprits: &[FunctionId]) -> Self {
+        let mut splitter = Splitter::new(Survey::new(selection, code, culprits));
+        let is_steady = !splitter.split(culprits);
         let functions = splitter.finish(is_steady);
 
         let mut bands = measure(selection, &bands_of_stacks(code, &functions), &functions);

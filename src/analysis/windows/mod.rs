@@ -59,6 +59,8 @@ pub struct Window {
     pub stop: Option<usize>,
     /// The part of the graph's width that it fills. Zero when idle.
     pub width: f64,
+    /// It is all of one recording of a pair, so that its width is an amount and not a rate.
+    pub is_total: bool,
     /// The share of its work that `--search` finds.
     pub matched: f64,
     /// The share of its work that each visible node has without its visible children, by node.
@@ -78,6 +80,35 @@ struct Raw {
 }
 
 pub fn build(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    spec: &WindowSpec,
+) -> Result<Vec<Window>> {
+    let mut windows = unscaled(selection, profile, spec)?;
+    scale(windows.iter_mut().collect(), spec);
+    Ok(windows)
+}
+
+/// One window of all samples, with the detail that a view of this width needs.
+pub fn of_all(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    spec: &WindowSpec,
+    view_width: f64,
+) -> Window {
+    let pruning = Pruning {
+        profile,
+        floor: spec.floor * view_width,
+        keeps_slivers: spec.keeps_slivers,
+        most_entries: MOST_ENTRIES,
+    };
+    let (first, last) = selection.range;
+    let seconds = selection.seconds(first)..selection.seconds(last);
+    stops::summarise(seconds, 0..selection.samples.len(), selection, &pruning)
+}
+
+/// Windows whose widths are still loads.
+pub fn unscaled(
     selection: &Selection<'_>,
     profile: &Profile,
     spec: &WindowSpec,
@@ -138,7 +169,6 @@ pub fn build(
     };
     let usual_nanos = (raw[0].slice.end - raw[0].slice.start) as f64 / raw[0].slice.fullness;
     stops::insert(&mut windows, &spec.stops, selection, &pruning, usual_nanos);
-    scale(&mut windows, spec);
     Ok(windows)
 }
 
@@ -299,7 +329,7 @@ impl Pruning<'_> {
 }
 
 /// Turns loads into parts of the full width.
-fn scale(windows: &mut [Window], spec: &WindowSpec) {
+pub fn scale(windows: Vec<&mut Window>, spec: &WindowSpec) {
     let regular = windows.iter().filter(|window| window.stop.is_none());
     let loads = regular.map(|window| window.width);
     let mut busy: Vec<f64> = loads.filter(|&load| load > 0.0).collect();

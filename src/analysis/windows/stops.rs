@@ -32,7 +32,13 @@ pub(super) fn insert(
         let mut window = windows[place - 1].clone();
         if let Some(seconds) = &stop.seconds {
             let floor = pruning.floor * stop.view_width;
-            let made = summarise(seconds, selection, &Pruning { floor, ..*pruning });
+            let samples = selection.indices_in(seconds);
+            let made = summarise(
+                seconds.clone(),
+                samples,
+                selection,
+                &Pruning { floor, ..*pruning },
+            );
             let length = (seconds.end - seconds.start) * NANOS / usual_nanos;
             window = Window {
                 start: window.start,
@@ -46,9 +52,13 @@ pub(super) fn insert(
     }
 }
 
-fn summarise(seconds: &Range<f64>, selection: &Selection<'_>, pruning: &Pruning<'_>) -> Window {
+pub(super) fn summarise(
+    shown: Range<f64>,
+    Range { start, end }: Range<usize>,
+    selection: &Selection<'_>,
+    pruning: &Pruning<'_>,
+) -> Window {
     let samples = &selection.samples;
-    let Range { start, end } = selection.indices_in(seconds);
     let mut tally = Tally::new(pruning.profile.nodes.len());
     for sample in &samples[start..end] {
         tally.add(
@@ -57,7 +67,7 @@ fn summarise(seconds: &Range<f64>, selection: &Selection<'_>, pruning: &Pruning<
         );
     }
     Window {
-        shown: seconds.clone(),
+        shown,
         counts: busy_count(selection, &samples[..start])..busy_count(selection, &samples[..end]),
         ..pruning.summarise(&mut tally)
     }

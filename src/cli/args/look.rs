@@ -1,17 +1,18 @@
 //! The options that say what is drawn, and their translation into the library's.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{
-    Background, Colors, Diff, Error, FrameOptions, Loop, MotionOptions, Options, PictureOptions,
-    Recording, SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
+    Background, Diff, Error, FrameOptions, Loop, MotionOptions, Options, PictureOptions, Recording,
+    SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
 };
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
-use super::values::{self, named};
+use super::choices::named;
+use crate::options::values::{self, Coloring};
 
 #[derive(Args)]
 pub struct LookArgs {
@@ -56,6 +57,25 @@ pub struct SampleArgs {
     /// Count samples, or add their periods, bytes or durations
     #[arg(long, value_parser = named::<Weight>(), hide_short_help = true)]
     weight: Option<Weight>,
+    /// Start the graph at this function, and keep only its samples
+    #[arg(
+        long,
+        value_name = "REGEX",
+        help_heading = "Frames",
+        hide_short_help = true
+    )]
+    root: Option<String>,
+    /// Take matching frames out, and keep their samples; may repeat
+    #[arg(
+        long,
+        value_name = "REGEX",
+        help_heading = "Frames",
+        hide_short_help = true
+    )]
+    hide: Vec<String>,
+    /// Replace text in every name, with $1 for a group; may repeat
+    #[arg(long, value_name = "REGEX=TEXT", value_parser = values::renaming, help_heading = "Frames", hide_short_help = true)]
+    rename: Vec<(String, String)>,
 }
 
 #[derive(Args)]
@@ -130,14 +150,20 @@ struct PictureArgs {
     #[arg(long, value_name = "WxH", value_parser = values::size, hide_short_help = true)]
     size: Option<(u32, u32)>,
     /// A PNG, JPEG, WebP, GIF or SVG file, a CSS colour, fireplace or transparent
-    #[arg(long, value_name = "FILE|COLOUR", value_parser = PathBufValueParser::new().try_map(values::background), hide_short_help = true)]
+    #[arg(long, value_name = "FILE|COLOUR", value_parser = PathBufValueParser::new().try_map(|value| values::background(value, Path::new(""))), hide_short_help = true)]
     background: Option<Background>,
     /// Where the graph goes, in pixels
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::area, hide_short_help = true)]
     area: Option<[u32; 4]>,
-    /// The colours of the boxes [default: fire for fire, phases for blog]
-    #[arg(long, value_name = "NAME", value_parser = named::<Colors>(), hide_short_help = true)]
-    colors: Option<Colors>,
+    /// The colours of the boxes: a list such as '#268bd2,#2aa198', or a name [default: fire for fire, phases for blog]
+    ///
+    /// The names are phases, fire, hot, mem, io, java, js, python, rust, colorblind, red, orange, yellow, green,
+    /// aqua, blue and purple.
+    #[arg(long, value_name = "NAME|LIST", value_parser = values::coloring, hide_short_help = true)]
+    colors: Option<Coloring>,
+    /// The colour of what captions point at, and of what --search finds
+    #[arg(long, value_name = "COLOUR", value_parser = values::color, hide_short_help = true)]
+    accent: Option<[u8; 3]>,
     /// The heading; "" for none
     #[arg(long, value_name = "TEXT", hide_short_help = true)]
     title: Option<String>,
@@ -203,6 +229,9 @@ impl SampleArgs {
             focus: self.focus.clone(),
             exclude: self.exclude.clone(),
             weight: self.weight,
+            root: self.root.clone(),
+            hide: self.hide.clone(),
+            rename: self.rename.clone(),
         }
     }
 }
@@ -244,13 +273,16 @@ impl MotionArgs {
 
 impl PictureArgs {
     fn options(&self, style: Option<Style>) -> PictureOptions {
+        let (colors, palette) = self.colors.clone().map(Coloring::split).unwrap_or_default();
         PictureOptions {
             style,
             theme: self.theme,
             size: self.size,
             background: self.background.clone(),
             area: self.area,
-            colors: self.colors,
+            colors,
+            palette,
+            accent: self.accent,
             title: self.title.clone(),
             subtitle: self.subtitle.clone(),
             labels: (self.labels || self.no_labels).then_some(self.labels),
@@ -280,6 +312,7 @@ impl ViewArgs {
             captions: self.captions.clone(),
             at: self.at,
             no_captions: self.no_captions,
+            beats: Vec::new(),
         })
     }
 }

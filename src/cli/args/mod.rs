@@ -1,15 +1,17 @@
 //! The commands and their arguments.
 
+mod choices;
 mod look;
-mod values;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{Error, MaxSize, Options, Target};
+use crate::options::values;
+use crate::{CompareOptions, Config, Error, Layout, MaxSize, Options, Per, Target};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::choices::named;
 use self::look::{FrameArgs, LookArgs, SampleArgs};
 
 const EXAMPLES: &str = "\
@@ -17,13 +19,14 @@ Examples:
   flamereel demo                      a Yule log, from a built-in recording
   flamereel record -- ./my-program    record with perf, then render
   flamereel perf.data --style blog    labels, a timeline and captions
+  flamereel compare old.jfr new.jfr   what a change did
   flamereel app.jfr --max-size 1MB    the best GIF within 1 MB";
 
 /// One screen of 80 by 24.
 const SHORT_HELP: &str = "\
 {before-help}{usage-heading} {usage}
 
-Commands: demo, record, info, play, fold, completions, man
+Commands: demo, record, compare, info, play, fold, completions, man
 
 Options:
 {options}
@@ -51,6 +54,7 @@ pub fn parse() -> Cli {
     arg_required_else_help = true,
     disable_help_subcommand = true
 )]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("config")))]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -66,6 +70,8 @@ pub enum Command {
     Demo(RenderArgs),
     /// Record a command or a process with perf, then render
     Record(RecordArgs),
+    /// Show what a change did: two recordings on one scale
+    Compare(CompareArgs),
     /// Show a heat map, the hottest functions and the largest changes
     Info(InfoArgs),
     /// Play the animation in the terminal; with `-`, live
@@ -95,19 +101,56 @@ pub struct RenderArgs {
     /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
     /// By default, the input's name with .gif, in this directory.
     #[arg(short, long = "output", value_name = "OUT")]
-    pub outputs: Vec<PathBuf>,
+    outputs: Vec<PathBuf>,
     /// Fit within SIZE, such as 5MB, 300kB or none
     ///
     /// A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise.
     #[arg(long, value_name = "SIZE", value_parser = values::max_size)]
     max_size: Option<MaxSize>,
     /// Meet a site's upload limits
-    #[arg(long = "for", value_name = "TARGET", value_parser = values::target())]
+    #[arg(long = "for", value_name = "TARGET", value_parser = choices::target())]
     target: Option<Target>,
     #[command(flatten)]
     pub look: LookArgs,
     #[command(flatten)]
     pub reporting: Reporting,
+    #[command(flatten)]
+    pub files: ConfigArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Config")]
+pub struct ConfigArgs {
+    /// Take inputs, outputs, options and beats from this file; flags override it
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub config: Option<PathBuf>,
+    /// Also write the options and the automatic beats to this file, to edit
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub save_config: Option<PathBuf>,
+    /// Let --save-config replace a file that holds other content
+    #[arg(long, requires = "save_config", hide_short_help = true)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The recording before the change: a file, a directory of files, or -
+    #[arg(required_unless_present = "config", requires = "after")]
+    pub before: Option<PathBuf>,
+    /// The recording after it
+    #[arg(required_unless_present = "config")]
+    pub after: Option<PathBuf>,
+    /// One graph that turns into the other, or both playing on one clock [default: morph]
+    #[arg(long, value_parser = named::<Layout>())]
+    layout: Option<Layout>,
+    /// Compare totals, for a job, or rates, for a service [default: total]
+    #[arg(long, value_parser = named::<Per>())]
+    per: Option<Per>,
+    /// What the picture calls the two [default: before,after]
+    #[arg(long, value_name = "OLD,NEW", value_parser = values::names)]
+    names: Option<[String; 2]>,
+    #[command(flatten)]
+    pub render: RenderArgs,
 }
 
 #[derive(Args)]
@@ -211,13 +254,33 @@ impl InfoArgs {
 }
 
 impl RenderArgs {
-    pub fn options(&self) -> Result<Options, Error> {
-        let options = Options {
-            max_size: self.max_size.unwrap_or_default(),
-            target: self.target,
-            ..self.look.options()?
+    /// What the flags say, without any config file.
+    pub fn flags(&self, inputs: &[PathBuf]) -> Result<Config, Error> {
+        Ok(Config {
+            inputs: inputs.to_vec(),
+            outputs: self.outputs.clone(),
+            options: Options {
+                max_size: self.max_size.unwrap_or_default(),
+                target: self.target,
+                ..self.look.options()?
+            },
+            json: self.reporting.json,
+            quiet: self.reporting.quiet,
+            ..Config::default()
+        })
+    }
+}
+
+impl CompareArgs {
+    pub fn flags(&self) -> Result<Config, Error> {
+        let inputs: Vec<PathBuf> = self.before.iter().chain(&self.after).cloned().collect();
+        let mut flags = self.render.flags(&inputs)?;
+        flags.compare = true;
+        flags.options.compare = CompareOptions {
+            layout: self.layout,
+            per: self.per,
+            names: self.names.clone(),
         };
-        options.validate()?;
-        Ok(options)
+        Ok(flags)
     }
 }

@@ -125,7 +125,7 @@ impl HeatMap {
         if let Some(depth) = colors
             && count > 0
         {
-            let color = crate::scene::heat(crate::Colors::Fire, 1.0 - MOST_HEAT * density);
+            let color = crate::scene::heat(crate::Colors::Fire).at(1.0 - MOST_HEAT * density);
             let blocks = "█".repeat(width);
             return format!("\x1b[{}m{blocks}\x1b[0m", depth.foreground(color));
         }

@@ -16,7 +16,7 @@ pub fn run(args: &InfoArgs) -> Result<(), Error> {
     let recording = super::read(&args.inputs.paths)?;
     let options = args.options();
     let mut selection = select(&recording, &options.samples)?;
-    let overview = Overview::of(&mut selection, &options)?;
+    let overview = Overview::of(&recording, &mut selection, &options)?;
     console::warnings(&overview.warnings, args.quiet);
     let command = suggestion::command(&overview, args);
     let text = if args.json {

@@ -27,9 +27,16 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
         ("focus", options.focus),
         ("exclude", options.exclude),
         ("weight", options.weight.map(|weight| weight.to_string())),
+        ("root", options.root),
         ("own", frames.own),
     ];
-    for (name, value) in filters {
+    let hidden = options
+        .hide
+        .into_iter()
+        .map(|pattern| ("hide", Some(pattern)));
+    let renamings = options.rename.iter();
+    let renamed = renamings.map(|(pattern, text)| ("rename", Some(format!("{pattern}={text}"))));
+    for (name, value) in filters.into_iter().chain(hidden).chain(renamed) {
         if let Some(value) = value {
             words.push(format!("--{name}={}", quoted(&value)));
         }

@@ -29,8 +29,16 @@ pub struct Bar {
     /// Its callees are above the last row.
     pub is_cut: bool,
     pub label: Option<Label>,
-    /// Its part of all work, if it is to state that.
-    pub percent: Option<u8>,
+    pub figure: Option<Figure>,
+}
+
+/// What a box states after its name.
+#[derive(Clone, Copy, Debug)]
+pub enum Figure {
+    /// Its part of all work.
+    Percent(u8),
+    /// Its work in a comparison, as a part of the larger total.
+    Amount(f32),
 }
 
 impl Bar {

@@ -196,7 +196,7 @@ impl<'a> Settler<'a> {
                 is_sliver,
                 is_cut: false,
                 label: labeller.and_then(|labeller| labeller.choose(span.node, width, old_label)),
-                percent: None,
+                figure: None,
             });
         }
         self.previous.clear();

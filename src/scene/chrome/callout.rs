@@ -1,9 +1,9 @@
 //! The strip under the heading: a caption with its pointer, or else a running commentary.
 
 use super::pen::{Pen, Plate};
-use crate::analysis::Profile;
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::windows::Window;
+use crate::analysis::{FunctionId, Profile};
 use crate::common::color::Rgb;
 use crate::scene::{Caption, Rect, Role, Scene, Text, palette};
 
@@ -77,11 +77,10 @@ impl Callout {
         let spare = (self.lines - main.len() - more.len()) as i32 * setting.line;
         free.take_top(spare / 2 / spec.metrics.grid * spec.metrics.grid);
 
-        let band = caption
+        let hue = caption
             .function()
-            .and_then(|function| profile.phases.of_function(function));
-        let hue = band
-            .map(|band| palette::of_band(Some(profile.phases.bands[usize::from(band)].rank), inks));
+            .and_then(|function| palette::of_subject(spec, profile, function));
+        let hue = hue.or(inks.accent);
         scene.block(Role::Callout, 0, inks.card, self.strip);
         let edge = Rect {
             width: 2 * spec.metrics.stroke,
@@ -118,33 +117,19 @@ impl Callout {
     /// Says in a few words what the program is doing in a window.
     pub fn commentary(&self, scene: &mut Scene, pen: &Pen<'_>, profile: &Profile, window: &Window) {
         let spec = &pen.spec;
-        let mut shares = [0.0; MOST_BANDS];
-        for &(node, share) in &window.shares {
-            if let Some(band) = profile.nodes[node as usize].band {
-                shares[usize::from(band)] += share;
-            }
-        }
-        let largest = profile
-            .phases
-            .bands
-            .iter()
-            .zip(shares)
-            .max_by(|(_, a), (_, b)| a.total_cmp(b));
-        let leading = largest.filter(|&(_, share)| share > A_LEAD);
-        let is_starting = profile
-            .findings
-            .started
-            .is_some_and(|started| window.shown.end <= started + 1e-6);
-        let name = leading
-            .map(|(band, _)| profile.short_label(band.function))
-            .unwrap_or_default();
-        let words = match (is_starting, leading) {
-            (true, Some(_)) => format!("Starting up, in {name}"),
-            (true, None) => "Starting up".to_owned(),
-            (false, Some((_, MOST_OF_IT..))) => format!("Mostly in {name}"),
-            (false, Some(_)) => format!("Led by {name}"),
-            (false, None) => return,
+        let subject = match profile.pair {
+            Some(_) => profile
+                .causes
+                .first()
+                .map(|cause| ("Watch", Some(cause.function))),
+            None => lead_in(profile, window),
         };
+        let Some((words, function)) = subject else {
+            return;
+        };
+        let name = function.map(|function| profile.short_label(function));
+        let name = name.unwrap_or_default();
+        let words = format!("{words} {name}");
         let area = text_area(pen, self.strip);
         let setting = spec.metrics.caption;
         let line = Rect {
@@ -152,65 +137,39 @@ impl Callout {
             height: setting.line,
             ..area
         };
-        let text = pen.text(line, &words, setting, spec.inks.muted);
+        let text = pen.text(line, words.trim_end(), setting, spec.inks.muted);
         let plate = Rect {
             width: pen.width_of(&text),
             ..line
         };
         pen.plate(scene, Plate::Caption, plate.inset(-spec.metrics.padding, 0));
-        let hue = palette::of_band(leading.map(|(band, _)| band.rank), &spec.inks);
+        let hue = function.and_then(|function| palette::of_subject(spec, profile, function));
+        let hue = hue.unwrap_or(spec.inks.text);
         emphasise(scene, pen, text, &name, palette::as_text(hue, &spec.inks));
     }
+}
 
-    /// Outlines the boxes, and draws an arrow to the widest.
-    pub fn point(&self, scene: &mut Scene, pen: &Pen<'_>, boxes: &[Rect]) {
-        /// In strokes: the arrow's head, and its distance from the box's right end.
-        const HEAD: i32 = 5;
-        const FROM_END: i32 = 12;
-        let stroke = pen.spec.metrics.stroke;
-        let ink = pen.spec.inks.text;
-        let Some(&widest) = boxes
-            .iter()
-            .rev()
-            .max_by_key(|rect| rect.width)
-            .filter(|_| stroke > 0)
-        else {
-            return;
-        };
-        for (&rect, id) in boxes.iter().zip(1..) {
-            scene.outline(
-                Role::Pointer,
-                id,
-                ink,
-                rect.inset(-stroke / 2, -stroke / 2),
-                stroke + stroke / 2,
-            );
+/// The words for a window, and the function of the band that they end in.
+fn lead_in(profile: &Profile, window: &Window) -> Option<(&'static str, Option<FunctionId>)> {
+    let mut shares = [0.0; MOST_BANDS];
+    for &(node, share) in &window.shares {
+        if let Some(band) = profile.nodes[node as usize].band {
+            shares[usize::from(band)] += share;
         }
-        // Callees and labels gather on the left, so the way is clearest on the right.
-        let x = widest.right() - (FROM_END * stroke).min(widest.width / 2);
-        let head = HEAD * stroke;
-        let top = self.strip.bottom();
-        if widest.y - top < head {
-            return;
-        }
-        scene.block(
-            Role::Pointer,
-            0,
-            ink,
-            Rect::new(x - stroke / 2, top, stroke, widest.y - top - head),
-        );
-        let (x, tip, head) = (
-            x as f32 + (stroke % 2) as f32 / 2.0,
-            widest.y as f32,
-            head as f32,
-        );
-        let corners = [
-            [x - 0.7 * head, tip - head],
-            [x + 0.7 * head, tip - head],
-            [x, tip],
-        ];
-        scene.polygon(Role::Pointer, 1, ink, &corners);
     }
+    let bands = profile.phases.bands.iter().zip(shares);
+    let largest = bands.max_by(|(_, a), (_, b)| a.total_cmp(b));
+    let leading = largest.filter(|&(_, share)| share > A_LEAD);
+    let started = profile.findings.started;
+    let is_starting = started.is_some_and(|started| window.shown.end <= started + 1e-6);
+    let words = match (is_starting, leading) {
+        (true, Some(_)) => "Starting up, in",
+        (true, None) => "Starting up",
+        (false, Some((_, MOST_OF_IT..))) => "Mostly in",
+        (false, Some(_)) => "Led by",
+        (false, None) => return None,
+    };
+    Some((words, leading.map(|(band, _)| band.function)))
 }
 
 /// Adds `text`, with `name` in its own colour if it is a word of it.

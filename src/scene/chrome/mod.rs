@@ -3,13 +3,16 @@
 mod callout;
 mod heading;
 mod pen;
+mod pointer;
+mod sides;
 mod status;
 mod timeline;
 
 use self::callout::Callout;
 pub use self::pen::Pen;
 use self::pen::Plate;
-use self::timeline::Timeline;
+use self::sides::Sides;
+use self::timeline::{Span, Timeline};
 use super::panel::Source;
 use super::{Caption, Moment, Placement, Rect, Role, Scene, Text, regions};
 use crate::analysis::Profile;
@@ -32,11 +35,13 @@ const CHART_TICK_IDS: u32 = 1 << 24;
 pub struct Chrome<'a> {
     pen: Pen<'a>,
     profile: &'a Profile,
-    pub graph: Rect,
+    /// One for each panel.
+    pub areas: Vec<Rect>,
     pub warnings: Vec<String>,
     heading: Scene,
     callout: Option<Callout>,
     footer: Footer,
+    sides: Option<Sides<'a>>,
 }
 
 /// What is under the graph.
@@ -50,7 +55,7 @@ struct Footer {
 
 impl<'a> Chrome<'a> {
     /// `tallest` is the most height that the graph has a use for.
-    pub fn new(pen: Pen<'a>, profile: &'a Profile, tallest: i32) -> Self {
+    pub fn new(pen: Pen<'a>, profile: &'a Profile, panels: usize, tallest: i32) -> Self {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
         let mut free = pen.canvas();
@@ -85,8 +90,12 @@ impl<'a> Chrome<'a> {
         } else {
             Footer::default()
         };
+        let (sides, areas) = Sides::new(&pen, profile, free).unzip();
+        let area =
+            |index| regions::panel_area(spec, regions::graph_area(spec, free), index, panels);
         Self {
-            graph: regions::graph_area(spec, free),
+            areas: areas.unwrap_or_else(|| (0..panels).map(area).collect()),
+            sides,
             warnings: warnings(&pen, heading.is_cut, callout.as_ref()),
             heading: heading.scene,
             pen,
@@ -107,13 +116,16 @@ impl<'a> Chrome<'a> {
         let pen = &self.pen;
         scene.shapes.extend_from_slice(&self.heading.shapes);
         scene.texts.extend_from_slice(&self.heading.texts);
-        match (&self.callout, caption) {
+        match (&self.callout, caption.filter(|caption| caption.has_words())) {
             (Some(callout), Some(caption)) => callout.caption(scene, pen, self.profile, caption),
             (Some(callout), None) if pen.spec.explains && !pen.spec.flamechart => {
                 let window = &source.windows[moment.position.round() as usize];
                 callout.commentary(scene, pen, self.profile, window);
             }
             _ => {}
+        }
+        if let Some(sides) = &self.sides {
+            sides.draw(scene, pen, source, moment);
         }
         if is_idle {
             self.idle(scene);
@@ -149,30 +161,35 @@ impl<'a> Chrome<'a> {
         }
     }
 
-    /// Points from the caption to these boxes.
-    pub fn point(&self, scene: &mut Scene, boxes: &[Rect]) {
-        if let Some(callout) = &self.callout {
-            callout.point(scene, &self.pen, boxes);
+    /// Points from the caption to its boxes in each panel.
+    pub fn point(&self, scene: &mut Scene, caption: &Caption, boxes: &[Vec<Rect>]) {
+        let callout = self.callout.as_ref().filter(|_| caption.has_words());
+        for (panel, boxes) in boxes.iter().enumerate() {
+            // An arrow must not cross the graph above.
+            let is_at_top = self.areas[panel].y == self.areas[0].y;
+            let from = callout
+                .filter(|_| is_at_top)
+                .map(|callout| callout.strip.bottom());
+            let mut own = Scene::default();
+            pointer::draw(&mut own, &self.pen, boxes, from);
+            scene.add_panel(panel, own);
         }
     }
 
     fn idle(&self, scene: &mut Scene) {
         let pen = &self.pen;
         let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
+        let graph = self.areas[self.areas.len() / 2];
         let height = metrics.caption.line;
-        let y = self.graph.y + (self.graph.height - height) / 2 / metrics.grid * metrics.grid;
+        let y = graph.y + (graph.height - height) / 2 / metrics.grid * metrics.grid;
         let text = pen.text(
-            Rect {
-                y,
-                height,
-                ..self.graph
-            },
+            Rect { y, height, ..graph },
             "idle",
             metrics.caption,
             inks.muted,
         );
         let width = pen.width_of(&text);
-        let x = self.graph.x + (self.graph.width - width) / 2;
+        let x = graph.x + (graph.width - width) / 2;
         let tag = Rect::new(x, y, width, height).inset(-2 * metrics.padding, -metrics.space / 2);
         scene.block(Role::Plate, Plate::Idle as u32, inks.card, tag);
         scene.texts.push(Text {
@@ -204,13 +221,14 @@ impl Footer {
         }
         let for_names = most - metrics.chart - line;
         if let Some(load) = profile
-            .load
-            .as_ref()
-            .filter(|_| spec.explains && for_names >= 0)
+            .loads
+            .first()
+            .filter(|_| spec.explains && spec.contrast.is_none() && for_names >= 0)
         {
+            let span = Span::of(&profile.loads);
             let most_lanes = (for_names / metrics.name.line).min(MOST_LANES) as usize;
             let (least, lanes) =
-                Timeline::least_height(pen, profile, load, pen.inset(*free), most_lanes);
+                Timeline::least_height(pen, profile, load, &span, pen.inset(*free), most_lanes);
             let spare = free
                 .height
                 .saturating_sub(tallest)
@@ -223,6 +241,7 @@ impl Footer {
                 pen,
                 profile,
                 load,
+                &span,
                 pen.inset(free.take_bottom(height)),
                 lanes,
             ));
@@ -257,7 +276,7 @@ fn warnings(pen: &Pen<'_>, is_heading_cut: bool, callout: Option<&Callout>) -> V
     }
     for caption in &spec.captions {
         // A canvas with no room for captions at all is meant to have no findings.
-        let is_cut = callout.map_or(caption.claim.is_none(), |callout| {
+        let is_cut = callout.map_or(caption.is_users && caption.has_words(), |callout| {
             callout.cuts(pen, caption)
         });
         if is_cut {

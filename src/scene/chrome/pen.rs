@@ -17,6 +17,7 @@ pub enum Plate {
     Caption,
     Footer,
     Idle,
+    Side,
 }
 
 /// Text that has been broken into lines.

@@ -52,7 +52,11 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         let share = units::percent(source.windows[moment.position.round() as usize].matched);
         tag(&format!("{pattern}: {share}"), spec.search_color(), 3);
     }
-    if spec.explains && spec.clock != Clock::Profiles(1) {
+    let is_total = source
+        .around(moment.position)
+        .iter()
+        .any(|window| window.is_total);
+    if spec.explains && spec.clock != Clock::Profiles(1) && !is_total {
         let clock = pen.text(
             line,
             &clock(pen, source, moment.position),
@@ -64,7 +68,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         line.x += used;
         line.width -= used;
     }
-    let mut keys = keys(pen, source).into_iter();
+    let mut keys = keys(pen, source, is_total).into_iter();
     if let Some(key) = keys.find(|key| pen.width(key, metrics.note) <= line.width) {
         scene
             .texts
@@ -73,7 +77,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
 }
 
 /// How to read the graph, from the fullest wording to the shortest.
-fn keys(pen: &Pen<'_>, source: &Source<'_>) -> Vec<String> {
+fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     let spec = &pen.spec;
     if let Some(baseline) = spec.baseline {
         let (long, short) = match baseline {
@@ -95,6 +99,20 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>) -> Vec<String> {
     }
     if spec.flamechart || !spec.explains {
         return Vec::new();
+    }
+    if let Some((pair, contrast)) = source.profile.pair.as_ref().zip(spec.contrast.as_ref()) {
+        if !is_total {
+            return vec!["width: work in this span, on one scale".into()];
+        }
+        let width = format!("width: {}, on one scale", pair.unit.in_full());
+        let [old, _] = &contrast.names;
+        let [before, after] = pair.amounts();
+        let marks = if after > before {
+            "notches"
+        } else {
+            "outlines"
+        };
+        return vec![format!("{width} · {marks}: {old}"), width];
     }
     let width = "width: share of the work";
     if spec.colors == Colors::Phases && source.has_own_code {

@@ -19,9 +19,8 @@ pub use self::bricks::Brick;
 pub use self::levels::Level;
 use self::moment::Moment;
 use super::layout::Span;
-use super::{Rect, Role, Scene, Shape};
+use super::{Ramp, Rect, Role, Scene, Shape};
 use crate::common::color::Rgb;
-use crate::options::Colors;
 
 /// What holds for a whole clip.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +31,7 @@ pub struct Fire {
     pub bulge: i32,
     /// The part of the height that logs hide.
     pub hidden: f32,
-    pub colors: Colors,
+    pub colors: Ramp,
     pub inverted: bool,
     /// In pixels.
     pub min_width: f32,

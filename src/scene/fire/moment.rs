@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use super::Fire;
 use super::chance::{Purpose, Varied, chance};
 use crate::common::color::Rgb;
+use crate::scene::Point;
 use crate::scene::layout::Span;
-use crate::scene::{Point, palette};
 
 /// Below 1, so that a light load still makes a fire of some height.
 const VIGOUR_EXPONENT: f32 = 0.45;
@@ -110,6 +110,6 @@ impl<'a> Moment<'a> {
 
     /// A flame's colour from white-hot (0) to dark (1).
     pub fn color(&self, coolness: f32) -> Rgb {
-        palette::heat(self.fire.colors, coolness)
+        self.fire.colors.at(coolness)
     }
 }

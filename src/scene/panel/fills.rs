@@ -4,7 +4,7 @@ use super::source::Source;
 use crate::analysis::{FunctionId, NodeId, Origin, Widths};
 use crate::common::color::Rgb;
 use crate::options::Colors;
-use crate::scene::bars::Bar;
+use crate::scene::bars::{Bar, Figure};
 use crate::scene::layout::Span;
 use crate::scene::{Baseline, Caption, Moment, View, palette};
 
@@ -16,7 +16,8 @@ const COOLNESS_STEP: f32 = 0.05;
 /// The colours of one moment.
 pub struct Fills<'a> {
     source: &'a Source<'a>,
-    captioned: Option<FunctionId>,
+    captioned: &'a [FunctionId],
+    is_total: bool,
     view: View,
     /// Every visible node's width, where the view cuts boxes off.
     uncut: Widths,
@@ -35,7 +36,7 @@ fn width_in(widths: &Widths, node: NodeId) -> f64 {
 }
 
 impl<'a> Fills<'a> {
-    pub fn at(source: &'a Source<'a>, moment: Moment, caption: Option<&Caption>) -> Self {
+    pub fn at(source: &'a Source<'a>, moment: Moment, caption: Option<&'a Caption>) -> Self {
         let Source { spec, windows, .. } = source;
         let earlier = match spec.baseline {
             Some(Baseline::First) => {
@@ -58,7 +59,8 @@ impl<'a> Fills<'a> {
         };
         Self {
             source,
-            captioned: caption.and_then(Caption::function),
+            captioned: caption.map_or(&[], Caption::functions),
+            is_total: source.is_total(moment.position),
             view: moment.view,
             whole: if uncut.is_empty() {
                 1.0
@@ -153,21 +155,31 @@ impl<'a> Fills<'a> {
             return;
         }
         let share = self.share(bar.node, bar.exact_width.into());
-        let is_captioned = self.captioned == Some(profile.nodes[bar.node as usize].function);
+        let is_captioned = self
+            .captioned
+            .contains(&profile.nodes[bar.node as usize].function);
         let plain = || match spec.colors {
             // With no outline to be had, or no hue of its own, it takes the accent.
             _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
-            colors if is_captioned && colors != Colors::Phases => spec.accent(),
+            colors if is_captioned && (colors != Colors::Phases || spec.inks.accent.is_some()) => {
+                spec.accent()
+            }
             Colors::Fire => {
                 let shade = usize::from(bar.row) * HEAT_SHADES / rows;
-                palette::heat(Colors::Fire, ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
+                spec.flame()
+                    .at(ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
             }
             _ => self.by_function(bar.node),
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
         // In a flame chart a width is a time.
         if (is_captioned || self.names_band(bar.node)) && !spec.flamechart {
-            bar.percent = Some((share * 100.0).round() as u8);
+            bar.figure = match profile.pair {
+                Some(_) => self
+                    .is_total
+                    .then_some(Figure::Amount((share * self.whole) as f32)),
+                None => Some(Figure::Percent((share * 100.0).round() as u8)),
+            };
         }
     }
 }

@@ -4,6 +4,7 @@
 //! drawn alone.
 
 mod fills;
+mod ghost;
 mod sizing;
 mod source;
 
@@ -12,13 +13,15 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use self::fills::Fills;
+use self::ghost::Ghost;
+pub use self::sizing::Scale;
 pub use self::source::{Graph, Source};
 use super::bars::{Bar, Rows, Settler};
 use super::fire::Fire;
 use super::labels::Labeller;
 use super::layout::Span;
-use super::{Caption, Look, Moment, Rect, Scene, Typeface};
-use crate::analysis::FunctionId;
+use super::{Caption, Moment, Rect, Scene, Typeface, View, layout};
+use crate::analysis::{FunctionId, widths_at};
 use crate::common::units;
 
 /// Scenes are laid out in parallel this many at a time, which bounds the spans in memory.
@@ -35,6 +38,7 @@ pub struct Panel<'a> {
     pub source: Source<'a>,
     typeface: &'a Typeface,
     figure: Figure,
+    ghost: Option<Ghost>,
 }
 
 impl<'a> Panel<'a> {
@@ -42,14 +46,15 @@ impl<'a> Panel<'a> {
     pub fn new(
         source: Source<'a>,
         typeface: &'a Typeface,
-        area: Rect,
+        scale: Scale,
         moments: &[Moment],
         captioned: &[Option<&Caption>],
     ) -> Self {
-        let figure = match source.spec.look {
-            Look::Fire => Figure::Fire(sizing::fire(&source, area, moments)),
-            Look::Bars => {
-                let rows = sizing::rows(&source, area);
+        let mut ghost = None;
+        let figure = match scale {
+            Scale::Fire(fire) => Figure::Fire(fire),
+            Scale::Rows(rows) => {
+                ghost = old_bars(&source, rows, moments[0]).map(Ghost::new);
                 let scenes = settle(&source, typeface, rows, moments, captioned);
                 Figure::Bars { rows, scenes }
             }
@@ -58,7 +63,13 @@ impl<'a> Panel<'a> {
             source,
             typeface,
             figure,
+            ghost,
         }
+    }
+
+    fn ghost_at(&self, moment: Moment) -> Option<&Ghost> {
+        let is_comparable = moment.view == View::WHOLE && self.source.is_total(moment.position);
+        self.ghost.as_ref().filter(|_| is_comparable)
     }
 
     pub fn draw(&self, index: usize, moment: Moment, caption: Option<&Caption>) -> Scene {
@@ -73,6 +84,15 @@ impl<'a> Panel<'a> {
                     &scenes[index],
                     labeller.as_ref(),
                 );
+                if let Some(ghost) = self.ghost_at(moment) {
+                    ghost.draw(
+                        &mut scene,
+                        &self.source,
+                        self.typeface,
+                        rows,
+                        &scenes[index],
+                    );
+                }
             }
         }
         scene
@@ -82,18 +102,19 @@ impl<'a> Panel<'a> {
         matches!(&self.figure, Figure::Bars { scenes, .. } if scenes[index].is_empty())
     }
 
-    /// A function's boxes in one scene.
-    pub fn boxes_of(&self, index: usize, function: FunctionId) -> Vec<Rect> {
+    /// Some functions' boxes in one scene. Where they have none any more, their old ones.
+    pub fn boxes_of(&self, index: usize, moment: Moment, functions: &[FunctionId]) -> Vec<Rect> {
         let Figure::Bars { rows, scenes } = &self.figure else {
             return Vec::new();
         };
         let nodes = &self.source.profile.nodes;
-        let is_its = |bar: &&Bar| !bar.is_sliver && nodes[bar.node as usize].function == function;
-        scenes[index]
-            .iter()
-            .filter(is_its)
-            .map(|bar| rows.face(bar))
-            .collect()
+        let is_its =
+            |bar: &&Bar| !bar.is_sliver && functions.contains(&nodes[bar.node as usize].function);
+        let mut bars: Vec<Bar> = scenes[index].iter().filter(is_its).copied().collect();
+        if let Some(ghost) = self.ghost_at(moment).filter(|_| bars.is_empty()) {
+            bars.extend(ghost.boxes_of(&self.source, &scenes[index], functions));
+        }
+        bars.iter().map(|bar| rows.face(bar)).collect()
     }
 
     fn draw_fire(&self, scene: &mut Scene, fire: &Fire, moment: Moment, caption: Option<&Caption>) {
@@ -153,6 +174,18 @@ fn labeller<'a>(source: &Source<'a>, typeface: &'a Typeface) -> Option<Labeller<
     let spec = &source.spec;
     spec.labels
         .then(|| Labeller::new(source.profile, typeface, spec))
+}
+
+fn old_bars(source: &Source<'_>, rows: Rows, moment: Moment) -> Option<Vec<Bar>> {
+    let nodes = &source.profile.nodes;
+    let widths = widths_at(std::slice::from_ref(source.old.as_ref()?), nodes, 0.0);
+    let mut settler = Settler::new(rows, &source.spec, source.profile, None);
+    let mut bars = settler.settle(&layout::left_aligned(&widths, nodes));
+    let fills = Fills::at(source, moment, None);
+    for bar in &mut bars {
+        fills.paint(bar, rows.count);
+    }
+    Some(bars)
 }
 
 /// The boxes of every scene.

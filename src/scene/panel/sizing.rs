@@ -11,8 +11,18 @@ use crate::scene::{Look, Moment, Placement, Rect};
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
 
+/// The panels that share one scale. Never empty.
+pub type Peers<'a, 'b> = &'a [Source<'b>];
+
 /// A quantile, over the busy windows, of some measure of their depth.
-fn usual(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sync) -> f32 {
+fn usual(peers: Peers<'_, '_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sync) -> f32 {
+    let of_each = peers
+        .iter()
+        .map(|source| usual_in(source, quantile, &depth));
+    of_each.fold(0.0, f32::max)
+}
+
+fn usual_in(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sync) -> f32 {
     let is_busy = |&index: &usize| source.windows[index].width > 0.0;
     let busy: Vec<usize> = (0..source.windows.len()).filter(is_busy).collect();
     let mut depths: Vec<f32> = busy
@@ -25,7 +35,7 @@ fn usual(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sy
     depths.get(rank).copied().unwrap_or(1.0)
 }
 
-pub fn fire(source: &Source<'_>, area: Rect, moments: &[Moment]) -> Fire {
+fn fire(peers: Peers<'_, '_>, area: Rect, moments: &[Moment]) -> Fire {
     const SHORTEST_PERIOD: f64 = 2.0;
     const HIDDEN_BY_LOGS: f32 = 0.05;
     /// Rows thin out by a factor of e over this part of the median depth.
@@ -34,14 +44,14 @@ pub fn fire(source: &Source<'_>, area: Rect, moments: &[Moment]) -> Fire {
     /// A labelled fire's lowest row is at least this many ems high.
     const LABELLED_ROW: f32 = 2.0;
 
-    let spec = &source.spec;
+    let spec = &peers[0].spec;
     let step = moments.get(1).map_or(0.0, |second| second.seconds);
     let length = moments.last().map_or(0.0, |last| last.seconds + step);
     let mut fire = Fire {
         area,
         bulge: area.width / 10,
         hidden: 0.0,
-        colors: spec.colors,
+        colors: spec.flame(),
         inverted: spec.inverted,
         min_width: spec.min_width,
         rows_to_thin: 1.0,
@@ -60,7 +70,7 @@ pub fn fire(source: &Source<'_>, area: Rect, moments: &[Moment]) -> Fire {
         let levels = fire.levels(spans);
         levels.iter().map(|level| level.top).fold(0.0, f32::max)
     };
-    let mut rows_to_thin = usual(source, 0.5, tallest) * THINNING;
+    let mut rows_to_thin = usual(peers, 0.5, tallest) * THINNING;
     if spec.labels {
         rows_to_thin = rows_to_thin.min(area.height as f32 / LABELLED_ROW / spec.font_size);
     }
@@ -83,29 +93,45 @@ const LOWEST_ROW_PIXELS: f32 = 3.0;
 /// However few rows are usual, there is room for a named box and a callee of it.
 const FEWEST_ROWS: f32 = 5.0;
 
-impl Source<'_> {
-    fn rows_needed(&self, width: i32) -> f32 {
-        let min_width = f64::from(self.spec.min_width) / f64::from(width.max(1));
-        let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
-        let deepest = usual(self, 1.0, depth);
-        usual(self, FITTING, depth)
-            .max(deepest.min(FEWEST_ROWS))
-            .max(1.0)
-    }
+fn rows_needed(peers: Peers<'_, '_>, width: i32) -> f32 {
+    let min_width = f64::from(peers[0].spec.min_width) / f64::from(width.max(1));
+    let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
+    let deepest = usual(peers, 1.0, depth);
+    usual(peers, FITTING, depth)
+        .max(deepest.min(FEWEST_ROWS))
+        .max(1.0)
+}
 
+impl Source<'_> {
     /// The most height that a graph of this width has a use for.
     pub fn tallest(&self, width: i32) -> i32 {
         let metrics = &self.spec.metrics;
         if self.spec.look == Look::Fire || metrics.row_height.is_some() {
             return i32::MAX;
         }
-        (self.rows_needed(width) * self.spec.font_size * TALLEST_ROW).ceil() as i32
-            + metrics.cut_mark_room
+        let rows = rows_needed(std::slice::from_ref(self), width);
+        (rows * self.spec.font_size * TALLEST_ROW).ceil() as i32 + metrics.cut_mark_room
     }
 }
 
-pub fn rows(source: &Source<'_>, area: Rect) -> Rows {
-    let spec = &source.spec;
+/// The measures of a panel for a whole clip.
+#[derive(Clone, Copy)]
+pub enum Scale {
+    Fire(Fire),
+    Rows(Rows),
+}
+
+impl Scale {
+    pub fn new(peers: Peers<'_, '_>, area: Rect, moments: &[Moment]) -> Self {
+        match peers[0].spec.look {
+            Look::Fire => Self::Fire(fire(peers, area, moments)),
+            Look::Bars => Self::Rows(rows(peers, area)),
+        }
+    }
+}
+
+fn rows(peers: Peers<'_, '_>, area: Rect) -> Rows {
+    let spec = &peers[0].spec;
     let metrics = &spec.metrics;
     let room = (area.height - metrics.cut_mark_room).max(1);
     let lowest = match (spec.labels, spec.raw || spec.flamechart) {
@@ -114,8 +140,7 @@ pub fn rows(source: &Source<'_>, area: Rect) -> Rows {
         (true, false) => spec.font_size * LOWEST_ROW,
     };
     let fitting = || {
-        let count = source
-            .rows_needed(area.width)
+        let count = rows_needed(peers, area.width)
             .min(room as f32 / lowest)
             .floor()
             .max(1.0);

@@ -26,12 +26,15 @@ pub struct Graph<'a> {
     pub windows: Vec<Window>,
     /// The thread of a flame chart.
     pub thread: Option<u32>,
+    /// The old total of a comparison, whose outline stays.
+    pub old: Option<Window>,
 }
 
 pub struct Source<'a> {
     pub spec: Arc<SceneSpec>,
     pub profile: &'a Profile,
     pub windows: Vec<Window>,
+    pub old: Option<Window>,
     /// Only a flame chart has them.
     calls: Vec<Call>,
     /// A flame chart's calls are mostly too short to see.
@@ -47,11 +50,13 @@ impl<'a> Source<'a> {
             profile,
             windows,
             thread,
+            old,
         } = graph;
         let mut source = Self {
             spec: Arc::clone(spec),
             profile,
             windows,
+            old,
             calls: Vec::new(),
             is_too_long: false,
             has_own_code: profile.functions.iter().any(|function| function.is_own),
@@ -110,6 +115,11 @@ impl<'a> Source<'a> {
     /// The window at a position twice, or else the two that it lies between.
     pub fn around(&self, position: f64) -> [&Window; 2] {
         [position.floor(), position.ceil()].map(|index| &self.windows[index as usize])
+    }
+
+    /// Whether the graph is all of a comparison's recording, or on its way from one to the other.
+    pub fn is_total(&self, position: f64) -> bool {
+        self.around(position).iter().all(|window| window.is_total)
     }
 
     /// All the seconds that the graph is drawn from.

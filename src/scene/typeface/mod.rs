@@ -7,6 +7,7 @@ mod runs;
 mod tests;
 mod wrap;
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
 
@@ -100,8 +101,9 @@ impl Typeface {
 
     /// The text with a visible stand-in for each character that cannot be drawn.
     pub fn drawable(&self, text: &str) -> String {
+        // An accent typed as a character of its own would be drawn in another font.
         printable(text)
-            .chars()
+            .nfc()
             .map(|c| if self.can_draw(c) { c } else { STAND_IN })
             .collect()
     }
@@ -109,7 +111,8 @@ impl Typeface {
     /// The distinct characters that no font has, in the order of the text.
     pub fn missing(&self, text: &str) -> Vec<char> {
         let mut missing = Vec::new();
-        for (c, printed) in text.chars().zip(printable(text).chars()) {
+        let text: String = text.nfc().collect();
+        for (c, printed) in text.chars().zip(printable(&text).chars()) {
             // No font would help a character that is never printed.
             if c == printed && !self.can_draw(c) && !missing.contains(&c) {
                 missing.push(c);

@@ -17,6 +17,17 @@ fn trimmed(text: &str) -> &str {
     text.trim_matches(is_breaking_space)
 }
 
+/// Whether this space stands between a number and its unit.
+fn parts_an_amount(text: &str, space: usize) -> bool {
+    const UNITS: [&str; 9] = ["s", "ms", "µs", "cores", "B", "kB", "MB", "GB", "times"];
+    let next_word = text[space..]
+        .trim_start()
+        .split(|c: char| !c.is_alphabetic())
+        .next();
+    text[..space].ends_with(|c: char| c.is_ascii_digit())
+        && next_word.is_some_and(|word| UNITS.contains(&word))
+}
+
 /// Where a line may end, in order. Unicode's rules also break at hyphens and slashes, which would
 /// split options and paths, so they count only beside wide characters.
 fn breaks(text: &str) -> Vec<usize> {
@@ -24,6 +35,7 @@ fn breaks(text: &str) -> Vec<usize> {
         |&at: &usize| text[..at].ends_with(is_wide) || text[at..].starts_with(is_wide);
     let by_unicode = unicode_linebreak::linebreaks(text).map(|(at, _)| at);
     let spaces = text.match_indices(is_breaking_space).map(|(at, _)| at);
+    let spaces = spaces.filter(|&at| !parts_an_amount(text, at));
     let mut breaks: Vec<usize> = by_unicode.filter(is_beside_wide).chain(spaces).collect();
     breaks.push(text.len());
     breaks.sort_unstable();

@@ -59,7 +59,7 @@ impl Chart<'_> {
             _ => true,
         };
         let floor = self.area.bottom() as f32;
-        let mut corners = vec![[self.area.x as f32, floor]];
+        let mut corners = vec![[self.x(self.columns[0].start).round(), floor]];
         for (index, column) in self.columns.iter().enumerate() {
             let y = self.y(self.extent(column, layer).end);
             if is_edge(self.columns.get(index.wrapping_sub(1)), Some(column)) {
@@ -70,7 +70,8 @@ impl Chart<'_> {
                 corners.push([self.x(column.end).round(), y]);
             }
         }
-        corners.push([self.area.right() as f32, floor]);
+        let end = self.columns[self.columns.len() - 1].end;
+        corners.push([self.x(end).round(), floor]);
         corners
     }
 }
@@ -80,7 +81,29 @@ fn x_of(area: Rect, seconds: &Range<f64>, second: f64) -> f32 {
     area.x as f32 + part.clamp(0.0, 1.0) as f32 * area.width as f32
 }
 
+/// The seconds and the loads that timelines on one scale have room for.
+pub struct Span {
+    seconds: Range<f64>,
+    peak: f64,
+}
+
+impl Span {
+    pub fn of(loads: &[Load]) -> Self {
+        let seconds = loads.iter().map(Load::seconds);
+        let both = |a: Range<f64>, b: Range<f64>| a.start.min(b.start)..a.end.max(b.end);
+        Self {
+            seconds: seconds.reduce(both).unwrap_or(0.0..1.0),
+            peak: loads
+                .iter()
+                .map(Load::peak)
+                .fold(f64::MIN_POSITIVE, f64::max),
+        }
+    }
+}
+
 pub struct Timeline {
+    /// All that it covers.
+    pub strip: Rect,
     /// All that never moves.
     scene: Scene,
     area: Rect,
@@ -113,6 +136,7 @@ impl Timeline {
         pen: &Pen<'_>,
         profile: &Profile,
         load: &Load,
+        span: &Span,
         strip: Rect,
         most_lanes: usize,
     ) -> (i32, usize) {
@@ -121,6 +145,7 @@ impl Timeline {
             pen,
             profile,
             load,
+            span,
             Rect {
                 height: metrics.chart,
                 ..strip
@@ -137,14 +162,16 @@ impl Timeline {
         pen: &Pen<'_>,
         profile: &Profile,
         load: &Load,
+        span: &Span,
         mut strip: Rect,
         lanes: usize,
     ) -> Self {
         let spec = &pen.spec;
         let (inks, metrics) = (&spec.inks, &spec.metrics);
+        let whole = strip;
         let axis = strip.take_bottom(metrics.note.line);
         strip.take_top(lanes as i32 * metrics.name.line);
-        let (chart, mark) = chart_in(pen, profile, load, strip);
+        let (chart, mark) = chart_in(pen, profile, load, span, strip);
         let area = chart.area;
         let mut scene = Scene::default();
         if let Some((mark, words)) = mark {
@@ -194,6 +221,7 @@ impl Timeline {
             0,
         );
         Self {
+            strip: whole,
             scene,
             area,
             seconds: chart.seconds,
@@ -208,7 +236,7 @@ impl Timeline {
             return;
         };
         let metrics = &pen.spec.metrics;
-        let ink = pen.spec.inks.text;
+        let ink = pen.spec.inks.pointer();
         let [left, right] = [shown.start, shown.end]
             .map(|second| x_of(self.area, &self.seconds, second).round() as i32);
         let span = Rect {
@@ -236,14 +264,12 @@ fn chart_in<'a>(
     pen: &Pen<'_>,
     profile: &'a Profile,
     load: &'a Load,
+    span: &Span,
     strip: Rect,
 ) -> (Chart<'a>, Option<(f64, String)>) {
     let metrics = &pen.spec.metrics;
     let columns = &load.columns[..];
-    let peak = columns
-        .iter()
-        .map(Column::total)
-        .fold(f64::MIN_POSITIVE, f64::max);
+    let peak = span.peak;
     let gutter = |words: &str| pen.width(words, metrics.note) + metrics.padding;
     let mark =
         scale_mark(load, peak).filter(|(_, words)| gutter(words) * GUTTER_PARTS <= strip.width);
@@ -258,7 +284,7 @@ fn chart_in<'a>(
             width: strip.width - gutter - metrics.stroke,
             ..strip
         },
-        seconds: columns[0].start..columns[columns.len() - 1].end,
+        seconds: span.seconds.clone(),
         peak: mark.as_ref().map_or(peak, |&(mark, _)| peak.max(mark)),
     };
     (chart, mark)

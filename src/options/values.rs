@@ -1,28 +1,14 @@
 //! Reads option values: times, sizes, colours and names.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::options::named::Named;
-use crate::{Background, MaxSize, Target};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use super::named::Named;
+use super::{Background, Colors, MaxSize};
+use crate::common::color::Rgb;
 
-type Parsed<T> = Result<T, String>;
-
-fn choice<T: Named + Send + Sync>(
-    value: impl Fn(&'static str, T) -> PossibleValue,
-) -> impl TypedValueParser<Value = T> {
-    let values = T::NAMES.iter().map(|&(name, variant)| value(name, variant));
-    PossibleValuesParser::new(values).try_map(|name: String| T::from_name(&name))
-}
-
-pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    choice(|name, _| PossibleValue::new(name))
-}
-
-pub fn target() -> impl TypedValueParser<Value = Target> {
-    choice(|name, target: Target| PossibleValue::new(name).help(target.describe()))
-}
+pub type Parsed<T> = Result<T, String>;
 
 /// A number and what follows it, in lower case.
 fn with_unit(text: &str) -> Option<(f64, String)> {
@@ -122,11 +108,86 @@ pub fn caption(text: &str) -> Parsed<(Duration, String)> {
     Ok((time(when)?, words.to_owned()))
 }
 
-pub fn background(value: PathBuf) -> Parsed<Background> {
+/// At the last `=`, since a name such as `operator==` may be what is replaced.
+pub fn renaming(text: &str) -> Parsed<(String, String)> {
+    match text.rsplit_once('=') {
+        Some((pattern, new)) if !pattern.is_empty() => Ok((pattern.into(), new.into())),
+        _ => Err("write a renaming as REGEX=TEXT, such as 'acme::=app::'".into()),
+    }
+}
+
+pub fn names(text: &str) -> Parsed<[String; 2]> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [old, new] => Ok([old.into(), new.into()]),
+        _ => Err("write two names as OLD,NEW, such as v1.4,v1.5".into()),
+    }
+}
+
+pub fn color(text: &str) -> Parsed<[u8; 3]> {
+    match csscolorparser::parse(text).map(|color| color.to_rgba8()) {
+        Ok([r, g, b, u8::MAX]) => Ok([r, g, b]),
+        Ok(_) => Err("this colour cannot be see-through; leave out its alpha".into()),
+        Err(_) => Err("write a CSS colour, such as '#268bd2' or teal".into()),
+    }
+}
+
+/// What `--colors` takes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Coloring {
+    Named(Colors),
+    Listed(Vec<[u8; 3]>),
+}
+
+impl Coloring {
+    /// As the fields of the options.
+    pub fn split(self) -> (Option<Colors>, Vec<[u8; 3]>) {
+        match self {
+            Self::Named(colors) => (Some(colors), Vec::new()),
+            Self::Listed(palette) => (None, palette),
+        }
+    }
+
+    pub fn join(colors: Option<Colors>, palette: &[[u8; 3]]) -> Option<Self> {
+        let listed = (!palette.is_empty()).then(|| Self::Listed(palette.to_vec()));
+        colors.map(Self::Named).or(listed)
+    }
+}
+
+impl fmt::Display for Coloring {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(colors) => colors.fmt(out),
+            Self::Listed(palette) => {
+                let colors: Vec<String> = palette.iter().map(|&one| Rgb(one).to_string()).collect();
+                out.write_str(&colors.join(","))
+            }
+        }
+    }
+}
+
+pub fn coloring(text: &str) -> Parsed<Coloring> {
+    let unknown = match Colors::from_name(text) {
+        Ok(colors) => return Ok(Coloring::Named(colors)),
+        Err(unknown) => unknown,
+    };
+    // The commas of `rgb(1, 2, 3)` part nothing.
+    let mut depth = 0;
+    let parts = text.split(|character: char| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        character == ',' && depth == 0
+    });
+    let palette: Parsed<Vec<[u8; 3]>> = parts.map(color).collect();
+    palette.map(Coloring::Listed).map_err(|_| {
+        format!("{unknown}; nor is it a list of opaque colours, such as '#268bd2,#2aa198'")
+    })
+}
+
+/// A file's path counts from `directory`.
+pub fn background(value: PathBuf, directory: &Path) -> Parsed<Background> {
     let is_color = |text: &str| {
         let is_like_path =
             text.contains(['.', '/']) && !text.starts_with('#') && !text.ends_with(')');
-        !is_like_path && !Path::new(text).is_file()
+        !is_like_path && !directory.join(text).is_file()
     };
     match value.to_str() {
         Some("fireplace") => Ok(Background::Fireplace),
@@ -137,7 +198,7 @@ pub fn background(value: PathBuf) -> Parsed<Background> {
                            a colour such as '#1d1f27' or navy, fireplace or transparent"
                 .into()),
         },
-        _ => Ok(Background::File(value)),
+        _ => Ok(Background::File(directory.join(value))),
     }
 }
 

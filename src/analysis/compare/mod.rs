@@ -1,0 +1,272 @@
+//! Two recordings on one call tree and one scale: what each costs, and what explains the difference.
+
+mod explain;
+mod scale;
+mod unit;
+pub mod windows;
+
+use std::ops::Range;
+
+pub use self::explain::{Cause, explain};
+use self::scale::Scale;
+pub use self::unit::Unit;
+use super::describe;
+use super::functions::Counterparts;
+use super::naming::Naming;
+use super::phases::Phases;
+use super::phases::load::{Load, LoadUnit};
+use super::select::refine;
+use crate::common::units;
+use crate::error::{Error, Result};
+use crate::options::{Options, Per};
+use crate::recording::{
+    Clock, FrameKind, NANOS, Part, Recording, Sample, SampleOptions, Selection, Stint,
+};
+
+/// Lengths that differ by more than this factor make totals and rates tell different stories.
+const SIMILAR_LENGTHS: f64 = 1.1;
+/// In standard errors: a difference of the totals that is smaller could be chance.
+const CLEAR_OF_NOISE: f64 = 2.0;
+
+/// Indices into the arrays of two.
+pub const BEFORE: usize = 0;
+pub const AFTER: usize = 1;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Side {
+    pub stint: Stint,
+    /// Turns its samples' weights into the pair's unit: 1, or the inverse of its length.
+    pub factor: f64,
+    /// All of its work, in that unit.
+    pub amount: f64,
+    /// The variance of an amount, over that amount. Zero where calls were traced.
+    grain: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub sides: [Side; 2],
+    pub unit: Unit,
+    pub has_time: bool,
+    /// Only one has its threads in its stacks, so a row for them would part what is the same.
+    pub threads_differ: bool,
+    /// How many samples both have, where the joined selection holds pieces of them.
+    pub unsplit_samples: Option<f64>,
+}
+
+/// The first and the second of two recordings, for messages.
+const ORDINALS: [&str; 2] = ["first", "second"];
+
+impl Pair {
+    /// The joined samples, after every filter, and what tells the two apart in them.
+    pub fn new(
+        recordings: [&Recording; 2],
+        options: &Options,
+    ) -> Result<(Selection<'static>, Self)> {
+        let mut selections = select_both(recordings, &options.samples)?;
+        let scale = Scale::common(&selections, options.samples.weight)?;
+        let grains = [BEFORE, AFTER].map(|side| scale.grain(side, &selections[side]));
+        let samples = selections.iter().map(Selection::count).sum();
+        let is_split = selections.each_mut().map(Selection::split_spans);
+        let (mut joined, stints) = join(&selections, &scale)?;
+        for warning in selections.iter().flat_map(|side| &side.warnings) {
+            if !joined.warnings.contains(warning) {
+                joined.warnings.push(warning.clone());
+            }
+        }
+        joined.warnings.extend(scale.warning.clone());
+        refine(&mut joined, &options.samples)?;
+
+        let has_time = joined.recording.clock == Clock::Timestamps;
+        let lengths = stints.map(|stint| length_of(stint.seconds()));
+        let per = options.compare.per;
+        let is_rate = per == Some(Per::Second);
+        if is_rate && (!has_time || lengths.contains(&0.0)) {
+            let problem = "--per second needs two recordings with timestamps; give --per total";
+            return Err(Error::Input(problem.into()));
+        }
+        if per.is_none() && has_time {
+            joined.warnings.extend(hint_about(lengths));
+        }
+        let side = |side: usize| {
+            let factor = if is_rate { 1.0 / lengths[side] } else { 1.0 };
+            let part = joined.part(stints[side]);
+            let work = part.samples.iter().map(|sample| part.work(sample));
+            Side {
+                stint: stints[side],
+                factor,
+                amount: factor * work.fold(0.0, |sum, work| sum + work),
+                grain: factor * grains[side],
+            }
+        };
+        let recording = &joined.recording;
+        let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
+        let has_thread = recording.stacks.containing(is_thread);
+        let [old_threads, new_threads] = stints.map(|stint| {
+            let part = joined.part(stint);
+            part.samples
+                .iter()
+                .any(|sample| has_thread[sample.stack as usize])
+        });
+        let pair = Self {
+            threads_differ: old_threads != new_threads,
+            sides: [BEFORE, AFTER].map(side),
+            unit: Unit {
+                quantity: scale.quantity,
+                is_rate,
+            },
+            has_time,
+            unsplit_samples: is_split.contains(&true).then_some(samples),
+        };
+        if pair.largest() == 0.0 {
+            let problem = "both recordings are idle, so there is no work to compare";
+            return Err(Error::NoSamples(problem.into()));
+        }
+        Ok((joined, pair))
+    }
+
+    pub fn amounts(&self) -> [f64; 2] {
+        self.sides.map(|side| side.amount)
+    }
+
+    /// The amount that fills a graph's width.
+    pub fn largest(&self) -> f64 {
+        self.sides[BEFORE].amount.max(self.sides[AFTER].amount)
+    }
+
+    pub fn lengths(&self) -> [f64; 2] {
+        self.sides.map(|side| length_of(side.stint.seconds()))
+    }
+
+    /// The seconds that either of them covers.
+    pub fn seconds(&self) -> Range<f64> {
+        let [before, after] = self.sides.map(|side| side.stint.seconds());
+        before.start.min(after.start)..before.end.max(after.end)
+    }
+
+    /// Whether both have a course in time.
+    pub fn can_play(&self) -> bool {
+        self.has_time && !self.lengths().contains(&0.0)
+    }
+
+    /// One of them, over the seconds that either covers.
+    pub fn on_clock<'a>(&self, joined: &'a Selection<'_>, side: usize) -> Selection<'a> {
+        let stint = self.sides[side].stint;
+        let time = |second: f64| stint.origin + (second * NANOS).round() as u64;
+        let Range { start, end } = self.seconds();
+        let mut part = joined.part(stint);
+        part.range = (time(start), time(end));
+        part
+    }
+
+    pub fn write(&self, amount: f64) -> String {
+        self.unit.write(amount, self.largest())
+    }
+
+    /// `−38%`, or `×12` where a percentage would be hard to read.
+    pub fn write_change(&self) -> String {
+        const LARGEST_PERCENTAGE: f64 = 4.0;
+        /// Nearer than this to nothing or to all, a percentage gets a decimal.
+        const FINE: f64 = 0.01;
+        let change = relative_change(self.amounts());
+        let is_fine = change.abs() < FINE || (f64::MIN_POSITIVE..FINE).contains(&(1.0 + change));
+        let percentage = format!("{:.*}%", usize::from(is_fine), change.abs() * 100.0);
+        match change {
+            f64::INFINITY => "all new".into(),
+            LARGEST_PERCENTAGE.. => describe::factor(1.0 + change),
+            ..0.0 => format!("−{percentage}"),
+            _ => format!("+{percentage}"),
+        }
+    }
+
+    /// The standard error of the difference between two amounts.
+    pub fn noise(&self, [before, after]: [f64; 2]) -> f64 {
+        (self.sides[BEFORE].grain * before + self.sides[AFTER].grain * after).sqrt()
+    }
+
+    pub fn is_within_noise(&self) -> bool {
+        let [before, after] = self.amounts();
+        (after - before).abs() <= CLEAR_OF_NOISE * self.noise([before, after])
+    }
+
+    /// The timeline of each, if they have time.
+    pub fn loads(&self, joined: &Selection<'_>, phases: &Phases) -> Result<Vec<Load>> {
+        let unit: LoadUnit = self.unit.of_load();
+        let mut loads = Vec::new();
+        if self.can_play() {
+            for side in &self.sides {
+                loads.push(Load::of_part(&joined.part(side.stint), phases, unit)?);
+            }
+        }
+        Ok(loads)
+    }
+}
+
+fn length_of(seconds: Range<f64>) -> f64 {
+    seconds.end - seconds.start
+}
+
+/// The change from one amount to the other, as a part of the first. Infinite from nothing.
+pub fn relative_change([before, after]: [f64; 2]) -> f64 {
+    if before == after {
+        0.0
+    } else {
+        after / before - 1.0
+    }
+}
+
+/// Where the default events differ, one that both have is preferred.
+fn select_both<'a>(
+    recordings: [&'a Recording; 2],
+    options: &SampleOptions,
+) -> Result<[Selection<'a>; 2]> {
+    let select = |side: usize, options: &SampleOptions| {
+        Selection::new(recordings[side], options).map_err(|error| match error {
+            Error::Options(_) => error,
+            _ => Error::NoSamples(format!("the {} recording: {error}", ORDINALS[side])),
+        })
+    };
+    let mut both = [select(BEFORE, options)?, select(AFTER, options)?];
+    for (side, other) in [(BEFORE, AFTER), (AFTER, BEFORE)] {
+        let name = &both[other].event.name;
+        if options.event.is_none() && *name != both[side].event.name {
+            let event = Some(name.clone());
+            let same_event = SampleOptions {
+                event,
+                ..options.clone()
+            };
+            if let Ok(selection) = select(side, &same_event) {
+                both[side] = selection;
+            }
+        }
+    }
+    Ok(both)
+}
+
+fn join(both: &[Selection<'_>; 2], scale: &Scale) -> Result<(Selection<'static>, [Stint; 2])> {
+    let [before, after] = both;
+    let (old, new) = rayon::join(
+        || Naming::new(&before.recording),
+        || Naming::new(&after.recording),
+    );
+    let counterparts = Counterparts::new(&new, after, &old, before);
+    let weighers =
+        [BEFORE, AFTER].map(|side| move |sample: &Sample| scale.weigh(side, &both[side], sample));
+    let parts = [BEFORE, AFTER].map(|side| Part {
+        selection: &both[side],
+        weigh: &weighers[side],
+    });
+    Selection::join(parts, |frame| counterparts.of(frame))
+}
+
+fn hint_about([before, after]: [f64; 2]) -> Option<String> {
+    let longest = before.max(after);
+    (longest > SIMILAR_LENGTHS * before.min(after)).then(|| {
+        format!(
+            "the recordings last {} and {}, and their totals are compared, which suits a job \
+             that ran to its end; for a service give --per second, or else --per total",
+            units::seconds(before, longest),
+            units::seconds(after, longest)
+        )
+    })
+}

@@ -1,0 +1,122 @@
+//! Finds a unit that two recordings can both be weighed in, or says why there is none.
+
+use super::unit::Quantity;
+use super::{AFTER, BEFORE};
+use crate::error::{Error, Result};
+use crate::recording::{Event, Measure, NANOS, Sample, Selection, Weight};
+
+#[derive(Clone, Copy)]
+enum Weighing {
+    /// One for each sample.
+    Samples,
+    /// The selection's own weights, times this.
+    Weights(f64),
+    /// Each sample's period or amount, times this.
+    Values(f64),
+}
+
+pub struct Scale {
+    pub quantity: Quantity,
+    pub warning: Option<String>,
+    weighings: [Weighing; 2],
+}
+
+/// Whether its samples are taken as time passes, on a CPU or in a file that says no more.
+fn is_time(event: &Event) -> bool {
+    event.is_cpu_time() || event.name == "time"
+}
+
+/// Whether a sample means the same as one of folded stacks, but for its rate.
+fn is_countable(selection: &Selection<'_>) -> bool {
+    !selection.recording.is_traced
+}
+
+impl Scale {
+    pub fn common(both: &[Selection<'_>; 2], weight: Option<Weight>) -> Result<Self> {
+        let events = both.each_ref().map(|selection| &*selection.event);
+        let [before, after] = events;
+        let is_same = before.short_name() == after.short_name();
+        let has_unnamed = events.iter().any(|event| event.name.is_empty());
+        if !(is_same || has_unnamed || events.into_iter().all(is_time)) {
+            return Err(Error::Input(format!(
+                "the events {} and {} measure different things, and cannot be compared; \
+                 record the same event in both, or choose one that both have with --event",
+                before.name, after.name
+            )));
+        }
+        let scale = |quantity: Quantity, weighings: [Weighing; 2]| Self {
+            quantity,
+            weighings,
+            warning: None,
+        };
+        if weight == Some(Weight::Count) {
+            return Ok(scale(Quantity::Samples, [Weighing::Samples; 2]));
+        }
+        if let [Some(old), Some(new)] = both.each_ref().map(Selection::seconds_a_unit) {
+            let quantity = match before.is_cpu_time() && after.is_cpu_time() {
+                true => Quantity::CpuTime,
+                false => Quantity::Time,
+            };
+            return Ok(scale(quantity, [old, new].map(Weighing::Weights)));
+        }
+        if is_same && events.into_iter().all(has_amounts) {
+            let (quantity, factor) = Quantity::of_event(after);
+            let weighing = |event: &Event| match event.measure {
+                Measure::Span(unit) if quantity == Quantity::Time => {
+                    Weighing::Values(unit as f64 / NANOS)
+                }
+                _ => Weighing::Values(factor),
+            };
+            let weighings = events.map(weighing);
+            return Ok(scale(quantity, weighings));
+        }
+        if !both.iter().all(is_countable) {
+            return Err(Error::Input(
+                "one recording has the durations of calls, and the other counts of samples with \
+                 no known rate, which cannot be compared; record both in the same way"
+                    .into(),
+            ));
+        }
+        let formats = both.each_ref().map(|selection| selection.recording.format);
+        let is_alike = is_same && formats[BEFORE] == formats[AFTER];
+        let warning = "a recording does not say at which rate it was sampled, so samples are \
+                       compared; the figures hold only if both had the same rate";
+        Ok(Self {
+            warning: (!is_alike || both[AFTER].event.is_cpu_time()).then(|| warning.into()),
+            ..scale(Quantity::Samples, [Weighing::Samples; 2])
+        })
+    }
+
+    pub fn weigh(&self, side: usize, selection: &Selection<'_>, sample: &Sample) -> f64 {
+        match self.weighings[side] {
+            Weighing::Samples if selection.event.measure == Measure::Count => sample.value,
+            Weighing::Samples => 1.0,
+            Weighing::Weights(factor) => selection.weight(sample) * factor,
+            Weighing::Values(factor) => sample.value * factor,
+        }
+    }
+
+    /// The variance of a sum of weights over that sum, if samples fall at random.
+    pub fn grain(&self, side: usize, selection: &Selection<'_>) -> f64 {
+        if selection.recording.is_traced {
+            return 0.0;
+        }
+        if selection.event.measure == Measure::Count {
+            return 1.0;
+        }
+        let busy = selection.samples.iter();
+        let busy = busy.filter(|sample| selection.work(sample) > 0.0);
+        let weights = busy.map(|sample| self.weigh(side, selection, sample));
+        let squares: f64 = weights.clone().map(|weight| weight * weight).sum();
+        squares / weights.sum::<f64>().max(f64::MIN_POSITIVE)
+    }
+}
+
+/// Whether its samples say how much each stands for. A period that the file left out is 1.
+fn has_amounts(event: &Event) -> bool {
+    match event.measure {
+        Measure::Amount | Measure::Span(_) => true,
+        Measure::Count => false,
+        Measure::Period => event.name != "cpu" && event.samples.iter().any(|one| one.value > 1.0),
+    }
+}

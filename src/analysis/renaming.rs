@@ -1,0 +1,112 @@
+//! Applies `--rename`: to a frame's symbol, and to the label that is made from it.
+
+use std::borrow::Cow;
+
+use regex::Regex;
+
+use super::naming::Naming;
+use super::pattern::Pattern;
+use crate::common::printable::printable;
+use crate::error::Result;
+use crate::recording::{Fate, FrameId, Recording, Renamed, Selection};
+
+/// Stands for a name of which nothing is left.
+const NO_NAME: &str = "_";
+
+struct Rule {
+    regex: Regex,
+    /// In the syntax of `Regex::replace_all`.
+    template: String,
+    has_matched: bool,
+}
+
+impl Rule {
+    fn apply(&mut self, name: &mut String) {
+        self.has_matched |= self.regex.is_match(name);
+        if let Cow::Owned(changed) = self.regex.replace_all(name, &self.template) {
+            *name = changed;
+        }
+    }
+}
+
+/// `$1` and `${name}` are groups. Any other `$` is itself, as in `Outer$Inner`.
+fn template(text: &str) -> String {
+    let mut template = String::new();
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (character, characters.peek()) {
+            ('$', Some('{')) => template.push('$'),
+            ('$', Some(&digit @ '0'..='9')) => {
+                template += &format!("${{{digit}}}");
+                characters.next();
+            }
+            ('$', _) => template += "$$",
+            _ => template.push(character),
+        }
+    }
+    template
+}
+
+pub fn rename(selection: &mut Selection<'_>, renamings: &[(String, String)]) -> Result<()> {
+    if renamings.is_empty() {
+        return Ok(());
+    }
+    let naming = Naming::new(&selection.recording);
+    let mut rules = Vec::new();
+    for (pattern, text) in renamings {
+        rules.push(Rule {
+            regex: Pattern::new("--rename", pattern, &[&naming])?.into_regex("--rename")?,
+            template: template(&printable(text)),
+            has_matched: false,
+        });
+    }
+    let mut target = selection.recording.emptied();
+    let fate = |frame: FrameId| Fate {
+        becomes: Some(rename_frame(&naming, frame, &mut rules, &mut target)),
+        is_root: false,
+    };
+    let fates: Vec<Fate> = naming.frames().map(fate).collect();
+    for (rule, (pattern, _)) in rules.iter().zip(renamings) {
+        if !rule.has_matched {
+            selection.warnings.push(format!(
+                "--rename '{}' matches no name; `flamereel fold` prints the names",
+                printable(pattern)
+            ));
+        }
+    }
+    selection.rewrite(target, &fates)
+}
+
+fn rename_frame(
+    naming: &Naming<'_>,
+    frame: FrameId,
+    rules: &mut [Rule],
+    target: &mut Recording,
+) -> FrameId {
+    let about = naming.of(frame);
+    let old_symbol = naming.symbol(frame);
+    let [symbol, label, identity] = [old_symbol, &about.label, &about.identity].map(|old| {
+        let mut name = old.to_owned();
+        rules.iter_mut().for_each(|rule| rule.apply(&mut name));
+        let is_gone = name.trim().is_empty();
+        (name != old && !old.is_empty()).then(|| if is_gone { NO_NAME.into() } else { name })
+    });
+    // What matches only the label must not live on in the longer names.
+    let Some(symbol) = symbol.or(label.clone()) else {
+        return frame;
+    };
+    let identity = identity.or(label.clone());
+    let renamed = target.frames.intern(&symbol, naming.kind(frame));
+    let history = &mut target.history;
+    let mut former = history.aliases.get(&frame).cloned().unwrap_or_default();
+    former.push(frame);
+    history.aliases.entry(renamed).or_default().extend(former);
+    if !naming.frames().contains(&renamed) {
+        history.renamed.entry(renamed).or_insert(Renamed {
+            original: frame,
+            label: label.unwrap_or_else(|| about.label.clone()),
+            identity: identity.unwrap_or_else(|| about.identity.clone()),
+        });
+    }
+    renamed
+}

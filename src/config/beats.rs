@@ -1,0 +1,87 @@
+//! The `[[beat]]` tables of a config file.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::paths::Home;
+use super::stored::{Setting, Stored};
+use super::{Fault, entries, keys};
+use crate::options::values::Parsed;
+use crate::options::{At, Beat};
+
+const NAMES: [&str; 7] = [
+    "at",
+    "until",
+    "text",
+    "detail",
+    "highlight",
+    "zoom",
+    "pause",
+];
+const PREAMBLE: &str = "
+# The clip stops for each beat below, in place of the automatic ones. Reword, drop or add some.
+# A beat can also have: zoom = true, pause = \"2s\". Options go above the first beat.
+";
+
+pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Fault> {
+    let misshapen = || Fault::at(value, "start each beat with [[beat]], in double brackets");
+    let tables = value.get_ref().as_array().ok_or_else(misshapen)?;
+    let load = |table: &Spanned<DeValue<'_>>| {
+        let beat = load_one(table.get_ref().as_table().ok_or_else(misshapen)?, home)?;
+        let beat = beat.ok_or_else(|| Fault::at(table, "a beat needs `at`, such as \"5.5s\""))?;
+        let checked = beat.validate();
+        checked.map_err(|error| Fault::at(table, error.to_string()))?;
+        Ok(beat)
+    };
+    tables.iter().map(load).collect()
+}
+
+/// `None` if it has no `at`.
+fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Option<Beat>, Fault> {
+    let mut at: Option<At> = None;
+    let mut beat = Beat::new(At::End, "");
+    for (name, value) in entries(table) {
+        let (key, value) = (name.get_ref().as_ref(), value.get_ref());
+        let text = || String::from_toml(value, home);
+        let loaded = match key {
+            "at" => at.load(value, home),
+            "until" => beat.until.load(value, home),
+            "text" => text().map(|text| beat.text = text),
+            "detail" => text().map(|text| beat.detail = text),
+            "highlight" => beat.highlight.load(value, home),
+            "zoom" => beat.zoom.load(value, home),
+            "pause" => beat.pause.load(value, home),
+            _ if keys::find(key).is_ok() => Err("options go above the first [[beat]]".into()),
+            _ => {
+                let help = format!("a beat has {}", NAMES.join(", "));
+                return Err(Fault::at(
+                    name,
+                    keys::unknown(key, NAMES.into_iter(), &help),
+                ));
+            }
+        };
+        loaded.map_err(|problem| Fault::at(name, format!("`{key}`: {problem}")))?;
+    }
+    Ok(at.map(|at| Beat { at, ..beat }))
+}
+
+pub fn store(beats: &[Beat], home: &Home) -> Parsed<String> {
+    let mut text = String::from(if beats.is_empty() { "" } else { PREAMBLE });
+    for beat in beats {
+        let words = |words: &String| (!words.is_empty()).then(|| words.clone());
+        let values = [
+            Some(beat.at).store(home)?,
+            beat.until.store(home)?,
+            words(&beat.text).store(home)?,
+            words(&beat.detail).store(home)?,
+            beat.highlight.store(home)?,
+            beat.zoom.store(home)?,
+            beat.pause.store(home)?,
+        ];
+        text += "\n[[beat]]\n";
+        for (name, value) in NAMES.into_iter().zip(values) {
+            text.extend(value.map(|value| format!("{name} = {value}\n")));
+        }
+    }
+    Ok(text)
+}

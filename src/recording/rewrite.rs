@@ -1,0 +1,96 @@
+//! Selections whose frames are not those of the file: renamed, hidden, or cut off at a new root.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{Event, FrameId, ROOT, Recording, Sample, Selection, StackId, Stacks};
+use crate::error::Result;
+
+/// What a rewritten recording's frames used to be.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    pub renamed: HashMap<FrameId, Renamed>,
+    /// Frames that became this one, and whose names still select it.
+    pub aliases: HashMap<FrameId, Vec<FrameId>>,
+}
+
+/// A new symbol cannot say whose code it is, so the original goes on describing it.
+#[derive(Clone, Debug)]
+pub struct Renamed {
+    pub original: FrameId,
+    pub label: String,
+    pub identity: String,
+}
+
+/// What becomes of a frame in every stack.
+#[derive(Clone, Copy)]
+pub struct Fate {
+    /// `None` takes it out.
+    pub becomes: Option<FrameId>,
+    /// The outermost such frame of a stack loses its callers.
+    pub is_root: bool,
+}
+
+impl Recording {
+    /// Its names and settings, with no stack and no sample.
+    pub(crate) fn emptied(&self) -> Self {
+        Self {
+            format: self.format,
+            files: self.files.clone(),
+            clock: self.clock,
+            is_traced: self.is_traced,
+            stretch: self.stretch,
+            frames: self.frames.clone(),
+            history: self.history.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Selection<'_> {
+    /// Moves into `target`, which is this recording `emptied`. Each frame has one of the `fates`.
+    pub fn rewrite(&mut self, mut target: Recording, fates: &[Fate]) -> Result<()> {
+        let stacks = rewrite_stacks(&self.recording.stacks, fates, &mut target.stacks)?;
+        let mut rewrite_thread = |&(name, id): &(FrameId, i64)| match fates[name as usize].becomes {
+            Some(name) => target.thread_of(name, id),
+            None => target.thread("", id),
+        };
+        let threads = self.recording.threads.iter();
+        let threads: Vec<u32> = threads.map(&mut rewrite_thread).collect();
+        let rewritten = |samples: &[Sample]| -> Vec<Sample> {
+            let rewrite = |sample: &Sample| Sample {
+                stack: stacks[sample.stack as usize],
+                thread: threads[sample.thread as usize],
+                ..*sample
+            };
+            samples.iter().map(rewrite).collect()
+        };
+        self.samples = Cow::Owned(rewritten(&self.samples));
+        self.event = Cow::Owned(Event {
+            name: self.event.name.clone(),
+            samples: rewritten(&self.event.samples),
+            ..*self.event
+        });
+        self.idle_stacks = Cow::Owned(target.idle_stacks());
+        self.recording = Cow::Owned(target);
+        Ok(())
+    }
+}
+
+/// Gives the new id of each of the `old` stacks.
+fn rewrite_stacks(old: &Stacks, fates: &[Fate], new: &mut Stacks) -> Result<Vec<StackId>> {
+    let has_root = old.containing(|frame| fates[frame as usize].is_root);
+    let mut ids = vec![ROOT; old.len()];
+    for stack in 1..old.len() {
+        new.check_size()?;
+        let parent = old.parent(stack as StackId) as usize;
+        let starts_anew = has_root[stack] && !has_root[parent];
+        let caller = if starts_anew { ROOT } else { ids[parent] };
+        let fate = fates[old.frame(stack as StackId) as usize];
+        ids[stack] = fate
+            .becomes
+            .map_or(caller, |frame| new.child(caller, frame));
+    }
+    Ok(ids)
+}

@@ -1,0 +1,189 @@
+//! Under each graph of a comparison: which recording it is, and a gauge or a timeline of its work.
+
+use super::pen::{Pen, Plate};
+use super::timeline::{Span, Timeline};
+use crate::analysis::Profile;
+use crate::analysis::compare::windows::NEW_GRAPH;
+use crate::analysis::compare::{AFTER, BEFORE, Pair};
+use crate::scene::panel::Source;
+use crate::scene::{Contrast, Moment, Rect, Role, Scene, Showing, Text, palette, regions};
+
+/// In strokes.
+const GAUGE_HEIGHT: i32 = 5;
+/// The most of a panel's height that its timeline may take, or that of both gauges in a morph.
+const LARGEST_PART: f32 = 0.4;
+
+struct Tag {
+    line: Rect,
+    gauge: Option<Rect>,
+    timeline: Option<Timeline>,
+}
+
+pub struct Sides<'a> {
+    contrast: Contrast,
+    pair: &'a Pair,
+    profile: &'a Profile,
+    /// Before and after. There are none where there is no room.
+    tags: Vec<Tag>,
+}
+
+impl<'a> Sides<'a> {
+    /// Also gives what is left of `free` for each graph.
+    pub fn new(pen: &Pen<'_>, profile: &'a Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
+        let spec = &pen.spec;
+        let contrast = spec.contrast.clone()?;
+        let mut tags = Vec::new();
+        let has_room = |area: Rect| 2 * spec.metrics.name.line <= part_of(area, LARGEST_PART);
+        let areas = if contrast.showing == Showing::Morph {
+            if has_room(free) {
+                tags = vec![tag(pen, &mut free, None), tag(pen, &mut free, None)];
+                tags.reverse();
+            }
+            vec![regions::graph_area(spec, free)]
+        } else {
+            let whole = regions::graph_area(spec, free);
+            let mut areas = [BEFORE, AFTER].map(|side| regions::panel_area(spec, whole, side, 2));
+            for (side, area) in areas.iter_mut().enumerate().filter(|_| has_room(whole)) {
+                let plays = contrast.showing == Showing::Playing && spec.explains;
+                let timeline = plays.then(|| timeline(pen, profile, side, area)).flatten();
+                // A fire stands on the logs, and has its tag in front of them.
+                let mut floor = Rect {
+                    y: free.bottom(),
+                    height: 0,
+                    ..*area
+                };
+                let room = if spec.logs_hide_root {
+                    &mut floor
+                } else {
+                    area
+                };
+                tags.push(tag(pen, room, timeline));
+            }
+            areas.into()
+        };
+        let sides = Self {
+            contrast,
+            pair: profile.pair.as_ref()?,
+            profile,
+            tags,
+        };
+        Some((sides, areas))
+    }
+
+    pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, source: &Source<'_>, moment: Moment) {
+        let is_total = source.is_total(moment.position);
+        // How far the new graph has come.
+        let progress = match self.contrast.showing {
+            Showing::Morph => {
+                let [from, to] = source
+                    .around(moment.position)
+                    .map(|at| at.start / NEW_GRAPH);
+                let part = moment.position.fract();
+                from + (to - from) * part * part * (3.0 - 2.0 * part)
+            }
+            Showing::Totals | Showing::Playing => 1.0,
+        };
+        for (side, tag) in self.tags.iter().enumerate() {
+            let mut own = Scene::default();
+            if side == BEFORE || progress > 0.0 {
+                let progress = if side == BEFORE { 0.0 } else { progress };
+                self.words(&mut own, pen, tag, side, side == BEFORE || progress == 1.0);
+                self.gauge(&mut own, pen, tag, progress);
+            }
+            if let Some(timeline) = &tag.timeline {
+                let shown = (!is_total).then(|| source.playhead(moment.position));
+                timeline.draw(&mut own, pen, shown);
+            }
+            scene.add_panel(side + 1, own);
+        }
+    }
+
+    /// `after  2.96 s  −32%`
+    fn words(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, side: usize, has_figures: bool) {
+        let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
+        let amounts = self.pair.amounts();
+        let mut figures = self.pair.write(amounts[side]);
+        let mut line = pen.inset(tag.line);
+        let with_change = format!("{figures}, {}", self.pair.write_change());
+        let needed = pen.width(&self.contrast.names[side], metrics.name)
+            + metrics.padding
+            + pen.width(&with_change, metrics.name);
+        if side == AFTER && !self.pair.is_within_noise() && needed <= line.width {
+            figures = with_change;
+        }
+        let figures = pen.text(line, &figures, metrics.name, inks.text);
+        line.width -= pen.width_of(&figures) + metrics.padding;
+        let name = pen.text(line, &self.contrast.names[side], metrics.name, inks.muted);
+        let x = name.x + pen.width_of(&name) + metrics.padding;
+        let right = x + pen.width_of(&figures) + (line.x - tag.line.x);
+        let plate = match (tag.gauge, &tag.timeline) {
+            (Some(gauge), _) => tag.line.through(gauge.inset(0, -metrics.space / 2)),
+            (None, Some(timeline)) => tag.line.through(timeline.strip),
+            (None, None) => Rect {
+                width: right - tag.line.x,
+                ..tag.line
+            },
+        };
+        pen.plate(scene, Plate::Side, plate);
+        scene.texts.push(name);
+        scene
+            .texts
+            .extend(has_figures.then_some(Text { x, ..figures }));
+    }
+
+    /// As wide as the graph, and ending in the part that the first cause has of that.
+    fn gauge(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, progress: f64) {
+        let Some(gauge) = tag.gauge else {
+            return;
+        };
+        let spec = &pen.spec;
+        let pixels = |[before, after]: [f64; 2]| {
+            let amount = before + (after - before) * progress;
+            (amount / self.pair.largest() * f64::from(gauge.width)).round() as i32
+        };
+        let width = (pixels(self.pair.amounts()) - spec.metrics.gap).max(0);
+        let grey = spec.inks.neutral.mix(spec.inks.muted, 0.45);
+        scene.block(Role::Load, 0, grey, Rect { width, ..gauge });
+        if let Some(cause) = self.profile.causes.first() {
+            let its = pixels(cause.amounts).min(width);
+            let rect = Rect {
+                x: gauge.x + width - its,
+                width: its,
+                ..gauge
+            };
+            let hue = palette::of_subject(spec, self.profile, cause.function);
+            scene.block(Role::Load, 1, hue.unwrap_or(spec.inks.text), rect);
+        }
+    }
+}
+
+fn part_of(area: Rect, part: f32) -> i32 {
+    (area.height as f32 * part) as i32
+}
+
+/// Takes its room from the bottom of `area`.
+fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
+    let metrics = &pen.spec.metrics;
+    let has_gauge = pen.spec.explains && timeline.is_none();
+    let gauge = has_gauge.then(|| area.take_bottom(GAUGE_HEIGHT * metrics.stroke));
+    let line = area.take_bottom(metrics.name.line + metrics.gap);
+    area.take_bottom(metrics.space * 3 / 4);
+    Tag {
+        line,
+        gauge,
+        timeline,
+    }
+}
+
+/// Takes its room from the bottom of `area`, if there is enough.
+fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> Option<Timeline> {
+    let metrics = &pen.spec.metrics;
+    let height = metrics.chart + metrics.note.line;
+    let load = profile.loads.get(side)?;
+    let span = Span::of(&profile.loads);
+    (height <= part_of(*area, LARGEST_PART)).then(|| {
+        let strip = pen.inset(area.take_bottom(height));
+        area.take_bottom(metrics.space);
+        Timeline::new(pen, profile, load, &span, strip, 0)
+    })
+}
