@@ -27,6 +27,7 @@
 //!
 //! # Features
 //! `cli`, which is on by default, builds the `flamereel` command. A library user can turn it off.
+//! `h264`, also on by default, writes MP4 where there is no `ffmpeg` with x264.
 
 #![deny(missing_docs)]
 

@@ -230,6 +230,12 @@ fn summary(report: &Report, seconds: f64) -> String {
     if report.frames > 1 {
         length += &format!(", {duration:.1} s");
     }
+    length.extend(
+        report
+            .encoder
+            .iter()
+            .map(|encoder| format!(", by {encoder}")),
+    );
     let samples = units::counted(report.samples, "sample");
     let windows = units::counted(report.windows as f64, "window");
     let mut line = format!(
@@ -288,6 +294,7 @@ fn as_json(report: &Report) -> serde_json::Value {
         "width": report.width,
         "height": report.height,
         "frames": report.frames,
+        "encoder": report.encoder,
         "duration_s": json_rounded(report.duration),
         "windows": report.windows,
         "samples": json_count(report.samples),

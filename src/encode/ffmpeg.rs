@@ -6,28 +6,21 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use super::dial::Dial;
 use super::{Encoded, Job};
 use crate::common::child_process::converse;
 use crate::common::scratch::Scratch;
 use crate::error::{Error, Result};
 use crate::options::Loop;
-use crate::plan::{Codec, Format, VideoSpec};
+use crate::plan::{Codec, VideoSpec};
 use crate::raster::{Animation, straight_pixels};
 
-const INSTALL: &str = "install it (Debian and Ubuntu: apt install ffmpeg; \
-                       macOS: brew install ffmpeg), or write .gif, .apng or .svg";
-/// Without both the matrix and the tags, players guess, and oranges shift.
+/// Without both the matrix and the tags, players guess, and oranges shift. From 7.1 on,
+/// ffmpeg takes the tags from the frames, and before that from the options.
 const BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:\
-                     flags=accurate_rnd+full_chroma_inp,format=yuv420p \
+                     flags=accurate_rnd+full_chroma_inp,format=yuv420p,\
+                     setparams=color_primaries=bt709:color_trc=bt709:colorspace=bt709:range=tv \
                      -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
-
-/// An encoder's setting for quality.
-struct Dial {
-    unstrained: f64,
-    /// How far a strain of 1 turns it.
-    turn: f64,
-    end: f64,
-}
 
 const X264_CRF: Dial = Dial {
     unstrained: 16.0,
@@ -45,47 +38,12 @@ const WEBP_QUALITY: Dial = Dial {
     end: 0.0,
 };
 
-impl Dial {
-    fn at(&self, strain: f64) -> f64 {
-        let value = self.unstrained + self.turn * strain;
-        if self.turn > 0.0 {
-            value.min(self.end)
-        } else {
-            value.max(self.end)
-        }
-    }
-}
-
-fn encoder_name(codec: Codec) -> &'static str {
+pub fn encoder_name(codec: Codec) -> &'static str {
     match codec {
         Codec::H264 => "libx264",
         Codec::Vp9 => "libvpx-vp9",
         Codec::Webp => "libwebp_anim",
     }
-}
-
-/// If this format needs ffmpeg: whether that is there, and can write it.
-pub fn check(format: Format) -> Result<()> {
-    let Some(encoder) = format.codec().map(encoder_name) else {
-        return Ok(());
-    };
-    let listing = Command::new("ffmpeg")
-        .args(["-hide_banner", "-encoders"])
-        .stdin(Stdio::null())
-        .output();
-    let problem = match listing {
-        Err(error) => format!("ffmpeg, which cannot be run ({error})"),
-        Ok(listing) => {
-            let listing = String::from_utf8_lossy(&listing.stdout);
-            if listing.split_whitespace().any(|word| word == encoder) {
-                return Ok(());
-            }
-            format!("an ffmpeg with the {encoder} encoder, which this one lacks")
-        }
-    };
-    Err(Error::Program(format!(
-        ".{format} needs {problem}; {INSTALL}"
-    )))
 }
 
 fn encoded_size(codec: Codec, animation: &Animation<'_>) -> (u32, u32) {
@@ -96,7 +54,14 @@ fn encoded_size(codec: Codec, animation: &Animation<'_>) -> (u32, u32) {
     }
 }
 
-fn codec_arguments(VideoSpec { codec, strain }: VideoSpec, animation: &Animation<'_>) -> String {
+fn codec_arguments(
+    VideoSpec {
+        codec,
+        strain,
+        bars_edit_list,
+    }: VideoSpec,
+    animation: &Animation<'_>,
+) -> String {
     match codec {
         Codec::H264 => {
             // An odd side repeats its last pixels.
@@ -107,9 +72,15 @@ fn codec_arguments(VideoSpec { codec, strain }: VideoSpec, animation: &Animation
                 "-vf pad=iw+{right}:ih+{bottom},\
                  fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
                  -profile:v high -preset veryfast -crf {:.2} -x264-params {} \
-                 -threads 4 -movflags +faststart -f mp4",
+                 -threads 4 -movflags +faststart {} -f mp4",
                 X264_CRF.at(strain),
-                colour_care(strain)
+                colour_care(strain),
+                // Reordered frames need one to start at zero.
+                if bars_edit_list {
+                    "-bf 0 -use_editlist 0"
+                } else {
+                    ""
+                }
             )
         }
         Codec::Vp9 => format!(
@@ -156,14 +127,14 @@ fn spawn(animation: &Animation<'_>, spec: VideoSpec, file: &Path) -> Result<Chil
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
         .spawn()
-        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error}); {INSTALL}")))
+        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error})")))
 }
 
 /// Gives the number of frames sent. The last is repeated for the hold.
 fn send_frames(animation: &Animation<'_>, job: &Job<'_>, mut pipe: impl Write) -> Result<usize> {
     let timing = &animation.timing;
     let count = timing.played_ticks();
-    let held = (timing.hold * timing.fps).round() as usize;
+    let held = timing.held_ticks();
     animation.stream(count, straight_pixels, |played, frame| {
         let times = if played + 1 == count { 1 + held } else { 1 };
         for _ in 0..times {
@@ -196,7 +167,12 @@ pub fn encode(
             let mut file = File::open(file).map_err(job.failed())?;
             io::copy(&mut file, out).map_err(job.failed())?;
             let size = encoded_size(spec.codec, animation);
-            Ok(Encoded { frames, size })
+            let encoder = Some(encoder_name(spec.codec));
+            Ok(Encoded {
+                frames,
+                size,
+                encoder,
+            })
         }
         _ => Err(Error::Program(format!(
             "ffmpeg could not write {} ({status}): {complaints}",

@@ -1,16 +1,21 @@
 //! Frames to bytes, for any writer.
 
 mod delta;
-pub mod ffmpeg;
+mod dial;
+mod ffmpeg;
 mod gif;
+#[cfg(feature = "h264")]
+mod h264;
 mod palette;
 pub mod png;
 mod svg;
+mod video;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use self::palette::Indexer;
+pub use self::video::{Tool, tool_for};
 use crate::error::{Error, Result};
 use crate::plan::{Encoding, SvgSpec, VideoSpec};
 use crate::raster::Animation;
@@ -37,12 +42,18 @@ impl Job<'_> {
 pub struct Encoded {
     pub frames: usize,
     pub size: (u32, u32),
+    /// Of a video, where there is a choice.
+    pub encoder: Option<&'static str>,
 }
 
 impl Encoded {
     fn of(animation: &Animation<'_>, frames: usize) -> Self {
         let size = animation.size();
-        Self { frames, size }
+        Self {
+            frames,
+            size,
+            encoder: None,
+        }
     }
 }
 
@@ -53,18 +64,18 @@ pub enum Encoder<'a> {
     Apng(Animation<'a>),
     IndexedPng(Indexer<'a>),
     Svg(Animation<'a>, SvgSpec),
-    Ffmpeg(Animation<'a>, VideoSpec),
+    Video(Animation<'a>, VideoSpec, Tool),
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(encoding: Encoding, animation: Animation<'a>) -> Self {
+    pub fn new(encoding: Encoding, tool: Tool, animation: Animation<'a>) -> Self {
         match encoding {
             Encoding::Gif(palette) => Self::Gif(Indexer::new(animation, palette)),
             Encoding::Png => Self::Png(animation),
             Encoding::Apng => Self::Apng(animation),
             Encoding::IndexedPng(palette) => Self::IndexedPng(Indexer::new(animation, palette)),
             Encoding::Svg(spec) => Self::Svg(animation, spec),
-            Encoding::Ffmpeg(spec) => Self::Ffmpeg(animation, spec),
+            Encoding::Video(spec) => Self::Video(animation, spec, tool),
         }
     }
 
@@ -74,7 +85,7 @@ impl<'a> Encoder<'a> {
             Self::Png(animation)
             | Self::Apng(animation)
             | Self::Svg(animation, _)
-            | Self::Ffmpeg(animation, _) => animation,
+            | Self::Video(animation, ..) => animation,
         }
     }
 
@@ -93,7 +104,11 @@ impl<'a> Encoder<'a> {
             Self::Apng(animation) => png::apng(animation, job, out),
             Self::IndexedPng(indexer) => png::indexed(indexer, job, out),
             Self::Svg(animation, spec) => svg::encode(animation, *spec, job, out),
-            Self::Ffmpeg(animation, spec) => ffmpeg::encode(animation, *spec, job, out),
+            #[cfg(feature = "h264")]
+            Self::Video(animation, spec, Tool::BuiltIn) => {
+                h264::encode(animation, spec.strain, job, out)
+            }
+            Self::Video(animation, spec, _) => ffmpeg::encode(animation, *spec, job, out),
         }?;
         out.flush().map_err(job.failed())?;
         Ok(encoded)

@@ -43,6 +43,8 @@ named_enum! {
         Fire = "fire",
         /// A labelled graph with a timeline and captions.
         Blog = "blog",
+        /// A plain labelled flamegraph burns in a fireplace.
+        Classic = "classic",
     }
 }
 
@@ -141,5 +143,7 @@ named_enum! {
         Card = "card",
         /// A slide: a video of 1920 by 1080.
         Slide = "slide",
+        /// Stories and reels: a video of 1080 by 1920.
+        Stories = "stories",
     }
 }

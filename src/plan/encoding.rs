@@ -12,7 +12,7 @@ pub enum Encoding {
     /// A still or an APNG, in one palette.
     IndexedPng(PaletteSpec),
     Svg(SvgSpec),
-    Ffmpeg(VideoSpec),
+    Video(VideoSpec),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,13 +29,23 @@ pub struct VideoSpec {
     pub codec: Codec,
     /// How hard to compress: from 0 (not visibly) to 1 (the most that is acceptable), and on.
     pub strain: f64,
+    pub bars_edit_list: bool,
 }
 
 impl Encoding {
-    pub(super) fn new(format: Format, reduction: Reduction, style: &StyleTraits) -> Self {
-        let ffmpeg = |codec: Codec| {
+    pub(super) fn new(
+        format: Format,
+        reduction: Reduction,
+        style: &StyleTraits,
+        bars_edit_list: bool,
+    ) -> Self {
+        let video = |codec: Codec| {
             let strain = reduction.video_strain();
-            Self::Ffmpeg(VideoSpec { codec, strain })
+            Self::Video(VideoSpec {
+                codec,
+                strain,
+                bars_edit_list,
+            })
         };
         match format {
             Format::Gif => Self::Gif(reduction.palette()),
@@ -49,9 +59,9 @@ impl Encoding {
                 jpeg_quality: reduction.jpeg_quality(),
                 embeds_font: reduction.affords_a_font(),
             }),
-            Format::Mp4 => ffmpeg(Codec::H264),
-            Format::Webm => ffmpeg(Codec::Vp9),
-            Format::Webp => ffmpeg(Codec::Webp),
+            Format::Mp4 => video(Codec::H264),
+            Format::Webm => video(Codec::Vp9),
+            Format::Webp => video(Codec::Webp),
         }
     }
 }

@@ -11,7 +11,7 @@ named_enum! {
     Format {
         /// An animated GIF.
         Gif = "gif",
-        /// H.264 video, written by `ffmpeg`.
+        /// H.264 video, written by `ffmpeg`, or without it by the `h264` feature's encoder.
         Mp4 = "mp4",
         /// VP9 video, written by `ffmpeg`.
         Webm = "webm",
@@ -26,7 +26,7 @@ named_enum! {
     }
 }
 
-/// What ffmpeg is asked to write.
+/// What a video holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     H264,
@@ -35,7 +35,7 @@ pub enum Codec {
 }
 
 impl Format {
-    /// `None` for the formats that need no other program.
+    /// `None` for the formats that are no video.
     pub(crate) fn codec(self) -> Option<Codec> {
         match self {
             Self::Mp4 => Some(Codec::H264),

@@ -52,7 +52,7 @@ fn lost_detail(brief: &Brief, format: Format, fitted: &Plan) -> Vec<String> {
         Encoding::Gif(_) | Encoding::IndexedPng(_) if has_blends => {
             losses.push("some colours".to_owned());
         }
-        Encoding::Ffmpeg(_) => losses.push("video quality".to_owned()),
+        Encoding::Video(_) => losses.push("video quality".to_owned()),
         _ => {}
     }
     losses

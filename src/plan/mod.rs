@@ -11,6 +11,7 @@ mod reduction;
 mod schedule;
 mod script;
 pub mod sites;
+mod staging;
 mod story;
 mod style;
 mod surface;
@@ -55,6 +56,7 @@ pub struct Plan {
     /// The user's ticks between two windows, where no duration overrules them.
     fixed_tween: Option<usize>,
     script: Option<Script>,
+    bars_edit_list: bool,
     /// The second of the recording that a still shows.
     still_at: Option<f64>,
 }
@@ -104,6 +106,7 @@ impl Plan {
             } else {
                 1.0
             },
+            props: scene.stage.props.clone(),
             matte: (!has_alpha).then(|| scene.inks.ground.opaque()),
         };
         Ok(Self {
@@ -114,6 +117,7 @@ impl Plan {
             reduction,
             script,
             still_at,
+            bars_edit_list: rules.bars_edit_list,
             warnings,
             fixed_tween: motion
                 .tween
@@ -155,7 +159,7 @@ impl Plan {
     }
 
     pub fn encoding(&self, brief: &Brief, format: Format) -> Encoding {
-        Encoding::new(format, self.reduction, &brief.style)
+        Encoding::new(format, self.reduction, &brief.style, self.bars_edit_list)
     }
 }
 
@@ -199,7 +203,13 @@ fn size_and_timing(
         story_seconds: script.map(|script| script.seconds(windows.count)),
         windows: windows.count,
         windows_are_fixed: windows.is_fixed || medium.is_still,
-        frames: reduction.frames,
+        // Fewer frames would be a lower rate.
+        frames: if rules.least_fps > 0.0 {
+            1.0
+        } else {
+            reduction.frames
+        },
+        least_fps: rules.least_fps,
         most_played: rules.frames,
         most_fps: medium.most_fps.min(rules.fps),
     };

@@ -3,11 +3,11 @@
 use super::brief::{Brief, Subject};
 use super::format::Medium;
 use super::reduction::Reduction;
-use super::{DEFAULT_SIZE, contrast};
+use super::{DEFAULT_SIZE, contrast, staging};
 use crate::common::color::Rgb;
-use crate::error::{Error, Result};
-use crate::options::{Background, Diff, Options};
-use crate::scene::{Baseline, Caption, Inks, Placement, Ramp, Rect, SceneSpec, Showing};
+use crate::error::Result;
+use crate::options::{Background, Colors, Diff, Options};
+use crate::scene::{Baseline, Caption, Inks, Ramp, SceneSpec, Showing};
 
 /// In pixels, where the user asked to see everything.
 const NARROWEST_RAW_BOX: f32 = 0.8;
@@ -28,10 +28,13 @@ pub fn scene_spec(
 ) -> Result<SceneSpec> {
     let Options { picture, view, .. } = &brief.options;
     let style = &brief.style;
+    let metrics = brief.surface.metrics(size);
     let zoom = zoom_of(size);
     let (width, _) = size;
-    let font_size = picture.font_size.unwrap_or(brief.surface.font_size(size));
-    let labels = picture.labels.unwrap_or(style.explains);
+    let font_size = picture
+        .font_size
+        .unwrap_or(brief.surface.font_size(size, style.label_size));
+    let labels = picture.labels.unwrap_or(style.has_labels);
     let is_tidy = !picture.raw && !view.flamechart;
     let to_hold_a_name = style.narrowest_box.labelled.filter(|_| labels && is_tidy);
     let min_width = match to_hold_a_name {
@@ -55,15 +58,18 @@ pub fn scene_spec(
     Ok(SceneSpec {
         look: style.look,
         size,
-        metrics: brief.surface.metrics(size),
-        placement: placement(brief, size)?,
-        logs_hide_root: is_in_fireplace(brief),
+        metrics,
+        stage: staging::stage(brief, subject.heading, size, &metrics)?,
         needs_plates: brief.flat_ground().is_none(),
         explains: style.explains,
         is_poster: medium.is_still && (view.at.is_none() || !has_clock),
         inks: inks(brief),
-        colors: picture.colors.unwrap_or(style.colors),
+        colors: match picture.colors {
+            None if style.burns && !picture.palette.is_empty() => Colors::Fire,
+            colors => colors.unwrap_or(style.colors),
+        },
         shades: reduction.shades(),
+        flame_layers: reduction.flame_layers(),
         labels,
         font_size,
         min_width: picture.min_width.unwrap_or(min_width),
@@ -92,7 +98,10 @@ fn inks(brief: &Brief) -> Inks {
     Inks {
         palette: Ramp::new(&palette),
         accent: picture.accent.map(Rgb),
-        ..Inks::new(picture.theme, brief.flat_ground())
+        ..match (&brief.background, picture.theme) {
+            (Background::Fireplace, None) => Inks::by_firelight(),
+            _ => Inks::new(picture.theme, brief.flat_ground()),
+        }
     }
 }
 
@@ -100,28 +109,6 @@ fn inks(brief: &Brief) -> Inks {
 fn zoom_of((width, height): (u32, u32)) -> f32 {
     let (default_width, default_height) = DEFAULT_SIZE;
     (width as f32 / default_width as f32).min(height as f32 / default_height as f32)
-}
-
-fn is_in_fireplace(brief: &Brief) -> bool {
-    brief.style.burns && brief.background == Background::Fireplace
-}
-
-fn placement(brief: &Brief, (canvas_width, canvas_height): (u32, u32)) -> Result<Placement> {
-    match brief.options.picture.area {
-        Some([x, y, width, height]) => {
-            if x.saturating_add(width) > canvas_width || y.saturating_add(height) > canvas_height {
-                return Err(Error::Options(format!(
-                    "--area reaches outside the canvas of {canvas_width}x{canvas_height} px; \
-                     change it or --size"
-                )));
-            }
-            let area = Rect::new(x as i32, y as i32, width as i32, height as i32);
-            Ok(Placement::Area(area))
-        }
-        None if is_in_fireplace(brief) => Ok(Placement::Firebox),
-        None if brief.style.burns => Ok(Placement::Bonfire),
-        None => Ok(Placement::Fill),
-    }
 }
 
 fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {

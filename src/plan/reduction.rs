@@ -85,6 +85,15 @@ impl Reduction {
         (MOST / (1.0 + self.coarseness.min(MOST_USEFUL))) as u32
     }
 
+    /// How many of a tongue's layers are drawn, from the outermost.
+    pub fn flame_layers(self) -> usize {
+        match self.coarseness {
+            ..1.5 => 3,
+            ..2.5 => 2,
+            _ => 1,
+        }
+    }
+
     /// The finest detail of a background picture that is kept, in pixels.
     pub fn softness(self) -> f32 {
         const AT_FIRST_LEVEL: f32 = 4.0;

@@ -65,6 +65,11 @@ impl Timing {
         }
     }
 
+    /// The hold, for formats that can only repeat the last frame.
+    pub fn held_ticks(&self) -> usize {
+        (self.hold * self.fps).round() as usize
+    }
+
     /// The forward tick that the n-th played tick shows.
     pub fn forward_tick(&self, played: usize) -> usize {
         if played < self.ticks {

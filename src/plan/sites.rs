@@ -25,6 +25,11 @@ pub struct Rules {
     pub shortest: f64,
     pub longest: f64,
     pub fps: f64,
+    pub least_fps: f64,
+    /// The most times that one side may be as long as the other.
+    pub aspect: u32,
+    /// An MP4 may have no edit list.
+    pub bars_edit_list: bool,
 }
 
 /// Some formats that a site takes, and its limits on them.
@@ -59,6 +64,7 @@ fn uploads(target: Target) -> Vec<Upload> {
                 shortest: 0.5,
                 longest: 140.0,
                 fps: 60.0,
+                aspect: 3,
                 ..Rules::within(512 * MB)
             }),
         ],
@@ -67,9 +73,16 @@ fn uploads(target: Target) -> Vec<Upload> {
                 frame_pixels: 921_600,
                 ..Rules::within(16 * MIB)
             }),
-            video(Rules::within(99 * MIB)),
+            video(Rules {
+                frame_pixels: 8_294_400,
+                fps: 120.0,
+                ..Rules::within(99 * MIB)
+            }),
         ],
-        Target::Bluesky => vec![mp4(Rules::within(300 * MB))],
+        Target::Bluesky => vec![video(Rules {
+            longest: 600.0,
+            ..Rules::within(300 * MB)
+        })],
         Target::Github => vec![gif(Rules::within(10 * MB)), video(Rules::within(10 * MB))],
         Target::Discord => vec![gif(Rules::within(10 * MIB)), video(Rules::within(10 * MIB))],
         Target::DiscordEmoji => vec![gif(emoji(256 * KIB))],
@@ -83,6 +96,15 @@ fn uploads(target: Target) -> Vec<Upload> {
             ..Rules::within(5 * MB)
         })],
         Target::Email => vec![gif(Rules::within(MB))],
+        Target::Stories => vec![mp4(Rules {
+            width: 1080,
+            height: 1920,
+            shortest: 3.0,
+            least_fps: 23.0,
+            bars_edit_list: true,
+            fps: 60.0,
+            ..Rules::within(300 * MB)
+        })],
         Target::Card => vec![upload(&[Format::Png], Rules::ANY)],
         Target::Slide => vec![upload(
             &[Format::Mp4, Format::Webm, Format::Gif, Format::Png],
@@ -96,6 +118,7 @@ pub fn usual_size(target: Option<Target>) -> (u32, u32) {
     match target {
         Some(Target::Card) => (1200, 630),
         Some(Target::Slide) => (1920, 1080),
+        Some(Target::Stories) => (1080, 1920),
         _ => DEFAULT_SIZE,
     }
 }
@@ -118,7 +141,7 @@ impl Target {
     #[cfg(feature = "cli")]
     pub(crate) fn describe(self) -> String {
         let (width, height) = usual_size(Some(self));
-        if (width, height) != DEFAULT_SIZE {
+        if usual_style(Some(self)) == Style::Blog {
             return format!(".{}: {width}x{height}, in the blog style", self.format());
         }
         let describe = |upload: &Upload| {
@@ -174,6 +197,9 @@ impl Rules {
             shortest: 0.0,
             longest: f64::MAX,
             fps: f64::MAX,
+            least_fps: 0.0,
+            aspect: u32::MAX,
+            bars_edit_list: false,
         }
     }
 
@@ -199,6 +225,7 @@ impl Rules {
         Self {
             width: self.width,
             height: self.height,
+            least_fps: self.least_fps,
             ..Self::ANY
         }
     }
@@ -219,6 +246,13 @@ impl Rules {
             format!("at most {}x{} px; lower --size", self.width, self.height)
         } else if frame_pixels > self.frame_pixels {
             format!("at most {} px a frame; lower --size", self.frame_pixels)
+        } else if width.max(height) > width.min(height).saturating_mul(self.aspect) {
+            format!("shapes between 1:{0} and {0}:1; change --size", self.aspect)
+        } else if timing.fps < self.least_fps {
+            format!(
+                "at least {} fps; raise --fps, --windows or --tween",
+                self.least_fps
+            )
         } else if frames > self.frames {
             format!(
                 "at most {} frames, and these settings make {frames}; \
@@ -265,13 +299,22 @@ impl Rules {
         if self.total_pixels != Self::ANY.total_pixels {
             parts.push(format!("{} M px in all", self.total_pixels / 1_000_000));
         }
-        if self.longest != Self::ANY.longest {
-            parts.push(format!(
-                "{}-{} s, {} fps",
-                self.shortest, self.longest, self.fps
-            ));
+        if self.aspect != Self::ANY.aspect {
+            parts.push(format!("1:{0} to {0}:1", self.aspect));
         }
+        parts.extend(describe_range(self.shortest, self.longest, "s"));
+        parts.extend(describe_range(self.least_fps, self.fps, "fps"));
         parts.join(", ")
+    }
+}
+
+#[cfg(feature = "cli")]
+fn describe_range(least: f64, most: f64, unit: &str) -> Option<String> {
+    match (least > 0.0, most < f64::MAX) {
+        (true, true) => Some(format!("{least}-{most} {unit}")),
+        (true, false) => Some(format!("at least {least} {unit}")),
+        (false, true) => Some(format!("{most} {unit}")),
+        (false, false) => None,
     }
 }
 

@@ -12,10 +12,17 @@ pub struct StyleTraits {
     pub explains: bool,
     /// It is at home in the fireplace, and stands on the logs there.
     pub burns: bool,
+    pub has_labels: bool,
+    /// In pixels at the default size.
+    pub label_size: f32,
+    /// The blur across windows, if it is not just what thin windows need.
+    pub smooth: Option<f64>,
     pub colors: Colors,
     pub scale: Scale,
     /// The quantile of the windows' loads that fills the width, unless the user chose the scale.
     pub full_load: f64,
+    /// The width is the load to this power, unless the user chose the scale.
+    pub load_exponent: f64,
     pub narrowest_box: NarrowestBox,
     /// Edges hold still until they are off by a few pixels.
     pub has_steady_edges: bool,
@@ -57,6 +64,7 @@ impl StyleTraits {
         match style {
             Style::Fire => FIRE,
             Style::Blog => BLOG,
+            Style::Classic => CLASSIC,
         }
     }
 }
@@ -66,13 +74,18 @@ const FIRE: StyleTraits = StyleTraits {
     order: Order::HeavyInTheMiddle,
     explains: false,
     burns: true,
+    has_labels: false,
+    label_size: 11.0,
+    smooth: None,
     colors: Colors::Fire,
     scale: Scale::Load,
     // A burst on many cores must not leave the fire tiny for the rest of the clip.
-    full_load: 0.6,
+    full_load: 0.5,
+    // A light load still makes a graph wide enough to have a shape.
+    load_exponent: 0.4,
     narrowest_box: NarrowestBox {
-        at_default_size: 1.3,
-        least: 0.5,
+        at_default_size: 2.2,
+        least: 1.5,
         in_cells: None,
         labelled: None,
     },
@@ -91,14 +104,33 @@ const FIRE: StyleTraits = StyleTraits {
     description: ", drawn as a fire",
 };
 
+const CLASSIC: StyleTraits = StyleTraits {
+    look: Look::Classic,
+    has_labels: true,
+    // The noise of sampling is its flicker.
+    smooth: Some(0.5),
+    colors: Colors::Hot,
+    narrowest_box: NarrowestBox {
+        at_default_size: 1.6,
+        ..FIRE.narrowest_box
+    },
+    has_blends: false,
+    description: ", burning on logs",
+    ..FIRE
+};
+
 const BLOG: StyleTraits = StyleTraits {
     look: Look::Bars,
     order: Order::InTime,
     explains: true,
     burns: false,
+    has_labels: true,
+    label_size: 14.0,
+    smooth: None,
     colors: Colors::Phases,
     scale: Scale::Share,
     full_load: 1.0,
+    load_exponent: 1.0,
     narrowest_box: NarrowestBox {
         at_default_size: 3.5,
         least: 2.5,

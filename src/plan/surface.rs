@@ -14,8 +14,7 @@ pub enum Surface {
 
 /// At 11 px the embedded font's stems and x-height fall on whole pixels. Less is not readable.
 const SMALLEST_FONT: f32 = 11.0;
-/// In pixels at the default size. On a phone, 390 px wide, all but labels and notes keep 9 px.
-const LABEL: f32 = 14.0;
+/// In pixels at the default size. On a phone, 390 px wide, all but notes keep 9 px.
 const TITLE: f32 = 28.0;
 const CAPTION: f32 = 22.5;
 const NAME: f32 = 22.2;
@@ -34,10 +33,10 @@ impl Surface {
         self == Self::Pixels
     }
 
-    /// Of labels.
-    pub fn font_size(self, size: (u32, u32)) -> f32 {
+    /// Of labels that have `at_default` pixels at the default size.
+    pub fn font_size(self, size: (u32, u32), at_default: f32) -> f32 {
         match self {
-            Self::Pixels => (LABEL * type_scale(size)).max(SMALLEST_FONT),
+            Self::Pixels => (at_default * type_scale(size)).max(SMALLEST_FONT),
             Self::Cells => SMALLEST_FONT,
         }
     }

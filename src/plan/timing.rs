@@ -8,6 +8,8 @@ use crate::limits;
 use crate::options::{Loop, MotionOptions, Transition};
 
 pub const DEFAULT_FPS: f64 = 20.0;
+/// For a site that takes no clip as slow as the default.
+const VIDEO_FPS: f64 = 30.0;
 const SLOWEST_FPS: f64 = 1.5;
 /// No reduction leaves fewer.
 const FEWEST_TICKS: f64 = 4.0;
@@ -27,6 +29,7 @@ pub struct Wishes<'a> {
     /// The most ticks in one loop.
     pub most_played: usize,
     pub most_fps: f64,
+    pub least_fps: f64,
 }
 
 /// W windows with N ticks between each two.
@@ -70,7 +73,15 @@ impl Wishes<'_> {
     }
 
     fn rate(&self) -> f64 {
-        self.motion.fps.unwrap_or(DEFAULT_FPS)
+        self.motion.fps.unwrap_or(self.usual_rate())
+    }
+
+    fn usual_rate(&self) -> f64 {
+        if self.least_fps > DEFAULT_FPS {
+            VIDEO_FPS
+        } else {
+            DEFAULT_FPS
+        }
     }
 
     fn looping(&self) -> Loop {
@@ -152,7 +163,7 @@ impl Wishes<'_> {
             (None, Some(seconds)) => timing.played_ticks() as f64 / seconds,
             (None, None) => {
                 let kept = (timing.ticks as f64 / full_ticks).min(1.0);
-                (DEFAULT_FPS * kept.powf(self.tempo.slowing)).max(SLOWEST_FPS)
+                (self.usual_rate() * kept.powf(self.tempo.slowing)).max(SLOWEST_FPS)
             }
         }
     }

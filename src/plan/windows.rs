@@ -91,16 +91,23 @@ pub fn spec(
         }
         _ => Slicing::Count(count),
     };
-    let (scale, full_load) = match options.scale {
-        Some(scale) => (scale, 1.0),
-        None if scene.contrast.is_some() => (Scale::Load, 1.0),
-        None => (brief.style.scale, brief.style.full_load),
+    let (scale, full_load, load_exponent) = match options.scale {
+        Some(scale) => (scale, 1.0, 1.0),
+        None if scene.contrast.is_some() => (Scale::Load, 1.0, 1.0),
+        None => (
+            brief.style.scale,
+            brief.style.full_load,
+            brief.style.load_exponent,
+        ),
     };
     let smoothing = match (options.smooth, selection.recording.clock) {
         _ if options.cumulative => Smoothing::Cumulative,
         (Some(sigma), _) => Smoothing::Gaussian(sigma),
         (None, Clock::Profiles(_)) => Smoothing::Gaussian(0.0),
-        (None, _) => Smoothing::AsNeeded,
+        (None, _) => brief
+            .style
+            .smooth
+            .map_or(Smoothing::AsNeeded, Smoothing::Gaussian),
     };
     let is_left_to_us = options.count.is_none()
         && options.length.is_none()
@@ -114,6 +121,7 @@ pub fn spec(
         skip_idle: options.skip_idle,
         scale,
         full_load,
+        load_exponent,
         floor: f64::from(scene.min_width.max(FINEST_BOX)) * DETAIL_RESERVE / f64::from(width),
         keeps_slivers: scene.merges_slivers,
         stops,

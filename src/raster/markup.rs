@@ -63,12 +63,6 @@ pub fn push_path_data(out: &mut String, form: &Form) {
             push_points(out, 'M', &corners[..1]);
             push_points(out, 'L', &corners[1..]);
         }
-        Form::Brick(points) => {
-            push_points(out, 'M', &points[0..1]);
-            push_points(out, 'C', &points[1..4]);
-            push_points(out, 'L', &points[4..5]);
-            push_points(out, 'C', &points[5..8]);
-        }
         Form::Tongue([left_foot, a, b, c, tip, d, e, f, right_foot]) => {
             push_points(out, 'M', &[left_foot]);
             push_spline(out, [a, b, c], tip);

@@ -11,7 +11,7 @@ mod renderer;
 
 pub use self::animation::Animation;
 pub use self::background::{
-    BackgroundKind, BackgroundSpec, FIREPLACE, GRATE, OpenBackground, ScaledBackground,
+    BackgroundKind, BackgroundSpec, OpenBackground, ScaledBackground, markup_of,
 };
 pub use self::pixels::{Pixel, pixels, straight, straight_pixels};
 use self::pixels::{blank, over, pixels_mut, premultiply};

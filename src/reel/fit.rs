@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::Reel;
 use super::report::Outcome;
 use super::search::{Bounds, Curve};
-use crate::encode::{Encoder, Job};
+use crate::encode::{Encoder, Job, Tool, tool_for};
 use crate::error::{Error, Result};
 use crate::plan::{Container, Format, LAST_LEVEL, Plan, Reduction, Rules, losses, sites};
 
@@ -45,6 +45,7 @@ struct Prepared<'a> {
 pub struct Fitter<'a> {
     reel: &'a Reel<'a>,
     format: Format,
+    tool: Tool,
     rules: Rules,
     job: &'a Job<'a>,
     prepared: Option<Prepared<'a>>,
@@ -56,6 +57,7 @@ impl<'a> Fitter<'a> {
         Ok(Self {
             reel,
             format,
+            tool: tool_for(format)?,
             rules: Rules::of(reel.brief.options.target, Container::File(format))?,
             job,
             prepared: None,
@@ -96,7 +98,7 @@ impl<'a> Fitter<'a> {
                 let plan = self.plan(level)?;
                 (self.job.progress)(0, plan.timing.ticks)?;
                 let encoding = plan.encoding(&self.reel.brief, self.format);
-                let encoder = Encoder::new(encoding, self.reel.animate(&plan)?);
+                let encoder = Encoder::new(encoding, self.tool, self.reel.animate(&plan)?);
                 Prepared { level, encoder }
             }
         };

@@ -282,7 +282,7 @@ fn analyse(selection: &Selection<'_>, pair: Option<&Pair>, brief: &Brief) -> Res
         order: brief.style.order,
         find_changes: selection.recording.stretch.is_none() && pair.is_none(),
         find_phases: brief.shows_phases(),
-        shorten: brief.style.explains,
+        shorten: true,
         search: view.search.as_deref(),
         samples,
         highlights: view

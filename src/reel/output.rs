@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::staging::{Contents, Staging};
-use crate::encode::ffmpeg;
+use crate::encode::tool_for;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Options;
@@ -25,7 +25,7 @@ impl Output {
     /// For MP4, WebM and WebP this runs `ffmpeg`, to ask for its encoders.
     ///
     /// # Errors
-    /// If the format is unknown or does not suit the options, ffmpeg cannot write it, or the path
+    /// If the format is unknown or does not suit the options, no encoder can write it, or the path
     /// cannot be written.
     pub fn new(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
@@ -51,5 +51,5 @@ pub fn check(container: Container, options: &Options) -> Result<()> {
             limits::GIF_FPS
         )));
     }
-    ffmpeg::check(format)
+    tool_for(format).map(drop)
 }

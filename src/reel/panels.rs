@@ -19,7 +19,8 @@ impl Reel<'_> {
             let storyboard = Storyboard::new(scenes, &self.typeface, graphs, timing.moments());
             Ok((storyboard, timing))
         };
-        let (scenes, background) = rayon::join(lay_out, || self.background.scaled(plan.background));
+        let (scenes, background) =
+            rayon::join(lay_out, || self.background.scaled(&plan.background));
         let (storyboard, timing) = scenes?;
         Ok(Animation::new(storyboard, timing, background?))
     }

@@ -25,6 +25,8 @@ pub struct Report {
     pub height: u32,
     /// Frames in the file. A GIF stores identical neighbours as one.
     pub frames: usize,
+    /// What made a video: `built-in H.264`, or ffmpeg's `libx264`, `libvpx-vp9` or `libwebp_anim`.
+    pub encoder: Option<String>,
     /// Seconds in one loop.
     pub duration: f64,
     /// How many windows the recording was sliced into.
@@ -124,6 +126,7 @@ impl Reel<'_> {
             width,
             height,
             frames: outcome.encoded.frames,
+            encoder: outcome.encoded.encoder.map(String::from),
             duration: if outcome.medium.is_still {
                 0.0
             } else {

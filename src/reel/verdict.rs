@@ -111,7 +111,7 @@ impl Verdict<'_> {
         }
     }
 
-    /// `totals of 12.0 s and 12.1 s`
+    /// `totals of runs of 12.0 s and 12.1 s`
     pub fn extent(&self) -> String {
         let what = if self.pair.unit.is_rate {
             "rates"
@@ -123,7 +123,7 @@ impl Verdict<'_> {
             return format!("{what} of two recordings");
         }
         let [before, after] = [before, after].map(|one| units::seconds(one, before.max(after)));
-        format!("{what} over {before} and {after}")
+        format!("{what} of runs of {before} and {after}")
     }
 
     /// One that points at what will change, if there is an old graph to hold on, and the result.

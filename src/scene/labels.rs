@@ -181,10 +181,10 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    /// The name alone, in the middle of a brick.
-    pub fn centred(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
-        let label = self.choose(node, face.width - self.character, None)?;
-        let x = face.x + (face.width - i32::from(label.width)) / 2;
+    /// The name alone, on a brick.
+    pub fn on_brick(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
+        let label = self.choose(node, face.width, None)?;
+        let x = face.x + self.inset * 2 / 3;
         Some(self.text(self.worded(node, label.wording), x, face, ground))
     }
 }

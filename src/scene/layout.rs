@@ -31,12 +31,23 @@ struct Spacing {
     room: f64,
 }
 
+const TIGHT: Spacing = Spacing {
+    margin: 0.0,
+    room: 1.0,
+};
+
 /// Children start at their parent's left edge, as in any flamegraph.
 pub fn left_aligned(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
-    place(widths, nodes, 0.0, |_| Spacing {
-        margin: 0.0,
-        room: 1.0,
-    })
+    place(widths, nodes, 0.0, |_| TIGHT)
+}
+
+/// The same, with the root in the middle.
+pub fn left_aligned_in_middle(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
+    place(widths, nodes, start_in_middle(widths), |_| TIGHT)
+}
+
+fn start_in_middle(widths: &Widths) -> f64 {
+    widths.first().map_or(0.0, |(_, root)| (1.0 - root) / 2.0)
 }
 
 /// Children stand in the middle of their parent, a little apart, so that towers part like flames.
@@ -52,8 +63,7 @@ pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
         }
         path.push(index);
     }
-    let start = widths.first().map_or(0.0, |(_, root)| (1.0 - root) / 2.0);
-    place(widths, nodes, start, |index| {
+    place(widths, nodes, start_in_middle(widths), |index| {
         let (_, width) = widths[index];
         let children = of_children[index].max(f64::MIN_POSITIVE);
         let between = ((width - children).max(0.0) * BETWEEN_CHILDREN).min(children);

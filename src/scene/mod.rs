@@ -13,6 +13,7 @@ mod regions;
 mod rota;
 mod shapes;
 mod spec;
+mod stage;
 mod storyboard;
 #[cfg(test)]
 mod tests;
@@ -24,10 +25,10 @@ pub use self::moment::{Moment, View};
 pub use self::palette::heat;
 pub use self::palette::{Inks, Ramp};
 pub use self::panel::Graph;
-pub use self::regions::Camera;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
 pub use self::spec::{
     Baseline, Contrast, Heading, Look, Metrics, Placement, SceneSpec, Setting, Showing, Stripe,
 };
+pub use self::stage::{Camera, Canvas, Drawing, Prop, Stage};
 pub use self::storyboard::Storyboard;
 pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Font, Ruler, Type, Typeface, is_right_to_left};

@@ -110,6 +110,21 @@ impl Inks {
         }
     }
 
+    /// Wood and candlelight, for what stands in the fireplace.
+    pub fn by_firelight() -> Self {
+        const WOOD: Rgb = Rgb::hex(0x1f0f09);
+        const CANDLE: Rgb = Rgb::hex(0xffefd0);
+        Self {
+            ground: WOOD,
+            text: CANDLE,
+            muted: WOOD.mix(CANDLE, 0.72),
+            neutral: WOOD.mix(CANDLE, 0.24),
+            card: WOOD.mix(CANDLE, 0.08),
+            palette: None,
+            accent: None,
+        }
+    }
+
     /// Of outlines and arrows.
     pub fn pointer(&self) -> Rgb {
         self.accent
@@ -166,7 +181,7 @@ const GREEN: Hues = [0x4fbb6a, 0x7bd37a, 0xaee58c];
 const AQUA: Hues = [0x35b8b4, 0x5fd3cb, 0x9ae7dc];
 const BLUE: Hues = [0x6895f0, 0x7fb1f7, 0xa9d0fb];
 const PURPLE: Hues = [0xa583ee, 0xbf9cf5, 0xdcbcf9];
-const HOT: Hues = [0xf4664a, 0xfb9f3c, 0xfcd95e];
+const HOT: Hues = [0xf0502a, 0xf9922a, 0xfcd535];
 const MEM: Hues = [0x2fb98a, 0x6fd36a, 0xc4e763];
 const IO: Hues = [0x8a8cf2, 0x6db1f7, 0x86dcf0];
 const COLORBLIND_BLUE: Hues = [0x4aa8e0, 0x6cbfee, 0x9ad4f4];

@@ -44,6 +44,14 @@ impl Rect {
         }
     }
 
+    /// The part of it that lies in `bounds`.
+    pub fn within(self, bounds: Self) -> Self {
+        let (x, y) = (self.x.max(bounds.x), self.y.max(bounds.y));
+        let right = self.right().min(bounds.right());
+        let bottom = self.bottom().min(bounds.bottom());
+        Self::new(x, y, (right - x).max(0), (bottom - y).max(0))
+    }
+
     pub fn take_top(&mut self, height: i32) -> Self {
         let strip = Self { height, ..*self };
         self.y += height;
@@ -71,8 +79,6 @@ pub type Point = [f32; 2];
 pub enum Form {
     /// A box on whole pixels.
     Block(Rect),
-    /// A box in a flame: a cubic curve up its left side, and another down its right.
-    Brick([Point; 8]),
     /// A tongue of flame: the control points from the left foot over the tip to the right foot.
     Tongue([Point; 9]),
     /// Straight lines through these corners.
@@ -83,19 +89,22 @@ pub enum Form {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Ember,
+    /// The three layers of a tongue.
     Flame,
+    Lick,
+    Core,
     /// A box of a comparison's old graph.
     Ghost,
     Joint,
     Bar,
     Slivers,
-    Lick,
     CutMark,
     /// Where a box that has grown used to end.
     OldEdge,
     Spark,
     /// From here on, shapes are in front of the grate.
     Plate,
+    Sign,
     Callout,
     /// Lines behind the timeline's areas.
     Guide,

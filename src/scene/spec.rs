@@ -1,7 +1,7 @@
 //! The settings that scenes are made from.
 
 use super::captions::Caption;
-use super::{Font, Inks, Ramp, Rect, Type, palette};
+use super::{Font, Inks, Ramp, Rect, Stage, Type, palette};
 use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::recording::Clock;
@@ -10,6 +10,8 @@ use crate::recording::Clock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
     Fire,
+    /// The fire's bricks, as a plain flamegraph.
+    Classic,
     Bars,
 }
 
@@ -18,8 +20,10 @@ pub enum Look {
 pub enum Placement {
     /// The user's own.
     Area(Rect),
-    /// On the logs of the built-in fireplace.
-    Firebox,
+    /// A fire, whose base the logs hide.
+    OnLogs(Rect),
+    /// A story's graph, whole. The logs under it end at `floor`.
+    AboveLogs { graph: Rect, floor: i32 },
     /// In the middle, no wider than a fire looks right.
     Bonfire,
     /// All that the text and the timeline leave.
@@ -115,8 +119,7 @@ pub struct SceneSpec {
     pub look: Look,
     pub size: (u32, u32),
     pub metrics: Metrics,
-    pub placement: Placement,
-    pub logs_hide_root: bool,
+    pub stage: Stage,
     /// The background is not one flat colour, so text needs something to stand on.
     pub needs_plates: bool,
     /// It has a timeline, a clock, and a running commentary.
@@ -127,6 +130,7 @@ pub struct SceneSpec {
     pub colors: Colors,
     /// How many colours a fire has from base to tip.
     pub shades: u32,
+    pub flame_layers: usize,
     pub labels: bool,
     pub font_size: f32,
     pub min_width: f32,
@@ -175,6 +179,10 @@ impl SceneSpec {
     pub(super) fn accent(&self) -> Rgb {
         let usual = || palette::accent(self.colors, self.baseline.is_some());
         self.inks.accent.unwrap_or_else(usual)
+    }
+
+    pub(super) fn is_on_logs(&self) -> bool {
+        matches!(self.stage.placement, Placement::OnLogs(_))
     }
 
     pub(super) fn flame(&self) -> Ramp {

@@ -89,7 +89,7 @@ impl Drop for Browser {
 #[test]
 #[ignore = "needs chromium and ffmpeg"]
 fn every_format_plays() {
-    const FORMATS: [&str; 6] = ["gif", "apng", "svg", "webp", "mp4", "webm"];
+    const FORMATS: [&str; 7] = ["gif", "apng", "svg", "webp", "mp4", "webm", "built-in.mp4"];
     let place = Place::new();
     let outputs: String = FORMATS.map(|format| format!(" -o a.{format}")).concat();
     place
@@ -97,6 +97,9 @@ fn every_format_plays() {
             "s --size 240x136 --windows 6 --tween 3 --fps 10 -o f/{outputs}"
         ))
         .ok();
+    let mut again =
+        place.command("s --size 240x136 --windows 6 --tween 3 --fps 10 -o a.built-in.mp4");
+    crate::support::outcome(again.env("PATH", ""), b"").ok();
     let element = |(index, format): (usize, &&str)| {
         let attributes = format!(
             r#"src="a.{format}" style="position:absolute;left:{}px;top:{}px""#,

@@ -70,6 +70,9 @@ macro_rules! goldens {
 goldens! {
     fire: "",
     fire_blue_with_labels: "--colors blue --background black --labels",
+    fire_with_sign: "--title Greetings --subtitle all --caption 9s=deploy",
+    classic: "--style classic",
+    blog_in_fireplace: "--style blog --background fireplace",
     blog: "--style blog",
     blog_light: "--style blog --theme light --title Service --subtitle slowing --caption 9s=deploy",
     raw: "--style blog --raw --no-labels",

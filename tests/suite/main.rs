@@ -11,6 +11,7 @@ mod corpus;
 mod damage;
 mod editing;
 mod faults;
+mod fire;
 mod fitting;
 mod formats;
 mod frames;

@@ -1,6 +1,12 @@
 use serde_json::Value;
 
-use crate::support::{Place, SMALL, outcome};
+use crate::support::{Outcome, Place, SMALL, outcome};
+
+const BARS: &str = "s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/";
+
+fn without_ffmpeg(place: &Place, arguments: &str) -> Outcome {
+    outcome(place.command(arguments).env("PATH", ""), b"")
+}
 
 fn probe(place: &Place, name: &str) -> Value {
     serde_json::from_str::<Value>(&place.tool(
@@ -15,16 +21,34 @@ fn probe(place: &Place, name: &str) -> Value {
 #[ignore = "needs ffmpeg"]
 fn an_mp4_plays_everywhere_and_keeps_a_bars_colour() {
     let place = Place::new();
-    place
-        .run("s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/")
-        .ok();
-    let stream = probe(&place, "a.mp4");
+    let report = place.run(&format!("{BARS} --json")).ok();
+    assert!(report.out.contains(r#""encoder":"libx264""#));
+    check_bars(&place);
+}
+
+#[cfg(feature = "h264")]
+#[test]
+#[ignore = "needs ffmpeg"]
+fn so_does_one_from_the_built_in_encoder() {
+    let place = Place::new();
+    assert!(
+        without_ffmpeg(&place, BARS)
+            .ok()
+            .out
+            .contains("by built-in H.264")
+    );
+    check_bars(&place);
+}
+
+fn check_bars(place: &Place) {
+    let stream = probe(place, "a.mp4");
     for (key, value) in [
         ("codec_name", "h264"),
         ("profile", "High"),
         ("pix_fmt", "yuv420p"),
         ("color_space", "bt709"),
         ("color_primaries", "bt709"),
+        ("color_transfer", "bt709"),
         ("nb_read_frames", "10"),
     ] {
         assert_eq!(stream[key], value);
@@ -127,13 +151,90 @@ fn video_sites_get_a_video_within_their_limits() {
 #[test]
 fn a_missing_ffmpeg_is_reported_before_any_work() {
     let place = Place::new();
-    outcome(
-        place
-            .command("no-such-input -o a.mp4")
-            .env("PATH", place.path("")),
-        b"",
-    )
-    .fails(1, "apt install ffmpeg");
+    without_ffmpeg(&place, "no-such-input -o a.webm").fails(1, "apt install ffmpeg");
+    // Homebrew's has no libwebp.
+    assert!(!without_ffmpeg(&place, "s -o a.webp").err.contains("brew"));
+}
+
+#[cfg(feature = "h264")]
+#[test]
+#[ignore = "needs ffmpeg"]
+fn the_built_in_encoders_files_decode_without_a_message() {
+    let place = Place::new();
+    for options in [
+        "--size 201x111",
+        "--size 16x2 --windows 1",
+        "--size 320x180 --style blog --transition fade",
+    ] {
+        let report = without_ffmpeg(&place, &format!("s {options} -o a.mp4 --json")).json();
+        let decoded = outcome(
+            &mut place.program("ffmpeg", "-v warning -i a.mp4 -f null -"),
+            b"",
+        );
+        assert_eq!(decoded.ok().err, "", "{options}");
+        let stream = probe(&place, "a.mp4");
+        assert_eq!(stream["nb_read_frames"], report["frames"].to_string());
+        assert_eq!(
+            (&stream["width"], &stream["height"]),
+            (&report["width"], &report["height"])
+        );
+    }
+}
+
+#[cfg(feature = "h264")]
+#[test]
+fn the_built_in_encoder_keeps_a_limit_on_any_number_of_threads() {
+    let place = Place::new();
+    let on_threads = |threads: &str| {
+        let mut command = place.command("s --size 240x136 --max-size 60kB -o a.mp4");
+        outcome(
+            command.env("PATH", "").env("RAYON_NUM_THREADS", threads),
+            b"",
+        )
+        .ok();
+        place.read("a.mp4")
+    };
+    let file = on_threads("1");
+    assert!((30_000..=60_000).contains(&file.len()), "{}", file.len());
+    assert!(file == on_threads("3"));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_story_is_tall_fast_long_enough_and_has_no_edit_list() {
+    let place = Place::new();
+    let check = |outcome: Outcome, width: u32| {
+        outcome.ok();
+        let stream = probe(&place, "s.mp4");
+        assert_eq!(
+            (&stream["width"], &stream["r_frame_rate"]),
+            (&width.into(), &"30/1".into())
+        );
+        assert!(stream["duration"].as_str().unwrap().parse::<f64>().unwrap() >= 3.0);
+        assert!(memchr::memmem::find(&place.read("s.mp4")[..4000], b"elst").is_none());
+    };
+    check(place.run("s --for stories --windows 2 --tween 1"), 1080);
+    if cfg!(feature = "h264") {
+        check(
+            without_ffmpeg(&place, "s --for stories --size 180x320 --max-size 80kB"),
+            180,
+        );
+    }
+    place
+        .run("s --for stories --fps 12")
+        .fails(2, "at least 23 fps");
+    place
+        .run("s --for x --size 1000x200 -o a.mp4")
+        .fails(2, "between 1:3 and 3:1");
+    place
+        .run("s --for mastodon --fps 200 -o a.mp4")
+        .fails(2, "120 fps");
+    place
+        .run("s --for mastodon --size 4000x4000 -o a.mp4")
+        .fails(2, "8294400");
+    place
+        .run("s --for bluesky --duration 11m --fps 1")
+        .fails(2, "600 s");
 }
 
 #[cfg(unix)]

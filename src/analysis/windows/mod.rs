@@ -38,6 +38,8 @@ pub struct WindowSpec {
     pub scale: Scale,
     /// Under `Scale::Load`, the quantile of the busy windows' loads that fills the width.
     pub full_load: f64,
+    /// Under 1, a light load is wider than its part of that.
+    pub load_exponent: f64,
     /// Nodes narrower than this part of the width are merged into their parent.
     pub floor: f64,
     /// The narrow callees of a node that stays are kept too, to be drawn as one.
@@ -344,7 +346,7 @@ pub fn scale(windows: Vec<&mut Window>, spec: &WindowSpec) {
     for window in windows {
         window.width = match spec.scale {
             Scale::Share if window.width > 0.0 => 1.0,
-            Scale::Share | Scale::Load => (window.width / full).min(1.0),
+            Scale::Share | Scale::Load => (window.width / full).min(1.0).powf(spec.load_exponent),
         };
     }
 }

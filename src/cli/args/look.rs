@@ -16,7 +16,7 @@ use crate::options::values::{self, Coloring};
 
 #[derive(Args)]
 pub struct LookArgs {
-    /// A Yule log (the default), or a labelled graph
+    /// A Yule log (the default), a story, or a plain graph on the logs
     #[arg(long, value_parser = named::<Style>())]
     style: Option<Style>,
     #[command(flatten)]

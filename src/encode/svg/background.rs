@@ -14,8 +14,8 @@ use super::keyframes::Keyframes;
 use crate::common::color::Rgb;
 use crate::encode::png;
 use crate::plan::SvgSpec;
-use crate::raster::{Animation, BackgroundKind, FIREPLACE, GRATE};
-use crate::scene::Camera;
+use crate::raster::{Animation, BackgroundKind, markup_of};
+use crate::scene::{Camera, Prop};
 
 /// `seconds` has the time of each key scene.
 pub fn layers(
@@ -24,14 +24,18 @@ pub fn layers(
     keyframes: &Keyframes,
     seconds: &[f64],
 ) -> io::Result<Layers> {
-    let mut layers = Layers::default();
+    let props = |in_front: bool| -> String {
+        let all = animation.background.spec.props.iter();
+        all.filter(|prop| prop.drawing.is_in_front() == in_front)
+            .map(placed)
+            .collect()
+    };
+    let mut layers = Layers {
+        in_front: props(true),
+        ..Layers::default()
+    };
     match animation.background.kind {
-        BackgroundKind::Flat(color) => layers.behind = fill(animation, color),
-        BackgroundKind::Fireplace => {
-            let camera = Camera::on_fireplace(animation.size());
-            layers.behind = fill(animation, Rgb::default().opaque()) + &placed(FIREPLACE, camera);
-            layers.in_front = placed(GRATE, camera);
-        }
+        BackgroundKind::Flat(color) => layers.behind = fill(animation, color) + &props(false),
         BackgroundKind::Drawing | BackgroundKind::Pictures => {
             let frame_at = |second: &f64| {
                 let tick = (second * animation.timing.fps).round() as usize;
@@ -55,10 +59,17 @@ fn fill(Animation { width, height, .. }: &Animation<'_>, [r, g, b, alpha]: [u8; 
 }
 
 /// What is inside one of our own drawings' `<svg>` element, put in its place.
-fn placed(drawing: &str, Camera { scale, x, y }: Camera) -> String {
-    let (_, content) = drawing.split_once('>').unwrap_or_default();
+fn placed(prop: &Prop) -> String {
+    let Camera {
+        scale,
+        stretch,
+        x,
+        y,
+    } = prop.camera;
+    let down = scale * stretch;
+    let (_, content) = markup_of(prop.drawing).split_once('>').unwrap_or_default();
     let content = content.trim_end().trim_end_matches("</svg>");
-    format!(r#"<g transform="translate({x} {y}) scale({scale})">{content}</g>"#)
+    format!(r#"<g transform="translate({x} {y}) scale({scale} {down})">{content}</g>"#)
 }
 
 fn image_element(frame: &Pixmap, jpeg_quality: u8) -> io::Result<String> {

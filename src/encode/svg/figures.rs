@@ -20,7 +20,6 @@ fn collapsed(form: &Form) -> Form {
     match *form {
         Form::Polygon(ref corners) => Form::Polygon(vec![corners[0]; corners.len()].into()),
         Form::Block(rect) => Form::Block(Rect { width: 0, ..rect }),
-        Form::Brick([foot, ..]) => Form::Brick([foot.map(f32::round); 8]),
         Form::Tongue([foot, ..]) => Form::Tongue([foot.map(f32::round); 9]),
     }
 }

@@ -14,6 +14,7 @@ fn wishes(style: Style, windows: usize, motion: &MotionOptions) -> Wishes<'_> {
         frames: 1.0,
         most_played: usize::MAX,
         most_fps: limits::GIF_FPS,
+        least_fps: 0.0,
     }
 }
 

@@ -10,10 +10,19 @@ use resvg::usvg;
 
 pub use self::scale::{BackgroundSpec, ScaledBackground};
 use crate::error::Result;
+use crate::scene::Drawing;
 
-pub const FIREPLACE: &str = include_str!("../../../assets/fireplace.svg");
-/// The logs and the grate, which stand in front of the flames.
-pub const GRATE: &str = include_str!("../../../assets/grate.svg");
+/// One of our own drawings, as an SVG file.
+pub fn markup_of(drawing: Drawing) -> &'static str {
+    match drawing {
+        Drawing::Room => include_str!("../../../assets/fireplace.svg"),
+        Drawing::Candles => include_str!("../../../assets/candles.svg"),
+        Drawing::Wreath => include_str!("../../../assets/wreath.svg"),
+        Drawing::Glow => include_str!("../../../assets/glow.svg"),
+        Drawing::Logs => include_str!("../../../assets/logs.svg"),
+        Drawing::Grate => include_str!("../../../assets/grate.svg"),
+    }
+}
 
 pub struct OpenBackground {
     content: Content,
@@ -25,10 +34,6 @@ pub struct OpenBackground {
 enum Content {
     /// Red, green, blue and alpha.
     Flat([u8; 4]),
-    Fireplace {
-        room: Box<usvg::Tree>,
-        grate: Box<usvg::Tree>,
-    },
     Drawing(Box<usvg::Tree>),
     Pictures(Vec<Picture>),
 }
@@ -38,12 +43,11 @@ struct Picture {
     seconds: f64,
 }
 
-/// What a background is made of, for the encoders that can make use of that.
+/// What is behind a background's props, for the encoders that can make use of that.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BackgroundKind {
     /// Red, green, blue and alpha.
     Flat([u8; 4]),
-    Fireplace,
     Drawing,
     Pictures,
 }
@@ -52,7 +56,6 @@ impl Content {
     fn kind(&self) -> BackgroundKind {
         match *self {
             Self::Flat(color) => BackgroundKind::Flat(color),
-            Self::Fireplace { .. } => BackgroundKind::Fireplace,
             Self::Drawing(_) => BackgroundKind::Drawing,
             Self::Pictures(_) => BackgroundKind::Pictures,
         }
@@ -60,12 +63,12 @@ impl Content {
 }
 
 impl OpenBackground {
-    pub fn scaled(&self, spec: BackgroundSpec) -> Result<Arc<ScaledBackground>> {
+    pub fn scaled(&self, spec: &BackgroundSpec) -> Result<Arc<ScaledBackground>> {
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = latest().take().filter(|scaled| scaled.spec == spec);
+        let cached = latest().take().filter(|scaled| scaled.spec == *spec);
         let scaled = match cached {
             Some(scaled) => scaled,
-            None => Arc::new(ScaledBackground::new(&self.content, spec)?),
+            None => Arc::new(ScaledBackground::new(&self.content, spec.clone())?),
         };
         *latest() = Some(Arc::clone(&scaled));
         Ok(scaled)

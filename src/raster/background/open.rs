@@ -10,7 +10,7 @@ use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use resvg::usvg;
 
-use super::{Content, FIREPLACE, GRATE, OpenBackground, Picture};
+use super::{Content, OpenBackground, Picture};
 use crate::common::asset::Asset;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -34,10 +34,8 @@ impl OpenBackground {
         let content = match background {
             Background::Transparent => Content::Flat([0; 4]),
             Background::Color(color) => Content::Flat(*color),
-            Background::Fireplace => Content::Fireplace {
-                room: opener.drawing(FIREPLACE.as_bytes(), "the fireplace")?,
-                grate: opener.drawing(GRATE.as_bytes(), "the fireplace")?,
-            },
+            // The room is a prop, since the layout decides where it stands.
+            Background::Fireplace => Content::Flat([0, 0, 0, u8::MAX]),
             Background::File(path) => opener.file(&Asset::read(path, "background")?)?,
             Background::Bytes(bytes) => opener.file(&Asset::from_bytes(bytes, "background")?)?,
         };

@@ -6,30 +6,30 @@ use rayon::prelude::*;
 use resvg::usvg;
 use tiny_skia::{Pixmap, PixmapMut, Transform};
 
-use super::{BackgroundKind, Content, Picture};
+use super::{BackgroundKind, Content, Picture, markup_of};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::{Pixel, blank, over, pixels, pixels_mut, premultiply};
-use crate::scene::Camera;
+use crate::scene::{Camera, Prop};
 
 /// A fixed number, because pixels must not depend on the number of threads.
 const STRIPS: u32 = 4;
-const BLACK: Pixel = [0, 0, 0, 255];
 const MOST_SCALED_PIXELS: u64 = 2 * limits::BACKGROUND_PIXELS;
 
 /// What a background's pixels depend on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BackgroundSpec {
     pub size: (u32, u32),
     /// Above 1, only that much coarser detail of a picture is kept.
     pub softness: f32,
+    pub props: Vec<Prop>,
     /// What goes under a see-through background, in formats without alpha.
     pub matte: Option<Pixel>,
 }
 
 pub struct ScaledBackground {
     pub kind: BackgroundKind,
-    pub(super) spec: BackgroundSpec,
+    pub spec: BackgroundSpec,
     /// One for a still background.
     frames: Vec<Pixmap>,
     /// The second at which each frame ends.
@@ -46,7 +46,6 @@ struct FrontPixel {
 impl ScaledBackground {
     pub(super) fn new(content: &Content, spec: BackgroundSpec) -> Result<Self> {
         let size = spec.size;
-        let mut front = Vec::new();
         let mut ends = vec![1.0];
         let mut frames = match content {
             Content::Flat(color) => {
@@ -54,15 +53,11 @@ impl ScaledBackground {
                 pixels_mut(&mut canvas).fill(premultiply(*color));
                 vec![canvas]
             }
-            Content::Fireplace { room, grate } => {
-                let camera = Camera::on_fireplace(size);
-                let (mut room, grate) =
-                    rayon::join(|| draw(room, size, camera), || draw(grate, size, camera));
-                put_over(&mut room, BLACK);
-                front = visible_pixels(&grate);
-                vec![room]
+            Content::Drawing(tree) => {
+                let mut canvas = blank(size);
+                draw(tree, covering(tree, size), &mut canvas);
+                vec![canvas]
             }
-            Content::Drawing(tree) => vec![draw(tree, size, covering(tree, size))],
             Content::Pictures(pictures) => {
                 check_total(pictures.len(), size)?;
                 ends = running_times(pictures);
@@ -70,6 +65,20 @@ impl ScaledBackground {
                 pictures.par_iter().map(scale).collect()
             }
         };
+        let behind = || {
+            frames
+                .par_iter_mut()
+                .for_each(|frame| draw_props(&spec.props, false, frame))
+        };
+        let in_front = || {
+            if !spec.props.iter().any(|prop| prop.drawing.is_in_front()) {
+                return Vec::new();
+            }
+            let mut layer = blank(size);
+            draw_props(&spec.props, true, &mut layer);
+            visible_pixels(&layer)
+        };
+        let ((), front) = rayon::join(behind, in_front);
         if let Some(matte) = spec.matte {
             for frame in &mut frames {
                 put_over(frame, matte);
@@ -167,19 +176,43 @@ fn covering(tree: &usvg::Tree, (width, height): (u32, u32)) -> Camera {
     let scale = (width as f32 / drawing.width()).max(height as f32 / drawing.height());
     Camera {
         scale,
+        stretch: 1.0,
         x: (width as f32 - drawing.width() * scale) / 2.0,
         y: (height as f32 - drawing.height() * scale) / 2.0,
     }
 }
 
-fn draw(tree: &usvg::Tree, size: (u32, u32), Camera { scale, x, y }: Camera) -> Pixmap {
-    let (width, height) = size;
-    let placed = Transform::from_row(scale, 0.0, 0.0, scale, x, y);
+fn draw_props(props: &[Prop], in_front: bool, canvas: &mut Pixmap) {
+    for prop in props
+        .iter()
+        .filter(|prop| prop.drawing.is_in_front() == in_front)
+    {
+        let (options, resolvers) = (usvg::Options::default(), usvg::Resolvers::default());
+        let tree = usvg::Tree::from_str(markup_of(prop.drawing), &options, &resolvers);
+        draw(
+            &tree.expect("our own drawings are valid"),
+            prop.camera,
+            canvas,
+        );
+    }
+}
+
+fn draw(
+    tree: &usvg::Tree,
+    Camera {
+        scale,
+        stretch,
+        x,
+        y,
+    }: Camera,
+    canvas: &mut Pixmap,
+) {
+    let (width, height) = (canvas.width(), canvas.height());
+    let placed = Transform::from_row(scale, 0.0, 0.0, scale * stretch, x, y);
     // A filter reads its surroundings, which a strip does not have.
     let strips = if tree.filters().is_empty() { STRIPS } else { 1 };
     let strip_rows = height.div_ceil(strips) as usize;
     let row_bytes = width as usize * size_of::<Pixel>();
-    let mut canvas = blank(size);
     let strips = canvas.data_mut().par_chunks_mut(strip_rows * row_bytes);
     strips.enumerate().for_each(|(index, bytes)| {
         let rows = (bytes.len() / row_bytes) as u32;
@@ -188,7 +221,6 @@ fn draw(tree: &usvg::Tree, size: (u32, u32), Camera { scale, x, y }: Camera) -> 
             resvg::render(tree, placed.post_translate(0.0, -top), &mut strip);
         }
     });
-    canvas
 }
 
 /// Crops the picture's middle to the canvas's shape, and scales it.

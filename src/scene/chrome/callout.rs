@@ -74,6 +74,16 @@ impl Callout {
         let (inks, setting) = (&spec.inks, spec.metrics.caption);
         let mut free = text_area(pen, self.strip);
         let Lines { main, more, .. } = break_lines(pen, caption, free.width, self.lines);
+        let mut card = self.strip;
+        if !spec.explains {
+            let column = spec.metrics.units_per_pixel as i32;
+            let widths = main
+                .iter()
+                .chain(&more)
+                .map(|line| pen.width(line, setting));
+            let margin = (free.width - widths.max().unwrap_or(0)) / 2 / column * column;
+            (free, card) = (free.inset(margin, 0), card.inset(margin, 0));
+        }
         let spare = (self.lines - main.len() - more.len()) as i32 * setting.line;
         free.take_top(spare / 2 / spec.metrics.grid * spec.metrics.grid);
 
@@ -81,10 +91,10 @@ impl Callout {
             .function()
             .and_then(|function| palette::of_subject(spec, profile, function));
         let hue = hue.or(inks.accent);
-        scene.block(Role::Callout, 0, inks.card, self.strip);
+        scene.block(Role::Callout, 0, inks.card, card);
         let edge = Rect {
             width: 2 * spec.metrics.stroke,
-            ..self.strip
+            ..card
         };
         scene.block(Role::Callout, 1, hue.unwrap_or(inks.text), edge);
 

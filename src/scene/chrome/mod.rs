@@ -5,6 +5,7 @@ mod heading;
 mod pen;
 mod pointer;
 mod sides;
+mod sign;
 mod status;
 mod timeline;
 
@@ -65,24 +66,27 @@ impl<'a> Chrome<'a> {
         let whole = if has_text { free.height as f32 } else { 0.0 };
         let part = |part: f32| (whole * part) as i32;
 
-        let heading = heading::set(
-            &pen,
-            Rect {
-                height: part(HEADING_PART),
-                ..free
-            },
-        );
+        let heading = match spec.stage.sign {
+            Some(wall) => sign::set(&pen, wall),
+            None => heading::set(
+                &pen,
+                Rect {
+                    height: part(HEADING_PART),
+                    ..free
+                },
+            ),
+        };
         if heading.height > 0 {
             free.take_top(heading.height + metrics.space);
         }
-        let callout = Callout::new(
+        let mut callout = Callout::new(
             &pen,
             Rect {
                 height: part(CALLOUT_PART),
                 ..free
             },
         );
-        if let Some(callout) = &callout {
+        if let Some(callout) = callout.as_ref().filter(|_| spec.explains) {
             free.take_top(callout.strip.height + metrics.space);
         }
         let footer = if has_text {
@@ -90,6 +94,10 @@ impl<'a> Chrome<'a> {
         } else {
             Footer::default()
         };
+        // A fire's caption is a plaque at its foot.
+        if let Some(callout) = callout.as_mut().filter(|_| !spec.explains) {
+            callout.strip = free.take_bottom(callout.strip.height);
+        }
         let (sides, areas) = Sides::new(&pen, profile, free).unzip();
         let area =
             |index| regions::panel_area(spec, regions::graph_area(spec, free), index, panels);
@@ -214,11 +222,13 @@ impl Footer {
         }
         let lines = if spec.flamechart { 2 * line } else { line } + metrics.space / 2;
         let part = |part: f32| (canvas.height as f32 * part) as i32;
-        let mut most = part(TIMELINE_PART);
-        // The user's own area wins over the timeline.
-        if let Placement::Area(area) = spec.placement {
-            most = most.min(canvas.bottom() - area.bottom() - lines - metrics.space);
-        }
+        // The user's own area, or the logs, win over the timeline.
+        let top = match spec.stage.placement {
+            Placement::Area(area) => area.bottom() + metrics.space,
+            Placement::AboveLogs { floor, .. } => floor,
+            _ => 0,
+        };
+        let most = part(TIMELINE_PART).min(canvas.bottom() - top - lines);
         let for_names = most - metrics.chart - line;
         if let Some(load) = profile
             .loads
@@ -233,7 +243,7 @@ impl Footer {
                 .height
                 .saturating_sub(tallest)
                 .saturating_sub(lines + metrics.space);
-            let height = match spec.placement {
+            let height = match spec.stage.placement {
                 Placement::Fill => spare.min(part(TALL_TIMELINE_PART)).max(least),
                 _ => least,
             };

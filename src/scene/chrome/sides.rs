@@ -52,11 +52,7 @@ impl<'a> Sides<'a> {
                     height: 0,
                     ..*area
                 };
-                let room = if spec.logs_hide_root {
-                    &mut floor
-                } else {
-                    area
-                };
+                let room = if spec.is_on_logs() { &mut floor } else { area };
                 tags.push(tag(pen, room, timeline));
             }
             areas.into()

@@ -105,6 +105,9 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
             return vec!["width: work in this span, on one scale".into()];
         }
         let width = format!("width: {}, on one scale", pair.unit.in_full());
+        if pair.is_within_noise() {
+            return vec![width];
+        }
         let [old, _] = &contrast.names;
         let [before, after] = pair.amounts();
         let marks = if after > before {

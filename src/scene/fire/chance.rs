@@ -7,12 +7,11 @@ use crate::common::stable_hash::stable_hash;
 #[derive(Clone, Copy)]
 pub enum Purpose {
     BrickShade = 0,
-    SheathPlace = 1,
     SurgeRate = 2,
     SurgePhase = 3,
     FlutterRate = 4,
     FlutterPhase = 5,
-    SheathHeight = 6,
+    TipHeight = 6,
     CurlRate = 7,
     CurlPhase = 8,
     CurlShape = 9,
@@ -26,9 +25,6 @@ pub enum Purpose {
     EmberPlace = 17,
     EmberRate = 18,
     EmberPhase = 19,
-    LickRate = 20,
-    LickPhase = 21,
-    LickHeight = 22,
 }
 
 /// A fixed number from 0 to 1.

@@ -1,25 +1,20 @@
-//! The fire style: the graph's boxes as bricks of flame, inside tongues that follow their outline.
+//! A graph as a fire: its boxes are bricks, and tongues of flame finish their bare tops.
 //!
-//! A brick's base is exactly as wide as its samples. Heights, sway and the tongues are decoration.
-//!
-//! Throughout, `across` runs from -0.5 to 0.5 of the area's width, and `up` from 0 to 1 of its
-//! height. Lengths are in the same units unless they say otherwise.
+//! Positions are parts of the fire's area: across from its middle, and up from its base.
 
 mod bricks;
 mod chance;
 mod embers;
 mod levels;
-mod licks;
 mod moment;
-mod sheaths;
 mod sparks;
+mod tips;
 mod tongue;
 
 pub use self::bricks::Brick;
-pub use self::levels::Level;
 use self::moment::Moment;
 use super::layout::Span;
-use super::{Ramp, Rect, Role, Scene, Shape};
+use super::{Ramp, Rect, Scene};
 use crate::common::color::Rgb;
 
 /// What holds for a whole clip.
@@ -29,16 +24,18 @@ pub struct Fire {
     pub area: Rect,
     /// How many pixels the tongues may bulge past either side of it.
     pub bulge: i32,
-    /// The part of the height that logs hide.
+    /// The part of the height that logs hide, which is all that the root's box takes.
     pub hidden: f32,
     pub colors: Ramp,
     pub inverted: bool,
     /// In pixels.
     pub min_width: f32,
-    /// Rows thin out upwards, by a factor of e over this many, so that no stack is too deep to fit.
-    pub rows_to_thin: f32,
-    /// Labels need rows of one height and boxes that stay boxes.
-    pub even_rows: bool,
+    /// A row's part of the height, until rows thin out near the top.
+    pub row: f32,
+    /// Without them it is a plain flamegraph, and stands still but for its boxes' own motion.
+    pub has_flames: bool,
+    pub flame_layers: usize,
+    pub has_labels: bool,
     /// How many colours bricks have from base to tip.
     pub shades: f32,
     /// Flicker rates are whole numbers of turns in this many seconds, so that a forward loop has no
@@ -56,28 +53,23 @@ impl Fire {
         fill: impl Fn(&Span) -> Option<Rgb>,
     ) -> Vec<Brick> {
         let moment = Moment::new(self, spans, seconds);
-        let levels = self.levels(spans);
-        let mut bricks: Vec<Brick> = levels
-            .iter()
-            .map(|level| Brick::new(&moment, level))
-            .collect();
-        embers::draw(scene, &moment);
-        sheaths::draw(scene, &moment, &bricks);
-        for brick in &mut bricks {
+        let levels = levels::stack(&moment, spans);
+        let mut bricks = Vec::with_capacity(levels.len());
+        for level in &levels {
+            let Some(mut brick) = Brick::new(&moment, level) else {
+                continue;
+            };
             brick.fill = fill(&brick.span).unwrap_or(brick.fill);
-            scene.shapes.push(Shape {
-                role: Role::Bar,
-                id: brick.span.id,
-                fill: brick.fill,
-                form: brick.outline(&moment),
-            });
-        }
-        if !self.even_rows {
-            for brick in &bricks {
-                licks::draw(scene, &moment, brick);
+            brick.draw(scene, &moment);
+            if self.has_flames {
+                tips::draw(scene, &moment, &brick, level);
             }
+            bricks.push(brick);
         }
-        sparks::draw(scene, &moment);
+        if self.has_flames {
+            embers::draw(scene, &moment);
+            sparks::draw(scene, &moment);
+        }
         bricks
     }
 }

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use super::Fire;
 use super::chance::{Purpose, Varied, chance};
 use crate::common::color::Rgb;
-use crate::scene::Point;
 use crate::scene::layout::Span;
+use crate::scene::{Point, Rect};
 
 /// Below 1, so that a light load still makes a fire of some height.
 const VIGOUR_EXPONENT: f32 = 0.45;
@@ -35,7 +35,7 @@ struct Gust {
 
 const SLOW_GUST: Gust = Gust {
     hertz: 0.45,
-    depth: 0.038,
+    depth: 0.02,
     phase: 0.0,
     phase_across: 0.9,
     bend: 0.0,
@@ -44,7 +44,7 @@ const SLOW_GUST: Gust = Gust {
 };
 const QUICK_GUST: Gust = Gust {
     hertz: 1.05,
-    depth: 0.026,
+    depth: 0.012,
     phase: 0.3,
     phase_across: 1.7,
     bend: 1.0,
@@ -52,7 +52,7 @@ const QUICK_GUST: Gust = Gust {
     bend_across: -7.0,
 };
 /// The part of the way to the middle that flames lean at the top of the area.
-const INWARD_LEAN: f32 = 0.2;
+const INWARD_LEAN: f32 = 0.12;
 
 pub struct Moment<'a> {
     pub fire: &'a Fire,
@@ -88,13 +88,30 @@ impl<'a> Moment<'a> {
 
     /// How far the draught moves a point sideways. The base stays still.
     pub fn sway(&self, across: f32, up: f32) -> f32 {
+        if !self.fire.has_flames {
+            return 0.0;
+        }
         let push = |gust: &Gust| {
             let swing = self.wave(gust.hertz, across * gust.phase_across + gust.phase);
             let shape = (up * gust.bend_up + across * gust.bend_across + gust.bend).sin();
             gust.depth * (swing * shape)
         };
         let lean = across * INWARD_LEAN * up * up * up;
-        up * (push(&SLOW_GUST) + push(&QUICK_GUST)) - lean
+        up * up.sqrt() * (push(&SLOW_GUST) + push(&QUICK_GUST)) - lean
+    }
+
+    /// A factor for heights that keeps a tongue's shape in an area of any proportions.
+    pub fn fire_aspect(&self) -> f32 {
+        const USUAL: f32 = 1.35;
+        let area = self.fire.area;
+        (area.width as f32 / area.height as f32 / USUAL)
+            .min(1.0)
+            .sqrt()
+    }
+
+    /// What nothing may leave.
+    pub fn bounds(&self) -> Rect {
+        self.fire.area.inset(-self.fire.bulge, 0)
     }
 
     pub fn pixel(&self, across: f32, up: f32) -> Point {

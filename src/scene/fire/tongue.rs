@@ -1,4 +1,4 @@
-//! The shape of one tongue of flame. Sheaths, embers, licks and sparks all have it.
+//! The shape of one tongue of flame. Tips, embers and sparks all have it.
 
 use std::f32::consts::TAU;
 

@@ -151,7 +151,7 @@ fn words(source: &Source<'_>, typeface: &Typeface, old: &Bar, face: Rect) -> Opt
     let amount = f64::from(old.exact_width) * pair.largest();
     let amount = pair.write(amount.min(pair.amounts()[BEFORE]));
     let room = face.width - spec.font_size as i32;
-    [format!("{name} was {amount}"), name]
+    [format!("{name} was {amount}"), format!("was {amount}")]
         .into_iter()
         .find(|words| typeface.width(words, spec.label_type()) <= room)
 }

@@ -128,11 +128,11 @@ impl<'a> Panel<'a> {
             return;
         };
         for brick in &bricks {
-            let is_hidden = brick.span.depth == 0 && spec.logs_hide_root;
+            let is_hidden = brick.span.depth == 0 && spec.is_on_logs();
             if !is_hidden && brick.face.height as f32 >= spec.font_size {
                 scene
                     .texts
-                    .extend(labeller.centred(brick.span.node, brick.face, brick.fill));
+                    .extend(labeller.on_brick(brick.span.node, brick.face, brick.fill));
             }
         }
     }

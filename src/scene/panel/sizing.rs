@@ -6,7 +6,7 @@ use super::source::Source;
 use crate::scene::bars::Rows;
 use crate::scene::fire::Fire;
 use crate::scene::layout::{self, Span};
-use crate::scene::{Look, Moment, Placement, Rect};
+use crate::scene::{Look, Moment, Rect};
 
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
@@ -35,48 +35,59 @@ fn usual_in(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 +
     depths.get(rank).copied().unwrap_or(1.0)
 }
 
-fn fire(peers: Peers<'_, '_>, area: Rect, moments: &[Moment]) -> Fire {
+fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     const SHORTEST_PERIOD: f64 = 2.0;
-    const HIDDEN_BY_LOGS: f32 = 0.05;
-    /// Rows thin out by a factor of e over this part of the median depth.
-    const THINNING: f32 = 0.64;
-    const FEWEST_ROWS_TO_THIN: f32 = 5.5;
-    /// A labelled fire's lowest row is at least this many ems high.
-    const LABELLED_ROW: f32 = 2.0;
+    const HIDDEN_BY_LOGS: f32 = 0.06;
+    /// A label must clear the grate too.
+    const HIDDEN_BY_GRATE: f32 = 0.085;
+    /// The part of the height that the usual depth reaches.
+    const USUAL_REACH: f32 = 0.85;
+    /// A row's least and most part of the height.
+    const ROW_PARTS: [f32; 2] = [0.035, 0.075];
+    /// A labelled row is at least this many ems high.
+    const LABELLED_ROW: f32 = 1.45;
+    /// The part of its width that tongues may pass either side of the graph by.
+    const BULGE_PARTS: i32 = 16;
 
     let spec = &peers[0].spec;
     let step = moments.get(1).map_or(0.0, |second| second.seconds);
     let length = moments.last().map_or(0.0, |last| last.seconds + step);
-    let mut fire = Fire {
+    let has_flames = spec.look == Look::Fire;
+    let bulge = if has_flames {
+        area.width / BULGE_PARTS
+    } else {
+        0
+    };
+    // There is room beside the logs. Anywhere else, nothing may leave the area.
+    if !spec.is_on_logs() {
+        area = area.inset(bulge, 0);
+    }
+    let min_width = f64::from(spec.min_width) / f64::from(area.width.max(1));
+    let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
+    let [lowest, tallest] = ROW_PARTS;
+    let for_labels = LABELLED_ROW * spec.font_size / area.height as f32;
+    let row = (USUAL_REACH / usual(peers, FITTING, depth).max(1.0)).clamp(lowest, tallest);
+    Fire {
         area,
-        bulge: area.width / 10,
-        hidden: 0.0,
+        bulge,
+        hidden: match (spec.is_on_logs(), spec.labels) {
+            (false, _) => 0.0,
+            (true, false) => HIDDEN_BY_LOGS,
+            (true, true) => HIDDEN_BY_GRATE,
+        },
+        has_labels: spec.labels,
         colors: spec.flame(),
         inverted: spec.inverted,
         min_width: spec.min_width,
-        rows_to_thin: 1.0,
-        even_rows: spec.labels,
+        row: if spec.labels {
+            row.max(for_labels.min(tallest))
+        } else {
+            row
+        },
+        has_flames,
+        flame_layers: spec.flame_layers,
         shades: spec.shades as f32,
         period: length.max(SHORTEST_PERIOD),
-    };
-    if spec.placement == Placement::Firebox {
-        fire.hidden = HIDDEN_BY_LOGS;
-    } else {
-        // The firebox has room beside the logs. Anywhere else, nothing may leave the area.
-        fire.area.x += fire.bulge;
-        fire.area.width -= 2 * fire.bulge;
-    }
-    let tallest = |spans: &[Span]| {
-        let levels = fire.levels(spans);
-        levels.iter().map(|level| level.top).fold(0.0, f32::max)
-    };
-    let mut rows_to_thin = usual(peers, 0.5, tallest) * THINNING;
-    if spec.labels {
-        rows_to_thin = rows_to_thin.min(area.height as f32 / LABELLED_ROW / spec.font_size);
-    }
-    Fire {
-        rows_to_thin: rows_to_thin.max(FEWEST_ROWS_TO_THIN),
-        ..fire
     }
 }
 
@@ -106,7 +117,7 @@ impl Source<'_> {
     /// The most height that a graph of this width has a use for.
     pub fn tallest(&self, width: i32) -> i32 {
         let metrics = &self.spec.metrics;
-        if self.spec.look == Look::Fire || metrics.row_height.is_some() {
+        if self.spec.look != Look::Bars || metrics.row_height.is_some() {
             return i32::MAX;
         }
         let rows = rows_needed(std::slice::from_ref(self), width);
@@ -124,7 +135,7 @@ pub enum Scale {
 impl Scale {
     pub fn new(peers: Peers<'_, '_>, area: Rect, moments: &[Moment]) -> Self {
         match peers[0].spec.look {
-            Look::Fire => Self::Fire(fire(peers, area, moments)),
+            Look::Fire | Look::Classic => Self::Fire(fire(peers, area, moments)),
             Look::Bars => Self::Rows(rows(peers, area)),
         }
     }

@@ -94,6 +94,7 @@ impl<'a> Source<'a> {
         }
         match self.spec.look {
             Look::Fire => layout::centred(&self.widths(position), nodes),
+            Look::Classic => layout::left_aligned_in_middle(&self.widths(position), nodes),
             Look::Bars => layout::left_aligned(&self.widths(position), nodes),
         }
     }

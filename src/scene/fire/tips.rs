@@ -1,0 +1,135 @@
+//! The tongues of flame that finish a brick's top, wherever no other brick stands on it.
+
+use std::ops::Range;
+
+use super::chance::{Purpose, Varied};
+use super::levels::Level;
+use super::moment::{Flicker, Moment};
+use super::tongue::Tongue;
+use super::{Brick, smoothstep};
+use crate::scene::{Role, Scene, Shape};
+
+struct Layer {
+    role: Role,
+    /// As parts of the outermost layer's.
+    height: f32,
+    girth: f32,
+    coolness: f32,
+}
+
+/// From the back.
+const LAYERS: [Layer; 3] = [
+    Layer {
+        role: Role::Flame,
+        height: 1.0,
+        girth: 1.0,
+        coolness: 0.86,
+    },
+    Layer {
+        role: Role::Lick,
+        height: 0.68,
+        girth: 0.76,
+        coolness: 0.58,
+    },
+    Layer {
+        role: Role::Core,
+        height: 0.38,
+        girth: 0.48,
+        coolness: 0.3,
+    },
+];
+
+/// A brick's top is cut into slots of this width, from its middle. Each has one tongue.
+const PITCH: f32 = 0.075;
+const IDS_A_BRICK: u32 = 32;
+/// A tongue's half width: this part of its slot, and a little more so that it wraps a narrow tower.
+const GIRTH: f32 = 0.56;
+const WRAP: f32 = 0.009;
+/// The height of a tongue that fills a slot. A narrower one has the root of its part of that.
+const HEIGHT: f32 = 0.33;
+/// It starts this part of its height below the brick's top, where the brick hides its foot.
+const SUNK: f32 = 0.3;
+/// A slot has a tongue from this bareness on, which is full-grown with this much more.
+const LEAST_BARENESS: f32 = 0.2;
+const GROWTH: f32 = 0.6;
+/// In pixels: a lower layer is not drawn.
+const LOWEST: f32 = 5.0;
+/// The firebox is arched, so there is less room at the sides.
+const ARCH_CURVE: f32 = 0.55;
+
+/// These three add up to a factor on a tongue's height.
+const STATURE: Varied = Varied {
+    least: 0.72,
+    spread: 0.4,
+    purpose: Purpose::TipHeight,
+};
+const SURGE: Flicker = Flicker {
+    hertz: Varied {
+        least: 0.7,
+        spread: 0.6,
+        purpose: Purpose::SurgeRate,
+    },
+    phase: Purpose::SurgePhase,
+    depth: 0.24,
+};
+const FLUTTER: Flicker = Flicker {
+    hertz: Varied {
+        least: 1.7,
+        spread: 1.0,
+        purpose: Purpose::FlutterRate,
+    },
+    phase: Purpose::FlutterPhase,
+    depth: 0.12,
+};
+
+pub fn draw(scene: &mut Scene, moment: &Moment<'_>, brick: &Brick, level: &Level) {
+    let span = &brick.span;
+    let pitch = f64::from(PITCH);
+    let each_side = (span.width() / pitch / 2.0).round() as i32;
+    for place in -each_side..=each_side {
+        let middle = span.middle() + f64::from(place) * pitch;
+        let slot = (middle - pitch / 2.0).max(span.left)..(middle + pitch / 2.0).min(span.right);
+        let width = (slot.end - slot.start) as f32;
+        let presence =
+            level.presence * smoothstep((bareness(level, &slot) - LEAST_BARENESS) / GROWTH);
+        if presence <= 0.0 || width <= 0.0 {
+            continue;
+        }
+        let id = span.id.wrapping_mul(IDS_A_BRICK).wrapping_add_signed(place);
+        let across = slot.start.midpoint(slot.end) as f32 - 0.5;
+        let stature = STATURE.of(id) + moment.flicker(&SURGE, id) + moment.flicker(&FLUTTER, id);
+        let wanted = HEIGHT * (width / PITCH).sqrt() * presence * stature * moment.fire_aspect();
+        let height = soft_min(wanted, 1.0 - ARCH_CURVE * across * across - brick.top);
+        for layer in LAYERS.iter().take(moment.fire.flame_layers) {
+            if height * layer.height * moment.fire.area.height as f32 >= LOWEST {
+                let tongue = Tongue {
+                    seed: id,
+                    across,
+                    foot: (brick.top - SUNK * height).max(0.0),
+                    half_width: (GIRTH * width + WRAP) * layer.girth,
+                    height: height * (SUNK + layer.height),
+                };
+                scene.shapes.push(Shape {
+                    role: layer.role,
+                    id,
+                    fill: moment.color(layer.coolness),
+                    form: tongue.outline(moment),
+                });
+            }
+        }
+    }
+}
+
+/// The part of a slot on which nothing stands.
+fn bareness(level: &Level, slot: &Range<f64>) -> f32 {
+    let covered = level.covers.iter().map(|cover| {
+        let overlap = cover.across.end.min(slot.end) - cover.across.start.max(slot.start);
+        overlap.max(0.0) as f32 * cover.presence
+    });
+    1.0 - covered.sum::<f32>() / (slot.end - slot.start) as f32
+}
+
+fn soft_min(wanted: f32, most: f32) -> f32 {
+    let most = most.max(f32::EPSILON);
+    wanted / (1.0 + (wanted / most).powi(2)).sqrt()
+}

@@ -1,0 +1,245 @@
+//! Sets the scenery on a canvas: the fireplace or a pile of logs, and the places that these leave
+//! for the graph and for a sign.
+//!
+//! Lengths here are in the drawings' own units, from the middle of the firebox, with y downwards.
+
+use super::{Placement, Rect};
+
+/// Heights in the room.
+const MANTEL_TOP: f32 = -484.0;
+const GARLAND_TOP: f32 = -428.0;
+const ARCH_TOP: f32 = -290.0;
+/// Under this, a graph as wide as the logs is clear of the arch.
+const ARCH_SHOULDER: f32 = -215.0;
+const LOGS_TOP: f32 = 186.0;
+/// A fire starts here, behind the logs.
+const LOGS_MIDDLE: f32 = 208.0;
+const LOGS_BOTTOM: f32 = 262.0;
+const FLOOR: f32 = 292.0;
+const EMBERS_BOTTOM: f32 = 326.0;
+const HEARTH_EDGE: f32 = 356.0;
+const LOGS_WIDTH: f32 = 670.0;
+
+/// The least width that is seen: of a room, of an emoji, of a story's room and of logs alone.
+const ROOM_WIDTH: f32 = 940.0;
+const EMOJI_WIDTH: f32 = 730.0;
+const STORY_WIDTH: f32 = 1080.0;
+const CAMPFIRE_WIDTH: f32 = 780.0;
+/// The least height that is seen over logs alone, and the most that their fire takes.
+const CAMPFIRE_HEIGHTS: [f32; 2] = [560.0, 1000.0];
+/// The shorter side, in pixels, up to which a canvas is an emoji.
+const EMOJI_SIDE: u32 = 200;
+
+/// In a tall picture the fireplace grows by up to this factor, once there is this much to see of
+/// the wall and of the floor.
+const MOST_STRETCH: f32 = 1.45;
+const TALL_WALL: f32 = 350.0;
+const TALL_FLOOR: f32 = 100.0;
+/// Spare height goes mostly to the chimney breast: there is less to see on the floor.
+const SPARE_BELOW: f32 = 0.25;
+/// The wall that they need.
+const CANDLES_HEIGHT: f32 = 130.0;
+const WREATH_HEIGHT: f32 = 310.0;
+/// A story's logs end this part of the way down, which leaves room for its timeline.
+const STORY_LOGS: f32 = 0.69;
+
+/// Puts a drawing on a canvas: scales it, and then moves it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub scale: f32,
+    /// A further factor on heights.
+    pub stretch: f32,
+    pub x: f32,
+    pub y: f32,
+}
+
+impl Camera {
+    /// With the height `at` of the drawing on the pixel row `row`, in the middle of the canvas.
+    fn anchored(canvas_width: f32, scale: f32, stretch: f32, at: f32, row: f32) -> Self {
+        Self {
+            scale,
+            stretch,
+            x: canvas_width / 2.0,
+            y: row - at * scale * stretch,
+        }
+    }
+
+    fn row_of(self, height: f32) -> f32 {
+        self.y + height * self.scale * self.stretch
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawing {
+    Room,
+    Candles,
+    Wreath,
+    Glow,
+    Logs,
+    Grate,
+}
+
+impl Drawing {
+    /// Whether it stands in front of the flames.
+    pub fn is_in_front(self) -> bool {
+        matches!(self, Self::Logs | Self::Grate)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prop {
+    pub drawing: Drawing,
+    pub camera: Camera,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// From the back.
+    pub props: Vec<Prop>,
+    pub placement: Placement,
+    /// Where the heading hangs, if it is a sign.
+    pub sign: Option<Rect>,
+}
+
+/// A canvas in pixels, with the height that a sign needs at its top.
+#[derive(Clone, Copy)]
+pub struct Canvas {
+    pub size: (u32, u32),
+    pub sign_height: f32,
+    /// The scene's units in one pixel.
+    pub units: u32,
+}
+
+impl Canvas {
+    fn sides(self) -> [f32; 2] {
+        [self.size.0 as f32, self.size.1 as f32]
+    }
+
+    /// In the scene's units.
+    fn rect(self, width: f32, top: f32, bottom: f32) -> Rect {
+        let [canvas_width, _] = self.sides();
+        let left = (canvas_width - width) / 2.0;
+        let [x, y, width, height] =
+            [left, top, width, bottom - top].map(|pixels| (pixels * self.units as f32) as i32);
+        Rect::new(x, y, width, height)
+    }
+
+    /// From the top down to this row.
+    fn sign_above(self, row: f32) -> Option<Rect> {
+        let [width, _] = self.sides();
+        (self.sign_height > 0.0).then(|| self.rect(width, 0.0, row))
+    }
+}
+
+impl Stage {
+    /// No scenery.
+    pub fn bare(canvas: Canvas, placement: Placement) -> Self {
+        Self {
+            props: Vec::new(),
+            placement,
+            sign: canvas.sign_above(canvas.sign_height),
+        }
+    }
+
+    /// The whole fireplace, with a fire on its logs.
+    pub fn fireplace(canvas: Canvas) -> Self {
+        let [width, height] = canvas.sides();
+        let has_sign = canvas.sign_height > 0.0;
+        let is_emoji = canvas.size.0.min(canvas.size.1) <= EMOJI_SIDE && !has_sign;
+        let (seen_width, top, bottom) = match (is_emoji, has_sign) {
+            (true, _) => (EMOJI_WIDTH, GARLAND_TOP, EMBERS_BOTTOM),
+            (false, true) => (ROOM_WIDTH, MANTEL_TOP, HEARTH_EDGE),
+            (false, false) => (ROOM_WIDTH, GARLAND_TOP, HEARTH_EDGE),
+        };
+        let scale = (width / seen_width).min((height - canvas.sign_height) / (bottom - top));
+        let wall = TALL_WALL.max(canvas.sign_height / scale);
+        let for_fireplace = height / scale - wall - TALL_FLOOR - (bottom - FLOOR);
+        let stretch = (for_fireplace / (FLOOR - MANTEL_TOP)).clamp(1.0, MOST_STRETCH);
+        let needed = (FLOOR - top) * stretch + (bottom - FLOOR);
+        let spare = (height - canvas.sign_height) / scale - needed;
+        let floor = height - (bottom - FLOOR + spare * SPARE_BELOW) * scale;
+
+        let room = Camera::anchored(width, scale, stretch, FLOOR, floor);
+        let logs = Camera::anchored(width, scale, 1.0, FLOOR, floor);
+        let mantel = room.row_of(MANTEL_TOP);
+        let mut props = vec![
+            Prop {
+                drawing: Drawing::Room,
+                camera: room,
+            },
+            Prop {
+                drawing: Drawing::Logs,
+                camera: logs,
+            },
+            Prop {
+                drawing: Drawing::Grate,
+                camera: logs,
+            },
+        ];
+        let mut decorate = |drawing: Drawing, needs: f32, row: f32| {
+            let camera = Camera::anchored(width, scale, 1.0, 0.0, row);
+            props.extend((mantel >= needs * scale).then_some(Prop { drawing, camera }));
+        };
+        if !has_sign {
+            decorate(Drawing::Candles, CANDLES_HEIGHT, mantel);
+            decorate(
+                Drawing::Wreath,
+                WREATH_HEIGHT,
+                mantel / 2.0 - WREATH_HEIGHT * scale / 20.0,
+            );
+        }
+        let area = canvas.rect(
+            LOGS_WIDTH * scale,
+            room.row_of(ARCH_TOP),
+            logs.row_of(LOGS_MIDDLE),
+        );
+        Self {
+            props,
+            placement: Placement::OnLogs(area),
+            sign: canvas.sign_above(mantel),
+        }
+    }
+
+    /// The firebox from close by, with a graph on its logs and room for text above and below.
+    pub fn firebox(canvas: Canvas) -> Self {
+        let [width, height] = canvas.sides();
+        let seen_width = if width > height {
+            STORY_WIDTH
+        } else {
+            ROOM_WIDTH
+        };
+        let scale = (width / seen_width).min(height / (FLOOR - ARCH_TOP));
+        let camera = Camera::anchored(width, scale, 1.0, LOGS_BOTTOM, height * STORY_LOGS);
+        let [top, bottom] = [ARCH_SHOULDER, LOGS_TOP].map(|height| camera.row_of(height));
+        Self {
+            // A grate would stand in front of the labels.
+            props: [Drawing::Room, Drawing::Logs]
+                .map(|drawing| Prop { drawing, camera })
+                .into(),
+            placement: Placement::AboveLogs {
+                graph: canvas.rect(LOGS_WIDTH * scale, top, bottom),
+                floor: (camera.row_of(LOGS_BOTTOM) * canvas.units as f32) as i32,
+            },
+            sign: None,
+        }
+    }
+
+    /// Logs and their glow, for a background that has no fireplace.
+    pub fn campfire(canvas: Canvas) -> Self {
+        let [width, height] = canvas.sides();
+        let [lowest, tallest] = CAMPFIRE_HEIGHTS;
+        let seen_height = lowest + EMBERS_BOTTOM - LOGS_MIDDLE;
+        let scale = (width / CAMPFIRE_WIDTH).min((height - canvas.sign_height) / seen_height);
+        let spare = (height - canvas.sign_height) / scale - (seen_height + tallest - lowest);
+        let ground = height - spare.max(0.0) * SPARE_BELOW * scale;
+        let camera = Camera::anchored(width, scale, 1.0, EMBERS_BOTTOM, ground);
+        let top = camera.row_of(LOGS_MIDDLE - tallest).max(canvas.sign_height);
+        let area = canvas.rect(LOGS_WIDTH * scale, top, camera.row_of(LOGS_MIDDLE));
+        Self {
+            props: [Drawing::Glow, Drawing::Logs]
+                .map(|drawing| Prop { drawing, camera })
+                .into(),
+            ..Self::bare(canvas, Placement::OnLogs(area))
+        }
+    }
+}
