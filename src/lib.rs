@@ -22,8 +22,8 @@
 //! any number of threads.
 //!
 //! # Other programs
-//! `ffmpeg` is run for MP4, WebM and WebP, and `perf script` to read a perf.data that was recorded
-//! with `--call-graph dwarf`. Both are looked for on `PATH`. Each call that can run one says so.
+//! `ffmpeg` is run for MP4, WebM and WebP, and `perf script` to read a perf.data that cannot be
+//! unwound here. Both are looked for on `PATH`. Each call that can run one says so.
 //!
 //! # Features
 //! `cli`, which is on by default, builds the `flamereel` command. A library user can turn it off.
@@ -55,6 +55,7 @@ pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, Phase, S
 pub use cli::run as run_command;
 pub use config::Config;
 pub use error::Error;
+pub use input::{InputFormat, ReadOptions};
 pub use options::{
     At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Layout, Loop, MaxSize,
     MotionOptions, Options, Per, PictureOptions, Scale, Style, Target, Theme, Transition,

@@ -34,6 +34,7 @@ use self::marks::{
     pin_highlights,
 };
 pub use self::names::{Duty, Origin};
+pub use self::naming::running_line;
 pub use self::pattern::member_of;
 use self::phases::Phases;
 use self::phases::load::Load;

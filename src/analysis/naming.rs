@@ -75,11 +75,25 @@ pub fn describe(recording: &Recording, frame: FrameId) -> Description {
         };
     }
     let frames = &recording.frames;
-    names::describe(Symbol {
-        name: frames.name(frame),
+    let name = frames.name(frame);
+    let mut about = names::describe(Symbol {
+        name,
         kind: frames.kind(frame),
         module: frames.module(frame),
-    })
+    });
+    if let Some(line) = running_line(name).filter(|_| recording.has_lines) {
+        about.label += &format!(":{line}");
+        about.identity += &format!(":{line}");
+        about.place = None;
+    }
+    about
+}
+
+/// Of `f (a.c:12)`, Austin's `a.py:f:12` and rbspy's `f - a.rb:12`. V8's line is the definition's.
+pub fn running_line(name: &str) -> Option<u32> {
+    let is_bare = name.contains(".py:") || name.contains(" - ");
+    let text = name.strip_suffix(')').or(is_bare.then_some(name))?;
+    text.rsplit_once(':')?.1.parse().ok()
 }
 
 /// `pool-*-thread-*` for `pool-65-thread-3`.

@@ -6,7 +6,8 @@ use super::renaming::rename;
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::recording::{
-    Fate, Filter, Folded, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection, Weight,
+    Clock, Fate, Filter, Folded, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection,
+    Weight,
 };
 
 pub fn select<'a>(recording: &'a Recording, options: &SampleOptions) -> Result<Selection<'a>> {
@@ -111,17 +112,20 @@ fn hidden_frames(
 
 impl Recording {
     /// Merges the selected samples by stack. They are counted, unless `options.weight` says
-    /// otherwise or the file lists calls in place of samples.
+    /// otherwise or the file lists calls or totals in place of samples.
     ///
     /// # Errors
     /// If a filter is invalid, or leaves no sample.
     pub fn fold(&self, options: &SampleOptions) -> Result<Folded<'_>> {
         let mut options = options.clone();
-        options.weight.get_or_insert(if self.is_traced {
-            Weight::Period
-        } else {
-            Weight::Count
-        });
+        let is_merged = matches!(self.clock, Clock::Profiles(_));
+        options
+            .weight
+            .get_or_insert(if self.is_traced || is_merged {
+                Weight::Period
+            } else {
+                Weight::Count
+            });
         Folded::new(select(self, &options)?)
     }
 }

@@ -63,7 +63,7 @@ fn with_folded(
     args: &FoldArgs,
     write: impl FnOnce(&Folded<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let recording = super::read(&args.inputs.paths)?;
+    let recording = super::read(&args.inputs.paths, &args.input.options())?;
     let folded = recording.fold(&args.samples.options())?;
     console::warnings(folded.warnings(), args.quiet);
     write(&folded)

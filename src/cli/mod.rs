@@ -14,7 +14,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::{Error, Recording};
+use crate::{Error, ReadOptions, Recording};
 use clap::CommandFactory;
 
 use self::args::{Cli, Command};
@@ -74,7 +74,7 @@ fn refuse_late_command(input: &Path) -> Result<(), Error> {
 }
 
 /// Reads the inputs, but does not wait for someone to type a recording.
-fn read(inputs: &[PathBuf]) -> Result<Recording, Error> {
+fn read(inputs: &[PathBuf], options: &ReadOptions) -> Result<Recording, Error> {
     if inputs.iter().any(|input| input.as_os_str() == "-") && std::io::stdin().is_terminal() {
         return Err(Error::Options(
             "`-` reads a recording from a pipe, but standard input is a terminal; \
@@ -82,5 +82,5 @@ fn read(inputs: &[PathBuf]) -> Result<Recording, Error> {
                 .into(),
         ));
     }
-    Recording::read(inputs)
+    Recording::read_with(inputs, options)
 }

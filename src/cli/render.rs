@@ -18,8 +18,7 @@ use crate::{
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
 /// What a recording's name may end in, any number of times.
-const INPUT_SUFFIXES: &str =
-    "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed";
+const INPUT_SUFFIXES: &str = "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed pprof pb prof xml austin";
 
 pub fn files(inputs: &[PathBuf], args: &RenderArgs) -> Result<(), Error> {
     Job::new(args.flags(inputs)?, &args.files, None)?.read_and_run()
@@ -134,7 +133,7 @@ impl<'a> Job<'a> {
             config
                 .inputs
                 .chunks(files_of_each)
-                .map(super::read)
+                .map(|files| super::read(files, &config.options.read))
                 .collect()
         })
     }

@@ -1,6 +1,9 @@
 //! Rust and C++ symbols as perf prints them: without a hash, arguments or a return type.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 pub fn demangle(symbol: &str) -> Cow<'_, str> {
     // Mach-O puts one more underscore before every symbol.
@@ -19,9 +22,40 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
     let options = cpp_demangle::DemangleOptions::new()
         .no_params()
         .no_return_type();
-    let cpp = cpp_demangle::Symbol::new(mangled)
+    // Only the name is wanted, so a signature that cannot be parsed is left as a tail.
+    let cpp = cpp_demangle::Symbol::with_tail(mangled.as_bytes())
         .ok()
-        .and_then(|parsed| parsed.demangle_with_options(&options).ok());
+        .and_then(|(parsed, _)| parsed.demangle_with_options(&options).ok());
     // An empty parameter pack leaves its comma behind.
-    cpp.map_or(symbol.into(), |name| name.replace(", >", ">").into())
+    cpp.map_or(symbol.into(), |name| {
+        with_suffixed_numbers(&name.replace(", >", ">")).into()
+    })
+}
+
+/// `(unsigned long)32` as `32ul`, which is how perf and binutils spell it.
+fn with_suffixed_numbers(name: &str) -> String {
+    static CAST_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\((unsigned int|(?:unsigned )?long(?: long)?)\)(-?[0-9]+)")
+            .expect("a valid pattern")
+    });
+    let suffixed = |found: &Captures<'_>| {
+        let words = found[1].split(' ').filter(|&word| word != "int");
+        let suffix: String = words.map(|word| &word[..1]).collect();
+        format!("{}{suffix}", &found[2])
+    };
+    CAST_NUMBER.replace_all(name, suffixed).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn cpp_names_are_spelt_as_perf_spells_them() {
+        let odd_signature =
+            "_ZSteqIcEN9__gnu_cxx11__enable_ifIXsrSt9__is_charIT_E7__valueEbE6__typeEv";
+        assert_eq!(super::demangle(odd_signature), "std::operator==<char>");
+        assert_eq!(
+            super::demangle("_ZN4KilnILm32ELj7EE4fireEv"),
+            "Kiln<32ul, 7u>::fire"
+        );
+    }
 }

@@ -44,7 +44,11 @@ impl Scratch {
     pub fn new_in(parent: &Path) -> io::Result<Self> {
         let mut open = open_directories();
         // The error of `tempdir_in` names the temporary path, which would only confuse.
-        let directory = tempfile::Builder::new()
+        let mut builder = tempfile::Builder::new();
+        // It may hold a recording, in a directory that other users share.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let directory = builder
             .prefix(".flamereel-")
             .tempdir_in(parent)
             .map_err(|error| io::Error::from(error.kind()))?;

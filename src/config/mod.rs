@@ -34,7 +34,7 @@ const PREAMBLE: &str = "\
 /// use flamereel::{Config, Recording, Reel};
 ///
 /// let config = Config::read("post.toml")?;
-/// let recording = Recording::read(&config.inputs)?;
+/// let recording = Recording::read_with(&config.inputs, &config.options.read)?;
 /// let reel = Reel::new(&recording, &config.options)?;
 /// for output in &config.outputs {
 ///     reel.save(output)?;

@@ -54,6 +54,14 @@ impl<'a> Bytes<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
+    /// The next `count` of what `u64_le` reads.
+    pub fn words(&mut self, count: u64) -> Option<impl Iterator<Item = u64> + use<'a>> {
+        let (words, _) = self
+            .take(count.checked_mul(size_of::<u64>() as u64)?)?
+            .as_chunks();
+        Some(words.iter().copied().map(u64::from_le_bytes))
+    }
+
     /// Up to the first NUL, or the end.
     pub fn c_string(self) -> String {
         let text = self.0.split(|&byte| byte == 0).next().unwrap_or_default();

@@ -126,3 +126,20 @@ pub fn account_for_empty(recording: &mut Recording, empty: &[EmptyFile<'_>]) {
         }
     }
 }
+
+/// Puts a series of profiles into the order of their `starts`, if each has one.
+pub fn order_by_start(recording: &mut Recording, starts: &[u64]) {
+    const PROFILE: u64 = NANOS as u64;
+    if recording.clock != Clock::Profiles(starts.len()) || starts.contains(&0) {
+        return;
+    }
+    let mut order: Vec<usize> = (0..starts.len()).collect();
+    order.sort_by_key(|&index| starts[index]);
+    let mut place_of = vec![0; starts.len()];
+    for (place, index) in (0..).zip(order) {
+        place_of[index] = place;
+    }
+    for sample in recording.samples_mut() {
+        sample.time = place_of[(sample.time / PROFILE) as usize] * PROFILE;
+    }
+}

@@ -2,10 +2,10 @@
 
 use super::idle;
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, Measure, OFF_CPU, ROOT, Recording, StackId};
 
 /// The kernel's default `perf_event_max_stack`. A stack of this length may have lost outer frames.
-const MAX_STACK: usize = 127;
+pub const MAX_STACK: usize = 127;
 /// Where threads start, without leading underscores. A stack that reaches one is whole.
 const ENTRY_POINTS: [&str; 14] = [
     "start",
@@ -23,6 +23,15 @@ const ENTRY_POINTS: [&str; 14] = [
     "runtime.goexit.abi0",
     "runtime.mstart",
 ];
+
+/// A blocked thread's sample says for how long in its period.
+pub fn measure_of(event: &str) -> Measure {
+    if event.starts_with(OFF_CPU) {
+        Measure::Amount
+    } else {
+        Measure::Period
+    }
+}
 
 /// The path in perf's library column. Empty where the column names no file.
 pub fn module_path(library: &str) -> &str {
@@ -48,9 +57,18 @@ pub fn intern(
     thread: u32,
     leaf_first: &mut Vec<FrameId>,
 ) -> Result<StackId> {
-    if leaf_first.len() == MAX_STACK
-        && !is_entry_point(recording.frames.name(leaf_first[MAX_STACK - 1]))
-    {
+    intern_cut(recording, thread, leaf_first, leaf_first.len() == MAX_STACK)
+}
+
+/// As `intern`, for a stack that `may_be_cut` whatever its number of frames.
+pub fn intern_cut(
+    recording: &mut Recording,
+    thread: u32,
+    leaf_first: &mut Vec<FrameId>,
+    may_be_cut: bool,
+) -> Result<StackId> {
+    let is_whole = |&outermost: &FrameId| is_entry_point(recording.frames.name(outermost));
+    if may_be_cut && !leaf_first.last().is_some_and(is_whole) {
         leaf_first.push(recording.lost_root_mark());
     }
     if !recording.thread_name(thread).is_empty() {
@@ -69,8 +87,18 @@ fn is_entry_point(symbol: &str) -> bool {
 }
 
 /// Makes the corrections that need all of the stacks.
-pub fn settle(mut recording: Recording) -> Result<Recording> {
-    if has_marks(&recording) && greatest_depth(&recording) > MAX_STACK {
+pub fn settle(recording: Recording) -> Result<Recording> {
+    let deepest = if has_marks(&recording) {
+        greatest_depth(&recording)
+    } else {
+        0
+    };
+    settle_after(recording, deepest)
+}
+
+/// As `settle`, where the longest call chain is known.
+pub fn settle_after(mut recording: Recording, longest_chain: usize) -> Result<Recording> {
+    if longest_chain > MAX_STACK && has_marks(&recording) {
         // The limit was raised, so nothing was cut at the default one.
         remove_marks(&mut recording)?;
     }

@@ -3,9 +3,11 @@
 use std::io::{self, Cursor, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use super::binary::MIB;
 use crate::error::{Error, Result};
+use crate::limits;
 
 /// Enough for any reader to recognise its format below a long preamble.
 const HEAD_BYTES: usize = 1 << 20;
@@ -30,6 +32,7 @@ pub struct Source<'a> {
     head: Cursor<Vec<u8>>,
     rest: Stream<'a>,
     damaged: Arc<AtomicBool>,
+    skipped_lines: AtomicU64,
 }
 
 impl<'a> Source<'a> {
@@ -44,6 +47,7 @@ impl<'a> Source<'a> {
             head: Cursor::default(),
             rest: Box::new(stream),
             damaged: Arc::default(),
+            skipped_lines: AtomicU64::new(0),
         };
         for _ in 0..MOST_WRAPPERS {
             if !source.take_off_wrapper()? {
@@ -104,6 +108,41 @@ impl<'a> Source<'a> {
         }
         let read = read_once(&mut self.rest, head, PEEK_BYTES);
         Ok(read.map_err(Error::reading(&self.name))? > 0)
+    }
+
+    /// Makes the head all of the input, for a format that cannot be read in pieces.
+    pub fn peek_all(&mut self) -> Result<()> {
+        let head = self.head.get_mut();
+        let room = (limits::WHOLE_IN_MEMORY + 1).saturating_sub(head.len() as u64);
+        let read = self.rest.by_ref().take(room).read_to_end(head);
+        read.map_err(Error::reading(&self.name))?;
+        if head.len() as u64 > limits::WHOLE_IN_MEMORY {
+            return Err(Error::Limit(format!(
+                "{} passes the limit of {} MiB of JSON or protobuf; record for a shorter time",
+                self.name.display(),
+                limits::WHOLE_IN_MEMORY / MIB
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn read_whole(&mut self) -> Result<Vec<u8>> {
+        self.peek_all()?;
+        Ok(std::mem::take(&mut self.head).into_inner())
+    }
+
+    /// Reading starts after this many bytes of the head.
+    pub fn skip_head(&mut self, length: usize) {
+        self.head.set_position(length as u64);
+    }
+
+    /// How many lines its reader could make nothing of.
+    pub fn skipped_lines(&self) -> u64 {
+        self.skipped_lines.load(Ordering::Relaxed)
+    }
+
+    pub fn note_skipped_lines(&self, count: u64) {
+        self.skipped_lines.store(count, Ordering::Relaxed);
     }
 
     /// Whether compressed data broke off before its end.

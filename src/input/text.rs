@@ -178,6 +178,7 @@ impl Skipped {
     }
 
     pub fn report(self, source: &Source<'_>, recording: &mut Recording) {
+        source.note_skipped_lines(self.count);
         if !self.is_empty() {
             let name = source.name.display();
             let lines = units::counted(self.count as f64, "line");

@@ -12,12 +12,15 @@ use std::time::Duration;
 
 pub use self::beat::{At, Beat};
 pub use self::choices::{Colors, Layout, Loop, Per, Scale, Style, Target, Theme, Transition};
+use crate::input::ReadOptions;
 use crate::recording::{Recording, SampleOptions};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// For [`Recording::read_with`]. A render gets a recording that has been read already.
+    pub read: ReadOptions,
     /// Which samples to use.
     pub samples: SampleOptions,
     /// What their frames stand for.

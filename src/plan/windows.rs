@@ -53,9 +53,9 @@ pub fn count(
     let most = brief.style.tempo.most_windows;
     match (selection.recording.clock, given) {
         (Clock::Profiles(1), _) if brief.style.explains => Err(Error::Input(
-            "one folded profile has no time to animate; give a timed recording \
+            "one profile of totals has no time to animate; give a timed recording \
              (`flamereel record -- COMMAND`, perf.data, JFR, .cpuprofile) \
-             or a series of folded files, or write a still with -o NAME.png"
+             or a series of profiles, or write a still with -o NAME.png"
                 .into(),
         )),
         (Clock::Profiles(1), None) => Ok(free(FLICKER_WINDOWS)),

@@ -11,6 +11,11 @@ impl Recording {
         }
         let (clock, seconds_before) = self.clock_with(other)?;
         self.clock = clock;
+        self.has_lines |= other.has_lines;
+        self.profile_seconds = self
+            .profile_seconds
+            .zip(other.profile_seconds)
+            .map(|(ours, theirs)| ours + theirs);
         self.is_traced |= other.is_traced;
         if self.format.is_empty() {
             self.format = other.format;
@@ -39,6 +44,7 @@ impl Recording {
             } else if ours.interval != theirs.interval {
                 ours.interval = None;
             }
+            ours.resumed.extend(&theirs.resumed);
             ours.samples.extend(theirs.samples.iter().map(adopt));
         }
         Ok(())

@@ -28,7 +28,9 @@ pub fn choose_event<'a>(
     warnings: &mut Vec<String>,
 ) -> Result<&'a Event> {
     let events = distinct_events(recording);
-    let Some(default) = likeliest(events.iter().copied()) else {
+    let is_stated = |event: &&Event| Some(&event.name) == recording.default_event.as_ref();
+    let stated = events.iter().copied().find(is_stated);
+    let Some(default) = stated.or(likeliest(events.iter().copied())) else {
         return Err(Error::NoSamples("the recording has no samples".into()));
     };
     let listing = listing(&events);
@@ -52,7 +54,9 @@ pub fn choose_event<'a>(
                        using wall-clock samples, which include waiting threads";
         warnings.push(warning.into());
     }
-    if events.len() > 1 {
+    // A Go profile has its CPU time both in samples and in nanoseconds.
+    let is_one_thing = stated.is_some() && events.iter().all(|event| event.is_cpu_time());
+    if events.len() > 1 && !is_one_thing {
         warnings.push(format!(
             "using the event {name}; choose another with --event: {listing}"
         ));

@@ -2,7 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use super::Sample;
+
+/// perf's name for the time that threads were blocked.
+pub const OFF_CPU: &str = "offcpu-time";
 
 /// The letters that perf allows after an event's name.
 const MODIFIERS: &[u8] = b"ukhIGHpPSDWebR";
@@ -37,17 +42,44 @@ pub struct Event {
     pub name: String,
     pub measure: Measure,
     pub samples: Vec<Sample>,
-    /// The nanoseconds of CPU time between two samples, if the file's settings state them.
+    /// The nanoseconds that a weight of one stands for, if the file's settings state them.
     pub interval: Option<u64>,
+    /// The time and the length of each span in which a call goes on after a callee. A call counts once.
+    pub(super) resumed: HashSet<(u64, u64)>,
 }
 
 impl Event {
     pub fn count(&self, samples: &[Sample]) -> f64 {
         if self.measure == Measure::Count {
             samples.iter().fold(0.0, |sum, sample| sum + sample.value)
-        } else {
+        } else if self.resumed.is_empty() {
             samples.len() as f64
+        } else {
+            let is_call = |sample: &&Sample| {
+                !self
+                    .resumed
+                    .contains(&(sample.time, sample.value.to_bits()))
+            };
+            samples.iter().filter(is_call).count() as f64
         }
+    }
+
+    pub fn mark_resumed(&mut self, span: &Sample) {
+        self.resumed.insert((span.time, span.value.to_bits()));
+    }
+
+    /// perf ends an off-CPU recording with totals, whose times are made up.
+    pub(super) fn has_made_up_times(&self) -> bool {
+        const FIRST_MADE_UP: u64 = u64::MAX << 32;
+        const ROUNDING: u64 = 1000;
+        self.samples
+            .last()
+            .is_some_and(|last| last.time >= FIRST_MADE_UP - ROUNDING)
+            && self.is_off_cpu()
+    }
+
+    pub fn is_off_cpu(&self) -> bool {
+        self.name.starts_with(OFF_CPU)
     }
 
     /// `cycles` for `cycles:ppp` and `cpu_core/cycles/P`; a tracepoint keeps its group.
@@ -68,7 +100,9 @@ impl Event {
 
     /// Whether samples are known to be taken in step with time spent on a CPU.
     pub fn is_cpu_time(&self) -> bool {
-        CPU_TIME.contains(&self.bare_name())
+        // pprof calls them just that.
+        let are_cpu_samples = self.name.starts_with("sample") && self.interval.is_some();
+        CPU_TIME.contains(&self.bare_name()) || are_cpu_samples
     }
 
     /// `cycles:P` for `cpu_core/cycles/P` and for `cpu_atom/cycles/P`.
@@ -118,7 +152,7 @@ impl Hybrid {
             name,
             measure: events[parts[0]].measure,
             samples,
-            interval: None,
+            ..Event::default()
         };
         Self { whole, parts }
     }

@@ -114,7 +114,10 @@ impl Folded<'_> {
                 let name = &self.names[self.printed.frame(stack) as usize];
                 line.extend_from_slice(name.as_bytes());
             }
-            if let Some(weight) = weights[stack as usize] {
+            // A call that only called others was never the innermost.
+            let is_worth_a_line =
+                |&weight: &f64| weight > 0.0 || !self.selection.recording.is_traced;
+            if let Some(weight) = weights[stack as usize].filter(is_worth_a_line) {
                 out.write_all(if stack == ROOT {
                     NO_STACK.as_bytes()
                 } else {

@@ -57,7 +57,10 @@ impl Selection<'static> {
         let origin = first_end.saturating_add(1);
         let second = joined.adopt(&after, &new_frames, origin, &mut samples)?;
 
-        let is_counted = |part: &Part<'_>| part.selection.event.measure == Measure::Count;
+        let is_counted = |part: &Part<'_>| {
+            let first = &part.selection.samples[0];
+            part.selection.event.measure == Measure::Count && (part.weigh)(first) == first.value
+        };
         let event = Event {
             name: after.selection.event.name.clone(),
             measure: match is_counted(&before) || is_counted(&after) {
@@ -65,7 +68,7 @@ impl Selection<'static> {
                 false => Measure::Amount,
             },
             samples: samples.clone(),
-            interval: None,
+            ..Event::default()
         };
         let selection = Self {
             idle_stacks: Cow::Owned(joined.idle_stacks()),

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-pub use event::{Event, Measure};
+pub use event::{Event, Measure, OFF_CPU};
 pub use filter::{Filter, Rule, SampleOptions};
 pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
@@ -78,6 +78,12 @@ pub struct Recording {
     pub(crate) clock: Clock,
     /// The file lists calls opening and closing, not samples.
     pub(crate) is_traced: bool,
+    /// A function's source lines are functions of their own.
+    pub(crate) has_lines: bool,
+    /// The event to use, if the format says.
+    pub(crate) default_event: Option<String>,
+    /// How long its profiles took, if they have no timestamps and all say so.
+    pub(crate) profile_seconds: Option<f64>,
     /// For a stretch of a live stream: the time of the stream's first sample, and the range that
     /// the stretch covers.
     pub(crate) stretch: Option<(u64, (u64, u64))>,
@@ -219,6 +225,12 @@ impl Recording {
             limits::STACK_DEPTH
         ));
         self.frames.intern("[too deep]", FrameKind::Native)
+    }
+
+    /// The stack of a thread that stood in `stack` and did nothing.
+    pub(crate) fn idle_in(&mut self, stack: StackId) -> StackId {
+        let mark = self.frames.intern("(idle)", FrameKind::Idle);
+        self.stacks.child(stack, mark)
     }
 
     pub(crate) fn lost_root_mark(&mut self) -> FrameId {

@@ -40,6 +40,8 @@ impl Recording {
             files: self.files.clone(),
             clock: self.clock,
             is_traced: self.is_traced,
+            has_lines: self.has_lines,
+            profile_seconds: self.profile_seconds,
             stretch: self.stretch,
             frames: self.frames.clone(),
             history: self.history.clone(),
@@ -70,6 +72,7 @@ impl Selection<'_> {
         self.event = Cow::Owned(Event {
             name: self.event.name.clone(),
             samples: rewritten(&self.event.samples),
+            resumed: self.event.resumed.clone(),
             ..*self.event
         });
         self.idle_stacks = Cow::Owned(target.idle_stacks());

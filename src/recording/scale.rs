@@ -21,6 +21,10 @@ const SHARED_THREAD_ID: i64 = 0;
 impl Selection<'_> {
     /// The seconds of CPU time that one unit of `work` stands for, if the file says or implies it.
     pub fn seconds_a_unit(&self) -> Option<f64> {
+        if let Some(nanos) = self.event.interval {
+            let is_weighed = self.by_value || self.event.measure == Measure::Period;
+            return is_weighed.then_some(nanos as f64 / NANOS);
+        }
         if self.recording.clock != Clock::Timestamps {
             return None;
         }
@@ -61,7 +65,7 @@ impl Selection<'_> {
     fn nanos_a_sample(&self) -> Option<f64> {
         // JFR's sampler skips threads, so only its settings give its rate.
         if self.recording.format == "jfr" {
-            return self.event.interval.map(|nanos| nanos as f64);
+            return None;
         }
         let period = self.mean_period();
         if CLOCK_EVENTS.contains(&self.event.bare_name()) && period >= LEAST_CLOCK_PERIOD {

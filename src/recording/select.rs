@@ -42,6 +42,14 @@ impl<'a> Selection<'a> {
         let mut warnings = recording.warnings.clone();
         let event = choose_event(recording, options.event.as_deref(), &mut warnings)?;
         let mut samples = Cow::Borrowed(event.samples.as_slice());
+        let mut recording = Cow::Borrowed(recording);
+        if event.has_made_up_times() {
+            recording.to_mut().clock = Clock::Profiles(1);
+            samples
+                .to_mut()
+                .iter_mut()
+                .for_each(|sample| sample.time = 0);
+        }
         if !samples.is_sorted_by_key(|sample| sample.time) {
             samples.to_mut().sort_by_key(|sample| sample.time);
         }
@@ -51,7 +59,7 @@ impl<'a> Selection<'a> {
         } else {
             samples[0].time
         };
-        keep_time_range(recording, event.measure, &mut samples, options)?;
+        keep_time_range(&recording, event.measure, &mut samples, options)?;
         let by_value = match (event.measure, options.weight) {
             (Measure::Count, _) => true,
             (_, Some(weight)) => weight == Weight::Period,
@@ -60,14 +68,14 @@ impl<'a> Selection<'a> {
         let covered = (origin, range_of(recording.clock, event.measure, &samples));
         let (origin, range) = recording.stretch.unwrap_or(covered);
         Ok(Self {
-            recording: Cow::Borrowed(recording),
+            idle_stacks: Cow::Owned(recording.idle_stacks()),
+            recording,
             event: Cow::Borrowed(event),
             samples,
             origin,
             range,
             warnings,
             by_value,
-            idle_stacks: Cow::Owned(recording.idle_stacks()),
         })
     }
 

@@ -119,7 +119,7 @@ impl Verdict<'_> {
             "totals"
         };
         let [before, after] = self.pair.lengths();
-        if !self.pair.has_time {
+        if before == 0.0 || after == 0.0 {
             return format!("{what} of two recordings");
         }
         let [before, after] = [before, after].map(|one| units::seconds(one, before.max(after)));

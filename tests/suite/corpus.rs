@@ -1,5 +1,5 @@
 //! Public recordings from other projects, in the directory that `FLAMEREEL_CORPUS` names.
-//! Its `MANIFEST.tsv` gives each file's sample count.
+//! Its `MANIFEST.tsv` gives each file's sample count. More formats are beside it, in `corpus-new`.
 
 use std::path::PathBuf;
 
@@ -46,10 +46,13 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
         notes,
     } in entries()
     {
-        let outcome = outcome(place.command("info --json").arg(&path), b"");
-        if format == "firefox" {
-            outcome.fails(1, "Firefox Profiler");
-        } else if notes.contains("INVALID") {
+        let mut info = place.command("info --json");
+        if path.ends_with("folded/austin.txt") {
+            // The manifest takes it for folded stacks, and so its microseconds for samples.
+            info.args(["--input-format", "folded"]);
+        }
+        let outcome = outcome(info.arg(&path), b"");
+        if notes.contains("INVALID") {
             outcome.fails(1, "invalid");
         } else if samples == 0.0 {
             outcome.fails(1, "no CPU samples");
@@ -90,9 +93,10 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
 #[ignore = "needs the corpus"]
 fn every_readable_file_renders_in_both_styles() {
     let place = Place::new();
-    for entry in entries().iter().filter(|entry| {
-        entry.format != "firefox" && entry.samples > 0.0 && !entry.notes.contains("INVALID")
-    }) {
+    for entry in entries()
+        .iter()
+        .filter(|entry| entry.samples > 0.0 && !entry.notes.contains("INVALID"))
+    {
         let blog = if ["folded", "dtrace"].contains(&entry.format.as_str()) {
             "a.png"
         } else {
@@ -115,10 +119,59 @@ fn every_readable_file_renders_in_both_styles() {
 fn no_mutation_of_a_real_file_panics() {
     let files = entries()
         .into_iter()
+        .chain(newer_entries())
         .map(|entry| std::fs::read(entry.path).unwrap());
     let readable: usize = files
         .filter(|bytes| bytes.len() < 200_000 && !bytes.starts_with(&[0x1f, 0x8b]))
         .map(|bytes| crate::damage::survive(&bytes, 60))
         .sum();
     assert!(readable > 500);
+}
+
+/// The files of `corpus-new`, whose manifest has other columns.
+fn newer_entries() -> Vec<Entry> {
+    let corpus = PathBuf::from(std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS"));
+    let corpus = corpus.canonicalize().unwrap().with_file_name("corpus-new");
+    let entry = |line: &str| {
+        let fields: Vec<&str> = line.split('\t').collect();
+        Entry {
+            path: corpus.join(fields[0]),
+            format: fields[1].into(),
+            samples: fields[5].parse().unwrap(),
+            notes: fields[7].into(),
+        }
+    };
+    let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
+    let entries: Vec<Entry> = manifest.lines().skip(1).map(entry).collect();
+    assert!(entries.len() > 15);
+    entries
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
+    let place = Place::new();
+    for entry in newer_entries() {
+        let run = |arguments: &str| outcome(place.command(arguments).arg(&entry.path), b"");
+        match entry.format.as_str() {
+            "jstack" | "xperf" => run("info").fails(1, "awk"),
+            "simpleperf" => run("info").fails(1, "report_sample.py"),
+            "pprof-legacy" => run("info").fails(1, "pprof -proto"),
+            _ => {
+                let info = run("info --json").json();
+                let events = info["events"].as_array().unwrap().iter();
+                let counts: Vec<f64> = events
+                    .map(|event| event["samples"].as_f64().unwrap())
+                    .collect();
+                // Each of pprof's events holds every sample.
+                let is_right = match entry.format.as_str() {
+                    "pprof" => counts.contains(&entry.samples),
+                    _ => counts.iter().sum::<f64>() == entry.samples,
+                };
+                assert!(is_right, "{}: {counts:?}", entry.path.display());
+                run("--size 320x200 --tween 1 -o a.gif").ok();
+                run("--style blog -o a.png").ok();
+            }
+        }
+    }
 }

@@ -29,6 +29,7 @@ fn with_kiln() -> Place {
 }
 
 /// perf 6.1 misnames the stubs through which libraries call each other, so those count as their caller.
+/// It also names the loader's first return address after the label that follows the call.
 fn without_stubs(stacks: BTreeMap<String, f64>) -> BTreeMap<String, f64> {
     let mut merged = BTreeMap::new();
     for (stack, count) in stacks {
@@ -38,7 +39,9 @@ fn without_stubs(stacks: BTreeMap<String, f64>) -> BTreeMap<String, f64> {
                 !frame.ends_with("@plt") && !frame.starts_with('[') && *frame != "_init"
             })
             .collect();
-        *merged.entry(frames.join(";")).or_default() += count;
+        *merged
+            .entry(frames.join(";").replace("_dl_start_user", "_start"))
+            .or_default() += count;
     }
     merged
 }
@@ -49,7 +52,7 @@ fn record_and_compare(place: &Place, options: &str) -> String {
     let theirs = place
         .pipe("fold -", place.tool("perf", "script -i p"))
         .stacks();
-    let ours = outcome(place.command("fold p").env("PATH", ""), b"").stacks();
+    let ours = outcome(place.command("fold p --no-inline").env("PATH", ""), b"").stacks();
     assert_eq!(without_stubs(ours.clone()), without_stubs(theirs));
     format!("{ours:?}")
 }
@@ -129,16 +132,35 @@ fn separate_debug_files_pipes_and_series_are_read() {
 
 #[test]
 #[ignore = "needs perf and a C compiler"]
-fn dwarf_recordings_are_unwound_by_perf_or_flat_with_a_warning() {
+fn dwarf_recordings_are_unwound_without_perf_and_show_inlined_calls() {
     let place = with_kiln();
-    place.tool("perf", "record -q -N --call-graph dwarf -F 200 -o p ./kiln");
-    assert!(place.run("fold p").ok().out.contains("main;fire;heat"));
-    assert!(
-        outcome(place.command("fold p").env("PATH", ""), b"")
-            .warns("only the frames that the file holds")
-            .out
-            .contains("kiln;heat ")
+    place.tool(
+        "cc",
+        "-O2 -g -fno-inline-functions -fno-optimize-sibling-calls kiln.c -o kiln",
     );
+    place.tool("perf", "record -q -N --call-graph dwarf -F 500 -o p ./kiln");
+    let fold = |options: &str| {
+        let mut command = place.command(&format!("fold p {options}"));
+        outcome(command.env("PATH", ""), b"").ok().out
+    };
+    assert!(fold("").contains(";main;fire;heat "));
+    let outlined = fold("--no-inline");
+    assert!(outlined.contains(";main") && !outlined.contains("fire;heat"));
+    assert!(fold("--lines").contains("kiln.c:6"));
+}
+
+#[test]
+#[ignore = "needs perf, a C compiler, binutils and xz"]
+fn a_stripped_program_is_named_from_its_mini_debug_info() {
+    let place = with_kiln();
+    place.tool("objcopy", "--only-keep-debug --strip-debug kiln mini");
+    place.tool("xz", "mini");
+    place.tool(
+        "objcopy",
+        "--strip-all --add-section .gnu_debugdata=mini.xz kiln",
+    );
+    place.tool("perf", "record -q -N -g -o p ./kiln");
+    assert!(place.run("fold p").ok().out.contains("main;fire;heat"));
 }
 
 #[test]
@@ -224,7 +246,7 @@ fn a_missing_or_refused_perf_gets_the_exact_fix() {
     let record = || {
         outcome(
             place
-                .command("record -- true")
+                .command("record -- /bin/sh")
                 .env("PATH", place.path("bin")),
             b"",
         )

@@ -24,7 +24,7 @@ fn text_as_people_save_it_reads_like_clean_text() {
     let place = Place::new();
     for (format, bytes) in every_format()
         .into_iter()
-        .filter(|(format, _)| !["jfr", "perf-data"].contains(format))
+        .filter(|(format, _)| !["jfr", "perf-data", "pprof"].contains(format))
     {
         let text = String::from_utf8(bytes).unwrap();
         let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
@@ -218,7 +218,7 @@ fn speedscope_weights_are_durations() {
     );
     assert_eq!(
         place.pipe("fold -", samples::speedscope(true)).stacks(),
-        stacks("(idle) 0\nmain 3\nmain;fire (kiln.py:3) 3")
+        stacks("main 3\nmain;fire (kiln.py:3) 3")
     );
     place
         .pipe(
@@ -328,14 +328,10 @@ fn what_we_do_not_read_is_named() {
     let place = Place::new();
     for (bytes, name) in [
         (
-            &br#"{"meta":{"version":24},"threads":[{"stackTable":{}}]}"#[..],
-            "Firefox Profiler",
+            &br#"{"name":"kiln","version":"1.0"}"#[..],
+            "no profile of a known kind",
         ),
         (b"<?xml version=\"1.0\"?>\n<svg>\na;b 1\n</svg>", "SVG"),
-        (
-            &gzip(b"\x0a\x04\x08\x01\x10\x02\x12\x02\x10\x01\x32\x00\x32\x07samples"),
-            "pprof",
-        ),
         (&[0, 1, 2, 3].repeat(100), "binary"),
         (b"", "empty"),
         (b"Dear diary,\nnothing happened.\n", "no samples"),

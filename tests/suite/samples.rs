@@ -103,14 +103,14 @@ pub fn speedscope(evented: bool) -> String {
     json!({ "shared": { "frames": [{ "name": "main" }, { "name": "fire", "file": "kiln.py", "line": 3 }] }, "profiles": [profile] }).to_string()
 }
 
-fn words(values: &[u64]) -> Vec<u8> {
+pub fn words(values: &[u64]) -> Vec<u8> {
     values
         .iter()
         .flat_map(|value| value.to_le_bytes())
         .collect()
 }
 
-fn perf_record(kind: u32, misc: u16, body: &[u8]) -> Vec<u8> {
+pub fn perf_record(kind: u32, misc: u16, body: &[u8]) -> Vec<u8> {
     [
         &kind.to_le_bytes()[..],
         &misc.to_le_bytes(),
@@ -120,7 +120,7 @@ fn perf_record(kind: u32, misc: u16, body: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-fn padded(text: &str) -> Vec<u8> {
+pub fn padded(text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     bytes.resize((text.len() + 1).next_multiple_of(8), 0);
     bytes
@@ -354,6 +354,50 @@ pub fn jfr() -> Vec<u8> {
     [chunk("load", 100, 1000), chunk("fire", 102, 50)].concat()
 }
 
+/// A heap profile of two samples. In the second, `heat` is inlined into `fire`.
+pub fn pprof() -> Vec<u8> {
+    let number = |field: u64, value: u64| packed(&[field << 3, value]);
+    let nested = |field: u64, parts: &[Vec<u8>]| {
+        let body = parts.concat();
+        [packed(&[field << 3 | 2, body.len() as u64]), body].concat()
+    };
+    let line = |function: u64| nested(4, &[number(1, function)]);
+    let strings = [
+        "", "main", "load", "fire", "heat", "objects", "count", "space", "bytes",
+    ];
+    [
+        nested(1, &[number(1, 5), number(2, 6)]),
+        nested(1, &[number(1, 7), number(2, 8)]),
+        nested(
+            2,
+            &[
+                nested(1, &[packed(&[2, 1])]),
+                nested(2, &[packed(&[1, 100])]),
+            ],
+        ),
+        nested(
+            2,
+            &[
+                nested(1, &[packed(&[3, 1])]),
+                nested(2, &[packed(&[2, 30])]),
+            ],
+        ),
+        nested(4, &[number(1, 1), line(1)]),
+        nested(4, &[number(1, 2), line(2)]),
+        nested(4, &[number(1, 3), line(4), line(3)]),
+        (1..=4)
+            .flat_map(|id| nested(5, &[number(1, id), number(2, id)]))
+            .collect(),
+        strings.map(|text| nested(6, &[text.into()])).concat(),
+    ]
+    .concat()
+}
+
+/// A file under `tests/data`.
+pub fn fixture(path: &str) -> Vec<u8> {
+    std::fs::read(crate::support::repository("tests/data").join(path)).unwrap()
+}
+
 pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
     let library = "/opt/demo/libkiln.so";
     vec![
@@ -365,6 +409,17 @@ pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
         ("chrome-trace", chrome_trace().into()),
         ("speedscope", speedscope(false).into()),
         ("speedscope", speedscope(true).into()),
+        ("speedscope", fixture("faults/dotnet.json")),
+        ("trace-event", fixture("faults/unsorted-spans.json")),
+        ("firefox", fixture("formats/firefox.json")),
+        ("firefox", fixture("formats/gecko.json")),
+        ("stackprof", fixture("formats/stackprof.json")),
+        ("xctrace", fixture("formats/xctrace.xml")),
+        ("macos-sample", fixture("formats/macos-sample.txt")),
+        ("bcc", fixture("formats/bcc.txt")),
+        ("bpftrace", fixture("faults/bpftrace.txt")),
+        ("austin", fixture("faults/austin-full.txt")),
+        ("pprof", pprof()),
         ("jfr", jfr()),
         ("perf-data", perf_data(library, false, false)),
         ("perf-data", perf_data(library, true, false)),

@@ -35,6 +35,8 @@ pub const AFTER: usize = 1;
 #[derive(Clone, Copy, Debug)]
 pub struct Side {
     pub stint: Stint,
+    /// In seconds. Zero if unknown.
+    pub length: f64,
     /// Turns its samples' weights into the pair's unit: 1, or the inverse of its length.
     pub factor: f64,
     /// All of its work, in that unit.
@@ -50,7 +52,7 @@ pub struct Pair {
     pub has_time: bool,
     /// Only one has its threads in its stacks, so a row for them would part what is the same.
     pub threads_differ: bool,
-    /// How many samples both have, where the joined selection holds pieces of them.
+    /// How many samples both have, where the joined selection holds pieces or sums of them.
     pub unsplit_samples: Option<f64>,
 }
 
@@ -78,14 +80,21 @@ impl Pair {
         refine(&mut joined, &options.samples)?;
 
         let has_time = joined.recording.clock == Clock::Timestamps;
-        let lengths = stints.map(|stint| length_of(stint.seconds()));
+        let lengths = selections
+            .each_ref()
+            .map(|side| match side.recording.clock {
+                Clock::Timestamps => side.duration(),
+                _ => side.recording.profile_seconds.unwrap_or(0.0),
+            });
+        let has_lengths = !lengths.contains(&0.0);
         let per = options.compare.per;
         let is_rate = per == Some(Per::Second);
-        if is_rate && (!has_time || lengths.contains(&0.0)) {
-            let problem = "--per second needs two recordings with timestamps; give --per total";
+        if is_rate && !has_lengths {
+            let problem =
+                "--per second needs two recordings with timestamps or a length; give --per total";
             return Err(Error::Input(problem.into()));
         }
-        if per.is_none() && has_time {
+        if per.is_none() && has_lengths {
             joined.warnings.extend(hint_about(lengths));
         }
         let side = |side: usize| {
@@ -94,6 +103,7 @@ impl Pair {
             let work = part.samples.iter().map(|sample| part.work(sample));
             Side {
                 stint: stints[side],
+                length: lengths[side],
                 factor,
                 amount: factor * work.fold(0.0, |sum, work| sum + work),
                 grain: factor * grains[side],
@@ -116,7 +126,7 @@ impl Pair {
                 is_rate,
             },
             has_time,
-            unsplit_samples: is_split.contains(&true).then_some(samples),
+            unsplit_samples: (is_split.contains(&true) || !has_time).then_some(samples),
         };
         if pair.largest() == 0.0 {
             let problem = "both recordings are idle, so there is no work to compare";
@@ -135,7 +145,7 @@ impl Pair {
     }
 
     pub fn lengths(&self) -> [f64; 2] {
-        self.sides.map(|side| length_of(side.stint.seconds()))
+        self.sides.map(|side| side.length)
     }
 
     /// The seconds that either of them covers.
@@ -200,10 +210,6 @@ impl Pair {
         }
         Ok(loads)
     }
-}
-
-fn length_of(seconds: Range<f64>) -> f64 {
-    seconds.end - seconds.start
 }
 
 /// The change from one amount to the other, as a part of the first. Infinite from nothing.

@@ -102,7 +102,11 @@ impl Scale {
             return 0.0;
         }
         if selection.event.measure == Measure::Count {
-            return 1.0;
+            let one = Sample {
+                value: 1.0,
+                ..selection.samples[0]
+            };
+            return self.weigh(side, selection, &one);
         }
         let busy = selection.samples.iter();
         let busy = busy.filter(|sample| selection.work(sample) > 0.0);

@@ -2,7 +2,7 @@
 
 use crate::analysis::phases::load::LoadUnit;
 use crate::common::units;
-use crate::recording::{Event, NANOS};
+use crate::recording::{Event, NANOS, OFF_CPU};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quantity {
@@ -19,8 +19,14 @@ impl Quantity {
     /// What the values of an event's samples add up to, and the factor that takes them there.
     pub(super) fn of_event(event: &Event) -> (Self, f64) {
         match event.short_name() {
-            "time" | "lock" | "park" | "cpu-clock" | "task-clock" => (Self::Time, 1.0 / NANOS),
-            name if name.contains("alloc") || ["bytes", "live"].contains(&name) => {
+            "time" | "delay" | OFF_CPU | "lock" | "park" | "cpu-clock" | "task-clock" => {
+                (Self::Time, 1.0 / NANOS)
+            }
+            name if name.ends_with("_objects") => (Self::Events(name.to_owned()), 1.0),
+            name if name.ends_with("_space")
+                || name.contains("alloc")
+                || ["bytes", "live"].contains(&name) =>
+            {
                 (Self::Bytes, 1.0)
             }
             "" | "wall" | "weight" => (Self::Samples, 1.0),

@@ -135,8 +135,10 @@ fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
             .all(|sample| selection.weight(sample) == 1.0)
     };
     match (selection.recording.clock, selection.seconds_a_unit()) {
-        (_, Some(seconds)) if selection.event.is_cpu_time() => (LoadUnit::Cores, seconds),
         (Clock::Profiles(_), _) => (LoadUnit::SamplesAProfile, 1.0),
+        (Clock::Timestamps, Some(seconds)) if selection.event.is_cpu_time() => {
+            (LoadUnit::Cores, seconds)
+        }
         (Clock::Timestamps, _) if are_counted() => (LoadUnit::SamplesASecond, 1.0),
         _ => (LoadUnit::Unknown, 1.0),
     }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{
-    Background, Diff, Error, FrameOptions, Loop, MotionOptions, Options, PictureOptions, Recording,
-    SampleOptions, Scale, Style, Theme, Transition, ViewOptions, Weight, WindowOptions,
+    Background, Diff, Error, FrameOptions, InputFormat, Loop, MotionOptions, Options,
+    PictureOptions, ReadOptions, Recording, SampleOptions, Scale, Style, Theme, Transition,
+    ViewOptions, Weight, WindowOptions,
 };
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -20,6 +21,8 @@ pub struct LookArgs {
     #[arg(long, value_parser = named::<Style>())]
     style: Option<Style>,
     #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
     samples: SampleArgs,
     #[command(flatten)]
     frames: FrameArgs,
@@ -31,6 +34,30 @@ pub struct LookArgs {
     picture: PictureArgs,
     #[command(flatten)]
     view: ViewArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// Read the input as this [default: found from its content]
+    #[arg(long, value_name = "NAME", value_parser = named::<InputFormat>(), hide_short_help = true)]
+    input_format: Option<InputFormat>,
+    /// Draw a box for each source line
+    #[arg(long, hide_short_help = true)]
+    lines: bool,
+    /// Leave out functions that were inlined into others
+    #[arg(long, hide_short_help = true)]
+    no_inline: bool,
+}
+
+impl InputArgs {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            format: self.input_format,
+            lines: self.lines,
+            no_inline: self.no_inline,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -296,12 +323,19 @@ impl PictureArgs {
 }
 
 impl ViewArgs {
-    fn options(&self) -> Result<ViewOptions, Error> {
+    fn options(&self, read: ReadOptions) -> Result<ViewOptions, Error> {
+        let read = ReadOptions {
+            format: None,
+            ..read
+        };
         let diff = match &self.diff {
             None => None,
             Some(name) if name.as_os_str() == "first" => Some(Diff::First),
             Some(name) if name.as_os_str() == "previous" => Some(Diff::Previous),
-            Some(path) => Some(Diff::Against(Arc::new(Recording::read(&[path])?))),
+            Some(path) => Some(Diff::Against(Arc::new(Recording::read_with(
+                &[path],
+                &read,
+            )?))),
         };
         Ok(ViewOptions {
             reverse: self.reverse,
@@ -320,12 +354,13 @@ impl ViewArgs {
 impl LookArgs {
     pub fn options(&self) -> Result<Options, Error> {
         let options = Options {
+            read: self.input.options(),
             samples: self.samples.options(),
             frames: self.frames.options(),
             windows: self.windows.options(),
             motion: self.motion.options(),
             picture: self.picture.options(self.style),
-            view: self.view.options()?,
+            view: self.view.options(self.input.options())?,
             ..Options::default()
         };
         options.validate()?;

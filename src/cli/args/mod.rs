@@ -12,12 +12,12 @@ use crate::{CompareOptions, Config, Error, Layout, MaxSize, Options, Per, Target
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::choices::named;
-use self::look::{FrameArgs, LookArgs, SampleArgs};
+use self::look::{FrameArgs, InputArgs, LookArgs, SampleArgs};
 
 const EXAMPLES: &str = "\
 Examples:
   flamereel demo                      a Yule log, from a built-in recording
-  flamereel record -- ./my-program    record with perf, then render
+  flamereel record -- ./my-program    record a program, then render
   flamereel perf.data --style blog    labels, a timeline and captions
   flamereel compare old.jfr new.jfr   what a change did
   flamereel app.jfr --max-size 1MB    the best GIF within 1 MB";
@@ -68,7 +68,7 @@ pub struct Cli {
 pub enum Command {
     /// Render the built-in recording
     Demo(RenderArgs),
-    /// Record a command or a process with perf, then render
+    /// Record a command or a process, then render
     Record(RecordArgs),
     /// Show what a change did: two recordings on one scale
     Compare(CompareArgs),
@@ -88,8 +88,7 @@ pub enum Command {
 pub struct Inputs {
     /// Recordings, directories of them, or - for standard input
     ///
-    /// perf.data, `perf script` text, JFR, .cpuprofile, Chrome traces, speedscope JSON, folded stacks or DTrace
-    /// stacks, plain, gzip or zstd. Several files form one recording.
+    /// In any format that --input-format lists, plain, gzip or zstd. Several files form one recording.
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
 }
@@ -177,12 +176,12 @@ pub struct RecordArgs {
     /// Stop after this long; otherwise when the program ends, or at Ctrl-C
     #[arg(long, value_name = "T", value_parser = values::time)]
     pub time: Option<Duration>,
-    /// Samples a second
-    #[arg(short = 'F', long, value_name = "HZ", default_value_t = 999, value_parser = clap::value_parser!(u32).range(1..))]
-    pub frequency: u32,
-    /// How perf finds callers; dwarf works without frame pointers, but is slower and far larger
-    #[arg(long, value_name = "METHOD", default_value = "fp", value_parser = ["fp", "dwarf", "lbr"])]
-    pub call_graph: String,
+    /// Samples a second [default: 999, and 199 with py-spy]
+    #[arg(short = 'F', long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frequency: Option<u32>,
+    /// How perf finds callers; fp needs frame pointers, and makes far smaller files [default: what works for the program]
+    #[arg(long, value_name = "METHOD", value_parser = ["fp", "dwarf", "lbr"])]
+    pub call_graph: Option<String>,
     /// The command to run and record
     #[arg(last = true)]
     pub command: Vec<OsString>,
@@ -200,6 +199,8 @@ pub struct InfoArgs {
     /// Print no warnings
     #[arg(short, long)]
     pub quiet: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
     #[command(flatten)]
     pub samples: SampleArgs,
     #[command(flatten)]
@@ -222,6 +223,8 @@ pub struct FoldArgs {
     /// Print no warnings
     #[arg(short, long)]
     pub quiet: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
     #[command(flatten)]
     pub samples: SampleArgs,
 }
@@ -246,6 +249,7 @@ pub struct PlayArgs {
 impl InfoArgs {
     pub fn options(&self) -> Options {
         Options {
+            read: self.input.options(),
             samples: self.samples.options(),
             frames: self.frames.options(),
             ..Options::default()

@@ -13,7 +13,7 @@ use crate::recording::Selection;
 use crate::{Change, Error, HotFunction, Overview, SampleCount};
 
 pub fn run(args: &InfoArgs) -> Result<(), Error> {
-    let recording = super::read(&args.inputs.paths)?;
+    let recording = super::read(&args.inputs.paths, &args.input.options())?;
     let options = args.options();
     let mut selection = select(&recording, &options.samples)?;
     let overview = Overview::of(&recording, &mut selection, &options)?;

@@ -21,7 +21,9 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
     let options = args.samples.options();
     let frames = args.frames.options();
     let is_narrowed = options.from.is_some() || options.to.is_some();
+    let read = args.input.options();
     let filters = [
+        ("input-format", read.format.map(|format| format.to_string())),
         ("event", options.event),
         ("thread", options.thread),
         ("focus", options.focus),
@@ -41,9 +43,17 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
             words.push(format!("--{name}={}", quoted(&value)));
         }
     }
-    if frames.merge_threads {
-        words.push("--merge-threads".to_owned());
-    }
+    let switches = [
+        ("--lines", read.lines),
+        ("--no-inline", read.no_inline),
+        ("--merge-threads", frames.merge_threads),
+    ];
+    words.extend(
+        switches
+            .into_iter()
+            .filter(|&(_, is_on)| is_on)
+            .map(|(name, _)| name.to_owned()),
+    );
     let change = overview.changes.first();
     if change.is_some() {
         words.push("--style blog".to_owned());

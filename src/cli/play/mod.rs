@@ -20,7 +20,7 @@ pub use self::screen::restore as restore_terminal;
 use super::args::PlayArgs;
 use super::console;
 use crate::input::read_live;
-use crate::{Error, Recording};
+use crate::{Error, ReadOptions, Recording};
 
 /// A pipe that ends sooner than this after its first sample was a finished recording.
 const SHORTEST_LIVE: Duration = Duration::from_millis(1500);
@@ -30,7 +30,9 @@ fn terminal_error(error: io::Error) -> Error {
 }
 
 pub fn run(args: &PlayArgs) -> Result<(), Error> {
-    let mut maker = ClipMaker::new(args.look.options()?);
+    let options = args.look.options()?;
+    let reading = options.read.clone();
+    let mut maker = ClipMaker::new(options);
     if !io::stdout().is_terminal() {
         return Err(Error::Program(
             "play needs a terminal, and standard output is not one; \
@@ -43,11 +45,11 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
     let mut recording = if is_live {
         None
     } else {
-        Some(super::read(paths)?)
+        Some(super::read(paths, &reading)?)
     };
     let mut player = Player::new(Screen::take().map_err(terminal_error)?);
     if is_live {
-        recording = follow_stream(&mut maker, &mut player)?;
+        recording = follow_stream(reading, &mut maker, &mut player)?;
     }
     let Some(recording) = recording else {
         return Ok(());
@@ -73,10 +75,15 @@ fn lock(history: &Mutex<History>) -> MutexGuard<'_, History> {
 
 /// Shows samples as they arrive. When the stream ends, gives what is kept of it; when the user
 /// quits, nothing.
-fn follow_stream(maker: &mut ClipMaker, player: &mut Player) -> Result<Option<Recording>, Error> {
+fn follow_stream(
+    reading: ReadOptions,
+    maker: &mut ClipMaker,
+    player: &mut Player,
+) -> Result<Option<Recording>, Error> {
     let history = Arc::new(Mutex::new(History::default()));
     let fed = Arc::clone(&history);
-    let reader = std::thread::spawn(move || read_live(&mut |piece| lock(&fed).push(piece)));
+    let reader =
+        std::thread::spawn(move || read_live(&reading, &mut |piece| lock(&fed).push(piece)));
     let mut first_sample: Option<Instant> = None;
     let mut was_live: Option<bool> = None;
     let mut steps = 0_u32;

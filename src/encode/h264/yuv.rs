@@ -45,21 +45,15 @@ pub fn convert(canvas: &Pixmap) -> YuvFrame {
                 .y
                 .extend(row.last().filter(|_| row.len() < width).map(luma));
         }
-        // H.264 puts a colour sample on the left column of its square.
         for column in (0..width).step_by(2) {
-            let columns = [
-                column.saturating_sub(1),
-                column,
-                column,
-                (column + 1).min(upper.len() - 1),
-            ];
+            let columns = [column, (column + 1).min(upper.len() - 1)];
             let mut sum = [0; 3];
             for pixel in columns.into_iter().flat_map(|at| [upper[at], lower[at]]) {
                 let color = rgb(pixel);
                 sum = std::array::from_fn(|channel| sum[channel] + color[channel]);
             }
-            frame.u.push(component(sum, BLUE_DIFFERENCE, 3, GREY));
-            frame.v.push(component(sum, RED_DIFFERENCE, 3, GREY));
+            frame.u.push(component(sum, BLUE_DIFFERENCE, 2, GREY));
+            frame.v.push(component(sum, RED_DIFFERENCE, 2, GREY));
         }
     }
     frame

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::{Converted, Document, has_key, non_empty};
+use super::{Converted, Document, non_empty};
 use crate::common::units;
 use crate::error::Result;
 use crate::input::Context;
@@ -14,8 +14,6 @@ const NANOS_PER_MICRO: f64 = 1e3;
 const MICROS_PER_SECOND: f64 = 1e6;
 /// Deltas can be negative, also the first, so times are counted from well after zero.
 const TIME_OFFSET: i64 = 1 << 40;
-/// A wrapper's key comes within this many bytes.
-const WRAPPER_BYTES: usize = 40;
 /// The profile, and in it the arrays of nodes and samples.
 const WHOLE_BELOW: usize = 2;
 /// The module of code without a script: built-ins, the collector and regular expressions.
@@ -64,30 +62,22 @@ struct OldNode {
     children: Vec<OldNode>,
 }
 
-pub fn detect(head: &[u8]) -> bool {
-    has_key(head, "callFrame")
-        || (has_key(head, "head") && has_key(head, "functionName"))
-        || (has_key(head, "timeDeltas") && !has_key(head, "meta"))
-}
-
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     /// The inspector's `Profiler.stop` wraps the profile, and people save that too.
     #[derive(Deserialize)]
     struct Wrapped {
         profile: Profile,
     }
-    let is_wrapped = has_key(
-        &source.head()[..source.head().len().min(WRAPPER_BYTES)],
-        "profile",
-    );
-    let document = Document::read(source, |_| WHOLE_BELOW + usize::from(is_wrapped))?;
+    let document = Document::read(source, |opening| {
+        WHOLE_BELOW + usize::from(opening.is_wrapped)
+    })?;
     let convert = |profile: Profile| {
         let mut recording = Recording::new();
         let thread = recording.thread("", 0);
         profile.add_to(&mut recording, thread)?;
         Ok(recording)
     };
-    if is_wrapped {
+    if document.is_wrapped {
         document.convert(source, |wrapped: Wrapped| convert(wrapped.profile))
     } else {
         document.convert(source, convert)

@@ -2,14 +2,21 @@
 
 pub mod cpuprofile;
 mod extent;
+pub mod firefox;
+mod number;
+mod outline;
+mod spans;
 pub mod speedscope;
+pub mod stackprof;
 pub mod trace;
 
 use serde::Deserialize;
 
 use self::extent::Extent;
-use super::binary::{MIB, read_up_to};
+use self::number::Number;
+use self::outline::Outline;
 use super::source::Source;
+use super::{InputFormat, unknown};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::recording::Recording;
@@ -38,17 +45,34 @@ fn opens_document(text: &[u8]) -> bool {
     members.is_some_and(|members| members.trim_ascii_start().starts_with(b"\""))
 }
 
-fn has_key(head: &[u8], key: &str) -> bool {
-    let quoted = format!("\"{key}\"");
-    start(head).is_some() && memchr::memmem::find(head, quoted.as_bytes()).is_some()
+/// Takes in the whole document, since the key that tells may come last.
+pub fn detect(source: &mut Source<'_>) -> Result<InputFormat> {
+    source.peek_all()?;
+    let text = source.head();
+    Outline::of(&text[start(text).unwrap_or(0)..])
+        .format
+        .ok_or_else(|| {
+            let help = unknown::READABLE;
+            source.invalid(format!(
+                "this JSON is no profile of a known kind, or is cut off at its start; {help}"
+            ))
+        })
 }
 
 fn non_empty(text: Option<&str>) -> Option<&str> {
     text.filter(|text| !text.is_empty())
 }
 
+#[derive(Clone, Copy)]
+struct Opening {
+    is_array: bool,
+    /// The profile is under a key of the outermost object.
+    is_wrapped: bool,
+}
+
 struct Document {
     text: String,
+    is_wrapped: bool,
     nesting: usize,
     is_cut_off: bool,
 }
@@ -56,20 +80,14 @@ struct Document {
 impl Document {
     /// A cut-off document is closed after its last whole value that is nested at most `whole_below` deep.
     /// Anything deeper, such as a stack, is kept whole or not at all.
-    fn read(source: &mut Source<'_>, whole_below: impl Fn(u8) -> usize) -> Result<Self> {
-        let mut bytes = Vec::new();
-        read_up_to(source, limits::WHOLE_IN_MEMORY + 1, &mut bytes)
-            .map_err(Error::reading(&source.name))?;
-        if bytes.len() as u64 > limits::WHOLE_IN_MEMORY {
-            return Err(Error::Limit(format!(
-                "{} passes the limit of {} MiB of JSON; record for a shorter time",
-                source.name.display(),
-                limits::WHOLE_IN_MEMORY / MIB
-            )));
-        }
+    fn read(source: &mut Source<'_>, whole_below: impl Fn(Opening) -> usize) -> Result<Self> {
+        let mut bytes = source.read_whole()?;
         bytes.drain(..start(&bytes).unwrap_or(0));
-        let first_byte = bytes.trim_ascii_start().first().copied().unwrap_or(0);
-        let Some(extent) = Extent::measure(&bytes, whole_below(first_byte)) else {
+        let opening = Opening {
+            is_array: bytes.trim_ascii_start().starts_with(b"["),
+            is_wrapped: Outline::of(&bytes).is_wrapped,
+        };
+        let Some(extent) = Extent::measure(&bytes, whole_below(opening)) else {
             return Err(Error::Limit(format!(
                 "{} nests deeper than the limit of {} frames allows",
                 source.name.display(),
@@ -81,6 +99,7 @@ impl Document {
             .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
         Ok(Self {
             text,
+            is_wrapped: opening.is_wrapped,
             nesting: extent.deepest_nesting,
             is_cut_off: extent.is_cut_off(),
         })

@@ -1,8 +1,9 @@
 //! speedscope's JSON, sampled and evented, as py-spy and rbspy write it.
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
-use super::{Converted, Document, has_key, non_empty};
+use super::{Converted, Document, Number, non_empty};
 use crate::common::units;
 use crate::error::Result;
 use crate::input::Context;
@@ -17,6 +18,8 @@ const MILLISECOND: u64 = 1_000_000;
 const TIME_OFFSET: i64 = 1 << 50;
 /// Rounding alone can make the weights sum to this much of a profile's length.
 const ROUNDING_SLACK: f64 = 1.001;
+/// dotnet-trace ends each stack in one of these, which are no functions.
+const DOTNET_MARKS: [&str; 2] = ["CPU_TIME", "UNMANAGED_CODE_TIME"];
 const OPEN: char = 'O';
 const CLOSE: char = 'C';
 
@@ -56,8 +59,8 @@ struct Frame {
 struct Profile {
     name: Option<String>,
     unit: String,
-    start_value: f64,
-    end_value: Option<f64>,
+    start_value: Number,
+    end_value: Number,
     samples: Vec<Vec<Index>>,
     weights: Vec<f64>,
     events: Vec<Event>,
@@ -75,16 +78,15 @@ enum Index {
 struct Event {
     #[serde(rename = "type")]
     kind: char,
-    frame: u32,
+    frame: Number,
+    #[serde(deserialize_with = "time")]
     at: f64,
 }
 
-pub fn detect(head: &[u8]) -> bool {
-    let has = |key: &str| has_key(head, key);
-    has("startValue")
-        || has("activeProfileIndex")
-        || (has("shared") && has("frames") && !has("meta"))
-        || (has("profiles") && has("unit"))
+/// dotnet-trace quotes its numbers.
+fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let Number(time) = Number::deserialize(deserializer)?;
+    time.ok_or_else(|| D::Error::custom("an event's time is no number"))
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
@@ -161,6 +163,8 @@ fn nanos_in(unit: &str) -> Option<u64> {
 struct Call {
     frame_index: u32,
     stack: StackId,
+    /// Its callees have still to close, at this same instant.
+    is_closed: bool,
 }
 
 fn innermost(open: &[Call]) -> StackId {
@@ -186,8 +190,7 @@ impl Reader<'_> {
     /// An empty stack is idle time.
     fn push(&mut self, at: f64, value: f64, mut stack: StackId, measure: Measure) -> Converted<()> {
         if stack == ROOT {
-            let idle = self.recording.frames.intern("(idle)", FrameKind::Idle);
-            stack = self.recording.stacks.child(ROOT, idle);
+            stack = self.recording.idle_in(ROOT);
         }
         let event = self.recording.event(self.event_name, measure);
         let nanos = (at * self.unit as f64).round() as i64;
@@ -209,7 +212,8 @@ impl Reader<'_> {
                 .warn(format!("skipped {samples} without a weight"));
         }
         let total: f64 = profile.weights.iter().sum();
-        let length = profile.end_value.unwrap_or(f64::MAX) - profile.start_value;
+        let start = profile.start_value.0.unwrap_or(0.0);
+        let length = profile.end_value.0.unwrap_or(f64::MAX) - start;
         // Weights that sum past the end are amounts from several CPUs, not a timeline.
         let (squeeze, measure) = if length > 0.0 && total > length * ROUNDING_SLACK {
             (length / total, Measure::Amount)
@@ -223,7 +227,7 @@ impl Reader<'_> {
                 .map(|&(Index::Bare(index) | Index::Wrapped([index]))| self.frame(index))
                 .collect::<Converted<Vec<FrameId>>>()?;
             let stack = self.recording.stack(&frames)?;
-            let at = profile.start_value + elapsed * squeeze;
+            let at = start + elapsed * squeeze;
             self.push(at, weight, stack, measure)?;
             elapsed += weight;
         }
@@ -238,6 +242,7 @@ impl Reader<'_> {
     fn evented(&mut self, profile: &Profile) -> Converted<()> {
         self.recording.is_traced = true;
         let mut open: Vec<Call> = Vec::new();
+        let mut closed_early = 0;
         for (index, event) in profile.events.iter().enumerate() {
             let until = profile
                 .events
@@ -252,24 +257,34 @@ impl Reader<'_> {
             if until < event.at {
                 return Err(problem("is later than the next").into());
             }
-            let closes_innermost = open
-                .last()
-                .is_some_and(|call| call.frame_index == event.frame);
-            match event.kind {
-                OPEN => {
-                    let frame = self.frame(event.frame)?;
-                    let stack = self.recording.callee(innermost(&open), open.len(), frame)?;
-                    open.push(Call {
-                        frame_index: event.frame,
-                        stack,
-                    });
+            let frame_index = event.frame.index().map_or(u32::MAX, |index| index as u32);
+            if event.kind == OPEN {
+                let frame = self.frame(frame_index)?;
+                let mut stack = innermost(&open);
+                if !DOTNET_MARKS.contains(&self.recording.frames.name(frame)) {
+                    stack = self.recording.callee(stack, open.len(), frame)?;
                 }
-                CLOSE if closes_innermost => {
-                    open.pop();
+                open.push(Call {
+                    frame_index,
+                    stack,
+                    is_closed: false,
+                });
+            } else {
+                let is_it = |call: &&mut Call| call.frame_index == frame_index && !call.is_closed;
+                let call = open
+                    .iter_mut()
+                    .rev()
+                    .find(is_it)
+                    .filter(|_| event.kind == CLOSE);
+                call.ok_or_else(|| problem("closes a frame that is not open"))?
+                    .is_closed = true;
+                closed_early += 1;
+                while open.pop_if(|call| call.is_closed).is_some() {
+                    closed_early -= 1;
                 }
-                _ => {
-                    return Err(problem("closes a frame that is not the innermost open one").into());
-                }
+            }
+            if closed_early > 0 && (until > event.at || index + 1 == profile.events.len()) {
+                return Err(problem("closes a frame that is not the innermost open one").into());
             }
             let measure = Measure::Span(self.unit);
             self.push(event.at, until - event.at, innermost(&open), measure)?;

@@ -1,4 +1,4 @@
-//! Chrome's performance traces, which carry V8 profiles in pieces.
+//! Chrome's performance traces, which carry V8 profiles in pieces. Any other trace is read as calls.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::cpuprofile::Profile;
-use super::{Converted, Document, has_key};
+use super::{Converted, Document, spans};
 use crate::error::Result;
-use crate::input::Context;
 use crate::input::source::Source;
+use crate::input::{Context, InputFormat};
+use crate::options::named::Named;
 use crate::recording::Recording;
 
 // How deep the array of events is, alone and as a member of an object.
@@ -60,15 +61,10 @@ struct Data {
     time_deltas: Vec<f64>,
 }
 
-pub fn detect(head: &[u8]) -> bool {
-    has_key(head, "traceEvents")
-        || (has_key(head, "ph") && has_key(head, "pid") && has_key(head, "ts"))
-}
-
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    let document = Document::read(source, |first| match first {
-        b'[' => BARE_EVENTS_DEPTH,
-        _ => WRAPPED_EVENTS_DEPTH,
+    let document = Document::read(source, |opening| match opening.is_array {
+        true => BARE_EVENTS_DEPTH,
+        false => WRAPPED_EVENTS_DEPTH,
     })?;
     if document.text.trim_start().starts_with('[') {
         document.convert(source, convert)
@@ -77,9 +73,9 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     }
 }
 
-fn convert(events: Vec<&RawValue>) -> Converted {
+fn convert(all: Vec<&RawValue>) -> Converted {
     let is_wanted = |text: &&str| text.contains("Profile") || text.contains("thread_name");
-    let mut events: Vec<Event<'_>> = events
+    let mut events: Vec<Event<'_>> = all
         .iter()
         .map(|raw| raw.get())
         .filter(is_wanted)
@@ -90,6 +86,9 @@ fn convert(events: Vec<&RawValue>) -> Converted {
     let mut gathered = Gathered::default();
     for event in &events {
         gathered.add(event)?;
+    }
+    if gathered.profiles.is_empty() {
+        return spans::convert(&all);
     }
     gathered.into_recording()
 }
@@ -157,11 +156,7 @@ impl<'a> Gathered<'a> {
 
     fn into_recording(self) -> Converted {
         let mut recording = Recording::new();
-        if self.profiles.is_empty() {
-            let warning = "the trace has no CPU profile; \
-                           turn JavaScript samples on in the Performance panel";
-            recording.warn(warning.into());
-        }
+        recording.format = InputFormat::ChromeTrace.name();
         for ((key, entry), index) in self.profiles.into_iter().zip(0..) {
             let thread_key = Key {
                 pid: key.pid,

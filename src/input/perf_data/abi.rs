@@ -14,6 +14,7 @@ pub mod record {
     pub const SAMPLE: u32 = 9;
     pub const MMAP2: u32 = 10;
     pub const LOST_SAMPLES: u32 = 13;
+    pub const CALLCHAIN_DEFERRED: u32 = 22;
 
     /// Types from here up are perf's own, not the kernel's.
     pub const USER_TYPE_START: u32 = 64;
@@ -35,6 +36,7 @@ pub mod misc {
     pub const FORK_EXEC: u16 = 1 << 13;
     pub const MMAP_BUILD_ID: u16 = 1 << 14;
     pub const BUILD_ID_SIZE: u16 = 1 << 15;
+    pub const LOST_SAMPLES_BPF: u16 = 1 << 15;
 }
 
 /// `PERF_SAMPLE_*`
@@ -49,8 +51,24 @@ pub mod sample {
     pub const CPU: u64 = 1 << 7;
     pub const PERIOD: u64 = 1 << 8;
     pub const STREAM_ID: u64 = 1 << 9;
+    pub const RAW: u64 = 1 << 10;
+    pub const BRANCH_STACK: u64 = 1 << 11;
+    pub const REGS_USER: u64 = 1 << 12;
     pub const STACK_USER: u64 = 1 << 13;
     pub const IDENTIFIER: u64 = 1 << 16;
+}
+
+/// `PERF_SAMPLE_BRANCH_*`
+pub mod branch {
+    pub const CALL_STACK: u64 = 1 << 11;
+    pub const HW_INDEX: u64 = 1 << 17;
+    pub const COUNTERS: u64 = 1 << 19;
+}
+
+/// `PERF_SAMPLE_REGS_ABI_*`
+pub mod regs_abi {
+    pub const NONE: u64 = 0;
+    pub const BITS_64: u64 = 2;
 }
 
 /// `PERF_FORMAT_*`
@@ -66,6 +84,8 @@ pub mod read_format {
 pub mod context {
     pub const KERNEL: u64 = -128_i64 as u64;
     pub const USER: u64 = -512_i64 as u64;
+    /// A cookie follows, which a later record's user frames have too.
+    pub const USER_DEFERRED: u64 = -640_i64 as u64;
     /// Every entry from here up is such a mark.
     pub const MAX: u64 = -4095_i64 as u64;
 }
@@ -77,6 +97,7 @@ pub mod attr {
     pub const TYPE_HARDWARE: u32 = 0;
     pub const TYPE_SOFTWARE: u32 = 1;
 
+    pub const INHERIT: u64 = 1 << 1;
     pub const FREQ: u64 = 1 << 10;
     pub const SAMPLE_ID_ALL: u64 = 1 << 18;
 
@@ -107,6 +128,7 @@ pub mod feature {
     pub const BUILD_ID: u64 = 2;
     pub const HOSTNAME: u64 = 3;
     pub const OSRELEASE: u64 = 4;
+    pub const ARCH: u64 = 6;
     pub const EVENT_DESC: u64 = 12;
     /// Set when `perf record --threads` put the samples into other files.
     pub const DIR_FORMAT: u64 = 24;

@@ -1,17 +1,28 @@
 //! An event's attributes, which decide the layout of its samples and of its other records' trailers.
 
 use super::abi::sample::{
-    ADDR, CALLCHAIN, CPU, ID, IDENTIFIER, IP, PERIOD, READ, STACK_USER, STREAM_ID, TID, TIME,
+    ADDR, BRANCH_STACK, CALLCHAIN, CPU, ID, IDENTIFIER, IP, PERIOD, RAW, READ, REGS_USER,
+    STACK_USER, STREAM_ID, TID, TIME,
 };
-use super::abi::{WORD_BYTES, attr, context, read_format, record};
-use super::records::{self, Header, Parsed, RawSample, Record, Task, Timed};
+use super::abi::{WORD_BYTES, attr, branch, context, read_format, record, regs_abi};
+use super::records::{self, Counter, Header, Parsed, RawSample, Record, Task, Timed, UserState};
 use crate::input::binary::Bytes;
+use crate::recording::OFF_CPU;
+
+/// From the end of the flags: the wake-up, the breakpoint's type, and two more words of configuration.
+const BYTES_TO_BRANCH_TYPE: usize = 24;
+/// A branch's source, its target and its flags.
+const BRANCH_WORDS: u64 = 3;
 
 pub struct Attributes {
     pub name: String,
     period: u64,
     sample_type: u64,
     read_format: u64,
+    branch_type: u64,
+    user_registers: u64,
+    /// Each thread has counters of its own.
+    pub is_inherited: bool,
     /// Records other than samples end in the sample's identifying fields.
     has_trailer: bool,
 }
@@ -39,12 +50,17 @@ impl Attributes {
         let sample_type = bytes.u64_le()?;
         let read_format = bytes.u64_le()?;
         let flags = bytes.u64_le()?;
+        // Old files end before these.
+        let mut later = Bytes(bytes.rest().get(BYTES_TO_BRANCH_TYPE..).unwrap_or_default());
         let is_frequency = flags & attr::FREQ != 0;
         Some(Self {
             name: default_name(kind, config),
             period: if is_frequency { 1 } else { period },
             sample_type,
             read_format,
+            branch_type: later.u64_le().unwrap_or(0),
+            user_registers: later.u64_le().unwrap_or(0),
+            is_inherited: flags & attr::INHERIT != 0,
             has_trailer: flags & attr::SAMPLE_ID_ALL != 0,
         })
     }
@@ -65,6 +81,11 @@ impl Attributes {
     /// Samples carry a copy of the stack in place of their user frames.
     pub fn needs_unwinding(&self) -> bool {
         self.has(STACK_USER)
+    }
+
+    /// Newer perfs put a blocked thread's whole sample inside another's raw data.
+    pub fn has_nested_samples(&self) -> bool {
+        self.name.starts_with(OFF_CPU) && self.has(RAW)
     }
 
     /// The id that says which event a record is of. All events of a file keep it in the same place.
@@ -114,19 +135,29 @@ impl Attributes {
         } else {
             self.period
         };
-        if self.has(READ) {
-            self.skip_counters(&mut body)?;
-        }
+        let counters = if self.has(READ) {
+            self.counters(&mut body)?
+        } else {
+            Vec::new()
+        };
         let task = Task {
             pid: ids as i32,
             tid: (ids >> u32::BITS) as i32,
         };
-        let chain = self.call_chain(header, ip, &mut body)?;
+        let mut chain = self.call_chain(header, ip, &mut body)?;
+        let mut user = None;
+        if self.has(BRANCH_STACK | REGS_USER) {
+            self.skip_raw(&mut body)?;
+            self.add_branches(&mut chain, header, ip, &mut body)?;
+            user = self.user_state(&mut body)?;
+        }
         let record = Record::Sample(RawSample {
             event,
             task,
             period,
             chain,
+            user,
+            counters,
         });
         Some(Timed { time, record })
     }
@@ -146,32 +177,105 @@ impl Attributes {
         *body = Bytes(rest.unwrap_or_default());
     }
 
-    fn skip_counters(&self, body: &mut Bytes<'_>) -> Option<()> {
+    /// None are given if they have no ids.
+    fn counters(&self, body: &mut Bytes<'_>) -> Option<Vec<Counter>> {
         let words_of = |flags: u64| u64::from((self.read_format & flags).count_ones());
+        let times = words_of(read_format::TOTAL_TIME_ENABLED | read_format::TOTAL_TIME_RUNNING);
         let is_group = self.read_format & read_format::GROUP != 0;
-        let counters = if is_group { body.u64_le()? } else { 1 };
-        let words_each = 1 + words_of(read_format::ID | read_format::LOST);
-        let words_shared =
-            words_of(read_format::TOTAL_TIME_ENABLED | read_format::TOTAL_TIME_RUNNING);
-        let words = counters
-            .checked_mul(words_each)?
-            .checked_add(words_shared)?;
-        body.skip(words.checked_mul(WORD_BYTES as u64)?)
+        let count = if is_group { body.u64_le()? } else { 1 };
+        // A group has its times once, before its members, and a lone counter after its value.
+        let (times_before, times_after) = if is_group { (times, 0) } else { (0, times) };
+        body.words(times_before).map(drop)?;
+        let mut counters = Vec::new();
+        for _ in 0..count {
+            let value = body.u64_le()?;
+            body.words(times_after).map(drop)?;
+            counters.extend(
+                body.words(words_of(read_format::ID))?
+                    .map(|id| Counter { id, value }),
+            );
+            body.words(words_of(read_format::LOST)).map(drop)?;
+        }
+        Some(counters)
+    }
+
+    fn skip_raw(&self, body: &mut Bytes<'_>) -> Option<()> {
+        let length = if self.has(RAW) { body.u32_le()? } else { 0 };
+        body.skip(length.into())
+    }
+
+    /// With `--call-graph lbr`, the program's callers are the sources of the recorded branches.
+    fn add_branches(
+        &self,
+        chain: &mut Vec<u64>,
+        header: Header,
+        ip: u64,
+        body: &mut Bytes<'_>,
+    ) -> Option<()> {
+        if !self.has(BRANCH_STACK) {
+            return Some(());
+        }
+        let has = |flag: u64| self.branch_type & flag != 0;
+        let count = body.u64_le()?;
+        body.words(has(branch::HW_INDEX).into()).map(drop)?;
+        let words: Vec<u64> = body.words(count.checked_mul(BRANCH_WORDS)?)?.collect();
+        body.words(if has(branch::COUNTERS) { count } else { 0 })
+            .map(drop)?;
+        let [_, latest_callee, ..] = words[..] else {
+            return Some(());
+        };
+        if has(branch::CALL_STACK) {
+            let mark = chain.iter().rposition(|&entry| entry == context::USER);
+            let leaf = mark.and_then(|mark| chain.get(mark + 1).copied());
+            let leaf = leaf.unwrap_or(if header.is_kernel() {
+                latest_callee
+            } else {
+                ip
+            });
+            chain.truncate(mark.unwrap_or(chain.len()));
+            chain.extend([context::USER, leaf]);
+            // They stand for return addresses, which lie after their calls.
+            let sources = words.iter().step_by(BRANCH_WORDS as usize);
+            chain.extend(sources.map(|source| source.wrapping_add(1)));
+        }
+        Some(())
+    }
+
+    /// The inner `None` is a sample of the kernel's own threads.
+    fn user_state(&self, body: &mut Bytes<'_>) -> Option<Option<Box<UserState>>> {
+        let abi = self.field(REGS_USER, body)?;
+        if abi == regs_abi::NONE {
+            return Some(None);
+        }
+        let registers = body
+            .words(self.user_registers.count_ones().into())?
+            .collect();
+        let room = self.field(STACK_USER, body)?;
+        let copy = body.take(room)?;
+        let used = if room > 0 {
+            body.u64_le()?.min(room)
+        } else {
+            0
+        };
+        Some(Some(Box::new(UserState {
+            is_64_bit: abi == regs_abi::BITS_64,
+            mask: self.user_registers,
+            registers,
+            stack: copy[..used as usize].to_vec(),
+        })))
     }
 
     fn call_chain(&self, header: Header, ip: u64, body: &mut Bytes<'_>) -> Option<Vec<u64>> {
         let length = self.field(CALLCHAIN, body)?;
-        let (entries, _) = body
-            .take(length.checked_mul(WORD_BYTES as u64)?)?
-            .as_chunks();
+        let entries = body.words(length)?;
         let first_mark = if header.is_kernel() {
             context::KERNEL
         } else {
             context::USER
         };
-        let mut chain = Vec::with_capacity(1 + entries.len());
+        let mut chain = Vec::with_capacity(1 + length as usize);
         chain.push(first_mark);
-        chain.extend(entries.iter().copied().map(u64::from_le_bytes));
+        chain.extend(entries);
 
         let may_lack_leaf = !self.has(CALLCHAIN) || self.needs_unwinding();
         if self.has(IP) && may_lack_leaf && chain.iter().all(|&entry| entry >= context::MAX) {

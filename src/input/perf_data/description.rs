@@ -8,10 +8,11 @@ use super::records::{Header, Parsed};
 use crate::input::binary::Bytes;
 use crate::input::symbolize::Origin;
 
-pub const WANTED_FEATURES: [u64; 4] = [
+pub const WANTED_FEATURES: [u64; 5] = [
     feature::BUILD_ID,
     feature::HOSTNAME,
     feature::OSRELEASE,
+    feature::ARCH,
     feature::EVENT_DESC,
 ];
 
@@ -37,6 +38,10 @@ impl Events {
     pub fn parse(&self, header: Header, body: &[u8]) -> Option<Parsed> {
         let index = self.index_of(header.kind, body)?;
         self.list[index].read(index, header, body)
+    }
+
+    pub fn with_id(&self, id: u64) -> Option<usize> {
+        self.index_of_id.get(&id).copied()
     }
 
     fn index_of(&self, kind: u32, body: &[u8]) -> Option<usize> {
@@ -109,6 +114,7 @@ pub fn read_feature(
     match feature {
         feature::HOSTNAME => origin.hostname = sized_string(&mut bytes),
         feature::OSRELEASE => origin.release = sized_string(&mut bytes),
+        feature::ARCH => origin.architecture = sized_string(&mut bytes),
         feature::BUILD_ID => {
             while let Some(header) = Header::parse(bytes) {
                 let record = bytes.take(header.size as u64)?;

@@ -1,54 +1,158 @@
 //! Replays records in the order of time: follows processes and their mappings, and turns samples into stacks.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::abi::context;
 use super::address_space::{AddressSpace, Region};
-use super::attributes::Attributes;
+use super::callers::{Processor, Walker};
+use super::description::Events;
+use super::frames::Namer;
 use super::records::{Fork, RawSample, Record, Task};
 use crate::error::Result;
-use crate::input::perf_stack;
+use crate::input::symbolize::unwind::Cache;
 use crate::input::symbolize::{Mapping, Modules, Place};
-use crate::recording::{Clock, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
+use crate::input::{ReadOptions, perf_stack};
+use crate::recording::{Clock, FrameId, Measure, NANOS, Recording, Sample, StackId};
 
+/// So many samples are unwound at once, and by one thread at least so many of them.
+const BATCH: usize = 2048;
+const SAMPLES_A_TASK: usize = 128;
 /// A task's last samples come after its exit record, so it is forgotten only this many exits later.
 const REMEMBERED_EXITS: usize = 1024;
 const IDLE_TID: i32 = 0;
 
+/// A sample with all that is known of its thread at its time, so that it can be dealt with later.
+struct Pending {
+    time: u64,
+    raw: RawSample,
+    space: AddressSpace,
+    thread_name: Option<Arc<str>>,
+    has_lost_root: bool,
+}
+
 #[derive(Default)]
 pub struct Machine {
-    pub recording: Recording,
+    pub options: ReadOptions,
     pub modules: Modules,
-    pub lost: u64,
+    /// By the kernel's notices, and by perf's totals.
+    pub lost: [u64; 2],
+    /// It has stacks of a kind that only perf can unwind.
+    pub needs_perf: bool,
+    recording: Recording,
     kernel: AddressSpace,
     processes: HashMap<i32, AddressSpace>,
-    thread_names: HashMap<i32, String>,
+    thread_names: HashMap<i32, Arc<str>>,
     exited: VecDeque<Task>,
-    frames: HashMap<Place, FrameId>,
+    pending: Vec<Pending>,
+    /// Samples whose user frames are still to come, by their cookie.
+    waiting: BTreeMap<u64, Vec<Pending>>,
+    /// By its id and its thread.
+    counters: HashMap<(u64, i32), u64>,
+    frames: HashMap<Place, Box<[FrameId]>>,
     leaf_first: Vec<FrameId>,
+    longest_chain: usize,
 }
 
 impl Machine {
     /// Gives the samples so far, and goes on with none.
-    pub fn take_recording(&mut self) -> Recording {
+    pub fn take_recording(&mut self) -> Result<Recording> {
         self.frames.clear();
-        std::mem::take(&mut self.recording)
+        perf_stack::settle_after(std::mem::take(&mut self.recording), self.longest_chain)
     }
 
-    pub fn apply(&mut self, time: u64, record: Record, events: &[Attributes]) -> Result<()> {
+    pub fn apply(&mut self, time: u64, record: Record, events: &Events) -> Result<()> {
+        let [noticed, in_total] = &mut self.lost;
         match record {
-            Record::Sample(sample) => self.sample(time, &sample, &events[sample.event])?,
+            Record::Sample(sample) => self.hold(time, sample),
+            Record::Deferred { cookie, callers } => {
+                for mut sample in self.waiting.remove(&cookie).unwrap_or_default() {
+                    sample.raw.chain.push(context::USER);
+                    sample.raw.chain.extend_from_slice(&callers);
+                    self.pending.push(sample);
+                }
+            }
             Record::Mapping(mapping) => self.map(&mapping),
             Record::Name { tid, name } => {
-                self.thread_names.insert(tid, name);
+                self.thread_names.insert(tid, name.into());
             }
             Record::Fork(fork) => self.fork(&fork),
             Record::Exit(task) => self.exit(task),
-            Record::Lost(count) => self.lost = self.lost.saturating_add(count),
+            Record::Lost(count) => *noticed = noticed.saturating_add(count),
+            Record::LostSamples(count) => *in_total = in_total.saturating_add(count),
         }
-        Ok(())
+        if self.pending.len() < BATCH {
+            Ok(())
+        } else {
+            self.flush(events)
+        }
+    }
+
+    fn hold(&mut self, time: u64, mut raw: RawSample) {
+        let mut queue = &mut self.pending;
+        if let [.., context::USER_DEFERRED, cookie] = raw.chain[..] {
+            raw.chain.truncate(raw.chain.len() - 2);
+            queue = self.waiting.entry(cookie).or_default();
+        }
+        queue.push(Pending {
+            time,
+            space: self
+                .processes
+                .get(&raw.task.pid)
+                .cloned()
+                .unwrap_or_default(),
+            thread_name: self.thread_names.get(&raw.task.tid).cloned(),
+            raw,
+            has_lost_root: false,
+        });
+    }
+
+    /// The samples whose user frames never came keep the kernel's.
+    pub fn give_up_waiting(&mut self) {
+        self.pending
+            .extend(std::mem::take(&mut self.waiting).into_values().flatten());
+    }
+
+    /// Adds the pending samples to the recording.
+    pub fn flush(&mut self, events: &Events) -> Result<()> {
+        let mut pending = std::mem::take(&mut self.pending);
+        if pending.iter().any(|sample| sample.raw.user.is_some()) {
+            self.unwind(&mut pending);
+        }
+        pending
+            .iter()
+            .try_for_each(|sample| self.add(sample, events))
+    }
+
+    fn unwind(&mut self, samples: &mut [Pending]) {
+        let architecture = self.modules.origin.architecture.as_deref();
+        let processor = Processor::named(architecture.unwrap_or(std::env::consts::ARCH));
+        for sample in samples.iter_mut() {
+            let foreign = sample
+                .raw
+                .user
+                .take_if(|user| processor.is_none() || !user.is_64_bit);
+            self.needs_perf |= foreign.is_some_and(|user| !user.stack.is_empty());
+        }
+        let Some(processor) = processor else {
+            return;
+        };
+        let modules = &self.modules;
+        let complete = |cache: &mut Cache, sample: &mut Pending| {
+            let walker = Walker {
+                processor,
+                modules,
+                space: &sample.space,
+            };
+            sample.has_lost_root = walker.complete(&mut sample.raw, cache);
+        };
+        samples
+            .par_iter_mut()
+            .with_min_len(SAMPLES_A_TASK)
+            .for_each_init(Cache::default, complete);
     }
 
     fn fork(&mut self, fork: &Fork) {
@@ -95,56 +199,82 @@ impl Machine {
         });
     }
 
-    fn sample(&mut self, time: u64, raw: &RawSample, event: &Attributes) -> Result<()> {
-        self.name_frames(raw);
-        let thread = self.thread(raw.task.tid);
-        let recording = &mut self.recording;
-        let time = if event.has_time() {
-            time
+    fn add(&mut self, pending: &Pending, events: &Events) -> Result<()> {
+        let raw = &pending.raw;
+        let attributes = &events.list[raw.event];
+        let thread = self.thread(pending);
+        let stack = self.stack(pending, thread, attributes.needs_unwinding())?;
+        let time = if attributes.has_time() {
+            pending.time
         } else {
-            recording.clock = Clock::SampleOrder;
-            recording.len() as u64 * NANOS as u64
+            self.recording.clock = Clock::SampleOrder;
+            self.recording.len() as u64 * NANOS as u64
         };
-        let sample = Sample {
-            time,
-            value: raw.period as f64,
-            stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
-            thread,
+        let mut push = |event: usize, period: u64| {
+            let name = &events.list[event].name;
+            // A member of a group is not sampled in step with itself, so it must be weighed.
+            let measure = if event == raw.event {
+                perf_stack::measure_of(name)
+            } else {
+                Measure::Amount
+            };
+            let index = self.recording.event(name, measure);
+            let value = period as f64;
+            self.recording.push(
+                index,
+                Sample {
+                    time,
+                    value,
+                    stack,
+                    thread,
+                },
+            )
         };
-        let index = recording.event(&event.name, Measure::Period);
-        recording.push(index, sample)
-    }
-
-    /// Fills `leaf_first` from the sample's call chain.
-    fn name_frames(&mut self, raw: &RawSample) {
-        let process = self.processes.get(&raw.task.pid);
-        let mut mark = context::MAX;
-        for &address in &raw.chain {
-            if address >= context::MAX {
-                mark = address;
-                continue;
-            }
-            let place = match mark {
-                context::KERNEL => self.kernel.place_of(address),
-                context::USER => process.and_then(|space| space.place_of(address)),
-                _ => None,
-            };
-            let frames = &mut self.recording.frames;
-            let frame = match place {
-                Some(place) => *self.frames.entry(place).or_insert_with(|| {
-                    let (name, kind) = self.modules.name(place);
-                    let path = perf_stack::module_path(self.modules.path(place.module));
-                    frames.intern_in(&name, kind, path)
-                }),
-                None if mark == context::KERNEL => frames.intern("[unknown]", FrameKind::Kernel),
-                None => frames.intern("[unknown]", FrameKind::Native),
-            };
-            self.leaf_first.push(frame);
+        if raw.counters.is_empty() {
+            return push(raw.event, raw.period);
         }
+        let owner = if attributes.is_inherited {
+            raw.task.tid
+        } else {
+            0
+        };
+        for counter in &raw.counters {
+            let before = self.counters.insert((counter.id, owner), counter.value);
+            let rise = counter.value.saturating_sub(before.unwrap_or(0));
+            if let Some(event) = events.with_id(counter.id).filter(|_| rise > 0) {
+                push(event, rise)?;
+            }
+        }
+        Ok(())
     }
 
-    fn thread(&mut self, tid: i32) -> u32 {
-        match self.thread_names.get(&tid) {
+    fn stack(&mut self, pending: &Pending, thread: u32, is_unwound: bool) -> Result<StackId> {
+        let chain = &pending.raw.chain;
+        let mut namer = Namer {
+            modules: &mut self.modules,
+            kernel: &self.kernel,
+            options: &self.options,
+            frames: &mut self.recording.frames,
+            known: &mut self.frames,
+        };
+        namer.name(chain, &pending.space, &mut self.leaf_first);
+        let mut has_lost_root = pending.has_lost_root;
+        if !is_unwound {
+            let addresses = chain.iter().filter(|&&entry| entry < context::MAX).count();
+            self.longest_chain = self.longest_chain.max(addresses);
+            has_lost_root = addresses == perf_stack::MAX_STACK;
+        }
+        perf_stack::intern_cut(
+            &mut self.recording,
+            thread,
+            &mut self.leaf_first,
+            has_lost_root,
+        )
+    }
+
+    fn thread(&mut self, pending: &Pending) -> u32 {
+        let tid = pending.raw.task.tid;
+        match &pending.thread_name {
             Some(name) => self.recording.thread(name.trim(), tid.into()),
             None if tid == IDLE_TID => self.recording.thread("swapper", tid.into()),
             None => self.recording.thread(&format!(":{tid}"), tid.into()),

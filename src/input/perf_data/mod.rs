@@ -5,11 +5,14 @@
 mod abi;
 mod address_space;
 mod attributes;
+mod callers;
 mod description;
 mod file;
+mod frames;
 mod machine;
 mod records;
 mod session;
+mod with_perf;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -21,8 +24,7 @@ use self::machine::Machine;
 use self::session::Session;
 use super::binary::Bytes;
 use super::source::Source;
-use super::symbolize::{Origin, unwind};
-use super::{Context, Feed, perf_stack};
+use super::{Context, Feed};
 use crate::common::scratch::Scratch;
 use crate::common::units;
 use crate::error::{Error, Result};
@@ -54,7 +56,7 @@ impl Earlier {
             .take_if(|machine| origin.continues(&machine.modules.origin))
         {
             machine.modules.origin = std::mem::take(origin);
-            machine.lost = 0;
+            machine.lost = [0; 2];
             *next = *machine;
         }
     }
@@ -71,16 +73,17 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     let earlier = &mut context.perf;
     let Some(header) = source.head().strip_prefix(MAGIC) else {
         return Err(source.invalid(
-            "this perf.data is big-endian or very old; run `perf script` on it, and give the text",
+            "this is no perf.data, or one that is big-endian or very old; run `perf script` on it, and give the text",
         ));
     };
     let is_pipe = Bytes(header).u64_le() == Some(PIPE_HEADER_BYTES);
     let name = source.name.clone();
     let mut session = Session::default();
+    session.machine.options = context.options.clone();
     session.machine.modules.origin.written = last_written(source);
     if is_pipe && feed.is_some() {
         read_pipe(&mut session, source, &name, feed)?;
-        return perf_stack::settle(finish(session, source, None, earlier));
+        return finish(session, source, None, earlier);
     }
     // The names of events and builds come last in a file, and `perf script` may be needed too: both take a real file.
     let scratch;
@@ -101,7 +104,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     } else {
         file::read(&mut session, &mut file, source, earlier)?;
     }
-    perf_stack::settle(finish(session, source, Some(&path), earlier))
+    finish(session, source, Some(&path), earlier)
 }
 
 fn last_written(source: &Source<'_>) -> Option<SystemTime> {
@@ -125,25 +128,32 @@ fn finish(
     source: &Source<'_>,
     file: Option<&Path>,
     earlier: &mut Earlier,
-) -> Recording {
+) -> Result<Recording> {
     let mut machine = session.machine;
-    let mut recording = machine.take_recording();
+    let mut recording = machine.take_recording()?;
     let mut warnings = Vec::from_iter(earlier.warning());
     let mut is_unwound = false;
-    if session.events.list.iter().any(Attributes::needs_unwinding) && recording.len() > 0 {
-        match unwound(file, &machine.modules.origin, &recording) {
+    if machine.needs_perf
+        || session
+            .events
+            .list
+            .iter()
+            .any(Attributes::has_nested_samples)
+    {
+        match by_perf(file, &machine, &recording) {
             Ok(unwound) => {
                 recording = unwound;
                 is_unwound = true;
             }
             Err(reason) => warnings.push(format!(
-                "this --call-graph dwarf recording needs `perf script` to find callers, \
+                "this recording needs `perf script` to find callers, \
                  but {reason}; using only the frames that the file holds"
             )),
         }
     }
-    if machine.lost > 0 {
-        let lost = units::counted(machine.lost as f64, "sample");
+    let [noticed, in_total] = machine.lost;
+    if noticed.max(in_total) > 0 {
+        let lost = units::counted(noticed.max(in_total) as f64, "sample");
         warnings.push(format!(
             "perf lost {lost}; record with a lower -F or a larger -m"
         ));
@@ -160,17 +170,22 @@ fn finish(
         recording.warn(warning);
     }
     earlier.machine = (!is_unwound).then(|| Box::new(machine));
-    recording
+    Ok(recording)
 }
 
 /// The same samples with their whole stacks, or why not.
-fn unwound(file: Option<&Path>, origin: &Origin, shallow: &Recording) -> Result<Recording, String> {
+fn by_perf(
+    file: Option<&Path>,
+    machine: &Machine,
+    shallow: &Recording,
+) -> Result<Recording, String> {
+    let origin = &machine.modules.origin;
     let file = file.ok_or("it is live")?;
     // With no build ids to check, perf would take this machine's binaries for the recorded ones.
     if origin.build_ids.is_empty() && !origin.is_this_machine() {
         return Err("it was recorded on another machine".into());
     }
-    let unwound = unwind::with_perf(file)?;
+    let unwound = with_perf::read(file, &machine.options)?;
     if unwound.len() != shallow.len() {
         return Err("`perf script` left samples out".into());
     }

@@ -59,6 +59,32 @@ pub struct RawSample {
     pub period: u64,
     /// Innermost first, and always starts with a context mark.
     pub chain: Vec<u64>,
+    pub user: Option<Box<UserState>>,
+    /// The counters that were read with it.
+    pub counters: Vec<Counter>,
+}
+
+pub struct Counter {
+    pub id: u64,
+    /// Since it was started.
+    pub value: u64,
+}
+
+/// The registers of the program, and perhaps the top of its stack.
+pub struct UserState {
+    pub is_64_bit: bool,
+    /// Which registers there are.
+    pub mask: u64,
+    pub registers: Vec<u64>,
+    pub stack: Vec<u8>,
+}
+
+impl UserState {
+    pub fn register(&self, number: u32) -> Option<u64> {
+        let bit = 1 << number;
+        let earlier = (self.mask & (bit - 1)).count_ones();
+        (self.mask & bit != 0).then(|| self.registers.get(earlier as usize).copied())?
+    }
 }
 
 pub struct Fork {
@@ -70,10 +96,20 @@ pub struct Fork {
 pub enum Record {
     Sample(RawSample),
     Mapping(Box<Mapping>),
-    Name { tid: i32, name: String },
+    Name {
+        tid: i32,
+        name: String,
+    },
     Fork(Fork),
     Exit(Task),
     Lost(u64),
+    /// perf ends a file with totals of these, which repeat the others.
+    LostSamples(u64),
+    /// The user frames of earlier samples with this cookie.
+    Deferred {
+        cookie: u64,
+        callers: Vec<u64>,
+    },
 }
 
 pub struct Timed {
@@ -94,7 +130,17 @@ pub fn side_band(header: Header, mut body: Bytes<'_>, time: u64) -> Option<Parse
             let _id = body.u64_le()?;
             Record::Lost(body.u64_le()?)
         }
-        record::LOST_SAMPLES => Record::Lost(body.u64_le()?),
+        record::LOST_SAMPLES if !header.has(misc::LOST_SAMPLES_BPF) => {
+            Record::LostSamples(body.u64_le()?)
+        }
+        record::CALLCHAIN_DEFERRED => {
+            let cookie = body.u64_le()?;
+            let count = body.u64_le()?;
+            Record::Deferred {
+                cookie,
+                callers: body.words(count)?.collect(),
+            }
+        }
         record::COMM => Record::Name {
             tid: Task::parse(&mut body)?.tid,
             name: body.c_string(),

@@ -10,13 +10,11 @@ use super::description::{self, Events};
 use super::machine::Machine;
 use super::records::{Header, Parsed, Timed};
 use crate::error::{Error, Result};
+use crate::input::Feed;
 use crate::input::binary::{Bytes, read_up_to};
-use crate::input::{Feed, perf_stack};
 
 /// Files without rounds are sorted in batches of this many bytes of records.
 const MOST_QUEUED_BYTES: usize = 96 << 20;
-/// What is longer is mostly a copy of the stack, which is not queued.
-const MOST_COUNTED_BODY_BYTES: usize = 1024;
 const MOST_RECORD_BYTES: usize = u16::MAX as usize;
 const INFLATE_BUFFER_BYTES: usize = 1 << 16;
 const JIT_MAP_REFRESH: Duration = Duration::from_secs(2);
@@ -82,7 +80,9 @@ impl Session {
                 _ => self.record(header, &bytes)?,
             }
         }
-        self.replay_all()
+        self.replay_all()?;
+        self.machine.give_up_waiting();
+        self.machine.flush(&self.events)
     }
 
     fn end_round(&mut self, feed: &mut Feed<'_>) -> Result<()> {
@@ -103,7 +103,7 @@ impl Session {
         }
         // Waiting one more round for stragglers would hold a live picture back by seconds.
         self.replay_all()?;
-        feed(perf_stack::settle(self.machine.take_recording())?);
+        feed(self.machine.take_recording()?);
         Ok(())
     }
 
@@ -116,9 +116,9 @@ impl Session {
         let due = self.queue.partition_point(|queued| queued.time <= time);
         self.queued_bytes = 0;
         for Timed { time, record } in self.queue.drain(..due) {
-            self.machine.apply(time, record, &self.events.list)?;
+            self.machine.apply(time, record, &self.events)?;
         }
-        Ok(())
+        self.machine.flush(&self.events)
     }
 
     fn inflate(&mut self, mut packed: &[u8]) -> Result<()> {
@@ -180,7 +180,7 @@ impl Session {
         if let Parsed::Wanted(timed) = self.events.parse(header, body)? {
             self.queue.push(timed);
         }
-        self.queued_bytes += body.len().min(MOST_COUNTED_BODY_BYTES) + size_of::<Timed>();
+        self.queued_bytes += body.len() + size_of::<Timed>();
         Some(())
     }
 }

@@ -9,7 +9,7 @@ use super::header::{Header, first_word};
 use crate::error::Result;
 use crate::input::perf_stack;
 use crate::input::text::{Skipped, decode, is_digits, lines};
-use crate::recording::{Clock, FrameId, Measure, NANOS, Recording, Sample};
+use crate::recording::{Clock, FrameId, NANOS, Recording, Sample};
 
 /// A typical block has one distinct frame line in this many bytes.
 const BYTES_PER_DISTINCT_LINE: usize = 400;
@@ -240,7 +240,8 @@ impl<'a> Parser<'a> {
             stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
             thread,
         };
-        let event = recording.event(&decode(header.event), Measure::Period);
+        let name = decode(header.event);
+        let event = recording.event(&name, perf_stack::measure_of(&name));
         recording.push(event, sample)
     }
 }

@@ -164,6 +164,18 @@ impl<'a> Header<'a> {
 
     /// Reads `comm tid [cpu]` from the right.
     fn identity(mut text: &'a [u8]) -> Self {
+        // `-F +tod` puts a date and a time of day before the timestamp.
+        let (rest, time_of_day) = last_word(text);
+        let (before, date) = last_word(rest);
+        if matches!(
+            (date, time_of_day),
+            (
+                [_, _, _, _, b'-', _, _, b'-', _, _],
+                [_, _, b':', _, _, b':', ..]
+            )
+        ) {
+            text = before;
+        }
         // `-F +misc` puts the processor's mode after the cpu.
         let is_mode = |word: &[u8]| matches!(word, b"K" | b"U" | b"H" | b"G" | b"g");
         let (before, word) = last_word(text);

@@ -1,16 +1,23 @@
 //! Symbols from a program or library on this machine, and from its separate debug file.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use lzma_rust2::XzReader;
 use object::read::{ReadCache, ReadRef};
 use object::{
     Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable,
     RelocationTarget, SectionKind, SymbolKind,
 };
 
+use super::sources::{Located, Sources};
 use super::symbols::{Binding, Symbols};
+use super::unwind::Tables;
 use crate::common::demangle::demangle;
+use crate::input::ReadOptions;
+use crate::input::text::decode;
 
 const STUB_BYTES: u64 = 16;
 /// The loader keeps the first slots of the global offset table for itself.
@@ -35,10 +42,22 @@ impl Segment {
 
 pub struct Binary {
     segments: Vec<Segment>,
+    image_start: u64,
     symbols: Option<Symbols>,
+    home: Home,
+    /// The file with its DWARF, and the one that this shares some of that with.
+    dwarf: Option<(PathBuf, Option<PathBuf>)>,
+    sources: OnceLock<Option<Sources>>,
+    unwind_tables: OnceLock<Option<Tables>>,
 }
 
-fn hex(bytes: &[u8]) -> String {
+/// Where a binary can be read again.
+enum Home {
+    File(PathBuf),
+    Memory(Vec<u8>),
+}
+
+pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -59,26 +78,42 @@ fn open(path: &Path) -> Option<ReadCache<File>> {
 impl Binary {
     /// `is_right` is shown the build id before any symbol is read.
     pub fn open(path: &Path, is_right: impl Fn(Option<&[u8]>) -> bool) -> Option<Self> {
-        Self::parse(&open(path)?, Some(path), is_right)
+        Self::parse(&open(path)?, Home::File(path.to_owned()), is_right)
     }
 
-    pub fn parse<'d>(
+    pub fn in_memory(image: &[u8], is_right: impl Fn(Option<&[u8]>) -> bool) -> Option<Self> {
+        Self::parse(image, Home::Memory(image.to_vec()), is_right)
+    }
+
+    fn parse<'d>(
         data: impl ReadRef<'d>,
-        path: Option<&Path>,
+        home: Home,
         is_right: impl Fn(Option<&[u8]>) -> bool,
     ) -> Option<Self> {
         let file = object::File::parse(data).ok()?;
+        let uuid = file.mach_uuid().ok().flatten();
         let build_id = file.build_id().ok().flatten();
-        if !is_right(build_id) {
+        if !is_right(build_id.or(uuid.as_ref().map(|uuid| &uuid[..]))) {
             return None;
         }
+        let path = match &home {
+            Home::File(path) => Some(path.as_path()),
+            Home::Memory(_) => None,
+        };
         let mut symbols = Symbols::default();
-        let has_symbols = add_debug_symbols(&debug_files(&file, path), build_id, &mut symbols)
-            || add_symbols(&file, file.symbols(), &mut symbols);
-        if !has_symbols {
+        let debug_file = add_debug_symbols(debug_files(&file, path), build_id, &mut symbols);
+        if debug_file.is_none() && !add_symbols(&file, file.symbols(), &mut symbols) {
             add_symbols(&file, file.dynamic_symbols(), &mut symbols);
+            add_packed_symbols(&file, &mut symbols);
         }
         add_stubs(&file, &mut symbols);
+        let dwarf = debug_file
+            .as_deref()
+            .into_iter()
+            .chain(path)
+            .find_map(dwarf_of);
+        // A Mach-O file starts with a segment that is never mapped.
+        let mapped = file.segments().find(|segment| segment.file_range().1 > 0);
         let segments = file
             .segments()
             .map(|segment| {
@@ -92,17 +127,96 @@ impl Binary {
             .collect();
         Some(Self {
             segments,
+            image_start: mapped.map_or(0, |first| first.address()),
             symbols: symbols.finish(),
+            home,
+            dwarf,
+            sources: OnceLock::new(),
+            unwind_tables: OnceLock::new(),
         })
     }
 
-    pub fn name_at(&self, file_offset: u64) -> Option<&[u8]> {
-        let address = self
-            .segments
+    /// The address that it was linked to have there.
+    pub fn address_of(&self, file_offset: u64) -> Option<u64> {
+        self.segments
             .iter()
-            .find_map(|segment| segment.address_of(file_offset))?;
-        self.symbols.as_ref()?.name_at(address)
+            .find_map(|segment| segment.address_of(file_offset))
     }
+
+    pub fn image_start(&self) -> u64 {
+        self.image_start
+    }
+
+    /// Those that are inlined first, and last the one that has the symbol. Empty if none is known.
+    pub fn functions_at(&self, address: u64, options: &ReadOptions) -> Vec<Located> {
+        let sources = self
+            .dwarf
+            .as_ref()
+            .filter(|_| options.lines || !options.no_inline);
+        let sources = sources.and_then(|(path, shared)| {
+            self.sources
+                .get_or_init(|| Sources::open(path, shared.as_deref()))
+                .as_ref()
+        });
+        let mut functions = sources
+            .map(|sources| sources.at(address))
+            .unwrap_or_default();
+        let mut outermost = functions.pop().unwrap_or_default();
+        if let Some(symbol) = self
+            .symbols
+            .as_ref()
+            .and_then(|symbols| symbols.name_at(address))
+        {
+            let symbol = decode(symbol);
+            let name = demangle(&symbol);
+            // A mangled symbol has its scope even where DWARF has only a bare name. Of a C
+            // function's aliases, DWARF has the one in the source, which perf prints too.
+            if name != symbol || outermost.function.is_empty() || options.no_inline {
+                outermost.function = name.into_owned();
+            }
+        }
+        if options.no_inline {
+            functions.clear();
+        }
+        functions.push(outermost);
+        functions.retain(|located| !located.function.is_empty());
+        functions
+    }
+
+    pub fn unwind_tables(&self) -> Option<&Tables> {
+        let read = || match &self.home {
+            Home::File(path) => Tables::of(&object::File::parse(&open(path)?).ok()?),
+            Home::Memory(image) => Tables::of(&object::File::parse(image.as_slice()).ok()?),
+        };
+        self.unwind_tables.get_or_init(read).as_ref()
+    }
+}
+
+/// The path, if that file has DWARF, and that of the file which it shares some with.
+fn dwarf_of(path: &Path) -> Option<(PathBuf, Option<PathBuf>)> {
+    let data = open(path)?;
+    let file = object::File::parse(&data).ok()?;
+    file.section_by_name(".debug_info")?;
+    let link = file.gnu_debugaltlink().ok().flatten();
+    let shared = link.map(|(name, _build_id)| path.with_file_name(&*String::from_utf8_lossy(name)));
+    Some((path.to_owned(), shared.filter(|shared| shared.is_file())))
+}
+
+/// Fedora keeps the symbols that are not exported in an xz file inside the binary.
+fn add_packed_symbols<'d>(
+    file: &object::File<'d, impl ReadRef<'d>>,
+    symbols: &mut Symbols,
+) -> Option<()> {
+    const MOST_BYTES: u32 = 256 << 20;
+    let packed = file.section_by_name(".gnu_debugdata")?.data().ok()?;
+    let mut image = Vec::new();
+    let reader = XzReader::new_mem_limit(packed, false, MOST_BYTES >> 10);
+    reader
+        .take(MOST_BYTES.into())
+        .read_to_end(&mut image)
+        .ok()?;
+    let inner = object::File::parse(image.as_slice()).ok()?;
+    add_symbols(&inner, inner.symbols(), symbols).then_some(())
 }
 
 /// Where a stripped file's symbols may be.
@@ -124,22 +238,21 @@ fn debug_files<'d>(file: &object::File<'d, impl ReadRef<'d>>, path: Option<&Path
     candidates
 }
 
-/// Takes those of the first candidate that is of this build and has any. Whether one had.
+/// Takes those of the first candidate that is of this build and has any, and gives that one.
 fn add_debug_symbols(
-    candidates: &[PathBuf],
+    candidates: Vec<PathBuf>,
     build_id: Option<&[u8]>,
     symbols: &mut Symbols,
-) -> bool {
-    for candidate in candidates {
-        if let Some(data) = open(candidate)
-            && let Ok(debug) = object::File::parse(&data)
-            && debug.build_id().ok().flatten() == build_id
-            && add_symbols(&debug, debug.symbols(), symbols)
-        {
-            return true;
-        }
-    }
-    false
+) -> Option<PathBuf> {
+    candidates.into_iter().find(|candidate| {
+        let Some(data) = open(candidate) else {
+            return false;
+        };
+        object::File::parse(&data).is_ok_and(|debug| {
+            debug.build_id().ok().flatten() == build_id
+                && add_symbols(&debug, debug.symbols(), symbols)
+        })
+    })
 }
 
 /// Whether there were any.

@@ -81,6 +81,17 @@ pub fn vdso() -> Option<Vec<u8>> {
     Some(image)
 }
 
+/// A JIT in a container names its map by the id that it has in there. Only a process that is still
+/// running can be asked.
+pub fn jit_map_in_container(pid: i32) -> Option<String> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let ids = status
+        .lines()
+        .find_map(|line| line.strip_prefix("NSpid:"))?;
+    let innermost = ids.split_whitespace().last()?;
+    Some(format!("/proc/{pid}/root/tmp/perf-{innermost}.map"))
+}
+
 /// Lines of `start size name`.
 pub fn jit_symbols(path: &str) -> Option<Symbols> {
     if !Path::new(path).is_file() {

@@ -1,15 +1,17 @@
 //! The files that were mapped: names places in them, and keeps count of those that it cannot name.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
 use super::KERNEL;
 use super::origin::Origin;
+use super::sources::Located;
 use super::table::{Anchor, Identity, Kernel, Table};
-use crate::common::demangle::demangle;
+use super::unwind::{self, Cache, Registers, StackCopy, Step, Tables};
+use crate::input::ReadOptions;
 use crate::input::perf_stack::unresolved_name;
-use crate::input::text::decode;
 use crate::recording::FrameKind;
 
 /// How the paths of memory without a file start. Code in it is a JIT compiler's.
@@ -48,18 +50,20 @@ struct Module {
     file: Identity,
     kind: FrameKind,
     /// Loaded when the first sample needs it.
-    table: Option<Table>,
+    table: OnceLock<Table>,
+    /// The first process that mapped it.
+    pid: i32,
     unresolved: u64,
 }
 
 impl Module {
     fn lacks_table(&self) -> bool {
-        matches!(self.table, Some(Table::Missing(_)))
+        matches!(self.table.get(), Some(Table::Missing(_)))
     }
 
     fn describe_lack(&self) -> String {
         let path = &self.file.path;
-        match self.table {
+        match self.table.get() {
             Some(Table::Missing(reason)) => format!("{path} ({reason})"),
             _ if self.kind == FrameKind::Jit => format!("parts of {path} (incomplete)"),
             _ => format!("parts of {path} (stripped)"),
@@ -83,6 +87,7 @@ pub struct Modules {
     list: Vec<Module>,
     index: HashMap<Identity, ModuleId>,
     kernel: Kernel,
+    frame_pointers: Tables,
 }
 
 impl Modules {
@@ -117,7 +122,8 @@ impl Modules {
         self.list.push(Module {
             file,
             kind,
-            table: None,
+            table: OnceLock::new(),
+            pid: mapping.pid,
             unresolved: 0,
         });
         id
@@ -132,29 +138,76 @@ impl Modules {
         &self.list[id as usize].file.path
     }
 
-    /// The function at a place, or else the name of its module.
-    pub fn name(&mut self, place: Place) -> (String, FrameKind) {
+    fn table(&self, id: ModuleId) -> &Table {
+        let Module {
+            file,
+            kind,
+            table,
+            pid,
+            ..
+        } = &self.list[id as usize];
+        table.get_or_init(|| match kind {
+            FrameKind::Kernel => self.kernel.table(&self.origin, &file.path),
+            FrameKind::Jit => Table::of_jit(&self.origin, &file.path, *pid),
+            _ => Table::of_file(&self.origin, file, *pid),
+        })
+    }
+
+    /// The functions at a place, the innermost first, or else the name of its module.
+    pub fn functions(&mut self, place: Place, options: &ReadOptions) -> (Vec<Located>, FrameKind) {
+        let mut functions = self.table(place.module).functions_at(place.offset, options);
         let module = &mut self.list[place.module as usize];
-        let table = module.table.get_or_insert_with(|| match module.kind {
-            FrameKind::Kernel => self.kernel.table(&self.origin, &module.file.path),
-            FrameKind::Jit => Table::of_jit(&self.origin, &module.file.path),
-            _ => Table::of_file(&self.origin, &module.file),
-        });
-        let name = match table.name_at(place.offset) {
-            Some(symbol) => demangle(&decode(symbol)).into_owned(),
-            None => {
-                module.unresolved += 1;
-                unresolved_name(&module.file.path)
+        if functions.is_empty() {
+            module.unresolved += 1;
+            functions.push(Located {
+                function: unresolved_name(&module.file.path),
+                line: None,
+            });
+        }
+        (functions, module.frame_kind())
+    }
+
+    fn unwind_tables(&self, place: Place) -> Option<(&Tables, u64)> {
+        let (binary, address) = self.table(place.module).in_binary(place.offset)?;
+        Some((binary.unwind_tables()?, address))
+    }
+
+    pub fn has_unwind_tables(&self, place: Place) -> bool {
+        self.unwind_tables(place).is_some()
+    }
+
+    /// From the function at a place to its caller.
+    pub fn step(
+        &self,
+        place: Place,
+        is_leaf: bool,
+        registers: &mut Registers,
+        stack: StackCopy<'_>,
+        cache: &mut Cache,
+    ) -> Step {
+        if let Some((tables, address)) = self.unwind_tables(place) {
+            return tables.step(address, is_leaf, registers, stack, cache);
+        }
+        let table = self.table(place.module);
+        let is_jit = self.list[place.module as usize].kind == FrameKind::Jit;
+        match (registers, table.symbol_at(place.offset)) {
+            (Registers::X86(x86), Some([b'p', b'y', b':', b':', ..])) if !is_leaf => {
+                unwind::out_of_trampoline(x86, stack)
             }
-        };
-        (name, module.frame_kind())
+            // Without its file, nothing says that it keeps frame pointers, and a guess would invent callers.
+            _ if !is_jit && matches!(table, Table::Missing(_)) => Step::Lost,
+            (registers, _) => {
+                self.frame_pointers
+                    .step(place.offset, is_leaf, registers, stack, cache)
+            }
+        }
     }
 
     /// JIT maps grow while a live program runs.
     pub fn forget_incomplete_jit_maps(&mut self) {
         for module in &mut self.list {
             if module.kind == FrameKind::Jit && module.unresolved > 0 {
-                module.table = None;
+                module.table.take();
                 module.unresolved = 0;
             }
         }
@@ -177,7 +230,14 @@ impl Modules {
             0 => String::new(),
             count => format!(" and {count} more"),
         };
-        let fix = if self.origin.is_this_machine() {
+        let is_dump = |module: &Module| {
+            module.file.path.contains("/jit-") && module.file.path.ends_with(".dump")
+        };
+        let fix = if self.list.iter().any(is_dump)
+            && lacking.iter().any(|module| module.kind == FrameKind::Jit)
+        {
+            "the JIT wrote a dump, so run `perf inject --jit` on the recording"
+        } else if self.origin.is_this_machine() {
             "install their debug symbols"
         } else {
             "run `perf script` where it was recorded, and give its text"

@@ -10,6 +10,8 @@ use super::{KERNEL, local};
 pub struct Origin {
     pub hostname: Option<String>,
     pub release: Option<String>,
+    /// As in `uname -m`.
+    pub architecture: Option<String>,
     pub build_ids: HashMap<String, Vec<u8>>,
     /// When the file was last written, if it is a file.
     pub written: Option<SystemTime>,

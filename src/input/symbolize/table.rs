@@ -1,12 +1,15 @@
 //! Finds a module's symbols on this machine, if they are those of the recorded build.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::elf::{Binary, build_id_path};
 use super::origin::{Origin, same_id};
 use super::symbols::Symbols;
-use super::{KERNEL, local};
+use super::{KERNEL, Located, local};
+use crate::common::demangle::demangle;
+use crate::input::ReadOptions;
+use crate::input::text::decode;
 
 const FOREIGN: &str = "recorded on another machine";
 const HIDDEN: &str = "hidden; allow it with \
@@ -29,28 +32,49 @@ pub struct Shifted {
 }
 
 pub enum Table {
-    ByFileOffset(Binary),
+    ByFileOffset(Box<Binary>),
     ByAddress(Shifted),
     /// Why there are no symbols.
     Missing(&'static str),
 }
 
 impl Table {
-    pub fn name_at(&self, offset: u64) -> Option<&[u8]> {
+    /// The innermost first. Empty if none is known.
+    pub fn functions_at(&self, offset: u64, options: &ReadOptions) -> Vec<Located> {
+        if let Some((binary, address)) = self.in_binary(offset) {
+            return binary.functions_at(address, options);
+        }
+        let located = |symbol: &[u8]| Located {
+            function: demangle(&decode(symbol)).into_owned(),
+            line: None,
+        };
+        Vec::from_iter(self.symbol_at(offset).map(located))
+    }
+
+    /// With the address that the offset has in it.
+    pub fn in_binary(&self, offset: u64) -> Option<(&Binary, u64)> {
         match self {
-            Self::ByFileOffset(binary) => binary.name_at(offset),
-            Self::ByAddress(Shifted { symbols, shift }) => {
-                symbols.name_at(offset.wrapping_add(*shift))
-            }
-            Self::Missing(_) => None,
+            Self::ByFileOffset(binary) => Some((binary, binary.address_of(offset)?)),
+            Self::ByAddress(_) | Self::Missing(_) => None,
         }
     }
 
-    pub fn of_jit(origin: &Origin, path: &str) -> Self {
+    /// Of the kernel or a JIT compiler.
+    pub fn symbol_at(&self, address: u64) -> Option<&[u8]> {
+        match self {
+            Self::ByAddress(Shifted { symbols, shift }) => {
+                symbols.name_at(address.wrapping_add(*shift))
+            }
+            Self::ByFileOffset(_) | Self::Missing(_) => None,
+        }
+    }
+
+    pub fn of_jit(origin: &Origin, path: &str, pid: i32) -> Self {
         if !origin.is_this_machine() {
             return Self::Missing(FOREIGN);
         }
-        match local::jit_symbols(path) {
+        let in_container = || local::jit_symbols(&local::jit_map_in_container(pid)?);
+        match in_container().or_else(|| local::jit_symbols(path)) {
             Some(symbols) => Self::ByAddress(Shifted {
                 symbols: symbols.into(),
                 shift: 0,
@@ -59,7 +83,7 @@ impl Table {
         }
     }
 
-    pub fn of_file(origin: &Origin, file: &Identity) -> Self {
+    pub fn of_file(origin: &Origin, file: &Identity, pid: i32) -> Self {
         let path = Path::new(&file.path);
         let wanted = file.build_id.as_ref().or(origin.build_ids.get(&file.path));
         let is_right = |actual: Option<&[u8]>| match wanted {
@@ -67,13 +91,18 @@ impl Table {
             None => is_very_same_file(origin, file),
         };
         let in_place = match file.path.as_str() {
-            "[vdso]" => {
-                local::vdso().and_then(|image| Binary::parse(image.as_slice(), None, is_right))
-            }
+            "[vdso]" => local::vdso().and_then(|image| Binary::in_memory(&image, is_right)),
             _ => Binary::open(path, is_right),
         };
-        match in_place.or_else(|| from_perf_cache(wanted?, is_right)) {
-            Some(binary) => Self::ByFileOffset(binary),
+        let in_container = || {
+            let inside = format!("/proc/{pid}/root{}", file.path);
+            wanted.and_then(|_| Binary::open(Path::new(&inside), is_right))
+        };
+        match in_place
+            .or_else(in_container)
+            .or_else(|| from_perf_cache(wanted?, is_right))
+        {
+            Some(binary) => Self::ByFileOffset(Box::new(binary)),
             None if !origin.is_this_machine() => Self::Missing(FOREIGN),
             None if path.exists() => Self::Missing("changed since the recording, or unreadable"),
             None => Self::Missing("not found"),
@@ -92,14 +121,14 @@ pub struct Anchor {
 #[derive(Default)]
 pub struct Kernel {
     pub anchor: Anchor,
-    loaded: Option<Result<Shifted, &'static str>>,
+    loaded: OnceLock<Result<Shifted, &'static str>>,
 }
 
 impl Kernel {
-    pub fn table(&mut self, origin: &Origin, path: &str) -> Table {
+    pub fn table(&self, origin: &Origin, path: &str) -> Table {
         match self
             .loaded
-            .get_or_insert_with(|| load_kernel(origin, &self.anchor))
+            .get_or_init(|| load_kernel(origin, &self.anchor))
         {
             // Modules land somewhere else at each boot.
             Ok(kernel) if kernel.shift != 0 && path != KERNEL => {

@@ -1,0 +1,125 @@
+//! stackprof's JSON, for Ruby.
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::{Converted, Document};
+use crate::error::Result;
+use crate::input::Context;
+use crate::input::source::Source;
+use crate::recording::{Clock, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
+
+/// The profile, and in it the arrays of stacks and times.
+const WHOLE_BELOW: usize = 2;
+const NANOS_A_MICRO: u64 = 1000;
+
+#[derive(Deserialize)]
+struct Profile {
+    mode: String,
+    /// In microseconds, or in objects.
+    interval: Option<u64>,
+    frames: HashMap<String, Frame>,
+    /// For each run of samples: the depth, the frames from the root, and how many samples there are.
+    raw: Option<Vec<u64>>,
+    /// The microseconds before each sample.
+    #[serde(default)]
+    raw_timestamp_deltas: Vec<i64>,
+}
+
+#[derive(Deserialize)]
+struct Frame {
+    name: Option<String>,
+    file: Option<String>,
+    line: Option<u64>,
+}
+
+pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
+    Document::read(source, |_| WHOLE_BELOW)?.convert(source, convert)
+}
+
+impl Frame {
+    /// As rbspy spells it.
+    fn intern(&self, recording: &mut Recording) -> FrameId {
+        let name = self.name.as_deref().unwrap_or("(unknown)");
+        let name = match self.file.as_deref().unwrap_or_default() {
+            "" => name.to_owned(),
+            "<cfunc>" => format!("{name} [c function] - (unknown)"),
+            file => format!("{name} - {file}:{}", self.line.unwrap_or(0)),
+        };
+        recording.frames.intern(&name, FrameKind::Jit)
+    }
+}
+
+fn convert(profile: Profile) -> Converted {
+    let raw = profile
+        .raw
+        .as_deref()
+        .ok_or("it has no stacks; give StackProf.run `raw: true`")?;
+    let mut recording = Recording::new();
+    let mut described: Vec<(&String, &Frame)> = profile.frames.iter().collect();
+    described.sort_by_key(|&(id, _)| id);
+    let intern =
+        |(id, frame): (&String, &Frame)| Some((id.parse().ok()?, frame.intern(&mut recording)));
+    let frames: HashMap<u64, FrameId> = described.into_iter().filter_map(intern).collect();
+
+    let has_times = !profile.raw_timestamp_deltas.is_empty();
+    if !has_times {
+        recording.clock = Clock::SampleOrder;
+    }
+    let name = if profile.mode == "wall" {
+        "time"
+    } else {
+        &profile.mode
+    };
+    let event = recording.event(
+        name,
+        if has_times {
+            Measure::Period
+        } else {
+            Measure::Count
+        },
+    );
+    let micros = profile.interval.filter(|_| ["cpu", "time"].contains(&name));
+    recording.events[event].interval = micros.map(|micros| micros.saturating_mul(NANOS_A_MICRO));
+    let thread = recording.thread("", 0);
+    let mut deltas = profile.raw_timestamp_deltas.iter();
+    let mut time = 0_u64;
+    let mut rest = raw;
+    while let Some((&depth, later)) = rest.split_first()
+        && let Some((ids, [count, later @ ..])) = later.split_at_checked(depth as usize)
+    {
+        rest = later;
+        let frame = |id: &u64| {
+            frames
+                .get(id)
+                .copied()
+                .ok_or("a stack has a frame that it lacks")
+        };
+        let stack = recording.stack(&ids.iter().map(frame).collect::<Result<Vec<_>, _>>()?)?;
+        if !has_times {
+            let (time, value) = (recording.len() as u64 * NANOS as u64, *count as f64);
+            recording.push(
+                event,
+                Sample {
+                    time,
+                    value,
+                    stack,
+                    thread,
+                },
+            )?;
+        }
+        for &delta in deltas.by_ref().take(*count as usize) {
+            time = time.saturating_add((delta.max(0) as u64).saturating_mul(NANOS_A_MICRO));
+            recording.push(
+                event,
+                Sample {
+                    time,
+                    value: 1.0,
+                    stack,
+                    thread,
+                },
+            )?;
+        }
+    }
+    Ok(recording)
+}
