@@ -5,6 +5,9 @@ use flamereel::{Options, Recording, Style};
 use crate::samples::{every_format, gzip};
 use crate::support::Place;
 
+/// Rendering is slow, so a long run only reads and analyses the mutations past these.
+const RENDERED: u64 = 500;
+
 fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     const TELLING: [&[u8]; 10] = [
         &[0xff; 8],
@@ -36,6 +39,11 @@ fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
+/// How many mutations each small file gets. For a long run, set `FLAMEREEL_MUTATIONS`.
+pub fn rounds() -> u64 {
+    std::env::var("FLAMEREEL_MUTATIONS").map_or(500, |rounds| rounds.parse().unwrap())
+}
+
 /// Reads mutations of `original`, renders some, and gives how many could be read.
 pub fn survive(original: &[u8], rounds: u64) -> usize {
     let place = Place::new();
@@ -46,7 +54,7 @@ pub fn survive(original: &[u8], rounds: u64) -> usize {
             return false;
         };
         let mut options = Options::default();
-        if recording.overview(&options).is_ok() && seed.is_multiple_of(8) {
+        if recording.overview(&options).is_ok() && seed.is_multiple_of(8) && seed < RENDERED {
             (options.picture.size, options.motion.tween) = (Some((160, 150)), Some(1));
             options.picture.style = Some(if seed.is_multiple_of(16) {
                 Style::Blog
@@ -66,7 +74,7 @@ pub fn survive(original: &[u8], rounds: u64) -> usize {
 #[test]
 fn no_mutation_of_any_format_panics() {
     for (format, bytes) in every_format() {
-        let readable = survive(&bytes, 500) + survive(&gzip(&bytes), 40);
+        let readable = survive(&bytes, rounds()) + survive(&gzip(&bytes), 40);
         assert!(
             readable > 5,
             "the mutations of {format} never get past its first checks"

@@ -1,6 +1,7 @@
 //! Kinds of perf.data that need hardware or rights which a test cannot count on,
 //! written from the layout in the kernel's `perf_event.h`.
 
+use crate::damage::{rounds, survive};
 use crate::samples::{padded, perf_record, words};
 use crate::support::{Place, stacks};
 
@@ -227,4 +228,27 @@ fn an_arm64_leaf_gets_its_caller_from_the_link_register() {
     ];
     let found = place.pipe("fold -", piped(&[event], &records)).stacks();
     assert_eq!(found, stacks("kiln;main;fire;heat 1\nkiln;main;fire 1"));
+}
+
+#[test]
+fn no_mutation_of_counters_branches_or_a_copied_stack_panics() {
+    let event = Event {
+        more_fields: 1 << 4 | 1 << 11 | 1 << 12 | 1 << 13,
+        read_format: 1 << 2 | 1 << 3,
+        branch_type: 1 << 11,
+        registers: 0b111 << 6,
+        ..Event::default()
+    };
+    let (counters, chain, branches) = ([1, 5, 0], [2, USER, A], [1, B, A, 0]);
+    let (registers, stack) = ([2, 0x9000, 0x9000, A], [32, 0x9010, B, 0, C, 32]);
+    let rest = [&counters[..], &chain, &branches, &registers, &stack].concat();
+    let file = piped(
+        &[event],
+        &[sample(1, 1, &rest), perf_record(22, 2, &words(&[41, 1, A]))],
+    );
+    assert_eq!(
+        Place::new().pipe("fold -", &file).stacks(),
+        stacks("kiln;[c];[b];[a] 1")
+    );
+    assert!(survive(&file, rounds()) > 5);
 }
