@@ -3,8 +3,25 @@
 use super::compare::Pair;
 use super::functions::{ALL, Function, FunctionId};
 use super::threads::ThreadRow;
+use super::tree::NodeId;
 use crate::error::Result;
 use crate::recording::{FrameKind, ROOT, Selection, StackId, Stacks};
+
+/// The tree of functions with no row folded.
+pub struct Calls {
+    /// Its frames are functions.
+    pub tree: Stacks,
+    /// The call of each of the recording's stacks.
+    pub of_stack: Vec<StackId>,
+    /// The node that each call's own samples belong to.
+    pub node_of: Vec<NodeId>,
+}
+
+impl Calls {
+    pub fn totals(&self, selection: &Selection<'_>) -> Vec<f64> {
+        totals(&self.tree, selection, &self.of_stack)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Merging {

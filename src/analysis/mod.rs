@@ -24,7 +24,7 @@ mod tree;
 pub mod windows;
 
 pub use self::blend::{Widths, widths_at};
-use self::calls::Merging;
+use self::calls::{Calls, Merging};
 pub use self::changes::{Change, Findings};
 use self::compare::{Cause, Pair};
 use self::functions::Functions;
@@ -72,6 +72,7 @@ pub struct ProfileSpec<'a> {
 pub struct Profile {
     pub functions: Vec<Function>,
     pub nodes: Vec<Node>,
+    pub calls: Calls,
     /// The node of each of the recording's stacks.
     node_of: Vec<NodeId>,
     /// The function of each of its frames.
@@ -213,6 +214,11 @@ impl Profile {
             highlighted,
             functions,
             nodes,
+            calls: Calls {
+                tree: calls,
+                of_stack: call_of,
+                node_of: node_of_call,
+            },
         })
     }
 

@@ -6,6 +6,7 @@ mod ffmpeg;
 mod gif;
 #[cfg(feature = "h264")]
 mod h264;
+mod html;
 mod palette;
 pub mod png;
 mod svg;
@@ -17,7 +18,7 @@ use std::path::Path;
 use self::palette::Indexer;
 pub use self::video::{Tool, tool_for};
 use crate::error::{Error, Result};
-use crate::plan::{Encoding, SvgSpec, VideoSpec};
+use crate::plan::{Encoding, PageSpec, SvgSpec, VideoSpec};
 use crate::raster::Animation;
 
 pub struct Job<'a> {
@@ -65,6 +66,7 @@ pub enum Encoder<'a> {
     IndexedPng(Indexer<'a>),
     Svg(Animation<'a>, SvgSpec),
     Video(Animation<'a>, VideoSpec, Tool),
+    Html(Animation<'a>, PageSpec),
 }
 
 impl<'a> Encoder<'a> {
@@ -75,6 +77,7 @@ impl<'a> Encoder<'a> {
             Encoding::Apng => Self::Apng(animation),
             Encoding::IndexedPng(palette) => Self::IndexedPng(Indexer::new(animation, palette)),
             Encoding::Svg(spec) => Self::Svg(animation, spec),
+            Encoding::Html(spec) => Self::Html(animation, spec),
             Encoding::Video(spec) => Self::Video(animation, spec, tool),
         }
     }
@@ -85,6 +88,7 @@ impl<'a> Encoder<'a> {
             Self::Png(animation)
             | Self::Apng(animation)
             | Self::Svg(animation, _)
+            | Self::Html(animation, _)
             | Self::Video(animation, ..) => animation,
         }
     }
@@ -104,6 +108,7 @@ impl<'a> Encoder<'a> {
             Self::Apng(animation) => png::apng(animation, job, out),
             Self::IndexedPng(indexer) => png::indexed(indexer, job, out),
             Self::Svg(animation, spec) => svg::encode(animation, *spec, job, out),
+            Self::Html(animation, spec) => html::encode(animation, *spec, job, out),
             #[cfg(feature = "h264")]
             Self::Video(animation, spec, Tool::BuiltIn) => {
                 h264::encode(animation, spec.strain, job, out)

@@ -1,8 +1,8 @@
 //! Which encoder writes a format, and with which settings.
 
+use super::Brief;
 use super::format::{Codec, Format};
 use super::reduction::{PaletteSpec, Reduction};
-use super::style::StyleTraits;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Encoding {
@@ -13,6 +13,17 @@ pub enum Encoding {
     IndexedPng(PaletteSpec),
     Svg(SvgSpec),
     Video(VideoSpec),
+    Html(PageSpec),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PageSpec {
+    /// How many boxes a zoom can reach, beside those of the clip.
+    pub most_calls: usize,
+    /// How finely a range can be chosen.
+    pub most_bins: usize,
+    /// The author has not chosen between light and dark.
+    pub follows_reader: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +47,7 @@ impl Encoding {
     pub(super) fn new(
         format: Format,
         reduction: Reduction,
-        style: &StyleTraits,
+        brief: &Brief,
         bars_edit_list: bool,
     ) -> Self {
         let video = |codec: Codec| {
@@ -55,10 +66,18 @@ impl Encoding {
             Format::Png => Self::Png,
             Format::Apng => Self::Apng,
             Format::Svg => Self::Svg(SvgSpec {
-                key_rate: style.tempo.key_rate,
+                key_rate: brief.style.tempo.key_rate,
                 jpeg_quality: reduction.jpeg_quality(),
                 embeds_font: reduction.affords_a_font(),
             }),
+            Format::Html => {
+                let picture = &brief.options.picture;
+                Self::Html(PageSpec {
+                    most_calls: reduction.calls_in_a_page(),
+                    most_bins: reduction.bins_in_a_page(),
+                    follows_reader: picture.theme.is_none() && picture.background.is_none(),
+                })
+            }
             Format::Mp4 => video(Codec::H264),
             Format::Webm => video(Codec::Vp9),
             Format::Webp => video(Codec::Webp),

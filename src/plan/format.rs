@@ -23,6 +23,8 @@ named_enum! {
         Svg = "svg",
         /// One still of the whole range.
         Png = "png",
+        /// A page that plays the blog style's clip, and lets the reader scrub, zoom and search it.
+        Html = "html",
     }
 }
 
@@ -41,7 +43,7 @@ impl Format {
             Self::Mp4 => Some(Codec::H264),
             Self::Webm => Some(Codec::Vp9),
             Self::Webp => Some(Codec::Webp),
-            Self::Gif | Self::Apng | Self::Svg | Self::Png => None,
+            Self::Gif | Self::Apng | Self::Svg | Self::Png | Self::Html => None,
         }
     }
 
@@ -56,7 +58,7 @@ impl Format {
                 ..Medium::FRAMES
             },
             Self::Webp | Self::Apng => Medium::FRAMES,
-            Self::Svg => Medium {
+            Self::Svg | Self::Html => Medium {
                 is_vector: true,
                 ..Medium::FRAMES
             },

@@ -37,6 +37,9 @@ pub fn describe(brief: &Brief, format: Format, full: &Plan, fitted: &Plan) -> Ve
 }
 
 fn lost_detail(brief: &Brief, format: Format, fitted: &Plan) -> Vec<String> {
+    if format == Format::Html {
+        return vec!["the finest detail of zooms and ranges".to_owned()];
+    }
     let mut losses = Vec::new();
     if brief.style.has_steady_edges {
         losses.push(format!("edge moves under {:.1} px", fitted.scene.damping));

@@ -21,7 +21,7 @@ mod windows;
 use std::time::Duration;
 
 pub use self::brief::{Brief, Subject};
-pub use self::encoding::{Encoding, SvgSpec, VideoSpec};
+pub use self::encoding::{Encoding, PageSpec, SvgSpec, VideoSpec};
 pub use self::format::{Codec, Container, Format, Medium};
 use self::pace::Pace;
 pub use self::reduction::{LAST_LEVEL, PaletteSpec, Reduction};
@@ -159,7 +159,7 @@ impl Plan {
     }
 
     pub fn encoding(&self, brief: &Brief, format: Format) -> Encoding {
-        Encoding::new(format, self.reduction, &brief.style, self.bars_edit_list)
+        Encoding::new(format, self.reduction, brief, self.bars_edit_list)
     }
 }
 

@@ -120,6 +120,18 @@ impl Reduction {
         (BEST - EACH_LEVEL * self.coarseness.min(MOST_USEFUL)) as u8
     }
 
+    /// At most as many as a script can sum for every frame.
+    pub fn calls_in_a_page(self) -> usize {
+        const MOST: f32 = 60_000.0;
+        const EACH_LEVEL: f32 = 30.0;
+        (MOST / EACH_LEVEL.powf(self.coarseness)) as usize
+    }
+
+    pub fn bins_in_a_page(self) -> usize {
+        const MOST: f32 = 200.0;
+        (MOST / (1.0 + self.coarseness)) as usize
+    }
+
     pub fn affords_a_font(self) -> bool {
         self.coarseness < 0.5
     }

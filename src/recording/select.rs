@@ -21,6 +21,7 @@ named_enum! {
 }
 
 /// The samples of one event that passed the filters, in time order. Never empty.
+#[derive(Clone)]
 pub struct Selection<'a> {
     /// Owned once frames have been rewritten, or two recordings joined.
     pub recording: Cow<'a, Recording>,

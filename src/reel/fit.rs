@@ -73,9 +73,11 @@ impl<'a> Fitter<'a> {
             None => self.attempt(0.0, &create)?,
         };
         let lossless_rules = self.rules.without_losses();
-        let full = self
-            .reel
-            .plan(self.format.medium(), &lossless_rules, Reduction::NONE)?;
+        let full = self.reel.plan(
+            self.reel.medium_of(self.format),
+            &lossless_rules,
+            Reduction::NONE,
+        )?;
         let fitted = self.plan(best.level)?;
         best.outcome.reduced = losses::describe(brief, self.format, &full, &fitted);
         best.outcome.warnings.extend(fitted.warnings);
@@ -83,8 +85,11 @@ impl<'a> Fitter<'a> {
     }
 
     fn plan(&self, level: f64) -> Result<Plan> {
-        self.reel
-            .plan(self.format.medium(), &self.rules, Reduction::at(level))
+        self.reel.plan(
+            self.reel.medium_of(self.format),
+            &self.rules,
+            Reduction::at(level),
+        )
     }
 
     fn encoder(&mut self, level: f64) -> Result<&Encoder<'a>> {
@@ -110,7 +115,7 @@ impl<'a> Fitter<'a> {
         level: f64,
         create: impl Fn(usize) -> io::Result<W>,
     ) -> Result<Attempt<W>> {
-        let (job, medium, number) = (self.job, self.format.medium(), self.attempts);
+        let (job, medium, number) = (self.job, self.reel.medium_of(self.format), self.attempts);
         self.attempts += 1;
         let encoder = self.encoder(level)?;
         let mut counted = Counted {

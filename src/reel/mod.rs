@@ -5,6 +5,7 @@ mod beats;
 mod fit;
 mod frames;
 mod output;
+mod page;
 mod panels;
 mod report;
 mod save;

@@ -51,5 +51,10 @@ pub fn check(container: Container, options: &Options) -> Result<()> {
             limits::GIF_FPS
         )));
     }
+    if format == Format::Html && (options.view.flamechart || options.view.diff.is_some()) {
+        let problem =
+            "a page cannot show --flamechart or --diff; leave it out, or use `flamereel compare`";
+        return Err(Error::Options(problem.into()));
+    }
     tool_for(format).map(drop)
 }

@@ -61,16 +61,18 @@ impl Reel<'_> {
     /// the render is cancelled. Nothing is written before the whole file has been made.
     pub fn write_to(&self, format: Format, mut writer: impl Write) -> Result<Report> {
         output::check(Container::File(format), &self.brief.options)?;
+        let restyled = self.restyled_for(format)?;
+        let reel = restyled.as_ref().unwrap_or(self);
         let job = Job {
             name: Path::new("the output"),
             temp_dir: &std::env::temp_dir(),
-            description: self.words.alt_text(format.medium()),
+            description: reel.words.alt_text(reel.medium_of(format)),
             progress: &self.progress_of(0),
         };
-        let best = Fitter::new(self, format, &job)?.run(|_| Ok(Vec::new()))?;
+        let best = Fitter::new(reel, format, &job)?.run(|_| Ok(Vec::new()))?;
         writer.write_all(&best.file).map_err(job.failed())?;
         writer.flush().map_err(job.failed())?;
-        Ok(self.report(PathBuf::new(), best.outcome))
+        Ok(reel.report(PathBuf::new(), best.outcome))
     }
 
     fn progress_of(&self, output: usize) -> impl Fn(usize, usize) -> Result<()> {
@@ -88,16 +90,21 @@ impl Reel<'_> {
     }
 
     fn draft(&self, index: usize, Output { container, staging }: &Output) -> Result<Draft> {
+        let (restyled, medium) = match *container {
+            Container::File(format) => (self.restyled_for(format)?, self.medium_of(format)),
+            Container::Directory => (None, container.medium()),
+        };
+        let reel = restyled.as_ref().unwrap_or(self);
         let job = Job {
             name: &staging.shown,
             temp_dir: staging.temp_dir(),
-            description: self.words.alt_text(container.medium()),
+            description: reel.words.alt_text(medium),
             progress: &self.progress_of(index),
         };
         let (outcome, attempt) = match *container {
             Container::File(format) => {
                 let create = |attempt: usize| File::create(staging.draft(attempt));
-                let best = Fitter::new(self, format, &job)?.run(create)?;
+                let best = Fitter::new(reel, format, &job)?.run(create)?;
                 (best.outcome, Some(best.number))
             }
             // Frames are for checking and further work, so no size limit applies to them.
@@ -106,12 +113,12 @@ impl Reel<'_> {
                 (job.progress)(0, plan.timing.ticks)?;
                 let animation = self.animate(&plan)?;
                 let (encoded, bytes) = png::series(&animation, &job, |tick| staging.draft(tick))?;
-                let mut outcome = Outcome::new(&animation, container.medium(), encoded, bytes);
+                let mut outcome = Outcome::new(&animation, medium, encoded, bytes);
                 outcome.warnings.extend(plan.warnings);
                 (outcome, None)
             }
         };
-        let report = self.report(staging.shown.clone(), outcome);
+        let report = reel.report(staging.shown.clone(), outcome);
         Ok(Draft { report, attempt })
     }
 }

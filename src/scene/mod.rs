@@ -7,6 +7,7 @@ mod fire;
 mod labels;
 mod layout;
 mod moment;
+mod page;
 mod palette;
 mod panel;
 mod regions;
@@ -21,6 +22,7 @@ pub mod typeface;
 
 pub use self::captions::{Caption, Claim, Framing, close_up};
 pub use self::moment::{Moment, View};
+pub use self::page::Page;
 #[cfg(feature = "cli")]
 pub use self::palette::heat;
 pub use self::palette::{Inks, Ramp};

@@ -81,6 +81,19 @@ impl<'a> Storyboard<'a> {
         &self.panels[0].source.windows
     }
 
+    pub(super) fn source(&self) -> &Source<'a> {
+        &self.panels[0].source
+    }
+
+    /// Which of the spec's captions shows at a position.
+    pub(super) fn caption_at(&self, position: f64) -> Option<usize> {
+        let captions = &self.spec.captions;
+        let shown = self.rota.showing(captions, position)?;
+        captions
+            .iter()
+            .position(|caption| std::ptr::eq(caption, shown))
+    }
+
     /// One for each scene.
     pub fn moments(&self) -> &[Moment] {
         &self.moments

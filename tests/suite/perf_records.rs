@@ -248,7 +248,7 @@ fn no_mutation_of_counters_branches_or_a_copied_stack_panics() {
     );
     assert_eq!(
         Place::new().pipe("fold -", &file).stacks(),
-        stacks("kiln;[c];[b];[a] 1")
+        stacks("kiln;[a] 1")
     );
     assert!(survive(&file, rounds()) > 5);
 }

@@ -18,6 +18,8 @@ pub type NodeId = u32;
 pub struct Node {
     pub parent: NodeId,
     pub function: FunctionId,
+    /// The call that names it.
+    pub call: StackId,
     pub depth: u16,
     /// How many other frames this row stands for.
     pub folded: u16,
@@ -159,6 +161,7 @@ impl Tidying<'_> {
         let root = Node {
             parent: 0,
             function: ALL,
+            call: ROOT,
             depth: 0,
             folded: 0,
             band: None,
@@ -196,6 +199,7 @@ impl Tidying<'_> {
                     tree.nodes.push(Node {
                         parent,
                         function,
+                        call,
                         depth,
                         folded,
                         ..root

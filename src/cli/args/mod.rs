@@ -95,7 +95,7 @@ pub struct Inputs {
 
 #[derive(Args)]
 pub struct RenderArgs {
-    /// .gif .mp4 .webm .webp .apng .svg .png or DIR/
+    /// .gif .mp4 .webm .webp .apng .svg .html .png or DIR/
     ///
     /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
     /// By default, the input's name with .gif, in this directory.

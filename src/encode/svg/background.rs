@@ -52,7 +52,7 @@ pub fn layers(
     Ok(layers)
 }
 
-fn fill(Animation { width, height, .. }: &Animation<'_>, [r, g, b, alpha]: [u8; 4]) -> String {
+pub fn fill(Animation { width, height, .. }: &Animation<'_>, [r, g, b, alpha]: [u8; 4]) -> String {
     let color = Rgb([r, g, b]);
     let opacity = f32::from(alpha) / 255.0;
     format!(r#"<rect width="{width}" height="{height}" fill="{color}" opacity="{opacity:.3}"/>"#)

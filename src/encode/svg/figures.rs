@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::anchors::Anchors;
 use super::keyframes::{Change, Keyframes};
 use super::{Layers, text};
 use crate::raster::markup;
@@ -24,9 +25,25 @@ fn collapsed(form: &Form) -> Form {
     }
 }
 
-/// One shape through all scenes. Where it is absent it is collapsed, at the nearest place where it
-/// is not.
-fn morphing_shape(keyframes: &Keyframes, appearances: &[Appearance<'_>], scenes: usize) -> String {
+/// How a shape looks in a scene that lacks it, by its nearest appearance.
+fn absent(anchors: &Anchors, nearest: &Appearance<'_>, scene: usize) -> Form {
+    let Shape { role, form, .. } = nearest.shape;
+    let mut form = collapsed(form);
+    if let (Role::Bar | Role::Slivers | Role::CutMark, Form::Block(rect)) = (role, &mut form)
+        && nearest.scene.abs_diff(scene) == 1
+    {
+        rect.x = anchors.x_in(scene, nearest.scene, *rect).unwrap_or(rect.x);
+    }
+    form
+}
+
+/// One shape through all scenes.
+fn morphing_shape(
+    keyframes: &Keyframes,
+    anchors: &Anchors,
+    appearances: &[Appearance<'_>],
+    scenes: usize,
+) -> String {
     let mut outlines = Vec::with_capacity(scenes);
     let mut fills = Vec::with_capacity(scenes);
     for scene in 0..scenes {
@@ -37,7 +54,7 @@ fn morphing_shape(keyframes: &Keyframes, appearances: &[Appearance<'_>], scenes:
         let form = if nearest.scene == scene {
             form
         } else {
-            &collapsed(form)
+            &absent(anchors, nearest, scene)
         };
         let mut outline = String::new();
         markup::push_path_data(&mut outline, form);
@@ -75,11 +92,12 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
             is_shown.or_insert_with(|| vec![false; scenes.len()])[index] = true;
         }
     }
+    let anchors = Anchors::new(scenes);
     let layer = |is_in_front: bool| -> String {
         shapes
             .par_iter()
             .filter(|((role, _), _)| role.is_in_front() == is_in_front)
-            .map(|(_, appearances)| morphing_shape(keyframes, appearances, scenes.len()))
+            .map(|(_, appearances)| morphing_shape(keyframes, &anchors, appearances, scenes.len()))
             .collect()
     };
     let mut layers = Layers {

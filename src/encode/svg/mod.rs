@@ -1,5 +1,6 @@
 //! A self-contained SVG. It animates with SMIL, which needs no script and so plays in an `<img>`.
 
+mod anchors;
 mod background;
 mod figures;
 mod keyframes;
@@ -39,6 +40,28 @@ fn key_scenes(animation: &Animation<'_>, key_rate: f64) -> Vec<usize> {
         Transition::Fade | Transition::Cut => last,
     };
     (0..=steps).map(|key| key * last / steps.max(1)).collect()
+}
+
+/// The scene that a clip ends on, on its flat ground, with no font and no style sheet.
+pub fn last_scene(animation: &Animation<'_>, description: &str) -> String {
+    let Animation {
+        storyboard,
+        width,
+        height,
+        ..
+    } = animation;
+    let scene = animation.scene(animation.scene_count() - 1);
+    let figures = figures::morphing(storyboard.typeface(), &Keyframes::still(), &[scene]);
+    let attributes = format!(r#"viewBox="0 0 {width} {height}" role="img""#);
+    [
+        markup::document(animation.size(), &attributes),
+        format!("<title>{}</title>", markup::escape(description)),
+        background::fill(animation, storyboard.spec().inks.ground.opaque()),
+        figures.behind,
+        figures.in_front,
+        "</svg>".to_owned(),
+    ]
+    .concat()
 }
 
 pub fn encode(

@@ -169,9 +169,10 @@ impl Binary {
         {
             let symbol = decode(symbol);
             let name = demangle(&symbol);
-            // A mangled symbol has its scope even where DWARF has only a bare name. Of a C
-            // function's aliases, DWARF has the one in the source, which perf prints too.
-            if name != symbol || outermost.function.is_empty() || options.no_inline {
+            // A mangled symbol has its scope even where DWARF has only a bare name. Otherwise, of
+            // a function's aliases DWARF has the one in the source, which perf prints too.
+            let adds_scope = name != symbol && !outermost.function.contains("::");
+            if adds_scope || outermost.function.is_empty() || options.no_inline {
                 outermost.function = name.into_owned();
             }
         }

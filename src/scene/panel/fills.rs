@@ -1,12 +1,12 @@
 //! Chooses each box's colour, and which boxes state their share.
 
 use super::source::Source;
-use crate::analysis::{FunctionId, NodeId, Origin, Widths};
+use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
 use crate::common::color::Rgb;
 use crate::options::Colors;
 use crate::scene::bars::{Bar, Figure};
 use crate::scene::layout::Span;
-use crate::scene::{Baseline, Caption, Moment, View, palette};
+use crate::scene::{Baseline, Caption, Moment, SceneSpec, View, palette};
 
 /// Bars that are coloured by height: how many shades, the root's coolness, and each shade's step.
 const HEAT_SHADES: usize = 12;
@@ -33,6 +33,37 @@ fn width_in(widths: &Widths, node: NodeId) -> f64 {
     };
     let (_, width) = widths[at];
     width
+}
+
+fn band_color(profile: &Profile, spec: &SceneSpec, node: &Node) -> Rgb {
+    let rank = node
+        .band
+        .map(|band| profile.phases.bands[usize::from(band)].rank);
+    palette::of_band(rank, &spec.inks)
+}
+
+fn names_band(profile: &Profile, node: &Node) -> bool {
+    profile.phases.of_function(node.function).is_some()
+}
+
+/// A box's colour where nothing marks it.
+pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
+    let profile = source.profile;
+    let function = &profile.functions[node.function as usize];
+    let of_band = band_color(profile, spec, node);
+    match spec.colors {
+        Colors::Phases if names_band(profile, node) => of_band,
+        Colors::Phases if node.band.is_none() => match function.is_own {
+            true => of_band,
+            false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
+        },
+        Colors::Phases => {
+            let is_bright = function.is_own || !source.has_own_code;
+            palette::in_band(of_band, function, is_bright, &spec.inks)
+        }
+        _ if function.origin == Origin::Heading && spec.explains => spec.inks.neutral,
+        colors => palette::of_function(colors, function),
+    }
 }
 
 impl<'a> Fills<'a> {
@@ -99,39 +130,9 @@ impl<'a> Fills<'a> {
         Some(palette::of_difference(share - before))
     }
 
-    fn band_color(&self, node: NodeId) -> Rgb {
-        let Source { spec, profile, .. } = self.source;
-        let band = profile.nodes[node as usize].band;
-        let rank = band.map(|band| profile.phases.bands[usize::from(band)].rank);
-        palette::of_band(rank, &spec.inks)
-    }
-
     fn by_function(&self, node: NodeId) -> Rgb {
         let Source { spec, profile, .. } = self.source;
-        let function = profile.function(node);
-        match spec.colors {
-            Colors::Phases if self.names_band(node) => self.band_color(node),
-            Colors::Phases if profile.nodes[node as usize].band.is_none() => {
-                match function.is_own {
-                    true => self.band_color(node),
-                    false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
-                }
-            }
-            Colors::Phases => {
-                let is_bright = function.is_own || !self.source.has_own_code;
-                palette::in_band(self.band_color(node), function, is_bright, &spec.inks)
-            }
-            _ if function.origin == Origin::Heading && spec.explains => spec.inks.neutral,
-            colors => palette::of_function(colors, function),
-        }
-    }
-
-    fn names_band(&self, node: NodeId) -> bool {
-        let profile = self.source.profile;
-        profile
-            .phases
-            .of_function(profile.nodes[node as usize].function)
-            .is_some()
+        fill_of(self.source, spec, &profile.nodes[node as usize])
     }
 
     /// `None` leaves a brick the colour of its height.
@@ -147,7 +148,7 @@ impl<'a> Fills<'a> {
         if bar.is_sliver {
             let is_by_band = spec.colors == Colors::Phases && spec.baseline.is_none();
             let color = if is_by_band {
-                self.band_color(bar.node)
+                band_color(profile, spec, &profile.nodes[bar.node as usize])
             } else {
                 spec.inks.muted
             };
@@ -173,7 +174,9 @@ impl<'a> Fills<'a> {
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
         // In a flame chart a width is a time.
-        if (is_captioned || self.names_band(bar.node)) && !spec.flamechart {
+        if (is_captioned || names_band(profile, &profile.nodes[bar.node as usize]))
+            && !spec.flamechart
+        {
             bar.figure = match profile.pair {
                 Some(_) => self
                     .is_total

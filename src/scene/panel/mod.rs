@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use self::fills::Fills;
+pub use self::fills::fill_of;
 use self::ghost::Ghost;
 pub use self::sizing::Scale;
 pub use self::source::{Graph, Source};

@@ -32,6 +32,7 @@ pub struct Graph<'a> {
 
 pub struct Source<'a> {
     pub spec: Arc<SceneSpec>,
+    pub selection: &'a Selection<'a>,
     pub profile: &'a Profile,
     pub windows: Vec<Window>,
     pub old: Option<Window>,
@@ -54,6 +55,7 @@ impl<'a> Source<'a> {
         } = graph;
         let mut source = Self {
             spec: Arc::clone(spec),
+            selection,
             profile,
             windows,
             old,

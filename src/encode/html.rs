@@ -1,0 +1,109 @@
+//! One self-contained page: the clip's data, the script that plays it, and a poster for readers
+//! without scripts.
+
+use std::io::{self, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use sha2::{Digest, Sha256};
+
+use super::{Encoded, Job, svg};
+use crate::error::Result;
+use crate::plan::PageSpec;
+use crate::raster::{Animation, markup};
+use crate::scene::Page;
+
+const TEMPLATE: &str = include_str!("../../assets/page/page.html");
+const STYLE: &str = include_str!("../../assets/page/page.css");
+/// Each after those that it imports.
+const MODULES: [&str; 8] = [
+    include_str!("../../assets/page/data.js"),
+    include_str!("../../assets/page/dom.js"),
+    include_str!("../../assets/page/layout.js"),
+    include_str!("../../assets/page/view.js"),
+    include_str!("../../assets/page/graph.js"),
+    include_str!("../../assets/page/timeline.js"),
+    include_str!("../../assets/page/address.js"),
+    include_str!("../../assets/page/main.js"),
+];
+
+pub fn encode(
+    animation: &Animation<'_>,
+    spec: PageSpec,
+    job: &Job<'_>,
+    out: &mut dyn Write,
+) -> Result<Encoded> {
+    let Animation {
+        storyboard, timing, ..
+    } = animation;
+    let page = Page::new(storyboard, timing, spec)?;
+    // A browser hashes them with plain line ends, whatever a checkout has.
+    let style: String = page
+        .colors
+        .lines()
+        .chain(STYLE.lines())
+        .flat_map(|line| [line, "\n"])
+        .collect();
+    let script = script();
+    let policy = format!(
+        "default-src 'none'; img-src data:; style-src {}; script-src {}; base-uri 'none'; form-action 'none'",
+        hash_source(&style),
+        hash_source(&script)
+    );
+    let heading = &storyboard.spec().heading;
+    let escaped = |text: &str| markup::escape(text).to_string().replace('"', "&quot;");
+    let html = filled(&[
+        ("policy", policy),
+        ("title", escaped(&heading.title)),
+        ("subtitle", escaped(&heading.subtitle)),
+        ("description", escaped(job.description)),
+        ("style", style),
+        ("poster", svg::last_scene(animation, job.description)),
+        ("data", packed(&page).map_err(job.failed())?),
+        ("script", script),
+    ]);
+    (job.progress)(timing.ticks, timing.ticks)?;
+    out.write_all(html.as_bytes()).map_err(job.failed())?;
+    Ok(Encoded::of(animation, timing.ticks))
+}
+
+/// The modules as one, without their imports and their whole lines of comment.
+fn script() -> String {
+    const LEFT_OUT: [&str; 4] = ["import ", "//", "* ", "*/"];
+    let is_comment =
+        |line: &str| line.starts_with("/**") && (line == "/**" || line.ends_with("*/"));
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.lines())
+        .map(str::trim);
+    lines
+        .filter(|line| !line.is_empty() && !is_comment(line))
+        .filter(|line| !LEFT_OUT.iter().any(|start| line.starts_with(start)))
+        .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
+        .collect()
+}
+
+fn hash_source(text: &str) -> String {
+    format!("'sha256-{}'", BASE64.encode(Sha256::digest(text)))
+}
+
+/// Base64 also keeps any name from being taken for markup.
+fn packed(page: &Page) -> io::Result<String> {
+    let mut deflated = ZlibEncoder::new(Vec::new(), Compression::best());
+    deflated.write_all(&serde_json::to_vec(&page.data)?)?;
+    Ok(BASE64.encode(deflated.finish()?))
+}
+
+/// In one pass, so that no value is searched for further `{{keys}}`.
+fn filled(values: &[(&str, String)]) -> String {
+    let fill = |piece: &str| match piece.split_once("}}") {
+        Some((key, rest)) => {
+            let value = values.iter().find(|(name, _)| *name == key);
+            format!("{}{rest}", value.map_or("", |(_, value)| value))
+        }
+        None => piece.to_owned(),
+    };
+    TEMPLATE.split("{{").map(fill).collect()
+}

@@ -1,0 +1,222 @@
+//! A clip as data for a page, whose script only lays it out and draws it.
+
+mod colors;
+mod data;
+mod names;
+mod trees;
+
+use foldhash::HashMap;
+
+use self::colors::Schemes;
+use self::data::{Band, Beat, Calls, Column, Data, Moment, Nodes, Side, Tree};
+use self::trees::Trees;
+use super::panel::Source;
+use super::{Caption, Storyboard, palette};
+use crate::analysis::compare::{AFTER, BEFORE};
+use crate::analysis::phases::{self, MOST_BANDS};
+use crate::analysis::{FunctionId, Node};
+use crate::error::Result;
+use crate::options::Loop;
+use crate::plan::{PageSpec, Timing};
+use crate::recording::{Clock, ROOT};
+
+pub struct Page {
+    pub data: Data,
+    /// CSS.
+    pub colors: String,
+}
+
+/// Collects only the functions and colours that are used.
+struct Builder<'a> {
+    source: &'a Source<'a>,
+    schemes: Schemes,
+    functions: Vec<FunctionId>,
+    place_of_function: HashMap<FunctionId, u32>,
+}
+
+impl Page {
+    pub fn new(storyboard: &Storyboard<'_>, timing: &Timing, page: PageSpec) -> Result<Self> {
+        let source = storyboard.source();
+        let Source {
+            spec,
+            profile,
+            selection,
+            windows,
+            ..
+        } = source;
+        let trees = Trees::new(profile, selection, windows, page.most_calls);
+        let mut builder = Builder {
+            source,
+            schemes: Schemes::new(spec, page.follows_reader),
+            functions: Vec::new(),
+            place_of_function: HashMap::default(),
+        };
+        let nodes = builder.nodes(&trees);
+        let calls = builder.calls(&trees);
+        let bands = builder.bands();
+        let beats = spec
+            .captions
+            .iter()
+            .map(|caption| builder.beat(caption))
+            .collect();
+        let (labels, names) = builder.labels_and_names();
+        let moment = |moment: &super::Moment| Moment {
+            position: moment.position as f32,
+            left: moment.view.left as f32,
+            width: moment.view.width as f32,
+            beat: storyboard.caption_at(moment.position),
+        };
+        let colors = builder.schemes.root_rule();
+        let data = Data {
+            labels,
+            names,
+            paints: builder.schemes.paints,
+            nodes,
+            calls,
+            windows: windows.iter().map(|window| trees.window(window)).collect(),
+            sides: sides(source, &trees, page.most_bins)?,
+            bands,
+            beats,
+            moments: storyboard.moments().iter().map(moment).collect(),
+            fps: timing.fps,
+            hold: timing.hold,
+            loops: timing.looping != Loop::Once,
+            inverted: spec.inverted,
+            counts_samples: match &profile.pair {
+                Some(pair) => pair.unsplit_samples.is_none(),
+                None => spec.counts_samples,
+            },
+            counts_files: matches!(spec.clock, Clock::Profiles(_)),
+        };
+        Ok(Self { data, colors })
+    }
+}
+
+impl Builder<'_> {
+    fn function(&mut self, id: FunctionId) -> u32 {
+        *self.place_of_function.entry(id).or_insert_with(|| {
+            self.functions.push(id);
+            self.functions.len() as u32 - 1
+        })
+    }
+
+    fn add(&mut self, tree: &mut Tree, node: &Node, depth: u32) {
+        tree.depth.push(depth);
+        tree.function.push(self.function(node.function));
+        tree.paint.push(self.schemes.paint(self.source, node));
+    }
+
+    fn nodes(&mut self, trees: &Trees<'_>) -> Nodes {
+        let mut nodes = Nodes::default();
+        for &id in &trees.nodes {
+            let node = &self.source.profile.nodes[id as usize];
+            self.add(&mut nodes.tree, node, node.depth.into());
+            nodes.call.push(trees.place_of_call[node.call as usize]);
+            nodes.folded.push(node.folded);
+        }
+        nodes
+    }
+
+    fn calls(&mut self, trees: &Trees<'_>) -> Calls {
+        let profile = self.source.profile;
+        let mut calls = Calls::default();
+        for &(call, depth) in &trees.calls {
+            let id = profile.calls.node_of[call as usize];
+            let mut node = profile.nodes[id as usize];
+            if call != ROOT {
+                node.function = profile.calls.tree.frame(call);
+            }
+            self.add(&mut calls.tree, &node, depth);
+            calls.node.push(trees.place_of_node(id));
+        }
+        calls
+    }
+
+    /// The work outside all phases is lowest.
+    fn bands(&mut self) -> Vec<Band> {
+        let phases = self.source.profile.phases.bands.iter().map(Some);
+        let band = |phase: Option<&phases::Band>| {
+            let color = |inks: &super::Inks| palette::of_band(phase.map(|phase| phase.rank), inks);
+            Band {
+                function: phase.map(|phase| self.function(phase.function)),
+                color: self.schemes.color(|spec| color(&spec.inks)),
+                text_color: self
+                    .schemes
+                    .color(|spec| palette::as_text(color(&spec.inks), &spec.inks)),
+                rank: phase.map_or(MOST_BANDS, |phase| phase.rank),
+            }
+        };
+        std::iter::once(None).chain(phases).map(band).collect()
+    }
+
+    fn beat(&mut self, caption: &Caption) -> Beat {
+        Beat {
+            text: caption.text.clone(),
+            more: caption.more.clone(),
+            functions: caption
+                .functions()
+                .iter()
+                .map(|&id| self.function(id))
+                .collect(),
+        }
+    }
+
+    fn labels_and_names(&self) -> (Vec<String>, Vec<String>) {
+        let Source { spec, profile, .. } = self.source;
+        let shown = |text: &str| match spec.raw {
+            true => text.to_owned(),
+            false => names::without_folders(text),
+        };
+        let both = |&id: &FunctionId| {
+            let function = &profile.functions[id as usize];
+            let (label, name) = (shown(&function.label), shown(&function.name));
+            let name = if name == label { String::new() } else { name };
+            (label, name)
+        };
+        self.functions.iter().map(both).unzip()
+    }
+}
+
+fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec<Side>> {
+    let Source {
+        spec,
+        profile,
+        selection,
+        ..
+    } = source;
+    let columns = |side: usize| -> Vec<Column> {
+        let columns = profile
+            .loads
+            .get(side)
+            .into_iter()
+            .flat_map(|load| &load.columns);
+        let bands = || std::iter::once(MOST_BANDS).chain(0..profile.phases.bands.len());
+        let column = |column: &phases::load::Column| Column {
+            start: column.start,
+            end: column.end,
+            loads: bands().map(|band| column.loads[band] as f32).collect(),
+        };
+        columns.map(column).collect()
+    };
+    let most_bins = if profile.loads.is_empty() {
+        1
+    } else {
+        most_bins
+    };
+    let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.contrast.as_ref()) else {
+        return Ok(vec![Side {
+            name: String::new(),
+            bins: trees.bins(selection, most_bins, 1.0)?,
+            columns: columns(0),
+        }]);
+    };
+    let side = |side: usize| {
+        let factor = pair.sides[side].factor;
+        Ok(Side {
+            name: contrast.names[side].clone(),
+            bins: trees.bins(&pair.on_clock(selection, side), most_bins, factor)?,
+            columns: columns(side),
+        })
+    };
+    [BEFORE, AFTER].into_iter().map(side).collect()
+}

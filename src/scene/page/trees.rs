@@ -1,0 +1,158 @@
+//! The parts of both trees that a page has room for, and the weights on them.
+
+use std::collections::BTreeMap;
+
+use super::data::{Slice, Weights};
+use crate::analysis::windows::{Window, edges};
+use crate::analysis::{NodeId, Profile, busy_count};
+use crate::error::Result;
+use crate::recording::{Children, Clock, ROOT, Sample, Selection, Slicing, StackId};
+
+/// A window's shares are stored in this many parts, far finer than any screen's pixels.
+const SHARE_PARTS: f32 = 20_000.0;
+/// Weights that are not whole numbers are stored in this many parts of their mean.
+const WEIGHT_PARTS: f64 = 100.0;
+
+pub struct Trees<'a> {
+    profile: &'a Profile,
+    /// Those that are kept, in drawing order, each with its depth.
+    pub calls: Vec<(StackId, u32)>,
+    pub nodes: Vec<NodeId>,
+    /// For every call: its place in `calls`, or else that of its nearest caller.
+    pub place_of_call: Vec<u32>,
+    /// What a sample's weight is multiplied by to be stored.
+    precision: f64,
+}
+
+impl<'a> Trees<'a> {
+    /// Keeps the heaviest calls, and the nodes that those and the windows need.
+    pub fn new(
+        profile: &'a Profile,
+        selection: &Selection<'_>,
+        windows: &[Window],
+        most_calls: usize,
+    ) -> Self {
+        let tree = &profile.calls.tree;
+        let totals = profile.calls.totals(selection);
+        let mut heaviest: Vec<f64> = totals.clone();
+        heaviest.sort_by(|a, b| b.total_cmp(a));
+        let too_light = heaviest.get(most_calls).copied().unwrap_or(0.0);
+        let mut is_kept: Vec<bool> = totals.iter().map(|&total| total > too_light).collect();
+        let mut is_needed = vec![false; profile.nodes.len()];
+        is_needed[0] = true;
+        // Whatever the clip shows can be zoomed to.
+        for &(node, _) in windows.iter().flat_map(|window| &window.shares) {
+            is_needed[node as usize] = true;
+            is_kept[profile.nodes[node as usize].call as usize] = true;
+        }
+        for call in (1..tree.len()).rev() {
+            is_kept[tree.parent(call as StackId) as usize] |= is_kept[call];
+            is_needed[profile.calls.node_of[call] as usize] |= is_kept[call];
+        }
+        for (id, node) in profile.nodes.iter().enumerate().rev() {
+            is_needed[node.parent as usize] |= is_needed[id];
+        }
+        let calls = in_drawing_order(profile, &is_kept, &totals);
+        let mut place_of_call = vec![0; tree.len()];
+        for (place, &(call, _)) in (0..).zip(&calls) {
+            place_of_call[call as usize] = place;
+        }
+        for call in (1..tree.len()).filter(|&call| !is_kept[call]) {
+            place_of_call[call] = place_of_call[tree.parent(call as StackId) as usize];
+        }
+        let is_whole = |sample: &Sample| selection.work(sample).fract() == 0.0;
+        let mean = totals[0] / selection.samples.len().max(1) as f64;
+        let is_counted = mean < WEIGHT_PARTS && selection.samples.iter().all(is_whole);
+        Self {
+            profile,
+            calls,
+            nodes: (0..)
+                .zip(is_needed)
+                .filter_map(|(id, is_needed)| is_needed.then_some(id))
+                .collect(),
+            place_of_call,
+            precision: if is_counted { 1.0 } else { WEIGHT_PARTS / mean },
+        }
+    }
+
+    pub fn place_of_node(&self, node: NodeId) -> u32 {
+        self.nodes.partition_point(|&kept| kept < node) as u32
+    }
+
+    /// A comparison's windows say which side they are of in place of their seconds.
+    pub fn window(&self, window: &Window) -> Slice {
+        let stored = |&(node, share): &(NodeId, f32)| {
+            (self.place_of_node(node), f64::from(share * SHARE_PARTS))
+        };
+        let seconds = match window.is_total {
+            true => window.start..window.end,
+            false => window.shown.clone(),
+        };
+        Slice {
+            start: seconds.start,
+            end: seconds.end,
+            samples: window.counts.end - window.counts.start,
+            width: window.width,
+            is_stop: window.stop.is_some(),
+            own: weights(window.shares.iter().map(stored)),
+        }
+    }
+
+    /// `factor` brings the work of both sides of a comparison to one scale.
+    pub fn bins(&self, selection: &Selection<'_>, most: usize, factor: f64) -> Result<Vec<Slice>> {
+        let count = match selection.recording.clock {
+            Clock::Profiles(profiles) => profiles.clamp(1, most),
+            _ => selection.samples.len().clamp(1, most),
+        };
+        let mut slices = selection.slices(Slicing::Count(count), false)?;
+        edges::keep_profiles_whole(&mut slices, selection);
+        let bin = |slice: &crate::recording::Slice| {
+            let samples = &selection.samples[slice.samples.clone()];
+            let mut own: BTreeMap<u32, f64> = BTreeMap::new();
+            for sample in samples {
+                let call = self.profile.calls.of_stack[sample.stack as usize];
+                *own.entry(self.place_of_call[call as usize]).or_default() +=
+                    selection.work(sample);
+            }
+            Slice {
+                start: selection.seconds(slice.start),
+                end: selection.seconds(slice.end),
+                samples: busy_count(selection, samples),
+                width: own.values().sum::<f64>() * factor,
+                is_stop: false,
+                own: weights(
+                    own.into_iter()
+                        .map(|(call, work)| (call, work * self.precision)),
+                ),
+            }
+        };
+        Ok(slices.iter().map(bin).collect())
+    }
+}
+
+/// The heaviest callee comes first.
+fn in_drawing_order(profile: &Profile, is_kept: &[bool], totals: &[f64]) -> Vec<(StackId, u32)> {
+    let tree = &profile.calls.tree;
+    let kept = (1..tree.len() as StackId).filter(|&call| is_kept[call as usize]);
+    let mut children = Children::new(tree.len(), kept.map(|call| (tree.parent(call), call)));
+    let mut ordered = Vec::new();
+    let mut pending = vec![(ROOT, 0)];
+    while let Some((call, depth)) = pending.pop() {
+        ordered.push((call, depth));
+        let callees = children.of(call);
+        callees.sort_by(|&a, &b| totals[a as usize].total_cmp(&totals[b as usize]));
+        pending.extend(callees.iter().map(|&callee| (callee, depth + 1)));
+    }
+    ordered
+}
+
+/// `sorted` is by id.
+fn weights(sorted: impl Iterator<Item = (u32, f64)>) -> Weights {
+    let mut weights = Weights::default();
+    let mut last = 0;
+    for (id, weight) in sorted.filter(|&(_, weight)| weight.round() > 0.0) {
+        weights.id.push(id - std::mem::replace(&mut last, id));
+        weights.weight.push(weight.round() as u64);
+    }
+    weights
+}
