@@ -28,8 +28,25 @@ pub fn demangle(symbol: &str) -> Cow<'_, str> {
         .and_then(|(parsed, _)| parsed.demangle_with_options(&options).ok());
     // An empty parameter pack leaves its comma behind.
     cpp.map_or(symbol.into(), |name| {
-        with_suffixed_numbers(&name.replace(", >", ">")).into()
+        with_true_constructor(with_suffixed_numbers(&name.replace(", >", ">"))).into()
     })
+}
+
+/// `std::ostream` is a short form, and its constructor and destructor have the template's name.
+fn with_true_constructor(name: String) -> String {
+    let spelt_out = |stream: &str| {
+        let member = name.strip_prefix(&format!("std::{stream}::"))?;
+        let tilde = member
+            .strip_suffix(stream)
+            .filter(|rest| ["", "~"].contains(rest))?;
+        Some(format!(
+            "std::basic_{stream}<char, std::char_traits<char> >::{tilde}basic_{stream}"
+        ))
+    };
+    ["istream", "ostream", "iostream"]
+        .into_iter()
+        .find_map(spelt_out)
+        .unwrap_or(name)
 }
 
 /// `(unsigned long)32` as `32ul`, which is how perf and binutils spell it.
@@ -57,5 +74,6 @@ mod tests {
             super::demangle("_ZN4KilnILm32ELj7EE4fireEv"),
             "Kiln<32ul, 7u>::fire"
         );
+        assert!(super::demangle("_ZNSoD2Ev").ends_with(">::~basic_ostream"));
     }
 }

@@ -113,7 +113,9 @@ impl<'a> Encoder<'a> {
             Self::Video(animation, spec, Tool::BuiltIn) => {
                 h264::encode(animation, spec.strain, job, out)
             }
-            Self::Video(animation, spec, _) => ffmpeg::encode(animation, *spec, job, out),
+            Self::Video(animation, spec, Tool::Ffmpeg) => {
+                ffmpeg::encode(animation, *spec, job, out)
+            }
         }?;
         out.flush().map_err(job.failed())?;
         Ok(encoded)

@@ -47,3 +47,25 @@ impl Anchors {
         nearest.map(|(_, moved)| moved)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::common::color::Rgb;
+
+    #[test]
+    fn a_new_box_comes_from_its_neighbour_or_from_its_callers_edge() {
+        let scene = |boxes: &[Rect]| {
+            let mut scene = Scene::default();
+            for (id, &rect) in (0..).zip(boxes) {
+                scene.block(Role::Bar, id, Rgb::default(), rect);
+            }
+            scene
+        };
+        let before = [Rect::new(10, 40, 50, 19), Rect::new(10, 20, 20, 19)];
+        let after = [Rect::new(300, 40, 200, 19), Rect::new(300, 20, 80, 19)];
+        let anchors = Anchors::new(&[scene(&before), scene(&after)]);
+        assert_eq!(anchors.x_in(0, 1, Rect::new(381, 20, 0, 19)), Some(30));
+        assert_eq!(anchors.x_in(0, 1, Rect::new(300, 0, 0, 19)), Some(10));
+    }
+}
