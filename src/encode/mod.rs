@@ -65,6 +65,7 @@ pub enum Encoder<'a> {
     Apng(Animation<'a>),
     IndexedPng(Indexer<'a>),
     Svg(Animation<'a>, SvgSpec),
+    #[cfg_attr(not(feature = "h264"), expect(dead_code, reason = "there is one tool"))]
     Video(Animation<'a>, VideoSpec, Tool),
     Html(Animation<'a>, PageSpec),
 }
@@ -113,9 +114,7 @@ impl<'a> Encoder<'a> {
             Self::Video(animation, spec, Tool::BuiltIn) => {
                 h264::encode(animation, spec.strain, job, out)
             }
-            Self::Video(animation, spec, Tool::Ffmpeg) => {
-                ffmpeg::encode(animation, *spec, job, out)
-            }
+            Self::Video(animation, spec, _) => ffmpeg::encode(animation, *spec, job, out),
         }?;
         out.flush().map_err(job.failed())?;
         Ok(encoded)
