@@ -67,3 +67,11 @@ pub fn decimal(seconds: f64, step: f64) -> String {
     let digits = (-step.log10() - ROUNDING_ERROR).ceil().max(0.0) as usize;
     format!("{seconds:.digits$}")
 }
+
+/// `cpu sample`. An event may have no name, or one that says no more, as pprof's has.
+pub fn sample_noun(event: &str) -> String {
+    match event {
+        "" | "sample" | "samples" => "sample".into(),
+        _ => format!("{event} sample"),
+    }
+}

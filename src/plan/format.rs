@@ -58,7 +58,11 @@ impl Format {
                 ..Medium::FRAMES
             },
             Self::Webp | Self::Apng => Medium::FRAMES,
-            Self::Svg | Self::Html => Medium {
+            Self::Html => Medium {
+                is_page: true,
+                ..Medium::FRAMES
+            },
+            Self::Svg => Medium {
                 is_vector: true,
                 ..Medium::FRAMES
             },
@@ -75,6 +79,7 @@ impl Format {
 pub struct Medium {
     pub is_still: bool,
     pub is_vector: bool,
+    pub is_page: bool,
     pub has_alpha: bool,
     pub most_fps: f64,
 }
@@ -84,6 +89,7 @@ impl Medium {
     pub const FRAMES: Self = Self {
         is_still: false,
         is_vector: false,
+        is_page: false,
         has_alpha: true,
         most_fps: f64::MAX,
     };

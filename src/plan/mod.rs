@@ -71,6 +71,8 @@ impl Plan {
     ) -> Result<Self> {
         if medium.is_vector {
             reduction = reduction.for_vectors();
+        } else if medium.is_page {
+            reduction = reduction.for_pages();
         }
         let on_clock = subject
             .pair
@@ -109,8 +111,11 @@ impl Plan {
             props: scene.stage.props.clone(),
             matte: (!has_alpha).then(|| scene.inks.ground.opaque()),
         };
+        let mut windows = windows::spec(brief, selection, medium, timing.windows, &scene, stops);
+        // A page stores each sliver, where a picture merges them.
+        windows.keeps_slivers &= !(medium.is_page && reduction.gives_up_slivers());
         Ok(Self {
-            windows: windows::spec(brief, selection, medium, timing.windows, &scene, stops),
+            windows,
             timing,
             scene,
             background,

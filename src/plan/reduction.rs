@@ -63,6 +63,19 @@ impl Reduction {
         }
     }
 
+    /// A page's bytes depend on its detail alone, so every stage takes more of that.
+    pub fn for_pages(self) -> Self {
+        let later_stages = (1.0 - self.frames) + (1.0 - self.sides);
+        Self {
+            coarseness: self.coarseness + later_stages as f32,
+            ..Self::NONE
+        }
+    }
+
+    pub fn gives_up_slivers(self) -> bool {
+        self.coarseness >= 1.0
+    }
+
     pub fn loses_detail(self) -> bool {
         self.coarseness > 0.0
     }

@@ -163,9 +163,9 @@ fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
 
 /// `937 cpu-clock samples over 15.3 s`
 fn describe_extent(selection: &Selection<'_>, extent: Extent) -> String {
-    let noun = format!("{} sample", selection.event.short_name());
+    let noun = units::sample_noun(selection.event.short_name());
     let busy = busy_count(selection, &selection.samples);
-    let samples = units::counted(busy, noun.trim_start());
+    let samples = units::counted(busy, &noun);
     let duration = units::seconds(selection.duration(), selection.duration());
     match selection.recording.clock {
         Clock::Timestamps if extent.is_split => duration,

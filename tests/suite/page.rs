@@ -46,7 +46,8 @@ fn a_size_limit_costs_detail_and_no_sample() {
     let calls = |data: &Value| data["calls"]["depth"].as_array().unwrap().len();
     assert!(fitted.len() <= limit && calls(&less) < calls(&data));
     let samples = total(&data["sides"][0], "/samples");
-    assert!(samples > 1000.0);
+    assert_eq!(samples, 937.0);
+    assert_eq!(less["moments"], data["moments"]);
     assert_eq!(total(&less["sides"][0], "/own/weight"), samples);
     place
         .run("s -o a.html --max-size 1kB")

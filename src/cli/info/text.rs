@@ -42,8 +42,8 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
         Some(span) => format!(" over {}", units::seconds(span, span)),
         None => ", no timestamps".to_owned(),
     };
-    let noun = format!("{} sample", overview.event);
-    let samples = units::counted(overview.samples, noun.trim_start());
+    let noun = units::sample_noun(&overview.event);
+    let samples = units::counted(overview.samples, &noun);
     page.line(&format!("{}: {samples}{extent}", overview.format));
     if let Some(range) = overview.range.as_ref().filter(|range| !range.is_empty()) {
         let colors = console::wants_color(&io::stdout()).then(Depth::of_terminal);
