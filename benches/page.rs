@@ -6,9 +6,12 @@ mod chromium;
 mod support;
 
 use std::process::Command;
+use std::time::Duration;
 
 use chromium::Browser;
 
+/// Chromium is busy with itself for about this long.
+const BROWSERS_START: Duration = Duration::from_secs(2);
 /// Plays for five seconds. Gives the frames a second, and the 99th percentile of the milliseconds between two.
 const MEASURE: &str = "new Promise(done => {
     const times = [];
@@ -36,6 +39,7 @@ fn main() {
     let mut browser = Browser::open(&page);
     browser.resize(1280, 720);
     browser.wait_for("document.querySelector('.box')");
+    std::thread::sleep(BROWSERS_START);
     let searching = "location.hash = 'zoom=1&search=e'";
     for (doing, action) in [
         ("plays", "0"),

@@ -74,13 +74,14 @@ fn check_bars(place: &Place) {
         .filter(is_inside_bar)
         .collect();
     assert!(inside.len() > 100);
-    assert!(inside.iter().all(|&at| {
-        shown[at]
-            .0
-            .iter()
-            .zip(drawn[at].0)
-            .all(|(a, b)| a.abs_diff(b) <= 4)
-    }));
+    let off_by_more_than = |levels: u8| {
+        let is_off = |&&at: &&(u32, u32)| {
+            (0..3).any(|channel| shown[at][channel].abs_diff(drawn[at][channel]) > levels)
+        };
+        inside.iter().filter(is_off).count()
+    };
+    // A wrong matrix would move every pixel; compression moves a stray one.
+    assert!(off_by_more_than(4) <= inside.len() / 100 && off_by_more_than(8) == 0);
 }
 
 #[test]
