@@ -9,6 +9,7 @@ use super::console;
 use crate::input::expand_directories;
 use crate::recording::Slicing;
 use crate::reel::staging::{Contents, Staging};
+use crate::reel::unused;
 use crate::{Error, Folded};
 
 const SERIES: Contents = Contents::Series {
@@ -63,8 +64,10 @@ fn with_folded(
     args: &FoldArgs,
     write: impl FnOnce(&Folded<'_>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let recording = super::read(&args.inputs.paths, &args.input.options())?;
-    let folded = recording.fold(&args.samples.options())?;
-    console::warnings(folded.warnings(), args.quiet);
+    let options = args.options();
+    let recording = super::read(&args.inputs.paths, &options.read)?;
+    let folded = recording.fold(&options.samples)?;
+    let unused = unused::in_reading(&options, &[&recording]);
+    console::warnings(folded.warnings().iter().chain(&unused), args.quiet);
     write(&folded)
 }

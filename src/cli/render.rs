@@ -11,12 +11,17 @@ use super::console::{self, Progress, json_count, json_rounded};
 use crate::analysis::stack_faults;
 use crate::common::printable::printable;
 use crate::common::units;
+use crate::plan::Unused;
 use crate::{
     Caption, CompareOptions, ComparedFunction, Comparison, Config, Error, Format, Output,
     Recording, Reel, Report, Target,
 };
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
+const FORMAT_OF_DEMO: Unused = Unused {
+    option: "input-format",
+    reason: "on the built-in recording; leave it out",
+};
 /// What a recording's name may end in, any number of times.
 const INPUT_SUFFIXES: &str = "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed pprof pb prof xml austin";
 
@@ -33,7 +38,13 @@ pub fn demo(args: &RenderArgs) -> Result<(), Error> {
         is_demo: true,
         ..Job::new(args.flags(&[])?, &args.files, Some("yule-log"))?
     };
-    job.run(|_| Ok(vec![Recording::from_reader(DEMO)?]))
+    job.run(|Config { options, .. }| {
+        let mut recording = Recording::from_reader(DEMO)?;
+        if options.read.format.is_some() && FORMAT_OF_DEMO.is_news_to(options) {
+            recording.warn(FORMAT_OF_DEMO.to_string());
+        }
+        Ok(vec![recording])
+    })
 }
 
 /// `h2` for `runs/h2.perf.txt.gz`.
@@ -187,7 +198,9 @@ impl<'a> Job<'a> {
             }
             ControlFlow::Continue(())
         });
-        reel.save_all(&self.outputs)
+        let mut reports = reel.save_all(&self.outputs)?;
+        reel.warn_of_whole_run(&self.outputs, &mut reports);
+        Ok(reports)
     }
 
     fn save_config(&self, reel: &Reel<'_>) -> Result<(), Error> {

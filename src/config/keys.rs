@@ -16,7 +16,8 @@ pub struct Key {
     pub load: fn(&mut Config, &DeValue<'_>, &Home) -> Parsed<()>,
     /// `None` if it is not set.
     pub store: fn(&Config, &Home) -> Parsed<Option<Value>>,
-    /// Copies it from the second, if it is set there.
+    pub is_set: fn(&Config) -> bool,
+    /// Copies it from the second.
     pub take: fn(&mut Config, &Config),
 }
 
@@ -26,11 +27,8 @@ macro_rules! key {
             name: $name,
             load: |config, value, home| config.$($field).+.load(value, home),
             store: |config, home| config.$($field).+.store(home),
-            take: |config, other| {
-                if other.$($field).+.is_set() {
-                    config.$($field).+.clone_from(&other.$($field).+);
-                }
-            },
+            is_set: |config| config.$($field).+.is_set(),
+            take: |config, other| config.$($field).+.clone_from(&other.$($field).+),
         }
     };
 }
@@ -44,12 +42,14 @@ const fn alias(
         name,
         load,
         store: |_, _| Ok(None),
+        is_set: |_| false,
         take: |_, _| {},
     }
 }
 
 /// A name, or a list of colours.
 const COLORS: Key = Key {
+    name: "colors",
     load: |config, value, home| {
         let mut parts: Vec<String> = Vec::new();
         parts.load(value, home)?;
@@ -63,7 +63,15 @@ const COLORS: Key = Key {
             .map(|coloring| coloring.to_string())
             .store(home)
     },
-    ..alias("colors", |_, _, _| Ok(()))
+    is_set: |config| {
+        let picture = &config.options.picture;
+        picture.colors.is_some() || !picture.palette.is_empty()
+    },
+    take: |config, other| {
+        let (ours, theirs) = (&mut config.options.picture, &other.options.picture);
+        ours.colors = theirs.colors;
+        ours.palette.clone_from(&theirs.palette);
+    },
 };
 
 /// In the order in which they are saved.

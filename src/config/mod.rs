@@ -22,6 +22,7 @@ use crate::reel::staging::{Contents, Staging};
 
 /// The newest format that is read, and the one that is written.
 const VERSION: i64 = 1;
+/// It also tells a file that was saved from one that was written by hand.
 const PREAMBLE: &str = "\
 # Render this with: flamereel --config THIS-FILE
 # Any long option can be added under its own name. Paths count from this file's directory.
@@ -124,6 +125,10 @@ impl Config {
                 }
             }
         }
+        if text.starts_with(PREAMBLE) {
+            let saved = KEYS.iter().filter(|key| (key.is_set)(&config));
+            config.options.replayed = saved.map(|key| key.name).collect();
+        }
         Ok(config)
     }
 
@@ -134,10 +139,6 @@ impl Config {
         if theirs.windows.count.is_some() || theirs.windows.length.is_some() {
             (ours.windows.count, ours.windows.length) = (None, None);
         }
-        if theirs.picture.colors.is_some() || !theirs.picture.palette.is_empty() {
-            ours.picture.colors = theirs.picture.colors;
-            ours.picture.palette.clone_from(&theirs.picture.palette);
-        }
         if theirs.picture.font.is_some() || theirs.picture.font_bytes.is_some() {
             ours.picture.font = None;
             ours.picture
@@ -147,8 +148,9 @@ impl Config {
         if theirs.view.no_captions || !theirs.view.beats.is_empty() {
             ours.view.beats.clone_from(&theirs.view.beats);
         }
-        for key in KEYS {
+        for key in KEYS.iter().filter(|key| (key.is_set)(other)) {
             (key.take)(self, other);
+            self.options.replayed.retain(|&name| name != key.name);
         }
     }
 

@@ -39,6 +39,8 @@ pub struct Options {
     pub max_size: MaxSize,
     /// A site whose upload limits the output must meet.
     pub target: Option<Target>,
+    /// The options that came from a saved config, by their keys.
+    pub(crate) replayed: Vec<&'static str>,
 }
 
 impl Options {

@@ -55,6 +55,7 @@ impl Format {
             },
             Self::Mp4 | Self::Webm => Medium {
                 has_alpha: false,
+                can_repeat: false,
                 ..Medium::FRAMES
             },
             Self::Webp | Self::Apng => Medium::FRAMES,
@@ -80,7 +81,11 @@ pub struct Medium {
     pub is_still: bool,
     pub is_vector: bool,
     pub is_page: bool,
+    /// A file for each tick.
+    pub is_series: bool,
     pub has_alpha: bool,
+    /// It can say whether it plays again.
+    pub can_repeat: bool,
     pub most_fps: f64,
 }
 
@@ -90,7 +95,9 @@ impl Medium {
         is_still: false,
         is_vector: false,
         is_page: false,
+        is_series: false,
         has_alpha: true,
+        can_repeat: true,
         most_fps: f64::MAX,
     };
 }
@@ -107,7 +114,11 @@ impl Container {
     pub fn medium(self) -> Medium {
         match self {
             Self::File(format) => format.medium(),
-            Self::Directory => Medium::FRAMES,
+            Self::Directory => Medium {
+                is_series: true,
+                can_repeat: false,
+                ..Medium::FRAMES
+            },
         }
     }
 

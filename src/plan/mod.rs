@@ -16,6 +16,7 @@ mod story;
 mod style;
 mod surface;
 mod timing;
+mod unused;
 mod windows;
 
 use std::time::Duration;
@@ -31,6 +32,7 @@ pub use self::sites::Rules;
 use self::story::Story;
 pub use self::surface::Surface;
 use self::timing::{Wishes, ticks_for};
+pub use self::unused::Unused;
 use crate::analysis::Profile;
 use crate::analysis::compare::BEFORE;
 use crate::analysis::windows::{Window, WindowSpec};
@@ -50,7 +52,7 @@ pub struct Plan {
     pub timing: Timing,
     pub scene: SceneSpec,
     pub background: BackgroundSpec,
-    /// About what the user asked for, and this clip cannot do.
+    /// About what the user's beats ask for, and this clip cannot do.
     pub warnings: Vec<String>,
     reduction: Reduction,
     /// The user's ticks between two windows, where no duration overrules them.

@@ -6,7 +6,7 @@ use super::reduction::Reduction;
 use super::{DEFAULT_SIZE, contrast, staging};
 use crate::common::color::Rgb;
 use crate::error::Result;
-use crate::options::{Background, Colors, Diff, Options};
+use crate::options::{Background, Colors, Diff, Options, ViewOptions};
 use crate::scene::{Baseline, Caption, Inks, Ramp, SceneSpec, Showing};
 
 /// In pixels, where the user asked to see everything.
@@ -78,10 +78,7 @@ pub fn scene_spec(
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,
-        baseline: view
-            .diff
-            .as_ref()
-            .and_then(|diff| baseline(diff, medium.is_still && view.at.is_none())),
+        baseline: baseline(view, medium),
         contrast,
         search: view.search.clone(),
         heading: subject.heading.clone(),
@@ -122,8 +119,9 @@ fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {
     (of_style.at_default_size * zoom).max(of_style.least)
 }
 
-fn baseline(diff: &Diff, is_poster: bool) -> Option<Baseline> {
-    match diff {
+pub fn baseline(view: &ViewOptions, medium: Medium) -> Option<Baseline> {
+    let is_poster = medium.is_still && view.at.is_none();
+    match view.diff.as_ref()? {
         Diff::Against(_) => Some(Baseline::Other),
         // A poster has no earlier window.
         Diff::First | Diff::Previous if is_poster => None,

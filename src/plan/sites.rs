@@ -161,6 +161,11 @@ fn extensions(formats: &[Format]) -> String {
     extensions.join(" or ")
 }
 
+pub fn limits_bytes(target: Target) -> bool {
+    let has_limit = |upload: &Upload| upload.rules.bytes != Rules::ANY.bytes;
+    uploads(target).iter().all(has_limit)
+}
+
 /// The most bytes that a file may have.
 pub fn byte_limit(options: &Options, format: Format, rules: &Rules) -> Option<u64> {
     let Options {

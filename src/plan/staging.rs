@@ -21,11 +21,9 @@ pub fn stage(
 ) -> Result<Stage> {
     let units = metrics.units_per_pixel;
     let (width, height) = size;
-    // A terminal has one size of text.
-    let has_sign = brief.style.burns && units == 1 && width.min(height) >= SMALLEST_FOR_SIGN;
     let canvas = Canvas {
         size: (width / units, height / units),
-        sign_height: if has_sign {
+        sign_height: if has_sign(brief, size) {
             sign_height(heading, size)
         } else {
             0.0
@@ -50,6 +48,12 @@ pub fn stage(
     };
     stage.placement = area.map_or(stage.placement, Placement::Area);
     Ok(stage)
+}
+
+/// Whether a heading would hang as a sign. A terminal has one size of text.
+pub fn has_sign(brief: &Brief, (width, height): (u32, u32)) -> bool {
+    let has_room = width.min(height) >= SMALLEST_FOR_SIGN;
+    brief.style.burns && has_room && !brief.surface.has_own_size_and_font()
 }
 
 fn sign_height(

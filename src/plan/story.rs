@@ -56,9 +56,6 @@ impl Story {
         if !medium.is_still {
             warnings.extend(unmet_beats(brief, script.is_some(), can_zoom));
         }
-        if is_of_totals {
-            warnings.extend(unused_by_totals(&brief.options));
-        }
         Self {
             captions,
             script,
@@ -105,19 +102,4 @@ fn unmet_beats(brief: &Brief, has_script: bool, can_zoom: bool) -> Option<String
         return Some(warning.into());
     }
     (wants_zoom && !can_zoom).then(|| "a beat's `zoom` needs --transition morph".into())
-}
-
-fn unused_by_totals(Options { windows, view, .. }: &Options) -> Option<String> {
-    let options = [
-        ("--windows", windows.count.is_some()),
-        ("--window", windows.length.is_some()),
-        ("--smooth", windows.smooth.is_some()),
-        ("--cumulative", windows.cumulative),
-        ("--at", view.at.is_some()),
-    ];
-    let (option, _) = options.into_iter().find(|&(_, is_given)| is_given)?;
-    Some(format!(
-        "{option} has no effect on the totals of a comparison; \
-         two recordings with timestamps play through time with --layout side"
-    ))
 }

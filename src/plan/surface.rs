@@ -33,6 +33,10 @@ impl Surface {
         self == Self::Pixels
     }
 
+    pub fn has_own_size_and_font(self) -> bool {
+        self == Self::Cells
+    }
+
     /// Of labels that have `at_default` pixels at the default size.
     pub fn font_size(self, size: (u32, u32), at_default: f32) -> f32 {
         match self {

@@ -1,7 +1,7 @@
 //! Warns when a recording cannot make a good picture, and says how to get one that can.
 
 use super::Extent;
-use crate::analysis::{Profile, running_line, stack_faults};
+use crate::analysis::{Profile, stack_faults};
 use crate::common::units;
 use crate::plan::Brief;
 use crate::recording::{Clock, NANOS, Selection};
@@ -27,15 +27,6 @@ pub fn about_recording(
     }
     if !brief.options.windows.skip_idle && profile.pair.is_none() {
         warnings.extend(long_gap(selection));
-    }
-    let frames = &selection.recording.frames;
-    if selection.recording.has_lines
-        && !frames
-            .ids()
-            .any(|id| running_line(frames.name(id)).is_some())
-    {
-        warnings
-            .push("--lines has no effect: the recording has no source lines; build with -g".into());
     }
     let is_found = |node: usize| profile.function(node as u32).matched;
     if brief.options.view.search.is_some() && !(0..profile.nodes.len()).any(is_found) {

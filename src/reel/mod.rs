@@ -12,6 +12,7 @@ mod save;
 mod search;
 mod sentences;
 pub mod staging;
+pub mod unused;
 mod verdict;
 mod wording;
 
@@ -106,7 +107,9 @@ impl<'a> Reel<'a> {
     pub fn compare(before: &Recording, after: &Recording, options: &Options) -> Result<Self> {
         options.validate_comparison()?;
         let brief = Brief::of_comparison(options);
-        let (selection, pair) = Pair::new([before, after], options)?;
+        let (mut selection, pair) = Pair::new([before, after], options)?;
+        let unused = unused::in_reading(options, &[before, after]);
+        selection.warnings.extend(unused);
         let extent = Extent {
             samples: pair.unsplit_samples.unwrap_or(selection.count()),
             is_split: pair.unsplit_samples.is_some(),
@@ -157,6 +160,8 @@ impl<'a> Reel<'a> {
         options.validate()?;
         let brief = Brief::new(options, surface);
         let mut selection = select(recording, &options.samples)?;
+        let unused = unused::in_reading(options, &[recording]);
+        selection.warnings.extend(unused);
         let mut lanes = Vec::new();
         if options.view.flamechart {
             lanes = keep_busiest_threads(&mut selection, brief.chart_lanes())?;
@@ -213,15 +218,18 @@ impl<'a> Reel<'a> {
         Arc::clone(&self.background)
     }
 
-    pub(crate) fn plan(&self, medium: Medium, rules: &Rules, reduction: Reduction) -> Result<Plan> {
-        let subject = Subject {
+    fn subject(&self) -> Subject<'_> {
+        Subject {
             selection: &self.selection,
             pair: self.profile.pair.as_ref(),
             heading: &self.words.heading,
             captions: &self.words.captions,
             counts_samples: !self.extent.is_split && self.profile.pair.is_none(),
-        };
-        Plan::new(&self.brief, subject, medium, rules, reduction)
+        }
+    }
+
+    pub(crate) fn plan(&self, medium: Medium, rules: &Rules, reduction: Reduction) -> Result<Plan> {
+        Plan::new(&self.brief, self.subject(), medium, rules, reduction)
     }
 
     /// The plan for frames that go into no file.

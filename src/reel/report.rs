@@ -6,8 +6,8 @@ use super::wording::is_told;
 use super::{Comparison, Reel};
 use crate::analysis::overview::Phase;
 use crate::encode::Encoded;
-use crate::options::{CompareOptions, Diff, Loop};
-use crate::plan::{Medium, Timing};
+use crate::options::Diff;
+use crate::plan::{Medium, Timing, Unused};
 use crate::raster::Animation;
 use crate::scene;
 
@@ -119,6 +119,7 @@ impl Reel<'_> {
             .captions
             .iter()
             .filter(|caption| is_told(caption, &self.profile));
+        let warnings = [self.warnings.clone(), self.warnings_about(&outcome)].concat();
         let (width, height) = outcome.encoded.size;
         Report {
             output,
@@ -141,32 +142,22 @@ impl Reel<'_> {
             },
             comparison: self.comparison(),
             alt_text: self.words.alt_text(outcome.medium).to_owned(),
-            warnings: [self.warnings.clone(), self.warnings_about(&outcome)].concat(),
+            warnings,
             reduced: outcome.reduced,
         }
     }
 
     fn warnings_about(&self, outcome: &Outcome) -> Vec<String> {
         let options = &self.brief.options;
-        let timing = &outcome.timing;
         let mut warnings = outcome.warnings.clone();
-        let CompareOptions { layout, per, names } = &options.compare;
-        if self.profile.pair.is_none() && (layout.is_some() || per.is_some() || names.is_some()) {
-            warnings.push("--layout, --per and --names have no effect outside `compare`".into());
+        let is_one_window = outcome.timing.windows == 1 && !outcome.medium.is_still;
+        if is_one_window && matches!(options.view.diff, Some(Diff::First | Diff::Previous)) {
+            let warning = "one window has no earlier one for --diff to compare with; \
+                           raise --windows, or give --diff FILE";
+            warnings.push(warning.into());
         }
-        if options.view.at.is_some() && !outcome.medium.is_still {
-            warnings.push("--at chooses the moment of a .png, and has no effect on a clip".into());
-        }
-        if timing.windows == 1 && matches!(options.view.diff, Some(Diff::First | Diff::Previous)) {
-            warnings.push(
-                "one window has no earlier one for --diff to compare with; \
-                 write an animation, or give --diff FILE"
-                    .into(),
-            );
-        }
-        if options.motion.hold.is_some() && timing.looping == Loop::Palindrome {
-            warnings.push("--hold has no effect on a palindrome; add --loop forward".into());
-        }
+        let unused = self.unused(options, outcome.medium);
+        warnings.extend(unused.iter().map(Unused::to_string));
         warnings
     }
 }

@@ -34,6 +34,7 @@ mod story;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod unused;
 mod video;
 mod widths;
 mod windows;

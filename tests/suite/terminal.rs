@@ -204,9 +204,10 @@ fn a_signal_and_an_error_restore_the_terminal() {
 }
 
 /// Starts `play -` on a pipe that stays open for as long as the file that is returned.
-fn start_live(place: &Place) -> (Session, std::fs::File) {
+fn start_live(place: &Place, more: &str) -> (Session, std::fs::File) {
     place.tool("mkfifo", "pipe");
-    let mut session = Session::start(place, "truecolor", "- --style blog --raw < pipe");
+    let arguments = format!("- --style blog --raw < pipe {more}");
+    let mut session = Session::start(place, "truecolor", &arguments);
     let pipe = std::fs::OpenOptions::new()
         .write(true)
         .open(place.path("pipe"))
@@ -218,7 +219,7 @@ fn start_live(place: &Place) -> (Session, std::fs::File) {
 #[test]
 fn slow_text_is_drawn_before_it_ends_and_names_stay_text() {
     let place = Place::new();
-    let (mut session, mut pipe) = start_live(&place);
+    let (mut session, mut pipe) = start_live(&place, "");
     for (second, name) in [(0.0, "first\x1b]title\x07"), (2.0, "second")] {
         pipe.write_all(
             perf_text((0..200).map(|index| (second + f64::from(index) / 100.0, name))).as_bytes(),
@@ -237,11 +238,55 @@ fn slow_text_is_drawn_before_it_ends_and_names_stay_text() {
 #[test]
 fn a_perf_pipe_is_drawn_before_it_ends() {
     let place = Place::new();
-    let (mut session, mut pipe) = start_live(&place);
+    let (mut session, mut pipe) = start_live(&place, "");
     pipe.write_all(&perf_data("/opt/demo/libkiln.so", true, false))
         .unwrap();
     session.shows("libkiln.so");
     session.shows("live");
     session.press("q");
     session.ends_restored(0);
+}
+
+#[test]
+fn options_that_a_terminal_cannot_use_are_named_after_quitting() {
+    let place = Place::new();
+    place.write("one", "main;work 500\n");
+    for (arguments, unused) in [
+        (
+            "s --size 99x99 --area 0,0,9,9 --font none --font-size 9",
+            &["size", "area", "font", "font-size"][..],
+        ),
+        ("s --realtime --hold 3 --at 2", &["hold", "at"]),
+        ("one --realtime", &["realtime"]),
+        ("s --style blog --hold 3 --theme light", &[]),
+    ] {
+        let mut session = Session::start(&place, "", &format!("{arguments} 2> err"));
+        session.shows("playing");
+        session.press("q");
+        session.ends_restored(0);
+        let warnings = String::from_utf8(place.read("err")).unwrap();
+        let is_named = |option: &&str| warnings.contains(&format!("--{option} has no effect"));
+        let count = warnings.matches("has no effect").count();
+        assert!(
+            count == unused.len() && unused.iter().all(is_named),
+            "{warnings}"
+        );
+    }
+}
+
+#[test]
+fn a_live_stream_keeps_its_own_time_and_says_so() {
+    let place = Place::new();
+    let (mut session, mut pipe) = start_live(&place, "--from 9 --fps 5 2> err");
+    let samples = (0..200).map(|index| (f64::from(index) / 100.0, "first"));
+    pipe.write_all(perf_text(samples).as_bytes()).unwrap();
+    session.shows("first");
+    session.press("q");
+    session.ends_restored(0);
+    let warnings = String::from_utf8(place.read("err")).unwrap();
+    assert_eq!(
+        warnings.matches("no effect while a stream is live").count(),
+        2,
+        "{warnings}"
+    );
 }

@@ -257,6 +257,16 @@ impl InfoArgs {
     }
 }
 
+impl FoldArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            read: self.input.options(),
+            samples: self.samples.options(),
+            ..Options::default()
+        }
+    }
+}
+
 impl RenderArgs {
     /// What the flags say, without any config file.
     pub fn flags(&self, inputs: &[PathBuf]) -> Result<Config, Error> {

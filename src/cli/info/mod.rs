@@ -10,12 +10,15 @@ use super::args::InfoArgs;
 use super::console::{self, json_count, json_rounded};
 use crate::analysis::select;
 use crate::recording::Selection;
+use crate::reel::unused;
 use crate::{Change, Error, HotFunction, Overview, SampleCount};
 
 pub fn run(args: &InfoArgs) -> Result<(), Error> {
     let recording = super::read(&args.inputs.paths, &args.input.options())?;
     let options = args.options();
     let mut selection = select(&recording, &options.samples)?;
+    let unused = unused::in_reading(&options, &[&recording]);
+    selection.warnings.extend(unused);
     let overview = Overview::of(&recording, &mut selection, &options)?;
     console::warnings(&overview.warnings, args.quiet);
     let command = suggestion::command(&overview, args);

@@ -10,7 +10,7 @@ use crate::analysis::select;
 use crate::error::Result;
 use crate::limits;
 use crate::options::{Loop, MotionOptions, Options};
-use crate::plan::Surface;
+use crate::plan::{Medium, Surface, Unused};
 use crate::raster::OpenBackground;
 use crate::recording::{Clock, Recording};
 use crate::reel::Reel;
@@ -21,20 +21,28 @@ const SHORTEST_SECONDS: f64 = 0.1;
 /// In windows. More would make the picture lag behind the stream.
 const LIVE_SMOOTHING: f64 = 0.55;
 
+const REALTIME_WITHOUT_CLOCK: Unused = Unused {
+    option: "realtime",
+    reason: "on a recording without timestamps; set the pace with --duration",
+};
+const HOLD_IN_REAL_TIME: Unused = Unused {
+    option: "hold",
+    reason: "with --realtime; leave one of them out",
+};
+
 pub struct ClipMaker {
     options: Options,
     background: Option<Arc<OpenBackground>>,
+    /// The options that the latest clip had no use for.
+    pub unused: Vec<Unused>,
 }
 
 impl ClipMaker {
-    pub fn new(mut options: Options) -> Self {
-        // A terminal has its own size and font.
-        options.picture.area = None;
-        options.picture.font = None;
-        options.picture.font_size = None;
+    pub fn new(options: Options) -> Self {
         Self {
             options,
             background: None,
+            unused: Vec::new(),
         }
     }
 
@@ -54,7 +62,11 @@ impl ClipMaker {
             ..
         } = &mut options;
         let mut fps = FPS;
-        if realtime && recording.clock == Clock::Timestamps {
+        let mut unused = None;
+        if realtime && recording.clock != Clock::Timestamps {
+            unused = Some(REALTIME_WITHOUT_CLOCK);
+        } else if realtime {
+            unused = motion.hold.and(Some(HOLD_IN_REAL_TIME));
             let looping = *motion.looping.get_or_insert(Loop::Forward);
             let passes = if looping == Loop::Palindrome {
                 2.0
@@ -73,7 +85,10 @@ impl ClipMaker {
         if !is_rate_implied {
             motion.fps.get_or_insert(fps);
         }
-        self.make(recording, options, cells, 0.0, watch)
+        let watched = self.make(recording, options, cells, 0.0, watch)?;
+        let further = unused.filter(|unused| !unused.is_among(&self.unused));
+        self.unused.extend(further);
+        Ok(watched)
     }
 
     /// Lends `watch` a stretch of a live stream, and the ticks of its newest step.
@@ -119,12 +134,17 @@ impl ClipMaker {
     ) -> Result<T> {
         let side =
             |cells: u16, cell: u32| u32::from(cells).clamp(1, limits::CANVAS_SIDE / cell) * cell;
+        // A terminal has its own size and font.
+        options.picture.area = None;
+        options.picture.font = None;
+        options.picture.font_size = None;
         options.picture.size = Some((
             side(columns, CELL_WIDTH as u32),
             side(rows, CELL_HEIGHT as u32),
         ));
         let reel = Reel::on_surface(recording, &options, Surface::Cells, self.background.clone())?;
         self.background = Some(reel.background());
+        self.unused = reel.unused(&self.options, Medium::FRAMES);
         let mut plan = reel.unlimited_plan()?;
         plan.scene.seconds_before = seconds_before;
         Ok(watch(&CellClip {

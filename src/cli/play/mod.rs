@@ -20,6 +20,7 @@ pub use self::screen::restore as restore_terminal;
 use super::args::PlayArgs;
 use super::console;
 use crate::input::read_live;
+use crate::plan::Unused;
 use crate::{Error, ReadOptions, Recording};
 
 /// A pipe that ends sooner than this after its first sample was a finished recording.
@@ -51,22 +52,32 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
     if is_live {
         recording = follow_stream(reading, &mut maker, &mut player)?;
     }
-    let Some(recording) = recording else {
-        return Ok(());
+    let mut warnings = match recording {
+        Some(recording) => replay(&recording, args.realtime, &mut maker, &mut player)?,
+        None => Vec::new(),
     };
-    let mut warnings = Vec::new();
-    let mut stop = Stop::Again;
-    while stop == Stop::Again {
-        let cells = player.screen.measure().map_err(terminal_error)?;
-        let played = maker.whole(&recording, cells, args.realtime, |clip| {
-            warnings = clip.warnings.to_vec();
-            player.replay(clip)
-        })?;
-        stop = played.map_err(terminal_error)?;
-    }
     drop(player);
+    warnings.extend(maker.unused.iter().map(Unused::to_string));
     console::warnings(&warnings, args.quiet);
     Ok(())
+}
+
+/// Plays a whole recording until the user quits, and gives the warnings about it.
+fn replay(
+    recording: &Recording,
+    realtime: bool,
+    maker: &mut ClipMaker,
+    player: &mut Player,
+) -> Result<Vec<String>, Error> {
+    loop {
+        let cells = player.screen.measure().map_err(terminal_error)?;
+        let (stop, warnings) = maker.whole(recording, cells, realtime, |clip| {
+            (player.replay(clip), clip.warnings.to_vec())
+        })?;
+        if stop.map_err(terminal_error)? == Stop::Quit {
+            return Ok(warnings);
+        }
+    }
 }
 
 fn lock(history: &Mutex<History>) -> MutexGuard<'_, History> {

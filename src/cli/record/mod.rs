@@ -47,7 +47,10 @@ pub fn run(args: &RecordArgs) -> Result<(), Error> {
     if recorded.is_err() {
         let _ = fs::remove_file(&file);
     }
-    let recording = recorded?;
+    let mut recording = recorded?;
+    if let Some(unused) = profiler.unused(args) {
+        recording.warn(unused.to_string());
+    }
     note(&format!("the recording is kept as {}", file.display()));
     job.config.inputs.push(file);
     job.run(|_| Ok(vec![recording]))

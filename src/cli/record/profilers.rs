@@ -11,6 +11,7 @@ use super::perf::Perf;
 use super::program::{Program, Runtime, installed};
 use crate::Error;
 use crate::cli::args::RecordArgs;
+use crate::plan::Unused;
 
 /// Samples a second; not 1,000, which would keep step with timers.
 pub const FREQUENCY: u32 = 999;
@@ -87,6 +88,14 @@ impl Profiler {
             Self::PySpy(_) => "trace.json",
             Self::Samply(_) => "profile.json.gz",
         }
+    }
+
+    pub fn unused(&self, args: &RecordArgs) -> Option<Unused> {
+        let has_own_rate = matches!(self, Self::FlightRecorder);
+        (has_own_rate && args.frequency.is_some()).then_some(Unused {
+            option: "frequency",
+            reason: "on the Flight Recorder, which has its own rate; install perf to choose one",
+        })
     }
 
     pub fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
