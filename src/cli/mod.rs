@@ -64,7 +64,7 @@ pub fn run() -> ExitCode {
 
 /// After an option, a command's name is taken for an input.
 fn refuse_late_command(input: &Path) -> Result<(), Error> {
-    if !input.exists() && Cli::command().find_subcommand(input).is_some() {
+    if !input.exists() && args::is_command(input) {
         let name = input.display();
         return Err(Error::Options(format!(
             "`{name}` goes before any option: flamereel {name} [OPTIONS]"

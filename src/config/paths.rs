@@ -56,8 +56,11 @@ impl Home {
         let text = relative.as_deref().unwrap_or(path).to_str();
         let text = text.ok_or("a path that is not Unicode cannot be saved; rename the file")?;
         let mut text = text.replace(std::path::MAIN_SEPARATOR, "/");
-        if text.is_empty() {
-            text.push('.');
+        match text.as_str() {
+            "" => text.push('.'),
+            // Or it would be standard input.
+            "-" => text.insert_str(0, "./"),
+            _ => {}
         }
         if path.to_string_lossy().ends_with(is_separator) && !text.ends_with('/') {
             text.push('/');

@@ -26,7 +26,7 @@ pub fn about_recording(
         warnings.extend(stack_faults::advice(selection));
     }
     if !brief.options.windows.skip_idle && profile.pair.is_none() {
-        warnings.extend(long_gap(selection));
+        warnings.extend(long_gap(brief, selection));
     }
     let is_found = |node: usize| profile.function(node as u32).matched;
     if brief.options.view.search.is_some() && !(0..profile.nodes.len()).any(is_found) {
@@ -50,7 +50,7 @@ fn thin_evidence(brief: &Brief, selection: &Selection<'_>, extent: Extent) -> Op
     })
 }
 
-fn long_gap(selection: &Selection<'_>) -> Option<String> {
+fn long_gap(brief: &Brief, selection: &Selection<'_>) -> Option<String> {
     if selection.recording.clock != Clock::Timestamps || selection.samples.len() < FEWEST_FOR_GAPS {
         return None;
     }
@@ -66,10 +66,13 @@ fn long_gap(selection: &Selection<'_>) -> Option<String> {
     }
     let gap = longest as f64 / NANOS;
     let duration = selection.duration();
+    let fix = match brief.options.view.flamechart {
+        true => "--from and --to",
+        false => "--skip-idle, or --from and --to",
+    };
     (gap > LONG_GAP * duration).then(|| {
         format!(
-            "one idle gap of {} takes {} of the clip; \
-             leave it out with --skip-idle, or --from and --to",
+            "one idle gap of {} takes {} of the clip; leave it out with {fix}",
             units::seconds(gap, duration),
             units::percent(gap / duration)
         )

@@ -116,5 +116,9 @@ fn poor_recordings_get_a_warning_that_names_the_fix() {
     render(perf_text(steady("main;work").take(50))).warns("-F 999");
     render(perf_text(steady("main;[unknown];[unknown]"))).warns("debug symbols");
     render(perf_text(steady("work"))).warns("perf record -g");
-    render(perf_text(steady("main;work").chain([(60.0, "main;work")]))).warns("--skip-idle");
+    let with_gap = perf_text(steady("main;work").chain([(60.0, "main;work")]));
+    render(with_gap.clone()).warns("--skip-idle");
+    place
+        .pipe(&format!("- {QUICK} --flamechart"), with_gap)
+        .warns("leave it out with --from and --to");
 }

@@ -256,3 +256,13 @@ fn the_library_edits_beats() {
     assert_eq!(report.captions[0].function.as_deref(), Some("dedupeScan"));
     assert_eq!(report.captions.last().unwrap().text, "That was all");
 }
+
+#[test]
+fn a_saved_input_named_like_standard_input_stays_a_file() {
+    let place = Place::new();
+    place.write("-", "main;work 7\n");
+    place
+        .run("./- --size 64x64 -o a.png --save-config p.toml")
+        .ok();
+    assert_eq!(place.run("--config p.toml --json").json()["samples"], 7);
+}

@@ -93,3 +93,51 @@ fn json_has_the_documented_keys() {
     assert!(info["threads"][0]["name"] == "node" && info["changes"][0]["function"] == "dedupeScan");
     assert!((info["duration_s"].as_f64().unwrap() - 15.3).abs() < 0.05);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_suggested_command_can_be_pasted_whatever_the_files_are_called() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let mut inputs: Vec<Vec<&[u8]>> = [
+        "-x",
+        "./-x",
+        "--json",
+        "./-",
+        "demo",
+        "info",
+        "play",
+        "a b",
+        "it's \"$HOME\" `x` \\ *",
+        "~",
+        "=x",
+        "#1",
+        "größe",
+        "tab\tand %s\x1b",
+        "end\n",
+    ]
+    .map(|name| vec![name.as_bytes()])
+    .into();
+    inputs.push(vec![b"man", b"-q", b"x y"]);
+    if cfg!(target_os = "linux") {
+        inputs.push(vec![b"-\xff"]);
+    }
+    for names in inputs {
+        let place = Place::new();
+        let names: Vec<&OsStr> = names.into_iter().map(OsStr::from_bytes).collect();
+        for name in &names {
+            std::fs::write(place.path("").join(name), "main;it's 7\nmain;rest 5\n").unwrap();
+        }
+        let mut info = place.command("info --json --focus=it's --");
+        let info = outcome(info.args(&names), b"").json();
+        let command = info["command"].as_str().unwrap();
+        assert!(!command.contains(['\t', '\x1b']), "{command}");
+        let script =
+            format!("flamereel() {{ \"$BINARY\" \"$@\"; }}\n{command} --size 64x64 --fps 1 --json");
+        let mut shell = place.program("sh", "-c");
+        shell.arg(script).env("BINARY", crate::support::BINARY);
+        let report = outcome(&mut shell, b"").json();
+        assert_eq!(report["samples"], 7 * names.len(), "{command}");
+    }
+}

@@ -4,7 +4,7 @@ mod choices;
 mod look;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::options::values;
@@ -42,6 +42,10 @@ pub fn parse() -> Cli {
         Cli::command().help_template(SHORT_HELP).term_width(80)
     };
     Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+pub fn is_command(word: &Path) -> bool {
+    Cli::command().find_subcommand(word).is_some()
 }
 
 /// Turns a profiler recording into an animated flamegraph

@@ -1,6 +1,7 @@
 //! `flamereel info`: what is in a recording, and which seconds are worth a clip.
 
 mod heatmap;
+mod shell;
 mod suggestion;
 mod text;
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::shell;
 use crate::Overview;
 use crate::cli::args::InfoArgs;
-use crate::common::printable::printable;
 use crate::common::units;
 
 /// A range is rounded outwards, to about this many steps.
@@ -12,12 +12,7 @@ const STEPS_A_RANGE: f64 = 20.0;
 
 pub fn command(overview: &Overview, args: &InfoArgs) -> String {
     let mut words = vec!["flamereel".to_owned()];
-    words.extend(
-        args.inputs
-            .paths
-            .iter()
-            .map(|path| quoted(&path.to_string_lossy())),
-    );
+    words.extend(args.inputs.paths.iter().map(|path| shell::input(path)));
     let options = args.samples.options();
     let frames = args.frames.options();
     let is_narrowed = options.from.is_some() || options.to.is_some();
@@ -40,7 +35,7 @@ pub fn command(overview: &Overview, args: &InfoArgs) -> String {
     let renamed = renamings.map(|(pattern, text)| ("rename", Some(format!("{pattern}={text}"))));
     for (name, value) in filters.into_iter().chain(hidden).chain(renamed) {
         if let Some(value) = value {
-            words.push(format!("--{name}={}", quoted(&value)));
+            words.push(format!("--{name}={}", shell::quoted(value.as_ref())));
         }
     }
     let switches = [
@@ -75,13 +70,4 @@ fn range_options(range: &Range<f64>) -> String {
         units::decimal(from, step),
         units::decimal(to, step)
     )
-}
-
-/// For a POSIX shell.
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", printable(word).replace('\'', r"'\''"))
 }
