@@ -75,11 +75,18 @@ export class Views {
     const storySide = this.isPair ? Math.round(this.spanAt(moment.position)[0]) : 0;
     const side = state.range ? state.side : storySide;
     const span = state.range ?? (this.isPair ? this.whole : this.spanAt(moment.position));
-    const sums = data.sides.map(({ bins }) => summed(bins, span, data.calls.depth.length));
     const beat = state.range || moment.beat === null ? null : data.beats[moment.beat];
-    const isSummed = state.range || state.zoom || this.isPair;
-    const samples = isSummed ? sums[side].samples : data.windows[Math.round(moment.position)].samples;
-    const common = { side, span, beat, samples };
+    const ofStory = () => {
+      const { own, width } = blended(data.windows, moment.position, data.nodes.depth.length);
+      return this.tidy(own, { left: -moment.left / moment.width, width: width / moment.width }, room);
+    };
+    // The story of one recording needs only its windows.
+    if (!state.range && !state.zoom && !this.isPair) {
+      const { samples } = data.windows[Math.round(moment.position)];
+      return { side, span, beat, samples, tree: data.nodes, ghosts: [], ...ofStory() };
+    }
+    const sums = data.sides.map(({ bins }) => summed(bins, span, data.calls.depth.length));
+    const common = { side, span, beat, samples: sums[side].samples };
     if (state.zoom) {
       const totals = withCallees(sums[side].own, this.callParents);
       const boxes = this.zoomed(totals, state.zoom, room);
@@ -91,10 +98,6 @@ export class Views {
       const own = new Float64Array(data.nodes.depth.length);
       sums[which].own.forEach((weight, call) => (own[data.calls.node[call]] += weight));
       return this.tidy(own, { left: 0, width: sums[which].amount / largest }, room);
-    };
-    const ofStory = () => {
-      const { own, width } = blended(data.windows, moment.position, data.nodes.depth.length);
-      return this.tidy(own, { left: -moment.left / moment.width, width: width / moment.width }, room);
     };
     const hasGhosts = side === 1 && (state.range || moment.width === 1);
     const ghosts = hasGhosts ? ofRange(0).boxes : [];

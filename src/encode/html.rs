@@ -53,12 +53,11 @@ pub fn encode(
         hash_source(&script)
     );
     let heading = &storyboard.spec().heading;
-    let escaped = |text: &str| markup::escape(text).to_string().replace('"', "&quot;");
     let html = filled(&[
         ("policy", policy),
-        ("title", escaped(&heading.title)),
-        ("subtitle", escaped(&heading.subtitle)),
-        ("description", escaped(job.description)),
+        ("title", markup::escape(&heading.title)),
+        ("subtitle", markup::escape(&heading.subtitle)),
+        ("description", markup::escape(job.description)),
         ("style", style),
         ("poster", svg::last_scene(animation, job.description)),
         ("data", packed(&page).map_err(job.failed())?),

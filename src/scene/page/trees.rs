@@ -34,9 +34,7 @@ impl<'a> Trees<'a> {
     ) -> Self {
         let tree = &profile.calls.tree;
         let totals = profile.calls.totals(selection);
-        let mut heaviest: Vec<f64> = totals.clone();
-        heaviest.sort_by(|a, b| b.total_cmp(a));
-        let too_light = heaviest.get(most_calls).copied().unwrap_or(0.0);
+        let too_light = heaviest_after(&totals, most_calls);
         let mut is_kept: Vec<bool> = totals.iter().map(|&total| total > too_light).collect();
         let mut is_needed = vec![false; profile.nodes.len()];
         is_needed[0] = true;
@@ -128,6 +126,16 @@ impl<'a> Trees<'a> {
         };
         Ok(slices.iter().map(bin).collect())
     }
+}
+
+/// The largest total that is not among the `count` largest, or zero.
+fn heaviest_after(totals: &[f64], count: usize) -> f64 {
+    if totals.len() <= count {
+        return 0.0;
+    }
+    let mut totals = totals.to_vec();
+    let (_, &mut heaviest, _) = totals.select_nth_unstable_by(count, |a, b| b.total_cmp(a));
+    heaviest
 }
 
 /// The heaviest callee comes first.
