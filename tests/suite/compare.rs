@@ -15,13 +15,17 @@ const ABOVE_GAUGES: usize = 400;
 const CULPRIT: [u8; 4] = [0xff, 0x62, 0x42, 0xff];
 
 /// It holds the two as `a` and `b`.
-fn place_with(names: [&str; 2]) -> Place {
+fn place_of(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Place {
     let place = Place::new();
-    for (name, short) in names.into_iter().zip(["a", "b"]) {
-        let path = repository("tests/data/regressions").join(name);
-        std::fs::copy(path, place.path(short)).unwrap();
-    }
+    place.write("a", before);
+    place.write("b", after);
     place
+}
+
+fn place_with(names: [&str; 2]) -> Place {
+    let read = |name| std::fs::read(repository("tests/data/regressions").join(name)).unwrap();
+    let [before, after] = names.map(read);
+    place_of(before, after)
 }
 
 fn figures(place: &Place, arguments: &str) -> Value {
@@ -113,9 +117,10 @@ fn a_recording_against_itself_shows_no_change_in_any_range() {
 
 #[test]
 fn unchanged_code_keeps_its_pixels_and_the_fixed_function_shrinks_to_scale() {
-    let place = Place::new();
-    place.write("a", "main;steady;inner 4000\nmain;slow 6000\n");
-    place.write("b", "main;steady;inner 4000\nmain;slow 1500\n");
+    let place = place_of(
+        "main;steady;inner 4000\nmain;slow 6000\n",
+        "main;steady;inner 4000\nmain;slow 1500\n",
+    );
     place.run("compare a b -o f/ --no-captions --fps 4").ok();
     let frames = place.pictures("f");
     let (old, new) = (&frames[0], &frames[frames.len() - 1]);
@@ -137,25 +142,19 @@ fn unchanged_code_keeps_its_pixels_and_the_fixed_function_shrinks_to_scale() {
 
 #[test]
 fn different_rates_are_weighed_by_time() {
-    let place = Place::new();
-    place.write(
-        "a",
-        sampled(
-            "cpu-clock",
-            100,
-            10.0,
-            &[("main;keep", 4.0), ("main;fix", 6.0)],
-        ),
+    let before = sampled(
+        "cpu-clock",
+        100,
+        10.0,
+        &[("main;keep", 4.0), ("main;fix", 6.0)],
     );
-    place.write(
-        "b",
-        sampled(
-            "task-clock",
-            1000,
-            10.0,
-            &[("main;keep", 4.0), ("main;fix", 1.0)],
-        ),
+    let after = sampled(
+        "task-clock",
+        1000,
+        10.0,
+        &[("main;keep", 4.0), ("main;fix", 1.0)],
     );
+    let place = place_of(before, after);
     let figures = figures(&place, "a b");
     assert!((change(&figures) + 0.5).abs() < 0.01, "{figures}");
     assert_eq!(figures["functions"].as_array().unwrap().len(), 1);
@@ -164,9 +163,9 @@ fn different_rates_are_weighed_by_time() {
 
 #[test]
 fn events_that_measure_different_things_are_refused() {
-    let place = Place::new();
-    place.write("a", sampled("cpu-clock", 100, 2.0, &[("main", 1.0)]));
-    place.write("b", sampled("page-faults", 100, 2.0, &[("main", 1.0)]));
+    let before = sampled("cpu-clock", 100, 2.0, &[("main", 1.0)]);
+    let after = sampled("page-faults", 100, 2.0, &[("main", 1.0)]);
+    let place = place_of(before, after);
     place
         .run("compare a b")
         .fails(1, "cpu-clock and page-faults");
@@ -180,25 +179,19 @@ fn events_that_measure_different_things_are_refused() {
 
 #[test]
 fn lengths_that_differ_get_a_hint_and_rates_ignore_them() {
-    let place = Place::new();
-    place.write(
-        "a",
-        sampled(
-            "cpu-clock",
-            200,
-            10.0,
-            &[("main;serve", 4.0), ("main;log", 1.0)],
-        ),
+    let before = sampled(
+        "cpu-clock",
+        200,
+        10.0,
+        &[("main;serve", 4.0), ("main;log", 1.0)],
     );
-    place.write(
-        "b",
-        sampled(
-            "cpu-clock",
-            200,
-            20.0,
-            &[("main;serve", 8.0), ("main;log", 2.0)],
-        ),
+    let after = sampled(
+        "cpu-clock",
+        200,
+        20.0,
+        &[("main;serve", 8.0), ("main;log", 2.0)],
     );
+    let place = place_of(before, after);
     place.run("compare a b -o x.png").warns("--per second");
     assert!((change(&figures(&place, "a b")) - 1.0).abs() < 0.01);
     for options in ["", "--focus log"] {
@@ -215,9 +208,7 @@ fn lengths_that_differ_get_a_hint_and_rates_ignore_them() {
 
 #[test]
 fn a_small_difference_is_called_noise() {
-    let place = Place::new();
-    place.write("a", "main;work 400\n");
-    place.write("b", "main;work 380\n");
+    let place = place_of("main;work 400\n", "main;work 380\n");
     let report = place.run("compare a b -o x.png --json").json();
     assert!(
         report["alt_text"]
@@ -230,17 +221,14 @@ fn a_small_difference_is_called_noise() {
 
 #[test]
 fn a_filter_may_leave_one_side_nothing() {
-    let place = Place::new();
-    place.write(
-        "a",
-        sampled(
-            "cpu-clock",
-            100,
-            5.0,
-            &[("main;keep", 2.0), ("main;gone", 3.0)],
-        ),
+    let before = sampled(
+        "cpu-clock",
+        100,
+        5.0,
+        &[("main;keep", 2.0), ("main;gone", 3.0)],
     );
-    place.write("b", sampled("cpu-clock", 100, 5.0, &[("main;keep", 2.0)]));
+    let after = sampled("cpu-clock", 100, 5.0, &[("main;keep", 2.0)]);
+    let place = place_of(before, after);
     for filter in ["--focus gone", "--root gone", "--exclude keep"] {
         assert_eq!(change(&figures(&place, &format!("a b {filter}"))), -1.0);
         for inputs in ["a b", "b a"] {

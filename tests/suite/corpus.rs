@@ -1,7 +1,7 @@
 //! Public recordings from other projects, in the directory that `FLAMEREEL_CORPUS` names.
 //! Its `MANIFEST.tsv` gives each file's sample count. More formats are beside it, in `corpus-new`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Place, outcome};
 
@@ -12,27 +12,34 @@ struct Entry {
     notes: String,
 }
 
-fn entries() -> Vec<Entry> {
-    let corpus =
-        std::fs::canonicalize(std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS"))
-            .unwrap();
+fn corpus() -> PathBuf {
+    let directory = std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS");
+    std::fs::canonicalize(directory).unwrap()
+}
+
+/// The two manifests differ in which column holds the notes.
+fn manifest(directory: &Path, notes_column: usize, fewest: usize) -> Vec<Entry> {
     let entry = |line: &str| {
         let fields: Vec<&str> = line.split('\t').collect();
         Entry {
-            path: corpus.join(fields[0]),
+            path: directory.join(fields[0]),
             format: fields[1].into(),
             samples: fields[5].parse().unwrap(),
-            notes: fields[9].into(),
+            notes: fields[notes_column].into(),
         }
     };
-    let entries: Vec<Entry> = std::fs::read_to_string(corpus.join("MANIFEST.tsv"))
-        .unwrap()
-        .lines()
-        .skip(1)
-        .map(entry)
-        .collect();
-    assert!(entries.len() > 50);
+    let text = std::fs::read_to_string(directory.join("MANIFEST.tsv")).unwrap();
+    let entries: Vec<Entry> = text.lines().skip(1).map(entry).collect();
+    assert!(entries.len() >= fewest);
     entries
+}
+
+fn entries() -> Vec<Entry> {
+    manifest(&corpus(), 9, 51)
+}
+
+fn newer_entries() -> Vec<Entry> {
+    manifest(&corpus().with_file_name("corpus-new"), 7, 16)
 }
 
 #[test]
@@ -126,25 +133,6 @@ fn no_mutation_of_a_real_file_panics() {
         .map(|bytes| crate::damage::survive(&bytes, 60))
         .sum();
     assert!(readable > 500);
-}
-
-/// The files of `corpus-new`, whose manifest has other columns.
-fn newer_entries() -> Vec<Entry> {
-    let corpus = PathBuf::from(std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS"));
-    let corpus = corpus.canonicalize().unwrap().with_file_name("corpus-new");
-    let entry = |line: &str| {
-        let fields: Vec<&str> = line.split('\t').collect();
-        Entry {
-            path: corpus.join(fields[0]),
-            format: fields[1].into(),
-            samples: fields[5].parse().unwrap(),
-            notes: fields[7].into(),
-        }
-    };
-    let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
-    let entries: Vec<Entry> = manifest.lines().skip(1).map(entry).collect();
-    assert!(entries.len() > 15);
-    entries
 }
 
 #[test]
