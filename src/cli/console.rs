@@ -6,9 +6,9 @@ use std::path::Path;
 use crossterm::style::{StyledContent, Stylize};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::Error;
 use crate::common::printable::printable;
 use crate::error::write_error;
-use crate::{Error, Phase};
 
 const STDOUT_BUFFER: usize = 1 << 16;
 
@@ -60,19 +60,6 @@ pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
     }
 }
 
-/// Whole counts are written without a fraction.
-pub fn json_count(count: f64) -> serde_json::Value {
-    if count.fract() == 0.0 && count < u64::MAX as f64 {
-        (count as u64).into()
-    } else {
-        json_rounded(count)
-    }
-}
-
-pub fn json_rounded(value: f64) -> serde_json::Value {
-    ((value * 1e6).round() / 1e6).into()
-}
-
 /// A bar on stderr if that is a terminal. It leaves nothing behind.
 pub struct Progress {
     bar: ProgressBar,
@@ -113,16 +100,4 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
-}
-
-pub fn json_phases(phases: &[Phase]) -> serde_json::Value {
-    let phase = |phase: &Phase| {
-        serde_json::json!({
-            "function": phase.function,
-            "start_s": json_rounded(phase.during.start),
-            "end_s": json_rounded(phase.during.end),
-            "share": json_rounded(phase.share),
-        })
-    };
-    phases.iter().map(phase).collect()
 }

@@ -5,10 +5,12 @@ mod color_depth;
 mod console;
 mod fold;
 mod info;
+mod json;
 mod play;
 mod record;
 mod render;
 mod signals;
+mod summary;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};

@@ -4,18 +4,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde_json::json;
-
 use super::args::{CompareArgs, ConfigArgs, RenderArgs};
-use super::console::{self, Progress, json_count, json_rounded};
+use super::console::{self, Progress};
+use super::{json, summary};
 use crate::analysis::stack_faults;
 use crate::common::printable::printable;
-use crate::common::units;
 use crate::plan::Unused;
-use crate::{
-    Caption, CompareOptions, ComparedFunction, Comparison, Config, Error, Format, Output,
-    Recording, Reel, Report, Target,
-};
+use crate::{Config, Error, Format, Output, Recording, Reel, Report, Target};
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
 const FORMAT_OF_DEMO: Unused = Unused {
@@ -83,8 +78,8 @@ fn merged(flags: Config, files: &ConfigArgs) -> Result<Config, Error> {
     };
     let mut config = Config::read(path)?;
     config.override_with(&flags);
-    let CompareOptions { layout, per, names } = &config.options.compare;
-    config.compare |= layout.is_some() || per.is_some() || names.is_some();
+    let compare = &config.options.compare;
+    config.compare |= compare.layout.is_some() || compare.per.is_some() || compare.names.is_some();
     Ok(config)
 }
 
@@ -169,9 +164,9 @@ impl<'a> Job<'a> {
         console::result(|out| {
             for report in &reports {
                 if reporting.json {
-                    writeln!(out, "{}", as_json(report))?;
+                    writeln!(out, "{}", json::report(report))?;
                 } else if !reporting.quiet {
-                    writeln!(out, "{}", printable(&summary(report, seconds)))?;
+                    writeln!(out, "{}", printable(&summary::line(report, seconds)))?;
                 }
             }
             Ok(())
@@ -227,97 +222,4 @@ impl<'a> Job<'a> {
             saved.save(path)
         }
     }
-}
-
-fn summary(report: &Report, seconds: f64) -> String {
-    let Report {
-        width,
-        height,
-        duration,
-        ..
-    } = report;
-    let output = report.output.display();
-    let bytes = units::bytes(report.bytes);
-    let mut length = units::counted(report.frames as f64, "frame");
-    if report.frames > 1 {
-        length += &format!(", {duration:.1} s");
-    }
-    length.extend(
-        report
-            .encoder
-            .iter()
-            .map(|encoder| format!(", by {encoder}")),
-    );
-    let samples = units::counted(report.samples, "sample");
-    let windows = units::counted(report.windows as f64, "window");
-    let mut line = format!(
-        "{output}: {bytes}, {width}x{height}, {length}, \
-         from {samples} in {windows} (took {seconds:.1} s)"
-    );
-    if let Some(comparison) = &report.comparison {
-        line += &format!("; {}", verdict(comparison));
-    }
-    if !report.reduced.is_empty() {
-        line += &format!("; to fit, gave up {}", report.reduced.join(", "));
-    }
-    line
-}
-
-/// `-32%, led by pricing::price`
-fn verdict(comparison: &Comparison) -> String {
-    let change = format!("{:+.0}%", comparison.change * 100.0);
-    match comparison.functions.first() {
-        _ if comparison.is_within_noise => "the difference is within sampling noise".into(),
-        Some(first) => format!("{change}, led by {}", first.function),
-        None => change,
-    }
-}
-
-fn comparison_as_json(comparison: &Comparison) -> serde_json::Value {
-    let function = |function: &ComparedFunction| {
-        json!({
-            "function": function.function,
-            "before": json_count(function.before),
-            "after": json_count(function.after),
-        })
-    };
-    json!({
-        "before": json_count(comparison.before),
-        "after": json_count(comparison.after),
-        "unit": comparison.unit,
-        "change": json_rounded(comparison.change),
-        "within_noise": comparison.is_within_noise,
-        "functions": comparison.functions.iter().map(function).collect::<Vec<_>>(),
-    })
-}
-
-fn as_json(report: &Report) -> serde_json::Value {
-    let caption = |caption: &Caption| {
-        json!({
-            "text": caption.text,
-            "start_s": json_rounded(caption.start),
-            "end_s": json_rounded(caption.end),
-            "function": caption.function,
-        })
-    };
-    let mut object = json!({
-        "output": report.output.to_string_lossy(),
-        "bytes": report.bytes,
-        "width": report.width,
-        "height": report.height,
-        "frames": report.frames,
-        "encoder": report.encoder,
-        "duration_s": json_rounded(report.duration),
-        "windows": report.windows,
-        "samples": json_count(report.samples),
-        "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
-        "phases": console::json_phases(&report.phases),
-        "alt_text": report.alt_text,
-        "reduced": report.reduced,
-        "warnings": report.warnings,
-    });
-    if let Some(comparison) = &report.comparison {
-        object["comparison"] = comparison_as_json(comparison);
-    }
-    object
 }

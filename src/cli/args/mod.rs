@@ -2,6 +2,7 @@
 
 mod choices;
 mod look;
+mod reading;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,8 @@ use crate::{CompareOptions, Config, Error, Layout, MaxSize, Options, Per, Target
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::choices::named;
-use self::look::{FrameArgs, InputArgs, LookArgs, SampleArgs};
+use self::look::LookArgs;
+use self::reading::{FrameArgs, InputArgs, SampleArgs};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,7 +8,7 @@ mod text;
 use serde_json::{Value, json};
 
 use super::args::InfoArgs;
-use super::console::{self, json_count, json_rounded};
+use super::{console, json};
 use crate::analysis::select;
 use crate::recording::Selection;
 use crate::reel::unused;
@@ -42,20 +42,20 @@ fn busy_times(selection: &Selection<'_>) -> Vec<f64> {
 
 fn as_json(overview: &Overview, command: &str) -> Value {
     let count =
-        |count: &SampleCount| json!({ "name": count.name, "samples": json_count(count.samples) });
-    let hot = |hot: &HotFunction| json!({ "name": hot.name, "share": json_rounded(hot.share) });
+        |count: &SampleCount| json!({ "name": count.name, "samples": json::count(count.samples) });
+    let hot = |hot: &HotFunction| json!({ "name": hot.name, "share": json::rounded(hot.share) });
     let change = |change: &Change| {
         json!({
             "function": change.function,
-            "before": json_rounded(change.before),
-            "after": json_rounded(change.after),
-            "start_s": json_rounded(change.during.start),
-            "end_s": json_rounded(change.during.end),
+            "before": json::rounded(change.before),
+            "after": json::rounded(change.after),
+            "start_s": json::rounded(change.during.start),
+            "end_s": json::rounded(change.during.end),
             "kind": change.kind.to_string(),
             "text": change.text,
-            "load_factor": change.load_factor.map(json_rounded),
+            "load_factor": change.load_factor.map(json::rounded),
             "times": change.repeats.len() + 1,
-            "cost": json_rounded(change.cost),
+            "cost": json::rounded(change.cost),
         })
     };
     let duration = overview
@@ -65,12 +65,12 @@ fn as_json(overview: &Overview, command: &str) -> Value {
     json!({
         "format": overview.format,
         "event": overview.event,
-        "samples": json_count(overview.samples),
-        "duration_s": json_rounded(duration),
+        "samples": json::count(overview.samples),
+        "duration_s": json::rounded(duration),
         "events": Value::from_iter(overview.events.iter().map(count)),
         "threads": Value::from_iter(overview.threads.iter().map(count)),
         "hottest": Value::from_iter(overview.hottest.iter().map(hot)),
-        "phases": console::json_phases(&overview.phases),
+        "phases": json::phases(&overview.phases),
         "changes": Value::from_iter(overview.changes.iter().map(change)),
         "no_change_reason": overview.no_change_reason,
         "command": command,

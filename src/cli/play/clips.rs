@@ -16,7 +16,7 @@ use crate::recording::{Clock, Recording};
 use crate::reel::Reel;
 use crate::scene::{CELL_HEIGHT, CELL_WIDTH};
 
-const FPS: f64 = 30.0;
+pub const FPS: f64 = 30.0;
 const SHORTEST_SECONDS: f64 = 0.1;
 /// In windows. More would make the picture lag behind the stream.
 const LIVE_SMOOTHING: f64 = 0.55;

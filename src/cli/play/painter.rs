@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::cli::color_depth::Depth;
-use crate::cli::color_depth::Layer;
+use crate::cli::color_depth::{Depth, Layer};
 use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

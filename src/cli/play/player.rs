@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::cells::{CellClip, Place};
+use super::clips::FPS;
 use super::screen::Screen;
 use crate::Loop;
 use crate::plan::Timing;
+use crate::recording::NANOS;
 
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 30);
+const FRAME: Duration = Duration::from_nanos((NANOS / FPS) as u64);
 const SLOWEST: f64 = 0.125;
 const FASTEST: f64 = 16.0;
 const KEYS: &str = "space pause  ←→ step  +- speed  q quit";

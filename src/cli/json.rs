@@ -1,0 +1,80 @@
+//! What `--json` prints of a render, and the values that `info` shares with it.
+
+use serde_json::{Value, json};
+
+use crate::{Caption, ComparedFunction, Comparison, Phase, Report};
+
+/// Whole counts are written without a fraction.
+pub fn count(count: f64) -> Value {
+    if count.fract() == 0.0 && count < u64::MAX as f64 {
+        (count as u64).into()
+    } else {
+        rounded(count)
+    }
+}
+
+pub fn rounded(value: f64) -> Value {
+    const SIX_DECIMALS: f64 = 1e6;
+    ((value * SIX_DECIMALS).round() / SIX_DECIMALS).into()
+}
+
+pub fn phases(phases: &[Phase]) -> Value {
+    let phase = |phase: &Phase| {
+        json!({
+            "function": phase.function,
+            "start_s": rounded(phase.during.start),
+            "end_s": rounded(phase.during.end),
+            "share": rounded(phase.share),
+        })
+    };
+    phases.iter().map(phase).collect()
+}
+
+fn comparison(comparison: &Comparison) -> Value {
+    let function = |function: &ComparedFunction| {
+        json!({
+            "function": function.function,
+            "before": count(function.before),
+            "after": count(function.after),
+        })
+    };
+    json!({
+        "before": count(comparison.before),
+        "after": count(comparison.after),
+        "unit": comparison.unit,
+        "change": rounded(comparison.change),
+        "within_noise": comparison.is_within_noise,
+        "functions": comparison.functions.iter().map(function).collect::<Vec<_>>(),
+    })
+}
+
+pub fn report(report: &Report) -> Value {
+    let caption = |caption: &Caption| {
+        json!({
+            "text": caption.text,
+            "start_s": rounded(caption.start),
+            "end_s": rounded(caption.end),
+            "function": caption.function,
+        })
+    };
+    let mut object = json!({
+        "output": report.output.to_string_lossy(),
+        "bytes": report.bytes,
+        "width": report.width,
+        "height": report.height,
+        "frames": report.frames,
+        "encoder": report.encoder,
+        "duration_s": rounded(report.duration),
+        "windows": report.windows,
+        "samples": count(report.samples),
+        "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
+        "phases": phases(&report.phases),
+        "alt_text": report.alt_text,
+        "reduced": report.reduced,
+        "warnings": report.warnings,
+    });
+    if let Some(figures) = &report.comparison {
+        object["comparison"] = comparison(figures);
+    }
+    object
+}
