@@ -7,10 +7,11 @@ mod frames;
 mod output;
 mod page;
 mod panels;
+mod prepare;
 mod report;
 mod save;
 mod search;
-mod sentences;
+pub mod sentences;
 pub mod staging;
 pub mod unused;
 mod verdict;
@@ -22,18 +23,18 @@ use std::sync::Arc;
 
 pub use self::frames::{Frame, Frames};
 pub use self::output::Output;
+use self::prepare::{analyse, keep_busiest_threads, users_font};
 pub use self::report::{Caption, Progress, Report};
 use self::verdict::Verdict;
 pub use self::verdict::{ComparedFunction, Comparison};
 use self::wording::Words;
 use crate::analysis::compare::Pair;
-use crate::analysis::{Profile, ProfileSpec, select, select_baseline};
-use crate::common::asset::Asset;
-use crate::error::{Error, Result};
-use crate::options::{Beat, Diff, Options, PictureOptions};
+use crate::analysis::{Profile, select};
+use crate::error::Result;
+use crate::options::{Beat, Options};
 use crate::plan::{Brief, Medium, Plan, Reduction, Rules, Subject, Surface};
 use crate::raster::OpenBackground;
-use crate::recording::{Clock, Recording, Selection};
+use crate::recording::{Recording, Selection};
 use crate::scene::Typeface;
 
 type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
@@ -135,7 +136,7 @@ impl<'a> Reel<'a> {
     }
 
     /// Calls `watcher` as frames are encoded, on the thread that asked for them. If it answers
-    /// [`ControlFlow::Break`], the render stops with [`Error::Cancelled`].
+    /// [`ControlFlow::Break`], the render stops with [`Error::Cancelled`](crate::Error::Cancelled).
     #[must_use]
     pub fn on_progress(
         mut self,
@@ -236,72 +237,4 @@ impl<'a> Reel<'a> {
     pub(crate) fn unlimited_plan(&self) -> Result<Plan> {
         self.plan(Medium::FRAMES, &Rules::ANY, Reduction::NONE)
     }
-}
-
-fn keep_busiest_threads(selection: &mut Selection<'_>, most: usize) -> Result<Vec<u32>> {
-    /// A thread with less than this part of the busiest's work would be an empty lane.
-    const BUSY: f64 = 0.05;
-    if matches!(selection.recording.clock, Clock::Profiles(_)) {
-        return Err(Error::Input(
-            "a flame chart needs the order of samples, which folded stacks lack; \
-             leave out --flamechart"
-                .into(),
-        ));
-    }
-    let all = selection.busiest_threads();
-    let least = all.first().map_or(0.0, |&(_, work)| BUSY * work);
-    let busy = all.iter().take(most).filter(|&&(_, work)| work >= least);
-    let kept: Vec<u32> = busy.map(|&(thread, _)| thread).collect();
-    if kept.len() < all.len() {
-        let name = |&thread: &u32| format!("'{}'", selection.recording.thread_name(thread));
-        let names: Vec<String> = kept.iter().map(name).collect();
-        selection.warnings.push(format!(
-            "the flame chart shows the busiest of {} threads, {}; choose others with --thread",
-            all.len(),
-            names.join(", ")
-        ));
-        selection.keep_threads(&kept);
-    }
-    Ok(kept)
-}
-
-fn users_font(picture: &PictureOptions) -> Result<Option<Asset>> {
-    match (&picture.font, &picture.font_bytes) {
-        (Some(path), _) => Asset::read(path, "font").map(Some),
-        (None, Some(bytes)) => Asset::from_bytes(bytes, "font").map(Some),
-        (None, None) => Ok(None),
-    }
-}
-
-fn analyse(selection: &Selection<'_>, pair: Option<&Pair>, brief: &Brief) -> Result<Profile> {
-    let Options {
-        picture,
-        view,
-        samples,
-        frames,
-        ..
-    } = &brief.options;
-    let baseline = match &view.diff {
-        Some(Diff::Against(other)) => Some(select_baseline(other, selection, samples)?),
-        Some(Diff::First | Diff::Previous) | None => None,
-    };
-    let spec = ProfileSpec {
-        raw: picture.raw,
-        reverse: view.reverse,
-        order: brief.style.order,
-        find_changes: selection.recording.stretch.is_none() && pair.is_none(),
-        find_phases: brief.shows_phases(),
-        shorten: true,
-        search: view.search.as_deref(),
-        samples,
-        highlights: view
-            .beats
-            .iter()
-            .filter_map(|beat| beat.highlight.as_deref())
-            .collect(),
-        frames,
-        baseline: baseline.as_ref(),
-        pair,
-    };
-    Profile::new(selection, &spec)
 }

@@ -9,11 +9,10 @@ use super::heatmap::HeatMap;
 use crate::cli::color_depth::Depth;
 use crate::cli::console;
 use crate::common::units;
+use crate::reel::sentences::ENDING;
 use crate::{Change, HotFunction, Overview, Phase, SampleCount};
 
 const MOST_LISTED: usize = 6;
-/// A change that reaches this last part of the recording is taken to last.
-const ENDING: f64 = 0.02;
 /// Times have the digits that a range this many times as long as the change needs.
 const STEPS_A_CHANGE: f64 = 40.0;
 /// The bar of a phase takes one of this many parts of the page.
