@@ -93,15 +93,14 @@ impl Config {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = read_text(path)?;
-        let config = Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
+        Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
             let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
             Error::Options(format!(
                 "{}, line {line}: {}",
                 path.display(),
                 printable(&problem)
             ))
-        })?;
-        Ok(config)
+        })
     }
 
     fn parse(text: &str, home: &Home) -> Result<Self, Fault> {

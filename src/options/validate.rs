@@ -22,6 +22,16 @@ fn require_within<T: PartialOrd>(
     require(value.is_none_or(|value| range.contains(&value)), problem)
 }
 
+/// `clashes` are options, each with whether it is set.
+fn refuse_any<const N: usize>(clashes: [(&str, bool); N], why: &str) -> Result<()> {
+    clashes.into_iter().try_for_each(|(option, is_set)| {
+        require(
+            !is_set,
+            format!("{why}, and cannot be combined with {option}"),
+        )
+    })
+}
+
 impl Options {
     /// Checks what can be checked without a recording. Every render does this first.
     /// Patterns are not checked here: `operator[]` is valid if the recording has that name.
@@ -50,14 +60,10 @@ impl Options {
             ("--skip-idle", self.windows.skip_idle),
             ("--scale share", self.windows.scale == Some(Scale::Share)),
         ];
-        for (option, is_set) in clashes {
-            let problem = format!(
-                "a comparison draws both recordings on one scale and one clock, \
-                 and cannot be combined with {option}"
-            );
-            require(!is_set, problem)?;
-        }
-        Ok(())
+        refuse_any(
+            clashes,
+            "a comparison draws both recordings on one scale and one clock",
+        )
     }
 }
 
@@ -151,19 +157,14 @@ fn check_picture(picture: &PictureOptions) -> Result<()> {
 }
 
 fn check_flame_chart(options: &Options) -> Result<()> {
+    if !options.view.flamechart {
+        return Ok(());
+    }
     let clashes = [
         ("--reverse", options.view.reverse),
         ("--diff", options.view.diff.is_some()),
         ("--cumulative", options.windows.cumulative),
         ("--skip-idle", options.windows.skip_idle),
     ];
-    for (option, is_set) in clashes {
-        require(
-            !(is_set && options.view.flamechart),
-            format!(
-                "--flamechart draws samples along real time, and cannot be combined with {option}"
-            ),
-        )?;
-    }
-    Ok(())
+    refuse_any(clashes, "--flamechart draws samples along real time")
 }

@@ -1,5 +1,6 @@
 //! The choices that depend on the options alone, and what a plan must know of the recording.
 
+use super::format::Medium;
 use super::sites;
 use super::style::StyleTraits;
 use super::surface::Surface;
@@ -53,6 +54,11 @@ impl Brief {
             .picture
             .size
             .unwrap_or(sites::usual_size(self.options.target))
+    }
+
+    /// Whether it is a still for which no moment was chosen.
+    pub fn wants_poster(&self, medium: Medium) -> bool {
+        medium.is_still && self.options.view.at.is_none()
     }
 
     pub fn shows_phases(&self) -> bool {

@@ -90,14 +90,13 @@ impl Plan {
             .map(|at| moment_within(selection, at))
             .transpose()?;
         let (size, timing) = size_and_timing(brief, selection, medium, rules, reduction, &story)?;
+        let scene = picture::scene_spec(brief, subject, medium, size, reduction, &story)?;
         let Story {
-            captions,
             script,
             motion,
             warnings,
             ..
         } = story;
-        let scene = picture::scene_spec(brief, subject, medium, size, reduction, captions)?;
         let stops = script
             .as_ref()
             .map(|script| script.stops.clone())

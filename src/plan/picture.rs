@@ -3,11 +3,12 @@
 use super::brief::{Brief, Subject};
 use super::format::Medium;
 use super::reduction::Reduction;
+use super::story::Story;
 use super::{DEFAULT_SIZE, contrast, staging};
 use crate::common::color::Rgb;
 use crate::error::Result;
-use crate::options::{Background, Colors, Diff, Options, ViewOptions};
-use crate::scene::{Baseline, Caption, Inks, Ramp, SceneSpec, Showing};
+use crate::options::{Background, Colors, Diff, Options};
+use crate::scene::{Baseline, Inks, Ramp, SceneSpec};
 
 /// In pixels, where the user asked to see everything.
 const NARROWEST_RAW_BOX: f32 = 0.8;
@@ -24,7 +25,7 @@ pub fn scene_spec(
     medium: Medium,
     size: (u32, u32),
     reduction: Reduction,
-    captions: Vec<Caption>,
+    story: &Story,
 ) -> Result<SceneSpec> {
     let Options { picture, view, .. } = &brief.options;
     let style = &brief.style;
@@ -52,9 +53,6 @@ pub fn scene_spec(
         DAMPING * zoom.max(0.5)
     };
     let contrast = subject.pair.map(|pair| contrast::of(brief, pair, medium));
-    let has_clock = contrast
-        .as_ref()
-        .is_none_or(|both| both.showing == Showing::Playing);
     Ok(SceneSpec {
         look: style.look,
         size,
@@ -62,7 +60,7 @@ pub fn scene_spec(
         stage: staging::stage(brief, subject.heading, size, &metrics)?,
         needs_plates: brief.flat_ground().is_none(),
         explains: style.explains,
-        is_poster: medium.is_still && (view.at.is_none() || !has_clock),
+        is_poster: story.is_poster,
         inks: inks(brief),
         colors: match picture.colors {
             None if style.burns && !picture.palette.is_empty() => Colors::Fire,
@@ -78,11 +76,11 @@ pub fn scene_spec(
         raw: picture.raw,
         inverted: view.inverted,
         flamechart: view.flamechart,
-        baseline: baseline(view, medium),
+        baseline: baseline(brief, medium),
         contrast,
         search: view.search.clone(),
         heading: subject.heading.clone(),
-        captions,
+        captions: story.captions.clone(),
         clock: subject.selection.recording.clock,
         counts_samples: subject.counts_samples,
         seconds_before: 0.0,
@@ -119,12 +117,11 @@ fn narrowest_box(brief: &Brief, medium: Medium, zoom: f32) -> f32 {
     (of_style.at_default_size * zoom).max(of_style.least)
 }
 
-pub fn baseline(view: &ViewOptions, medium: Medium) -> Option<Baseline> {
-    let is_poster = medium.is_still && view.at.is_none();
-    match view.diff.as_ref()? {
+pub fn baseline(brief: &Brief, medium: Medium) -> Option<Baseline> {
+    match brief.options.view.diff.as_ref()? {
         Diff::Against(_) => Some(Baseline::Other),
         // A poster has no earlier window.
-        Diff::First | Diff::Previous if is_poster => None,
+        Diff::First | Diff::Previous if brief.wants_poster(medium) => None,
         Diff::First => Some(Baseline::First),
         Diff::Previous => Some(Baseline::Previous),
     }

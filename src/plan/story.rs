@@ -19,6 +19,8 @@ pub struct Story {
     pub motion: MotionOptions,
     /// It shows the totals of a comparison, and has no clock.
     pub is_of_totals: bool,
+    /// A still of the whole range.
+    pub is_poster: bool,
     pub warnings: Vec<String>,
 }
 
@@ -34,7 +36,7 @@ impl Story {
             && !medium.is_still
             && height >= LOWEST
             && (is_of_totals || leaves_time_to_us(brief));
-        let is_poster = medium.is_still && (is_of_totals || brief.options.view.at.is_none());
+        let is_poster = brief.wants_poster(medium) || (medium.is_still && is_of_totals);
         let captions = shown(brief, subject.captions, is_poster, pauses);
         let can_zoom = motion
             .transition
@@ -61,6 +63,7 @@ impl Story {
             script,
             motion,
             is_of_totals,
+            is_poster,
             warnings,
         }
     }

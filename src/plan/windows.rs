@@ -47,7 +47,7 @@ pub fn count(
         }
         None => options.count,
     };
-    if medium.is_still && brief.options.view.at.is_none() {
+    if brief.wants_poster(medium) {
         return Ok(fixed(1));
     }
     let most = brief.style.tempo.most_windows;
@@ -86,9 +86,7 @@ pub fn spec(
 ) -> WindowSpec {
     let options = &brief.options.windows;
     let slicing = match options.length {
-        Some(length) if !medium.is_still || brief.options.view.at.is_some() => {
-            Slicing::Nanos(length.as_nanos() as u64)
-        }
+        Some(length) if !brief.wants_poster(medium) => Slicing::Nanos(length.as_nanos() as u64),
         _ => Slicing::Count(count),
     };
     let (scale, full_load, load_exponent) = match options.scale {

@@ -52,15 +52,14 @@ impl Case {
             style.tempo.looping
         };
         let looping = motion.looping.unwrap_or(usual_loop);
-        let is_poster = medium.is_still && (is_of_totals || view.at.is_none());
 
         let has_labels = options.picture.labels.unwrap_or(style.has_labels);
-        let shows_difference = picture::baseline(view, medium).is_some();
+        let shows_difference = picture::baseline(brief, medium).is_some();
         let has_captions = !story.captions.is_empty();
         let is_pointing = has_captions || view.search.is_some();
         let has_notes = style.explains || is_comparison || is_pointing || shows_difference;
         let has_heading = !subject.heading.title.is_empty() || !subject.heading.subtitle.is_empty();
-        let has_playhead_or_gauge = !is_poster || is_comparison;
+        let has_playhead_or_gauge = !story.is_poster || is_comparison;
         Self {
             medium,
             is_terminal: brief.surface.has_own_size_and_font(),
@@ -68,7 +67,7 @@ impl Case {
             is_comparison,
             is_of_totals,
             is_timeless: recording.clock == Clock::Profiles(1) && !is_comparison,
-            is_poster,
+            is_poster: story.is_poster,
             has_no_tween: motion.tween == Some(0) && !is_of_totals,
             is_palindrome: looping == Loop::Palindrome && !medium.is_page,
             usual_loop,

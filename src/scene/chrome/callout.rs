@@ -10,6 +10,8 @@ use crate::scene::{Caption, Rect, Role, Scene, Text, palette};
 /// The commentary names a band that has more of a window's work than the first of these.
 const A_LEAD: f32 = 0.25;
 const MOST_OF_IT: f32 = 0.5;
+/// How far a second sentence's ink is from muted towards that of the first.
+const DETAIL_STRENGTH: f32 = 0.45;
 
 pub struct Callout {
     pub strip: Rect,
@@ -116,7 +118,7 @@ impl Callout {
             );
         }
         for content in &more {
-            let ink = inks.muted.mix(inks.text, 0.45);
+            let ink = inks.muted.mix(inks.text, DETAIL_STRENGTH);
             scene.texts.push(Text {
                 ground: inks.card,
                 ..pen.line(free.take_top(setting.line), content, setting, ink)

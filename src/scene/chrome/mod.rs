@@ -1,5 +1,6 @@
 //! Everything around the graph, and how the canvas is divided between that and the graph.
 
+mod axis;
 mod callout;
 mod heading;
 mod pen;
@@ -148,7 +149,7 @@ impl<'a> Chrome<'a> {
             pen.plate(scene, Plate::Footer, plate);
         }
         if let Some(line) = *chart_axis {
-            status::axis(
+            axis::draw(
                 scene,
                 pen,
                 line,

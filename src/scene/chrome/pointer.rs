@@ -8,6 +8,8 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, boxes: &[Rect], from: Option<i32>)
     /// In strokes: the arrow's head, and its distance from the box's right end.
     const HEAD: i32 = 5;
     const FROM_END: i32 = 12;
+    /// Of the head, as a part of its length.
+    const HALF_WIDTH: f32 = 0.7;
     let stroke = pen.spec.metrics.stroke;
     let ink = pen.spec.inks.pointer();
     let Some(&widest) = boxes
@@ -45,8 +47,8 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, boxes: &[Rect], from: Option<i32>)
         head as f32,
     );
     let corners = [
-        [x - 0.7 * head, tip - head],
-        [x + 0.7 * head, tip - head],
+        [x - HALF_WIDTH * head, tip - head],
+        [x + HALF_WIDTH * head, tip - head],
         [x, tip],
     ];
     scene.polygon(Role::Pointer, 1, ink, &corners);

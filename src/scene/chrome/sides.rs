@@ -12,6 +12,8 @@ use crate::scene::{Contrast, Moment, Rect, Role, Scene, Showing, Text, palette, 
 const GAUGE_HEIGHT: i32 = 5;
 /// The most of a panel's height that its timeline may take, or that of both gauges in a morph.
 const LARGEST_PART: f32 = 0.4;
+/// How far a gauge's grey is from neutral towards muted.
+const GAUGE_STRENGTH: f32 = 0.45;
 
 struct Tag {
     line: Rect,
@@ -138,7 +140,7 @@ impl<'a> Sides<'a> {
             (amount / self.pair.largest() * f64::from(gauge.width)).round() as i32
         };
         let width = (pixels(self.pair.amounts()) - spec.metrics.gap).max(0);
-        let grey = spec.inks.neutral.mix(spec.inks.muted, 0.45);
+        let grey = spec.inks.neutral.mix(spec.inks.muted, GAUGE_STRENGTH);
         scene.block(Role::Load, 0, grey, Rect { width, ..gauge });
         if let Some(cause) = self.profile.causes.first() {
             let its = pixels(cause.amounts).min(width);

@@ -1,4 +1,4 @@
-//! The lines just under the graph: what span it shows, how to read it, and a flame chart's axis.
+//! The lines just under the graph: what span it shows, and how to read it.
 
 use std::ops::Range;
 
@@ -12,10 +12,11 @@ use crate::scene::{Baseline, Moment, Rect, Role, Scene, Text, View, palette};
 
 /// The clock has the digits that a range of this many windows needs.
 const WINDOWS_A_DIGIT: f64 = 40.0;
-/// The least distance between an axis's ticks.
-const EMS_A_TICK: f64 = 5.5;
 /// A legend's pattern takes at most one of this many parts of the line.
 const PATTERN_PARTS: i32 = 4;
+/// Ids, after those of a caption's card.
+const MAGNIFIED_TAG: u32 = 2;
+const SEARCH_TAG: u32 = 3;
 
 pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_>, moment: Moment) {
     let spec = &pen.spec;
@@ -41,7 +42,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
     };
     if moment.view != View::WHOLE {
         let factor = describe::factor(1.0 / moment.view.width);
-        tag(&format!("magnified {factor}"), inks.text, 2);
+        tag(&format!("magnified {factor}"), inks.text, MAGNIFIED_TAG);
     }
     if let Some(pattern) = &spec.search {
         let pattern = pen.typeface.shorten(
@@ -50,7 +51,11 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
             pen.canvas().width / PATTERN_PARTS,
         );
         let share = units::percent(source.windows[moment.position.round() as usize].matched);
-        tag(&format!("{pattern}: {share}"), spec.search_color(), 3);
+        tag(
+            &format!("{pattern}: {share}"),
+            spec.search_color(),
+            SEARCH_TAG,
+        );
     }
     let is_total = source
         .around(moment.position)
@@ -153,70 +158,4 @@ fn clock(pen: &Pen<'_>, source: &Source<'_>, position: f64) -> String {
         words += &format!(" · {}", units::counted(count, "sample"));
     }
     words
-}
-
-/// Ticks at round times along the top of `line`, with their figures. They take ids from `first_id`.
-pub fn axis(scene: &mut Scene, pen: &Pen<'_>, line: Rect, seconds: &Range<f64>, first_id: u32) {
-    let spec = &pen.spec;
-    let metrics = &spec.metrics;
-    let length = seconds.end - seconds.start;
-    let em = f64::from(pen.width("00", metrics.note));
-    let step = round_time(
-        length * em * EMS_A_TICK / f64::from(line.width.max(1)),
-        spec.clock,
-    );
-    for tick in (seconds.start / step - 1e-9).ceil() as u64.. {
-        let time = tick as f64 * step;
-        if time > seconds.end {
-            break;
-        }
-        let x = line.x + ((time - seconds.start) / length * f64::from(line.width)) as i32;
-        if metrics.stroke > 0 {
-            let mark = Rect::new(x, line.y, (metrics.stroke / 2).max(1), 2 * metrics.stroke);
-            scene.block(
-                Role::Tick,
-                first_id.wrapping_add(tick as u32),
-                spec.inks.muted,
-                mark,
-            );
-        }
-        let line = Rect {
-            y: line.y + metrics.stroke,
-            ..line
-        };
-        let mut text = pen.text(
-            line,
-            &tick_words(time, step, spec.clock),
-            metrics.note,
-            spec.inks.muted,
-        );
-        let width = pen.width_of(&text);
-        text.x = (x - width / 2)
-            .min(line.right() - width)
-            .max(line.x - width / 2);
-        scene.texts.push(text);
-    }
-}
-
-const MINUTE: f64 = 60.0;
-const HOUR: f64 = 3600.0;
-
-fn round_time(least: f64, clock: Clock) -> f64 {
-    match clock {
-        Clock::Timestamps if least > HOUR / 2.0 => units::round_step(least / HOUR).max(1.0) * HOUR,
-        Clock::Timestamps if least > MINUTE / 3.0 => {
-            units::round_step(least / MINUTE).max(1.0) * MINUTE
-        }
-        Clock::Timestamps => units::round_step(least),
-        Clock::SampleOrder | Clock::Profiles(_) => units::round_step(least).max(1.0),
-    }
-}
-
-fn tick_words(time: f64, step: f64, clock: Clock) -> String {
-    match clock {
-        Clock::Timestamps if step >= HOUR => format!("{:.0} h", time / HOUR),
-        Clock::Timestamps if step >= MINUTE => format!("{:.0} min", time / MINUTE),
-        Clock::Timestamps => format!("{} s", units::decimal(time, step)),
-        Clock::SampleOrder | Clock::Profiles(_) => units::count(time),
-    }
 }

@@ -5,8 +5,8 @@ mod names;
 use std::ops::Range;
 
 use self::names::Names;
+use super::axis;
 use super::pen::Pen;
-use super::status;
 use crate::analysis::Profile;
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::phases::load::{Column, Load, LoadUnit};
@@ -209,7 +209,7 @@ impl Timeline {
             );
         }
         Names::place(pen, &chart, strip, lanes).draw(&mut scene, pen, &chart);
-        status::axis(
+        axis::draw(
             &mut scene,
             pen,
             Rect {

@@ -10,6 +10,12 @@ use crate::scene::{Rect, Role, Scene, Text, palette};
 const THICK_ENOUGH: f32 = 0.95;
 /// A name takes at most one of this many parts of the chart's width, if it can be shortened.
 const WIDEST_PARTS: i32 = 3;
+/// With more bands, the names in lanes are short.
+const MOST_WHOLE_NAMES: usize = 4;
+/// In strokes: half the width of the line from a name to its band.
+const HALF_LEADER: f32 = 0.35;
+/// A band this many times as thick as a name needs has all the air that is of use.
+const AIRY: f32 = 1.5;
 
 struct Name {
     band: usize,
@@ -65,8 +71,8 @@ impl Names {
                 names.push(name);
                 continue;
             }
-            let is_long =
-                pen.width(&whole, metrics.name) > strip.width / WIDEST_PARTS || bands.len() > 4;
+            let is_long = pen.width(&whole, metrics.name) > strip.width / WIDEST_PARTS
+                || bands.len() > MOST_WHOLE_NAMES;
             let words = if is_long { short } else { &whole };
             let words = pen
                 .typeface
@@ -148,7 +154,7 @@ impl Names {
             };
             // Its colour alone ties a name to its band where a line would run through another.
             if metrics.stroke > 0 && !self.names.iter().any(crosses) {
-                let half = metrics.stroke as f32 * 0.35;
+                let half = metrics.stroke as f32 * HALF_LEADER;
                 let from = from as f32;
                 let (top, x, y) = (rect.bottom() as f32, x as f32, y as f32);
                 let corners = [
@@ -188,7 +194,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
             * metrics.grid;
         // Beyond some air around the name, nearness to the band's middle decides.
         let merit =
-            (bottom - top).min(1.5 * least) - (middle - centre).abs() / chart.area.width as f32;
+            (bottom - top).min(AIRY * least) - (middle - centre).abs() / chart.area.width as f32;
         (bottom - top >= least).then_some((
             merit,
             Rect::new(middle as i32 - width / 2, y, width, height),

@@ -1,5 +1,8 @@
 //! Upload limits: the one table behind `--for` and its help, and the limit on bytes that results.
 
+#[cfg(feature = "cli")]
+mod help;
+
 use super::DEFAULT_SIZE;
 use super::format::{Container, Format};
 use super::schedule::Timing;
@@ -136,24 +139,6 @@ impl Target {
     pub fn format(self) -> Format {
         uploads(self)[0].formats[0]
     }
-
-    /// Its limits, as one line for `--help`.
-    #[cfg(feature = "cli")]
-    pub(crate) fn describe(self) -> String {
-        let (width, height) = usual_size(Some(self));
-        if usual_style(Some(self)) == Style::Blog {
-            return format!(".{}: {width}x{height}, in the blog style", self.format());
-        }
-        let describe = |upload: &Upload| {
-            format!(
-                "{}: {}",
-                extensions(upload.formats),
-                upload.rules.describe()
-            )
-        };
-        let kinds: Vec<String> = uploads(self).iter().map(describe).collect();
-        kinds.join("; ")
-    }
 }
 
 fn extensions(formats: &[Format]) -> String {
@@ -282,44 +267,6 @@ impl Rules {
         Err(Error::Options(format!(
             "the site given with --for takes {limit}"
         )))
-    }
-
-    #[cfg(feature = "cli")]
-    fn describe(&self) -> String {
-        let units = [(MB, "MB"), (MIB, "MiB"), (KB, "kB")];
-        let whole_unit = units
-            .into_iter()
-            .find(|&(unit, _)| self.bytes.is_multiple_of(unit));
-        let (unit, unit_name) = whole_unit.unwrap_or((KIB, "KiB"));
-        let mut parts = vec![format!("{} {unit_name}", self.bytes / unit)];
-        if self.width != Self::ANY.width {
-            parts.push(format!("{}x{}", self.width, self.height));
-        }
-        if self.frame_pixels != Self::ANY.frame_pixels {
-            parts.push(format!("{} px a frame", self.frame_pixels));
-        }
-        if self.frames != Self::ANY.frames {
-            parts.push(format!("{} frames", self.frames));
-        }
-        if self.total_pixels != Self::ANY.total_pixels {
-            parts.push(format!("{} M px in all", self.total_pixels / 1_000_000));
-        }
-        if self.aspect != Self::ANY.aspect {
-            parts.push(format!("1:{0} to {0}:1", self.aspect));
-        }
-        parts.extend(describe_range(self.shortest, self.longest, "s"));
-        parts.extend(describe_range(self.least_fps, self.fps, "fps"));
-        parts.join(", ")
-    }
-}
-
-#[cfg(feature = "cli")]
-fn describe_range(least: f64, most: f64, unit: &str) -> Option<String> {
-    match (least > 0.0, most < f64::MAX) {
-        (true, true) => Some(format!("{least}-{most} {unit}")),
-        (true, false) => Some(format!("at least {least} {unit}")),
-        (false, true) => Some(format!("{most} {unit}")),
-        (false, false) => None,
     }
 }
 
