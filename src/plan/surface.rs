@@ -34,7 +34,7 @@ impl Surface {
     }
 
     pub fn has_own_size_and_font(self) -> bool {
-        self == Self::Cells
+        self != Self::Pixels
     }
 
     /// Of labels that have `at_default` pixels at the default size.

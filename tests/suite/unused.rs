@@ -91,6 +91,9 @@ fn a_still_has_no_motion_and_a_poster_no_windows() {
     }
     are_unused("s --style classic", "a.png", "--cumulative", POSTER);
     are_unused("s", "a.png", "--diff first, --diff previous", POSTER);
+    place()
+        .run(&format!("s {SIZE} --windows 1 --diff first"))
+        .warns("one window has no earlier one");
     are_used("s --style blog --at 9", "a.png", SLICING);
     are_used("s --style blog", "a.png", "--cumulative, --diff one");
 }
@@ -205,7 +208,12 @@ fn a_bare_fire_has_no_text_and_no_theme() {
             "where nothing is pointed at",
         );
     }
-    for command in ["s --title Hi", "s --style classic", "s --background navy"] {
+    for command in [
+        "s --title Hi",
+        "s --style classic",
+        "s --background navy",
+        "s --background transparent",
+    ] {
         are_unused(command, "a.png", "--theme light", "on this fire");
     }
     are_used("s --labels", "a.png", "--font-size 8");

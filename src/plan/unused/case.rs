@@ -76,7 +76,7 @@ impl Case {
             shows_difference,
             // An SVG background may hold text.
             uses_font: has_notes || has_labels || has_heading || brief.has_users_picture(),
-            uses_theme: has_notes || theme_shows_in_fire(brief, has_heading),
+            uses_theme: has_notes || theme_shows_in_fire(brief, medium, has_heading),
             uses_accent: is_pointing || medium.is_page || (style.explains && has_playhead_or_gauge),
             site_limits_bytes: options.target.is_some_and(sites::limits_bytes),
         }
@@ -84,10 +84,12 @@ impl Case {
 }
 
 /// It shows through a background, in the grey between phases, and in a heading that is no sign.
-fn theme_shows_in_fire(brief: &Brief, has_heading: bool) -> bool {
+fn theme_shows_in_fire(brief: &Brief, medium: Medium, has_heading: bool) -> bool {
     let is_fireplace = brief.background == Background::Fireplace;
-    let is_covered = is_fireplace || brief.flat_ground().is_some();
+    let has_alpha = medium.has_alpha && brief.surface.has_alpha();
+    let stays_clear = brief.background == Background::Transparent && has_alpha;
+    let needs_no_matte = is_fireplace || brief.flat_ground().is_some() || stays_clear;
     let is_on_a_board = is_fireplace && staging::has_sign(brief, brief.size());
     let has_phases = brief.options.picture.colors == Some(Colors::Phases);
-    !is_covered || has_phases || (has_heading && !is_on_a_board)
+    !needs_no_matte || has_phases || (has_heading && !is_on_a_board)
 }
