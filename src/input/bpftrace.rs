@@ -79,7 +79,7 @@ impl Entry {
 
     fn add_to(mut self, recording: &mut Recording, count: f64) -> Result<()> {
         let is_kernel = |stack: &Vec<String>| {
-            let outermost = stack.last().map_or("", |line| function(line).0);
+            let (outermost, _) = function(stack.last().map_or("", String::as_str));
             KERNEL_ENTRIES
                 .iter()
                 .any(|entry| outermost.starts_with(entry))
@@ -100,8 +100,9 @@ impl Entry {
                 frames.push(recording.frames.intern_in(name, kind, library));
             }
         }
-        frames
-            .extend((!name.is_empty()).then(|| recording.frames.intern(&name, FrameKind::Thread)));
+        if !name.is_empty() {
+            frames.push(recording.frames.intern(&name, FrameKind::Thread));
+        }
         frames.reverse();
         let sample = Sample {
             time: 0,
@@ -129,10 +130,9 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         } else if text.is_empty() {
             return Ok(());
         } else if text.starts_with([' ', '\t']) {
-            let stack = open.as_mut().and_then(|entry| entry.stacks.last_mut());
-            stack
-                .into_iter()
-                .for_each(|stack| stack.push(text.trim().to_owned()));
+            if let Some(stack) = open.as_mut().and_then(|entry| entry.stacks.last_mut()) {
+                stack.push(text.trim().to_owned());
+            }
             return Ok(());
         }
         let end = closing(text);

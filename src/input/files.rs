@@ -1,5 +1,6 @@
 //! Finds and opens the files that the user named.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,23 +9,31 @@ use super::source::Source;
 use crate::error::{Error, Result};
 use crate::recording::{Clock, NANOS, Recording};
 
+/// The time from one profile of a series to the next.
+const PROFILE: u64 = NANOS as u64;
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What editors and file managers leave in a directory.
+fn is_litter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with('.') || name.ends_with('~') || name == "thumbs.db" || name == "desktop.ini"
+}
+
 /// The files to read: a directory stands for its visible files, and all come in natural order.
 pub fn expand_directories(inputs: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for input in inputs.iter().map(AsRef::as_ref) {
-        if input == Path::new("-") || !input.is_dir() {
+        if is_standard_input(input) || !input.is_dir() {
             paths.push(input.to_owned());
             continue;
         }
         let before = paths.len();
         for entry in fs::read_dir(input).map_err(Error::reading(input))? {
             let entry = entry.map_err(Error::reading(input))?;
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            let is_litter = name.starts_with('.')
-                || name.ends_with('~')
-                || name == "thumbs.db"
-                || name == "desktop.ini";
-            if !is_litter && entry.path().is_file() {
+            if !is_litter(&entry.file_name()) && entry.path().is_file() {
                 paths.push(entry.path());
             }
         }
@@ -54,13 +63,14 @@ fn without_digits(path: &Path) -> String {
 
 /// Sorts `2` before `10`.
 fn natural_key(path: &Path) -> Vec<u8> {
+    const PADDED_DIGITS: usize = 32;
     let name = path.as_os_str().as_encoded_bytes();
     let mut key = Vec::new();
     for run in name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
         if run[0].is_ascii_digit() {
             key.extend(std::iter::repeat_n(
                 b'0',
-                32_usize.saturating_sub(run.len()),
+                PADDED_DIGITS.saturating_sub(run.len()),
             ));
         }
         key.extend_from_slice(run);
@@ -68,8 +78,8 @@ fn natural_key(path: &Path) -> Vec<u8> {
     key
 }
 
-pub fn display_name(path: &Path) -> &Path {
-    if path == Path::new("-") {
+fn display_name(path: &Path) -> &Path {
+    if is_standard_input(path) {
         Path::new("standard input")
     } else {
         path
@@ -77,7 +87,7 @@ pub fn display_name(path: &Path) -> &Path {
 }
 
 pub fn open(path: &Path) -> Result<Source<'static>> {
-    if path == Path::new("-") {
+    if is_standard_input(path) {
         return Source::open(display_name(path).to_owned(), None, io::stdin());
     }
     let file = File::open(path).map_err(Error::reading(path))?;
@@ -90,7 +100,7 @@ pub fn open(path: &Path) -> Result<Source<'static>> {
 
 /// The files among `paths`, by names that stay right if the working directory changes.
 pub fn absolute(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let files = paths.iter().filter(|path| *path != Path::new("-"));
+    let files = paths.iter().filter(|path| !is_standard_input(path));
     files
         .filter_map(|path| std::path::absolute(path).ok())
         .collect()
@@ -112,7 +122,6 @@ pub struct EmptyFile<'a> {
 
 /// In a series of profiles an empty file is an idle window; elsewhere it is only worth a warning.
 pub fn account_for_empty(recording: &mut Recording, empty: &[EmptyFile<'_>]) {
-    const PROFILE: u64 = NANOS as u64;
     for &EmptyFile { index, path } in empty {
         let Clock::Profiles(count) = recording.clock else {
             recording.warn(format!("{} is empty", path.display()));
@@ -129,7 +138,6 @@ pub fn account_for_empty(recording: &mut Recording, empty: &[EmptyFile<'_>]) {
 
 /// Puts a series of profiles into the order of their `starts`, if each has one.
 pub fn order_by_start(recording: &mut Recording, starts: &[u64]) {
-    const PROFILE: u64 = NANOS as u64;
     if recording.clock != Clock::Profiles(starts.len()) || starts.contains(&0) {
         return;
     }

@@ -33,17 +33,26 @@ pub fn measure_of(event: &str) -> Measure {
     }
 }
 
+/// Neither a thread's name nor the mark of a lost root.
+pub fn is_code(kind: FrameKind) -> bool {
+    !matches!(kind, FrameKind::Thread | FrameKind::LostRoot)
+}
+
+fn without_deleted(library: &str) -> &str {
+    library.strip_suffix(" (deleted)").unwrap_or(library)
+}
+
 /// The path in perf's library column. Empty where the column names no file.
 pub fn module_path(library: &str) -> &str {
     match library {
         "inlined" | "unknown" | "[unknown]" => "",
-        _ => library.strip_suffix(" (deleted)").unwrap_or(library),
+        _ => without_deleted(library),
     }
 }
 
 /// A frame without a symbol is named after its library: `[libc.so.6]`.
 pub fn unresolved_name(library: &str) -> String {
-    let library = library.strip_suffix(" (deleted)").unwrap_or(library);
+    let library = without_deleted(library);
     match library.rsplit('/').next().unwrap_or_default() {
         "" | "inlined" => "[unknown]".into(),
         file if file.starts_with('[') => file.into(),
@@ -72,7 +81,8 @@ pub fn intern_cut(
         leaf_first.push(recording.lost_root_mark());
     }
     if !recording.thread_name(thread).is_empty() {
-        leaf_first.push(recording.threads[thread as usize].0);
+        let (name, _) = recording.threads[thread as usize];
+        leaf_first.push(name);
     }
     leaf_first.reverse();
     let stack = recording.stack(leaf_first);
@@ -116,8 +126,7 @@ fn greatest_depth(Recording { frames, stacks, .. }: &Recording) -> usize {
     let mut depths = vec![0; stacks.len()];
     for stack in ROOT + 1..stacks.len() as StackId {
         let kind = frames.kind(stacks.frame(stack));
-        let is_code = !matches!(kind, FrameKind::Thread | FrameKind::LostRoot);
-        depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code);
+        depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code(kind));
     }
     depths.into_iter().max().unwrap_or(0)
 }

@@ -136,10 +136,7 @@ impl Builder<'_> {
 
     fn frame(&mut self, element: &Element) -> FrameId {
         let mut module = "";
-        let mut located = Located {
-            function: element.attribute.clone(),
-            line: None,
-        };
+        let mut located = Located::bare(element.attribute.clone());
         for child in &element.children {
             match child {
                 Value::Binary(path) => module = path,

@@ -1,10 +1,10 @@
 //! The header of a chunk, which gives its size and its clock.
 
 use crate::input::binary::Bytes;
+use crate::recording::NANOS;
 
 pub const MAGIC: &[u8] = b"FLR\0";
 const COMPRESSED_INTEGERS: u8 = 1;
-const NANOS_PER_SECOND: f64 = 1e9;
 
 pub struct Header {
     pub body_bytes: u64,
@@ -40,7 +40,7 @@ impl Header {
             is_packed: flags & COMPRESSED_INTEGERS != 0,
             start_nanos,
             start_ticks,
-            nanos_per_tick: NANOS_PER_SECOND / ticks_per_second as f64,
+            nanos_per_tick: NANOS / ticks_per_second as f64,
         })
     }
 

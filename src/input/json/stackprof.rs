@@ -71,14 +71,12 @@ fn convert(profile: Profile) -> Converted {
     } else {
         &profile.mode
     };
-    let event = recording.event(
-        name,
-        if has_times {
-            Measure::Period
-        } else {
-            Measure::Count
-        },
-    );
+    let measure = if has_times {
+        Measure::Period
+    } else {
+        Measure::Count
+    };
+    let event = recording.event(name, measure);
     let micros = profile.interval.filter(|_| ["cpu", "time"].contains(&name));
     recording.events[event].interval = micros.map(|micros| micros.saturating_mul(NANOS_A_MICRO));
     let thread = recording.thread("", 0);
@@ -96,29 +94,19 @@ fn convert(profile: Profile) -> Converted {
                 .ok_or("a stack has a frame that it lacks")
         };
         let stack = recording.stack(&ids.iter().map(frame).collect::<Result<Vec<_>, _>>()?)?;
+        let sample = |time: u64, value: f64| Sample {
+            time,
+            value,
+            stack,
+            thread,
+        };
         if !has_times {
-            let (time, value) = (recording.len() as u64 * NANOS as u64, *count as f64);
-            recording.push(
-                event,
-                Sample {
-                    time,
-                    value,
-                    stack,
-                    thread,
-                },
-            )?;
+            let place_in_order = recording.len() as u64 * NANOS as u64;
+            recording.push(event, sample(place_in_order, *count as f64))?;
         }
         for &delta in deltas.by_ref().take(*count as usize) {
             time = time.saturating_add((delta.max(0) as u64).saturating_mul(NANOS_A_MICRO));
-            recording.push(
-                event,
-                Sample {
-                    time,
-                    value: 1.0,
-                    stack,
-                    thread,
-                },
-            )?;
+            recording.push(event, sample(time, 1.0))?;
         }
     }
     Ok(recording)

@@ -49,11 +49,8 @@ impl Events {
         if id == 0 || self.list.len() == 1 {
             return Some(0);
         }
-        match self.index_of_id.get(&id) {
-            Some(&index) => Some(index),
-            None if kind == record::SAMPLE => None,
-            None => Some(0),
-        }
+        let is_side_band = kind != record::SAMPLE;
+        self.with_id(id).or(is_side_band.then_some(0))
     }
 
     fn read_names(&mut self, mut bytes: Bytes<'_>) -> Option<()> {
@@ -71,7 +68,7 @@ impl Events {
     fn update(&mut self, mut body: Bytes<'_>) -> Option<()> {
         if body.u64_le()? == event_update::NAME
             && let Some(id) = body.u64_le()
-            && let Some(&index) = self.index_of_id.get(&id)
+            && let Some(index) = self.with_id(id)
         {
             self.list[index].name = body.c_string();
         }

@@ -34,12 +34,24 @@ struct Pending {
     has_lost_root: bool,
 }
 
+/// Two counts of the same lost samples.
+#[derive(Default)]
+pub struct Lost {
+    in_kernels_notices: u64,
+    in_perfs_totals: u64,
+}
+
+impl Lost {
+    pub fn samples(&self) -> u64 {
+        self.in_kernels_notices.max(self.in_perfs_totals)
+    }
+}
+
 #[derive(Default)]
 pub struct Machine {
     pub options: ReadOptions,
     pub modules: Modules,
-    /// By the kernel's notices, and by perf's totals.
-    pub lost: [u64; 2],
+    pub lost: Lost,
     /// It has stacks of a kind that only perf can unwind.
     pub needs_perf: bool,
     recording: Recording,
@@ -50,7 +62,7 @@ pub struct Machine {
     pending: Vec<Pending>,
     /// Samples whose user frames are still to come, by their cookie.
     waiting: BTreeMap<u64, Vec<Pending>>,
-    /// By its id and its thread.
+    /// Each counter's last value, by its id and its thread.
     counters: HashMap<(u64, i32), u64>,
     frames: HashMap<Place, Box<[FrameId]>>,
     leaf_first: Vec<FrameId>,
@@ -65,7 +77,8 @@ impl Machine {
     }
 
     pub fn apply(&mut self, time: u64, record: Record, events: &Events) -> Result<()> {
-        let [noticed, in_total] = &mut self.lost;
+        let noticed = &mut self.lost.in_kernels_notices;
+        let in_total = &mut self.lost.in_perfs_totals;
         match record {
             Record::Sample(sample) => self.hold(time, sample),
             Record::Deferred { cookie, callers } => {

@@ -20,7 +20,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use self::attributes::Attributes;
-use self::machine::Machine;
+use self::machine::{Lost, Machine};
 use self::session::Session;
 use super::binary::Bytes;
 use super::source::Source;
@@ -56,7 +56,7 @@ impl Earlier {
             .take_if(|machine| origin.continues(&machine.modules.origin))
         {
             machine.modules.origin = std::mem::take(origin);
-            machine.lost = [0; 2];
+            machine.lost = Lost::default();
             *next = *machine;
         }
     }
@@ -133,13 +133,8 @@ fn finish(
     let mut recording = machine.take_recording()?;
     let mut warnings = Vec::from_iter(earlier.warning());
     let mut is_unwound = false;
-    if machine.needs_perf
-        || session
-            .events
-            .list
-            .iter()
-            .any(Attributes::has_nested_samples)
-    {
+    let events = &session.events.list;
+    if machine.needs_perf || events.iter().any(Attributes::has_nested_samples) {
         match by_perf(file, &machine, &recording) {
             Ok(unwound) => {
                 recording = unwound;
@@ -151,9 +146,8 @@ fn finish(
             )),
         }
     }
-    let [noticed, in_total] = machine.lost;
-    if noticed.max(in_total) > 0 {
-        let lost = units::counted(noticed.max(in_total) as f64, "sample");
+    if machine.lost.samples() > 0 {
+        let lost = units::counted(machine.lost.samples() as f64, "sample");
         warnings.push(format!(
             "perf lost {lost}; record with a lower -F or a larger -m"
         ));

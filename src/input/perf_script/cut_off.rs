@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::block::{Parsed, is_source_line};
 use super::frame::Frame;
+use crate::input::perf_stack;
 use crate::input::text::lines;
 use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
 
@@ -80,8 +81,7 @@ fn is_only_ever_called(recording: &Recording, function: &str) -> bool {
 /// The outermost frame below the thread's name.
 fn outermost(recording: &Recording, stack: StackId) -> Option<&str> {
     let Recording { frames, stacks, .. } = recording;
-    let is_code =
-        |&frame: &FrameId| !matches!(frames.kind(frame), FrameKind::Thread | FrameKind::LostRoot);
+    let is_code = |&frame: &FrameId| perf_stack::is_code(frames.kind(frame));
     let frame = stacks.leaf_first(stack).filter(is_code).last()?;
     Some(frames.name(frame))
 }

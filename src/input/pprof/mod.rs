@@ -13,6 +13,7 @@ use super::Context;
 use super::source::Source;
 use super::text::decode;
 use crate::error::Result;
+use crate::limits;
 use crate::recording::{FrameId, Measure, NANOS, Recording, Sample};
 
 const COUNT: &str = "count";
@@ -27,6 +28,7 @@ pub fn detect(head: &[u8]) -> bool {
         let Ok((field, wire_type)) = decode_key(&mut rest) else {
             return false;
         };
+        // The numbers that `profile.proto` gives its fields of each wire type.
         let is_known = match wire_type {
             WireType::Varint => matches!(field, 7..=10 | 12..=15),
             WireType::LengthDelimited => matches!(field, 1..=6 | 11 | 13),
@@ -85,14 +87,12 @@ impl Profile {
         let (name, unit) = (self.text(value_type.name), self.text(value_type.unit));
         // Where nothing was counted, an amount is all that there is to count.
         let is_count = unit == COUNT || self.position_of_unit(COUNT).is_none();
-        let event = recording.event(
-            &name,
-            if is_count {
-                Measure::Count
-            } else {
-                Measure::Amount
-            },
-        );
+        let measure = if is_count {
+            Measure::Count
+        } else {
+            Measure::Amount
+        };
+        let event = recording.event(&name, measure);
         recording.events[event].interval = match (&*name, &*unit) {
             ("cpu", NANOSECONDS) => Some(1),
             (_, COUNT) => self.cpu_period(),
@@ -137,10 +137,9 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
                 return Err(source
                     .invalid("this pprof profile lacks a location that it uses; fetch it again"));
             };
-            frames.extend(
-                its.iter()
-                    .take((crate::limits::STACK_DEPTH + 1).saturating_sub(frames.len())),
-            );
+            // One frame past the limit is enough to get the stack marked as too deep.
+            let room = (limits::STACK_DEPTH + 1).saturating_sub(frames.len());
+            frames.extend(its.iter().take(room));
         }
         let stack = recording.stack(&frames)?;
         for (&event, &value) in events

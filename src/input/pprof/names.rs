@@ -40,10 +40,10 @@ pub fn of_locations(
     let frames = locations
         .map(|one| (one.id, names.frames_of(one, recording)))
         .collect();
-    let in_order = profile
-        .mappings
-        .iter()
-        .map(|one| &names.mappings[&one.id].1);
+    let in_order = profile.mappings.iter().map(|one| {
+        let (_, library) = &names.mappings[&one.id];
+        library
+    });
     recording.warnings.extend(Library::warning(in_order));
     frames
 }

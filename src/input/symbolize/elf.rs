@@ -8,22 +8,17 @@ use std::sync::OnceLock;
 use lzma_rust2::XzReader;
 use object::read::{ReadCache, ReadRef};
 use object::{
-    Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable,
-    RelocationTarget, SectionKind, SymbolKind,
+    Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol, SectionKind, SymbolKind,
 };
 
 use super::sources::{Located, Sources};
+use super::stubs::add_stubs;
 use super::symbols::{Binding, Symbols};
 use super::unwind::Tables;
 use crate::common::demangle::demangle;
 use crate::input::ReadOptions;
 use crate::input::text::decode;
 
-const STUB_BYTES: u64 = 16;
-/// The loader keeps the first slots of the global offset table for itself.
-const RESERVED_SLOTS: u64 = 3;
-const RELA_WORDS: u64 = 3;
-const REL_WORDS: u64 = 2;
 /// Set in the address of an ARM function that is Thumb code.
 const THUMB_BIT: u64 = 1;
 
@@ -45,10 +40,16 @@ pub struct Binary {
     image_start: u64,
     symbols: Option<Symbols>,
     home: Home,
-    /// The file with its DWARF, and the one that this shares some of that with.
-    dwarf: Option<(PathBuf, Option<PathBuf>)>,
+    dwarf: Option<Dwarf>,
     sources: OnceLock<Option<Sources>>,
     unwind_tables: OnceLock<Option<Tables>>,
+}
+
+/// Where a binary's DWARF is.
+struct Dwarf {
+    path: PathBuf,
+    /// The file that it shares some of that with.
+    shared: Option<PathBuf>,
 }
 
 /// Where a binary can be read again.
@@ -112,9 +113,7 @@ impl Binary {
             .into_iter()
             .chain(path)
             .find_map(dwarf_of);
-        // A Mach-O file starts with a segment that is never mapped.
-        let mapped = file.segments().find(|segment| segment.file_range().1 > 0);
-        let segments = file
+        let segments: Vec<Segment> = file
             .segments()
             .map(|segment| {
                 let (file_offset, size) = segment.file_range();
@@ -125,9 +124,11 @@ impl Binary {
                 }
             })
             .collect();
+        // A Mach-O file starts with a segment that is never mapped.
+        let mapped = segments.iter().find(|segment| segment.size > 0);
         Some(Self {
+            image_start: mapped.map_or(0, |first| first.address),
             segments,
-            image_start: mapped.map_or(0, |first| first.address()),
             symbols: symbols.finish(),
             home,
             dwarf,
@@ -153,7 +154,7 @@ impl Binary {
             .dwarf
             .as_ref()
             .filter(|_| options.lines || !options.no_inline);
-        let sources = sources.and_then(|(path, shared)| {
+        let sources = sources.and_then(|Dwarf { path, shared }| {
             self.sources
                 .get_or_init(|| Sources::open(path, shared.as_deref()))
                 .as_ref()
@@ -193,14 +194,16 @@ impl Binary {
     }
 }
 
-/// The path, if that file has DWARF, and that of the file which it shares some with.
-fn dwarf_of(path: &Path) -> Option<(PathBuf, Option<PathBuf>)> {
+fn dwarf_of(path: &Path) -> Option<Dwarf> {
     let data = open(path)?;
     let file = object::File::parse(&data).ok()?;
     file.section_by_name(".debug_info")?;
     let link = file.gnu_debugaltlink().ok().flatten();
     let shared = link.map(|(name, _build_id)| path.with_file_name(&*String::from_utf8_lossy(name)));
-    Some((path.to_owned(), shared.filter(|shared| shared.is_file())))
+    Some(Dwarf {
+        path: path.to_owned(),
+        shared: shared.filter(|shared| shared.is_file()),
+    })
 }
 
 /// Fedora keeps the symbols that are not exported in an xz file inside the binary.
@@ -302,39 +305,4 @@ fn binding<'d>(symbol: &impl ObjectSymbol<'d>) -> Binding {
     } else {
         Binding::Local
     }
-}
-
-/// The stubs through which calls reach other libraries have no symbols: `memcpy@plt`.
-fn add_stubs<'d>(file: &object::File<'d, impl ReadRef<'d>>, symbols: &mut Symbols) -> Option<()> {
-    let section = |name: &str| file.section_by_name(name);
-    let header_bytes = match file.architecture() {
-        Architecture::X86_64 | Architecture::I386 => 16,
-        Architecture::Aarch64 => 32,
-        _ => return None,
-    };
-    let first_stub = match section(".plt.sec") {
-        Some(stubs) => stubs.address(),
-        None => section(".plt")?.address().checked_add(header_bytes)?,
-    };
-    let slots = section(".got.plt").or_else(|| section(".got"))?;
-    let imports = file.dynamic_symbol_table()?;
-    let word_bytes = if file.is_64() { 8 } else { 4 };
-    let count = match section(".rela.plt") {
-        Some(table) => table.size() / (RELA_WORDS * word_bytes),
-        None => section(".rel.plt")?.size() / (REL_WORDS * word_bytes),
-    };
-    for (slot, relocation) in file.dynamic_relocations()? {
-        // The n-th stub jumps through the n-th slot after the reserved ones.
-        if let Some(offset) = slot.checked_sub(slots.address())
-            && let Some(index) = (offset / word_bytes).checked_sub(RESERVED_SLOTS)
-            && index < count
-            && let RelocationTarget::Symbol(import) = relocation.target()
-        {
-            let import = imports.symbol_by_index(import).ok()?;
-            let name = format!("{}@plt", demangle(import.name().ok()?));
-            let address = first_stub.wrapping_add(index * STUB_BYTES);
-            symbols.add(address, STUB_BYTES, name.as_bytes(), Binding::Global);
-        }
-    }
-    Some(())
 }

@@ -66,10 +66,7 @@ impl Library {
         });
         let mut functions = functions.unwrap_or_default();
         if functions.is_empty() {
-            functions.push(Located {
-                function: unresolved_name(&self.path),
-                line: None,
-            });
+            functions.push(Located::bare(unresolved_name(&self.path)));
         }
         let intern = |located: &Located| {
             let name = located.name(options);

@@ -6,6 +6,7 @@ mod local;
 mod modules;
 mod origin;
 mod sources;
+mod stubs;
 mod symbols;
 mod table;
 pub mod unwind;

@@ -159,10 +159,7 @@ impl Modules {
         let module = &mut self.list[place.module as usize];
         if functions.is_empty() {
             module.unresolved += 1;
-            functions.push(Located {
-                function: unresolved_name(&module.file.path),
-                line: None,
-            });
+            functions.push(Located::bare(unresolved_name(&module.file.path)));
         }
         (functions, module.frame_kind())
     }

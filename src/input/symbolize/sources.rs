@@ -19,6 +19,14 @@ pub struct Located {
 }
 
 impl Located {
+    /// Without a source line.
+    pub fn bare(function: String) -> Self {
+        Self {
+            function,
+            line: None,
+        }
+    }
+
     /// As a frame is named: with `--lines`, `main (app.c:12)`.
     pub fn name(&self, options: &ReadOptions) -> Cow<'_, str> {
         let Some((path, line)) = self.line.as_ref().filter(|_| options.lines) else {

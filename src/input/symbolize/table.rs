@@ -44,10 +44,7 @@ impl Table {
         if let Some((binary, address)) = self.in_binary(offset) {
             return binary.functions_at(address, options);
         }
-        let located = |symbol: &[u8]| Located {
-            function: demangle(&decode(symbol)).into_owned(),
-            line: None,
-        };
+        let located = |symbol: &[u8]| Located::bare(demangle(&decode(symbol)).into_owned());
         Vec::from_iter(self.symbol_at(offset).map(located))
     }
 
