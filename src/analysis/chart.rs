@@ -40,7 +40,7 @@ pub fn calls(
         let start = selection.seconds(sample.time);
         path.clear();
         if selection.work(sample) > 0.0 {
-            let leaf = profile.node_of[sample.stack as usize];
+            let leaf = profile.node_of(sample.stack);
             let parent = |&node: &NodeId| (node > 0).then(|| profile.nodes[node as usize].parent);
             path.extend(std::iter::successors(Some(leaf), parent));
             path.reverse();

@@ -93,7 +93,8 @@ pub fn describe(recording: &Recording, frame: FrameId) -> Description {
 pub fn running_line(name: &str) -> Option<u32> {
     let is_bare = name.contains(".py:") || name.contains(" - ");
     let text = name.strip_suffix(')').or(is_bare.then_some(name))?;
-    text.rsplit_once(':')?.1.parse().ok()
+    let (_, line) = text.rsplit_once(':')?;
+    line.parse().ok()
 }
 
 /// `pool-*-thread-*` for `pool-65-thread-3`.

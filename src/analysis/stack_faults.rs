@@ -23,11 +23,11 @@ const FLAT: &str = "the samples have no call graphs, so the graph is flat; \
     record with stacks (perf record -g)";
 
 pub fn advice(selection: &Selection<'_>) -> Vec<String> {
+    let stacks = examined(selection);
     // The stray addresses in broken stacks have no symbols either, but symbols would not help.
-    if are_broken(selection) {
+    if are_broken(&selection.recording, stacks.clone()) {
         return vec![BROKEN.into()];
     }
-    let stacks = examined(selection);
     let mut warnings = Vec::new();
     warnings.extend(missing_symbols(&selection.recording, &stacks));
     if stacks.len() > 1 && !have_callers(&stacks) {
@@ -37,9 +37,7 @@ pub fn advice(selection: &Selection<'_>) -> Vec<String> {
 }
 
 /// Whether most stacks end after a native frame or two, short of any common root.
-pub fn are_broken(selection: &Selection<'_>) -> bool {
-    let recording = &selection.recording;
-    let mut stacks = examined(selection);
+fn are_broken(recording: &Recording, mut stacks: Vec<Vec<FrameId>>) -> bool {
     if recording.is_traced || !have_callers(&stacks) {
         return false;
     }

@@ -48,6 +48,10 @@ pub struct Event {
     pub(super) resumed: HashSet<(u64, u64)>,
 }
 
+fn key_of(span: &Sample) -> (u64, u64) {
+    (span.time, span.value.to_bits())
+}
+
 impl Event {
     pub fn count(&self, samples: &[Sample]) -> f64 {
         if self.measure == Measure::Count {
@@ -55,17 +59,13 @@ impl Event {
         } else if self.resumed.is_empty() {
             samples.len() as f64
         } else {
-            let is_call = |sample: &&Sample| {
-                !self
-                    .resumed
-                    .contains(&(sample.time, sample.value.to_bits()))
-            };
+            let is_call = |span: &&Sample| !self.resumed.contains(&key_of(span));
             samples.iter().filter(is_call).count() as f64
         }
     }
 
     pub fn mark_resumed(&mut self, span: &Sample) {
-        self.resumed.insert((span.time, span.value.to_bits()));
+        self.resumed.insert(key_of(span));
     }
 
     /// perf ends an off-CPU recording with totals, whose times are made up.
@@ -75,11 +75,7 @@ impl Event {
         self.samples
             .last()
             .is_some_and(|last| last.time >= FIRST_MADE_UP - ROUNDING)
-            && self.is_off_cpu()
-    }
-
-    pub fn is_off_cpu(&self) -> bool {
-        self.name.starts_with(OFF_CPU)
+            && self.name.starts_with(OFF_CPU)
     }
 
     /// `cycles` for `cycles:ppp` and `cpu_core/cycles/P`; a tracepoint keeps its group.

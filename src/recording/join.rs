@@ -53,9 +53,10 @@ impl Selection<'static> {
 
         let mut samples = Vec::new();
         let first = joined.adopt(&before, &old_frames, 0, &mut samples)?;
-        let (_, first_end) = first.range;
+        let (start, first_end) = first.range;
         let origin = first_end.saturating_add(1);
         let second = joined.adopt(&after, &new_frames, origin, &mut samples)?;
+        let (_, end) = second.range;
 
         let is_counted = |part: &Part<'_>| {
             let first = &part.selection.samples[0];
@@ -76,7 +77,7 @@ impl Selection<'static> {
             event: Cow::Owned(event),
             samples: Cow::Owned(samples),
             origin: 0,
-            range: (first.range.0, second.range.1),
+            range: (start, end),
             warnings: Vec::new(),
             by_value: true,
         };

@@ -20,7 +20,7 @@ named_enum! {
     }
 }
 
-/// The samples of one event that passed the filters, in time order. Never empty.
+/// The samples of one event that passed the filters, in time order. Only a `part` can be empty.
 #[derive(Clone)]
 pub struct Selection<'a> {
     /// Owned once frames have been rewritten, or two recordings joined.
@@ -122,7 +122,7 @@ impl<'a> Selection<'a> {
             .into_iter()
             .map(|(name, count)| (self.recording.frames.name(name), count))
             .collect();
-        threads.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+        threads.sort_by(|(a, a_count), (b, b_count)| b_count.total_cmp(a_count).then(a.cmp(b)));
         threads
     }
 
@@ -131,8 +131,14 @@ impl<'a> Selection<'a> {
         time.saturating_sub(self.origin) as f64 / NANOS
     }
 
+    /// The inverse of `seconds`.
+    pub fn time_at(&self, second: f64) -> u64 {
+        self.origin.saturating_add((second * NANOS).round() as u64)
+    }
+
     pub fn duration(&self) -> f64 {
-        (self.range.1 - self.range.0) as f64 / NANOS
+        let (first, last) = self.range;
+        (last - first) as f64 / NANOS
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Slice {
     pub samples: Range<usize>,
     pub start: u64,
     pub end: u64,
-    /// The part of a full slice's length that this one has. Only the last can be short.
+    /// The part of a full slice's length that this one has.
     pub fullness: f64,
 }
 
@@ -79,11 +79,10 @@ impl Selection<'_> {
     /// The indices of the samples in these seconds. The end of the range is included.
     pub fn indices_in(&self, seconds: &Range<f64>) -> Range<usize> {
         let (_, last) = self.range;
-        let index_of =
-            |second: f64| match self.origin.saturating_add((second * NANOS).round() as u64) {
-                time if time >= last => self.samples.len(),
-                time => self.samples.partition_point(|sample| sample.time < time),
-            };
+        let index_of = |second: f64| match self.time_at(second) {
+            time if time >= last => self.samples.len(),
+            time => self.samples.partition_point(|sample| sample.time < time),
+        };
         let end = index_of(seconds.end);
         // A span at the very end still has the last sample.
         let latest = end.saturating_sub(usize::from(seconds.start >= self.seconds(last)));
@@ -113,7 +112,7 @@ impl Selection<'_> {
             let past = if index + 1 == count {
                 self.samples.len()
             } else {
-                self.samples.partition_point(|s| s.time < end)
+                self.samples.partition_point(|sample| sample.time < end)
             };
             let fullness = if full_length == 0 {
                 1.0

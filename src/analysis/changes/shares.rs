@@ -55,12 +55,17 @@ impl<'a> Search<'a> {
 
     /// The costliest first.
     pub fn run(&mut self) -> Vec<Found> {
-        let leads: Vec<Option<Vec<Lead>>> = (0..self.suspects.list.len())
+        let moving: Vec<Option<Lead>> = (0..self.suspects.list.len())
             .into_par_iter()
-            .map(|suspect| self.leads(suspect))
+            .filter_map(|suspect| {
+                let signal = self.signal(suspect);
+                let stretches = signal.stretches();
+                let is_steady = stretches.len() == 1;
+                (!is_steady).then(|| self.lead(suspect, &signal, &stretches))
+            })
             .collect();
-        self.saw_movement = leads.iter().any(Option::is_some);
-        let mut leads: Vec<Lead> = leads.into_iter().flatten().flatten().collect();
+        self.saw_movement = !moving.is_empty();
+        let mut leads: Vec<Lead> = moving.into_iter().flatten().collect();
         let is_fall = |lead: &Lead| lead.episodes[0].direction == Direction::Fall;
         leads.sort_by(|a, b| is_fall(a).cmp(&is_fall(b)).then(b.cost.total_cmp(&a.cost)));
 
@@ -116,18 +121,19 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// `None` if the function is steady.
-    fn leads(&self, suspect: usize) -> Option<Vec<Lead>> {
-        let signal = self.signal(suspect);
-        let stretches = signal.stretches();
-        if stretches.len() == 1 {
-            return None;
-        }
+    /// `None` if no episode is notable.
+    fn lead(
+        &self,
+        suspect: usize,
+        signal: &Signal<'_>,
+        stretches: &[Range<usize>],
+    ) -> Option<Lead> {
+        let excess = |episode: &Episode| episode.excess(signal);
         let notable = |direction: Direction| {
-            let mut episodes = episodes::find(&signal, &stretches, direction);
+            let mut episodes = episodes::find(signal, stretches, direction);
             episodes.retain(|episode| {
                 self.movement(&self.suspects.list[suspect], episode) >= self.thresholds.share
-                    && episode.excess(&signal) >= self.thresholds.cost
+                    && excess(episode) >= self.thresholds.cost
             });
             episodes
         };
@@ -139,22 +145,14 @@ impl<'a> Search<'a> {
             episodes.retain(|fall| fall.before.start == 0 && fall.end == signal.bins());
             interest = FALL_INTEREST;
         }
-        let largest = episodes
-            .iter()
-            .map(|episode| episode.excess(&signal))
-            .fold(0.0, f64::max);
-        episodes.retain(|episode| episode.excess(&signal) >= COMPARABLE * largest);
-        let cost = interest
-            * episodes
-                .iter()
-                .map(|episode| episode.excess(&signal))
-                .sum::<f64>();
-        let lead = (!episodes.is_empty()).then_some(Lead {
+        let largest = episodes.iter().map(excess).fold(0.0, f64::max);
+        episodes.retain(|episode| excess(episode) >= COMPARABLE * largest);
+        let cost = interest * episodes.iter().map(excess).sum::<f64>();
+        (!episodes.is_empty()).then_some(Lead {
             suspect,
             episodes,
             cost,
-        });
-        Some(Vec::from_iter(lead))
+        })
     }
 
     /// Whether a share moved only because one other function's did.

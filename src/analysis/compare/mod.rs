@@ -14,13 +14,13 @@ use super::describe;
 use super::functions::Counterparts;
 use super::naming::Naming;
 use super::phases::Phases;
-use super::phases::load::{Load, LoadUnit};
+use super::phases::load::Load;
 use super::select::refine;
 use crate::common::units;
 use crate::error::{Error, Result};
 use crate::options::{Options, Per};
 use crate::recording::{
-    Clock, FrameKind, NANOS, Part, Recording, Sample, SampleOptions, Selection, Stint,
+    Clock, FrameKind, Part, Recording, Sample, SampleOptions, Selection, Stint,
 };
 
 /// Lengths that differ by more than this factor make totals and rates tell different stories.
@@ -80,12 +80,7 @@ impl Pair {
         refine(&mut joined, &options.samples)?;
 
         let has_time = joined.recording.clock == Clock::Timestamps;
-        let lengths = selections
-            .each_ref()
-            .map(|side| match side.recording.clock {
-                Clock::Timestamps => side.duration(),
-                _ => side.recording.profile_seconds.unwrap_or(0.0),
-            });
+        let lengths = selections.each_ref().map(length_of);
         let has_lengths = !lengths.contains(&0.0);
         let per = options.compare.per;
         let is_rate = per == Some(Per::Second);
@@ -109,17 +104,8 @@ impl Pair {
                 grain: factor * grains[side],
             }
         };
-        let recording = &joined.recording;
-        let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
-        let has_thread = recording.stacks.containing(is_thread);
-        let [old_threads, new_threads] = stints.map(|stint| {
-            let part = joined.part(stint);
-            part.samples
-                .iter()
-                .any(|sample| has_thread[sample.stack as usize])
-        });
         let pair = Self {
-            threads_differ: old_threads != new_threads,
+            threads_differ: threads_differ(&joined, stints),
             sides: [BEFORE, AFTER].map(side),
             unit: Unit {
                 quantity: scale.quantity,
@@ -161,11 +147,9 @@ impl Pair {
 
     /// One of them, over the seconds that either covers.
     pub fn on_clock<'a>(&self, joined: &'a Selection<'_>, side: usize) -> Selection<'a> {
-        let stint = self.sides[side].stint;
-        let time = |second: f64| stint.origin + (second * NANOS).round() as u64;
         let Range { start, end } = self.seconds();
-        let mut part = joined.part(stint);
-        part.range = (time(start), time(end));
+        let mut part = joined.part(self.sides[side].stint);
+        part.range = (part.time_at(start), part.time_at(end));
         part
     }
 
@@ -201,7 +185,7 @@ impl Pair {
 
     /// The timeline of each, if they have time.
     pub fn loads(&self, joined: &Selection<'_>, phases: &Phases) -> Result<Vec<Load>> {
-        let unit: LoadUnit = self.unit.of_load();
+        let unit = self.unit.of_load();
         let mut loads = Vec::new();
         if self.can_play() {
             for side in &self.sides {
@@ -263,6 +247,23 @@ fn join(both: &[Selection<'_>; 2], scale: &Scale) -> Result<(Selection<'static>,
         weigh: &weighers[side],
     });
     Selection::join(parts, |frame| counterparts.of(frame))
+}
+
+/// In seconds. Zero if unknown.
+fn length_of(selection: &Selection<'_>) -> f64 {
+    match selection.recording.clock {
+        Clock::Timestamps => selection.duration(),
+        _ => selection.recording.profile_seconds.unwrap_or(0.0),
+    }
+}
+
+fn threads_differ(joined: &Selection<'_>, stints: [Stint; 2]) -> bool {
+    let recording = &joined.recording;
+    let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
+    let has_thread = recording.stacks.containing(is_thread);
+    let is_in_thread = |sample: &Sample| has_thread[sample.stack as usize];
+    let [before, after] = stints.map(|stint| joined.part(stint).samples.iter().any(is_in_thread));
+    before != after
 }
 
 fn hint_about([before, after]: [f64; 2]) -> Option<String> {

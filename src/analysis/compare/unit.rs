@@ -108,6 +108,8 @@ impl Unit {
     /// An amount, in the multiple and with the digits that suit `largest`.
     pub fn write(&self, amount: f64, largest: f64) -> String {
         const DIGITS: f64 = 3.0;
+        /// Zero has no logarithm.
+        const SMALLEST: f64 = 1e-6;
         let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
         let multiples = match self.quantity {
             _ if is_cores => CORES,
@@ -117,7 +119,7 @@ impl Unit {
         };
         let fitting = multiples.iter().find(|multiple| largest >= multiple.size);
         let Multiple { size, suffix } = fitting.unwrap_or(&multiples[multiples.len() - 1]);
-        let whole_digits = (largest / size).max(1e-6).log10().floor() + 1.0;
+        let whole_digits = (largest / size).max(SMALLEST).log10().floor() + 1.0;
         let is_whole = suffix.is_empty() && !self.is_rate;
         let number = match (DIGITS - whole_digits) as usize {
             decimals @ 1.. if !is_whole => {

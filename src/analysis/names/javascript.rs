@@ -63,10 +63,10 @@ pub fn is_source(path: &str) -> bool {
 
 /// Takes `:line` or `:line:column` off the end.
 pub fn split_position(place: &str) -> (&str, Option<u32>) {
-    let Some(last) = text::split_line(place) else {
+    let Some((rest, last_number)) = text::split_line(place) else {
         return (place, None);
     };
-    let (path, line) = text::split_line(last.0).unwrap_or(last);
+    let (path, line) = text::split_line(rest).unwrap_or((rest, last_number));
     (path, Some(line))
 }
 

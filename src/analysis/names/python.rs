@@ -22,7 +22,7 @@ static DEPENDENCIES: Table = Table::new(
     "numpy pandas scipy sklearn torch django flask werkzeug jinja2 fastapi starlette uvicorn gunicorn
     pydantic sqlalchemy requests urllib3 aiohttp httpx celery boto3 botocore yaml click matplotlib",
 );
-const COMPREHENSIONS: [&str; 5] = [
+const ANONYMOUS: [&str; 5] = [
     "<lambda>",
     "<listcomp>",
     "<dictcomp>",
@@ -48,7 +48,7 @@ pub fn is_source(path: &str) -> bool {
 
 pub fn at(function: &str, path: &str) -> Description {
     let file = text::file_name(path);
-    let is_anonymous = COMPREHENSIONS.iter().any(|kind| function.ends_with(kind));
+    let is_anonymous = ANONYMOUS.iter().any(|kind| function.ends_with(kind));
     let named: Vec<&str> = function
         .split('.')
         .filter(|part| !part.starts_with('<'))
@@ -79,7 +79,8 @@ fn whose(path: &str) -> (Origin, &str) {
     let in_library = path
         .split_once("lib/python")
         .or(path.split_once("lib64/python"));
-    let in_library = in_library.and_then(|(_, rest)| Some(rest.split_once('/')?.1));
+    let in_library = in_library.and_then(|(_, rest)| rest.split_once('/'));
+    let in_library = in_library.map(|(_version, module)| module);
     let in_library = in_library.or_else(|| script::inside(path, &["Lib"]));
     let tables = [
         (&PLUMBING, Origin::Plumbing),

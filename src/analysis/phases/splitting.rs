@@ -43,8 +43,10 @@ type Course = [f64; BINS];
 
 /// The log-likelihood of a band's times. Splitting raises its sum by the information gained.
 fn concentration(course: &Course) -> f64 {
+    /// What a subtraction may leave of nothing.
+    const ROUNDING_ERROR: f64 = 1e-9;
     let total: f64 = course.iter().sum();
-    let busy = course.iter().filter(|&&work| work > 1e-9);
+    let busy = course.iter().filter(|&&work| work > ROUNDING_ERROR);
     busy.map(|work| work * (work / total).ln()).sum()
 }
 
@@ -65,10 +67,14 @@ impl Splitter {
         0..self.survey.candidates.len() as Slot
     }
 
+    fn slots_of(&self, point: &Point) -> &[Slot] {
+        &self.survey.slots[point.slots.clone()]
+    }
+
     /// A point's band, which is past the chosen ones if it has none, and the candidates that would
     /// take it from there.
     fn place(&self, point: &Point) -> (usize, &[Slot]) {
-        let slots = &self.survey.slots[point.slots.clone()];
+        let slots = self.slots_of(point);
         for (inside, slot) in slots.iter().enumerate() {
             if let Some(band) = self.chosen.iter().position(|chosen| chosen == slot) {
                 return (band, &slots[..inside]);
@@ -114,7 +120,7 @@ impl Splitter {
     }
 
     fn has(&self, point: &Point, slot: Slot) -> bool {
-        self.survey.slots[point.slots.clone()].contains(&slot)
+        self.slots_of(point).contains(&slot)
     }
 
     fn varies(&self, slot: Slot) -> bool {
@@ -155,7 +161,7 @@ impl Splitter {
             .iter()
             .filter(|point| self.has(point, slot))
         {
-            for &other in &self.survey.slots[point.slots.clone()] {
+            for &other in self.slots_of(point) {
                 company[usize::from(other)] += point.weight;
             }
         }
@@ -255,7 +261,7 @@ impl Splitter {
         self.chosen.retain(|slot| !details.contains(slot));
     }
 
-    /// Each candidate's takings from one band, if it would take little from any other.
+    /// One band's work, and each candidate's takings from it, if it would take little from any other.
     fn takings_from(&self, band: usize) -> (f64, Vec<f64>) {
         let (bands, takings) = self.courses();
         let sum = |course: &Course| course.iter().sum::<f64>();
@@ -267,10 +273,16 @@ impl Splitter {
         (sum(&bands[band]), takings.iter().map(from_band).collect())
     }
 
-    /// Names what is left of each band after what it really is, and fills the free bands with the
-    /// largest branches of the rest.
     pub fn finish(mut self, is_steady: bool) -> Vec<FunctionId> {
         self.absorb_details();
+        self.name_after_heirs();
+        self.add_branches(is_steady);
+        let function = |&slot: &Slot| self.candidate(slot).function;
+        self.chosen.iter().map(function).collect()
+    }
+
+    /// Names what is left of each band after what it really is.
+    fn name_after_heirs(&mut self) {
         for band in 0..self.chosen.len() {
             let (work, takings) = self.takings_from(band);
             if work < KEPT * self.candidate(self.chosen[band]).work {
@@ -285,6 +297,10 @@ impl Splitter {
                 }
             }
         }
+    }
+
+    /// Fills the free bands with the largest branches of the rest.
+    fn add_branches(&mut self, is_steady: bool) {
         for _ in 0..MOST_TRIES {
             let Some((branch, size)) = self.largest_branch(is_steady) else {
                 break;
@@ -300,10 +316,6 @@ impl Splitter {
             }
             self.chosen.push(branch);
         }
-        self.chosen
-            .iter()
-            .map(|&slot| self.candidate(slot).function)
-            .collect()
     }
 
     fn largest_branch(&self, is_steady: bool) -> Option<(Slot, f64)> {

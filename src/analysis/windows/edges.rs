@@ -30,7 +30,7 @@ pub fn steps(selection: &Selection<'_>, findings: &Findings) -> Vec<u64> {
     seconds
         .chain(findings.started)
         .chain(findings.stopping)
-        .map(|second| selection.origin + (second * NANOS).round() as u64)
+        .map(|second| selection.time_at(second))
         .collect()
 }
 

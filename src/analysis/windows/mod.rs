@@ -1,6 +1,7 @@
 //! Each window's weights on the call tree: smoothed, scaled to the graph's width, and pruned.
 
 pub mod edges;
+mod pruning;
 mod smoothing;
 mod stops;
 
@@ -8,19 +9,17 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use self::pruning::Pruning;
 pub use self::smoothing::Smoothing;
 use self::smoothing::Term;
 pub use self::stops::Stop;
 use super::Profile;
 use super::tally::Tally;
-use super::tree::{Node, NodeId};
+use super::tree::NodeId;
 use crate::error::Result;
 use crate::options::Scale;
 use crate::recording::{Clock, Selection, Slice, Slicing};
 
-/// Entries in all windows together. Only thousands of windows come near it.
-const MOST_ENTRIES: usize = 8_000_000;
-const FEWEST_ENTRIES_A_WINDOW: usize = 400;
 /// How many samples each window of a flickering still draws.
 const FLICKER_SAMPLES: usize = 400;
 /// The load of a very short window with a few samples would be their noise, magnified. So one with
@@ -98,12 +97,7 @@ pub fn of_all(
     spec: &WindowSpec,
     view_width: f64,
 ) -> Window {
-    let pruning = Pruning {
-        profile,
-        floor: spec.floor * view_width,
-        keeps_slivers: spec.keeps_slivers,
-        most_entries: MOST_ENTRIES,
-    };
+    let pruning = Pruning::new(profile, spec, 1).within(view_width);
     let (first, last) = selection.range;
     let seconds = selection.seconds(first)..selection.seconds(last);
     stops::summarise(seconds, 0..selection.samples.len(), selection, &pruning)
@@ -119,12 +113,7 @@ pub fn unscaled(
     if spec.skip_idle && raw.iter().any(|window| window.work > 0.0) {
         raw.retain(|window| window.work > 0.0);
     }
-    let pruning = Pruning {
-        profile,
-        floor: spec.floor,
-        keeps_slivers: spec.keeps_slivers,
-        most_entries: (MOST_ENTRIES / raw.len()).max(FEWEST_ENTRIES_A_WINDOW),
-    };
+    let pruning = Pruning::new(profile, spec, raw.len());
     let new_tally = || Tally::new(profile.nodes.len());
     let mixes = spec.smoothing.mixes(&raw, selection, profile);
     let mut counts = vec![0.0];
@@ -208,10 +197,7 @@ impl Raw {
     ) -> Self {
         let samples = &selection.samples[slice.samples.clone()];
         for sample in samples {
-            tally.add(
-                profile.node_of[sample.stack as usize],
-                selection.work(sample),
-            );
+            tally.add(profile.node_of(sample.stack), selection.work(sample));
         }
         if samples.len() < FEW_SAMPLES {
             slice.fullness = slice.fullness.max(LEAST_FULLNESS);
@@ -256,77 +242,6 @@ impl Raw {
             Self::drained(tally, self.slice.clone(), self.samples)
         };
         (0..count).map(draw).collect()
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Pruning<'a> {
-    profile: &'a Profile,
-    floor: f64,
-    keeps_slivers: bool,
-    most_entries: usize,
-}
-
-impl Pruning<'_> {
-    /// `inclusive` is in descending order of nodes. What is sought is kept however narrow it is.
-    fn prune(&self, inclusive: &mut Weights, least: f64) {
-        let mut is_wide: Vec<bool> = Vec::new();
-        inclusive.reverse();
-        inclusive.retain(|&(node, weight)| {
-            let Node {
-                depth, is_sought, ..
-            } = self.profile.nodes[node as usize];
-            is_wide.truncate(depth.into());
-            let is_sliver = self.keeps_slivers && is_wide.last() == Some(&true);
-            let stays = weight >= least || (self.keeps_slivers && is_sought);
-            is_wide.push(stays);
-            stays || is_sliver
-        });
-        inclusive.reverse();
-    }
-
-    /// A window with its shares, and all its work in `width`.
-    fn summarise(&self, tally: &mut Tally) -> Window {
-        /// How fast the floor rises for a window with too many nodes, and from where at least.
-        const GROWTH: f64 = 1.5;
-        const LEAST_FLOOR: f64 = 1e-6;
-        let nodes = &self.profile.nodes;
-        let mut inclusive = Weights::new();
-        tally.sum(
-            |node| nodes[node as usize].parent,
-            |node, weight| inclusive.push((node, weight)),
-        );
-        let total = inclusive.last().map_or(0.0, |&(_, root)| root);
-        if total <= 0.0 {
-            return Window::default();
-        }
-        let found = inclusive
-            .iter()
-            .filter(|&&(node, _)| self.profile.is_outermost_match[node as usize]);
-        let matched = found.fold(0.0, |sum, &(_, weight)| sum + weight) / total;
-        let mut least = total * self.floor.min(1.0);
-        self.prune(&mut inclusive, least);
-        while inclusive.len() > self.most_entries && least < total {
-            least = (least * GROWTH).clamp(total * LEAST_FLOOR, total);
-            inclusive.retain(|&(_, weight)| weight >= least);
-        }
-        // Children come first here, so one running sum a depth gives each node its own weight.
-        let mut of_children = Vec::new();
-        let mut shares = Vec::with_capacity(inclusive.len());
-        for (node, weight) in inclusive {
-            let depth = usize::from(nodes[node as usize].depth);
-            of_children.resize(of_children.len().max(depth + 2), 0.0);
-            of_children[depth] += weight;
-            let own = weight - std::mem::take(&mut of_children[depth + 1]);
-            shares.push((node, (own.max(0.0) / total) as f32));
-        }
-        shares.reverse();
-        Window {
-            width: total,
-            matched,
-            shares,
-            ..Window::default()
-        }
     }
 }
 

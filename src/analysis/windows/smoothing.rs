@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Raw, edges};
 use crate::analysis::Profile;
 use crate::analysis::tally::Tally;
+use crate::analysis::tree::NodeId;
 use crate::recording::Selection;
 
 /// A window that rests on this many samples has no box whose share is off by much over 4 points.
@@ -174,7 +175,7 @@ fn really_differ(before: &Raw, after: &Raw, profile: &Profile, tally: &mut Tally
     let variance = 1.0 / before.samples + 1.0 / after.samples;
     // The arcsine gives shares near 0 and 1 the same variance as any other.
     let angle = |share: f64| 2.0 * share.clamp(0.0, 1.0).sqrt().asin();
-    let stands_out = |some: &[(u32, f64)], others: &[(u32, f64)]| {
+    let stands_out = |some: &[(NodeId, f64)], others: &[(NodeId, f64)]| {
         some.iter().any(|&(node, share)| {
             let found = others.binary_search_by_key(&node, |&(other, _)| other);
             let (_, other_share) = found.map_or((node, 0.0), |at| others[at]);

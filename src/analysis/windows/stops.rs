@@ -31,14 +31,9 @@ pub(super) fn insert(
             .max(1);
         let mut window = windows[place - 1].clone();
         if let Some(seconds) = &stop.seconds {
-            let floor = pruning.floor * stop.view_width;
+            let pruning = pruning.within(stop.view_width);
             let samples = selection.indices_in(seconds);
-            let made = summarise(
-                seconds.clone(),
-                samples,
-                selection,
-                &Pruning { floor, ..*pruning },
-            );
+            let made = summarise(seconds.clone(), samples, selection, &pruning);
             let length = (seconds.end - seconds.start) * NANOS / usual_nanos;
             window = Window {
                 start: window.start,

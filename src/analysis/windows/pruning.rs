@@ -1,0 +1,99 @@
+//! Turns a window's weights into shares, without the nodes that are too narrow to see.
+
+use super::{Weights, Window, WindowSpec};
+use crate::analysis::Profile;
+use crate::analysis::tally::Tally;
+use crate::analysis::tree::Node;
+
+/// Entries in all windows together. Only thousands of windows come near it.
+const MOST_ENTRIES: usize = 8_000_000;
+const FEWEST_ENTRIES_A_WINDOW: usize = 400;
+
+#[derive(Clone, Copy)]
+pub struct Pruning<'a> {
+    pub profile: &'a Profile,
+    floor: f64,
+    keeps_slivers: bool,
+    most_entries: usize,
+}
+
+impl<'a> Pruning<'a> {
+    /// For each of this many windows.
+    pub fn new(profile: &'a Profile, spec: &WindowSpec, windows: usize) -> Self {
+        Self {
+            profile,
+            floor: spec.floor,
+            keeps_slivers: spec.keeps_slivers,
+            most_entries: (MOST_ENTRIES / windows).max(FEWEST_ENTRIES_A_WINDOW),
+        }
+    }
+
+    /// With the detail that a view of this width needs.
+    pub fn within(self, view_width: f64) -> Self {
+        Self {
+            floor: self.floor * view_width,
+            ..self
+        }
+    }
+
+    /// `inclusive` is in descending order of nodes. What is sought is kept however narrow it is.
+    fn prune(&self, inclusive: &mut Weights, least: f64) {
+        let mut is_wide: Vec<bool> = Vec::new();
+        inclusive.reverse();
+        inclusive.retain(|&(node, weight)| {
+            let Node {
+                depth, is_sought, ..
+            } = self.profile.nodes[node as usize];
+            is_wide.truncate(depth.into());
+            let is_sliver = self.keeps_slivers && is_wide.last() == Some(&true);
+            let stays = weight >= least || (self.keeps_slivers && is_sought);
+            is_wide.push(stays);
+            stays || is_sliver
+        });
+        inclusive.reverse();
+    }
+
+    /// A window with its shares, and all its work in `width`.
+    pub fn summarise(&self, tally: &mut Tally) -> Window {
+        /// How fast the floor rises for a window with too many nodes, and from where at least.
+        const GROWTH: f64 = 1.5;
+        const LEAST_FLOOR: f64 = 1e-6;
+        let nodes = &self.profile.nodes;
+        let mut inclusive = Weights::new();
+        tally.sum(
+            |node| nodes[node as usize].parent,
+            |node, weight| inclusive.push((node, weight)),
+        );
+        let total = inclusive.last().map_or(0.0, |&(_, root)| root);
+        if total <= 0.0 {
+            return Window::default();
+        }
+        let found = inclusive
+            .iter()
+            .filter(|&&(node, _)| self.profile.is_outermost_match[node as usize]);
+        let matched = found.fold(0.0, |sum, &(_, weight)| sum + weight) / total;
+        let mut least = total * self.floor.min(1.0);
+        self.prune(&mut inclusive, least);
+        while inclusive.len() > self.most_entries && least < total {
+            least = (least * GROWTH).clamp(total * LEAST_FLOOR, total);
+            inclusive.retain(|&(_, weight)| weight >= least);
+        }
+        // Children come first here, so one running sum a depth gives each node its own weight.
+        let mut of_children = Vec::new();
+        let mut shares = Vec::with_capacity(inclusive.len());
+        for (node, weight) in inclusive {
+            let depth = usize::from(nodes[node as usize].depth);
+            of_children.resize(of_children.len().max(depth + 2), 0.0);
+            of_children[depth] += weight;
+            let own = weight - std::mem::take(&mut of_children[depth + 1]);
+            shares.push((node, (own.max(0.0) / total) as f32));
+        }
+        shares.reverse();
+        Window {
+            width: total,
+            matched,
+            shares,
+            ..Window::default()
+        }
+    }
+}
