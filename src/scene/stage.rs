@@ -28,7 +28,7 @@ const CAMPFIRE_WIDTH: f32 = 780.0;
 /// The least height that is seen over logs alone, and the most that their fire takes.
 const CAMPFIRE_HEIGHTS: [f32; 2] = [560.0, 1000.0];
 /// The shorter side, in pixels, up to which a canvas is an emoji.
-const EMOJI_SIDE: u32 = 200;
+const EMOJI_SIDE: f32 = 200.0;
 
 /// In a tall picture the fireplace grows by up to this factor, once there is this much to see of
 /// the wall and of the floor.
@@ -37,7 +37,7 @@ const TALL_WALL: f32 = 350.0;
 const TALL_FLOOR: f32 = 100.0;
 /// Spare height goes mostly to the chimney breast: there is less to see on the floor.
 const SPARE_BELOW: f32 = 0.25;
-/// The wall that they need.
+/// The wall that each decoration needs.
 const CANDLES_HEIGHT: f32 = 130.0;
 const WREATH_HEIGHT: f32 = 310.0;
 /// A story's logs end this part of the way down, which leaves room for its timeline.
@@ -112,7 +112,8 @@ pub struct Canvas {
 
 impl Canvas {
     fn sides(self) -> [f32; 2] {
-        [self.size.0 as f32, self.size.1 as f32]
+        let (width, height) = self.size;
+        [width as f32, height as f32]
     }
 
     /// In the scene's units.
@@ -145,7 +146,7 @@ impl Stage {
     pub fn fireplace(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let has_sign = canvas.sign_height > 0.0;
-        let is_emoji = canvas.size.0.min(canvas.size.1) <= EMOJI_SIDE && !has_sign;
+        let is_emoji = width.min(height) <= EMOJI_SIDE && !has_sign;
         let (seen_width, top, bottom) = match (is_emoji, has_sign) {
             (true, _) => (EMOJI_WIDTH, GARLAND_TOP, EMBERS_BOTTOM),
             (false, true) => (ROOM_WIDTH, MANTEL_TOP, HEARTH_EDGE),

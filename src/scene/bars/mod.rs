@@ -10,6 +10,8 @@ use crate::common::color::Rgb;
 
 /// A run of slivers is this part as high as a box.
 const SLIVER_HEIGHT: f32 = 0.4;
+/// How far the mark on a stack that is cut off fades into the ground.
+const CUT_MARK_FADE: f32 = 0.5;
 
 /// Kept for every scene of a clip, so it is small.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +87,14 @@ impl Rows {
         }
     }
 
+    /// A box with the gaps above it and beside it.
+    fn joint(&self, bar: &Bar) -> Rect {
+        Rect {
+            width: bar.width(),
+            ..self.strip(bar, i32::from(bar.row) * self.height, self.height_of(bar))
+        }
+    }
+
     pub fn face(&self, bar: &Bar) -> Rect {
         self.strip(
             bar,
@@ -103,16 +113,7 @@ impl Rows {
         for bar in bars {
             // Slivers of a picture between the boxes would glitter as they move.
             if spec.needs_plates && self.seam > 0 {
-                let joint = self.strip(bar, i32::from(bar.row) * self.height, self.height_of(bar));
-                scene.block(
-                    Role::Joint,
-                    bar.id,
-                    spec.inks.ground,
-                    Rect {
-                        width: bar.width(),
-                        ..joint
-                    },
-                );
+                scene.block(Role::Joint, bar.id, spec.inks.ground, self.joint(bar));
             }
             let face = self.face(bar);
             let role = if bar.is_sliver {
@@ -123,7 +124,7 @@ impl Rows {
             scene.block(role, bar.id, bar.fill, face);
             if bar.is_cut {
                 let top = self.count as i32 * self.height;
-                let fill = bar.fill.mix(spec.inks.ground, 0.5);
+                let fill = bar.fill.mix(spec.inks.ground, CUT_MARK_FADE);
                 for (stripe, id) in spec.metrics.cut_mark.iter().zip(bar.id * 2..) {
                     scene.block(
                         Role::CutMark,

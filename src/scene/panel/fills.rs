@@ -77,10 +77,8 @@ impl<'a> Fills<'a> {
             Some(Baseline::Previous) => source.widths((moment.position - 1.0).max(0.0)),
             Some(Baseline::Other) | None => Widths::new(),
         };
-        let near = [moment.position.floor(), moment.position.ceil()];
-        let is_full = near
-            .iter()
-            .all(|&index| windows[index as usize].width == 1.0);
+        let near = source.around(moment.position);
+        let is_full = near.iter().all(|window| window.width == 1.0);
         let is_plain = is_full && moment.view == View::WHOLE;
         let is_needed = spec.baseline.is_some() || spec.explains;
         let uncut = if is_needed && !is_plain {
@@ -145,10 +143,11 @@ impl<'a> Fills<'a> {
 
     pub fn paint(&self, bar: &mut Bar, rows: usize) {
         let Source { spec, profile, .. } = self.source;
+        let node = &profile.nodes[bar.node as usize];
         if bar.is_sliver {
             let is_by_band = spec.colors == Colors::Phases && spec.baseline.is_none();
             let color = if is_by_band {
-                band_color(profile, spec, &profile.nodes[bar.node as usize])
+                band_color(profile, spec, node)
             } else {
                 spec.inks.muted
             };
@@ -156,9 +155,7 @@ impl<'a> Fills<'a> {
             return;
         }
         let share = self.share(bar.node, bar.exact_width.into());
-        let is_captioned = self
-            .captioned
-            .contains(&profile.nodes[bar.node as usize].function);
+        let is_captioned = self.captioned.contains(&node.function);
         let plain = || match spec.colors {
             // With no outline to be had, or no hue of its own, it takes the accent.
             _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
@@ -174,9 +171,7 @@ impl<'a> Fills<'a> {
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
         // In a flame chart a width is a time.
-        if (is_captioned || names_band(profile, &profile.nodes[bar.node as usize]))
-            && !spec.flamechart
-        {
+        if (is_captioned || names_band(profile, node)) && !spec.flamechart {
             bar.figure = match profile.pair {
                 Some(_) => self
                     .is_total

@@ -69,7 +69,8 @@ impl Ghost {
         for old in self.bare(source, new) {
             let face = rows.face(&old);
             let inside = old.fill.mix(ground, INSIDE_FADE);
-            let edge = palette::as_text(old.fill, &spec.inks).mix(ground, EDGE_FADE);
+            let ink = palette::as_text(old.fill, &spec.inks);
+            let edge = ink.mix(ground, EDGE_FADE);
             scene.block(Role::Ghost, 2 * old.id, edge, face);
             scene.block(
                 Role::Ghost,
@@ -87,7 +88,7 @@ impl Ghost {
                 height: face.height,
                 style,
                 content,
-                ink: palette::legible(palette::as_text(old.fill, &spec.inks), inside),
+                ink: palette::legible(ink, inside),
                 ground: inside,
             });
         }

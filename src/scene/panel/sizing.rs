@@ -10,6 +10,21 @@ use crate::scene::{Look, Moment, Rect};
 
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
+/// This part of the windows fits whole, but for spikes that cover less than `SPIKES`.
+const FITTING: f32 = 0.6;
+const SPIKES: f64 = 0.04;
+/// In ems.
+const TALLEST_ROW: f32 = 3.4;
+const LOWEST_ROW: f32 = 1.75;
+/// A flame chart is dense by nature, and every frame was asked for if it is raw.
+const LOWEST_DENSE_ROW: f32 = 1.25;
+const LOWEST_ROW_PIXELS: f32 = 3.0;
+/// Where the timeline can take no more of the spare height, rows grow by this factor more.
+const STRETCH: f32 = 1.5;
+/// However few rows are usual, there is room for a named box and a callee of it.
+const FEWEST_ROWS: f32 = 5.0;
+/// A gap takes at most one of this many parts of a row.
+const GAP_PARTS: i32 = 5;
 
 /// The panels that share one scale. Never empty.
 pub type Peers<'a, 'b> = &'a [Source<'b>];
@@ -91,19 +106,6 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     }
 }
 
-/// This part of the windows fits whole, but for spikes that cover less than `SPIKES`.
-const FITTING: f32 = 0.6;
-const SPIKES: f64 = 0.04;
-/// In ems. A flame chart is dense by nature, and every frame was asked for if it is raw.
-const TALLEST_ROW: f32 = 3.4;
-/// Where the timeline can take no more of the spare height, rows grow by this factor more.
-const STRETCH: f32 = 1.5;
-const LOWEST_ROW: f32 = 1.75;
-const LOWEST_DENSE_ROW: f32 = 1.25;
-const LOWEST_ROW_PIXELS: f32 = 3.0;
-/// However few rows are usual, there is room for a named box and a callee of it.
-const FEWEST_ROWS: f32 = 5.0;
-
 fn rows_needed(peers: Peers<'_, '_>, width: i32) -> f32 {
     let min_width = f64::from(peers[0].spec.min_width) / f64::from(width.max(1));
     let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
@@ -158,8 +160,7 @@ fn rows(peers: Peers<'_, '_>, area: Rect) -> Rows {
         (room as f32 / count).min(spec.font_size * TALLEST_ROW * STRETCH) as i32
     };
     let height = metrics.row_height.unwrap_or_else(fitting).max(1);
-    // A gap may not take much of a box.
-    let gap = metrics.gap.min(height / 5);
+    let gap = metrics.gap.min(height / GAP_PARTS);
     Rows {
         area,
         height,

@@ -66,8 +66,10 @@ impl Typeface {
         if lines.len() == 2 {
             let halves = breaks.iter().map(|&at| text.split_at(at));
             let wider = |&(first, second): &(&str, &str)| measure(first).max(measure(second));
-            if let Some(even) = halves.min_by_key(wider).filter(|even| wider(even) <= width) {
-                lines = vec![even.0, even.1];
+            if let Some((first, second)) =
+                halves.min_by_key(wider).filter(|even| wider(even) <= width)
+            {
+                lines = vec![first, second];
             }
         }
         lines

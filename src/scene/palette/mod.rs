@@ -1,155 +1,20 @@
 //! Which colour each box and each piece of text has.
 
+mod inks;
+mod ramp;
+
+pub use self::inks::{Inks, ink_on, legible};
+pub use self::ramp::Ramp;
 use super::SceneSpec;
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::{Function, FunctionId, Profile};
 use crate::common::color::Rgb;
 use crate::common::stable_hash::stable_hash;
-use crate::limits;
-use crate::options::{Colors, Theme};
+use crate::options::Colors;
 use crate::recording::FrameKind;
-
-/// The colours around the graph.
-#[derive(Clone, Copy, Debug)]
-pub struct Inks {
-    pub ground: Rgb,
-    pub text: Rgb,
-    pub muted: Rgb,
-    /// The root's and threads' boxes.
-    pub neutral: Rgb,
-    /// Behind a caption.
-    pub card: Rgb,
-    /// The user's own colours for boxes, and for what is pointed at.
-    pub palette: Option<Ramp>,
-    pub accent: Option<Rgb>,
-}
-
-/// A few colours in a row.
-#[derive(Clone, Copy, Debug)]
-pub struct Ramp {
-    stops: [Rgb; limits::COLORS],
-    count: usize,
-}
-
-impl Ramp {
-    /// `None` if there is no colour.
-    pub fn new(colors: &[Rgb]) -> Option<Self> {
-        let last = *colors.last()?;
-        Some(Self {
-            stops: std::array::from_fn(|index| colors.get(index).copied().unwrap_or(last)),
-            count: colors.len().min(limits::COLORS),
-        })
-    }
-
-    fn of_hex<const N: usize>(colors: [u32; N]) -> Self {
-        let mut stops = [Rgb::default(); limits::COLORS];
-        stops[..N].copy_from_slice(&colors.map(Rgb::hex));
-        Self { stops, count: N }
-    }
-
-    /// From 0 to 1. One colour alone runs from a tint to a shade.
-    pub fn at(&self, part: f32) -> Rgb {
-        match self.stops[..self.count] {
-            [only] => Rgb::along(&[only.mix(WHITE, 0.8), only, only.mix(BLACK, 0.6)], part),
-            ref stops => Rgb::along(stops, part),
-        }
-    }
-
-    /// The colours in turn, then as tints, as shades, and so on.
-    fn nth(&self, index: usize) -> Rgb {
-        const EACH_ROUND: f32 = 0.28;
-        let round = index / self.count;
-        let towards = if round % 2 == 1 { WHITE } else { BLACK };
-        self.stops[index % self.count].mix(towards, EACH_ROUND * round.div_ceil(2) as f32)
-    }
-}
 
 const WHITE: Rgb = Rgb::hex(0xffffff);
 const BLACK: Rgb = Rgb::hex(0x000000);
-/// What WCAG asks of text.
-const LEAST_CONTRAST: f32 = 4.5;
-
-struct ThemeColors {
-    ground: Rgb,
-    text: Rgb,
-}
-
-const DARK: ThemeColors = ThemeColors {
-    ground: Rgb::hex(0x14161d),
-    text: Rgb::hex(0xf2f3f7),
-};
-const LIGHT: ThemeColors = ThemeColors {
-    ground: Rgb::hex(0xfcfbf8),
-    text: Rgb::hex(0x1c1e26),
-};
-/// Tints the greys between ground and text.
-const SLATE: Rgb = Rgb::hex(0x7d8db8);
-
-impl Inks {
-    /// `ground` replaces the theme's own, and picks the theme if the user did not.
-    pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
-        let fitting = if ground.is_some_and(Rgb::is_light) {
-            Theme::Light
-        } else {
-            Theme::Dark
-        };
-        let own = match theme.unwrap_or(fitting) {
-            Theme::Dark => DARK,
-            Theme::Light => LIGHT,
-        };
-        let ground = ground.unwrap_or(own.ground);
-        let cool = own.text.mix(SLATE, 0.45);
-        Self {
-            ground,
-            text: own.text,
-            muted: ground.mix(cool, 0.82),
-            neutral: ground.mix(cool, 0.26),
-            card: ground.mix(cool, 0.13),
-            palette: None,
-            accent: None,
-        }
-    }
-
-    /// Wood and candlelight, for what stands in the fireplace.
-    pub fn by_firelight() -> Self {
-        const WOOD: Rgb = Rgb::hex(0x1f0f09);
-        const CANDLE: Rgb = Rgb::hex(0xffefd0);
-        Self {
-            ground: WOOD,
-            text: CANDLE,
-            muted: WOOD.mix(CANDLE, 0.72),
-            neutral: WOOD.mix(CANDLE, 0.24),
-            card: WOOD.mix(CANDLE, 0.08),
-            palette: None,
-            accent: None,
-        }
-    }
-
-    /// Of outlines and arrows.
-    pub fn pointer(&self) -> Rgb {
-        self.accent
-            .map_or(self.text, |accent| legible(accent, self.ground))
-    }
-}
-
-/// Text on a box of this colour.
-pub fn ink_on(fill: Rgb) -> Rgb {
-    const SOOT: Rgb = Rgb::hex(0x140c08);
-    legible(if fill.is_light() { SOOT } else { WHITE }, fill)
-}
-
-/// The ink, made as much lighter or darker as text on this ground needs.
-pub fn legible(ink: Rgb, ground: Rgb) -> Rgb {
-    const STEPS: u8 = 10;
-    if ink.contrast(ground) >= LEAST_CONTRAST {
-        return ink;
-    }
-    let is_white_better = WHITE.contrast(ground) > BLACK.contrast(ground);
-    let extreme = if is_white_better { WHITE } else { BLACK };
-    let mut inks = (1..STEPS).map(|step| ink.mix(extreme, f32::from(step) / f32::from(STEPS)));
-    inks.find(|ink| ink.contrast(ground) >= LEAST_CONTRAST)
-        .unwrap_or(extreme)
-}
 
 /// The colour that stands for the function that a caption is about, if one does.
 pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> Option<Rgb> {

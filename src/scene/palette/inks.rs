@@ -1,0 +1,104 @@
+//! The colours around the graph, and text that can be read on any of them.
+
+use super::{BLACK, Ramp, WHITE};
+use crate::common::color::Rgb;
+use crate::options::Theme;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inks {
+    pub ground: Rgb,
+    pub text: Rgb,
+    pub muted: Rgb,
+    /// The root's and threads' boxes.
+    pub neutral: Rgb,
+    /// Behind a caption.
+    pub card: Rgb,
+    /// The user's own colours for boxes, and for what is pointed at.
+    pub palette: Option<Ramp>,
+    pub accent: Option<Rgb>,
+}
+
+/// What WCAG asks of text.
+const LEAST_CONTRAST: f32 = 4.5;
+
+struct ThemeColors {
+    ground: Rgb,
+    text: Rgb,
+}
+
+const DARK: ThemeColors = ThemeColors {
+    ground: Rgb::hex(0x14161d),
+    text: Rgb::hex(0xf2f3f7),
+};
+const LIGHT: ThemeColors = ThemeColors {
+    ground: Rgb::hex(0xfcfbf8),
+    text: Rgb::hex(0x1c1e26),
+};
+/// Tints the greys between ground and text.
+const SLATE: Rgb = Rgb::hex(0x7d8db8);
+
+impl Inks {
+    /// `ground` replaces the theme's own, and picks the theme if the user did not.
+    pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
+        let fitting = if ground.is_some_and(Rgb::is_light) {
+            Theme::Light
+        } else {
+            Theme::Dark
+        };
+        let own = match theme.unwrap_or(fitting) {
+            Theme::Dark => DARK,
+            Theme::Light => LIGHT,
+        };
+        let ground = ground.unwrap_or(own.ground);
+        let cool = own.text.mix(SLATE, 0.45);
+        Self {
+            ground,
+            text: own.text,
+            muted: ground.mix(cool, 0.82),
+            neutral: ground.mix(cool, 0.26),
+            card: ground.mix(cool, 0.13),
+            palette: None,
+            accent: None,
+        }
+    }
+
+    /// Wood and candlelight, for what stands in the fireplace.
+    pub fn by_firelight() -> Self {
+        const WOOD: Rgb = Rgb::hex(0x1f0f09);
+        const CANDLE: Rgb = Rgb::hex(0xffefd0);
+        Self {
+            ground: WOOD,
+            text: CANDLE,
+            muted: WOOD.mix(CANDLE, 0.72),
+            neutral: WOOD.mix(CANDLE, 0.24),
+            card: WOOD.mix(CANDLE, 0.08),
+            palette: None,
+            accent: None,
+        }
+    }
+
+    /// Of outlines and arrows.
+    pub fn pointer(&self) -> Rgb {
+        self.accent
+            .map_or(self.text, |accent| legible(accent, self.ground))
+    }
+}
+
+/// Text on a box of this colour.
+pub fn ink_on(fill: Rgb) -> Rgb {
+    const SOOT: Rgb = Rgb::hex(0x140c08);
+    legible(if fill.is_light() { SOOT } else { WHITE }, fill)
+}
+
+/// The ink, made as much lighter or darker as text on this ground needs.
+pub fn legible(ink: Rgb, ground: Rgb) -> Rgb {
+    const STEPS: u8 = 10;
+    if ink.contrast(ground) >= LEAST_CONTRAST {
+        return ink;
+    }
+    let is_white_better = WHITE.contrast(ground) > BLACK.contrast(ground);
+    let extreme = if is_white_better { WHITE } else { BLACK };
+    let mut inks = (1..STEPS).map(|step| ink.mix(extreme, f32::from(step) / f32::from(STEPS)));
+    inks.find(|ink| ink.contrast(ground) >= LEAST_CONTRAST)
+        .unwrap_or(extreme)
+}
