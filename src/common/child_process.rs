@@ -6,8 +6,7 @@ use std::process::{Child, ChildStderr, ExitStatus};
 const QUOTED_LINES: usize = 3;
 
 /// Runs `talk`, and then gives its result, the program's status, and the first lines of its piped
-/// stderr.
-/// That is read meanwhile, because a full pipe would stop the program.
+/// stderr. That is read meanwhile, because a full pipe would stop the program.
 pub fn converse<T>(
     mut child: Child,
     talk: impl FnOnce(&mut Child) -> T,

@@ -29,24 +29,20 @@ impl Rgb {
     /// Whether dark text has more contrast on it than light text.
     pub fn is_light(self) -> bool {
         const LEAST_LUMINANCE: f32 = 0.22;
-        // Squaring is close enough to sRGB's curve. The weights are Rec. 709's.
-        let [r, g, b] = self.0.map(|channel| (f32::from(channel) / 255.0).powi(2));
-        0.2126 * r + 0.7152 * g + 0.0722 * b > LEAST_LUMINANCE
+        // Squaring is close enough to sRGB's curve.
+        self.luminance(|channel| channel.powi(2)) > LEAST_LUMINANCE
     }
 
     /// WCAG's contrast ratio, from 1 to 21.
     pub fn contrast(self, other: Self) -> f32 {
         const FLARE: f32 = 0.05;
-        let [a, b] = [self, other].map(|color| color.luminance() + FLARE);
+        let [a, b] = [self, other].map(|color| color.luminance(srgb_to_linear) + FLARE);
         a.max(b) / a.min(b)
     }
 
-    fn luminance(self) -> f32 {
-        // The curve and the weights are sRGB's.
-        let [r, g, b] = self.0.map(|channel| match f32::from(channel) / 255.0 {
-            dark @ ..=0.04045 => dark / 12.92,
-            value => ((value + 0.055) / 1.055).powf(2.4),
-        });
+    /// The weights are Rec. 709's.
+    fn luminance(self, to_linear: impl Fn(f32) -> f32) -> f32 {
+        let [r, g, b] = self.0.map(|channel| to_linear(f32::from(channel) / 255.0));
         0.2126 * r + 0.7152 * g + 0.0722 * b
     }
 
@@ -61,6 +57,14 @@ impl Rgb {
     pub const fn opaque(self) -> [u8; 4] {
         let [r, g, b] = self.0;
         [r, g, b, u8::MAX]
+    }
+}
+
+/// The numbers are those of sRGB's definition.
+fn srgb_to_linear(channel: f32) -> f32 {
+    match channel {
+        ..=0.04045 => channel / 12.92,
+        _ => ((channel + 0.055) / 1.055).powf(2.4),
     }
 }
 

@@ -43,11 +43,11 @@ pub struct Scratch(TempDir);
 impl Scratch {
     pub fn new_in(parent: &Path) -> io::Result<Self> {
         let mut open = open_directories();
-        // The error of `tempdir_in` names the temporary path, which would only confuse.
         let mut builder = tempfile::Builder::new();
         // It may hold a recording, in a directory that other users share.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        // The error of `tempdir_in` names the temporary path, which would only confuse.
         let directory = builder
             .prefix(".flamereel-")
             .tempdir_in(parent)

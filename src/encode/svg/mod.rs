@@ -10,7 +10,7 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use self::keyframes::Keyframes;
+use self::keyframes::{Change, Keyframes};
 use super::{Encoded, Job};
 use crate::error::Result;
 use crate::options::Transition;
@@ -42,20 +42,21 @@ fn key_scenes(animation: &Animation<'_>, key_rate: f64) -> Vec<usize> {
     (0..=steps).map(|key| key * last / steps.max(1)).collect()
 }
 
+/// The root element's start tag, and its title.
+fn opening(animation: &Animation<'_>, description: &str) -> String {
+    let Animation { width, height, .. } = animation;
+    let attributes = format!(r#"viewBox="0 0 {width} {height}" role="img""#);
+    let root = markup::document(animation.size(), &attributes);
+    format!("{root}<title>{}</title>", markup::escape(description))
+}
+
 /// The scene that a clip ends on, on its flat ground, with no font and no style sheet.
 pub fn last_scene(animation: &Animation<'_>, description: &str) -> String {
-    let Animation {
-        storyboard,
-        width,
-        height,
-        ..
-    } = animation;
+    let storyboard = &animation.storyboard;
     let scene = animation.scene(animation.scene_count() - 1);
     let figures = figures::morphing(storyboard.typeface(), &Keyframes::still(), &[scene]);
-    let attributes = format!(r#"viewBox="0 0 {width} {height}" role="img""#);
     [
-        markup::document(animation.size(), &attributes),
-        format!("<title>{}</title>", markup::escape(description)),
+        opening(animation, description),
         background::fill(animation, storyboard.spec().inks.ground.opaque()),
         figures.behind,
         figures.in_front,
@@ -71,11 +72,7 @@ pub fn encode(
     out: &mut dyn Write,
 ) -> Result<Encoded> {
     let Animation {
-        timing,
-        storyboard,
-        width,
-        height,
-        ..
+        timing, storyboard, ..
     } = animation;
     let typeface = storyboard.typeface();
     let keys = key_scenes(animation, spec.key_rate);
@@ -87,12 +84,8 @@ pub fn encode(
     let keyframes = Keyframes::new(timing, &seconds);
     let figures = match timing.transition {
         Transition::Morph => figures::morphing(typeface, &keyframes, &scenes),
-        Transition::Fade => {
-            figures::switching(typeface, &keyframes, &scenes, keyframes::Change::Glide)
-        }
-        Transition::Cut => {
-            figures::switching(typeface, &keyframes, &scenes, keyframes::Change::Jump)
-        }
+        Transition::Fade => figures::switching(typeface, &keyframes, &scenes, Change::Glide),
+        Transition::Cut => figures::switching(typeface, &keyframes, &scenes, Change::Jump),
     };
     let background = background::layers(animation, spec, &keyframes, &seconds);
     let background = background.map_err(job.failed())?;
@@ -102,10 +95,8 @@ pub fn encode(
     } else {
         String::new()
     };
-    let attributes = format!(r#"viewBox="0 0 {width} {height}" role="img""#);
     let svg = [
-        markup::document(animation.size(), &attributes),
-        format!("<title>{}</title>", markup::escape(job.description)),
+        opening(animation, job.description),
         format!("<style>{font}text{{white-space:pre}}</style>"),
         background.behind,
         figures.behind,
