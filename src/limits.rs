@@ -1,7 +1,7 @@
 //! The limits that `docs/limits.md` states. Each is checked before memory is spent on it.
 
 pub const LINE_BYTES: usize = 64 << 20;
-/// A JSON file or one JFR chunk, neither of which can be read in pieces.
+/// What cannot be read in pieces: most JSON, a pprof file, one JFR chunk.
 pub const WHOLE_IN_MEMORY: u64 = 512 << 20;
 pub const SYMBOL_BYTES: usize = 64 << 10;
 pub const STACK_DEPTH: usize = 16_384;

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::calls::stack_weights;
 use super::changes::Code;
-use super::functions::{ALL, Function, FunctionId};
+use super::functions::{ALL, FunctionId};
 use super::member_of;
-use crate::recording::{Selection, StackId};
+use crate::recording::Selection;
 
 /// A conduit has at least this many callers and as many callees among the own functions,
 const FEWEST_LINKS: usize = 4;
@@ -32,37 +32,31 @@ const IDIOMS: [&str; 12] = [
     "inner",
 ];
 
-pub fn mark(functions: &mut [Function], selection: &Selection<'_>, function_of: &[FunctionId]) {
-    let code = Code {
-        stacks: &selection.recording.stacks,
-        function_of,
-        functions,
-    };
-    let found = find(code, &stack_weights(selection));
-    for (function, is_conduit) in functions.iter_mut().zip(found) {
-        function.is_conduit = is_conduit;
-    }
-}
-
-/// For each function. `weights` are the stacks' own.
-fn find(code: Code<'_>, weights: &[f64]) -> Vec<bool> {
+/// For each function.
+pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let count = code.functions.len();
-    let mut totals = weights.to_vec();
+    let mut totals = stack_weights(selection);
     code.stacks.accumulate(&mut totals);
     let mut innermost = vec![ALL; code.stacks.len()];
     let mut links: HashSet<(FunctionId, FunctionId)> = HashSet::default();
     let mut own_work = vec![0.0; count];
     let mut all_work = vec![0.0; count];
-    for stack in (1..code.stacks.len() as StackId).filter(|&stack| totals[stack as usize] > 0.0) {
+    for stack in code
+        .stacks
+        .ids()
+        .filter(|&stack| totals[stack as usize] > 0.0)
+    {
         let id = code.id_at(stack);
         let caller = innermost[code.stacks.parent(stack) as usize];
         let is_own = code.function(id).is_own;
         innermost[stack as usize] = if is_own { id } else { caller };
-        own_work[innermost[stack as usize] as usize] += weights[stack as usize];
         if is_own && id != caller {
             links.insert((caller, id));
             all_work[id as usize] += totals[stack as usize];
         }
+    }
+    for sample in selection.samples.iter() {
+        own_work[innermost[sample.stack as usize] as usize] += selection.work(sample);
     }
     let mut callers = vec![0; count];
     let mut callees = vec![0; count];

@@ -1,7 +1,7 @@
 //! What each node of the finished tree is marked with.
 
 use super::phases::{BandId, MOST_BANDS, Phases};
-use super::{Function, FunctionId, Node, NodeId, calls};
+use super::{Function, FunctionId, Node, NodeId};
 use crate::recording::Selection;
 
 pub fn band_by_callers(nodes: &mut [Node], phases: &Phases) {
@@ -18,14 +18,15 @@ pub fn band_by_samples(
     selection: &Selection<'_>,
     phases: &Phases,
 ) {
-    let mut work = vec![[0.0_f32; MOST_BANDS + 1]; nodes.len()];
-    for (stack, weight) in (0..).zip(calls::stack_weights(selection)) {
+    let mut work = vec![[0.0_f64; MOST_BANDS + 1]; nodes.len()];
+    for sample in selection.samples.iter() {
+        let stack = sample.stack;
         let band = phases.of_stack(stack).map_or(MOST_BANDS, usize::from);
-        work[node_of[stack as usize] as usize][band] += weight as f32;
+        work[node_of[stack as usize] as usize][band] += selection.work(sample);
     }
     for id in (1..nodes.len()).rev() {
         let own = work[id];
-        let half = own.iter().sum::<f32>() / 2.0;
+        let half = own.iter().sum::<f64>() / 2.0;
         let band = own[..MOST_BANDS].iter().position(|&work| work > half);
         nodes[id].band = band.map(|band| band as BandId);
         for (sum, work) in work[nodes[id].parent as usize].iter_mut().zip(own) {
@@ -71,8 +72,8 @@ pub fn mark_sought(
 /// Each node's share of the selection's work, with its callees.
 pub fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
     let mut weights = vec![0.0; nodes.len()];
-    for (&node, weight) in node_of.iter().zip(calls::stack_weights(selection)) {
-        weights[node as usize] += weight;
+    for sample in selection.samples.iter() {
+        weights[node_of[sample.stack as usize] as usize] += selection.work(sample);
     }
     for (id, node) in nodes.iter().enumerate().skip(1).rev() {
         weights[node.parent as usize] += weights[id];

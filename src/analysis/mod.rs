@@ -18,6 +18,7 @@ pub mod phases;
 mod renaming;
 mod select;
 pub mod stack_faults;
+mod story;
 mod tally;
 mod threads;
 mod tree;
@@ -25,6 +26,7 @@ pub mod windows;
 
 pub use self::blend::{Widths, widths_at};
 use self::calls::{Calls, Merging};
+use self::changes::Code;
 pub use self::changes::{Change, Findings};
 use self::compare::{Cause, Pair};
 use self::functions::Functions;
@@ -39,12 +41,15 @@ pub use self::pattern::member_of;
 use self::phases::Phases;
 use self::phases::load::Load;
 pub use self::select::{select, select_baseline};
+use self::story::Story;
 use self::threads::ThreadRow;
 use self::tree::Tidying;
 pub use self::tree::{Node, NodeId, Order};
 use crate::error::Result;
 use crate::options::FrameOptions;
-use crate::recording::{FrameKind, Sample, SampleOptions, Selection, StackId, Stacks};
+use crate::recording::{
+    FrameId, FrameKind, ROOT, Sample, SampleOptions, Selection, StackId, Stacks,
+};
 
 /// A comparison's captions name at most this many causes.
 const NAMED_CAUSES: usize = 2;
@@ -57,6 +62,8 @@ pub struct ProfileSpec<'a> {
     pub find_phases: bool,
     /// Rows may be left out, to keep the story low in the graph.
     pub shorten: bool,
+    /// Even the lightest call may be seen, as in a flame chart.
+    pub keeps_all_calls: bool,
     pub search: Option<&'a str>,
     pub samples: &'a SampleOptions,
     /// The patterns of the user's beats.
@@ -96,6 +103,23 @@ pub struct Profile {
     pub warnings: Vec<String>,
 }
 
+/// Marks what only the stacks can tell of each function.
+fn mark_roles(functions: &mut [Function], selection: &Selection<'_>, function_of: &[FunctionId]) {
+    let code = Code {
+        stacks: &selection.recording.stacks,
+        function_of,
+        functions,
+    };
+    let (helpers, conduits) = rayon::join(
+        || threads::find_helpers(code),
+        || conduits::find(code, selection),
+    );
+    for (id, function) in functions.iter_mut().enumerate() {
+        function.is_on_helper_thread = helpers[id];
+        function.is_conduit = conduits[id];
+    }
+}
+
 impl Profile {
     pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
         let Functions {
@@ -106,48 +130,37 @@ impl Profile {
             mut warnings,
             ..
         } = Functions::new(selection, spec)?;
-        threads::mark_helpers(&mut functions, &selection.recording.stacks, &function_of);
-        conduits::mark(&mut functions, selection, &function_of);
-        let merging = Merging {
-            raw: spec.raw,
-            reverse: spec.reverse,
-            threads: ThreadRow::choose(selection, &function_of, spec),
-        };
-        warnings.extend(merging.threads.warning());
-        let mut calls = Stacks::default();
-        let call_of = calls::merge(&mut calls, selection, &function_of, &functions, merging)?;
-        let baseline_call_of = match spec.baseline {
-            Some(other) => {
-                calls::merge(&mut calls, other, &of_baseline_frame, &functions, merging)?
-            }
-            None => Vec::new(),
-        };
-        let code = changes::Code {
+        mark_roles(&mut functions, selection, &function_of);
+        let code = Code {
             stacks: &selection.recording.stacks,
             function_of: &function_of,
             functions: &functions,
         };
-        let findings = if spec.find_changes {
-            changes::find(selection, code)
-        } else {
-            Findings::default()
-        };
-
-        let causes = spec
-            .pair
-            .map(|pair| compare::explain(selection, pair, code));
-        let causes = causes.unwrap_or_default();
-        let mut phases = Phases::default();
-        let mut loads = Vec::new();
-        if spec.find_phases {
-            let mut culprits: Vec<FunctionId> = findings.culprits(selection.duration()).collect();
-            culprits.extend(causes.first().map(|cause| cause.function));
-            phases = Phases::find(selection, code, &culprits);
-            loads = match spec.pair {
-                Some(pair) => pair.loads(selection, &phases)?,
-                None => Vec::from_iter(Load::new(selection, &phases, &findings)?),
+        let merge = || -> Result<_> {
+            let merging = Merging {
+                raw: spec.raw,
+                reverse: spec.reverse,
+                threads: ThreadRow::choose(selection, &function_of, spec),
+                keeps_all: spec.keeps_all_calls || spec.baseline.is_some(),
+                highlighted: &highlighted,
             };
-        }
+            warnings.extend(merging.threads.warning());
+            let mut calls = Stacks::default();
+            let mut merge = |selection: &Selection<'_>, function_of: &[FunctionId]| {
+                calls::merge(&mut calls, selection, function_of, &functions, merging)
+            };
+            let call_of = merge(selection, &function_of)?;
+            let of_baseline = spec.baseline.map(|other| merge(other, &of_baseline_frame));
+            Ok((calls, call_of, of_baseline.transpose()?.unwrap_or_default()))
+        };
+        let (merged, story) = rayon::join(merge, || Story::find(selection, code, spec));
+        let (calls, call_of, baseline_call_of) = merged?;
+        let Story {
+            findings,
+            causes,
+            phases,
+            loads,
+        } = story?;
 
         let mut totals = calls::totals(&calls, selection, &call_of);
         let stages = match spec.pair {
@@ -233,15 +246,13 @@ impl Profile {
         for &function in functions {
             is_wanted[function as usize] = true;
         }
-        let mut has = vec![false; self.nodes.len()];
-        for (id, node) in self.nodes.iter().enumerate() {
-            has[id] = is_wanted[node.function as usize] || has[node.parent as usize];
-        }
+        let is_wanted = |frame: FrameId| is_wanted[self.function_of[frame as usize] as usize];
+        let has = selection.recording.stacks.containing(is_wanted);
         let mut own = 0.0;
         let mut all = 0.0_f64;
         for sample in samples {
             all += selection.work(sample);
-            if has[self.node_of(sample.stack) as usize] {
+            if has[sample.stack as usize] {
                 own += selection.work(sample);
             }
         }
@@ -308,12 +319,14 @@ pub fn busy_count(selection: &Selection<'_>, samples: &[Sample]) -> f64 {
 }
 
 fn own_shares(selection: &Selection<'_>, function_of: &[FunctionId], functions: usize) -> Vec<f64> {
-    let weights = calls::stack_weights(selection);
-    let all_work = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let mut shares = vec![0.0; functions];
-    for (stack, weight) in (0..).zip(weights).skip(1) {
-        let frame = selection.recording.stacks.frame(stack);
-        shares[function_of[frame as usize] as usize] += weight / all_work;
+    let mut all_work = f64::MIN_POSITIVE;
+    for sample in selection.samples.iter() {
+        all_work += selection.work(sample);
+        if sample.stack != ROOT {
+            let frame = selection.recording.stacks.frame(sample.stack);
+            shares[function_of[frame as usize] as usize] += selection.work(sample);
+        }
     }
-    shares
+    shares.iter().map(|work| work / all_work).collect()
 }

@@ -191,6 +191,7 @@ impl Overview {
             order: Order::InTime,
             find_changes: true,
             find_phases: true,
+            keeps_all_calls: false,
             shorten: false,
             search: None,
             samples: &options.samples,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ProfileSpec;
+use super::changes::Code;
 use super::functions::{Function, FunctionId};
 use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
 
@@ -10,6 +11,8 @@ use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
 const NARROW_SHARE: f64 = 0.04;
 /// With more of the work in narrow threads, much of the graph would be blank.
 const MOST_IN_NARROW: f64 = 1.0 / 3.0;
+
+const NO_FRAME: FrameId = FrameId::MAX;
 
 #[derive(Clone, Copy)]
 pub enum ThreadRow {
@@ -69,43 +72,44 @@ fn work_of_pools(selection: &Selection<'_>, function_of: &[FunctionId]) -> Vec<f
     let mut work: BTreeMap<FunctionId, f64> = BTreeMap::new();
     for sample in selection.samples.iter() {
         let (named, _) = recording.threads[sample.thread as usize];
-        let thread = thread_of_stack[sample.stack as usize].unwrap_or(named);
+        let thread = match thread_of_stack[sample.stack as usize] {
+            NO_FRAME => named,
+            in_stack => in_stack,
+        };
         *work.entry(function_of[thread as usize]).or_default() += selection.work(sample);
     }
     work.into_values().collect()
 }
 
-/// For each stack, its innermost frame that passes `test`.
-fn innermost(stacks: &Stacks, test: impl Fn(FrameId) -> bool) -> Vec<Option<FrameId>> {
-    let mut found = vec![None; stacks.len()];
-    for stack in 1..stacks.len() as StackId {
-        let own = Some(stacks.frame(stack)).filter(|&frame| test(frame));
-        found[stack as usize] = own.or(found[stacks.parent(stack) as usize]);
+/// For each stack, its innermost frame that passes `test`, or else `NO_FRAME`.
+fn innermost(stacks: &Stacks, test: impl Fn(FrameId) -> bool) -> Vec<FrameId> {
+    let mut found = vec![NO_FRAME; stacks.len()];
+    for stack in stacks.ids() {
+        let (own, callers) = (stacks.frame(stack), found[stacks.parent(stack) as usize]);
+        found[stack as usize] = if test(own) { own } else { callers };
     }
     found
 }
 
-/// Marks the functions that run only on threads without own code, such as a compiler's.
-pub fn mark_helpers(functions: &mut [Function], stacks: &Stacks, function_of: &[FunctionId]) {
-    let id_of = |frame: FrameId| function_of[frame as usize] as usize;
-    let thread_of = innermost(stacks, |frame| {
-        functions[id_of(frame)].kind == FrameKind::Thread
-    });
-    let all_stacks = || {
-        (1..stacks.len() as StackId)
-            .map(|stack| (id_of(stacks.frame(stack)), thread_of[stack as usize]))
+/// For each function, whether it runs only on threads without own code, such as a compiler's.
+pub fn find_helpers(code: Code<'_>) -> Vec<bool> {
+    let (stacks, functions) = (code.stacks, code.functions);
+    let id_of = |frame: FrameId| code.function_of[frame as usize] as usize;
+    let is_thread = |frame: FrameId| functions[id_of(frame)].kind == FrameKind::Thread;
+    let thread_of = innermost(stacks, is_thread);
+    let with_thread = |stack: StackId| {
+        let thread = Some(thread_of[stack as usize]).filter(|&thread| thread != NO_FRAME);
+        (id_of(stacks.frame(stack)), thread.map(id_of))
     };
     let mut runs_own_code = vec![false; functions.len()];
-    for (id, thread) in all_stacks() {
+    for (id, thread) in stacks.ids().map(with_thread) {
         if let Some(thread) = thread {
-            runs_own_code[id_of(thread)] |= functions[id].is_own;
+            runs_own_code[thread] |= functions[id].is_own;
         }
     }
-    let mut is_elsewhere_too = vec![false; functions.len()];
-    for (id, thread) in all_stacks() {
-        is_elsewhere_too[id] |= thread.is_none_or(|thread| runs_own_code[id_of(thread)]);
+    let mut is_helper = vec![true; functions.len()];
+    for (id, thread) in stacks.ids().map(with_thread) {
+        is_helper[id] &= thread.is_some_and(|thread| !runs_own_code[thread]);
     }
-    for (function, is_elsewhere_too) in functions.iter_mut().zip(is_elsewhere_too) {
-        function.is_on_helper_thread = !is_elsewhere_too;
-    }
+    is_helper
 }

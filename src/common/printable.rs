@@ -4,12 +4,18 @@ use std::borrow::Cow;
 
 /// Replaces what would act on a terminal, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(acts) {
+    if is_printable_ascii(text) || !text.contains(acts) {
         return Cow::Borrowed(text);
     }
     text.chars()
         .map(|c| if acts(c) { stand_in(c) } else { c })
         .collect()
+}
+
+/// Does not stop early, so that it vectorises.
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes()
+        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
 }
 
 fn acts(c: char) -> bool {

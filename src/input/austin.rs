@@ -6,9 +6,8 @@ use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, is_digits, lines};
 use crate::error::Result;
-use crate::recording::{FrameKind, Measure, Recording, Sample};
+use crate::recording::{FrameKind, Measure, NANOS_A_MICRO, Recording, Sample};
 
-const NANOS_A_MICRO: u64 = 1000;
 const USUAL_INTERVAL_MICROS: u64 = 100;
 
 struct Line<'a> {

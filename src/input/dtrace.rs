@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::source::Source;
-use super::text::{Skipped, decode, for_each_line, is_digits, lines, without_offset};
+use super::text::{Skipped, decode, for_each_line, is_digits, is_indented, lines, without_offset};
 use crate::error::Result;
 use crate::recording::{FrameKind, Recording};
 
@@ -14,10 +14,6 @@ const KERNEL_MODULES: [&str; 6] = [
     "kernel.",
     "vmlinux`",
 ];
-
-fn is_indented(line: &[u8]) -> bool {
-    line.first().is_some_and(u8::is_ascii_whitespace)
-}
 
 pub fn detect(head: &[u8]) -> bool {
     let filled = || lines(head).filter(|line| !line.is_empty());

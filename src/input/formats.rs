@@ -1,6 +1,6 @@
 //! Which reader takes an input.
 
-use super::json::{self, cpuprofile, firefox, speedscope, stackprof, trace};
+use super::json::{self, firefox, speedscope, stackprof, trace, v8};
 use super::source::Source;
 use super::{
     Context, DETECTION_BYTES, InputFormat, austin, bcc, bpftrace, dtrace, folded, jfr,
@@ -39,7 +39,7 @@ fn reader_of(format: InputFormat) -> Reader {
         InputFormat::PerfData => perf_data::read,
         InputFormat::PerfScript => perf_script::read,
         InputFormat::Jfr => jfr::read,
-        InputFormat::Cpuprofile => cpuprofile::read,
+        InputFormat::Cpuprofile => v8::read,
         InputFormat::ChromeTrace | InputFormat::TraceEvent => trace::read,
         InputFormat::Speedscope => speedscope::read,
         InputFormat::Firefox => firefox::read,

@@ -128,6 +128,7 @@ impl Recording {
         for event in &mut self.events {
             event.samples.sort_by_key(|sample| sample.time);
         }
+        self.stacks.shrink();
         Ok(self)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::idle;
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, Measure, OFF_CPU, ROOT, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, Measure, OFF_CPU, Recording, StackId};
 
 /// The kernel's default `perf_event_max_stack`. A stack of this length may have lost outer frames.
 pub const MAX_STACK: usize = 127;
@@ -124,7 +124,7 @@ fn has_marks(Recording { frames, .. }: &Recording) -> bool {
 
 fn greatest_depth(Recording { frames, stacks, .. }: &Recording) -> usize {
     let mut depths = vec![0; stacks.len()];
-    for stack in ROOT + 1..stacks.len() as StackId {
+    for stack in stacks.ids() {
         let kind = frames.kind(stacks.frame(stack));
         depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code(kind));
     }

@@ -1,7 +1,7 @@
 //! A stream of bytes with its wrappers taken off: gzip, zstd, UTF-16, a BOM, bare carriage returns.
 
 use std::io::{self, Cursor, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -110,25 +110,26 @@ impl<'a> Source<'a> {
         Ok(read.map_err(Error::reading(&self.name))? > 0)
     }
 
-    /// Makes the head all of the input, for a format that cannot be read in pieces.
-    pub fn peek_all(&mut self) -> Result<()> {
+    /// As `peek_more`, for a format whose sign may come late. False at the input's end.
+    pub fn double_head(&mut self) -> Result<bool> {
         let head = self.head.get_mut();
-        let room = (limits::WHOLE_IN_MEMORY + 1).saturating_sub(head.len() as u64);
-        let read = self.rest.by_ref().take(room).read_to_end(head);
-        read.map_err(Error::reading(&self.name))?;
-        if head.len() as u64 > limits::WHOLE_IN_MEMORY {
-            return Err(Error::Limit(format!(
-                "{} passes the limit of {} MiB of JSON or protobuf; record for a shorter time",
-                self.name.display(),
-                limits::WHOLE_IN_MEMORY / MIB
-            )));
-        }
-        Ok(())
+        let wanted = head.len().max(PEEK_BYTES);
+        Ok(read_within_limit(&mut self.rest, head, wanted, &self.name)? > 0)
     }
 
+    /// Appends up to `wanted` bytes to what must be held in one piece, and says how many.
+    pub fn read_within_limit(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> Result<usize> {
+        let name = self.name.clone();
+        read_within_limit(self, bytes, wanted, &name)
+    }
+
+    /// All that reading has not consumed, for a format that cannot be read in pieces.
     pub fn read_whole(&mut self) -> Result<Vec<u8>> {
-        self.peek_all()?;
-        Ok(std::mem::take(&mut self.head).into_inner())
+        let consumed = self.head.position() as usize;
+        let mut bytes = std::mem::take(&mut self.head).into_inner();
+        bytes.drain(..consumed);
+        self.read_within_limit(&mut bytes, usize::MAX)?;
+        Ok(bytes)
     }
 
     /// Reading starts after this many bytes of the head.
@@ -169,6 +170,25 @@ impl Read for Source<'_> {
             length => Ok(length),
         }
     }
+}
+
+fn read_within_limit(
+    stream: impl Read,
+    bytes: &mut Vec<u8>,
+    wanted: usize,
+    name: &Path,
+) -> Result<usize> {
+    let room = (limits::WHOLE_IN_MEMORY + 1).saturating_sub(bytes.len() as u64);
+    let read = stream.take(room.min(wanted as u64)).read_to_end(bytes);
+    let read = read.map_err(Error::reading(name))?;
+    if bytes.len() as u64 > limits::WHOLE_IN_MEMORY {
+        return Err(Error::Limit(format!(
+            "{} passes the limit of {} MiB of JSON or protobuf; record for a shorter time",
+            name.display(),
+            limits::WHOLE_IN_MEMORY / MIB
+        )));
+    }
+    Ok(read)
 }
 
 /// Appends what one `read` gives, at most `most` bytes.

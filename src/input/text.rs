@@ -33,6 +33,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+pub fn is_indented(line: &[u8]) -> bool {
+    line.first().is_some_and(u8::is_ascii_whitespace)
+}
+
 pub fn is_digits(word: &[u8]) -> bool {
     !word.is_empty() && word.iter().all(u8::is_ascii_digit)
 }
@@ -60,7 +64,7 @@ pub struct Blocks<'s, 'a> {
     /// Read, but not yet in a block. At the end of the stream, the last record if nothing closed it.
     pub rest: Vec<u8>,
     /// How much to read at once; `None` takes what has arrived.
-    size: Option<usize>,
+    pub size: Option<usize>,
     /// Where the last complete record of a text ends.
     boundary: fn(&[u8]) -> Option<usize>,
 }

@@ -60,12 +60,6 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-/// Does not stop early, so that it vectorises.
-fn is_printable_ascii(name: &str) -> bool {
-    name.bytes()
-        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
-}
-
 fn bounded(name: &str) -> &str {
     &name[..name.floor_char_boundary(limits::SYMBOL_BYTES)]
 }
@@ -73,9 +67,6 @@ fn bounded(name: &str) -> &str {
 impl Frames {
     /// Every name passes through here, so later stages see only printable text of bounded length.
     pub fn intern(&mut self, name: &str, kind: FrameKind) -> FrameId {
-        if name.len() <= limits::SYMBOL_BYTES && is_printable_ascii(name) {
-            return self.intern_clean(name, kind);
-        }
         // A stand-in can be longer than the character that it replaces.
         self.intern_clean(bounded(&printable(bounded(name))), kind)
     }

@@ -38,6 +38,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 
 pub const NANOS: f64 = 1e9;
+pub const NANOS_A_MICRO: u64 = 1000;
 
 /// What a sample's `time` means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +61,16 @@ pub struct Sample {
 }
 
 impl Sample {
+    fn check(&self) -> Result<()> {
+        let (weight, most) = (self.value, limits::WEIGHT);
+        if (0.0..=most).contains(&weight) {
+            return Ok(());
+        }
+        Err(Error::Limit(format!(
+            "a sample has the weight {weight:e}; weights must lie between 0 and {most:e}"
+        )))
+    }
+
     /// When its stack stopped standing. Only spans have a length.
     fn end(&self, measure: Measure) -> u64 {
         match measure {
@@ -186,13 +197,21 @@ impl Recording {
     }
 
     pub(crate) fn push(&mut self, event: usize, sample: Sample) -> Result<()> {
-        if !(0.0..=limits::WEIGHT).contains(&sample.value) {
-            let (weight, most) = (sample.value, limits::WEIGHT);
-            return Err(Error::Limit(format!(
-                "a sample has the weight {weight:e}; weights must lie between 0 and {most:e}"
-            )));
-        }
+        sample.check()?;
         self.events[event].samples.push(sample);
+        Ok(())
+    }
+
+    /// As `push`, without a second copy of the larger list.
+    pub(crate) fn push_all(&mut self, event: usize, mut samples: Vec<Sample>) -> Result<()> {
+        samples.iter().try_for_each(Sample::check)?;
+        let known = &mut self.events[event].samples;
+        if known.len() < samples.len() {
+            samples.splice(..0, known.drain(..));
+            *known = samples;
+        } else {
+            known.append(&mut samples);
+        }
         Ok(())
     }
 
@@ -293,6 +312,9 @@ impl Recording {
     /// For each stack, whether the program is doing nothing in it.
     fn idle_stacks(&self) -> Vec<bool> {
         let is_idle = |frame| self.frames.kind(frame) == FrameKind::Idle;
+        if !self.frames.ids().any(is_idle) {
+            return vec![false; self.stacks.len()];
+        }
         self.stacks.containing(is_idle)
     }
 

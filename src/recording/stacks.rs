@@ -1,5 +1,7 @@
 //! Stacks as a prefix tree. A parent's id is always lower than its children's.
 
+use std::ops::{AddAssign, Range};
+
 use foldhash::HashMap;
 
 use super::FrameId;
@@ -15,13 +17,17 @@ pub const ROOT: StackId = 0;
 struct Node {
     parent: StackId,
     frame: FrameId,
-    /// The child last asked for. Samples repeat, so this usually saves the hash look-up.
-    recent: StackId,
 }
+
+/// Above every id of a tree within its limit.
+const HAS_SIBLINGS: StackId = 1 << 31;
 
 #[derive(Clone, Debug)]
 pub struct Stacks {
     nodes: Vec<Node>,
+    /// For each node: the child last asked for, and `HAS_SIBLINGS`. Samples repeat, so this usually
+    /// saves the hash look-up. It is empty until the tree grows, and after `shrink`.
+    recent: Vec<StackId>,
     /// Only children that have siblings: an only child is its parent's `recent`.
     children: HashMap<(StackId, FrameId), StackId>,
 }
@@ -32,40 +38,66 @@ impl Default for Stacks {
             nodes: vec![Node {
                 parent: ROOT,
                 frame: FrameId::MAX,
-                recent: ROOT,
             }],
+            recent: Vec::new(),
             children: HashMap::default(),
         }
     }
 }
 
 impl Stacks {
+    #[inline]
     pub fn child(&mut self, parent: StackId, frame: FrameId) -> StackId {
-        let recent = self.nodes[parent as usize].recent;
-        let recent_frame = self.nodes[recent as usize].frame;
-        if recent_frame == frame {
-            return recent;
+        let recent = self.recent.get(parent as usize);
+        match recent.map(|recent| recent & !HAS_SIBLINGS) {
+            Some(recent) if self.frame(recent) == frame => recent,
+            _ => self.unexpected_child(parent, frame),
+        }
+    }
+
+    /// As `child`, without first trying the last one, which costs a large tree a cache miss.
+    fn unexpected_child(&mut self, parent: StackId, frame: FrameId) -> StackId {
+        if self.recent.is_empty() {
+            self.index_children();
         }
         let fresh = self.nodes.len() as StackId;
-        let has_children = recent != ROOT;
-        let id = if has_children {
-            *self.children.entry((parent, frame)).or_insert(fresh)
-        } else {
-            fresh
-        };
+        let id = self.link(parent, frame, fresh);
         if id == fresh {
-            if has_children {
-                // It may have been an only child until now.
-                self.children.insert((parent, recent_frame), recent);
-            }
-            self.nodes.push(Node {
-                parent,
-                frame,
-                recent: ROOT,
-            });
+            self.nodes.push(Node { parent, frame });
+            self.recent.push(ROOT);
         }
-        self.nodes[parent as usize].recent = id;
         id
+    }
+
+    /// The child that has this frame. If none is known, that is `fresh` from now on.
+    fn link(&mut self, parent: StackId, frame: FrameId, fresh: StackId) -> StackId {
+        let recent = self.recent[parent as usize];
+        if recent == ROOT {
+            self.recent[parent as usize] = fresh;
+            return fresh;
+        }
+        if recent & HAS_SIBLINGS == 0 {
+            if self.frame(recent) == frame {
+                return recent;
+            }
+            self.children.insert((parent, self.frame(recent)), recent);
+        }
+        let id = *self.children.entry((parent, frame)).or_insert(fresh);
+        self.recent[parent as usize] = id | HAS_SIBLINGS;
+        id
+    }
+
+    fn index_children(&mut self) {
+        self.recent = vec![ROOT; self.len()];
+        for id in self.ids() {
+            self.link(self.parent(id), self.frame(id), id);
+        }
+    }
+
+    /// Frees what only a growing tree needs.
+    pub fn shrink(&mut self) {
+        self.recent = Vec::new();
+        self.children = HashMap::default();
     }
 
     pub fn insert(&mut self, root_first: impl IntoIterator<Item = FrameId>) -> Result<StackId> {
@@ -87,9 +119,33 @@ impl Stacks {
         for node in &other.nodes[1..] {
             self.check_size()?;
             let parent = ids[node.parent as usize];
-            ids.push(rename(node.frame).map_or(parent, |frame| self.child(parent, frame)));
+            let frame = rename(node.frame);
+            ids.push(frame.map_or(parent, |frame| self.unexpected_child(parent, frame)));
         }
         Ok(ids)
+    }
+
+    /// The tree of only some stacks, and the new id of each of them.
+    pub fn keeping(&self, kept: impl Iterator<Item = StackId>) -> (Self, Vec<StackId>) {
+        const KEPT: StackId = StackId::MAX;
+        let mut ids = vec![ROOT; self.len()];
+        for mut stack in kept {
+            while stack != ROOT && ids[stack as usize] != KEPT {
+                ids[stack as usize] = KEPT;
+                stack = self.parent(stack);
+            }
+        }
+        let mut tree = Self::default();
+        for stack in self.ids() {
+            if ids[stack as usize] == KEPT {
+                ids[stack as usize] = tree.len() as StackId;
+                tree.nodes.push(Node {
+                    parent: ids[self.parent(stack) as usize],
+                    frame: self.frame(stack),
+                });
+            }
+        }
+        (tree, ids)
     }
 
     pub fn check_size(&self) -> Result<()> {
@@ -127,10 +183,16 @@ impl Stacks {
     }
 
     /// Turns each stack's own weight into that of it and all that it calls.
-    pub fn accumulate(&self, weights: &mut [f64]) {
+    pub fn accumulate<W: Copy + AddAssign>(&self, weights: &mut [W]) {
         for (id, node) in self.nodes.iter().enumerate().skip(1).rev() {
-            weights[node.parent as usize] += weights[id];
+            let own = weights[id];
+            weights[node.parent as usize] += own;
         }
+    }
+
+    /// All but the empty stack, callers first.
+    pub fn ids(&self) -> Range<StackId> {
+        ROOT + 1..self.nodes.len() as StackId
     }
 
     pub fn len(&self) -> usize {

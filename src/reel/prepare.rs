@@ -62,6 +62,7 @@ pub fn analyse(selection: &Selection<'_>, pair: Option<&Pair>, brief: &Brief) ->
         find_changes: selection.recording.stretch.is_none() && pair.is_none(),
         find_phases: brief.shows_phases(),
         shorten: true,
+        keeps_all_calls: view.flamechart,
         search: view.search.as_deref(),
         samples,
         highlights: view

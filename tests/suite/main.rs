@@ -19,6 +19,7 @@ mod frames;
 mod functions;
 mod golden;
 mod info;
+mod large;
 mod library;
 mod page;
 mod page_in_browser;

@@ -199,3 +199,12 @@ fn the_conversions_that_are_advised_work() {
         assert_eq!(place.pipe("fold -", folded).stacks(), stacks(wanted));
     }
 }
+
+#[test]
+fn stackprof_samples_without_a_time_are_reported() {
+    let place = Place::new();
+    let profile =
+        r#"{"mode":"cpu","frames":{"1":{"name":"f"}},"raw":[1,1,5],"raw_timestamp_deltas":[10]}"#;
+    let found = place.pipe("fold -", profile);
+    assert_eq!(found.warns("4 samples without a time").out, "f 1\n");
+}

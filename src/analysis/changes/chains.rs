@@ -53,7 +53,7 @@ impl<'a> Chains<'a> {
             slot_of[id as usize] = Some(slot);
         }
         let mut nearest = vec![ROOT; code.stacks.len()];
-        for stack in 1..code.stacks.len() as StackId {
+        for stack in code.stacks.ids() {
             nearest[stack as usize] = match slot_of[code.id_at(stack) as usize] {
                 Some(_) => stack,
                 None => nearest[code.stacks.parent(stack) as usize],

@@ -8,7 +8,6 @@ use std::ops::Range;
 use super::chains::{Chains, Code};
 use super::points::Course;
 use crate::analysis::{Duty, Function, FunctionId};
-use crate::recording::StackId;
 
 /// The part of the active time within which such a function must be done.
 const REACH_IF_NAMED: f64 = 0.5;
@@ -55,7 +54,7 @@ fn top_level_functions(code: Code<'_>) -> Vec<bool> {
     let mut is_top_level: Vec<bool> = code.functions.iter().map(counts).collect();
     // For each stack, the outermost function that counts.
     let mut outermost: Vec<Option<FunctionId>> = vec![None; code.stacks.len()];
-    for stack in 1..code.stacks.len() as StackId {
+    for stack in code.stacks.ids() {
         let id = code.id_at(stack);
         let caller = outermost[code.stacks.parent(stack) as usize];
         is_top_level[id as usize] &= caller.is_none_or(|caller| caller == id);
@@ -76,6 +75,9 @@ fn margin(
     let ids = 0..code.functions.len() as FunctionId;
     let (suspects, reaches): (Vec<FunctionId>, Vec<f64>) =
         ids.filter_map(|id| Some((id, reach_of(id)?))).unzip();
+    if suspects.is_empty() {
+        return 0;
+    }
     let mut chains = Chains::new(code, &suspects);
     let mut all_work = vec![0.0; suspects.len()];
     let mut late_work = vec![0.0; suspects.len()];

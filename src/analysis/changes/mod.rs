@@ -151,7 +151,10 @@ struct Found {
 }
 
 pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Findings {
-    let points = points::of(selection);
+    let mut points = points::of(selection);
+    let thinned = points::thin_out(&mut points, selection);
+    let stacks = thinned.as_ref().unwrap_or(code.stacks);
+    let code = Code { stacks, ..code };
     let whole = Course(&points);
     let everything = 0..whole.len();
     let silent = |silence: Silence| Findings {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::recording::{Clock, Measure, Selection, StackId};
+use crate::recording::{Clock, Measure, Selection, StackId, Stacks};
 
 /// Of more samples, every n-th is enough.
 const MOST_POINTS: usize = 250_000;
@@ -54,6 +54,20 @@ pub fn of(selection: &Selection<'_>) -> Vec<Point> {
         leave_out_idle_time(&mut points);
     }
     points
+}
+
+/// Where the points are only some of the samples, moves them to a tree of their own stacks, which
+/// is that much quicker to search.
+pub fn thin_out(points: &mut [Point], selection: &Selection<'_>) -> Option<Stacks> {
+    if selection.samples.len() <= MOST_POINTS {
+        return None;
+    }
+    let stacks = &selection.recording.stacks;
+    let (thinned, ids) = stacks.keeping(points.iter().map(|point| point.stack));
+    for point in points {
+        point.stack = ids[point.stack as usize];
+    }
+    Some(thinned)
 }
 
 /// The weight that counts as one independent sample: more than the mean when weights differ.

@@ -6,7 +6,7 @@ use super::bins::Bins;
 use super::chains::{Chains, Code};
 use super::signal::Sums;
 use crate::analysis::{Function, FunctionId};
-use crate::recording::{FrameKind, StackId};
+use crate::recording::FrameKind;
 
 const MOST_SUSPECTS: usize = 2048;
 
@@ -102,7 +102,7 @@ fn choose(code: Code<'_>, bins: &Bins<'_>, least_work: f64) -> Vec<FunctionId> {
     code.stacks.accumulate(&mut of_stacks);
     // Recursion counts more than once here, which only lets a few more through.
     let mut work = vec![0.0; code.functions.len()];
-    for stack in 1..code.stacks.len() as StackId {
+    for stack in code.stacks.ids() {
         work[code.id_at(stack) as usize] += of_stacks[stack as usize];
     }
     let is_busy = |&id: &FunctionId| work[id as usize] >= least_work;

@@ -92,7 +92,7 @@ impl Ledger<'_> {
 
 fn outermost_calls(code: Code<'_>) -> Vec<Option<u32>> {
     let stacks = code.stacks;
-    let links = (1..stacks.len() as StackId).map(|stack| (stacks.parent(stack), stack));
+    let links = stacks.ids().map(|stack| (stacks.parent(stack), stack));
     let mut children = Children::new(stacks.len(), links);
     let mut outermost = vec![None; stacks.len()];
     let mut times_open = vec![0_u32; code.functions.len()];

@@ -8,7 +8,7 @@ use super::places;
 use crate::analysis::calls::stack_weights;
 use crate::analysis::names::Origin;
 use crate::analysis::naming::Naming;
-use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, folded_name};
+use crate::recording::{FrameId, FrameKind, ROOT, Selection, folded_name};
 
 /// Linux cuts a binary's name to this length to name its thread.
 const THREAD_NAME_BYTES: usize = 15;
@@ -107,7 +107,7 @@ impl Program {
         stacks.accumulate(&mut totals);
         let is_root = |stack| stack != ROOT && stacks.parent(stack) == ROOT;
         let mut roots = Vec::new();
-        for stack in (1..stacks.len() as StackId).filter(|&stack| totals[stack as usize] > 0.0) {
+        for stack in stacks.ids().filter(|&stack| totals[stack as usize] > 0.0) {
             let frame = stacks.frame(stack);
             let about = naming.of(frame);
             let starts_program = about.is_entry || about.origin == Origin::Plumbing;

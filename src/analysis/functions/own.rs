@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::analysis::names::Origin;
 use crate::analysis::naming::Naming;
 use crate::analysis::pattern::Pattern;
-use crate::recording::{FrameId, FrameKind, Selection, StackId};
+use crate::recording::{FrameId, FrameKind, ROOT, Selection};
 
 /// Code with less of the work under it explains nothing.
 const LEAST_OWN_SHARE: f64 = 0.02;
@@ -62,22 +62,23 @@ struct Survey<'a> {
     naming: &'a Naming<'a>,
     /// Of each frame, as settled so far.
     origins: Vec<Origin>,
-    /// The work on each stack, without its callees.
-    weights: Vec<f64>,
+    selection: &'a Selection<'a>,
 }
 
 impl<'a> Survey<'a> {
-    fn new(naming: &'a Naming<'a>, selection: &Selection<'_>) -> Self {
-        let mut weights = vec![0.0; naming.recording.stacks.len()];
-        for sample in &selection.event.samples {
-            weights[sample.stack as usize] += selection.work(sample);
-        }
+    fn new(naming: &'a Naming<'a>, selection: &'a Selection<'a>) -> Self {
         let origins = naming.frames().map(|frame| naming.of(frame).origin);
         Self {
             naming,
             origins: origins.collect(),
-            weights,
+            selection,
         }
+    }
+
+    /// The stack and the work of every sample, whichever the user chose.
+    fn work(&self) -> impl Iterator<Item = (usize, f64)> {
+        let samples = self.selection.event.samples.iter();
+        samples.map(|sample| (sample.stack as usize, self.selection.work(sample)))
     }
 
     fn origin(&self, frame: FrameId) -> Origin {
@@ -114,9 +115,12 @@ impl<'a> Survey<'a> {
     /// The part of all work that has such a frame on its stack.
     fn share_under(&self, test: impl Fn(FrameId) -> bool) -> f64 {
         let found = self.naming.recording.stacks.containing(test);
-        let weights = self.weights.iter().zip(found);
-        let under: f64 = weights.filter(|(_, found)| *found).map(|(w, _)| w).sum();
-        under / self.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+        let (mut under, mut all) = (0.0, f64::MIN_POSITIVE);
+        for (stack, work) in self.work() {
+            all += work;
+            under += if found[stack] { work } else { 0.0 };
+        }
+        under / all
     }
 
     /// An interpreter's functions are not the user's, though an extension that a script calls may be.
@@ -143,7 +147,7 @@ impl<'a> Survey<'a> {
         let is_in_script = stacks.containing(|frame| self.is_script(frame));
         let mut leads_to_script = is_in_script.clone();
         let mut hosts = HashSet::default();
-        for stack in (1..stacks.len() as StackId).rev() {
+        for stack in stacks.ids().rev() {
             if !leads_to_script[stack as usize] {
                 continue;
             }
@@ -162,14 +166,16 @@ impl<'a> Survey<'a> {
         let stacks = &self.naming.recording.stacks;
         let is_entry =
             |frame| self.naming.of(frame).is_entry && self.origin(frame) >= Origin::Dependency;
-        let has_entered = stacks.containing(is_entry);
-        let mut totals = self.weights.clone();
-        stacks.accumulate(&mut totals);
+        let mut entered_at = vec![ROOT; stacks.len()];
+        for stack in stacks.ids() {
+            entered_at[stack as usize] = match entered_at[stacks.parent(stack) as usize] {
+                ROOT if is_entry(stacks.frame(stack)) => stack,
+                outermost => outermost,
+            };
+        }
         let mut work = vec![0.0; self.origins.len()];
-        for stack in 1..stacks.len() as StackId {
-            if has_entered[stack as usize] && !has_entered[stacks.parent(stack) as usize] {
-                work[stacks.frame(stack) as usize] += totals[stack as usize];
-            }
+        for (stack, own) in self.work().filter(|&(stack, _)| entered_at[stack] != ROOT) {
+            work[stacks.frame(entered_at[stack]) as usize] += own;
         }
         let work = |frame: FrameId| work[frame as usize];
         let entries = self.naming.frames().filter(|&frame| work(frame) > 0.0);

@@ -89,7 +89,7 @@ impl Phases {
 
 fn bands_of_stacks(code: Code<'_>, functions: &[FunctionId]) -> Vec<Option<BandId>> {
     let mut bands = vec![None; code.stacks.len()];
-    for stack in 1..code.stacks.len() as StackId {
+    for stack in code.stacks.ids() {
         let own = functions
             .iter()
             .position(|&function| function == code.id_at(stack));

@@ -1,5 +1,6 @@
 //! Tells JSON formats apart by the keys at the top of a document, whatever its values say.
 
+use super::extent::string_length;
 use crate::input::InputFormat;
 
 /// The inspector's `Profiler.stop` and Firefox's old developer tools put a profile under this key.
@@ -35,18 +36,6 @@ fn for_each_key<'a>(bytes: &'a [u8], mut visit: impl FnMut(usize, &'a [u8]) -> b
             }
             _ => {}
         }
-    }
-}
-
-/// Up to its closing quote.
-fn string_length(bytes: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        if bytes[at] == b'"' {
-            return Some(at);
-        }
-        at += 2;
     }
 }
 

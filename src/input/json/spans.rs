@@ -9,9 +9,10 @@ use serde_json::value::RawValue;
 use super::{Converted, Number};
 use crate::input::InputFormat;
 use crate::options::named::Named;
-use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
+use crate::recording::{
+    FrameId, FrameKind, Measure, NANOS_A_MICRO, ROOT, Recording, Sample, StackId,
+};
 
-const NANOS_A_MICRO: u64 = 1000;
 /// Times can be negative, so they are counted from well after zero.
 const TIME_OFFSET: i64 = 1 << 50;
 /// A call that starts this many nanoseconds before another ends, and outlasts it, follows it.
@@ -81,8 +82,10 @@ fn nanos(micros: Option<Number>) -> Option<i64> {
 
 struct Call {
     start: i64,
-    /// `None` while it is open.
-    end: Option<i64>,
+    /// Of a `B`, this is not known until all events are.
+    end: i64,
+    /// How many calls the file has on this thread before it.
+    index: i32,
     frame: FrameId,
     is_waiting: bool,
     /// It was one `X` event, which tracers write when a call ends: after its callees.
@@ -115,22 +118,21 @@ impl Thread {
             if is_begin {
                 open.push(index);
             } else if let Some(index) = open.pop() {
-                self.calls[index].end = Some(time);
+                self.calls[index].end = time;
             }
         }
         for index in open {
-            self.calls[index].end = Some(end);
+            self.calls[index].end = end;
         }
     }
 
     /// Callers come before their callees.
-    fn sorted(self) -> Vec<Call> {
-        let mut calls: Vec<(i64, Call)> = (0..).zip(self.calls).collect();
-        calls.sort_by_key(|(index, call)| {
-            let order = if call.is_complete { -index } else { *index };
+    fn sorted(mut self) -> Vec<Call> {
+        self.calls.sort_unstable_by_key(|call| {
+            let order = call.index * if call.is_complete { -1 } else { 1 };
             (call.start, std::cmp::Reverse(call.end), order)
         });
-        calls.into_iter().map(|(_, call)| call).collect()
+        self.calls
     }
 }
 
@@ -192,7 +194,7 @@ impl Walker<'_> {
     }
 
     fn enter(&mut self, call: &Call) -> Converted<()> {
-        let end = call.end.unwrap_or(call.start).max(call.start);
+        let end = call.end.max(call.start);
         self.close_while(|over| {
             over <= call.start || (over < end && over.saturating_sub(call.start) < ROUNDING)
         })?;
@@ -209,69 +211,86 @@ impl Walker<'_> {
     }
 }
 
-pub fn convert(events: &[&RawValue]) -> Converted {
-    let mut recording = Recording::new();
-    recording.format = InputFormat::TraceEvent.name();
-    recording.is_traced = true;
-    let mut threads: BTreeMap<[&str; 2], Thread> = BTreeMap::new();
-    let mut last = i64::MIN;
-    for event in events
-        .iter()
-        .filter_map(|raw| serde_json::from_str::<Event<'_>>(raw.get()).ok())
-    {
-        let thread = threads
-            .entry([event.pid, event.tid].map(|id| id.map_or("", RawValue::get)))
-            .or_default();
+#[derive(Default)]
+pub struct Spans {
+    recording: Recording,
+    /// By process and thread id.
+    threads: BTreeMap<[String; 2], Thread>,
+    /// When the last call ends.
+    last: Option<i64>,
+}
+
+impl Spans {
+    pub fn add(&mut self, events: &[&RawValue]) {
+        for raw in events {
+            if let Ok(event) = serde_json::from_str(raw.get()) {
+                self.add_event(&event);
+            }
+        }
+    }
+
+    fn add_event(&mut self, event: &Event<'_>) {
+        let key = [event.pid, event.tid].map(|id| id.map_or("", RawValue::get).to_owned());
+        let thread = self.threads.entry(key).or_default();
         match (&*event.ph, nanos(event.ts)) {
             ("M", _) if event.name == "thread_name" => thread.name = event.arguments().name,
             ("E", Some(time)) => {
-                last = last.max(time);
+                self.last = self.last.max(Some(time));
                 thread.ends.push((time, thread.calls.len()));
             }
             (phase @ ("B" | "X"), Some(start)) => {
-                let is_complete = phase == "X";
                 let end = start.saturating_add(nanos(event.dur).unwrap_or(0));
-                last = last.max(end);
-                let (frame, is_waiting) = event.frame(&mut recording);
+                self.last = self.last.max(Some(end));
+                let (frame, is_waiting) = event.frame(&mut self.recording);
                 thread.calls.push(Call {
                     start,
-                    end: is_complete.then_some(end),
+                    end,
+                    index: thread.calls.len() as i32,
                     frame,
                     is_waiting,
-                    is_complete,
+                    is_complete: phase == "X",
                 });
             }
             _ => {}
         }
     }
-    if threads.values().any(|thread| thread.name.starts_with("Cr")) || last == i64::MIN {
-        let warning =
-            "the trace has no CPU profile; turn JavaScript samples on in the Performance panel";
-        recording.warn(warning.into());
-    }
-    let event = recording.event("time", Measure::Span(NANOS_A_MICRO));
-    let has_several = threads.len() > 1;
-    for (mut thread, id) in threads.into_values().zip(1..) {
-        thread.close_calls(last);
-        // clang sums each kind of work up in one call, on a thread that it makes up.
-        if let [only] = &mut thread.calls[..]
-            && has_several
-            && recording.frames.name(only.frame).starts_with("Total ")
-        {
-            (only.end, only.is_waiting) = (Some(only.start), true);
+
+    pub fn finish(self) -> Converted {
+        let Self {
+            mut recording,
+            threads,
+            last,
+        } = self;
+        recording.format = InputFormat::TraceEvent.name();
+        recording.is_traced = true;
+        if threads.values().any(|thread| thread.name.starts_with("Cr")) || last.is_none() {
+            let warning =
+                "the trace has no CPU profile; turn JavaScript samples on in the Performance panel";
+            recording.warn(warning.into());
         }
-        let mut walker = Walker {
-            thread: recording.thread(&thread.name, id),
-            recording: &mut recording,
-            event,
-            now: i64::MIN,
-            open: Vec::new(),
-        };
-        thread
-            .sorted()
-            .iter()
-            .try_for_each(|call| walker.enter(call))?;
-        walker.close_while(|_| true)?;
+        let event = recording.event("time", Measure::Span(NANOS_A_MICRO));
+        let has_several = threads.len() > 1;
+        for (mut thread, id) in threads.into_values().zip(1..) {
+            thread.close_calls(last.unwrap_or(i64::MIN));
+            // clang sums each kind of work up in one call, on a thread that it makes up.
+            if let [only] = &mut thread.calls[..]
+                && has_several
+                && recording.frames.name(only.frame).starts_with("Total ")
+            {
+                (only.end, only.is_waiting) = (only.start, true);
+            }
+            let mut walker = Walker {
+                thread: recording.thread(&thread.name, id),
+                recording: &mut recording,
+                event,
+                now: i64::MIN,
+                open: Vec::new(),
+            };
+            for call in &thread.sorted() {
+                walker.enter(call)?;
+            }
+            walker.close_while(|_| true)?;
+        }
+        Ok(recording)
     }
-    Ok(recording)
 }

@@ -3,15 +3,16 @@
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::{Converted, Document};
+use super::{Converted, Document, warn_of_untimed};
 use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
-use crate::recording::{Clock, FrameId, FrameKind, Measure, NANOS, Recording, Sample};
+use crate::recording::{
+    Clock, FrameId, FrameKind, Measure, NANOS, NANOS_A_MICRO, Recording, Sample,
+};
 
 /// The profile, and in it the arrays of stacks and times.
 const WHOLE_BELOW: usize = 2;
-const NANOS_A_MICRO: u64 = 1000;
 
 #[derive(Deserialize)]
 struct Profile {
@@ -83,10 +84,12 @@ fn convert(profile: Profile) -> Converted {
     let mut deltas = profile.raw_timestamp_deltas.iter();
     let mut time = 0_u64;
     let mut rest = raw;
+    let mut counted = 0.0;
     while let Some((&depth, later)) = rest.split_first()
         && let Some((ids, [count, later @ ..])) = later.split_at_checked(depth as usize)
     {
         rest = later;
+        counted += *count as f64;
         let frame = |id: &u64| {
             frames
                 .get(id)
@@ -108,6 +111,9 @@ fn convert(profile: Profile) -> Converted {
             time = time.saturating_add((delta.max(0) as u64).saturating_mul(NANOS_A_MICRO));
             recording.push(event, sample(time, 1.0))?;
         }
+    }
+    if has_times {
+        warn_of_untimed(counted - recording.len() as f64, &mut recording);
     }
     Ok(recording)
 }

@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::cpuprofile::Profile;
-use super::{Converted, Document, spans};
+use super::document::{self, Gatherer};
+use super::spans::Spans;
+use super::v8::{Builder, Profile};
+use super::{Converted, Document};
 use crate::error::Result;
 use crate::input::source::Source;
 use crate::input::{Context, InputFormat};
@@ -21,7 +23,7 @@ const WRAPPED_EVENTS_DEPTH: usize = 2;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Trace<'a> {
-    #[serde(borrow)]
+    #[serde(default, borrow)]
     trace_events: Vec<&'a RawValue>,
 }
 
@@ -62,110 +64,113 @@ struct Data {
 }
 
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
-    let document = Document::read(source, |opening| match opening.is_array {
+    document::gather::<Gathered>(source, |opening| match opening.is_array {
         true => BARE_EVENTS_DEPTH,
         false => WRAPPED_EVENTS_DEPTH,
-    })?;
-    if document.text.trim_start().starts_with('[') {
-        document.convert(source, convert)
-    } else {
-        document.convert(source, |trace: Trace<'_>| convert(trace.trace_events))
-    }
-}
-
-fn convert(all: Vec<&RawValue>) -> Converted {
-    let is_wanted = |text: &&str| text.contains("Profile") || text.contains("thread_name");
-    let mut events: Vec<Event<'_>> = all
-        .iter()
-        .map(|raw| raw.get())
-        .filter(is_wanted)
-        .filter_map(|text| serde_json::from_str(text).ok())
-        .collect();
-    // Deltas only add up in the order of time, which is not always that of the file.
-    events.sort_by(|a, b| a.ts.unwrap_or(0.0).total_cmp(&b.ts.unwrap_or(0.0)));
-    let mut gathered = Gathered::default();
-    for event in &events {
-        gathered.add(event)?;
-    }
-    if gathered.profiles.is_empty() {
-        return spans::convert(&all);
-    }
-    gathered.into_recording()
+    })
 }
 
 /// The id of a thread or a profile, which is unique only in its process.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key<'a> {
-    pid: &'a str,
-    id: &'a str,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    pid: String,
+    id: String,
 }
 
 #[derive(Default)]
-struct ThreadProfile<'a> {
-    tid: &'a str,
-    profile: Profile,
+struct ThreadProfile {
+    tid: String,
+    builder: Builder,
 }
 
 #[derive(Default)]
-struct Gathered<'a> {
-    thread_names: BTreeMap<Key<'a>, String>,
+struct Gathered {
+    recording: Recording,
+    thread_names: BTreeMap<Key, String>,
     /// By the profile's id: chunks come from the sampler's thread, not from the one that was sampled.
-    profiles: BTreeMap<Key<'a>, ThreadProfile<'a>>,
+    profiles: BTreeMap<Key, ThreadProfile>,
+    /// Only for as long as there is no profile.
+    spans: Spans,
 }
 
-impl<'a> Gathered<'a> {
-    fn add(&mut self, event: &Event<'a>) -> Converted<()> {
-        let pid = event.pid.map_or("", RawValue::get);
-        let tid = event.tid.map_or("", RawValue::get);
-        let id = event.id.map_or("", RawValue::get);
-        let thread_key = Key { pid, id: tid };
-        let profile_key = Key { pid, id };
+impl Gatherer for Gathered {
+    fn take(&mut self, piece: &Document) -> Converted<()> {
+        let events: Vec<&RawValue> = match piece.opening.is_array {
+            true => piece.parse()?,
+            false => piece.parse::<Trace<'_>>()?.trace_events,
+        };
+        let is_wanted = |text: &&str| text.contains("Profile") || text.contains("thread_name");
+        let wanted = events.iter().map(|raw| raw.get()).filter(is_wanted);
+        for event in wanted.filter_map(|text| serde_json::from_str(text).ok()) {
+            self.add(&event)?;
+        }
+        if self.profiles.is_empty() {
+            self.spans.add(&events);
+        } else {
+            self.spans = Spans::default();
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Converted {
+        if self.profiles.is_empty() {
+            return self.spans.finish();
+        }
+        let mut recording = self.recording;
+        recording.format = InputFormat::ChromeTrace.name();
+        for ((key, entry), index) in self.profiles.into_iter().zip(0..) {
+            let name = self.thread_names.get(&Key {
+                id: entry.tid,
+                ..key
+            });
+            let thread = recording.thread(name.map_or("", String::as_str), index);
+            entry.builder.finish(&mut recording, thread)?;
+        }
+        Ok(recording)
+    }
+}
+
+impl Gathered {
+    fn add(&mut self, event: &Event<'_>) -> Converted<()> {
+        let text = |raw: Option<&RawValue>| raw.map_or("", RawValue::get).to_owned();
+        let key = |id: Option<&RawValue>| Key {
+            pid: text(event.pid),
+            id: text(id),
+        };
+        let frames = &mut self.recording.frames;
         match event.name.as_ref() {
             "thread_name" => {
                 let name = event.arguments()?.name;
-                self.thread_names.insert(thread_key, name);
+                self.thread_names.insert(key(event.tid), name);
             }
             "CpuProfile" => {
                 if let Some(data) = event.arguments()?.data {
-                    let profile = data.cpu_profile;
+                    let mut builder = Builder::default();
+                    builder.add(data.cpu_profile, frames);
+                    let tid = text(event.tid);
                     self.profiles
-                        .insert(thread_key, ThreadProfile { tid, profile });
+                        .insert(key(event.tid), ThreadProfile { tid, builder });
                 }
             }
             "Profile" => {
                 let arguments = event.arguments().unwrap_or_default();
                 let start = arguments.data.and_then(|data| data.start_time);
-                let entry = self.profiles.entry(profile_key).or_default();
-                entry.tid = tid;
-                entry.profile.start_time = start.or(event.ts).unwrap_or(0.0);
+                let entry = self.profiles.entry(key(event.id)).or_default();
+                entry.tid = text(event.tid);
+                entry.builder.start_time = start.or(event.ts).unwrap_or(0.0);
             }
             "ProfileChunk" => {
-                let chunk = event.arguments()?.data.unwrap_or_default();
-                if chunk.time_deltas.len() != chunk.cpu_profile.samples.len() {
+                let data = event.arguments()?.data.unwrap_or_default();
+                let mut chunk = data.cpu_profile;
+                chunk.time_deltas = data.time_deltas;
+                if chunk.time_deltas.len() != chunk.samples.len() {
                     return Err("a ProfileChunk has not as many timeDeltas as samples".into());
                 }
-                let profile = &mut self.profiles.entry(profile_key).or_default().profile;
-                profile.nodes.extend(chunk.cpu_profile.nodes);
-                profile.samples.extend(chunk.cpu_profile.samples);
-                profile.time_deltas.extend(chunk.time_deltas);
+                let builder = &mut self.profiles.entry(key(event.id)).or_default().builder;
+                builder.add_chunk(event.ts.unwrap_or(0.0), chunk, frames);
             }
             _ => {}
         }
         Ok(())
-    }
-
-    fn into_recording(self) -> Converted {
-        let mut recording = Recording::new();
-        recording.format = InputFormat::ChromeTrace.name();
-        for ((key, entry), index) in self.profiles.into_iter().zip(0..) {
-            let thread_key = Key {
-                pid: key.pid,
-                id: entry.tid,
-            };
-            let name = self.thread_names.get(&thread_key);
-            let thread = recording.thread(name.map_or("", String::as_str), index);
-            entry.profile.add_to(&mut recording, thread)?;
-        }
-        Ok(recording)
     }
 }

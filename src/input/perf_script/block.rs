@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::header::{Header, first_word};
 use crate::error::Result;
 use crate::input::perf_stack;
-use crate::input::text::{Skipped, decode, is_digits, lines};
+use crate::input::text::{Skipped, decode, is_digits, is_indented, lines};
 use crate::recording::{Clock, FrameId, NANOS, Recording, Sample};
 
 /// A typical block has one distinct frame line in this many bytes.
@@ -74,10 +74,6 @@ pub fn is_source_line(line: &[u8]) -> bool {
 fn is_comment(line: &[u8]) -> bool {
     line.trim_ascii_start().starts_with(b"#")
         && Header::timed(line).is_none_or(|header| header.event.is_empty())
-}
-
-fn is_indented(line: &[u8]) -> bool {
-    line.first().is_some_and(u8::is_ascii_whitespace)
 }
 
 /// A header that cannot be taken for a frame.

@@ -65,7 +65,7 @@ fn lacks_outer_frames(last: &Recording, before: &Recording) -> bool {
 fn is_only_ever_called(recording: &Recording, function: &str) -> bool {
     let Recording { frames, stacks, .. } = recording;
     let mut is_called = false;
-    for stack in ROOT + 1..stacks.len() as StackId {
+    for stack in stacks.ids() {
         if frames.name(stacks.frame(stack)) != function {
             continue;
         }

@@ -18,6 +18,9 @@ use crate::limits;
 use crate::recording::{Clock, Recording};
 
 const BLOCK_BYTES: usize = 1 << 19;
+/// Each block parses its frames anew, so a long text gets longer ones: this part of what was read.
+const BLOCK_GROWTH: usize = 64;
+const MOST_BATCH_BYTES: usize = 16 << 20;
 const BLOCKS_PER_THREAD: usize = 2;
 const MOST_BLOCKS_PER_BATCH: usize = 16;
 /// Each frame may have a second line, blank or with its source.
@@ -128,7 +131,11 @@ fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<(
     let mut batch: Vec<Vec<u8>> = Vec::new();
     let mut spares: Vec<Vec<u8>> = Vec::new();
     let mut parsed = Vec::new();
+    let mut read_bytes = 0;
     loop {
+        read_bytes += batch.iter().map(Vec::len).sum::<usize>();
+        let block_bytes = (read_bytes / BLOCK_GROWTH).min(MOST_BATCH_BYTES / batch_size);
+        blocks.size = Some(block_bytes.max(BLOCK_BYTES));
         let join_and_read = || -> Result<Vec<Vec<u8>>> {
             for piece in parsed.drain(..) {
                 append(whole, piece)?;

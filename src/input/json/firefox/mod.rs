@@ -35,7 +35,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
         WHOLE_BELOW + usize::from(opening.is_wrapped)
     })?;
     let options = context.options;
-    if document.is_wrapped {
+    if document.opening.is_wrapped {
         document.convert(source, |wrapped: Wrapped<'_>| {
             convert(&wrapped.profile, options)
         })

@@ -1,11 +1,13 @@
 //! Merges stacks into a tree of functions, before pass-through frames are folded.
 
+mod heaviest;
+
 use super::compare::Pair;
 use super::functions::{ALL, Function, FunctionId};
 use super::threads::ThreadRow;
 use super::tree::NodeId;
 use crate::error::Result;
-use crate::recording::{FrameKind, ROOT, Selection, StackId, Stacks};
+use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 
 /// The tree of functions with no row folded.
 pub struct Calls {
@@ -24,18 +26,51 @@ impl Calls {
 }
 
 #[derive(Clone, Copy)]
-pub struct Merging {
+pub struct Merging<'a> {
     pub raw: bool,
     pub reverse: bool,
     pub threads: ThreadRow,
+    /// However many calls there are, none may be left out.
+    pub keeps_all: bool,
+    /// The functions of each beat's highlight, in order of their ids.
+    pub highlighted: &'a [Vec<FunctionId>],
 }
 
-impl Merging {
+impl Merging<'_> {
     fn draws(self, function: &Function) -> bool {
         match function.kind {
             FrameKind::LostRoot => !self.raw,
             FrameKind::Thread => self.threads.draws(function),
             _ => true,
+        }
+    }
+}
+
+/// Takes frames to calls.
+struct Merger {
+    /// For each frame: its function, if that is drawn.
+    drawn: Vec<Option<FunctionId>>,
+    raw: bool,
+    reverse: bool,
+}
+
+impl Merger {
+    fn drawn(&self, frame: FrameId) -> Option<FunctionId> {
+        self.drawn[frame as usize]
+    }
+
+    /// The call of a frame that follows `caller`. Direct recursion stays in one row.
+    fn call(&self, calls: &mut Stacks, caller: StackId, frame: FrameId) -> StackId {
+        let callers_function = if caller == ROOT {
+            ALL
+        } else {
+            calls.frame(caller)
+        };
+        match self.drawn(frame) {
+            Some(function) if self.raw || function != callers_function => {
+                calls.child(caller, function)
+            }
+            _ => caller,
         }
     }
 }
@@ -52,8 +87,8 @@ pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
 /// The weight of the selection's samples on each of `calls`, with its callees.
 pub fn totals(calls: &Stacks, selection: &Selection<'_>, call_of: &[StackId]) -> Vec<f64> {
     let mut totals = vec![0.0; calls.len()];
-    for (&call, weight) in call_of.iter().zip(stack_weights(selection)) {
-        totals[call as usize] += weight;
+    for sample in selection.samples.iter() {
+        totals[call_of[sample.stack as usize] as usize] += selection.work(sample);
     }
     calls.accumulate(&mut totals);
     totals
@@ -65,34 +100,32 @@ pub fn merge(
     selection: &Selection<'_>,
     function_of: &[FunctionId],
     functions: &[Function],
-    how: Merging,
+    how: Merging<'_>,
 ) -> Result<Vec<StackId>> {
     let stacks = &selection.recording.stacks;
-    let drawn: Vec<Option<FunctionId>> = function_of
-        .iter()
-        .map(|&function| how.draws(&functions[function as usize]).then_some(function))
-        .collect();
-    let mut call = |caller: StackId, frame: u32| {
-        let caller_function = if caller == ROOT {
-            ALL
-        } else {
-            calls.frame(caller)
+    let drawn = |&id: &FunctionId| how.draws(&functions[id as usize]).then_some(id);
+    let merger = Merger {
+        drawn: function_of.iter().map(drawn).collect(),
+        raw: how.raw,
+        reverse: how.reverse,
+    };
+    if stacks.len() > heaviest::MOST_CALLS && !how.keeps_all {
+        let is_asked_for = |id: FunctionId| {
+            let mut highlights = how.highlighted.iter();
+            functions[id as usize].pinned || highlights.any(|ids| ids.binary_search(&id).is_ok())
         };
-        let node = match drawn[frame as usize] {
-            // Direct recursion stays in one row.
-            Some(function) if how.raw || function != caller_function => {
-                calls.child(caller, function)
-            }
-            _ => caller,
-        };
-        calls.check_size().map(|()| node)
+        return heaviest::merge(calls, selection, &merger, is_asked_for);
+    }
+    let mut call = |caller: StackId, frame: FrameId| {
+        let call = merger.call(calls, caller, frame);
+        calls.check_size().map(|()| call)
     };
     let mut weights = stack_weights(selection);
     if !how.reverse {
         stacks.accumulate(&mut weights);
     }
     let mut node_of = vec![ROOT; stacks.len()];
-    for stack in (1..stacks.len() as StackId).filter(|&stack| weights[stack as usize] > 0.0) {
+    for stack in stacks.ids().filter(|&stack| weights[stack as usize] > 0.0) {
         node_of[stack as usize] = if how.reverse {
             stacks.leaf_first(stack).try_fold(ROOT, &mut call)?
         } else {
