@@ -76,8 +76,3 @@ impl Error {
         }
     }
 }
-
-#[cfg(feature = "cli")]
-pub fn write_error(path: &Path, source: io::Error) -> Error {
-    Error::writing(path)(source)
-}

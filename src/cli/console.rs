@@ -8,7 +8,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Error;
 use crate::common::printable::printable;
-use crate::error::write_error;
 
 const STDOUT_BUFFER: usize = 1 << 16;
 
@@ -54,7 +53,7 @@ pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
     let mut out = io::BufWriter::with_capacity(STDOUT_BUFFER, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(write_error(Path::new("standard output"), error))
+            Err(Error::writing(Path::new("standard output"))(error))
         }
         _ => Ok(()),
     }

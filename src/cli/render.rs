@@ -193,9 +193,7 @@ impl<'a> Job<'a> {
             }
             ControlFlow::Continue(())
         });
-        let mut reports = reel.save_all(&self.outputs)?;
-        reel.warn_of_whole_run(&self.outputs, &mut reports);
-        Ok(reports)
+        reel.save_all(&self.outputs)
     }
 
     fn save_config(&self, reel: &Reel<'_>) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Frames to bytes, for any writer.
 
-mod delta;
 mod dial;
+mod excerpt;
 mod ffmpeg;
 mod gif;
 #[cfg(feature = "h264")]
@@ -15,10 +15,11 @@ mod video;
 use std::io::{self, Write};
 use std::path::Path;
 
+use self::excerpt::Excerpt;
 use self::palette::Indexer;
 pub use self::video::{Tool, tool_for};
 use crate::error::{Error, Result};
-use crate::plan::{Encoding, PageSpec, SvgSpec, VideoSpec};
+use crate::plan::{Codec, Encoding, PageSpec, SvgSpec, VideoSpec};
 use crate::raster::Animation;
 
 pub struct Job<'a> {
@@ -95,10 +96,18 @@ impl<'a> Encoder<'a> {
     }
 
     /// The file's size, if that can be told for much less than the cost of writing it.
-    pub fn estimate(&self) -> Option<f64> {
-        match self {
-            Self::Gif(indexer) => Some(gif::estimate(indexer)),
-            _ => None,
+    pub fn estimate(&self, job: &Job<'_>) -> Result<Option<f64>> {
+        let excerpt = Excerpt::of(&self.animation().timing);
+        match (self, excerpt) {
+            (Self::Gif(indexer), _) => Ok(Some(gif::estimate(indexer))),
+            #[cfg(feature = "h264")]
+            (Self::Video(animation, spec, Tool::BuiltIn), Some(excerpt)) => {
+                h264::estimate(animation, spec.strain, &excerpt, job)
+            }
+            (Self::Video(animation, spec, _), Some(excerpt)) if spec.codec != Codec::Webp => {
+                ffmpeg::estimate(animation, *spec, &excerpt, job)
+            }
+            _ => Ok(None),
         }
     }
 

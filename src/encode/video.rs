@@ -13,6 +13,17 @@ pub enum Tool {
     Ffmpeg,
 }
 
+impl Tool {
+    /// The least change of strain that is sure to change a video.
+    pub fn finest_strain(self) -> f64 {
+        match self {
+            #[cfg(feature = "h264")]
+            Self::BuiltIn => super::h264::QUANTISER.turn.recip(),
+            _ => 0.0,
+        }
+    }
+}
+
 /// Where to get an ffmpeg that has this codec's encoder. Fedora's has no x264, and Homebrew's no libwebp.
 fn sources(codec: Codec) -> &'static str {
     match codec {

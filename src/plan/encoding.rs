@@ -40,7 +40,19 @@ pub struct VideoSpec {
     pub codec: Codec,
     /// How hard to compress: from 0 (not visibly) to 1 (the most that is acceptable), and on.
     pub strain: f64,
+    /// Flat boxes and text take fewer bytes exactly than a lossy WebP needs to come near them.
+    pub is_lossless: bool,
     pub bars_edit_list: bool,
+}
+
+/// Which colours a clip draws besides those of its boxes and text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Blends {
+    Few,
+    /// Along flames.
+    OfEdges,
+    /// In a fade, or where a picture stands still to be looked at.
+    Many,
 }
 
 impl Encoding {
@@ -48,6 +60,7 @@ impl Encoding {
         format: Format,
         reduction: Reduction,
         brief: &Brief,
+        blends: Blends,
         bars_edit_list: bool,
     ) -> Self {
         let video = |codec: Codec| {
@@ -55,14 +68,14 @@ impl Encoding {
             Self::Video(VideoSpec {
                 codec,
                 strain,
+                is_lossless: codec == Codec::Webp && blends == Blends::Few && strain <= 1.0,
                 bars_edit_list,
             })
         };
+        let palette = reduction.palette(blends == Blends::OfEdges);
         match format {
-            Format::Gif => Self::Gif(reduction.palette()),
-            Format::Png | Format::Apng if reduction.loses_detail() => {
-                Self::IndexedPng(reduction.palette())
-            }
+            Format::Gif => Self::Gif(palette),
+            Format::Png | Format::Apng if reduction.loses_detail() => Self::IndexedPng(palette),
             Format::Png => Self::Png,
             Format::Apng => Self::Apng,
             Format::Svg => Self::Svg(SvgSpec {

@@ -14,6 +14,12 @@ pub fn describe(brief: &Brief, format: Format, full: &Plan, fitted: &Plan) -> Ve
     if fitted.reduction.loses_detail() {
         losses.extend(lost_detail(brief, format, fitted));
     }
+    if let Encoding::Video(video) = fitted.encoding(brief, format)
+        && video.strain > 0.0
+        && !video.is_lossless
+    {
+        losses.push("video quality".to_owned());
+    }
     let (was, now) = (&full.timing, &fitted.timing);
     if now.ticks < was.ticks {
         losses.push(format!(
@@ -51,12 +57,9 @@ fn lost_detail(brief: &Brief, format: Format, fitted: &Plan) -> Vec<String> {
     let has_blends = brief.style.has_blends
         || fitted.scene.needs_plates
         || fitted.timing.transition == Transition::Fade;
-    match fitted.encoding(brief, format) {
-        Encoding::Gif(_) | Encoding::IndexedPng(_) if has_blends => {
-            losses.push("some colours".to_owned());
-        }
-        Encoding::Video(_) => losses.push("video quality".to_owned()),
-        _ => {}
+    let encoding = fitted.encoding(brief, format);
+    if has_blends && matches!(encoding, Encoding::Gif(_) | Encoding::IndexedPng(_)) {
+        losses.push("some colours".to_owned());
     }
     losses
 }

@@ -22,6 +22,7 @@ mod windows;
 use std::time::Duration;
 
 pub use self::brief::{Brief, Subject};
+use self::encoding::Blends;
 pub use self::encoding::{Encoding, PageSpec, SvgSpec, VideoSpec};
 pub use self::format::{Codec, Container, Format, Medium};
 use self::pace::Pace;
@@ -37,7 +38,7 @@ use crate::analysis::Profile;
 use crate::analysis::compare::BEFORE;
 use crate::analysis::windows::{Window, WindowSpec};
 use crate::error::{Error, Result};
-use crate::options::MotionOptions;
+use crate::options::{MotionOptions, Transition};
 use crate::raster::BackgroundSpec;
 use crate::recording::Selection;
 use crate::scene::{SceneSpec, View, close_up};
@@ -164,8 +165,18 @@ impl Plan {
         }
     }
 
+    pub fn video_strain(&self) -> f64 {
+        self.reduction.video_strain()
+    }
+
     pub fn encoding(&self, brief: &Brief, format: Format) -> Encoding {
-        Encoding::new(format, self.reduction, brief, self.bars_edit_list)
+        let blends = match (self.timing.transition, brief.style.has_blends) {
+            (Transition::Fade, _) if self.timing.ticks > self.timing.windows => Blends::Many,
+            (_, true) if self.timing.ticks == 1 => Blends::Many,
+            (_, true) => Blends::OfEdges,
+            (_, false) => Blends::Few,
+        };
+        Encoding::new(format, self.reduction, brief, blends, self.bars_edit_list)
     }
 }
 

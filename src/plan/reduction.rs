@@ -23,6 +23,8 @@ pub struct Reduction {
     pub frames: f64,
     /// The part of each side that is kept.
     pub sides: f64,
+    /// A correction to a video's strain, which leaves the picture as it is.
+    pub trim: f64,
 }
 
 /// How a clip is brought down to 256 colours or fewer.
@@ -35,6 +37,8 @@ pub struct PaletteSpec {
     /// How far off, in RGB, a pixel may be in order to continue its neighbour's run.
     pub background_tolerance: f32,
     pub drawn_tolerance: f32,
+    /// The only blends that are drawn are along the edges of flames.
+    pub blends_are_edges: bool,
 }
 
 impl Reduction {
@@ -42,6 +46,7 @@ impl Reduction {
         coarseness: 0.0,
         frames: 1.0,
         sides: 1.0,
+        trim: 0.0,
     };
 
     pub fn at(level: f64) -> Self {
@@ -51,6 +56,7 @@ impl Reduction {
             coarseness: (stage(0.0) + beyond * LATE_DETAIL_PACE) as f32,
             frames: FRAMES_KEPT.powf(stage(1.0) + beyond * LATE_FRAMES_PACE),
             sides: SIDES_KEPT.powf(stage(2.0) + beyond),
+            trim: 0.0,
         }
     }
 
@@ -113,18 +119,19 @@ impl Reduction {
         1.0 + AT_FIRST_LEVEL * self.coarseness.min(MOST_USEFUL).powi(2)
     }
 
-    pub fn palette(self) -> PaletteSpec {
+    pub fn palette(self, blends_are_edges: bool) -> PaletteSpec {
         PaletteSpec {
             squeeze: self.coarseness.min(1.4),
             dither: (1.0 - 2.0 * self.coarseness).max(0.0),
             background_tolerance: 9.0 * self.coarseness,
             drawn_tolerance: 70.0 * self.coarseness.min(1.2),
+            blends_are_edges,
         }
     }
 
     /// How hard to compress video: from 0 (not visibly) to 1 (the most that is acceptable), and on.
     pub fn video_strain(self) -> f64 {
-        self.coarseness.into()
+        (f64::from(self.coarseness) + self.trim).max(0.0)
     }
 
     pub fn jpeg_quality(self) -> u8 {

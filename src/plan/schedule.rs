@@ -66,7 +66,14 @@ impl Timing {
     }
 
     /// The hold, for formats that can only repeat the last frame.
-    pub fn held_ticks(&self) -> usize {
+    /// The played tick in each frame of a video, where the last is repeated for the hold.
+    pub fn with_hold(&self) -> Vec<usize> {
+        let count = self.played_ticks();
+        let frames = 0..count + self.held_ticks();
+        frames.map(|frame| frame.min(count - 1)).collect()
+    }
+
+    fn held_ticks(&self) -> usize {
         (self.hold * self.fps).round() as usize
     }
 

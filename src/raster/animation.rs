@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
+use super::canvas::reach_of;
 use super::pixels::dissolve;
 use super::renderer::Renderer;
-use super::{Pixel, ScaledBackground, blank};
+use super::{Canvas, Crop, Pixel, ScaledBackground};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
 use crate::plan::Timing;
@@ -25,7 +26,7 @@ pub struct Animation<'a> {
     pub storyboard: Storyboard<'a>,
     pub background: Arc<ScaledBackground>,
     renderer: Renderer<'a>,
-    canvases: BufferPool<Pixmap>,
+    canvases: BufferPool<Canvas>,
 }
 
 impl<'a> Animation<'a> {
@@ -70,12 +71,23 @@ impl<'a> Animation<'a> {
         self.storyboard.scene(index)
     }
 
+    /// The pixels that a scene may touch.
+    pub fn reach_of(&self, scene: &Scene) -> Crop {
+        let units = self.storyboard.spec().metrics.units_per_pixel;
+        reach_of(scene, units, self.size())
+    }
+
     /// Draws a forward tick, and lends its pixels to `look`.
     pub fn with_frame<T>(&self, tick: usize, look: impl FnOnce(&Pixmap) -> T) -> T {
+        self.with_canvas(tick, |canvas| look(&canvas.pixmap))
+    }
+
+    /// As `with_frame`, for a caller who can skip what was not drawn on.
+    pub fn with_canvas<T>(&self, tick: usize, look: impl FnOnce(&Canvas) -> T) -> T {
         let shot = self.timing.shot(tick);
         let frame = self.background_frame(tick);
-        let new_canvas = || blank(self.size());
-        let draw = |scene: usize, canvas: &mut Pixmap| {
+        let new_canvas = || Canvas::new(self.size());
+        let draw = |scene: usize, canvas: &mut Canvas| {
             self.renderer
                 .draw(&self.scene(scene), &self.background, frame, canvas);
         };
@@ -84,7 +96,8 @@ impl<'a> Animation<'a> {
             if shot.mix > 0.0 {
                 self.canvases.lend(new_canvas, |next| {
                     draw(shot.scene + 1, next);
-                    dissolve(canvas, next, shot.mix);
+                    dissolve(&mut canvas.pixmap, &next.pixmap, shot.mix);
+                    canvas.drawn = canvas.drawn.union(&next.drawn);
                 });
             }
             look(canvas)
@@ -107,26 +120,35 @@ impl<'a> Animation<'a> {
     /// What `convert` makes of each of these played ticks, drawn in parallel.
     pub fn draw_batch<T: Send>(
         &self,
-        played: Range<usize>,
+        played: impl IntoParallelIterator<Iter: IndexedParallelIterator, Item = usize>,
         convert: impl Fn(&Pixmap) -> T + Sync,
     ) -> Vec<T> {
         let draw = |played: usize| self.with_frame(self.timing.forward_tick(played), &convert);
         played.into_par_iter().with_max_len(1).map(draw).collect()
     }
 
-    /// Hands what `convert` makes of the first `count` played ticks to `take`, in order.
+    /// Hands what `convert` makes of each of these played ticks to `take`, with its place among
+    /// them. A picture that stays is drawn once.
     pub fn stream<T: Send>(
         &self,
-        count: usize,
+        played: &[usize],
         convert: impl Fn(&Pixmap) -> T + Sync,
-        mut take: impl FnMut(usize, T) -> Result<()>,
+        mut take: impl FnMut(usize, &T) -> Result<()>,
     ) -> Result<()> {
-        let mut batch = self.batch_from(0, count);
-        while !batch.is_empty() {
-            for (played, frame) in batch.clone().zip(self.draw_batch(batch.clone(), &convert)) {
-                take(played, frame)?;
+        let picture = |played: usize| {
+            let tick = self.timing.forward_tick(played);
+            (self.timing.shot(tick), self.background_frame(tick))
+        };
+        let stays: Vec<&[usize]> = played.chunk_by(|&a, &b| picture(a) == picture(b)).collect();
+        let mut done = 0;
+        for batch in stays.chunks(self.batch_size(size_of::<Pixel>())) {
+            let frames = self.draw_batch(batch.par_iter().map(|stay| stay[0]), &convert);
+            for (stay, frame) in batch.iter().zip(frames) {
+                for _ in *stay {
+                    take(done, &frame)?;
+                    done += 1;
+                }
             }
-            batch = self.batch_from(batch.end, count);
         }
         Ok(())
     }

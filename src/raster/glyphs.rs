@@ -1,4 +1,4 @@
-//! Draws text from ink that is rasterised once: code by the glyph, and the rest by the line.
+//! Draws text from ink that is rasterised once: code and digits by the glyph, and the rest in runs.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,10 +12,13 @@ use crate::scene::typeface::has_right_to_left;
 use crate::scene::{Font, Text, Type, Typeface};
 
 const REMEMBERED_SIZES: usize = 64;
-/// Some megabytes. A clock makes a new line in every frame.
+/// Some megabytes.
 const REMEMBERED_DOTS: usize = 1 << 20;
 /// What a cache entry costs besides its ink, in dots.
 const ENTRY_DOTS: usize = 32;
+
+/// Prose is placed to within one of this many parts of a pixel.
+const SHIFTS: i32 = 4;
 
 /// The ASCII glyphs of one size of code.
 type Sheet = [OnceLock<Ink>; 128];
@@ -24,7 +27,8 @@ pub struct Glyphs<'a> {
     typeface: &'a Typeface,
     /// By the bits of the size.
     sheets: Memo<u32, Arc<Sheet>>,
-    pieces: Memo<(Font, u32, String), Arc<Ink>>,
+    /// By font, the bits of the size, shift and text.
+    pieces: Memo<(Font, u32, i32, String), Arc<Ink>>,
 }
 
 /// The colours of `text` between its ground and its ink.
@@ -76,10 +80,27 @@ impl<'a> Glyphs<'a> {
                 }
             }
         };
-        if text.style.font == Font::Code && !has_right_to_left(&text.content) {
-            self.stamp_code(text, stamp);
-        } else {
-            stamp(&self.piece(&text.content, text.style), text.x);
+        match (text.style.font, has_right_to_left(&text.content)) {
+            (Font::Code, false) => self.stamp_code(text, stamp),
+            (Font::Prose, false) => self.stamp_prose(text, stamp),
+            _ => stamp(&self.piece(&text.content, text.style, 0), text.x),
+        }
+    }
+
+    /// A clock is a new line in every frame, but its digits and the words between them are not new.
+    fn stamp_prose(&self, text: &Text, mut stamp: impl FnMut(&Ink, i32)) {
+        let style = text.style;
+        let pieces = parted_at_digits(&text.content);
+        let width_of = |piece: &str| self.typeface.shaped_width(piece, style);
+        // Any kerning between the pieces is spread over the line, which must end where it was measured to.
+        let apart: f32 = pieces.iter().map(|piece| width_of(piece)).sum();
+        let squeeze = width_of(&text.content) / apart.max(f32::MIN_POSITIVE);
+        let mut pen = 0.0;
+        for piece in pieces {
+            let place = (pen * SHIFTS as f32).round() as i32;
+            let ink = self.piece(piece, style, place % SHIFTS);
+            stamp(&ink, text.x + place / SHIFTS);
+            pen += width_of(piece) * squeeze;
         }
     }
 
@@ -97,19 +118,32 @@ impl<'a> Glyphs<'a> {
                 rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len())
             };
             let (run, later) = rest.split_at(length);
-            let new_glyph = || rasterise(self.typeface, run, style);
+            let new_glyph = || rasterise(self.typeface, run, style, 0.0);
             match sheet.get(usize::from(first)) {
                 Some(glyph) => stamp(glyph.get_or_init(new_glyph), pen),
-                None => stamp(&self.piece(run, style), pen),
+                None => stamp(&self.piece(run, style, 0), pen),
             }
             pen += self.typeface.width(run, style);
             rest = later;
         }
     }
 
-    fn piece(&self, content: &str, style: Type) -> Arc<Ink> {
-        let key = (style.font, style.size.to_bits(), content.to_owned());
-        self.pieces
-            .get(key, || Arc::new(rasterise(self.typeface, content, style)))
+    fn piece(&self, content: &str, style: Type, shift: i32) -> Arc<Ink> {
+        let key = (style.font, style.size.to_bits(), shift, content.to_owned());
+        let shift = shift as f32 / SHIFTS as f32;
+        let new_ink = || Arc::new(rasterise(self.typeface, content, style, shift));
+        self.pieces.get(key, new_ink)
     }
+}
+
+/// Each digit alone, unless a mark may follow it, and the runs between.
+fn parted_at_digits(line: &str) -> Vec<&str> {
+    let are_joined = |a: &u8, b: &u8| !b.is_ascii() || !(a.is_ascii_digit() || b.is_ascii_digit());
+    let mut rest = line;
+    let take = |bytes: &[u8]| {
+        let (piece, later) = rest.split_at(bytes.len());
+        rest = later;
+        piece
+    };
+    line.as_bytes().chunk_by(are_joined).map(take).collect()
 }

@@ -89,12 +89,13 @@ impl Edges {
     }
 }
 
-pub fn rasterise(typeface: &Typeface, text: &str, style: Type) -> Ink {
+/// `shift` is the part of a pixel by which the text stands to the right of its origin.
+pub fn rasterise(typeface: &Typeface, text: &str, style: Type, shift: f32) -> Ink {
     let margin = style.size.ceil() as i32;
     let width = typeface.width(text, style).max(1) + 2 * margin;
     let height = 2 * margin + 2;
     let baseline = margin * 3 / 2;
-    let elements = elements(typeface, text, style, (margin, baseline));
+    let elements = elements(typeface, text, style, (margin as f32 + shift, baseline));
     let Some(mask) = render(typeface, &elements, width as u32, height as u32) else {
         return Ink::new();
     };
@@ -114,10 +115,9 @@ pub fn rasterise(typeface: &Typeface, text: &str, style: Type) -> Ink {
 
 /// One for each run. Left to itself, resvg would take every line as left to right, and set all
 /// of it in a fallback font for the sake of one character.
-fn elements(typeface: &Typeface, text: &str, style: Type, (left, y): (i32, i32)) -> String {
+fn elements(typeface: &Typeface, text: &str, style: Type, (mut x, y): (f32, i32)) -> String {
     let size = style.size;
     let mut elements = String::new();
-    let mut x = left as f32;
     for run in typeface.runs(text, style.font) {
         let width = typeface.run_width(&run, style);
         // Code must take the room that was measured for it: whole pixels for each character.
@@ -170,7 +170,7 @@ mod tests {
         for font in [Font::Prose, Font::Heading] {
             for size in [11.0, 17.5, 60.0] {
                 let style = Type { font, size };
-                let ink = rasterise(&typeface, text, style);
+                let ink = rasterise(&typeface, text, style, 0.0);
                 let right = ink.iter().map(|dot| i32::from(dot.x) + 1).max().unwrap();
                 assert!(
                     right.abs_diff(typeface.width(text, style)) <= 2,

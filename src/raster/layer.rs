@@ -1,50 +1,72 @@
-//! Shapes that are the same in every scene, drawn once and then copied.
+//! What is the same in every frame, drawn once and then copied.
 
 use std::ops::Range;
 
 use tiny_skia::Pixmap;
 
-use crate::scene::Shape;
+use super::{Crop, Pixel, over, pixels, pixels_mut};
 
-const CHANNELS: usize = 4;
-const OPAQUE: u32 = 255;
+/// Pixels of one row, all opaque or all translucent.
+struct Run {
+    row: usize,
+    columns: Range<usize>,
+    is_opaque: bool,
+    /// Where they are in the layer's list.
+    start: usize,
+}
 
+#[derive(Default)]
 pub struct Layer {
-    pub shapes: Vec<Shape>,
-    /// The part of a canvas's bytes from the first pixel that they touch to the last.
-    place: Range<usize>,
-    /// Premultiplied.
-    bytes: Vec<u8>,
+    runs: Vec<Run>,
+    pixels: Vec<Pixel>,
 }
 
 impl Layer {
-    /// `drawn` has the shapes on a transparent canvas.
-    pub fn new(shapes: Vec<Shape>, drawn: &Pixmap) -> Self {
-        let touched = || drawn.pixels().iter().map(|pixel| pixel.alpha() > 0);
-        let start = touched().position(|is| is).unwrap_or(0);
-        let end = touched().rposition(|is| is).map_or(0, |last| last + 1);
-        let place = start * CHANNELS..end * CHANNELS;
-        Self {
-            shapes,
-            bytes: drawn.data()[place.clone()].to_vec(),
-            place,
+    /// `drawn` has it on a transparent canvas.
+    pub fn new(drawn: &Pixmap) -> Self {
+        let kind = |&[.., alpha]: &Pixel| (alpha > 0, alpha == u8::MAX);
+        let mut layer = Self::default();
+        for (row, pixels) in pixels(drawn).chunks(drawn.width() as usize).enumerate() {
+            let mut column = 0;
+            for alike in pixels.chunk_by(|a, b| kind(a) == kind(b)) {
+                let (is_visible, is_opaque) = kind(&alike[0]);
+                if is_visible {
+                    layer.runs.push(Run {
+                        row,
+                        columns: column..column + alike.len(),
+                        is_opaque,
+                        start: layer.pixels.len(),
+                    });
+                    layer.pixels.extend_from_slice(alike);
+                }
+                column += alike.len();
+            }
         }
+        layer
     }
 
-    pub fn lay_on(&self, canvas: &mut Pixmap) {
-        let (under, _) = canvas.data_mut()[self.place.clone()].as_chunks_mut::<CHANNELS>();
-        let (over, _) = self.bytes.as_chunks::<CHANNELS>();
-        for (under, over) in under.iter_mut().zip(over) {
-            let [.., alpha] = *over;
-            match u32::from(alpha) {
-                0 => {}
-                OPAQUE => *under = *over,
-                alpha => {
-                    for (under, over) in under.iter_mut().zip(over) {
-                        let showing = (u32::from(*under) * (OPAQUE - alpha) + OPAQUE / 2) / OPAQUE;
-                        *under = over.saturating_add(showing as u8);
-                    }
-                }
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// Only the part that is `within`.
+    pub fn lay_on(&self, canvas: &mut Pixmap, within: &Crop) {
+        let width = canvas.width() as usize;
+        let canvas = pixels_mut(canvas);
+        for run in &self.runs {
+            let left = run.columns.start.max(within.columns.start);
+            let right = run.columns.end.min(within.columns.end);
+            if left >= right || !within.rows.contains(&run.row) {
+                continue;
+            }
+            let unders = &mut canvas[run.row * width..][left..right];
+            let tops = &self.pixels[run.start + left - run.columns.start..][..unders.len()];
+            if run.is_opaque {
+                unders.copy_from_slice(tops);
+                continue;
+            }
+            for (under, &top) in unders.iter_mut().zip(tops) {
+                *under = over(top, *under);
             }
         }
     }

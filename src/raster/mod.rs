@@ -2,7 +2,10 @@
 
 mod animation;
 mod background;
+mod canvas;
+mod crop;
 mod glyphs;
+mod hidden;
 mod ink;
 mod layer;
 pub mod markup;
@@ -13,6 +16,8 @@ pub use self::animation::Animation;
 pub use self::background::{
     BackgroundKind, BackgroundSpec, OpenBackground, ScaledBackground, markup_of,
 };
+pub use self::canvas::Canvas;
+pub use self::crop::Crop;
 pub use self::pixels::{Pixel, pixels, straight, straight_pixels};
 use self::pixels::{blank, over, pixels_mut, premultiply};
 pub use self::renderer::{edge_colors, solid_colors};

@@ -5,9 +5,11 @@ use std::sync::OnceLock;
 use resvg::usvg;
 use tiny_skia::{Pixmap, Transform};
 
+use super::canvas::reach_of;
 use super::glyphs::{self, Glyphs};
+use super::hidden::drop_hidden;
 use super::layer::Layer;
-use super::{ScaledBackground, blank, markup};
+use super::{Canvas, Crop, ScaledBackground, blank, markup};
 use crate::common::color::Rgb;
 use crate::scene::{Role, Scene, Shape, Typeface};
 
@@ -34,7 +36,7 @@ pub struct Renderer<'a> {
     glyphs: Option<Glyphs<'a>>,
     units_per_pixel: u32,
     /// The timeline's areas, which cost more to fill than all the boxes.
-    timeline: OnceLock<Layer>,
+    timeline: OnceLock<(Vec<Shape>, Layer)>,
 }
 
 impl<'a> Renderer<'a> {
@@ -52,17 +54,20 @@ impl<'a> Renderer<'a> {
         scene: &Scene,
         background: &ScaledBackground,
         frame: usize,
-        canvas: &mut Pixmap,
+        canvas: &mut Canvas,
     ) {
-        canvas
-            .data_mut()
-            .copy_from_slice(background.behind(frame).data());
+        let reach = reach_of(scene, self.units_per_pixel, canvas.size());
+        let wiped = canvas.wipe(background, frame, reach);
+        let canvas = &mut canvas.pixmap;
         let mut shapes = scene.shapes.clone();
+        if self.units_per_pixel == 1 {
+            drop_hidden(&mut shapes, canvas.width());
+        }
         shapes.sort_by_key(|shape| shape.role);
         let mut rest = shapes.as_slice();
-        if background.has_front() {
+        if !background.front.is_empty() {
             self.draw_shapes(take_while(&mut rest, |role| !role.is_in_front()), canvas);
-            background.draw_front(canvas);
+            background.front.lay_on(canvas, &wiped);
         }
         self.draw_shapes(take_while(&mut rest, |role| role < Role::Guide), canvas);
         self.draw_timeline(take_while(&mut rest, |role| role <= Role::Load), canvas);
@@ -82,11 +87,12 @@ impl<'a> Renderer<'a> {
         let new_layer = || {
             let mut drawn = blank(size);
             self.draw_shapes(shapes, &mut drawn);
-            Layer::new(shapes.to_vec(), &drawn)
+            Layer::new(&drawn)
         };
-        match self.timeline.get_or_init(new_layer) {
-            known if known.shapes == shapes => known.lay_on(canvas),
-            _ => new_layer().lay_on(canvas),
+        let all = Crop::whole(size);
+        match self.timeline.get_or_init(|| (shapes.to_vec(), new_layer())) {
+            (known, layer) if known == shapes => layer.lay_on(canvas, &all),
+            _ => new_layer().lay_on(canvas, &all),
         }
     }
 

@@ -10,7 +10,6 @@ mod panels;
 mod prepare;
 mod report;
 mod save;
-mod search;
 pub mod sentences;
 pub mod staging;
 pub mod unused;

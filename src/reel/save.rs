@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use super::fit::Fitter;
 use super::output::{self, Output};
@@ -50,7 +51,11 @@ impl Reel<'_> {
             drafts.push(self.draft(index, output)?);
         }
         let place = |(draft, output): (Draft, &Output)| draft.put_in_place(&output.staging);
-        drafts.into_iter().zip(outputs).map(place).collect()
+        let placed = drafts.into_iter().zip(outputs).map(place);
+        let mut reports = placed.collect::<Result<Vec<_>>>()?;
+        let containers: Vec<Container> = outputs.iter().map(|output| output.container).collect();
+        self.warn_of_whole_run(&containers, &mut reports);
+        Ok(reports)
     }
 
     /// Writes one file's bytes to `writer`. For MP4, WebM and WebP this runs `ffmpeg`. That, and a
@@ -72,7 +77,9 @@ impl Reel<'_> {
         let best = Fitter::new(reel, format, &job)?.run(|_| Ok(Vec::new()))?;
         writer.write_all(&best.file).map_err(job.failed())?;
         writer.flush().map_err(job.failed())?;
-        Ok(reel.report(PathBuf::new(), best.outcome))
+        let mut report = reel.report(PathBuf::new(), best.outcome);
+        self.warn_of_whole_run(&[Container::File(format)], slice::from_mut(&mut report));
+        Ok(report)
     }
 
     fn progress_of(&self, output: usize) -> impl Fn(usize, usize) -> Result<()> {

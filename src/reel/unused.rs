@@ -1,15 +1,11 @@
 //! Warns of options that have no effect.
 
-use super::Reel;
-#[cfg(feature = "cli")]
-use super::{Output, Report};
+use super::{Reel, Report};
 use crate::analysis::running_line;
 use crate::input::InputFormat;
 use crate::options::named::Named;
 use crate::options::{Diff, Options};
-#[cfg(feature = "cli")]
-use crate::plan::Container;
-use crate::plan::{Medium, Unused};
+use crate::plan::{Container, Medium, Unused};
 use crate::recording::Recording;
 
 const TELL_INLINED_CALLS: [InputFormat; 3] = [
@@ -59,12 +55,11 @@ impl Reel<'_> {
 
     /// Each report has warned of what its own output did not use. This leaves only the options
     /// that no output used, and adds those that a page dropped before it was made.
-    #[cfg(feature = "cli")]
-    pub(crate) fn warn_of_whole_run(&self, outputs: &[Output], reports: &mut [Report]) {
-        let unused_by = |output: &Output| {
-            let medium = match output.container {
+    pub(super) fn warn_of_whole_run(&self, outputs: &[Container], reports: &mut [Report]) {
+        let unused_by = |&container: &Container| {
+            let medium = match container {
                 Container::File(format) => self.medium_of(format),
-                Container::Directory => output.container.medium(),
+                Container::Directory => container.medium(),
             };
             self.unused(&self.brief.options, medium)
         };

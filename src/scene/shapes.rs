@@ -85,6 +85,24 @@ pub enum Form {
     Polygon(Arc<[Point]>),
 }
 
+impl Form {
+    /// No part of it is outside these.
+    pub fn bounds(&self) -> Rect {
+        let points: &[Point] = match self {
+            Self::Block(rect) => return *rect,
+            Self::Tongue(points) => points,
+            Self::Polygon(points) => points,
+        };
+        let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
+            let places = points.iter().map(|point| point[axis]);
+            let least = places.clone().reduce(f32::min).unwrap_or(0.0);
+            let most = places.reduce(f32::max).unwrap_or(0.0);
+            [least.floor() as i32, most.ceil() as i32]
+        });
+        Rect::new(left, top, right - left, bottom - top)
+    }
+}
+
 /// What a shape is, in drawing order. With an id, it names the same shape in every scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::support::{Outcome, Place, SMALL, outcome};
+use crate::support::{Outcome, Place, SMALL, outcome, psnr};
 
 const BARS: &str = "s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/";
 
@@ -258,4 +258,34 @@ fn a_failing_ffmpeg_leaves_the_earlier_file() {
     run("a.mp4").fails(1, "disk on fire");
     run("a.webm").fails(1, "libvpx-vp9 encoder");
     assert!(place.read("a.mp4") == b"earlier" && place.names("") == ["a.mp4", "bin", "s"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_labelled_webp_is_exact_and_smaller_than_its_gif() {
+    let place = Place::new();
+    let outputs = "-o a.webp -o a.gif -o f/";
+    place
+        .run(&format!("s --style blog --size 640x360 {outputs}"))
+        .ok();
+    assert!(place.read("a.webp").len() < place.read("a.gif").len());
+    let webp = image::open(place.path("a.webp")).unwrap().into_rgba8();
+    assert!(psnr(&webp, &place.picture("f/0000.png")) > 55.0);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_fitted_video_uses_most_of_its_limit() {
+    let place = Place::new();
+    for name in ["a.mp4", "a.webm"] {
+        let job = format!("s --size 480x270 -o {name} --json");
+        let whole = place.run(&job).json()["bytes"].as_u64().unwrap();
+        let roomy = place.run(&format!("{job} --max-size {whole}")).json();
+        assert_eq!(roomy["bytes"], whole);
+        let limit = whole / 3;
+        let report = place.run(&format!("{job} --max-size {limit}")).json();
+        let bytes = place.read(name).len() as u64;
+        assert!((limit * 85 / 100..=limit).contains(&bytes), "{report}");
+        assert!(report["reduced"].to_string().contains("video quality"));
+    }
 }

@@ -10,7 +10,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::common::scratch::Scratch;
-use crate::error::write_error;
 use crate::{Error, ReadOptions, Recording};
 
 use self::profilers::Profiler;
@@ -136,7 +135,7 @@ fn reserve_beside(output: &Path, extension: &str) -> Result<PathBuf, Error> {
         let path = output.with_file_name(name);
         match creation.open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            Err(error) => return Err(write_error(&path, error)),
+            Err(error) => return Err(Error::writing(&path)(error)),
             Ok(_) => return Ok(path),
         }
     }

@@ -7,14 +7,14 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use self::lzw::Spellings;
+use self::lzw::{Spellings, Table};
 use self::writer::Writer;
-use super::delta::Crop;
 use super::palette::{CLEAR, Indexer};
 use super::{Encoded, Job};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
 use crate::options::Loop;
+use crate::raster::Crop;
 
 /// The bytes around each frame's data: its control block and its descriptor.
 const FRAME_OVERHEAD: usize = 19;
@@ -44,6 +44,7 @@ struct Compressor<'a> {
     indexer: &'a Indexer<'a>,
     width: usize,
     spellings: BufferPool<Spellings>,
+    tables: BufferPool<Table>,
 }
 
 impl<'a> Compressor<'a> {
@@ -52,12 +53,18 @@ impl<'a> Compressor<'a> {
             indexer,
             width: indexer.animation.width as usize,
             spellings: BufferPool::default(),
+            tables: BufferPool::default(),
         }
+    }
+
+    fn codes(&self, spellings: &Spellings) -> Vec<u8> {
+        let encode = |table: &mut Table| lzw::encode(spellings, table);
+        self.tables.lend(Table::default, encode)
     }
 
     fn exact(&self, frame: &[u8], crop: Crop) -> Patch {
         let colors = crop.rows_of(frame, self.width).flatten().copied().collect();
-        let codes = lzw::encode(&Spellings::exactly(colors));
+        let codes = self.codes(&Spellings::exactly(colors));
         Patch { crop, codes }
     }
 
@@ -78,7 +85,7 @@ impl<'a> Compressor<'a> {
             .zip(crop.rows_of(after, self.width));
         let codes = self.spellings.lend(Spellings::default, |spellings| {
             spellings.set_to_change(rows);
-            lzw::encode(spellings)
+            self.codes(spellings)
         });
         Patch { crop, codes }
     }

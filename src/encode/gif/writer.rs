@@ -8,10 +8,10 @@ use gif::DisposalMethod;
 use tempfile::SpooledTempFile;
 
 use super::{Patch, Step};
-use crate::encode::delta::Crop;
 use crate::encode::palette::{CLEAR, Indexer};
 use crate::options::Loop;
 use crate::plan::Timing;
+use crate::raster::Crop;
 
 const BUFFER_BYTES: usize = 1 << 18;
 /// A longer way back waits in a temporary file.

@@ -4,20 +4,20 @@ mod stream;
 mod yuv;
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use muxide::api::{MuxerBuilder, VideoCodec};
 use rayon::prelude::*;
 use rusty_h264_encoder::{EncodeError, Encoder, EncoderConfig, Preset};
 
 use super::dial::Dial;
+use super::excerpt::Excerpt;
 use super::{Encoded, Job};
 use crate::error::{Error, Result};
 use crate::raster::Animation;
 
 pub const NAME: &str = "built-in H.264";
 
-const QUANTISER: Dial = Dial {
+pub const QUANTISER: Dial = Dial {
     unstrained: 20.0,
     turn: 18.0,
     end: 51.0,
@@ -32,29 +32,48 @@ const FRAMES_A_ROUND: usize = 8;
 const FAST_LEVEL: u8 = 42;
 const FAST_MACROBLOCK_RATE: f64 = 108_000.0;
 
-struct Run {
+struct Run<'a> {
     encoder: Encoder,
-    left: Range<usize>,
+    /// Played ticks.
+    left: &'a [usize],
     /// In Annex B.
     bytes: Vec<u8>,
 }
 
-impl Run {
-    fn advance(&mut self, animation: &Animation<'_>) -> Result<usize, EncodeError> {
-        let timing = &animation.timing;
-        let mut done = 0;
-        for played in self.left.by_ref().take(FRAMES_A_ROUND) {
-            // The last frame is repeated for the hold.
-            let tick = timing.forward_tick(played.min(timing.played_ticks() - 1));
-            let frame = animation.with_frame(tick, yuv::convert);
-            self.bytes.extend(self.encoder.try_encode(&frame)?);
-            done += 1;
-        }
-        if done > 0 && self.left.is_empty() {
-            self.bytes.extend(self.encoder.try_flush()?);
-        }
-        Ok(done)
+fn failed(error: EncodeError) -> Error {
+    Error::Program(format!(
+        "the built-in H.264 encoder failed ({error}); install ffmpeg"
+    ))
+}
+
+impl<'a> Run<'a> {
+    fn new(animation: &Animation<'_>, strain: f64, left: &'a [usize]) -> Result<Self> {
+        let config = configuration(even_size(animation), animation.timing.fps, strain);
+        Ok(Self {
+            encoder: Encoder::new(config).map_err(failed)?,
+            left,
+            bytes: Vec::new(),
+        })
     }
+
+    fn advance(&mut self, animation: &Animation<'_>) -> Result<usize> {
+        let (round, left) = self.left.split_at(self.left.len().min(FRAMES_A_ROUND));
+        self.left = left;
+        for &played in round {
+            let frame = animation.with_frame(animation.timing.forward_tick(played), yuv::convert);
+            self.bytes
+                .extend(self.encoder.try_encode(&frame).map_err(failed)?);
+        }
+        if !round.is_empty() && left.is_empty() {
+            self.bytes.extend(self.encoder.try_flush().map_err(failed)?);
+        }
+        Ok(round.len())
+    }
+}
+
+fn even_size(animation: &Animation<'_>) -> (u32, u32) {
+    let (width, height) = animation.size();
+    (width.next_multiple_of(2), height.next_multiple_of(2))
 }
 
 fn configuration((width, height): (u32, u32), fps: f64, strain: f64) -> EncoderConfig {
@@ -76,13 +95,31 @@ fn configuration((width, height): (u32, u32), fps: f64, strain: f64) -> EncoderC
     config
 }
 
-fn runs(frames: usize) -> Vec<Range<usize>> {
+fn run_length(frames: usize) -> usize {
     let count = frames.div_ceil(LONGEST_RUN).next_multiple_of(2);
-    let length = frames.div_ceil(count.min(frames / SHORTEST_RUN).max(1));
-    let starts = (0..frames).step_by(length);
-    starts
-        .map(|start| start..frames.min(start + length))
-        .collect()
+    frames.div_ceil(count.min(frames / SHORTEST_RUN).max(1))
+}
+
+/// The stream of each run of played ticks. `tell` hears how many frames are done.
+fn encode_runs(
+    animation: &Animation<'_>,
+    strain: f64,
+    runs: &[&[usize]],
+    tell: impl Fn(usize) -> Result<()>,
+) -> Result<Vec<Vec<u8>>> {
+    let mut finished = Vec::new();
+    let mut done = 0;
+    for together in runs.chunks(rayon::current_num_threads()) {
+        let start = |&ticks| Run::new(animation, strain, ticks);
+        let mut runs: Vec<Run<'_>> = together.iter().map(start).collect::<Result<_>>()?;
+        while runs.iter().any(|run| !run.left.is_empty()) {
+            let advanced = runs.par_iter_mut().map(|run| run.advance(animation));
+            done += advanced.sum::<Result<usize>>()?;
+            tell(done)?;
+        }
+        finished.extend(runs.into_iter().map(|run| run.bytes));
+    }
+    Ok(finished)
 }
 
 pub fn encode(
@@ -91,42 +128,34 @@ pub fn encode(
     job: &Job<'_>,
     out: &mut dyn Write,
 ) -> Result<Encoded> {
-    let failed = |error: EncodeError| {
-        Error::Program(format!(
-            "the built-in H.264 encoder failed ({error}); install ffmpeg"
-        ))
-    };
-    let timing = &animation.timing;
-    let frames = timing.played_ticks() + timing.held_ticks();
-    let size = (
-        animation.width.next_multiple_of(2),
-        animation.height.next_multiple_of(2),
-    );
-    let config = configuration(size, timing.fps, strain);
-    let mut finished = Vec::new();
-    let mut done = 0;
-    for together in runs(frames).chunks(rayon::current_num_threads()) {
-        let start = |left: &Range<usize>| {
-            Ok(Run {
-                encoder: Encoder::new(config.clone()).map_err(failed)?,
-                left: left.clone(),
-                bytes: Vec::new(),
-            })
-        };
-        let mut runs: Vec<Run> = together.iter().map(start).collect::<Result<_>>()?;
-        while runs.iter().any(|run| !run.left.is_empty()) {
-            let advanced = runs.par_iter_mut().map(|run| run.advance(animation));
-            done += advanced.sum::<Result<usize, _>>().map_err(failed)?;
-            (job.progress)(done, frames)?;
-        }
-        finished.extend(runs.into_iter().map(|run| run.bytes));
-    }
-    mux(&finished, size, timing.fps, out).map_err(job.failed())?;
+    let ticks = animation.timing.with_hold();
+    let frames = ticks.len();
+    let runs: Vec<&[usize]> = ticks.chunks(run_length(frames)).collect();
+    let streams = encode_runs(animation, strain, &runs, |done| {
+        (job.progress)(done, frames)
+    })?;
+    let size = even_size(animation);
+    mux(&streams, size, animation.timing.fps, out).map_err(job.failed())?;
     Ok(Encoded {
         frames,
         size,
         encoder: Some(NAME),
     })
+}
+
+/// The file's size, from an excerpt.
+pub fn estimate(
+    animation: &Animation<'_>,
+    strain: f64,
+    excerpt: &Excerpt,
+    job: &Job<'_>,
+) -> Result<Option<f64>> {
+    let tell = |_| (job.progress)(0, animation.timing.ticks);
+    let streams = encode_runs(animation, strain, &excerpt.halves(), tell)?;
+    let pictures = streams.iter().flat_map(|run| stream::pictures(run));
+    let sizes: Vec<usize> = pictures.map(|picture| picture.bytes.len()).collect();
+    let frames = animation.timing.with_hold().len();
+    Ok(excerpt.whole_size(&sizes, frames.div_ceil(run_length(frames))))
 }
 
 fn mux(

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::visible;
 use crate::common::color::Rgb;
-use crate::raster::{self, Animation, Pixel, pixels};
+use crate::plan::PaletteSpec;
+use crate::raster::{self, Animation, Crop, Pixel, pixels};
 
 const SAMPLED_FRAMES: usize = 4;
 const SAMPLED_BACKGROUND_FRAMES: usize = 16;
@@ -16,6 +17,9 @@ const SAMPLED_PIXELS: usize = 120_000;
 /// this many ticks ahead.
 const BLENDED: f64 = 0.2;
 const LOOK_AHEAD: usize = 4;
+/// A pixel of the background, which stays to be looked at, counts as this many on the edges of
+/// flames, which are gone in the next frame.
+const OVER_EDGES: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Used {
@@ -67,21 +71,39 @@ impl Histogram {
 struct SceneColors {
     solid: Histogram,
     edges: Histogram,
+    reach: Option<Crop>,
+}
+
+pub struct Scenes {
+    /// The most used first.
+    pub colors: Vec<Rgb>,
+    /// All that any of them draws on.
+    pub reach: Crop,
+}
+
+fn around(crops: [Option<Crop>; 2]) -> Option<Crop> {
+    crops.into_iter().flatten().reduce(|a, b| a.union(&b))
 }
 
 /// Every scene is asked, since a colour that first appears late would be lost to a sample of them.
-pub fn scene_colors(animation: &Animation<'_>) -> Vec<Rgb> {
+pub fn scenes(animation: &Animation<'_>) -> Scenes {
     let count = |mut colors: SceneColors, index: usize| {
         let scene = animation.scene(index);
         colors.solid.add(raster::solid_colors(&scene), 1);
         colors.edges.add(raster::edge_colors(&scene), 1);
+        colors.reach = around([colors.reach, Some(animation.reach_of(&scene))]);
         colors
     };
     let merge = |some: SceneColors, more: SceneColors| SceneColors {
         solid: some.solid.merged(more.solid),
         edges: some.edges.merged(more.edges),
+        reach: around([some.reach, more.reach]),
     };
-    let SceneColors { solid, edges } = (0..animation.scene_count())
+    let SceneColors {
+        solid,
+        edges,
+        reach,
+    } = (0..animation.scene_count())
         .into_par_iter()
         .fold(SceneColors::default, count)
         .reduce(SceneColors::default, merge);
@@ -91,22 +113,28 @@ pub fn scene_colors(animation: &Animation<'_>) -> Vec<Rgb> {
         .collect();
     let mut seen = HashSet::default();
     colors.retain(|&color| seen.insert(color));
-    colors
+    Scenes {
+        colors,
+        reach: reach.unwrap_or(Crop::ONE_PIXEL),
+    }
 }
 
 /// The colours of the background, and of what a few frames draw over it.
-pub fn pixel_colors(animation: &Animation<'_>) -> Vec<Used> {
+pub fn pixel_colors(animation: &Animation<'_>, spec: PaletteSpec) -> Vec<Used> {
     let Animation {
         background, timing, ..
     } = animation;
     // An odd step does not keep to the same columns.
     let step = (animation.pixel_count() / SAMPLED_PIXELS) | 1;
 
-    let weight = if background.len() == 1 {
+    let mut weight = if background.len() == 1 {
         SAMPLED_FRAMES as u32
     } else {
         1
     };
+    if spec.blends_are_edges {
+        weight *= OVER_EDGES;
+    }
     let count_background = |frame: usize| {
         let bare = background.bare(frame);
         Histogram::of_pixels(pixels(&bare).iter().step_by(step), weight)
@@ -123,9 +151,9 @@ pub fn pixel_colors(animation: &Animation<'_>) -> Vec<Used> {
         let tick = ahead
             .find(|&tick| timing.shot(tick).mix > BLENDED)
             .unwrap_or(middle);
-        let bare = pixels(background.behind(animation.background_frame(tick)));
+        let bare = background.bare(animation.background_frame(tick));
         animation.with_frame(tick, |frame| {
-            let pairs = pixels(frame).iter().zip(bare).step_by(step);
+            let pairs = pixels(frame).iter().zip(pixels(&bare)).step_by(step);
             let drawn = pairs.filter_map(|(pixel, bare)| (pixel != bare).then_some(pixel));
             Histogram::of_pixels(drawn, 1)
         })

@@ -2,17 +2,21 @@
 //! the background and the blends.
 
 mod census;
+mod dither;
 mod indexer;
+mod lookup;
 mod quantiser;
 mod search;
 
 use foldhash::HashSet;
 
+use self::census::Used;
 pub use self::indexer::Indexer;
 use self::quantiser::Quantiser;
 use self::search::Search;
 use crate::common::color::Rgb;
-use crate::raster::{self, Animation, BackgroundKind, Pixel};
+use crate::plan::PaletteSpec;
+use crate::raster::{self, Animation, BackgroundKind, Crop, Pixel};
 
 /// Means "unchanged" in a later frame, and "see-through" in a whole one.
 pub const CLEAR: u8 = 0;
@@ -37,6 +41,8 @@ pub struct Palette {
     exact: usize,
     /// The background needs so few colours that a little more error will not show either.
     has_slack: bool,
+    /// The part of the canvas that is ever drawn on.
+    stage: Crop,
     search: Search,
 }
 
@@ -45,12 +51,26 @@ fn visible(pixel: Pixel) -> Option<Rgb> {
     (alpha >= LEAST_ALPHA).then_some(Rgb([r, g, b]))
 }
 
+/// At most `size` colours, and whether fewer were enough.
+fn free_colors(used: &[Used], size: usize, is_picture: bool) -> (Vec<Rgb>, bool) {
+    let quantiser = Quantiser::new(used);
+    let small_enough = SMALL_SIZES
+        .into_iter()
+        .filter(|&small| is_picture && small < size)
+        .map(|small| quantiser.reduce_to(small))
+        .find(|reduced| reduced.error <= UNSEEN_ERROR);
+    let has_slack = small_enough.is_some();
+    let reduced = small_enough.unwrap_or_else(|| quantiser.polished(quantiser.reduce_to(size)));
+    (reduced.colors, has_slack)
+}
+
 impl Palette {
-    fn new(animation: &Animation<'_>, squeeze: f32) -> Self {
-        let (mut exact, mut others) = rayon::join(
-            || census::scene_colors(animation),
-            || census::pixel_colors(animation),
+    fn new(animation: &Animation<'_>, spec: PaletteSpec) -> Self {
+        let (scenes, mut others) = rayon::join(
+            || census::scenes(animation),
+            || census::pixel_colors(animation, spec),
         );
+        let mut exact = scenes.colors;
         exact.truncate(MOST_EXACT);
         let is_exact: HashSet<Rgb> = exact.iter().copied().collect();
         others.retain(|used| !is_exact.contains(&used.color));
@@ -62,28 +82,29 @@ impl Palette {
         } else {
             SQUEEZED
         };
-        let size = (room * (squeezed / room).powf(squeeze)) as usize;
-        let quantiser = Quantiser::new(&others);
-        let small_enough = SMALL_SIZES
-            .into_iter()
-            .filter(|&small| is_picture && small < size)
-            .map(|small| quantiser.reduce_to(small))
-            .find(|reduced| reduced.error <= UNSEEN_ERROR);
-        let has_slack = small_enough.is_some();
-        let free = small_enough.unwrap_or_else(|| quantiser.reduce_to(size));
+        let size = (room * (squeezed / room).powf(spec.squeeze)) as usize;
+        let (free, has_slack) = free_colors(&others, size, is_picture);
 
-        let colors = [&[Rgb::default()], &exact[..], &free.colors[..]].concat();
+        let colors = [&[Rgb::default()], &exact[..], &free].concat();
         Self {
             search: Search::new(&colors[1..]),
             colors,
             exact: exact.len(),
             has_slack,
+            stage: scenes.reach,
         }
     }
 
-    /// Never `CLEAR`.
-    fn nearest(&self, color: Rgb) -> u8 {
-        self.search.nearest(color)
+    /// Lossy matching: a colour that is not exact takes its left neighbour's index if that is
+    /// within `tolerance`, which makes runs.
+    #[inline]
+    fn joined(&self, index: u8, left: u8, color: Rgb, tolerance: f32) -> u8 {
+        if tolerance <= 0.0 || left == CLEAR {
+            return index;
+        }
+        let is_exact = usize::from(index) <= self.exact && self.color(index) == color;
+        let is_near = color.distance_squared(self.color(left)) as f32 <= tolerance * tolerance;
+        if is_near && !is_exact { left } else { index }
     }
 
     fn color(&self, index: u8) -> Rgb {

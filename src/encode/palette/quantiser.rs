@@ -1,4 +1,4 @@
-//! Chooses a few colours to stand for many: Wu's method, and then one step of k-means.
+//! Chooses a few colours to stand for many: Wu's method, and then k-means.
 
 use quantette::deps::palette::Srgb;
 use quantette::wu::{BinnerF32x3, WuF32x3};
@@ -11,10 +11,12 @@ use crate::common::color::Rgb;
 
 /// Wu's bins are even. Under a square root they are finer in the dark, where backgrounds live and
 /// bands show. The offset keeps the root from being too steep at black.
-const ROOT_OFFSET: f32 = 8.0;
+const ROOT_OFFSET: f32 = 32.0;
 /// Around the roots of 0 and of 255.
-const ROOT_RANGE: (f32, f32) = (2.8, 16.3);
+const ROOT_RANGE: (f32, f32) = (5.6, 17.0);
 const BINS: usize = 32;
+/// Further rounds gain less than a tenth of a decibel.
+const K_MEANS_ROUNDS: usize = 3;
 const COLORS_A_TASK: usize = 1024;
 
 fn rooted(Rgb(channels): Rgb) -> Srgb<f32> {
@@ -83,7 +85,22 @@ impl<'a> Quantiser<'a> {
             .palette(PaletteSize::from_usize_clamped(size))
             .into_vec();
         let centres: Vec<Rgb> = centres.into_iter().map(squared).collect();
-        let search = Search::new(&centres);
+        self.refined(&centres)
+    }
+
+    /// Improves colours that are known to be used.
+    pub fn polished(&self, mut reduced: Reduced) -> Reduced {
+        for _ in 1..K_MEANS_ROUNDS {
+            if reduced.error > 0.0 {
+                reduced = self.refined(&reduced.colors);
+            }
+        }
+        reduced
+    }
+
+    /// Moves each centre to the mean of its pixels.
+    fn refined(&self, centres: &[Rgb]) -> Reduced {
+        let search = Search::new(centres);
         let nearest: Vec<usize> = self
             .used
             .par_iter()

@@ -9,12 +9,12 @@ use flate2::write::ZlibEncoder;
 use png::{BlendOp, DisposeOp, chunk};
 use rayon::prelude::*;
 
-use crate::encode::delta::Crop;
 use crate::encode::{Encoded, Job};
 use crate::error::Result;
 use crate::options::Loop;
 use crate::plan::Timing;
 use crate::raster::Animation;
+use crate::raster::Crop;
 
 /// Prediction only hurts between flat colours and holes.
 const NO_FILTER: u8 = 0;

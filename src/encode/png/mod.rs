@@ -87,12 +87,14 @@ pub fn series(
         fs::write(path_of(played), file).map_err(job.failed())
     };
     let compress = |frame: &Pixmap| true_color(frame, CompressionType::Fast);
-    animation.stream(timing.ticks, compress, |tick, file| {
-        let file = file.map_err(job.failed())?;
-        save(tick, &file)?;
+    let forward: Vec<usize> = (0..timing.ticks).collect();
+    animation.stream(&forward, compress, |tick, file| {
+        let failed = |error: &io::Error| job.failed()(io::Error::other(error.to_string()));
+        let file = file.as_ref().map_err(failed)?;
+        save(tick, file)?;
         let way_back = 2 * timing.ticks - 2 - tick;
         if way_back != tick && way_back < timing.played_ticks() {
-            save(way_back, &file)?;
+            save(way_back, file)?;
         }
         (job.progress)(tick + 1, timing.ticks)
     })?;

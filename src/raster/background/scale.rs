@@ -9,7 +9,8 @@ use tiny_skia::{Pixmap, PixmapMut, Transform};
 use super::{BackgroundKind, Content, Picture, markup_of};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::raster::{Pixel, blank, over, pixels, pixels_mut, premultiply};
+use crate::raster::layer::Layer;
+use crate::raster::{Crop, Pixel, blank, over, pixels_mut, premultiply};
 use crate::scene::{Camera, Prop};
 
 /// A fixed number, because pixels must not depend on the number of threads.
@@ -35,12 +36,7 @@ pub struct ScaledBackground {
     /// The second at which each frame ends.
     ends: Vec<f64>,
     /// What stands in front of the flames.
-    front: Vec<FrontPixel>,
-}
-
-struct FrontPixel {
-    index: u32,
-    pixel: Pixel,
+    pub front: Layer,
 }
 
 impl ScaledBackground {
@@ -72,11 +68,11 @@ impl ScaledBackground {
         };
         let in_front = || {
             if !spec.props.iter().any(|prop| prop.drawing.is_in_front()) {
-                return Vec::new();
+                return Layer::default();
             }
             let mut layer = blank(size);
             draw_props(&spec.props, true, &mut layer);
-            visible_pixels(&layer)
+            Layer::new(&layer)
         };
         let ((), front) = rayon::join(behind, in_front);
         if let Some(matte) = spec.matte {
@@ -116,22 +112,10 @@ impl ScaledBackground {
         &self.frames[frame]
     }
 
-    pub fn draw_front(&self, canvas: &mut Pixmap) {
-        let pixels = pixels_mut(canvas);
-        for front in &self.front {
-            let under = &mut pixels[front.index as usize];
-            *under = over(front.pixel, *under);
-        }
-    }
-
-    pub fn has_front(&self) -> bool {
-        !self.front.is_empty()
-    }
-
     /// The canvas with nothing drawn on it.
     pub fn bare(&self, frame: usize) -> Pixmap {
         let mut canvas = self.behind(frame).clone();
-        self.draw_front(&mut canvas);
+        self.front.lay_on(&mut canvas, &Crop::whole(self.spec.size));
         canvas
     }
 }
@@ -160,14 +144,6 @@ fn put_over(canvas: &mut Pixmap, under: Pixel) {
     for pixel in pixels_mut(canvas) {
         *pixel = over(*pixel, under);
     }
-}
-
-fn visible_pixels(layer: &Pixmap) -> Vec<FrontPixel> {
-    (0..)
-        .zip(pixels(layer))
-        .filter(|(_, [.., alpha])| *alpha > 0)
-        .map(|(index, &pixel)| FrontPixel { index, pixel })
-        .collect()
 }
 
 /// Fills the canvas with the drawing's middle.

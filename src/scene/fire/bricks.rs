@@ -53,7 +53,7 @@ impl Brick {
         let middle = bottom.midpoint(top);
         let edge = |part: f64, up: f32| {
             let across = part as f32 - 0.5;
-            let corner = moment.pixel(across + moment.sway(across, middle), up);
+            let corner = moment.pixel(across + moment.sway(across)(middle), up);
             corner.map(|pixels| pixels.round() as i32)
         };
         let ([left, foot], [right, head]) = (edge(span.left, bottom), edge(span.right, top));

@@ -86,18 +86,22 @@ impl<'a> Moment<'a> {
         flicker.depth * self.wave(flicker.hertz.of(id), chance(id, flicker.phase))
     }
 
-    /// How far the draught moves a point sideways. The base stays still.
-    pub fn sway(&self, across: f32, up: f32) -> f32 {
-        if !self.fire.has_flames {
-            return 0.0;
+    /// For a height at this place: how far the draught moves it sideways. The base stays still.
+    pub fn sway(&self, across: f32) -> impl Fn(f32) -> f32 {
+        let has_flames = self.fire.has_flames;
+        let swing = |gust: &Gust| self.wave(gust.hertz, across * gust.phase_across + gust.phase);
+        let (slow, quick) = (swing(&SLOW_GUST), swing(&QUICK_GUST));
+        move |up: f32| {
+            if !has_flames {
+                return 0.0;
+            }
+            let push = |gust: &Gust, swing: f32| {
+                let shape = (up * gust.bend_up + across * gust.bend_across + gust.bend).sin();
+                gust.depth * (swing * shape)
+            };
+            let lean = across * INWARD_LEAN * up * up * up;
+            up * up.sqrt() * (push(&SLOW_GUST, slow) + push(&QUICK_GUST, quick)) - lean
         }
-        let push = |gust: &Gust| {
-            let swing = self.wave(gust.hertz, across * gust.phase_across + gust.phase);
-            let shape = (up * gust.bend_up + across * gust.bend_across + gust.bend).sin();
-            gust.depth * (swing * shape)
-        };
-        let lean = across * INWARD_LEAN * up * up * up;
-        up * up.sqrt() * (push(&SLOW_GUST) + push(&QUICK_GUST)) - lean
     }
 
     /// A factor for heights that keeps a tongue's shape in an area of any proportions.

@@ -64,17 +64,23 @@ impl Tongue {
     pub fn outline(&self, moment: &Moment<'_>) -> Form {
         let swing = moment.flicker(&CURL, self.seed);
         let bend_at_foot = TAU * chance(self.seed, Purpose::CurlShape);
-        let point = |&Control { rise, girth }: &Control, side: f32| {
+        let sway = moment.sway(self.across);
+        let sides = |&Control { rise, girth }: &Control| {
             let bend = (rise * CURL_BEND + bend_at_foot).sin();
             let curl = self.half_width * CURL_REACH * rise * swing * bend;
-            let across = self.across + side * self.half_width * girth + curl;
             let up = self.foot + rise * self.height;
-            moment.pixel(across + moment.sway(self.across, up), up)
+            let swayed = sway(up);
+            [-1.0, 1.0].map(|side: f32| {
+                let across = self.across + side * self.half_width * girth + curl;
+                moment.pixel(across + swayed, up)
+            })
         };
+        let controls = SIDE.each_ref().map(sides);
+        let [tip, _] = sides(&TIP);
         Form::Tongue(std::array::from_fn(|index| match index {
-            0..4 => point(&SIDE[index], -1.0),
-            4 => point(&TIP, 0.0),
-            _ => point(&SIDE[8 - index], 1.0),
+            0..4 => controls[index][0],
+            4 => tip,
+            _ => controls[8 - index][1],
         }))
     }
 }

@@ -101,9 +101,12 @@ impl Typeface {
 
     /// The text with a visible stand-in for each character that cannot be drawn.
     pub fn drawable(&self, text: &str) -> String {
+        let text = printable(text);
+        if text.is_ascii() {
+            return text.into_owned();
+        }
         // An accent typed as a character of its own would be drawn in another font.
-        printable(text)
-            .nfc()
+        text.nfc()
             .map(|c| if self.can_draw(c) { c } else { STAND_IN })
             .collect()
     }
@@ -142,6 +145,11 @@ impl Typeface {
         if !self.is_shaped(style) {
             return text.chars().map(|c| self.advance(c, style)).sum();
         }
+        self.shaped_width(text, style).round() as i32
+    }
+
+    /// In pixels, not rounded.
+    pub fn shaped_width(&self, text: &str, style: Type) -> f32 {
         let measure = || {
             let runs = self.runs(text, style.font);
             runs.iter().map(|run| self.shaped_ems(run)).sum()
@@ -149,7 +157,7 @@ impl Typeface {
         let ems = self
             .shaped_widths
             .get((style.font, text.to_owned()), measure);
-        (ems * style.size).round() as i32
+        ems * style.size
     }
 
     /// How many bytes of `text` fit into `width` with an ellipsis after them.

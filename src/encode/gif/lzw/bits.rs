@@ -19,12 +19,13 @@ impl Bits {
     pub fn push(&mut self, code: u16, width: u32) {
         self.pending |= u64::from(code) << self.pending_bits;
         self.pending_bits += width;
-        if self.pending_bits >= u32::BITS {
-            let word = self.pending as u32;
-            self.bytes.extend_from_slice(&word.to_le_bytes());
-            self.pending >>= u32::BITS;
-            self.pending_bits -= u32::BITS;
-        }
+        // Writing too much and taking it back saves a branch that cannot be predicted.
+        let whole_bytes = self.pending_bits / u8::BITS;
+        let length = self.bytes.len() + whole_bytes as usize;
+        self.bytes.extend_from_slice(&self.pending.to_le_bytes());
+        self.bytes.truncate(length);
+        self.pending >>= whole_bytes * u8::BITS;
+        self.pending_bits %= u8::BITS;
     }
 
     /// In bits.

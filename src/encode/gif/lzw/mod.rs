@@ -9,14 +9,15 @@ mod trial;
 
 use self::bits::Bits;
 pub use self::spellings::Spellings;
-use self::table::{MOST_CODE_BITS, Table};
+use self::table::MOST_CODE_BITS;
+pub use self::table::Table;
 use self::trial::Trial;
 
 /// The least that the format allows.
 const LEAST_ROOT_BITS: u32 = 2;
 
-/// The minimum code size, and then the codes.
-pub fn encode(spellings: &Spellings) -> Vec<u8> {
+/// The minimum code size, and then the codes. `table` may be in any state.
+pub fn encode(spellings: &Spellings, table: &mut Table) -> Vec<u8> {
     let pixels = spellings.preferred.as_slice();
     let root_bits = root_bits(pixels);
     let reset_code = 1_u16 << root_bits;
@@ -24,7 +25,7 @@ pub fn encode(spellings: &Spellings) -> Vec<u8> {
     let first_width = root_bits + 1;
 
     let mut bits = Bits::after(vec![root_bits as u8]);
-    let mut table = Table::new(end_code + 1);
+    table.reset(end_code + 1);
     let mut trial = Trial::new(0, 0);
     let mut width = first_width;
     let mut previous = None;
@@ -45,7 +46,7 @@ pub fn encode(spellings: &Spellings) -> Vec<u8> {
         if table.is_full() && at < pixels.len() && trial.fails_after_code(&pixels[..at], bits.len())
         {
             bits.push(reset_code, width);
-            table = Table::new(end_code + 1);
+            table.reset(end_code + 1);
             trial = Trial::new(at, bits.len());
             width = first_width;
             previous = None;
@@ -91,6 +92,7 @@ mod tests {
     #[test]
     fn any_change_decodes_to_the_new_frame() {
         let mut random = fastrand::Rng::with_seed(1);
+        let mut table = Table::default();
         for _ in 0..400 {
             let colors = random.u8(1..);
             let longest_run = 1 << random.u32(0..9);
@@ -108,7 +110,7 @@ mod tests {
             }
             let mut spellings = Spellings::default();
             spellings.set_to_change(std::iter::once((before.as_slice(), after.as_slice())));
-            let shown = decode(&encode(&spellings), length)
+            let shown = decode(&encode(&spellings, &mut table), length)
                 .into_iter()
                 .zip(&before)
                 .map(|(new, &old)| if new == CLEAR { old } else { new });

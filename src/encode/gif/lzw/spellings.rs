@@ -1,6 +1,11 @@
 //! The pixels to encode, with the choice that each unchanged one leaves.
 
+use wide::u8x16;
+
 use crate::encode::palette::CLEAR;
+
+/// Symbols are compared this many at a time.
+const LANES: usize = 16;
 
 /// Each pixel's two spellings. They are the same where it has changed.
 #[derive(Default)]
@@ -17,45 +22,67 @@ impl Spellings {
         }
     }
 
-    /// Unchanged pixels are transparent, except in stretches of one colour.
+    /// Unchanged pixels are transparent, except in short stretches of one colour, which usually
+    /// join the changed edge of the same box into one run.
     pub fn set_to_change<'a>(&mut self, rows: impl Iterator<Item = (&'a [u8], &'a [u8])>) {
         self.preferred.clear();
         self.other.clear();
         let change = |(&old, &new): (&u8, &u8)| if old == new { CLEAR } else { new };
         for (before, after) in rows {
-            self.preferred.extend(before.iter().zip(after).map(change));
-            self.other.extend_from_slice(after);
+            self.other.extend(before.iter().zip(after).map(change));
+            self.preferred.extend_from_slice(after);
         }
-        self.prefer_flat_colors();
+        let mut end = 0;
+        while let Some(inside) = self.next_to_clear(end) {
+            let earlier = self.other[end..inside].iter().rev();
+            let start = inside - earlier.take_while(|&&symbol| symbol == CLEAR).count();
+            end = inside + run_length(&self.other[inside..], usize::MAX);
+            self.preferred[start..end].swap_with_slice(&mut self.other[start..end]);
+        }
     }
 
-    /// An unchanged stretch of one colour keeps it: that is as cheap, and usually joins the changed
-    /// edge of the same box into one run.
-    fn prefer_flat_colors(&mut self) {
-        let mut end = 0;
-        while let Some(skipped) = memchr::memchr(CLEAR, &self.preferred[end..]) {
-            let start = end + skipped;
-            end = start + run_length(&self.preferred[start..]);
-            let colors = &mut self.other[start..end];
-            if run_length(colors) == colors.len() {
-                self.preferred[start..end].swap_with_slice(colors);
+    /// A pixel of the next unchanged stretch that has two colours, or is long enough to fill all lanes.
+    fn next_to_clear(&self, start: usize) -> Option<usize> {
+        let (colors, changes) = (&self.preferred, &self.other);
+        let mut at = start;
+        while let (Some(color), Some(next_color)) = (lanes(colors, at), lanes(colors, at + 1))
+            && let (Some(change), Some(next_change)) = (lanes(changes, at), lanes(changes, at + 1))
+        {
+            let are_unchanged = (change | next_change).simd_eq(u8x16::splat(CLEAR));
+            let are_unchanged = are_unchanged.to_bitmask();
+            if are_unchanged.trailing_ones() as usize == LANES {
+                return Some(at);
             }
+            let edges = are_unchanged & !color.simd_eq(next_color).to_bitmask();
+            if edges != 0 {
+                return Some(at + edges.trailing_zeros() as usize);
+            }
+            at += LANES;
         }
+        let is_edge =
+            |&at: &usize| changes[at] | changes[at + 1] == CLEAR && colors[at] != colors[at + 1];
+        (at..colors.len().saturating_sub(1)).find(is_edge)
     }
 }
 
-/// How many symbols equal the first. Compares a word at a time.
-pub fn run_length(symbols: &[u8]) -> usize {
-    const WORD: usize = size_of::<u64>();
+#[inline]
+fn lanes(symbols: &[u8], start: usize) -> Option<u8x16> {
+    Some(u8x16::from_array(*symbols.get(start..)?.first_chunk()?))
+}
+
+/// How many symbols equal the first, counting no further than `most`.
+#[inline]
+pub fn run_length(symbols: &[u8], most: usize) -> usize {
     let first = symbols[0];
-    let pattern = u64::from_le_bytes([first; WORD]);
-    let (words, rest) = symbols.as_chunks::<WORD>();
-    for (index, &word) in words.iter().enumerate() {
-        let differences = u64::from_le_bytes(word) ^ pattern;
-        if differences != 0 {
-            return index * WORD + (differences.trailing_zeros() / u8::BITS) as usize;
+    let mut length = 0;
+    while let Some(next) = lanes(symbols, length) {
+        let equal = next.simd_eq(u8x16::splat(first)).to_bitmask();
+        let equal = equal.trailing_ones() as usize;
+        if (equal < LANES) | (length + LANES >= most) {
+            return most.min(length + equal);
         }
+        length += LANES;
     }
-    let in_rest = rest.iter().take_while(|&&symbol| symbol == first).count();
-    words.len() * WORD + in_rest
+    let rest = symbols[length..].iter();
+    most.min(length + rest.take_while(|&&symbol| symbol == first).count())
 }

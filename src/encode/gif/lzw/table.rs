@@ -1,49 +1,39 @@
 //! The strings that have codes, and the search for the longest one.
 //!
-//! Flat pictures are mostly runs, so a string that repeats its last symbol is reached by a link,
-//! and a long run often in one step. Only a change of symbol needs the hash table.
+//! Flat pictures are mostly runs, so a long run is often crossed in one step.
+
+use std::hint::select_unpredictable;
 
 use super::spellings::{Spellings, run_length};
 
 pub const MOST_CODE_BITS: u32 = 12;
-const MOST_CODES: u16 = 1 << MOST_CODE_BITS;
+const MOST_CODES: usize = 1 << MOST_CODE_BITS;
+const SYMBOLS: usize = 1 << u8::BITS;
 /// Code 0 is a root, and so never a child.
 const NO_CHILD: u16 = 0;
+const NO_SYMBOL: u16 = u16::MAX;
 
-const SLOT_BITS: u32 = 14;
+/// Eight slots for each code, so that the first one tried is nearly always the right one.
+const SLOT_BITS: u32 = 15;
 const SLOTS: usize = 1 << SLOT_BITS;
 const EMPTY_SLOT: u32 = 0;
 /// 2³² over the golden ratio, for Fibonacci hashing.
 const HASH_FACTOR: u32 = 0x9e37_79b1;
 
 /// A run of up to this many symbols is followed link by link, without measuring it first.
-const SHORT_RUN: usize = 3;
+const SHORT_RUN: u16 = 3;
 
 /// A known string.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Entry {
     /// Its last symbol.
     symbol: u8,
-    /// The string with one more of that symbol, or `NO_CHILD`.
-    longer: u16,
     /// The string with which its final run starts.
     run_start: u16,
     /// For the start of a run: the longest known string of that run, and how many symbols that
     /// adds.
     run_end: u16,
     run_added: u16,
-}
-
-impl Entry {
-    fn new(symbol: u8, run_start: u16) -> Self {
-        Self {
-            symbol,
-            longer: NO_CHILD,
-            run_start,
-            run_end: NO_CHILD,
-            run_added: 0,
-        }
-    }
 }
 
 /// A known string that was found among the pixels.
@@ -56,35 +46,52 @@ pub struct Match {
 pub struct Table {
     /// Open addressing. A slot has a `key` in its upper 20 bits, and a code in its lower 12.
     slots: Box<[u32; SLOTS]>,
-    entries: Box<[Entry; MOST_CODES as usize]>,
-    /// For each symbol, the codes of 2, 3, 4... of it.
-    pure_runs: [Vec<u16>; 256],
+    entries: Box<[Entry; MOST_CODES]>,
+    /// For each string that starts a long known run, its symbol.
+    long_runs: Box<[u16; MOST_CODES]>,
+    /// For each symbol, the codes of 1, 2, 3... of it.
+    pure_runs: [Vec<u16>; SYMBOLS],
     next_code: u16,
+}
+
+/// Codes are always in range. The remainder proves that, which saves a bounds check.
+fn index(code: u16) -> usize {
+    usize::from(code) % MOST_CODES
 }
 
 fn key(prefix: u16, symbol: u8) -> u32 {
     u32::from(prefix) << u8::BITS | u32::from(symbol)
 }
 
-/// Codes are always in range. The remainder proves that, which saves a bounds check.
-fn index(code: u16) -> usize {
-    usize::from(code % MOST_CODES)
-}
-
-/// The length of the run at `start`, counting no further than `most`.
-fn run_at(pixels: &[u8], start: usize, most: usize) -> usize {
-    run_length(&pixels[start..pixels.len().min(start + most)])
+impl Default for Table {
+    fn default() -> Self {
+        Self {
+            slots: bytemuck::zeroed_box(),
+            entries: Box::new([Entry::default(); MOST_CODES]),
+            long_runs: bytemuck::zeroed_box(),
+            pure_runs: std::array::from_fn(|_| Vec::new()),
+            next_code: 0,
+        }
+    }
 }
 
 impl Table {
-    pub fn new(first_code: u16) -> Self {
-        let root = |code: usize| Entry::new(code as u8, code as u16);
-        Self {
-            slots: bytemuck::zeroed_box(),
-            entries: Box::new(std::array::from_fn(root)),
-            pure_runs: std::array::from_fn(|_| Vec::new()),
-            next_code: first_code,
+    /// Forgets all strings but the single symbols.
+    pub fn reset(&mut self, first_code: u16) {
+        self.slots.fill(EMPTY_SLOT);
+        for (entry, symbol) in self.entries.iter_mut().zip(0..=u8::MAX) {
+            *entry = Entry {
+                symbol,
+                run_start: symbol.into(),
+                ..Entry::default()
+            };
         }
+        self.long_runs.fill(NO_SYMBOL);
+        for (runs, root) in self.pure_runs.iter_mut().zip(0..) {
+            runs.clear();
+            runs.push(root);
+        }
+        self.next_code = first_code;
     }
 
     pub fn next_code(&self) -> u16 {
@@ -92,7 +99,7 @@ impl Table {
     }
 
     pub fn is_full(&self) -> bool {
-        self.next_code >= MOST_CODES
+        usize::from(self.next_code) >= MOST_CODES
     }
 
     /// Gives the next code to the string `prefix` followed by `symbol`.
@@ -100,28 +107,25 @@ impl Table {
     pub fn add(&mut self, prefix: u16, symbol: u8) {
         let code = self.next_code;
         let parent = self.entries[index(prefix)];
-        let run_start = if parent.symbol == symbol {
-            self.entries[index(prefix)].longer = code;
-            self.lengthen_run(parent.run_start, symbol, code);
-            parent.run_start
-        } else {
-            let key = key(prefix, symbol);
-            self.slots[self.slot(key)] = key << MOST_CODE_BITS | u32::from(code);
-            code
+        let key = key(prefix, symbol);
+        self.slots[self.slot(key)] = key << MOST_CODE_BITS | u32::from(code);
+        let is_repeat = parent.symbol == symbol;
+        let run_start = select_unpredictable(is_repeat, parent.run_start, code);
+        self.entries[index(code)] = Entry {
+            symbol,
+            run_start,
+            ..Entry::default()
         };
-        self.entries[index(code)] = Entry::new(symbol, run_start);
-        self.next_code += 1;
-    }
-
-    #[inline]
-    fn lengthen_run(&mut self, run_start: u16, symbol: u8, code: u16) {
         let start = &mut self.entries[index(run_start)];
         start.run_end = code;
-        start.run_added += 1;
+        start.run_added += u16::from(is_repeat);
         let starts_at_root = run_start == u16::from(symbol);
+        let is_long = (start.run_added > SHORT_RUN) & !starts_at_root;
+        self.long_runs[index(run_start)] = select_unpredictable(is_long, symbol.into(), NO_SYMBOL);
         if starts_at_root {
             self.pure_runs[usize::from(symbol)].push(code);
         }
+        self.next_code += 1;
     }
 
     /// The longest known string at `start`. It takes a pixel's other spelling where only that goes
@@ -129,19 +133,20 @@ impl Table {
     #[inline]
     pub fn longest(&self, start: usize, spellings: &Spellings) -> Match {
         let Spellings { preferred, other } = spellings;
+        let other = &other[..preferred.len()];
         let Match { mut code, mut end } = self.longest_pure_run(preferred, start);
         while let Some(&symbol) = preferred.get(end) {
-            let entry = &self.entries[index(code)];
-            let run = usize::from(entry.run_added);
-            if symbol == entry.symbol && run > SHORT_RUN && run_at(preferred, end, run) == run {
-                code = entry.run_end;
-                end += run;
-                continue;
+            if self.long_runs[index(code)] == u16::from(symbol) {
+                let entry = &self.entries[index(code)];
+                let run = usize::from(entry.run_added);
+                if run_length(&preferred[end..], run) == run {
+                    code = entry.run_end;
+                    end += run;
+                    continue;
+                }
             }
-            let mut child = self.child(code, symbol);
-            if child == NO_CHILD && other[end] != symbol {
-                child = self.child(code, other[end]);
-            }
+            let [first, second] = [symbol, other[end]].map(|symbol| self.child(code, symbol));
+            let child = select_unpredictable(first == NO_CHILD, second, first);
             if child == NO_CHILD {
                 break;
             }
@@ -156,37 +161,25 @@ impl Table {
     fn longest_pure_run(&self, pixels: &[u8], start: usize) -> Match {
         let symbol = pixels[start];
         let known = &self.pure_runs[usize::from(symbol)];
-        let length = if known.is_empty() {
-            1
-        } else {
-            run_at(pixels, start, known.len() + 1)
-        };
-        let code = match length {
-            1 => u16::from(symbol),
-            _ => known[length - 2],
-        };
+        let length = run_length(&pixels[start..], known.len());
         Match {
-            code,
+            code: known[length - 1],
             end: start + length,
         }
     }
 
-    /// The code of the string `prefix` followed by `symbol`, or `NO_CHILD`.
+    /// The code of the string `prefix` followed by `symbol`. An empty slot reads as `NO_CHILD`.
     #[inline]
     fn child(&self, prefix: u16, symbol: u8) -> u16 {
-        let entry = &self.entries[index(prefix)];
-        if symbol == entry.symbol {
-            return entry.longer;
-        }
-        // An empty slot reads as `NO_CHILD`.
-        self.slots[self.slot(key(prefix, symbol))] as u16 % MOST_CODES
+        self.slots[self.slot(key(prefix, symbol))] as u16 % MOST_CODES as u16
     }
 
     /// The slot that holds this key, or the empty one where it belongs.
     #[inline]
     fn slot(&self, key: u32) -> usize {
         let mut slot = (key.wrapping_mul(HASH_FACTOR) >> (u32::BITS - SLOT_BITS)) as usize;
-        while self.slots[slot] != EMPTY_SLOT && self.slots[slot] >> MOST_CODE_BITS != key {
+        // One test for both, since which of them ends the search cannot be predicted.
+        while self.slots[slot].min(self.slots[slot] >> MOST_CODE_BITS ^ key) != 0 {
             slot = (slot + 1) % SLOTS;
         }
         slot

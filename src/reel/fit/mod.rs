@@ -1,25 +1,23 @@
 //! Makes the best file that is within a size limit.
 
+mod aim;
+mod next;
+mod search;
+
 use std::io::{self, Write};
 
+use self::aim::{Setting, Shot};
+use self::next::Knowledge;
 use super::Reel;
 use super::report::Outcome;
-use super::search::{Bounds, Curve};
 use crate::encode::{Encoder, Job, Tool, tool_for};
 use crate::error::{Error, Result};
 use crate::plan::{Container, Format, LAST_LEVEL, Plan, Reduction, Rules, losses, sites};
 
-/// Parts of the limit. A reduced file should use at least the first.
+/// A reduced file should use at least this part of the limit.
 const WELL_USED: f64 = 0.86;
-const LEAST_ESTIMATE: f64 = 0.9;
-const MOST_ESTIMATE: f64 = 0.975;
-const AIM: f64 = 0.93;
-/// This many encodings are chosen by estimates, with this many estimates each.
-const ESTIMATED_ATTEMPTS: usize = 3;
-const ESTIMATES: usize = 4;
-/// After this many encodings any that fits is taken, and after this many the smallest is tried.
+/// After this many encodings any that fits is taken.
 const MOST_ATTEMPTS: usize = 6;
-const LAST_ATTEMPT: usize = 9;
 
 /// One real encoding.
 pub struct Attempt<W> {
@@ -27,18 +25,18 @@ pub struct Attempt<W> {
     pub number: usize,
     pub file: W,
     pub outcome: Outcome,
-    level: f64,
+    setting: Setting,
 }
 
 impl<W> Attempt<W> {
     fn is_full_quality(&self) -> bool {
-        self.level == 0.0
+        self.setting == Setting::at(0.0)
     }
 }
 
-/// The level that was last estimated, which is usually the next to be written.
+/// The setting that was last estimated, which is usually the next to be written.
 struct Prepared<'a> {
-    level: f64,
+    setting: Setting,
     encoder: Encoder<'a>,
 }
 
@@ -70,7 +68,7 @@ impl<'a> Fitter<'a> {
         let brief = &self.reel.brief;
         let mut best = match sites::byte_limit(&brief.options, self.format, &self.rules) {
             Some(limit) => self.fit(limit, &create)?,
-            None => self.attempt(0.0, &create)?,
+            None => self.attempt(Setting::at(0.0), &create)?,
         };
         let lossless_rules = self.rules.without_losses();
         let full = self.reel.plan(
@@ -78,33 +76,38 @@ impl<'a> Fitter<'a> {
             &lossless_rules,
             Reduction::NONE,
         )?;
-        let fitted = self.plan(best.level)?;
+        let fitted = self.plan(best.setting)?;
         best.outcome.reduced = losses::describe(brief, self.format, &full, &fitted);
         best.outcome.warnings.extend(fitted.warnings);
         Ok(best)
     }
 
-    fn plan(&self, level: f64) -> Result<Plan> {
-        self.reel.plan(
-            self.reel.medium_of(self.format),
-            &self.rules,
-            Reduction::at(level),
-        )
+    fn plan(&self, Setting { level, trim }: Setting) -> Result<Plan> {
+        let mut reduction = Reduction::at(level);
+        reduction.trim = trim;
+        let medium = self.reel.medium_of(self.format);
+        self.reel.plan(medium, &self.rules, reduction)
     }
 
-    fn encoder(&mut self, level: f64) -> Result<&Encoder<'a>> {
+    fn estimate(&mut self, setting: Setting) -> Result<Option<Shot>> {
+        let job = self.job;
+        let bytes = self.encoder(setting)?.estimate(job)?;
+        Ok(bytes.map(|bytes| Shot { setting, bytes }))
+    }
+
+    fn encoder(&mut self, setting: Setting) -> Result<&Encoder<'a>> {
         let prepared = match self
             .prepared
             .take()
-            .filter(|prepared| prepared.level == level)
+            .filter(|prepared| prepared.setting == setting)
         {
             Some(prepared) => prepared,
             None => {
-                let plan = self.plan(level)?;
+                let plan = self.plan(setting)?;
                 (self.job.progress)(0, plan.timing.ticks)?;
                 let encoding = plan.encoding(&self.reel.brief, self.format);
                 let encoder = Encoder::new(encoding, self.tool, self.reel.animate(&plan)?);
-                Prepared { level, encoder }
+                Prepared { setting, encoder }
             }
         };
         Ok(&self.prepared.insert(prepared).encoder)
@@ -112,12 +115,12 @@ impl<'a> Fitter<'a> {
 
     fn attempt<W: Write>(
         &mut self,
-        level: f64,
+        setting: Setting,
         create: impl Fn(usize) -> io::Result<W>,
     ) -> Result<Attempt<W>> {
         let (job, medium, number) = (self.job, self.reel.medium_of(self.format), self.attempts);
         self.attempts += 1;
-        let encoder = self.encoder(level)?;
+        let encoder = self.encoder(setting)?;
         let mut counted = Counted {
             file: create(number).map_err(job.failed())?,
             bytes: 0,
@@ -127,7 +130,7 @@ impl<'a> Fitter<'a> {
             number,
             file: counted.file,
             outcome: Outcome::new(encoder.animation(), medium, encoded, counted.bytes),
-            level,
+            setting,
         })
     }
 
@@ -141,18 +144,15 @@ impl<'a> Fitter<'a> {
         let mut best: Option<Attempt<W>> = None;
         let mut smallest = u64::MAX;
         loop {
-            let level = self.next_level(limit as f64, &mut known)?;
-            let attempt = self.attempt(level, &create)?;
+            let setting = self.next_setting(limit as f64, &mut known)?;
+            let attempt = self.attempt(setting, &create)?;
             let bytes = attempt.outcome.bytes;
             smallest = smallest.min(bytes);
-            known.add(level, bytes as f64);
+            known.add(setting, bytes as f64, bytes <= limit);
             if bytes <= limit {
-                known.bounds.fitting = level;
                 let merit =
                     |attempt: &Attempt<W>| (attempt.is_full_quality(), attempt.outcome.bytes);
                 best = best.into_iter().chain([attempt]).max_by_key(merit);
-            } else {
-                known.bounds.too_large = level;
             }
             let is_good = |best: &mut Attempt<W>| {
                 let is_well_used = best.outcome.bytes as f64 >= WELL_USED * limit as f64;
@@ -169,52 +169,6 @@ impl<'a> Fitter<'a> {
                 });
             }
         }
-    }
-
-    fn next_level(&mut self, limit: f64, known: &mut Knowledge) -> Result<f64> {
-        if self.attempts >= LAST_ATTEMPT {
-            return Ok(LAST_LEVEL);
-        }
-        if self.format != Format::Gif || self.attempts >= ESTIMATED_ATTEMPTS {
-            return Ok(known.sizes.guess(AIM * limit, known.bounds));
-        }
-        let in_estimates = |part: f64| part * limit / known.correction;
-        let wanted = in_estimates(LEAST_ESTIMATE)..=in_estimates(MOST_ESTIMATE);
-        let estimate = |level: f64| Ok(self.encoder(level)?.estimate().unwrap_or(0.0));
-        known
-            .estimates
-            .solve(wanted, known.bounds, ESTIMATES, estimate)
-    }
-}
-
-/// What the attempts so far have shown.
-struct Knowledge {
-    sizes: Curve,
-    estimates: Curve,
-    /// Real bytes for each estimated one.
-    correction: f64,
-    bounds: Bounds,
-}
-
-impl Default for Knowledge {
-    fn default() -> Self {
-        Self {
-            sizes: Curve::default(),
-            estimates: Curve::default(),
-            correction: 1.0,
-            bounds: Bounds::OPEN,
-        }
-    }
-}
-
-impl Knowledge {
-    /// Each real size corrects the estimates.
-    fn add(&mut self, level: f64, bytes: f64) {
-        self.sizes.add(level, bytes);
-        if let Some(estimate) = self.estimates.size_at(level) {
-            self.correction = bytes / estimate;
-        }
-        self.estimates.add(level, bytes / self.correction);
     }
 }
 

@@ -28,7 +28,7 @@ impl Bounds {
         fitting: LAST_LEVEL + 1.0,
     };
 
-    fn admit(self, level: f64) -> bool {
+    pub fn admit(self, level: f64) -> bool {
         self.too_large < level && level < self.fitting
     }
 }

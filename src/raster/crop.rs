@@ -1,4 +1,4 @@
-//! Finds what changed between two frames.
+//! Parts of a canvas, such as what changed between two frames.
 
 use std::ops::Range;
 
@@ -51,9 +51,21 @@ impl Crop {
         })
     }
 
+    pub fn union(&self, other: &Self) -> Self {
+        let around = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        Self {
+            columns: around(&self.columns, &other.columns),
+            rows: around(&self.rows, &other.rows),
+        }
+    }
+
+    /// Where each of its rows is among the pixels of a canvas of this width.
+    pub fn spans(&self, width: usize) -> impl Iterator<Item = Range<usize>> {
+        let span = move |y: usize| y * width + self.columns.start..y * width + self.columns.end;
+        self.rows.clone().map(span)
+    }
+
     pub fn rows_of<'f, T>(&self, frame: &'f [T], width: usize) -> impl Iterator<Item = &'f [T]> {
-        self.rows
-            .clone()
-            .map(move |y| &frame[y * width..][self.columns.clone()])
+        self.spans(width).map(|span| &frame[span])
     }
 }
