@@ -1,99 +1,47 @@
-//! The reference job beside other tools, and how it scales, as ratios from one run.
+//! The reference job and the default fire beside other tools, and how they scale, as ratios from one run.
 
 mod support;
 
-use std::io::Write;
+use std::fs::File;
+use std::io::BufWriter;
 
-use support::Bench;
+use support::{Bench, programs};
+
+/// About as many as the reference job has.
+const SAMPLES: usize = 16_000;
 
 fn main() {
     let bench = Bench::new();
     let job = |input: &str| bench.reference_job(input) + " -o out.gif";
     let reference = job("input.txt");
-    let text = support::recording_text();
-    let repeated = |name: &str, times: usize| {
-        let mut file = std::fs::File::create(bench.path(name)).unwrap();
-        (0..times).for_each(|_| file.write_all(&text).unwrap());
-        file.sync_all().unwrap();
-    };
-    repeated("ten.txt", 10);
-    repeated("huge.txt", 2_000_000_000_usize.div_ceil(text.len()));
-    let (longer, full_hd) = (
-        reference.replace("--tween 4", "--tween 49"),
-        |command: &str| command.replace("960x540", "1920x1080"),
-    );
-    let threads = |count: u32| format!("RAYON_NUM_THREADS={count} {reference}");
+    let ours = ("reference job", reference.as_str());
+    let earlier = |command: &str| command.replacen("flamereel", "./earlier", 1);
+    support::print_ratio_header();
 
-    println!(
-        "| A | B | A: time, memory | B: time, memory | B/A time | B/A memory |\n|---|---|---|---|---|---|"
-    );
-    for (a, first, b, second, runs) in [
-        (
-            "reference job",
-            reference.clone(),
-            "inferno + resvg + ffmpeg",
-            "./pipeline fast input.txt background.png peer.gif".into(),
-            7,
-        ),
-        (
-            "`fold`",
-            "flamereel fold input.txt".into(),
-            "`inferno-collapse-perf`",
-            "inferno-collapse-perf input.txt".into(),
-            15,
-        ),
-        (
-            "`fold`, 10× samples",
-            "flamereel fold ten.txt".into(),
-            "`inferno-collapse-perf`",
-            "inferno-collapse-perf ten.txt".into(),
-            7,
-        ),
-        ("two threads", threads(2), "one thread", threads(1), 31),
-        (
-            "reference job",
-            reference.clone(),
-            "10× samples",
-            job("ten.txt"),
-            5,
-        ),
-        (
-            "reference job",
-            reference.clone(),
-            "2 GB of text",
-            job("huge.txt"),
-            3,
-        ),
-        (
-            "reference job",
-            reference.clone(),
-            "10× frames",
-            longer.clone(),
-            3,
-        ),
-        (
-            "at 1920×1080",
-            full_hd(&reference),
-            "10× frames",
-            full_hd(&longer),
-            3,
-        ),
-        (
-            "reference job",
-            reference.clone(),
-            "`--reverse`",
-            format!("{reference} --reverse"),
-            7,
-        ),
-    ] {
-        if let Some([first, second]) = bench.compare(runs, &first, &second) {
-            let [one, other] = [first, second]
-                .map(|cost| format!("{:.3} s, {:.0} MB", cost.seconds, cost.megabytes));
-            println!(
-                "| {a} | {b} | {one} | {other} | {:.2} | {:.2} |",
-                second.seconds / first.seconds,
-                second.megabytes / first.megabytes
-            );
-        }
-    }
+    let others = "./pipeline fast input.txt background.png peer.gif";
+    bench.print_ratio(9, ours, ("inferno + resvg + ffmpeg", others));
+    bench.print_ratio(21, ours, ("an earlier release", &earlier(&reference)));
+    let fire = "flamereel input.txt -q -o out.gif";
+    bench.print_ratio(21, ("fire", fire), ("an earlier release", &earlier(fire)));
+    let collapse = ("`inferno-collapse-perf`", "inferno-collapse-perf input.txt");
+    bench.print_ratio(15, ("`fold`", "flamereel fold input.txt"), collapse);
+
+    let [two, one] = [2, 1].map(|count| format!("RAYON_NUM_THREADS={count} {reference}"));
+    bench.print_ratio(21, ("two threads", &two), ("one thread", &one));
+    bench.print_ratio(7, ours, ("`--reverse`", &format!("{reference} --reverse")));
+    let longer = reference.replace("--tween 4", "--tween 49");
+    bench.print_ratio(3, ours, ("10× frames", &longer));
+    let [short, long] = [&reference, &longer].map(|job| job.replace("960x540", "1920x1080"));
+    bench.print_ratio(3, ("at 1920×1080", &short), ("10× frames", &long));
+
+    let [few, more, most] = [1, 10, 100].map(|times| {
+        let name = format!("stacks-{times}.txt");
+        let mut out = BufWriter::new(File::create(bench.path(&name)).unwrap());
+        programs::distinct_stacks(programs::DEEP, times * SAMPLES, &mut out).unwrap();
+        out.into_inner().unwrap().sync_all().unwrap();
+        job(&name)
+    });
+    let few = ("16,000 deep stacks", few.as_str());
+    bench.print_ratio(5, few, ("10× stacks", &more));
+    bench.print_ratio(3, few, ("100× stacks, 2 GB", &most));
 }

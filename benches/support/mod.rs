@@ -1,6 +1,9 @@
 //! What the benchmarks share. `docs/performance.md` explains the variables that choose their inputs.
 #![allow(dead_code, reason = "each benchmark uses only some of this")]
 
+pub mod programs;
+
+use std::fmt;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -29,13 +32,25 @@ pub fn recording_text() -> Vec<u8> {
         .map_or(bytes.clone(), |_| text)
 }
 
-/// A directory that holds the recording as `input.txt`, the background as `background.png` and the other pipeline as `pipeline`.
+/// A directory that holds the recording as `input.txt`, and what else is given: `background.png`,
+/// the other tools' `pipeline` and an `earlier` flamereel.
 pub struct Bench(tempfile::TempDir);
 
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
     pub megabytes: f64,
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:.2} s, {:.0} MB", self.seconds, self.megabytes)
+    }
+}
+
+pub fn print_ratio_header() {
+    println!("| A | B | A: time, memory | B: time, memory | B/A time | B/A memory |");
+    println!("|---|---|---|---|---|---|");
 }
 
 impl Bench {
@@ -45,6 +60,7 @@ impl Bench {
         for (name, source) in [
             ("background.png", background()),
             ("pipeline", given("BENCH_PIPELINE")),
+            ("earlier", given("BENCH_EARLIER")),
         ] {
             if let Some(source) = source {
                 fs::copy(source, bench.path(name)).unwrap();
@@ -104,8 +120,19 @@ impl Bench {
         })
     }
 
+    /// One row for two named commands. If the second cannot run, the first is measured alone.
+    pub fn print_ratio(&self, runs: usize, (a, first): (&str, &str), (b, second): (&str, &str)) {
+        if let Some([first, second]) = self.compare(runs, first, second) {
+            let time = second.seconds / first.seconds;
+            let memory = second.megabytes / first.megabytes;
+            println!("| {a} | {b} | {first} | {second} | {time:.2} | {memory:.2} |");
+        } else if let Some(first) = self.cost(first) {
+            println!("| {a} | {b} | {first} | | | |");
+        }
+    }
+
     /// The median time and peak memory of two commands. They take turns, so that a machine's slow spell hits both.
-    pub fn compare(&self, runs: usize, first: &str, second: &str) -> Option<[Cost; 2]> {
+    fn compare(&self, runs: usize, first: &str, second: &str) -> Option<[Cost; 2]> {
         let pairs: Vec<[Cost; 2]> = (0..runs)
             .map(|_| Some([self.cost(first)?, self.cost(second)?]))
             .collect::<Option<_>>()?;
