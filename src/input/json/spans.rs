@@ -47,7 +47,7 @@ struct Event<'a> {
 struct Arguments {
     name: String,
     filename: String,
-    line: u64,
+    line: Number,
 }
 
 impl Event<'_> {
@@ -66,6 +66,7 @@ impl Event<'_> {
             );
         }
         let Arguments { filename, line, .. } = self.arguments();
+        let line = line.index().unwrap_or(0);
         let method = self.name.rsplit('.').next().unwrap_or_default();
         let file = filename.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = format!("{} ({filename}:{line})", self.name);
