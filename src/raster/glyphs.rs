@@ -92,15 +92,15 @@ impl<'a> Glyphs<'a> {
         let style = text.style;
         let pieces = parted_at_digits(&text.content);
         let width_of = |piece: &str| self.typeface.shaped_width(piece, style);
-        // Any kerning between the pieces is spread over the line, which must end where it was measured to.
-        let apart: f32 = pieces.iter().map(|piece| width_of(piece)).sum();
-        let squeeze = width_of(&text.content) / apart.max(f32::MIN_POSITIVE);
         let mut pen = 0.0;
-        for piece in pieces {
+        for (index, piece) in pieces.iter().enumerate() {
             let place = (pen * SHIFTS as f32).round() as i32;
             let ink = self.piece(piece, style, place % SHIFTS);
             stamp(&ink, text.x + place / SHIFTS);
-            pen += width_of(piece) * squeeze;
+            if let Some(next) = pieces.get(index + 1) {
+                // Measured together, since the two may be kerned.
+                pen += width_of(&format!("{piece}{next}")) - width_of(next);
+            }
         }
     }
 
