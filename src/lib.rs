@@ -32,8 +32,7 @@
 #![deny(missing_docs)]
 
 mod analysis;
-#[cfg(feature = "cli")]
-mod cli;
+mod captions;
 mod common;
 mod config;
 mod encode;
@@ -41,31 +40,33 @@ mod error;
 mod input;
 mod limits;
 mod options;
-mod plan;
+mod output;
+mod playback;
 mod raster;
 mod recording;
 mod reel;
 mod scene;
+mod settings;
+#[doc(hidden)]
+pub mod terminal;
 
 use std::path::Path;
 
-pub use analysis::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::run as run_command;
-pub use config::Config;
+pub use config::{Config, Job, Key};
 pub use error::Error;
 pub use input::{InputFormat, ReadOptions};
 pub use options::{
     At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Layout, Loop, MaxSize,
-    MotionOptions, Options, Per, PictureOptions, Scale, Style, Target, Theme, Transition,
-    ViewOptions, WindowOptions,
+    MotionOptions, Options, PictureOptions, Scale, Style, Target, Theme, Transition, ViewOptions,
+    WindowOptions,
 };
-pub use plan::Format;
+pub use recording::pair::Per;
 pub use recording::{Folded, Recording, SampleOptions, Weight};
 pub use reel::{
-    Caption, ComparedFunction, Comparison, Frame, Frames, Output, Progress, Reel, Report,
+    Caption, Change, ChangeKind, ComparedFunction, Comparison, Frame, Frames, HotFunction, Output,
+    Overview, Phase, Progress, Reel, Report, SampleCount,
 };
+pub use settings::Format;
 
 /// Renders `recording` to `output`, as [`Reel::new`] and [`Reel::save`] do.
 ///

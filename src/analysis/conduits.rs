@@ -4,7 +4,6 @@
 
 use foldhash::HashSet;
 
-use super::calls::stack_weights;
 use super::changes::Code;
 use super::functions::{ALL, FunctionId};
 use super::member_of;
@@ -35,7 +34,7 @@ const IDIOMS: [&str; 12] = [
 /// For each function.
 pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let count = code.functions.len();
-    let mut totals = stack_weights(selection);
+    let mut totals = selection.stack_weights();
     code.stacks.accumulate(&mut totals);
     let mut innermost = vec![ALL; code.stacks.len()];
     let mut links: HashSet<(FunctionId, FunctionId)> = HashSet::default();

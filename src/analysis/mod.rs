@@ -1,24 +1,18 @@
 //! A selection becomes one call tree for the whole clip, and weights on it for each window.
 
+pub mod advice;
 mod blend;
 mod calls;
+mod causes;
 mod changes;
 pub mod chart;
-pub mod compare;
 mod conduits;
-pub mod describe;
+mod findings;
 mod functions;
+pub mod layout;
 mod marks;
-mod names;
-mod naming;
 mod overlap;
-pub mod overview;
-mod pattern;
 pub mod phases;
-mod renaming;
-mod select;
-pub mod stack_faults;
-mod story;
 mod tally;
 mod threads;
 mod tree;
@@ -26,54 +20,30 @@ pub mod windows;
 
 pub use self::blend::{Widths, widths_at};
 use self::calls::{Calls, Merging};
+pub use self::causes::Cause;
 use self::changes::Code;
-pub use self::changes::{Change, Findings};
-use self::compare::{Cause, Pair};
+pub use self::changes::{Change, NOTABLE_SHARE, Silence};
+pub use self::findings::Findings;
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
 use self::marks::{
     band_by_callers, band_by_samples, inclusive_shares, mark_sought, outermost_matches,
     pin_highlights,
 };
-pub use self::names::{Duty, Origin};
-pub use self::naming::running_line;
-pub use self::pattern::member_of;
-use self::phases::Phases;
-use self::phases::load::Load;
-pub use self::select::{select, select_baseline};
-use self::story::Story;
 use self::threads::ThreadRow;
 use self::tree::Tidying;
-pub use self::tree::{Node, NodeId, Order};
+pub use self::tree::{Node, NodeId};
 use crate::error::Result;
-use crate::options::FrameOptions;
+pub use crate::recording::names::{Duty, Origin};
+use crate::recording::pair::Pair;
+pub use crate::recording::pattern::member_of;
 use crate::recording::{
-    FrameId, FrameKind, ROOT, Sample, SampleOptions, Selection, StackId, Stacks,
+    FrameId, FrameKind, ROOT, Sample, Selection, StackId, Stacks, select_baseline,
 };
+use crate::settings::Analysis;
 
 /// A comparison's captions name at most this many causes.
 const NAMED_CAUSES: usize = 2;
-
-pub struct ProfileSpec<'a> {
-    pub raw: bool,
-    pub reverse: bool,
-    pub order: Order,
-    pub find_changes: bool,
-    pub find_phases: bool,
-    /// Rows may be left out, to keep the story low in the graph.
-    pub shorten: bool,
-    /// Even the lightest call may be seen, as in a flame chart.
-    pub keeps_all_calls: bool,
-    pub search: Option<&'a str>,
-    pub samples: &'a SampleOptions,
-    /// The patterns of the user's beats.
-    pub highlights: Vec<&'a str>,
-    pub frames: &'a FrameOptions,
-    /// Another recording to compare with.
-    pub baseline: Option<&'a Selection<'a>>,
-    /// The selection is these two recordings, joined.
-    pub pair: Option<&'a Pair>,
-}
 
 /// What does not depend on how time is sliced.
 pub struct Profile {
@@ -85,14 +55,10 @@ pub struct Profile {
     /// The function of each of its frames.
     function_of: Vec<FunctionId>,
     pub findings: Findings,
-    pub phases: Phases,
-    /// The timeline, or one for each of a pair. None where there is no time.
-    pub loads: Vec<Load>,
     /// The two recordings, if it is of a comparison.
     pub pair: Option<Pair>,
-    /// What explains the difference within a pair.
-    pub causes: Vec<Cause>,
-    /// The functions with work that each of the spec's highlights matches, the busiest first.
+
+    /// The functions with work that each of the user's highlights matches, the busiest first.
     pub highlighted: Vec<Vec<FunctionId>>,
     /// Each node's inclusive share of the other recording, if there is one.
     pub baseline: Vec<f64>,
@@ -121,7 +87,10 @@ fn mark_roles(functions: &mut [Function], selection: &Selection<'_>, function_of
 }
 
 impl Profile {
-    pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
+    pub fn new(selection: &Selection<'_>, settings: &Analysis) -> Result<Self> {
+        let select = |other| select_baseline(other, selection, &settings.samples);
+        let baseline = settings.baseline.as_deref().map(select).transpose()?;
+        let baseline = baseline.as_ref();
         let Functions {
             list: mut functions,
             of_frame: function_of,
@@ -129,7 +98,7 @@ impl Profile {
             mut highlighted,
             mut warnings,
             ..
-        } = Functions::new(selection, spec)?;
+        } = Functions::new(selection, baseline, settings)?;
         mark_roles(&mut functions, selection, &function_of);
         let code = Code {
             stacks: &selection.recording.stacks,
@@ -138,10 +107,10 @@ impl Profile {
         };
         let merge = || -> Result<_> {
             let merging = Merging {
-                raw: spec.raw,
-                reverse: spec.reverse,
-                threads: ThreadRow::choose(selection, &function_of, spec),
-                keeps_all: spec.keeps_all_calls || spec.baseline.is_some(),
+                raw: settings.raw,
+                reverse: settings.reverse,
+                threads: ThreadRow::choose(selection, &function_of, settings),
+                keeps_all: settings.most_lanes.is_some() || baseline.is_some(),
                 highlighted: &highlighted,
             };
             warnings.extend(merging.threads.warning());
@@ -150,24 +119,25 @@ impl Profile {
                 calls::merge(&mut calls, selection, function_of, &functions, merging)
             };
             let call_of = merge(selection, &function_of)?;
-            let of_baseline = spec.baseline.map(|other| merge(other, &of_baseline_frame));
+            let of_baseline = baseline.map(|other| merge(other, &of_baseline_frame));
             Ok((calls, call_of, of_baseline.transpose()?.unwrap_or_default()))
         };
-        let (merged, story) = rayon::join(merge, || Story::find(selection, code, spec));
+        let (merged, findings) = rayon::join(merge, || Findings::new(selection, code, settings));
         let (calls, call_of, baseline_call_of) = merged?;
-        let Story {
-            findings,
+        let findings = findings?;
+        let Findings {
+            changes,
             causes,
             phases,
-            loads,
-        } = story?;
+            ..
+        } = &findings;
 
         let mut totals = calls::totals(&calls, selection, &call_of);
-        let stages = match spec.pair {
+        let stages = match &selection.pair {
             Some(pair) => calls::degrees_of_change(&calls, selection, &call_of, pair),
             None => calls::stages(&calls, selection, &call_of, &totals),
         };
-        if let Some(other) = spec.baseline {
+        if let Some(other) = baseline {
             let theirs = calls::totals(&calls, other, &baseline_call_of);
             warnings.extend(overlap::warning(&calls, &functions, &totals, &theirs));
             // Rows are folded for both recordings at once, so that each row means the same in both.
@@ -175,7 +145,7 @@ impl Profile {
                 *total += theirs;
             }
         }
-        let blamed = findings.changes.iter().filter(|change| !change.is_of_load);
+        let blamed = changes.largest.iter().filter(|change| !change.is_of_load);
         let mut culprits: Vec<FunctionId> = blamed.map(|change| change.function).collect();
         culprits.extend(causes.iter().take(NAMED_CAUSES).map(|cause| cause.function));
         let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
@@ -190,10 +160,10 @@ impl Profile {
             functions: &functions,
             pinned: &pinned,
             stages: &stages,
-            fold: !spec.raw,
-            shorten: spec.shorten && !spec.raw && !spec.reverse,
-            reverse: spec.reverse,
-            order: spec.order,
+            fold: !settings.raw,
+            shorten: !settings.raw && !settings.reverse,
+            reverse: settings.reverse,
+            order: settings.order,
         };
         let (mut nodes, node_of_call) = tidying.build();
 
@@ -204,26 +174,24 @@ impl Profile {
                 .collect()
         };
         let node_of = nodes_of(&call_of);
-        if spec.reverse {
-            band_by_samples(&mut nodes, &node_of, selection, &phases);
+        if settings.reverse {
+            band_by_samples(&mut nodes, &node_of, selection, phases);
         } else {
-            band_by_callers(&mut nodes, &phases);
+            band_by_callers(&mut nodes, phases);
         }
         let shares = inclusive_shares(&nodes, selection, &node_of);
         mark_sought(&mut nodes, &functions, &culprits, &shares);
         let shares_in = |other| inclusive_shares(&nodes, other, &nodes_of(&baseline_call_of));
         Ok(Self {
             node_of,
-            baseline: spec.baseline.map(shares_in).unwrap_or_default(),
+            baseline: baseline.map(shares_in).unwrap_or_default(),
             is_outermost_match: outermost_matches(&nodes, &functions),
             own_shares: own_shares(selection, &function_of, functions.len()),
             function_of,
             warnings,
             findings,
-            phases,
-            loads,
-            pair: spec.pair.cloned(),
-            causes,
+            pair: selection.pair.clone(),
+
             highlighted,
             functions,
             nodes,
@@ -285,6 +253,19 @@ impl Profile {
         }
         let (id, most) = (0..).zip(work).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         (most > 0.0).then(|| (id, most / all))
+    }
+
+    pub fn label(&self, function: FunctionId) -> String {
+        self.functions[function as usize].label.clone()
+    }
+
+    /// A function's label, cut so that it cannot push a sentence's figures out of the picture.
+    pub fn short_label(&self, function: FunctionId) -> String {
+        const LONGEST_BYTES: usize = 48;
+        let label = &self.functions[function as usize].label;
+        let kept = label.floor_char_boundary(LONGEST_BYTES);
+        let ellipsis = if kept < label.len() { "…" } else { "" };
+        format!("{}{ellipsis}", &label[..kept])
     }
 
     pub fn node_of(&self, stack: StackId) -> NodeId {

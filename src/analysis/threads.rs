@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::ProfileSpec;
 use super::changes::Code;
 use super::functions::{Function, FunctionId};
 use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
+use crate::settings::Analysis;
 
 /// A thread with less of the work is too narrow to show what it calls.
 const NARROW_SHARE: f64 = 0.04;
@@ -26,12 +26,17 @@ impl ThreadRow {
     pub fn choose(
         selection: &Selection<'_>,
         function_of: &[FunctionId],
-        spec: &ProfileSpec<'_>,
+        settings: &Analysis,
     ) -> Self {
-        if spec.frames.merge_threads || spec.pair.is_some_and(|pair| pair.threads_differ) {
+        if settings.merges_threads
+            || selection
+                .pair
+                .as_ref()
+                .is_some_and(|pair| pair.threads_differ)
+        {
             return Self::Dropped;
         }
-        if spec.raw {
+        if settings.raw {
             return Self::Drawn;
         }
         let work = work_of_pools(selection, function_of);
@@ -41,7 +46,7 @@ impl ThreadRow {
             // The name of the only thread says nothing.
             ..=1 => Self::Dropped,
             // A reversed graph has its threads at the tips, where they split nothing.
-            count if in_narrow > MOST_IN_NARROW * all && !spec.reverse => Self::Crowded(count),
+            count if in_narrow > MOST_IN_NARROW * all && !settings.reverse => Self::Crowded(count),
             _ => Self::Drawn,
         }
     }

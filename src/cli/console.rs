@@ -6,8 +6,8 @@ use std::path::Path;
 use crossterm::style::{StyledContent, Stylize};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Error;
 use crate::common::printable::printable;
+use flamereel::Error;
 
 const STDOUT_BUFFER: usize = 1 << 16;
 
@@ -48,12 +48,21 @@ pub fn warnings<'a>(messages: impl IntoIterator<Item = &'a String>, quiet: bool)
     }
 }
 
+pub fn cannot_write(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| {
+        Error::Program(format!(
+            "cannot write {}: {error}; check the directory, its permissions and its free space",
+            path.display()
+        ))
+    }
+}
+
 /// Writes a result to stdout. A reader that has had enough is no error.
 pub fn result(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let mut out = io::BufWriter::with_capacity(STDOUT_BUFFER, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::writing(Path::new("standard output"))(error))
+            Err(cannot_write(Path::new("standard output"))(error))
         }
         _ => Ok(()),
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Caption, ComparedFunction, Comparison, Phase, Report};
+use flamereel::{Caption, ComparedFunction, Comparison, Phase, Report};
 
 /// Whole counts are written without a fraction.
 pub fn count(count: f64) -> Value {

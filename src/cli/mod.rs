@@ -3,30 +3,28 @@
 mod args;
 mod color_depth;
 mod console;
-mod fold;
+mod flags;
 mod info;
 mod json;
 mod play;
 mod record;
 mod render;
 mod signals;
-mod summary;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::{Error, ReadOptions, Recording};
-use clap::CommandFactory;
+use flamereel::{Error, ReadOptions, Recording};
 
-use self::args::{Cli, Command};
+use self::args::{Command, FoldArgs};
+use self::flags::Flags;
 
 /// As clap exits for its own.
 const USAGE_ERROR: u8 = 2;
 
-/// The `main` of the command. It is not part of the API.
 pub fn run() -> ExitCode {
-    let cli = args::parse();
+    let (cli, flags) = args::parse();
     signals::install();
     let outcome = match &cli.command {
         None => cli
@@ -35,21 +33,21 @@ pub fn run() -> ExitCode {
             .iter()
             .take(1)
             .try_for_each(|first| refuse_late_command(first))
-            .and_then(|()| render::files(&cli.inputs.paths, &cli.render)),
-        Some(Command::Demo(args)) => render::demo(args),
-        Some(Command::Record(args)) => record::run(args),
-        Some(Command::Compare(args)) => render::compare(args),
-        Some(Command::Info(args)) => info::run(args),
-        Some(Command::Play(args)) => play::run(args),
-        Some(Command::Fold(args)) => fold::run(args),
+            .and_then(|()| render::files(&cli.inputs.paths, &cli.render, &flags)),
+        Some(Command::Demo(args)) => render::demo(args, &flags),
+        Some(Command::Record(args)) => record::run(args, &flags),
+        Some(Command::Compare(args)) => render::compare(args, &flags),
+        Some(Command::Info(args)) => info::run(args, &flags),
+        Some(Command::Play(args)) => play::run(args, &flags),
+        Some(Command::Fold(args)) => fold(args, &flags),
         Some(Command::Completions { shell }) => {
             // clap_complete panics when a write fails, so it writes to memory.
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "flamereel", &mut script);
+            clap_complete::generate(*shell, &mut args::command(), "flamereel", &mut script);
             console::result(|out| out.write_all(&script))
         }
         Some(Command::Man) => {
-            console::result(|out| clap_mangen::Man::new(Cli::command()).render(out))
+            console::result(|out| clap_mangen::Man::new(args::command()).render(out))
         }
     };
     match outcome {
@@ -75,8 +73,8 @@ fn refuse_late_command(input: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Reads the inputs, but does not wait for someone to type a recording.
-fn read(inputs: &[PathBuf], options: &ReadOptions) -> Result<Recording, Error> {
+/// `-` must not make the command wait for someone to type a recording.
+fn refuse_typed_input(inputs: &[PathBuf]) -> Result<(), Error> {
     if inputs.iter().any(|input| input.as_os_str() == "-") && std::io::stdin().is_terminal() {
         return Err(Error::Options(
             "`-` reads a recording from a pipe, but standard input is a terminal; \
@@ -84,5 +82,22 @@ fn read(inputs: &[PathBuf], options: &ReadOptions) -> Result<Recording, Error> {
                 .into(),
         ));
     }
+    Ok(())
+}
+
+fn read(inputs: &[PathBuf], options: &ReadOptions) -> Result<Recording, Error> {
+    refuse_typed_input(inputs)?;
     Recording::read_with(inputs, options)
+}
+
+fn fold(args: &FoldArgs, flags: &Flags) -> Result<(), Error> {
+    let options = flags.alone()?.options;
+    let recording = read(&args.inputs.paths, &options.read)?;
+    let folded = recording.fold(&options.samples)?;
+    console::warnings(folded.warnings(), args.quiet);
+    let Some(path) = &args.output else {
+        return console::result(|out| folded.write_to(out));
+    };
+    console::warnings(&folded.save(path, &options.windows)?, args.quiet);
+    Ok(())
 }

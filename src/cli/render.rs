@@ -1,223 +1,141 @@
-//! The main command: recordings in, animations out.
+//! The commands that render files: each makes a config of its arguments, and runs that as a job.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use super::args::{CompareArgs, ConfigArgs, RenderArgs};
+use flamereel::{Comparison, Config, Error, Job, Report};
+
+use super::args::{CompareArgs, RenderArgs};
 use super::console::{self, Progress};
-use super::{json, summary};
-use crate::analysis::stack_faults;
+use super::flags::Flags;
+use super::json;
 use crate::common::printable::printable;
-use crate::plan::Unused;
-use crate::{Config, Error, Format, Output, Recording, Reel, Report, Target};
+use crate::common::units;
 
-const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
-const FORMAT_OF_DEMO: Unused = Unused {
-    option: "input-format",
-    reason: "on the built-in recording; leave it out",
-};
-/// What a recording's name may end in, any number of times.
-const INPUT_SUFFIXES: &str = "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed pprof pb prof xml austin";
-
-pub fn files(inputs: &[PathBuf], args: &RenderArgs) -> Result<(), Error> {
-    Job::new(args.flags(inputs)?, &args.files, None)?.read_and_run()
+pub fn files(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<(), Error> {
+    run(config(inputs, args, flags)?, args, |job| job.run())
 }
 
-pub fn compare(args: &CompareArgs) -> Result<(), Error> {
-    Job::new(args.flags()?, &args.render.files, None)?.read_and_run()
+pub fn compare(args: &CompareArgs, flags: &Flags) -> Result<(), Error> {
+    let inputs: Vec<PathBuf> = args.before.iter().chain(&args.after).cloned().collect();
+    let mut config = config(&inputs, &args.render, flags)?;
+    config.compare = true;
+    run(config, &args.render, |job| job.run())
 }
 
-pub fn demo(args: &RenderArgs) -> Result<(), Error> {
-    let job = Job {
-        is_demo: true,
-        ..Job::new(args.flags(&[])?, &args.files, Some("yule-log"))?
-    };
-    job.run(|Config { options, .. }| {
-        let mut recording = Recording::from_reader(DEMO)?;
-        if options.read.format.is_some() && FORMAT_OF_DEMO.is_news_to(options) {
-            recording.warn(FORMAT_OF_DEMO.to_string());
+pub fn demo(args: &RenderArgs, flags: &Flags) -> Result<(), Error> {
+    let mut config = config(&[], args, flags)?;
+    config.inputs.clear();
+    config.compare = false;
+    config.demo = true;
+    run(config, args, |job| job.run())
+}
+
+/// The config file, if there is one, overridden by the command line.
+pub fn config(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<Config, Error> {
+    let mut config = args
+        .config
+        .as_ref()
+        .map(Config::read)
+        .transpose()?
+        .unwrap_or_default();
+    let compare = &config.options.compare;
+    config.compare |= compare.layout.is_some() || compare.per.is_some() || compare.names.is_some();
+    let mut files = Config::default();
+    files.inputs = inputs.to_vec();
+    files.outputs.clone_from(&args.outputs);
+    config.override_with(&files);
+    flags.over(config)
+}
+
+/// Sets up the job with a progress bar, has `start` run it, and prints its reports.
+pub fn run(
+    config: Config,
+    args: &RenderArgs,
+    start: impl FnOnce(Job<'_>) -> Result<Vec<Report>, Error>,
+) -> Result<(), Error> {
+    let Config { json, quiet, .. } = config;
+    super::refuse_typed_input(&config.inputs)?;
+    let mut job = Job::new(config)?;
+    if let Some(path) = &args.save_config {
+        job = job.saving_config(path, args.force);
+    }
+    let started = Instant::now();
+    let outputs = job.outputs().to_vec();
+    let bar = Progress::new(quiet);
+    bar.begin("reading");
+    // The job owns the bar, which so is gone before anything is printed.
+    let reports = start(job.on_progress(move |progress| {
+        match progress.done {
+            0 => bar.begin(&outputs[progress.output].to_string_lossy()),
+            done => bar.advance(done, progress.total),
         }
-        Ok(vec![recording])
+        ControlFlow::Continue(())
+    }))?;
+    let seconds = started.elapsed().as_secs_f64();
+    console::warnings(reports.iter().flat_map(|report| &report.warnings), quiet);
+    console::result(|out| {
+        for report in &reports {
+            if json {
+                writeln!(out, "{}", json::report(report))?;
+            } else if !quiet {
+                writeln!(out, "{}", printable(&summary(report, seconds)))?;
+            }
+        }
+        Ok(())
     })
 }
 
-/// `h2` for `runs/h2.perf.txt.gz`.
-pub fn default_stem(input: &Path) -> String {
-    let name = match input.file_name() {
-        Some(name) if name != "-" => name.to_string_lossy(),
-        _ => "flamereel".into(),
-    };
-    let is_known = |suffix: &str| {
-        INPUT_SUFFIXES
-            .split(' ')
-            .any(|known| known.eq_ignore_ascii_case(suffix))
-    };
-    let mut stem = name.as_ref();
-    while let Some((rest, suffix)) = stem.rsplit_once('.') {
-        if rest.is_empty() || !is_known(suffix) {
-            break;
-        }
-        stem = rest;
+/// The line that is printed for each output.
+fn summary(report: &Report, seconds: f64) -> String {
+    let Report {
+        width,
+        height,
+        duration,
+        ..
+    } = report;
+    let output = report.output.display();
+    let bytes = file_size(report.bytes);
+    let mut length = units::counted(report.frames as f64, "frame");
+    if report.frames > 1 {
+        length += &format!(", {duration:.1} s");
     }
-    stem.to_owned()
-}
-
-/// A render whose options and outputs have been checked, so that mistakes show before the work.
-pub struct Job<'a> {
-    pub config: Config,
-    files: &'a ConfigArgs,
-    outputs: Vec<Output>,
-    is_demo: bool,
-}
-
-/// The config file, if there is one, under the flags.
-fn merged(flags: Config, files: &ConfigArgs) -> Result<Config, Error> {
-    let Some(path) = &files.config else {
-        return Ok(flags);
-    };
-    let mut config = Config::read(path)?;
-    config.override_with(&flags);
-    let compare = &config.options.compare;
-    config.compare |= compare.layout.is_some() || compare.per.is_some() || compare.names.is_some();
-    Ok(config)
-}
-
-fn stem_of_inputs(config: &Config) -> Result<String, Error> {
-    let problem = match (config.compare, &config.inputs[..]) {
-        (true, [before, after]) if before == after && before.as_os_str() == "-" => {
-            "only one of the two recordings can come from standard input"
-        }
-        (true, [_, _]) => return Ok("compare".into()),
-        (false, [first, ..]) => return Ok(default_stem(first)),
-        (true, _) => "a comparison needs two `inputs`: the recording before, and the one after",
-        (false, []) => "the config file has no `inputs`; add them, or name a recording as well",
-    };
-    Err(Error::Options(problem.into()))
-}
-
-impl<'a> Job<'a> {
-    /// `own_stem` names the default output of a command that brings its own recording.
-    pub fn new(
-        flags: Config,
-        files: &'a ConfigArgs,
-        own_stem: Option<&str>,
-    ) -> Result<Self, Error> {
-        let mut config = merged(flags, files)?;
-        config.options.validate()?;
-        let stem = match own_stem {
-            Some(stem) => {
-                config.inputs.clear();
-                config.compare = false;
-                stem.to_owned()
-            }
-            None => stem_of_inputs(&config)?,
-        };
-        if config.outputs.is_empty() {
-            let format = config.options.target.map_or(Format::Gif, Target::format);
-            config.outputs.push(format!("{stem}.{format}").into());
-        }
-        let outputs = config
-            .outputs
+    length.extend(
+        report
+            .encoder
             .iter()
-            .map(|path| Output::new(path, &config.options));
-        Ok(Self {
-            outputs: outputs.collect::<Result<_, _>>()?,
-            config,
-            files,
-            is_demo: false,
-        })
+            .map(|encoder| format!(", by {encoder}")),
+    );
+    let samples = units::counted(report.samples, "sample");
+    let windows = units::counted(report.windows as f64, "window");
+    let mut line = format!(
+        "{output}: {bytes}, {width}x{height}, {length}, \
+         from {samples} in {windows} (took {seconds:.1} s)"
+    );
+    if let Some(comparison) = &report.comparison {
+        line += &format!("; {}", verdict(comparison));
     }
-
-    fn read_and_run(self) -> Result<(), Error> {
-        self.run(|config| {
-            let files_of_each = if config.compare {
-                1
-            } else {
-                config.inputs.len()
-            };
-            config
-                .inputs
-                .chunks(files_of_each)
-                .map(|files| super::read(files, &config.options.read))
-                .collect()
-        })
+    if !report.reduced.is_empty() {
+        line += &format!("; to fit, gave up {}", report.reduced.join(", "));
     }
+    line
+}
 
-    /// `read` gives one recording, or two to compare.
-    pub fn run(
-        self,
-        read: impl FnOnce(&Config) -> Result<Vec<Recording>, Error>,
-    ) -> Result<(), Error> {
-        let started = Instant::now();
-        let mut reports = self.render(read)?;
-        // Nobody can record the demo again.
-        for report in reports.iter_mut().filter(|_| self.is_demo) {
-            report
-                .warnings
-                .retain(|warning| warning != stack_faults::BROKEN);
-        }
-        let seconds = started.elapsed().as_secs_f64();
-        let reporting = &self.config;
-        let warnings = reports.iter().flat_map(|report| &report.warnings);
-        console::warnings(warnings, reporting.quiet);
-        console::result(|out| {
-            for report in &reports {
-                if reporting.json {
-                    writeln!(out, "{}", json::report(report))?;
-                } else if !reporting.quiet {
-                    writeln!(out, "{}", printable(&summary::line(report, seconds)))?;
-                }
-            }
-            Ok(())
-        })
+/// `-32%, led by pricing::price`
+fn verdict(comparison: &Comparison) -> String {
+    let change = format!("{:+.0}%", comparison.change * 100.0);
+    match comparison.functions.first() {
+        _ if comparison.is_within_noise => "the difference is within sampling noise".into(),
+        Some(first) => format!("{change}, led by {}", first.function),
+        None => change,
     }
+}
 
-    fn render(
-        &self,
-        read: impl FnOnce(&Config) -> Result<Vec<Recording>, Error>,
-    ) -> Result<Vec<Report>, Error> {
-        let config = &self.config;
-        let bar = Progress::new(config.quiet);
-        bar.begin("reading");
-        let recordings = read(config)?;
-        let reel = match &recordings[..] {
-            [before, after] => Reel::compare(before, after, &config.options)?,
-            _ => Reel::new(&recordings[0], &config.options)?,
-        };
-        self.save_config(&reel)?;
-        let reel = reel.on_progress(|progress| {
-            match progress.done {
-                0 => bar.begin(&config.outputs[progress.output].to_string_lossy()),
-                done => bar.advance(done, progress.total),
-            }
-            ControlFlow::Continue(())
-        });
-        reel.save_all(&self.outputs)
-    }
-
-    fn save_config(&self, reel: &Reel<'_>) -> Result<(), Error> {
-        let Some(path) = &self.files.save_config else {
-            return Ok(());
-        };
-        if self.config.outputs.contains(path) {
-            let problem = "--save-config and -o name the same file; end the config in .toml";
-            return Err(Error::Options(problem.into()));
-        }
-        // How this run reports is no part of the picture.
-        let mut saved = Config {
-            json: false,
-            quiet: false,
-            ..self.config.clone()
-        };
-        let view = &mut saved.options.view;
-        view.beats = reel.beats().to_vec();
-        // Or the automatic beats would come back when the last one is dropped.
-        view.no_captions |= !view.beats.is_empty();
-        if self.files.force {
-            saved.replace(path)
-        } else {
-            saved.save(path)
-        }
+fn file_size(size: u64) -> String {
+    match size {
+        0..1_000 => format!("{size} B"),
+        1_000..999_500 => format!("{:.0} kB", size as f64 / 1e3),
+        _ => format!("{:.2} MB", size as f64 / 1e6),
     }
 }

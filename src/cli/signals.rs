@@ -1,5 +1,7 @@
 //! Ctrl-C and its kin: put everything back, then exit.
 
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The shell's code for an interrupt.
@@ -8,6 +10,9 @@ const INTERRUPTED: u8 = 130;
 /// While a recording runs, a signal only ends the recording.
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
+
+/// The temporary directory of `record`, which a signal must not leave behind.
+pub static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn install() {
     // Without a handler the command still works; an interrupt then leaves its hidden directory
@@ -18,7 +23,10 @@ pub fn install() {
             return;
         }
         super::play::restore_terminal();
-        crate::common::scratch::abandon_all();
+        flamereel::Output::abandon_all();
+        if let Some(scratch) = SCRATCH.get() {
+            let _ = std::fs::remove_dir_all(scratch);
+        }
         std::process::exit(INTERRUPTED.into());
     });
 }

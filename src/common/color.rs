@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+/// A flame's colours, from its white-hot base to its dark edge.
+pub const FLAME: [u32; 9] = [
+    0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b,
+];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rgb(pub [u8; 3]);
 

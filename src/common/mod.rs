@@ -6,6 +6,7 @@ pub mod child_process;
 pub mod color;
 pub mod demangle;
 pub mod memo;
+pub mod named;
 pub mod printable;
 pub mod scratch;
 pub mod stable_hash;

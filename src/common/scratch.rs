@@ -21,7 +21,6 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Removes all unfinished work, and lets none be finished or begun. For a process about to exit.
-#[cfg(feature = "cli")]
 pub fn abandon_all() {
     /// Other threads may still be adding files.
     const TRIES: usize = 20;

@@ -22,15 +22,6 @@ pub fn counted(value: f64, noun: &str) -> String {
     format!("{} {noun}{plural}", count(value))
 }
 
-#[cfg(feature = "cli")]
-pub fn bytes(size: u64) -> String {
-    match size {
-        0..1_000 => format!("{size} B"),
-        1_000..999_500 => format!("{:.0} kB", size as f64 / 1e3),
-        _ => format!("{:.2} MB", size as f64 / 1e6),
-    }
-}
-
 /// A time within a range `span` seconds long, with the digits that such a range needs.
 pub fn seconds(time: f64, span: f64) -> String {
     match span {
@@ -74,4 +65,21 @@ pub fn sample_noun(event: &str) -> String {
         "" | "sample" | "samples" => "sample".into(),
         _ => format!("{event} sample"),
     }
+}
+
+/// A ratio as `×4`, `×2.5` or `÷3`.
+pub fn factor(ratio: f64) -> String {
+    let (sign, size) = if ratio >= 1.0 {
+        ('×', ratio)
+    } else {
+        ('÷', 1.0 / ratio)
+    };
+    format!("{sign}{}", multiplier(size))
+}
+
+/// `2.5`, `4` or `12`: one decimal, unless it is a zero or the number has two digits without it.
+pub fn multiplier(ratio: f64) -> String {
+    const ROUNDS_TO_TEN: f64 = 9.5;
+    let digits = format!("{ratio:.*}", usize::from(ratio < ROUNDS_TO_TEN));
+    digits.trim_end_matches(".0").to_owned()
 }

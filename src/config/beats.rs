@@ -4,9 +4,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::paths::Home;
-use super::stored::{Setting, Stored};
+use super::stored::{Field, Stored};
 use super::{Fault, entries, keys};
-use crate::options::values::Parsed;
+use crate::config::values::Parsed;
 use crate::options::{At, Beat};
 
 const NAMES: [&str; 7] = [

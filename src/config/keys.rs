@@ -1,61 +1,46 @@
-//! Every key of a config file, and the field that it sets.
-
-use toml::Value;
-use toml::de::DeValue;
+//! The one table of options: each one's name, field and help, for config files and for flags.
 
 use super::Config;
-use super::paths::Home;
-use super::stored::{Setting, Stored};
-use crate::options::values::{self, Coloring, Parsed};
+use super::key::{Access, Key};
+use super::stored::{Field, Stored, unicode};
+use super::values::{self, Coloring, Parsed};
 
-/// A key this similar to an unknown one is suggested in its place.
-const LEAST_SIMILARITY: f64 = 0.8;
-
-pub struct Key {
-    pub name: &'static str,
-    pub load: fn(&mut Config, &DeValue<'_>, &Home) -> Parsed<()>,
-    /// `None` if it is not set.
-    pub store: fn(&Config, &Home) -> Parsed<Option<Value>>,
-    pub is_set: fn(&Config) -> bool,
-    /// Copies it from the second.
-    pub take: fn(&mut Config, &Config),
-}
-
-macro_rules! key {
-    ($name:literal, $($field:ident).+) => {
-        Key {
-            name: $name,
+macro_rules! field {
+    ($($field:ident).+) => {
+        Access {
             load: |config, value, home| config.$($field).+.load(value, home),
             store: |config, home| config.$($field).+.store(home),
             is_set: |config| config.$($field).+.is_set(),
-            take: |config, other| config.$($field).+.clone_from(&other.$($field).+),
+            copy: |config, other| config.$($field).+.clone_from(&other.$($field).+),
+            put_flag: |config, flag| config.$($field).+.put_flag(flag),
+            is_list: || Config::default().$($field).+.is_list(),
+            choices: || Config::default().$($field).+.choices(),
         }
     };
 }
 
-/// Another way to write a key, which is never saved.
-const fn alias(
+const fn key(
+    group: &'static str,
     name: &'static str,
-    load: fn(&mut Config, &DeValue<'_>, &Home) -> Parsed<()>,
+    value: &'static str,
+    access: Access,
+    help: &'static str,
 ) -> Key {
     Key {
         name,
-        load,
-        store: |_, _| Ok(None),
-        is_set: |_| false,
-        take: |_, _| {},
+        group,
+        value,
+        help,
+        access,
     }
 }
 
-/// A name, or a list of colours.
-const COLORS: Key = Key {
-    name: "colors",
+/// `colors` is a name or a list of colours, which are two fields.
+const COLORS: Access = Access {
     load: |config, value, home| {
         let mut parts: Vec<String> = Vec::new();
         parts.load(value, home)?;
-        let picture = &mut config.options.picture;
-        (picture.colors, picture.palette) = values::coloring(&parts.join(","))?.split();
-        Ok(())
+        set_colors(config, &parts.join(","))
     },
     store: |config, home| {
         let picture = &config.options.picture;
@@ -67,90 +52,190 @@ const COLORS: Key = Key {
         let picture = &config.options.picture;
         picture.colors.is_some() || !picture.palette.is_empty()
     },
-    take: |config, other| {
+    copy: |config, other| {
         let (ours, theirs) = (&mut config.options.picture, &other.options.picture);
         ours.colors = theirs.colors;
         ours.palette.clone_from(&theirs.palette);
     },
+    put_flag: |config, flag| set_colors(config, unicode(flag)?),
+    is_list: || false,
+    choices: Vec::new,
 };
 
-/// In the order in which they are saved.
-pub const KEYS: &[Key] = &[
-    key!("compare", compare),
-    key!("inputs", inputs),
-    key!("outputs", outputs),
-    alias("output", |config, value, home| {
-        config.outputs.load(value, home)
-    }),
-    key!("style", options.picture.style),
-    key!("max-size", options.max_size),
-    key!("for", options.target),
-    key!("layout", options.compare.layout),
-    key!("per", options.compare.per),
-    key!("names", options.compare.names),
-    key!("input-format", options.read.format),
-    key!("lines", options.read.lines),
-    key!("no-inline", options.read.no_inline),
-    key!("from", options.samples.from),
-    key!("to", options.samples.to),
-    key!("event", options.samples.event),
-    key!("thread", options.samples.thread),
-    key!("focus", options.samples.focus),
-    key!("exclude", options.samples.exclude),
-    key!("weight", options.samples.weight),
-    key!("root", options.samples.root),
-    key!("hide", options.samples.hide),
-    key!("rename", options.samples.rename),
-    key!("own", options.frames.own),
-    key!("merge-threads", options.frames.merge_threads),
-    key!("windows", options.windows.count),
-    key!("window", options.windows.length),
-    key!("smooth", options.windows.smooth),
-    key!("cumulative", options.windows.cumulative),
-    key!("skip-idle", options.windows.skip_idle),
-    key!("scale", options.windows.scale),
-    key!("tween", options.motion.tween),
-    key!("fps", options.motion.fps),
-    key!("duration", options.motion.duration),
-    key!("transition", options.motion.transition),
-    key!("loop", options.motion.looping),
-    key!("hold", options.motion.hold),
-    key!("theme", options.picture.theme),
-    key!("size", options.picture.size),
-    key!("background", options.picture.background),
-    key!("area", options.picture.area),
-    COLORS,
-    key!("accent", options.picture.accent),
-    key!("title", options.picture.title),
-    key!("subtitle", options.picture.subtitle),
-    key!("labels", options.picture.labels),
-    alias("no-labels", |config, value, home| {
-        config.options.picture.labels = Some(!bool::from_toml(value, home)?);
-        Ok(())
-    }),
-    key!("font", options.picture.font),
-    key!("font-size", options.picture.font_size),
-    key!("min-width", options.picture.min_width),
-    key!("raw", options.picture.raw),
-    key!("reverse", options.view.reverse),
-    key!("inverted", options.view.inverted),
-    key!("flamechart", options.view.flamechart),
-    key!("diff", options.view.diff),
-    key!("search", options.view.search),
-    key!("caption", options.view.captions),
-    key!("at", options.view.at),
-    key!("no-captions", options.view.no_captions),
-    key!("json", json),
-    key!("quiet", quiet),
-];
-
-pub fn find(name: &str) -> Parsed<&'static Key> {
-    let known = KEYS.iter().find(|key| key.name == name);
-    let names = KEYS.iter().map(|key| key.name).chain(["beat"]);
-    known.ok_or_else(|| unknown(name, names, "`flamereel --help` lists the options"))
+fn set_colors(config: &mut Config, text: &str) -> Parsed<()> {
+    let picture = &mut config.options.picture;
+    (picture.colors, picture.palette) = values::coloring(text)?.split();
+    Ok(())
 }
 
-pub fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>, help: &str) -> String {
+/// The keys that say what to read and where to write. The command has arguments of its own for them.
+const FILES: &[Key] = &[
+    key("", "compare", "", field!(compare), ""),
+    key("", "inputs", "FILE", field!(inputs), ""),
+    key("", "outputs", "FILE", field!(outputs), ""),
+];
+
+/// Other ways to write a key, which are read and never saved.
+const ALIASES: &[Key] = &[
+    key("", "output", "FILE", field!(outputs), ""),
+    key(
+        "",
+        "no-labels",
+        "",
+        Access {
+            load: |config, value, home| {
+                config.options.picture.labels = Some(!bool::from_toml(value, home)?);
+                Ok(())
+            },
+            ..field!(options.picture.labels)
+        },
+        "",
+    ),
+];
+
+/// In the order in which they are saved.
+// Formatted, each row would take seven lines.
+#[rustfmt::skip]
+pub(super) const OPTIONS: &[Key] = &[
+    key("Picture", "style", "STYLE", field!(options.picture.style),
+        "fire is a Yule log (the default), blog has labels and captions, classic burns a plain graph"),
+    key("Limits", "max-size", "SIZE", field!(options.max_size),
+        "Fit within SIZE, such as 5MB, 300kB or none\n\n\
+         A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise."),
+    key("Limits", "for", "TARGET", field!(options.target),
+        "Meet a site's upload limits"),
+    key("Comparison", "layout", "LAYOUT", field!(options.compare.layout),
+        "morph turns the old graph into the new one; side plays both at once [default: morph]"),
+    key("Comparison", "per", "PER", field!(options.compare.per),
+        "Compare totals, which suits a job, or work per second, which suits a service [default: total]"),
+    key("Comparison", "names", "OLD,NEW", field!(options.compare.names),
+        "What the picture calls the two recordings [default: before,after]"),
+    key("Input", "input-format", "NAME", field!(options.read.format),
+        "Read the input as this format [default: detected from its content]"),
+    key("Input", "lines", "", field!(options.read.lines),
+        "Draw a box for each source line"),
+    key("Input", "no-inline", "", field!(options.read.no_inline),
+        "Leave out functions that were inlined into others"),
+    key("Samples", "from", "T", field!(options.samples.from),
+        "Start this long after the first sample: 1.5, 1.5s, 500ms, 2m or 1:30"),
+    key("Samples", "to", "T", field!(options.samples.to),
+        "End just before this time"),
+    key("Samples", "event", "NAME", field!(options.samples.event),
+        "Use the samples of this event; `flamereel info` lists the events [default: CPU time]"),
+    key("Samples", "thread", "REGEX", field!(options.samples.thread),
+        "Keep only the threads whose name matches"),
+    key("Samples", "focus", "REGEX", field!(options.samples.focus),
+        "Keep only the samples that have a matching frame; any name that flamereel prints works as a REGEX"),
+    key("Samples", "exclude", "REGEX", field!(options.samples.exclude),
+        "Drop the samples that have a matching frame"),
+    key("Samples", "weight", "WEIGHT", field!(options.samples.weight),
+        "count weighs all samples alike; period weighs each by its period, bytes or duration"),
+    key("Frames", "root", "REGEX", field!(options.samples.root),
+        "Start the graph at this function, and keep only its samples"),
+    key("Frames", "hide", "REGEX", field!(options.samples.hide),
+        "Take matching frames out of their stacks, and keep their samples; may repeat"),
+    key("Frames", "rename", "REGEX=TEXT", field!(options.samples.rename),
+        "Replace text in every name, with $1 for a group; may repeat"),
+    key("Functions", "own", "REGEX", field!(options.frames.own),
+        "Which functions are your own code; captions and folded rows name these before any library's \
+         [default: guessed from modules, paths and packages]"),
+    key("Functions", "merge-threads", "", field!(options.frames.merge_threads),
+        "Draw no row for threads, so that their stacks merge"),
+    key("Windows", "windows", "N", field!(options.windows.count),
+        "Slice the recording into N time windows [default: chosen from the number of samples]"),
+    key("Windows", "window", "T", field!(options.windows.length),
+        "Slice the recording into windows of this length"),
+    key("Windows", "smooth", "X", field!(options.windows.smooth),
+        "Average each window with about X neighbours on each side; 0 is off \
+         [default: only a window with few samples is averaged]"),
+    key("Windows", "cumulative", "", field!(options.windows.cumulative),
+        "In each window, show all samples up to its end"),
+    key("Windows", "skip-idle", "", field!(options.windows.skip_idle),
+        "Leave out the time in which the program was idle"),
+    key("Windows", "scale", "SCALE", field!(options.windows.scale),
+        "With load, the graph narrows when the program is less busy; with share, it always fills the width \
+         [default: load for fire, share for blog]"),
+    key("Motion", "tween", "N", field!(options.motion.tween),
+        "How many frames to draw between two windows"),
+    key("Motion", "fps", "N", field!(options.motion.fps),
+        "Frames a second [default: 20]"),
+    key("Motion", "duration", "T", field!(options.motion.duration),
+        "The length of one whole loop"),
+    key("Motion", "transition", "TRANSITION", field!(options.motion.transition),
+        "How one window becomes the next [default: morph]"),
+    key("Motion", "loop", "LOOP", field!(options.motion.looping),
+        "At the end, play backwards, start again or stop [default: palindrome for fire, forward for blog]"),
+    key("Motion", "hold", "T", field!(options.motion.hold),
+        "Show the last frame this much longer, unless the clip is a palindrome \
+         [default: for blog, long enough to read it]"),
+    key("Picture", "theme", "THEME", field!(options.picture.theme),
+        "The colours of the background and the text [default: dark]"),
+    key("Picture", "size", "WxH", field!(options.picture.size),
+        "The picture's size in pixels [default: 960x540]"),
+    key("Picture", "background", "FILE|COLOUR", field!(options.picture.background),
+        "A PNG, JPEG, WebP, GIF or SVG file, a CSS colour, fireplace or transparent"),
+    key("Picture", "area", "X,Y,W,H", field!(options.picture.area),
+        "Where in the picture the graph goes, in pixels"),
+    key("Picture", "colors", "NAME|LIST", COLORS,
+        "The colours of the boxes: a list such as '#268bd2,#2aa198', or a name \
+         [default: fire for fire, phases for blog]\n\n\
+         The names are phases, fire, hot, mem, io, java, js, python, rust, colorblind, red, orange, yellow, \
+         green, aqua, blue and purple."),
+    key("Picture", "accent", "COLOUR", field!(options.picture.accent),
+        "The colour of what captions point at, and of what --search finds"),
+    key("Picture", "title", "TEXT", field!(options.picture.title),
+        "The heading; \"\" for none"),
+    key("Picture", "subtitle", "TEXT", field!(options.picture.subtitle),
+        "The text after the heading; \"\" for none"),
+    key("Picture", "labels", "", field!(options.picture.labels),
+        "Write each function's name on its box; --no-labels does not [default: on, except for fire]"),
+    key("Picture", "font", "FILE", field!(options.picture.font),
+        "A TrueType or OpenType font for all text"),
+    key("Picture", "font-size", "PX", field!(options.picture.font_size),
+        "The size of the names on the boxes"),
+    key("Picture", "min-width", "PX", field!(options.picture.min_width),
+        "Leave out boxes that are narrower than this"),
+    key("Picture", "raw", "", field!(options.picture.raw),
+        "Give every frame its own row and its full name"),
+    key("Views", "reverse", "", field!(options.view.reverse),
+        "Merge stacks from their leaves, to show the hot functions with their callers above them"),
+    key("Views", "inverted", "", field!(options.view.inverted),
+        "Hang the graph from the top"),
+    key("Views", "flamechart", "", field!(options.view.flamechart),
+        "Put time on the x axis, and scroll through it"),
+    key("Views", "diff", "first|previous|FILE", field!(options.view.diff),
+        "Colour a box red if its share grew and blue if it shrank, since the first window, the previous one \
+         or another recording"),
+    key("Views", "search", "REGEX", field!(options.view.search),
+        "Highlight matching frames, and show their share"),
+    key("Views", "caption", "T=TEXT", field!(options.view.captions),
+        "Show TEXT from time T of the recording; may repeat"),
+    key("Views", "at", "T", field!(options.view.at),
+        "In a .png, show this moment instead of the whole recording"),
+    key("Views", "no-captions", "", field!(options.view.no_captions),
+        "Leave out the automatic captions"),
+    key("Reporting", "json", "", field!(json),
+        "Print the results as JSON, one object a line"),
+    key("Reporting", "quiet", "", field!(quiet),
+        "Print no progress, summary or warnings"),
+];
+
+/// Every key that is saved, in that order.
+pub(super) fn saved() -> impl Iterator<Item = &'static Key> {
+    FILES.iter().chain(OPTIONS)
+}
+
+pub(super) fn find(name: &str) -> Parsed<&'static Key> {
+    let all = || saved().chain(ALIASES);
+    let names = all().map(|key| key.name).chain(["beat"]);
+    all()
+        .find(|key| key.name == name)
+        .ok_or_else(|| unknown(name, names, "`flamereel --help` lists the options"))
+}
+
+pub(super) fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a str>, help: &str) -> String {
+    /// A known key is suggested if its Jaro similarity to the unknown one is at least this.
+    const LEAST_SIMILARITY: f64 = 0.8;
     let likeness = known.map(|known| (strsim::jaro(name, known), known));
     match likeness.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
         Some((LEAST_SIMILARITY.., nearest)) => {

@@ -1,9 +1,12 @@
 //! A render as a TOML file that people edit. `docs/config.md` is the format's specification.
 
 mod beats;
+mod job;
+mod key;
 mod keys;
 mod paths;
 mod stored;
+mod values;
 
 use std::fs;
 use std::io::{ErrorKind, Read};
@@ -12,13 +15,14 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use self::keys::KEYS;
+pub use self::job::Job;
+pub use self::key::Key;
 use self::paths::Home;
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Options;
-use crate::reel::staging::{Contents, Staging};
+use crate::output::staging::{Contents, Staging};
 
 /// The newest format that is read, and the one that is written.
 const VERSION: i64 = 1;
@@ -51,6 +55,8 @@ pub struct Config {
     pub outputs: Vec<PathBuf>,
     /// Whether it is for [`Reel::compare`](crate::Reel::compare).
     pub compare: bool,
+    /// Whether to render [`Recording::demo`](crate::Recording::demo) if there are no `inputs`.
+    pub demo: bool,
     /// With the beats.
     pub options: Options,
     /// For the command: print the results as JSON.
@@ -118,17 +124,25 @@ impl Config {
                 wanted => {
                     let key = keys::find(wanted).map_err(|problem| Fault::at(name, problem))?;
                     let wrong = |problem: String| Fault::at(name, format!("`{wanted}`: {problem}"));
-                    (key.load)(&mut config, value.get_ref(), home).map_err(wrong)?;
+                    (key.access.load)(&mut config, value.get_ref(), home).map_err(wrong)?;
                     let checked = config.options.validate();
                     checked.map_err(|error| wrong(error.to_string()))?;
+                    config
+                        .options
+                        .read_baseline()
+                        .map_err(|error| wrong(error.to_string()))?;
                 }
             }
         }
         if text.starts_with(PREAMBLE) {
-            let saved = KEYS.iter().filter(|key| (key.is_set)(&config));
+            let saved = keys::saved().filter(|key| (key.access.is_set)(&config));
             config.options.replayed = saved.map(|key| key.name).collect();
         }
         Ok(config)
+    }
+
+    fn is_of_demo(&self) -> bool {
+        self.demo && self.inputs.is_empty() && !self.compare
     }
 
     /// Takes over all that is set in `other`.
@@ -147,8 +161,8 @@ impl Config {
         if theirs.view.no_captions || !theirs.view.beats.is_empty() {
             ours.view.beats.clone_from(&theirs.view.beats);
         }
-        for key in KEYS.iter().filter(|key| (key.is_set)(other)) {
-            (key.take)(self, other);
+        for key in keys::saved().filter(|key| (key.access.is_set)(other)) {
+            (key.access.copy)(self, other);
             self.options.replayed.retain(|&name| name != key.name);
         }
     }
@@ -204,9 +218,9 @@ impl Config {
             return Err("a font in memory cannot be saved; give `font` a file".into());
         }
         let mut text = format!("{PREAMBLE}version = {VERSION}\n");
-        for key in KEYS {
-            let value =
-                (key.store)(self, home).map_err(|problem| format!("`{}`: {problem}", key.name))?;
+        for key in keys::saved() {
+            let value = (key.access.store)(self, home)
+                .map_err(|problem| format!("`{}`: {problem}", key.name))?;
             if let Some(value) = value {
                 text += &format!("{} = {value}\n", key.name);
             }

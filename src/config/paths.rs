@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
-use crate::options::values::Parsed;
+use crate::config::values::Parsed;
 
 /// The directory of a config file, from the working directory.
 pub struct Home(PathBuf);

@@ -1,40 +1,73 @@
 //! How each type of value is written in a config file: as on the command line, or as TOML's own.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use toml::Value;
 use toml::de::DeValue;
 
 use super::paths::Home;
+use super::values::{self, Parsed};
 use crate::common::color::Rgb;
-use crate::options::named::Named;
-use crate::options::values::{self, Parsed};
+use crate::common::named::Named;
 use crate::options::{At, Background, Diff, MaxSize};
-use crate::recording::Recording;
 
 /// One value.
 pub trait Stored: Sized {
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self>;
     fn to_toml(&self, home: &Home) -> Parsed<Value>;
+
+    /// A flag's value reads as a string in a file would. Only a path may be other than Unicode.
+    fn from_flag(flag: &OsStr) -> Parsed<Self> {
+        Self::from_toml(
+            &DeValue::String(unicode(flag)?.into()),
+            &Home::of(Path::new("")),
+        )
+    }
+
+    /// All that it can be, if it is one word from a list.
+    fn choices() -> Vec<&'static str> {
+        Vec::new()
+    }
+}
+
+pub fn unicode(flag: &OsStr) -> Parsed<&str> {
+    flag.to_str().ok_or("this is not valid Unicode".into())
 }
 
 /// A field, which may be left at its default.
-pub trait Setting {
+pub trait Field {
+    type Item: Stored;
     fn is_set(&self) -> bool;
-    fn load(&mut self, value: &DeValue<'_>, home: &Home) -> Parsed<()>;
+    /// Sets the value, or adds it to a list.
+    fn put(&mut self, item: Self::Item);
+    fn put_flag(&mut self, flag: &OsStr) -> Parsed<()> {
+        Self::Item::from_flag(flag).map(|item| self.put(item))
+    }
+    fn choices(&self) -> Vec<&'static str> {
+        Self::Item::choices()
+    }
+    fn is_list(&self) -> bool {
+        false
+    }
+
+    fn load(&mut self, value: &DeValue<'_>, home: &Home) -> Parsed<()> {
+        Self::Item::from_toml(value, home).map(|item| self.put(item))
+    }
     /// `None` unless it is set.
     fn store(&self, home: &Home) -> Parsed<Option<Value>>;
 }
 
-impl<T: Stored> Setting for Option<T> {
+impl<T: Stored> Field for Option<T> {
+    type Item = T;
+
     fn is_set(&self) -> bool {
         self.is_some()
     }
 
-    fn load(&mut self, value: &DeValue<'_>, home: &Home) -> Parsed<()> {
-        T::from_toml(value, home).map(|loaded| *self = Some(loaded))
+    fn put(&mut self, item: T) {
+        *self = Some(item);
     }
 
     fn store(&self, home: &Home) -> Parsed<Option<Value>> {
@@ -43,7 +76,17 @@ impl<T: Stored> Setting for Option<T> {
 }
 
 /// A list, or its only item.
-impl<T: Stored> Setting for Vec<T> {
+impl<T: Stored> Field for Vec<T> {
+    type Item = T;
+
+    fn is_list(&self) -> bool {
+        true
+    }
+
+    fn put(&mut self, item: T) {
+        self.push(item);
+    }
+
     fn is_set(&self) -> bool {
         !self.is_empty()
     }
@@ -69,13 +112,15 @@ trait Plain: Stored + Default + PartialEq {}
 impl Plain for bool {}
 impl Plain for MaxSize {}
 
-impl<T: Plain> Setting for T {
+impl<T: Plain> Field for T {
+    type Item = T;
+
     fn is_set(&self) -> bool {
         *self != Self::default()
     }
 
-    fn load(&mut self, value: &DeValue<'_>, home: &Home) -> Parsed<()> {
-        Self::from_toml(value, home).map(|loaded| *self = loaded)
+    fn put(&mut self, item: T) {
+        *self = item;
     }
 
     fn store(&self, home: &Home) -> Parsed<Option<Value>> {
@@ -111,7 +156,7 @@ fn joined(value: &DeValue<'_>) -> Parsed<String> {
     Ok(parts.join(","))
 }
 
-fn number<T: std::str::FromStr>(value: &DeValue<'_>, kind: &str) -> Parsed<T> {
+fn parse<T: std::str::FromStr>(value: &DeValue<'_>, kind: &str) -> Parsed<T> {
     let parsed = text(value).ok().and_then(|text| text.parse().ok());
     parsed.ok_or_else(|| format!("write {kind}"))
 }
@@ -139,18 +184,20 @@ macro_rules! stored {
 
 stored!(
     bool,
-    |value| value.as_bool().ok_or("write true or false".into()),
+    |value| value
+        .as_bool()
+        .map_or_else(|| parse(value, "true or false"), Ok),
     |&flag| flag
 );
 stored!(String, |value| text(value), |text| text.as_str());
 stored!(
     usize,
-    |value| number(value, "a whole number"),
+    |value| parse(value, "a whole number"),
     |&count| count as i64
 );
-stored!(f64, |value| number(value, "a number"), |&number| number);
+stored!(f64, |value| parse(value, "a number"), |&number| number);
 // By way of its digits, or 0.1 would become 0.10000000149.
-stored!(f32, |value| number(value, "a number"), |number| number
+stored!(f32, |value| parse(value, "a number"), |number| number
     .to_string()
     .parse()
     .unwrap_or(f64::NAN));
@@ -227,9 +274,17 @@ impl<T: Named> Stored for T {
     fn to_toml(&self, _: &Home) -> Parsed<Value> {
         Ok(self.name().into())
     }
+
+    fn choices() -> Vec<&'static str> {
+        Self::NAMES.iter().map(|&(name, _)| name).collect()
+    }
 }
 
 impl Stored for PathBuf {
+    fn from_flag(flag: &OsStr) -> Parsed<Self> {
+        Ok(flag.into())
+    }
+
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self> {
         Ok(home.resolve(&text(value)?))
     }
@@ -240,13 +295,17 @@ impl Stored for PathBuf {
 }
 
 /// For a key that takes words too: a file's name must not look like one.
-fn unmistakable_path(path: &std::path::Path, home: &Home) -> Parsed<Value> {
+fn unmistakable_path(path: &Path, home: &Home) -> Parsed<Value> {
     let text = home.relate(path)?;
     let prefix = if text.contains(['.', '/']) { "" } else { "./" };
     Ok(format!("{prefix}{text}").into())
 }
 
 impl Stored for Background {
+    fn from_flag(flag: &OsStr) -> Parsed<Self> {
+        values::background(flag.into(), Path::new(""))
+    }
+
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self> {
         values::background(text(value)?.into(), home.directory())
     }
@@ -264,32 +323,35 @@ impl Stored for Background {
 }
 
 impl Stored for Diff {
+    fn from_flag(flag: &OsStr) -> Parsed<Self> {
+        Ok(match flag.to_str() {
+            Some("first") => Self::First,
+            Some("previous") => Self::Previous,
+            _ => Self::Files(vec![flag.into()]),
+        })
+    }
+
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self> {
-        let mut names: Vec<String> = Vec::new();
-        names.load(value, home)?;
-        match names.join("/").as_str() {
-            "first" => Ok(Self::First),
-            "previous" => Ok(Self::Previous),
-            _ => {
-                let paths: Vec<PathBuf> = names.iter().map(|name| home.resolve(name)).collect();
-                let baseline = Recording::read(&paths).map_err(|error| error.to_string())?;
-                Ok(Self::Against(Arc::new(baseline)))
-            }
-        }
+        let mut paths: Vec<PathBuf> = Vec::new();
+        paths.load(value, home)?;
+        Ok(match Self::from_flag(joined(value)?.as_ref())? {
+            Self::Files(_) => Self::Files(paths),
+            window => window,
+        })
     }
 
     fn to_toml(&self, home: &Home) -> Parsed<Value> {
-        match self {
-            Self::First => Ok("first".into()),
-            Self::Previous => Ok("previous".into()),
-            Self::Against(baseline) => match &baseline.files[..] {
-                [] => Err("a recording in memory cannot be saved; give a file".into()),
-                [only] => unmistakable_path(only, home),
-                _ => Ok(baseline
-                    .files
-                    .store(home)?
-                    .unwrap_or(Value::Array(Vec::new()))),
-            },
+        let files = match self {
+            Self::First => return Ok("first".into()),
+            Self::Previous => return Ok("previous".into()),
+            Self::Against(baseline) => &baseline.files,
+            Self::Files(files) => files,
+        };
+        match &files[..] {
+            [only] => unmistakable_path(only, home),
+            _ => files
+                .store(home)?
+                .ok_or("a recording in memory cannot be saved; give a file".into()),
         }
     }
 }

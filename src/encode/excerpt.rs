@@ -1,6 +1,6 @@
 //! Tells a video's size from a few short stretches of it.
 
-use crate::plan::Timing;
+use crate::playback::Timing;
 
 /// Long enough for an encoder to settle after a cut, and short enough to have many.
 const STRETCH: usize = 5;

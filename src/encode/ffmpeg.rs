@@ -7,15 +7,16 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use super::VideoSpec;
 use super::dial::Dial;
 use super::excerpt::Excerpt;
 use super::{Encoded, Job};
 use crate::common::child_process::converse;
 use crate::common::scratch::Scratch;
 use crate::error::{Error, Result};
-use crate::options::Loop;
-use crate::plan::{Codec, VideoSpec};
 use crate::raster::{Animation, straight_pixels};
+use crate::settings::Codec;
+use crate::settings::Loop;
 
 /// Without both the matrix and the tags, players guess, and oranges shift. From 7.1 on,
 /// ffmpeg takes the tags from the frames, and before that from the options.

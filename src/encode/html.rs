@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Encoded, Job, svg};
 use crate::error::Result;
-use crate::plan::PageSpec;
+
 use crate::raster::{Animation, markup};
 use crate::scene::Page;
 
@@ -29,16 +29,11 @@ const MODULES: [&str; 8] = [
     include_str!("../../assets/page/main.js"),
 ];
 
-pub fn encode(
-    animation: &Animation<'_>,
-    spec: PageSpec,
-    job: &Job<'_>,
-    out: &mut dyn Write,
-) -> Result<Encoded> {
+pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encoded> {
     let Animation {
         storyboard, timing, ..
     } = animation;
-    let page = Page::new(storyboard, timing, spec)?;
+    let page = Page::new(storyboard, timing)?;
     // A browser hashes them with plain line ends, whatever a checkout has.
     let style: String = page
         .colors

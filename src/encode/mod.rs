@@ -1,6 +1,7 @@
 //! Frames to bytes, for any writer.
 
 mod dial;
+mod encoding;
 mod excerpt;
 mod ffmpeg;
 mod gif;
@@ -15,12 +16,14 @@ mod video;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use self::encoding::Encoding;
+use self::encoding::{SvgSpec, VideoSpec};
 use self::excerpt::Excerpt;
 use self::palette::Indexer;
 pub use self::video::{Tool, tool_for};
 use crate::error::{Error, Result};
-use crate::plan::{Codec, Encoding, PageSpec, SvgSpec, VideoSpec};
 use crate::raster::Animation;
+use crate::settings::Codec;
 
 pub struct Job<'a> {
     /// What messages call the output.
@@ -68,7 +71,7 @@ pub enum Encoder<'a> {
     Svg(Animation<'a>, SvgSpec),
     #[cfg_attr(not(feature = "h264"), expect(dead_code, reason = "there is one tool"))]
     Video(Animation<'a>, VideoSpec, Tool),
-    Html(Animation<'a>, PageSpec),
+    Html(Animation<'a>),
 }
 
 impl<'a> Encoder<'a> {
@@ -79,7 +82,7 @@ impl<'a> Encoder<'a> {
             Encoding::Apng => Self::Apng(animation),
             Encoding::IndexedPng(palette) => Self::IndexedPng(Indexer::new(animation, palette)),
             Encoding::Svg(spec) => Self::Svg(animation, spec),
-            Encoding::Html(spec) => Self::Html(animation, spec),
+            Encoding::Html => Self::Html(animation),
             Encoding::Video(spec) => Self::Video(animation, spec, tool),
         }
     }
@@ -90,7 +93,7 @@ impl<'a> Encoder<'a> {
             Self::Png(animation)
             | Self::Apng(animation)
             | Self::Svg(animation, _)
-            | Self::Html(animation, _)
+            | Self::Html(animation)
             | Self::Video(animation, ..) => animation,
         }
     }
@@ -118,7 +121,7 @@ impl<'a> Encoder<'a> {
             Self::Apng(animation) => png::apng(animation, job, out),
             Self::IndexedPng(indexer) => png::indexed(indexer, job, out),
             Self::Svg(animation, spec) => svg::encode(animation, *spec, job, out),
-            Self::Html(animation, spec) => html::encode(animation, *spec, job, out),
+            Self::Html(animation) => html::encode(animation, job, out),
             #[cfg(feature = "h264")]
             Self::Video(animation, spec, Tool::BuiltIn) => {
                 h264::encode(animation, spec.strain, job, out)

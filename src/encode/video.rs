@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use super::ffmpeg;
 use crate::error::{Error, Result};
-use crate::plan::{Codec, Format};
+use crate::settings::{Codec, Format};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {

@@ -6,8 +6,8 @@ use super::{
     Context, DETECTION_BYTES, InputFormat, austin, bcc, bpftrace, dtrace, folded, jfr,
     macos_sample, perf_data, perf_script, pprof, unknown, xctrace,
 };
+use crate::common::named::Named;
 use crate::error::Result;
-use crate::options::named::Named;
 use crate::recording::Recording;
 
 type Reader = fn(&mut Source<'_>, &mut Context<'_>) -> Result<Recording>;

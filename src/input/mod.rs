@@ -26,7 +26,7 @@ mod xctrace;
 use std::io::Read;
 use std::path::Path;
 
-pub use self::files::expand_directories;
+use self::files::expand_directories;
 pub use self::options::{InputFormat, ReadOptions};
 use self::source::Source;
 use crate::error::{Error, Result};
@@ -98,6 +98,7 @@ impl Recording {
         files::account_for_empty(&mut whole, &empty);
         files::order_by_start(&mut whole, &context.starts);
         whole.has_lines = options.lines;
+        whole.skips_inlined = options.no_inline;
         whole.warnings.extend(context.perf.warning());
         whole.files = files::absolute(&paths);
         whole.finish(&files::first_names(&paths))
@@ -112,6 +113,17 @@ impl Recording {
         const NAME: &str = "the input";
         let source = Source::open(NAME.into(), None, reader)?;
         read_alone(source, Context::new(&ReadOptions::default()))?.finish(NAME)
+    }
+
+    /// The built-in recording, which `flamereel demo` renders.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn demo() -> Result<Self> {
+        const DEMO: &[u8] = include_bytes!("../../assets/demo.perf.txt.zst");
+        let mut recording = Self::from_reader(DEMO)?;
+        recording.is_demo = true;
+        Ok(recording)
     }
 
     fn finish(mut self, name: &str) -> Result<Self> {
@@ -134,7 +146,6 @@ impl Recording {
 }
 
 /// Reads standard input, and hands its samples to `feed` as they arrive.
-#[cfg(feature = "cli")]
 pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Result<()> {
     let mut feed = |mut piece: Recording| {
         piece.has_lines = options.lines;

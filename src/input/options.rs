@@ -1,6 +1,6 @@
 //! How a recording is read.
 
-use crate::options::named::named_enum;
+use crate::common::named::named_enum;
 
 /// How a recording is read, for [`Recording::read_with`](crate::Recording::read_with).
 #[derive(Clone, Debug, Default)]

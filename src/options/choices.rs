@@ -1,6 +1,6 @@
 //! The options that are one word from a list.
 
-use super::named::named_enum;
+use crate::common::named::named_enum;
 
 named_enum! {
     /// What the graph's full width stands for.
@@ -55,16 +55,6 @@ named_enum! {
         Morph = "morph",
         /// Two graphs, which play together on one clock.
         Side = "side",
-    }
-}
-
-named_enum! {
-    /// What a comparison compares.
-    Per {
-        /// All the work of each recording, which suits a job that ran to its end.
-        Total = "total",
-        /// The work in a second, which suits a service.
-        Second = "second",
     }
 }
 

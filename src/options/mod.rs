@@ -2,18 +2,19 @@
 
 mod beat;
 mod choices;
-pub(crate) mod named;
+
 mod validate;
-pub(crate) mod values;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::beat::{At, Beat};
-pub use self::choices::{Colors, Layout, Loop, Per, Scale, Style, Target, Theme, Transition};
+pub use self::choices::{Colors, Layout, Loop, Scale, Style, Target, Theme, Transition};
+use crate::error::Result;
 use crate::input::ReadOptions;
-use crate::recording::{Recording, SampleOptions};
+use crate::recording::pair::Per;
+use crate::recording::{Recording, SampleOptions, Slicing};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default)]
@@ -51,10 +52,26 @@ impl Options {
         if let Some(Background::File(path)) = &self.picture.background {
             files.push(path.clone());
         }
-        if let Some(Diff::Against(baseline)) = &self.view.diff {
-            files.extend_from_slice(&baseline.files);
+        match &self.view.diff {
+            Some(Diff::Against(baseline)) => files.extend_from_slice(&baseline.files),
+            Some(Diff::Files(paths)) => files.extend_from_slice(paths),
+            Some(Diff::First | Diff::Previous) | None => {}
         }
         files
+    }
+
+    /// Turns a [`Diff::Files`] into the recording that those files hold.
+    pub(crate) fn read_baseline(&mut self) -> Result<()> {
+        if let Some(Diff::Files(paths)) = &self.view.diff {
+            // A stated format is that of the main input. The baseline may have another.
+            let read = ReadOptions {
+                format: None,
+                ..self.read.clone()
+            };
+            let baseline = Recording::read_with(paths, &read)?;
+            self.view.diff = Some(Diff::Against(Arc::new(baseline)));
+        }
+        Ok(())
     }
 }
 
@@ -85,6 +102,15 @@ pub struct WindowOptions {
     pub skip_idle: bool,
     /// What the graph's full width stands for.
     pub scale: Option<Scale>,
+}
+
+impl WindowOptions {
+    pub(crate) fn slicing(&self) -> Option<Slicing> {
+        let by_length = self
+            .length
+            .map(|length| Slicing::Nanos(length.as_nanos() as u64));
+        by_length.or(self.count.map(Slicing::Count))
+    }
 }
 
 /// How the clip plays.
@@ -220,4 +246,6 @@ pub enum Diff {
     Previous,
     /// The whole of another recording.
     Against(Arc<Recording>),
+    /// The recording in these files. The render reads it, as [`Options::read`] says.
+    Files(Vec<PathBuf>),
 }

@@ -12,7 +12,7 @@ use super::renderer::Renderer;
 use super::{Canvas, Crop, Pixel, ScaledBackground};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
-use crate::plan::Timing;
+use crate::playback::Timing;
 use crate::scene::{Scene, Storyboard};
 
 /// What each thread gets to work on at once.

@@ -160,7 +160,7 @@ fn render(typeface: &Typeface, elements: &str, width: u32, height: u32) -> Optio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Ruler;
+    use crate::scene::typeface::Ruler;
 
     #[test]
     fn ink_ends_where_the_measured_width_does() {

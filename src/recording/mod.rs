@@ -2,11 +2,17 @@
 
 mod absorb;
 mod choose;
+mod counterparts;
 mod event;
 mod filter;
 mod fold;
 mod frames;
-mod join;
+pub mod names;
+pub mod naming;
+pub mod pair;
+pub mod pattern;
+mod refine;
+mod renaming;
 mod reshape;
 mod rewrite;
 mod scale;
@@ -21,11 +27,12 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
+pub use counterparts::Counterparts;
 pub use event::{Event, Measure, OFF_CPU};
 pub use filter::{Filter, Rule, SampleOptions};
 pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
-pub use join::{Part, Stint};
+pub use refine::{select, select_baseline};
 pub use rewrite::{Fate, Renamed};
 pub use select::{Selection, Weight};
 pub use slices::{Slice, Slicing};
@@ -91,6 +98,10 @@ pub struct Recording {
     pub(crate) is_traced: bool,
     /// A function's source lines are functions of their own.
     pub(crate) has_lines: bool,
+    /// It was read with `no_inline`.
+    pub(crate) skips_inlined: bool,
+    /// It is the built-in recording, which nobody can record again in a better way.
+    pub(crate) is_demo: bool,
     /// The event to use, if the format says.
     pub(crate) default_event: Option<String>,
     /// How long its profiles took, if they have no timestamps and all say so.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Clock, Measure, Sample, Selection};
+use crate::error::{Error, Result};
 
 /// This many spans or more are as good as samples, if the longest is under `EVEN_RATIO` times the
 /// shortest.
@@ -13,9 +14,24 @@ const PIECES_PER_RANGE: u64 = 2000;
 const MOST_PIECES: f64 = 1e6;
 
 impl Selection<'_> {
+    /// Makes the changes that drawing needs. Doing so twice changes nothing more.
+    /// `most_lanes` is how many threads a flame chart has room for, if it is one.
+    pub fn reshape(&mut self, most_lanes: Option<usize>) -> Result<()> {
+        // The recordings of a pair were split before they were joined, and keep their idle ends.
+        if self.pair.is_some() {
+            return Ok(());
+        }
+        if let Some(most) = most_lanes {
+            self.keep_busiest_threads(most)?;
+        }
+        self.split_spans();
+        self.trim_idle_ends();
+        Ok(())
+    }
+
     /// Narrows the range to the first and last work. Idle samples outside it count towards the
     /// windows at its ends.
-    pub fn trim_idle_ends(&mut self) {
+    fn trim_idle_ends(&mut self) {
         if self.recording.clock != Clock::Timestamps || self.recording.stretch.is_some() {
             return;
         }
@@ -28,13 +44,13 @@ impl Selection<'_> {
     }
 
     /// Cuts spans of uneven length into short pieces, so that a long one fills every window that it
-    /// covers. False if the samples are left as they are.
-    pub fn split_spans(&mut self) -> bool {
+    /// covers.
+    pub(super) fn split_spans(&mut self) {
         let Measure::Span(unit) = self.event.measure else {
-            return false;
+            return;
         };
-        if self.has_many_even_spans() {
-            return false;
+        if self.unsplit_samples.is_some() || self.has_many_even_spans() {
+            return;
         }
         let piece = self.piece_length();
         let step = usize::try_from(piece).unwrap_or(usize::MAX);
@@ -51,11 +67,11 @@ impl Selection<'_> {
             }
         }
         if pieces.is_empty() {
-            return false;
+            return;
         }
         pieces.sort_by_key(|sample| sample.time);
+        self.unsplit_samples = Some(self.count());
         self.samples = Cow::Owned(pieces);
-        true
     }
 
     fn end_in_range(&self, sample: &Sample) -> u64 {
@@ -82,7 +98,7 @@ impl Selection<'_> {
     }
 
     /// Each thread that has work, with that work, the busiest first.
-    pub fn busiest_threads(&self) -> Vec<(u32, f64)> {
+    fn busiest_threads(&self) -> Vec<(u32, f64)> {
         let mut work = vec![0.0; self.recording.threads.len()];
         for sample in self.samples.iter() {
             work[sample.thread as usize] += self.work(sample);
@@ -93,9 +109,29 @@ impl Selection<'_> {
         threads
     }
 
-    pub fn keep_threads(&mut self, threads: &[u32]) {
-        self.samples
-            .to_mut()
-            .retain(|sample| threads.contains(&sample.thread));
+    /// Keeps only the threads that get a lane of a flame chart.
+    fn keep_busiest_threads(&mut self, most: usize) -> Result<()> {
+        /// A thread with less than this part of the busiest thread's work would be an empty lane.
+        const LEAST_WORK: f64 = 0.05;
+        if matches!(self.recording.clock, Clock::Profiles(_)) {
+            let problem = "a flame chart needs the order of samples, which folded stacks lack; leave out --flamechart";
+            return Err(Error::Input(problem.into()));
+        }
+        let all = self.busiest_threads();
+        let least = all.first().map_or(0.0, |&(_, work)| LEAST_WORK * work);
+        let busy = all.iter().take(most).filter(|&&(_, work)| work >= least);
+        self.lanes = busy.map(|&(thread, _)| thread).collect();
+        if self.lanes.len() < all.len() {
+            let name = |&thread: &u32| format!("'{}'", self.recording.thread_name(thread));
+            let names: Vec<String> = self.lanes.iter().map(name).collect();
+            self.warnings.push(format!(
+                "the flame chart shows the busiest of {} threads, {}; choose others with --thread",
+                all.len(),
+                names.join(", ")
+            ));
+            let samples = self.samples.to_mut();
+            samples.retain(|sample| self.lanes.contains(&sample.thread));
+        }
+        Ok(())
     }
 }

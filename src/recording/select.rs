@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
+use super::pair::Pair;
 use super::time_range::keep_time_range;
 use super::{Clock, Event, FrameId, Measure, NANOS, Recording, Sample};
+use crate::common::named::named_enum;
 use crate::error::Result;
-use crate::options::named::named_enum;
 
 named_enum! {
     /// What a box's width is proportional to.
@@ -31,6 +33,12 @@ pub struct Selection<'a> {
     pub origin: u64,
     /// The time that the clip covers, both ends included.
     pub range: (u64, u64),
+    /// Which samples belong to which recording, if this is the two recordings of a comparison.
+    pub pair: Option<Pair>,
+    /// The threads that a flame chart shows, the busiest first. Empty for any other graph.
+    pub lanes: Vec<u32>,
+    /// The real number of samples, if `samples` now holds pieces or sums of them.
+    pub unsplit_samples: Option<f64>,
     pub warnings: Vec<String>,
     /// Samples weigh their values, and not one each.
     pub(super) by_value: bool,
@@ -38,7 +46,7 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// Applies the options that name no frame. `analysis::select` applies the others.
+    /// Applies the options that name no frame. `select` applies the others.
     pub fn new(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
         let mut warnings = recording.warnings.clone();
         let event = choose_event(recording, options.event.as_deref(), &mut warnings)?;
@@ -60,7 +68,10 @@ impl<'a> Selection<'a> {
         } else {
             samples[0].time
         };
-        keep_time_range(&recording, event.measure, &mut samples, options)?;
+        // A stretch of a live stream brings its own range.
+        if recording.stretch.is_none() {
+            keep_time_range(&recording, event.measure, &mut samples, options)?;
+        }
         let by_value = match (event.measure, options.weight) {
             (Measure::Count, _) => true,
             (_, Some(weight)) => weight == Weight::Period,
@@ -75,6 +86,9 @@ impl<'a> Selection<'a> {
             samples,
             origin,
             range,
+            pair: None,
+            lanes: Vec::new(),
+            unsplit_samples: None,
             warnings,
             by_value,
         })
@@ -109,6 +123,26 @@ impl<'a> Selection<'a> {
 
     pub fn count(&self) -> f64 {
         self.event.count(&self.samples)
+    }
+
+    /// How many samples the profiler took, which splitting spans does not change.
+    pub fn recorded_count(&self) -> f64 {
+        self.unsplit_samples.unwrap_or_else(|| self.count())
+    }
+
+    /// The work in each of the recording's stacks, without its callees.
+    pub fn stack_weights(&self) -> Vec<f64> {
+        let mut weights = vec![0.0; self.recording.stacks.len()];
+        for sample in self.samples.iter() {
+            weights[sample.stack as usize] += self.work(sample);
+        }
+        weights
+    }
+
+    /// The range that the clip covers, in seconds from the first sample.
+    pub fn range_seconds(&self) -> Range<f64> {
+        let (first, last) = self.range;
+        self.seconds(first)..self.seconds(last)
     }
 
     /// Each thread name with its number of samples, the largest first.

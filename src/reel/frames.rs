@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Reel;
 use crate::error::Result;
+use crate::output::Render;
 use crate::raster::{Animation, straight_pixels};
 
 /// One picture of a clip.
@@ -37,7 +38,7 @@ impl Reel<'_> {
     /// If the options for windows and motion contradict each other, or the recording.
     pub fn frames(&self) -> Result<Frames<'_>> {
         Ok(Frames {
-            animation: self.animate(&self.unlimited_plan()?)?,
+            animation: self.animate(&self.settings)?,
             next: 0,
             drawn: Vec::new().into_iter(),
         })

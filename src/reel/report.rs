@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::wording::is_told;
-use super::{Comparison, Reel};
-use crate::analysis::overview::Phase;
-use crate::encode::Encoded;
-use crate::options::Diff;
-use crate::plan::{Medium, Timing, Unused};
-use crate::raster::Animation;
-use crate::scene;
+use super::{Phase, Reel};
+use crate::analysis::Cause;
+use crate::captions;
+use crate::output::Written;
+use crate::recording::pair::{AFTER, BEFORE, relative_change};
+use crate::settings::Settings;
 
 /// The facts about one written output.
 #[derive(Clone, Debug)]
@@ -73,91 +71,86 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// What became of one encoding.
-pub struct Outcome {
-    pub bytes: u64,
-    pub reduced: Vec<String>,
-    medium: Medium,
-    encoded: Encoded,
-    timing: Timing,
-    /// Without the stops.
-    windows: usize,
-    pub warnings: Vec<String>,
+/// The figures of [`Reel::compare`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// All the work of the first recording, in `unit`.
+    pub before: f64,
+    /// That of the second.
+    pub after: f64,
+    /// `seconds`, `samples`, `bytes` or an event's name. For rates, `cores` or one of those and `/s`.
+    pub unit: String,
+    /// −0.38 for 38% less. Infinite if there was no work before.
+    pub change: f64,
+    /// Whether sampling alone could have made the difference.
+    pub is_within_noise: bool,
+    /// Those whose work differs by more than noise, the one that explains most first.
+    pub functions: Vec<ComparedFunction>,
 }
 
-impl Outcome {
-    pub fn new(animation: &Animation<'_>, medium: Medium, encoded: Encoded, bytes: u64) -> Self {
-        let regular = animation
-            .storyboard
-            .windows()
-            .iter()
-            .filter(|window| window.stop.is_none());
-        Self {
-            bytes,
-            reduced: Vec::new(),
-            medium,
-            encoded,
-            timing: animation.timing.clone(),
-            windows: if medium.is_still { 1 } else { regular.count() },
-            warnings: animation.storyboard.warnings(),
-        }
-    }
+/// A function whose work differs between two recordings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ComparedFunction {
+    /// As a box is labelled.
+    pub function: String,
+    /// Its work with its callees, in the comparison's unit.
+    pub before: f64,
+    /// As `before`.
+    pub after: f64,
 }
 
 impl Reel<'_> {
-    pub(super) fn report(&self, output: PathBuf, outcome: Outcome) -> Report {
-        let caption = |caption: &scene::Caption| Caption {
+    /// The figures, if it was made by [`compare`](Self::compare).
+    pub fn comparison(&self) -> Option<Comparison> {
+        let pair = self.selection.pair.as_ref()?;
+        let function = |cause: &Cause| ComparedFunction {
+            function: self.profile.label(cause.function),
+            before: cause.amounts[BEFORE],
+            after: cause.amounts[AFTER],
+        };
+        let [before, after] = pair.amounts();
+        Some(Comparison {
+            before,
+            after,
+            unit: pair.unit.name(),
+            change: relative_change([before, after]),
+            is_within_noise: pair.is_within_noise(),
+            functions: self.profile.findings.causes.iter().map(function).collect(),
+        })
+    }
+
+    /// Its warnings lack those about unused options, which depend on the other outputs.
+    pub(super) fn report(&self, settings: &Settings, written: Written) -> Report {
+        let caption = |caption: &captions::Caption| Caption {
             text: caption.whole_text(),
             start: caption.start,
             end: caption.end,
-            function: caption
-                .function()
-                .map(|id| self.profile.functions[id as usize].label.clone()),
+            function: caption.function().map(|id| self.profile.label(id)),
         };
-        let captions = self
-            .words
-            .captions
-            .iter()
-            .filter(|caption| is_told(caption, &self.profile));
-        let warnings = [self.warnings.clone(), self.warnings_about(&outcome)].concat();
-        let (width, height) = outcome.encoded.size;
+        let captions = self.captions.list.iter();
+        let captions = captions.filter(|caption| caption.is_reported(&self.selection));
+        let (width, height) = written.encoded.size;
         Report {
-            output,
-            bytes: outcome.bytes,
+            output: PathBuf::new(),
+            bytes: written.bytes,
             width,
             height,
-            frames: outcome.encoded.frames,
-            encoder: outcome.encoded.encoder.map(String::from),
-            duration: if outcome.medium.is_still {
-                0.0
-            } else {
-                outcome.timing.duration()
-            },
-            windows: outcome.windows,
-            samples: self.extent.samples,
+            frames: written.encoded.frames,
+            encoder: written.encoded.encoder.map(String::from),
+            duration: written.duration,
+            windows: written.windows,
+            samples: self.selection.recorded_count(),
             captions: captions.map(caption).collect(),
-            phases: match self.profile.pair {
+            phases: match self.selection.pair {
                 Some(_) => Vec::new(),
-                None => self.profile.public_phases(),
+                None => Phase::all(&self.profile),
             },
             comparison: self.comparison(),
-            alt_text: self.words.alt_text(outcome.medium).to_owned(),
-            warnings,
-            reduced: outcome.reduced,
+            alt_text: self.captions.alt_text(settings.is_still),
+            warnings: [self.warnings.clone(), written.warnings].concat(),
+            reduced: written.reduced,
         }
-    }
-
-    fn warnings_about(&self, outcome: &Outcome) -> Vec<String> {
-        let options = &self.brief.options;
-        let mut warnings = outcome.warnings.clone();
-        let is_one_window = outcome.timing.windows == 1 && !outcome.medium.is_still;
-        if is_one_window && matches!(options.view.diff, Some(Diff::First | Diff::Previous)) {
-            let warning = "one window has no earlier one for --diff to compare with; \
-                           raise --windows, or give --diff FILE";
-            warnings.push(warning.into());
-        }
-        let unused = self.unused(options, outcome.medium);
-        warnings.extend(unused.iter().map(Unused::to_string));
-        warnings
     }
 }

@@ -1,25 +1,77 @@
 //! Takes a reel to files, or to a writer.
 
-use std::fs::File;
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::slice;
+use std::path::Path;
 
-use super::fit::Fitter;
-use super::output::{self, Output};
-use super::report::Outcome;
-use super::staging::Staging;
 use super::{Progress, Reel, Report};
-use crate::encode::{Job, png};
+use crate::common::scratch;
+use crate::encode::{Job, tool_for};
 use crate::error::{Error, Result};
-use crate::plan::{Container, Format};
+use crate::limits;
+use crate::options::Options;
+use crate::output::staging::{Contents, Staging};
+use crate::output::{self, Fitter, Written, sites};
+use crate::settings::{Destination, Format, Settings, Unused};
 
-/// A finished output that is not yet in its place.
-struct Draft {
-    report: Report,
-    /// Which of the tries at a file it is. A series has none.
-    attempt: Option<usize>,
+/// A path that a clip can be saved to, for [`Reel::save_all`](crate::Reel::save_all).
+///
+/// Making it first shows a mistake before a long recording is read. It holds a hidden directory
+/// beside the path until it is dropped.
+#[derive(Debug)]
+pub struct Output {
+    destination: Destination,
+    staging: Staging,
+}
+
+impl Output {
+    /// The extension picks the [`Format`], and a final `/` a directory of PNG frames.
+    ///
+    /// For MP4, WebM and WebP this runs `ffmpeg`, to ask for its encoders.
+    ///
+    /// # Errors
+    /// If the format is unknown or does not suit the options, no encoder can write it, or the path
+    /// cannot be written.
+    pub fn new(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        let path = path.as_ref();
+        let destination = Destination::of_path(path)?;
+        check(destination, options)?;
+        let contents = match destination {
+            Destination::Directory => Contents::FRAMES,
+            _ => Contents::File,
+        };
+        let staging = Staging::new(path, contents)?;
+        Ok(Self {
+            destination,
+            staging,
+        })
+    }
+
+    /// Removes the hidden directory of every unfinished output. It is for a signal handler, and
+    /// the process must exit next: any thread that goes on with an output blocks for ever.
+    pub fn abandon_all() {
+        scratch::abandon_all();
+    }
+}
+
+/// Refuses an output that cannot be made, before any work is done for it.
+fn check(destination: Destination, options: &Options) -> Result<()> {
+    sites::limits(options.target, destination)?;
+    let Some(format) = destination.format() else {
+        return Ok(());
+    };
+    if format == Format::Gif && options.motion.fps > Some(limits::GIF_FPS) {
+        return Err(Error::Options(format!(
+            "a GIF's limit is {} fps; lower --fps, or write a video",
+            limits::GIF_FPS
+        )));
+    }
+    if format == Format::Html && (options.view.flamechart || options.view.diff.is_some()) {
+        let problem =
+            "a page cannot show --flamechart or --diff; leave it out, or use `flamereel compare`";
+        return Err(Error::Options(problem.into()));
+    }
+    tool_for(format).map(drop)
 }
 
 impl Reel<'_> {
@@ -29,7 +81,7 @@ impl Reel<'_> {
     /// # Errors
     /// As for [`Output::new`] and [`save_all`](Self::save_all).
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Report> {
-        let output = Output::new(path, &self.brief.options)?;
+        let output = Output::new(path, &self.options)?;
         Ok(self.save_all(&[output])?.remove(0))
     }
 
@@ -41,20 +93,51 @@ impl Reel<'_> {
     /// the size limit cannot be met, writing fails, or the render is cancelled. Earlier files are
     /// then untouched.
     pub fn save_all(&self, outputs: &[Output]) -> Result<Vec<Report>> {
-        let mut inputs = self.brief.options.files();
+        let mut inputs = self.options.files();
         inputs.extend_from_slice(&self.selection.recording.files);
         for output in outputs {
             output.staging.protect(&inputs)?;
         }
         let mut drafts = Vec::new();
-        for (index, output) in outputs.iter().enumerate() {
-            drafts.push(self.draft(index, output)?);
+        for (
+            index,
+            Output {
+                destination,
+                staging,
+            },
+        ) in outputs.iter().enumerate()
+        {
+            let draft = |reel: &Reel<'_>, settings: &Settings, job: &Job<'_>| {
+                output::draft(reel, settings, job, staging)
+            };
+            drafts.push(self.encode(
+                index,
+                *destination,
+                &staging.shown,
+                staging.temp_dir(),
+                draft,
+            )?);
         }
-        let place = |(draft, output): (Draft, &Output)| draft.put_in_place(&output.staging);
-        let placed = drafts.into_iter().zip(outputs).map(place);
-        let mut reports = placed.collect::<Result<Vec<_>>>()?;
-        let containers: Vec<Container> = outputs.iter().map(|output| output.container).collect();
-        self.warn_of_whole_run(&containers, &mut reports);
+        // One output that uses an option is enough for it to have had an effect.
+        let unused: Vec<Vec<Unused>> = drafts.iter().map(|draft| draft.unused.clone()).collect();
+        let is_unused_by_all = |one: &Unused| {
+            unused
+                .iter()
+                .all(|list| list.iter().any(|other| other.option == one.option))
+        };
+        let mut reports = Vec::new();
+        for (mut draft, Output { staging, .. }) in drafts.into_iter().zip(outputs) {
+            draft.report.output.clone_from(&staging.shown);
+            match draft.content {
+                Some(attempt) => staging.place_file(attempt)?,
+                None => draft
+                    .report
+                    .warnings
+                    .extend(staging.place_series(draft.report.frames)?),
+            }
+            draft.unused.retain(is_unused_by_all);
+            reports.push(draft.into_report());
+        }
         Ok(reports)
     }
 
@@ -65,27 +148,48 @@ impl Reel<'_> {
     /// If the format does not suit the options, the size limit cannot be met, writing fails, or
     /// the render is cancelled. Nothing is written before the whole file has been made.
     pub fn write_to(&self, format: Format, mut writer: impl Write) -> Result<Report> {
-        output::check(Container::File(format), &self.brief.options)?;
-        let restyled = self.restyled_for(format)?;
-        let reel = restyled.as_ref().unwrap_or(self);
-        let job = Job {
-            name: Path::new("the output"),
-            temp_dir: &std::env::temp_dir(),
-            description: reel.words.alt_text(reel.medium_of(format)),
-            progress: &self.progress_of(0),
+        let destination = Destination::of_format(format);
+        check(destination, &self.options)?;
+        let name = Path::new("the output");
+        let in_memory = |reel: &Reel<'_>, settings: &Settings, job: &Job<'_>| {
+            let best = Fitter::new(reel, settings, format, job)?.run(|_| Ok(Vec::new()))?;
+            Ok((best.written, best.file))
         };
-        let best = Fitter::new(reel, format, &job)?.run(|_| Ok(Vec::new()))?;
-        writer.write_all(&best.file).map_err(job.failed())?;
-        writer.flush().map_err(job.failed())?;
-        let mut report = reel.report(PathBuf::new(), best.outcome);
-        self.warn_of_whole_run(&[Container::File(format)], slice::from_mut(&mut report));
-        Ok(report)
+        let draft = self.encode(0, destination, name, &std::env::temp_dir(), in_memory)?;
+        writer
+            .write_all(&draft.content)
+            .map_err(Error::writing(name))?;
+        writer.flush().map_err(Error::writing(name))?;
+        Ok(draft.into_report())
     }
 
-    fn progress_of(&self, output: usize) -> impl Fn(usize, usize) -> Result<()> {
-        move |done, total| {
+    /// Resolves the settings for the output of this index, and has `write` encode it.
+    fn encode<T>(
+        &self,
+        index: usize,
+        destination: Destination,
+        name: &Path,
+        temp_dir: &Path,
+        write: impl FnOnce(&Reel<'_>, &Settings, &Job<'_>) -> Result<(Written, T)>,
+    ) -> Result<Draft<T>> {
+        let limits = sites::limits(self.options.target, destination)?;
+        let settings = Settings::resolve(&self.options, self.facts, destination, limits);
+        // A page has its own style, which needs another call tree and other captions.
+        let prepare = || {
+            Self::prepare(
+                self.selection.clone(),
+                self.options.clone(),
+                destination,
+                None,
+            )
+        };
+        let page = (destination == Destination::Page)
+            .then(prepare)
+            .transpose()?;
+        let reel = page.as_ref().unwrap_or(self);
+        let progress = |done, total| {
             let progress = Progress {
-                output,
+                output: index,
                 done,
                 total,
             };
@@ -93,52 +197,36 @@ impl Reel<'_> {
                 Some(ControlFlow::Break(())) => Err(Error::Cancelled),
                 Some(ControlFlow::Continue(())) | None => Ok(()),
             }
-        }
-    }
-
-    fn draft(&self, index: usize, Output { container, staging }: &Output) -> Result<Draft> {
-        let (restyled, medium) = match *container {
-            Container::File(format) => (self.restyled_for(format)?, self.medium_of(format)),
-            Container::Directory => (None, container.medium()),
         };
-        let reel = restyled.as_ref().unwrap_or(self);
+        let description = &reel.captions.alt_text(settings.is_still);
         let job = Job {
-            name: &staging.shown,
-            temp_dir: staging.temp_dir(),
-            description: reel.words.alt_text(medium),
-            progress: &self.progress_of(index),
+            name,
+            temp_dir,
+            description,
+            progress: &progress,
         };
-        let (outcome, attempt) = match *container {
-            Container::File(format) => {
-                let create = |attempt: usize| File::create(staging.draft(attempt));
-                let best = Fitter::new(reel, format, &job)?.run(create)?;
-                (best.outcome, Some(best.number))
-            }
-            // Frames are for checking and further work, so no size limit applies to them.
-            Container::Directory => {
-                let plan = self.unlimited_plan()?;
-                (job.progress)(0, plan.timing.ticks)?;
-                let animation = self.animate(&plan)?;
-                let (encoded, bytes) = png::series(&animation, &job, |tick| staging.draft(tick))?;
-                let mut outcome = Outcome::new(&animation, medium, encoded, bytes);
-                outcome.warnings.extend(plan.warnings);
-                (outcome, None)
-            }
-        };
-        let report = reel.report(staging.shown.clone(), outcome);
-        Ok(Draft { report, attempt })
+        let (written, content) = write(reel, &settings, &job)?;
+        Ok(Draft {
+            unused: written.unused.clone(),
+            report: reel.report(&settings, written),
+            content,
+        })
     }
 }
 
-impl Draft {
-    fn put_in_place(mut self, staging: &Staging) -> Result<Report> {
-        match self.attempt {
-            Some(attempt) => staging.place_file(attempt)?,
-            None => {
-                let warning = staging.place_series(self.report.frames)?;
-                self.report.warnings.extend(warning);
-            }
-        }
-        Ok(self.report)
+/// An output that has been encoded, and is not yet in its place.
+struct Draft<T> {
+    report: Report,
+    unused: Vec<Unused>,
+    /// Its bytes, or where they wait.
+    content: T,
+}
+
+impl<T> Draft<T> {
+    fn into_report(mut self) -> Report {
+        self.report
+            .warnings
+            .extend(self.unused.iter().map(Unused::to_string));
+        self.report
     }
 }

@@ -57,7 +57,7 @@ impl<'a> Labeller<'a> {
             profile,
             typeface,
             style,
-            raw: spec.raw,
+            raw: spec.picture.raw,
             character,
             inset: character * 3 / 4,
             uncut: HashMap::default(),

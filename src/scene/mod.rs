@@ -1,36 +1,33 @@
-//! What each moment looks like, as plain data: shapes and text, with no pixels.
+//! Turns a moment of the clip into a [`Scene`]: shapes and text as plain data, with no pixels.
+//!
+//! A [`Storyboard`] is made once for a clip. It puts the scenery on the canvas (`stage`), takes
+//! room for the heading, the caption and the timeline (`chrome`), and gives what is left to one
+//! `panel` for each graph. A panel draws its graph as flat `bars` or as a `fire`. Whatever depends
+//! on the scene before, such as an edge that holds still, is worked out in one pass when the
+//! storyboard is made. After that any scene can be asked for alone, in any order and on any thread.
 
 mod bars;
-mod captions;
 mod chrome;
 mod fire;
 mod labels;
-mod layout;
-mod moment;
+mod metrics;
 mod page;
 mod palette;
 mod panel;
 mod regions;
-mod rota;
 mod shapes;
 mod spec;
 mod stage;
 mod storyboard;
-#[cfg(test)]
-mod tests;
 pub mod typeface;
 
-pub use self::captions::{Caption, Claim, Framing, close_up};
-pub use self::moment::{Moment, View};
+use self::metrics::TextStyle;
 pub use self::page::Page;
-#[cfg(feature = "cli")]
-pub use self::palette::heat;
-pub use self::palette::{Inks, Ramp};
-pub use self::panel::Graph;
+use self::palette::Inks;
+use self::palette::Ramp;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
-pub use self::spec::{
-    Baseline, Contrast, Heading, Look, Metrics, Placement, SceneSpec, Setting, Showing, Stripe,
-};
-pub use self::stage::{Camera, Canvas, Drawing, Prop, Stage};
+pub use self::spec::SceneSpec;
+use self::stage::Placement;
+pub use self::stage::{Camera, Drawing, Prop};
 pub use self::storyboard::Storyboard;
-pub use self::typeface::{CELL_HEIGHT, CELL_WIDTH, Font, Ruler, Type, Typeface, is_right_to_left};
+pub use self::typeface::{Font, Type, Typeface, is_right_to_left};

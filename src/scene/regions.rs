@@ -23,7 +23,7 @@ pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> R
     if count == 1 {
         return area;
     }
-    if spec.flamechart {
+    if spec.mode.is_flame_chart() {
         let pitch = area.height / count / spec.metrics.grid * spec.metrics.grid;
         let height = (pitch - spec.metrics.space).max(1);
         return Rect {
@@ -32,7 +32,11 @@ pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> R
             ..area
         };
     }
-    if spec.is_stacked() {
+    if spec
+        .mode
+        .contrast()
+        .is_some_and(|contrast| contrast.is_stacked)
+    {
         let pitch = (area.height + spec.metrics.space) / count;
         return Rect {
             y: area.y + index * pitch,

@@ -3,7 +3,10 @@
 //!
 //! Lengths here are in the drawings' own units, from the middle of the firebox, with y downwards.
 
-use super::{Placement, Rect};
+use super::Rect;
+use crate::captions::Heading;
+use crate::error::{Error, Result};
+use crate::settings::{Background, Settings};
 
 /// Heights in the room.
 const MANTEL_TOP: f32 = -484.0;
@@ -42,6 +45,27 @@ const CANDLES_HEIGHT: f32 = 130.0;
 const WREATH_HEIGHT: f32 = 310.0;
 /// A story's logs end this part of the way down, which leaves room for its timeline.
 const STORY_LOGS: f32 = 0.69;
+
+/// A sign's part of the canvas's shorter side: for one line, and more for each further one.
+const SIGN_PART: f32 = 0.17;
+const FURTHER_LINE: f32 = 0.06;
+/// A title with more characters than this needs a second line, in a canvas as wide as it is high.
+const SQUARE_LINE: f32 = 26.0;
+
+/// Where the graph goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// The user's own.
+    Area(Rect),
+    /// A fire, whose base the logs hide.
+    OnLogs(Rect),
+    /// A story's graph, whole. The logs under it end at `floor`.
+    AboveLogs { graph: Rect, floor: i32 },
+    /// In the middle, no wider than a fire looks right.
+    Bonfire,
+    /// All that the text and the timeline leave.
+    Fill,
+}
 
 /// Puts a drawing on a canvas: scales it, and then moves it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,11 +127,11 @@ pub struct Stage {
 
 /// A canvas in pixels, with the height that a sign needs at its top.
 #[derive(Clone, Copy)]
-pub struct Canvas {
-    pub size: (u32, u32),
-    pub sign_height: f32,
+struct Canvas {
+    size: (u32, u32),
+    sign_height: f32,
     /// The scene's units in one pixel.
-    pub units: u32,
+    units: u32,
 }
 
 impl Canvas {
@@ -133,8 +157,42 @@ impl Canvas {
 }
 
 impl Stage {
+    /// The scenery that the style and the background call for. `units` are the scene's in one pixel.
+    pub fn new(
+        settings: &Settings,
+        heading: &Heading,
+        size: (u32, u32),
+        units: u32,
+    ) -> Result<Self> {
+        let Settings { picture, style, .. } = settings;
+        let (width, height) = size;
+        let has_sign = style.burns && settings.destination.has_room_for_sign(size);
+        let canvas = Canvas {
+            size: (width / units, height / units),
+            sign_height: if has_sign {
+                sign_height(heading, size)
+            } else {
+                0.0
+            },
+            units,
+        };
+        let area = picture.area.map(|area| within(area, size)).transpose()?;
+        let is_see_through = picture.needs_plates() && !picture.background.is_users_picture();
+        let mut stage = match (&picture.background, style.burns) {
+            (Background::Fireplace, false) if area.is_none() => Self::firebox(canvas),
+            (Background::Fireplace, _) => Self::fireplace(canvas),
+            (_, false) => Self::bare(canvas, Placement::Fill),
+            _ if area.is_some() || is_see_through || picture.inverted => {
+                Self::bare(canvas, Placement::Bonfire)
+            }
+            _ => Self::campfire(canvas),
+        };
+        stage.placement = area.map_or(stage.placement, Placement::Area);
+        Ok(stage)
+    }
+
     /// No scenery.
-    pub fn bare(canvas: Canvas, placement: Placement) -> Self {
+    fn bare(canvas: Canvas, placement: Placement) -> Self {
         Self {
             props: Vec::new(),
             placement,
@@ -143,7 +201,7 @@ impl Stage {
     }
 
     /// The whole fireplace, with a fire on its logs.
-    pub fn fireplace(canvas: Canvas) -> Self {
+    fn fireplace(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let has_sign = canvas.sign_height > 0.0;
         let is_emoji = width.min(height) <= EMOJI_SIDE && !has_sign;
@@ -202,7 +260,7 @@ impl Stage {
     }
 
     /// The firebox from close by, with a graph on its logs and room for text above and below.
-    pub fn firebox(canvas: Canvas) -> Self {
+    fn firebox(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let seen_width = if width > height {
             STORY_WIDTH
@@ -226,7 +284,7 @@ impl Stage {
     }
 
     /// Logs and their glow, for a background that has no fireplace.
-    pub fn campfire(canvas: Canvas) -> Self {
+    fn campfire(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let [lowest, tallest] = CAMPFIRE_HEIGHTS;
         let seen_height = lowest + EMBERS_BOTTOM - LOGS_MIDDLE;
@@ -243,4 +301,32 @@ impl Stage {
             ..Self::bare(canvas, Placement::OnLogs(area))
         }
     }
+}
+
+fn sign_height(
+    Heading {
+        title, subtitle, ..
+    }: &Heading,
+    (width, height): (u32, u32),
+) -> f32 {
+    let shorter = width.min(height) as f32;
+    let line = SQUARE_LINE * width as f32 / shorter;
+    let lines_of = |text: &str, line: f32| (text.chars().count() as f32 / line).ceil().min(2.0);
+    match lines_of(title, line) + lines_of(subtitle, 2.0 * line) {
+        0.0 => 0.0,
+        lines => shorter * (SIGN_PART + FURTHER_LINE * (lines - 1.0)),
+    }
+}
+
+fn within(
+    [x, y, width, height]: [u32; 4],
+    (canvas_width, canvas_height): (u32, u32),
+) -> Result<Rect> {
+    if x.saturating_add(width) > canvas_width || y.saturating_add(height) > canvas_height {
+        return Err(Error::Options(format!(
+            "--area reaches outside the canvas of {canvas_width}x{canvas_height} px; \
+             change it or --size"
+        )));
+    }
+    Ok(Rect::new(x as i32, y as i32, width as i32, height as i32))
 }

@@ -3,53 +3,68 @@
 use std::sync::Arc;
 
 use super::chrome::{Chrome, Pen};
-use super::panel::{Graph, Panel, Scale, Source};
-use super::rota::Rota;
-use super::{Caption, Moment, Rect, Scene, SceneSpec, Typeface};
+use super::panel::{Panel, Scale, Source};
+use super::{Rect, Scene, SceneSpec, Typeface};
+use crate::analysis::Profile;
 use crate::analysis::windows::Window;
+use crate::captions::Caption;
+use crate::playback::Graph;
+use crate::playback::Moment;
+use crate::playback::{CaptionTimes, Playback};
+use crate::recording::Selection;
 
 pub struct Storyboard<'a> {
     spec: Arc<SceneSpec>,
     typeface: &'a Typeface,
     chrome: Chrome<'a>,
-    rota: Rota,
+    caption_times: CaptionTimes,
     moments: Vec<Moment>,
+    /// Those of the playback.
+    warnings: Vec<String>,
     /// Never empty. The timeline and the captions follow the first.
     panels: Vec<Panel<'a>>,
 }
 
 impl<'a> Storyboard<'a> {
-    /// Each of `graphs` gets a panel.
+    /// Each of the playback's graphs gets a panel.
     pub fn new(
         spec: SceneSpec,
         typeface: &'a Typeface,
-        graphs: Vec<Graph<'a>>,
-        moments: Vec<Moment>,
+        selection: &'a Selection<'a>,
+        profile: &'a Profile,
+        playback: Playback,
     ) -> Self {
+        let Playback {
+            graphs,
+            moments,
+            caption_times,
+            warnings,
+            ..
+        } = playback;
         let spec = Arc::new(spec);
         let pen = Pen {
             spec: Arc::clone(&spec),
             typeface,
         };
         let width = pen.canvas().width;
-        let source = |graph: Graph<'a>| Source::new(&spec, graph, width);
+        let source = |graph: Graph| Source::new(&spec, selection, profile, graph, width);
         let sources: Vec<Source<'a>> = graphs.into_iter().map(source).collect();
         let first = &sources[0];
-        let rota = Rota::new(&spec.captions, first.profile, &first.windows);
+
         let count = sources.len();
         let tallest = if count == 1 {
             first.tallest(width)
         } else {
             i32::MAX
         };
-        let chrome = Chrome::new(pen, first.profile, count, tallest);
+        let chrome = Chrome::new(pen, profile, count, tallest);
         let captioned: Vec<Option<&Caption>> = moments
             .iter()
-            .map(|moment| rota.showing(&spec.captions, moment.position))
+            .map(|moment| caption_times.showing(&spec.captions, moment.position))
             .collect();
         let scale = |(index, &area)| {
             // The lanes of a flame chart are each as deep as their thread needs.
-            let peers = if spec.flamechart {
+            let peers = if spec.mode.is_flame_chart() {
                 &sources[index..=index]
             } else {
                 &sources[..]
@@ -63,8 +78,9 @@ impl<'a> Storyboard<'a> {
             spec,
             typeface,
             chrome,
-            rota,
+            caption_times,
             moments,
+            warnings,
             panels,
         }
     }
@@ -88,7 +104,7 @@ impl<'a> Storyboard<'a> {
     /// Which of the spec's captions shows at a position.
     pub(super) fn caption_at(&self, position: f64) -> Option<usize> {
         let captions = &self.spec.captions;
-        let shown = self.rota.showing(captions, position)?;
+        let shown = self.caption_times.showing(captions, position)?;
         captions
             .iter()
             .position(|caption| std::ptr::eq(caption, shown))
@@ -101,7 +117,9 @@ impl<'a> Storyboard<'a> {
 
     pub fn scene(&self, index: usize) -> Scene {
         let moment = self.moments[index];
-        let caption = self.rota.showing(&self.spec.captions, moment.position);
+        let caption = self
+            .caption_times
+            .showing(&self.spec.captions, moment.position);
         let mut scene = Scene::default();
         for (place, panel) in self.panels.iter().enumerate() {
             scene.add_panel(place, panel.draw(index, moment, caption));
@@ -120,8 +138,8 @@ impl<'a> Storyboard<'a> {
 
     /// What the user should know about how it came out.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.chrome.warnings.clone();
-        warnings.extend(self.rota.warnings(&self.spec.captions, &self.moments));
+        let mut warnings = [&self.chrome.warnings[..], &self.warnings].concat();
+
         warnings.extend(self.panels.iter().find_map(Panel::warning));
         warnings.extend(self.missing_characters());
         warnings
@@ -135,8 +153,9 @@ impl<'a> Storyboard<'a> {
         words.extend(self.spec.captions.iter().map(Caption::whole_text));
         words.extend(
             self.spec
-                .contrast
-                .iter()
+                .mode
+                .contrast()
+                .into_iter()
                 .flat_map(|both| both.names.clone()),
         );
         words.extend(self.panels.iter().flat_map(Panel::labelled_names));

@@ -2,11 +2,11 @@
 
 mod heaviest;
 
-use super::compare::Pair;
 use super::functions::{ALL, Function, FunctionId};
 use super::threads::ThreadRow;
 use super::tree::NodeId;
 use crate::error::Result;
+use crate::recording::pair::Pair;
 use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 
 /// The tree of functions with no row folded.
@@ -75,15 +75,6 @@ impl Merger {
     }
 }
 
-/// The weight of the selection's samples on each of its recording's stacks.
-pub fn stack_weights(selection: &Selection<'_>) -> Vec<f64> {
-    let mut weights = vec![0.0; selection.recording.stacks.len()];
-    for sample in selection.samples.iter() {
-        weights[sample.stack as usize] += selection.work(sample);
-    }
-    weights
-}
-
 /// The weight of the selection's samples on each of `calls`, with its callees.
 pub fn totals(calls: &Stacks, selection: &Selection<'_>, call_of: &[StackId]) -> Vec<f64> {
     let mut totals = vec![0.0; calls.len()];
@@ -120,7 +111,7 @@ pub fn merge(
         let call = merger.call(calls, caller, frame);
         calls.check_size().map(|()| call)
     };
-    let mut weights = stack_weights(selection);
+    let mut weights = selection.stack_weights();
     if !how.reverse {
         stacks.accumulate(&mut weights);
     }

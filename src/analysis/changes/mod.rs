@@ -97,16 +97,16 @@ pub enum Silence {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Findings {
+pub struct Changes {
     /// The costliest first.
-    pub changes: Vec<Change>,
+    pub largest: Vec<Change>,
     pub silence: Silence,
     /// The second at which start-up ends, and that at which shut-down begins, if they are there.
     pub started: Option<f64>,
     pub stopping: Option<f64>,
 }
 
-impl Findings {
+impl Changes {
     /// The functions that deserve a band whatever else does: the first change's, and any spike's,
     /// which is too brief for the search for phases to see.
     pub fn culprits(&self, duration: f64) -> impl Iterator<Item = FunctionId> {
@@ -115,12 +115,12 @@ impl Findings {
             let is_spike = change.during.end - change.during.start < SPIKE * duration;
             !change.is_of_load && (*rank == 0 || (is_spike && change.before.share < NOTABLE_SHARE))
         };
-        self.changes
+        self.largest
             .iter()
             .enumerate()
             .filter(deserves)
             .map(|(_, change)| change.function)
-            .chain(self.changes.first().and_then(Change::leading_riser))
+            .chain(self.largest.first().and_then(Change::leading_riser))
     }
 }
 
@@ -150,16 +150,16 @@ struct Found {
     cost: f64,
 }
 
-pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Findings {
+pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Changes {
     let mut points = points::of(selection);
     let thinned = points::thin_out(&mut points, selection);
     let stacks = thinned.as_ref().unwrap_or(code.stacks);
     let code = Code { stacks, ..code };
     let whole = Course(&points);
     let everything = 0..whole.len();
-    let silent = |silence: Silence| Findings {
+    let silent = |silence: Silence| Changes {
         silence,
-        ..Findings::default()
+        ..Changes::default()
     };
     if selection.recording.clock == Clock::Profiles(1) {
         return silent(Silence::NoTime);
@@ -173,7 +173,7 @@ pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Findings {
     let begins = selection.samples[0].time <= selection.origin
         || matches!(selection.recording.clock, Clock::Profiles(_));
     let life = margins::working_life(code, whole, begins);
-    let mut findings = Findings {
+    let mut changes = Changes {
         started: (life.start > 0).then(|| whole.at(life.start).time),
         stopping: (life.end < whole.len()).then(|| whole.at(life.end).time),
         silence: if life == everything {
@@ -181,15 +181,15 @@ pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Findings {
         } else {
             Silence::OnlyStartOrEnd
         },
-        changes: Vec::new(),
+        largest: Vec::new(),
     };
     if whole.work(&life) >= FEWEST_SAMPLES {
-        search(code, whole.part(&life), whole, &mut findings);
+        search(code, whole.part(&life), whole, &mut changes);
     }
-    findings
+    changes
 }
 
-fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, findings: &mut Findings) {
+fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, changes: &mut Changes) {
     let first = whole.at(0).time;
     let all_work = whole.work(&(0..whole.len()));
     let length = course.active_seconds(&(0..course.len()));
@@ -197,7 +197,7 @@ fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, findings: &mut 
         share: NOTABLE_SHARE,
         cost: LEAST_SAMPLES.max(LEAST_COST * all_work),
         seconds: LEAST_SECONDS.min(LEAST_TIME * length),
-        earliest: findings
+        earliest: changes
             .started
             .map_or(f64::MIN, |started| started + SETTLING * (started - first)),
     };
@@ -211,9 +211,9 @@ fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, findings: &mut 
     found.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     found.truncate(MOST_CHANGES);
     let measure = |found: &Found| found.measure(code, course, all_work);
-    findings.changes = found.iter().map(measure).collect();
+    changes.largest = found.iter().map(measure).collect();
     if shares.saw_movement {
-        findings.silence = Silence::TooSmall;
+        changes.silence = Silence::TooSmall;
     }
 }
 

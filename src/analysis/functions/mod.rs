@@ -1,21 +1,18 @@
 //! The distinct functions of a clip, and which frames are which.
 
-mod counterparts;
 mod own;
-mod places;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-pub use self::counterparts::Counterparts;
 use self::own::Owner;
-use super::ProfileSpec;
-use super::names::{Duty, Origin};
-use super::naming::Naming;
-use super::pattern::Pattern;
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, Selection};
+use crate::recording::names::{Duty, Origin};
+use crate::recording::naming::Naming;
+use crate::recording::pattern::Pattern;
+use crate::recording::{Counterparts, FrameId, FrameKind, Selection};
+use crate::settings::Analysis;
 
 pub type FunctionId = u32;
 
@@ -127,15 +124,22 @@ pub struct Functions {
 }
 
 impl Functions {
-    pub fn new(selection: &Selection<'_>, spec: &ProfileSpec<'_>) -> Result<Self> {
+    pub fn new(
+        selection: &Selection<'_>,
+        baseline: Option<&Selection<'_>>,
+        settings: &Analysis,
+    ) -> Result<Self> {
         let naming = Naming::new(&selection.recording);
         let pattern = |option, text| Pattern::new(option, text, &[&naming]);
-        let search = spec.search.map(|text| pattern("--search", text));
-        let own = spec.frames.own.as_ref().map(|text| pattern("--own", text));
+        let search = settings
+            .search
+            .as_ref()
+            .map(|text| pattern("--search", text));
+        let own = settings.own.as_ref().map(|text| pattern("--own", text));
         let (search, own) = (search.transpose()?, own.transpose()?);
         let asked_for = [
-            ("--focus", &spec.samples.focus),
-            ("--root", &spec.samples.root),
+            ("--focus", &settings.samples.focus),
+            ("--root", &settings.samples.root),
         ];
         let asked_for = asked_for
             .into_iter()
@@ -165,23 +169,23 @@ impl Functions {
                 is_own,
                 matched,
                 pinned: matched || asked_for.iter().any(|one| one.matches(&naming, frame)),
-                ..Function::of_frame(&naming, frame, spec.raw)
+                ..Function::of_frame(&naming, frame, settings.raw)
             });
             functions.of_frame.push(id);
         }
-        for text in &spec.highlights {
+        for text in &settings.highlights {
             let found = pattern("a beat's highlight", text)?.find(&naming);
             let frames = functions.of_frame.iter().zip(found);
             let ids: BTreeSet<_> = frames.filter_map(|(&id, is)| is.then_some(id)).collect();
             functions.highlighted.push(ids.into_iter().collect());
         }
-        if let Some(baseline) = spec.baseline {
+        if let Some(baseline) = baseline {
             let other = Naming::new(&baseline.recording);
             let counterparts = Counterparts::new(&naming, selection, &other, baseline);
             for frame in other.frames() {
                 let id = match counterparts.of(frame) {
                     Some(ours) => functions.variant(ours, finds(search.as_ref(), &other, frame)),
-                    None => functions.intern(Function::of_frame(&other, frame, spec.raw)),
+                    None => functions.intern(Function::of_frame(&other, frame, settings.raw)),
                 };
                 functions.of_baseline_frame.push(id);
             }

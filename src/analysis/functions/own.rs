@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::analysis::names::Origin;
-use crate::analysis::naming::Naming;
-use crate::analysis::pattern::Pattern;
+use crate::recording::names::Origin;
+use crate::recording::naming::Naming;
+use crate::recording::pattern::Pattern;
 use crate::recording::{FrameId, FrameKind, ROOT, Selection};
 
 /// Code with less of the work under it explains nothing.
@@ -210,7 +210,7 @@ impl<'a> Survey<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::select;
+    use crate::recording::select;
     use crate::recording::{Recording, SampleOptions};
 
     /// The own functions of a stack of `name package traits`, which stand for what symbols say.

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::{MOST_BANDS, Phases};
-use crate::analysis::changes::Findings;
+use crate::analysis::changes::Changes;
 use crate::analysis::windows::edges;
 use crate::error::Result;
+use crate::recording::pair::{Pair, Quantity, Side};
 use crate::recording::{Clock, NANOS, Sample, Selection, Slice, Slicing};
 
 /// A column with fewer samples would show mostly their noise.
@@ -54,7 +55,7 @@ impl Load {
     pub fn new(
         selection: &Selection<'_>,
         phases: &Phases,
-        findings: &Findings,
+        changes: &Changes,
     ) -> Result<Option<Self>> {
         let count = match selection.recording.clock {
             Clock::Profiles(..=1) => return Ok(None),
@@ -64,8 +65,8 @@ impl Load {
         };
         let mut slices = selection.slices(Slicing::Count(count), false)?;
         edges::keep_profiles_whole(&mut slices, selection);
-        edges::follow_changes(&mut slices, selection, findings);
-        let steps = edges::steps(selection, findings);
+        edges::follow_changes(&mut slices, selection, changes);
+        let steps = edges::steps(selection, changes);
         let (unit, scale) = unit_of(selection);
         let longest_wait = selection.longest_v8_wait();
         // V8 samples at an uneven rate, but says how long each sample stands for.
@@ -77,11 +78,24 @@ impl Load {
         Ok(Some(Self { columns, unit }))
     }
 
-    /// Of one of two joined recordings, whose weights are already in `unit`.
-    pub fn of_part(part: &Selection<'_>, phases: &Phases, unit: LoadUnit) -> Result<Self> {
-        let slices = part.slices(Slicing::Count(columns_for(part)), false)?;
-        let columns = measure(part, phases, slices, &[], |sample| part.work(sample));
-        Ok(Self { columns, unit })
+    /// One for each recording of a comparison, or none if they have no time.
+    pub fn of_pair(joined: &Selection<'_>, pair: &Pair, phases: &Phases) -> Result<Vec<Self>> {
+        let unit = match pair.unit.quantity {
+            Quantity::CpuTime => LoadUnit::Cores,
+            Quantity::Samples => LoadUnit::SamplesASecond,
+            _ => LoadUnit::Unknown,
+        };
+        let of_side = |side: &Side| {
+            let part = joined.part(side.stint);
+            let slices = part.slices(Slicing::Count(columns_for(&part)), false)?;
+            let columns = measure(&part, phases, slices, &[], |sample| part.work(sample));
+            Ok(Self { columns, unit })
+        };
+        pair.sides
+            .iter()
+            .filter(|_| pair.can_play())
+            .map(of_side)
+            .collect()
     }
 
     pub fn peak(&self) -> f64 {

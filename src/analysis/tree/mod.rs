@@ -6,10 +6,11 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::functions::{ALL, Function, FunctionId};
-use super::names::Origin;
 use super::phases::BandId;
 use crate::common::stable_hash::stable_hash;
+use crate::recording::names::Origin;
 use crate::recording::{Children, ROOT, StackId, Stacks};
+use crate::settings::Order;
 
 /// Nodes are numbered depth first, so a list sorted by id is in drawing order.
 pub type NodeId = u32;
@@ -26,13 +27,6 @@ pub struct Node {
     pub band: Option<BandId>,
     /// The user or a caption asks for it, or for something that it calls.
     pub is_sought: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    /// By when they are active, and else the heaviest first.
-    InTime,
-    HeavyInTheMiddle,
 }
 
 pub struct Tidying<'a> {

@@ -1,6 +1,6 @@
 //! Moves the edges between windows to where the recording has edges of its own.
 
-use crate::analysis::changes::Findings;
+use crate::analysis::changes::Changes;
 use crate::recording::{Clock, NANOS, Selection, Slice};
 
 const PROFILE: u64 = NANOS as u64;
@@ -22,28 +22,27 @@ pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
 }
 
 /// The times at which the work changes at a stroke, the most important first.
-pub fn steps(selection: &Selection<'_>, findings: &Findings) -> Vec<u64> {
-    let changes = &findings.changes;
-    let spans = changes.iter().map(|change| &change.during);
-    let repeats = changes.iter().flat_map(|change| &change.repeats);
+pub fn steps(selection: &Selection<'_>, changes: &Changes) -> Vec<u64> {
+    let spans = changes.largest.iter().map(|change| &change.during);
+    let repeats = changes.largest.iter().flat_map(|change| &change.repeats);
     let seconds = spans.chain(repeats).flat_map(|span| [span.start, span.end]);
     seconds
-        .chain(findings.started)
-        .chain(findings.stopping)
+        .chain(changes.started)
+        .chain(changes.stopping)
         .map(|second| selection.time_at(second))
         .collect()
 }
 
 /// Each step takes the nearer edge of its window, or the other if an earlier step has that. So a
 /// spike that is shorter than a window gets one to itself.
-pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, findings: &Findings) {
+pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, changes: &Changes) {
     /// A step this close to an edge, as a part of a window, is on it already.
     const NEAR: u64 = 50;
     let usual = slices[0].end - slices[0].start;
     let mut is_fixed = vec![false; slices.len() + 1];
     is_fixed[0] = true;
     is_fixed[slices.len()] = true;
-    for time in steps(selection, findings) {
+    for time in steps(selection, changes) {
         let index = slices.partition_point(|slice| slice.end <= time);
         let Some(&Slice { start, end, .. }) = slices.get(index).filter(|slice| slice.start <= time)
         else {

@@ -10,15 +10,15 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use self::pruning::Pruning;
-pub use self::smoothing::Smoothing;
+
 use self::smoothing::Term;
 pub use self::stops::Stop;
 use super::Profile;
 use super::tally::Tally;
 use super::tree::NodeId;
 use crate::error::Result;
-use crate::options::Scale;
 use crate::recording::{Clock, Selection, Slice, Slicing};
+use crate::settings::{Scale, Windows};
 
 /// How many samples each window of a flickering still draws.
 const FLICKER_SAMPLES: usize = 400;
@@ -30,15 +30,7 @@ const LEAST_FULLNESS: f64 = 0.25;
 #[derive(Clone, Debug)]
 pub struct WindowSpec {
     pub slicing: Slicing,
-    /// Edges move to where a change begins or ends, so that no window mixes before and after.
-    pub follows_changes: bool,
-    pub smoothing: Smoothing,
-    pub skip_idle: bool,
-    pub scale: Scale,
-    /// Under `Scale::Load`, the quantile of the busy windows' loads that fills the width.
-    pub full_load: f64,
-    /// Under 1, a light load is wider than its part of that.
-    pub load_exponent: f64,
+    pub settings: Windows,
     /// Nodes narrower than this part of the width are merged into their parent.
     pub floor: f64,
     /// The narrow callees of a node that stays are kept too, to be drawn as one.
@@ -110,12 +102,12 @@ pub fn unscaled(
     spec: &WindowSpec,
 ) -> Result<Vec<Window>> {
     let mut raw = raw_windows(selection, profile, spec)?;
-    if spec.skip_idle && raw.iter().any(|window| window.work > 0.0) {
+    if spec.settings.skips_idle && raw.iter().any(|window| window.work > 0.0) {
         raw.retain(|window| window.work > 0.0);
     }
     let pruning = Pruning::new(profile, spec, raw.len());
     let new_tally = || Tally::new(profile.nodes.len());
-    let mixes = spec.smoothing.mixes(&raw, selection, profile);
+    let mixes = smoothing::mixes(&spec.settings, &raw, selection, profile);
     let mut counts = vec![0.0];
     for (index, window) in raw.iter().enumerate() {
         counts.push(counts[index] + window.samples);
@@ -139,7 +131,7 @@ pub fn unscaled(
             }
         }
     };
-    let mut windows: Vec<Window> = if spec.smoothing == Smoothing::Cumulative {
+    let mut windows: Vec<Window> = if spec.settings.is_cumulative {
         let mut tally = new_tally();
         let so_far = |index: usize| {
             add(&mut tally, index);
@@ -168,7 +160,7 @@ fn raw_windows(
     profile: &Profile,
     spec: &WindowSpec,
 ) -> Result<Vec<Raw>> {
-    let mut slices = selection.slices(spec.slicing, spec.skip_idle)?;
+    let mut slices = selection.slices(spec.slicing, spec.settings.skips_idle)?;
     let new_tally = || Tally::new(profile.nodes.len());
     if selection.recording.clock == Clock::Profiles(1) && slices.len() > 1 {
         let samples = 0..selection.samples.len();
@@ -181,8 +173,8 @@ fn raw_windows(
         return Ok(whole.resampled(slices.len(), &mut tally));
     }
     edges::keep_profiles_whole(&mut slices, selection);
-    if spec.follows_changes {
-        edges::follow_changes(&mut slices, selection, &profile.findings);
+    if spec.settings.follows_changes {
+        edges::follow_changes(&mut slices, selection, &profile.findings.changes);
     }
     let gather = |tally: &mut Tally, slice: Slice| Raw::new(selection, profile, slice, tally);
     Ok(slices.into_par_iter().map_init(new_tally, gather).collect())
@@ -251,17 +243,19 @@ pub fn scale(windows: Vec<&mut Window>, spec: &WindowSpec) {
     let loads = regular.map(|window| window.width);
     let mut busy: Vec<f64> = loads.filter(|&load| load > 0.0).collect();
     busy.sort_by(f64::total_cmp);
-    let quantile = if spec.smoothing == Smoothing::Cumulative {
+    let quantile = if spec.settings.is_cumulative {
         1.0
     } else {
-        spec.full_load
+        spec.settings.full_load
     };
     let rank = (busy.len().saturating_sub(1) as f64 * quantile).round() as usize;
     let full = busy.get(rank).copied().unwrap_or(1.0);
     for window in windows {
-        window.width = match spec.scale {
+        window.width = match spec.settings.scale {
             Scale::Share if window.width > 0.0 => 1.0,
-            Scale::Share | Scale::Load => (window.width / full).min(1.0).powf(spec.load_exponent),
+            Scale::Share | Scale::Load => (window.width / full)
+                .min(1.0)
+                .powf(spec.settings.load_exponent),
         };
     }
 }

@@ -9,6 +9,7 @@ use crate::analysis::Profile;
 use crate::analysis::tally::Tally;
 use crate::analysis::tree::NodeId;
 use crate::recording::Selection;
+use crate::settings::Windows;
 
 /// A window that rests on this many samples has no box whose share is off by much over 4 points.
 const STEADY_SAMPLES: f64 = 120.0;
@@ -20,16 +21,6 @@ const STEP: f64 = 25.0;
 /// A Gaussian is cut off at this many standard deviations.
 const GAUSSIAN_REACH: f64 = 2.5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Smoothing {
-    /// A thin window adds its neighbours' samples in full, but none from beyond a real step.
-    AsNeeded,
-    /// A blur with this standard deviation, in windows. Zero is none.
-    Gaussian(f64),
-    /// Each window adds all before it.
-    Cumulative,
-}
-
 #[derive(Clone, Copy)]
 pub struct Term {
     pub window: usize,
@@ -38,7 +29,7 @@ pub struct Term {
 
 /// What one window is made of.
 pub struct Mix {
-    /// Under `Cumulative`, what is added to the window before.
+    /// In a cumulative clip, only what is added to the window before.
     pub terms: Vec<Term>,
     pub covered: Range<usize>,
     /// The time that the terms amount to, in windows.
@@ -64,33 +55,32 @@ impl Mix {
     }
 }
 
-impl Smoothing {
-    pub(super) fn mixes(
-        self,
-        raw: &[Raw],
-        selection: &Selection<'_>,
-        profile: &Profile,
-    ) -> Vec<Mix> {
-        let each = 0..raw.len();
-        match self {
-            Self::AsNeeded => {
-                let is_step = find_steps(raw, selection, profile);
-                let mix = |index: usize| Mix::new(raw, widened(raw, &is_step, index), |_| 1.0);
-                each.map(mix).collect()
-            }
-            Self::Gaussian(sigma) => each.map(|index| blurred(raw, index, sigma)).collect(),
-            Self::Cumulative => each
-                .map(|window| Mix {
-                    terms: vec![Term {
-                        window,
-                        factor: 1.0,
-                    }],
-                    covered: 0..window + 1,
-                    length: 1.0,
-                })
-                .collect(),
-        }
+/// What each window is made of.
+pub(super) fn mixes(
+    settings: &Windows,
+    raw: &[Raw],
+    selection: &Selection<'_>,
+    profile: &Profile,
+) -> Vec<Mix> {
+    let each = 0..raw.len();
+    if settings.is_cumulative {
+        let so_far = |window: usize| Mix {
+            terms: vec![Term {
+                window,
+                factor: 1.0,
+            }],
+            covered: 0..window + 1,
+            length: 1.0,
+        };
+        return each.map(so_far).collect();
     }
+    if let Some(sigma) = settings.blur {
+        return each.map(|index| blurred(raw, index, sigma)).collect();
+    }
+    // A window with few samples adds its neighbours' in full, but none from beyond a real step.
+    let is_step = find_steps(raw, selection, profile);
+    each.map(|index| Mix::new(raw, widened(raw, &is_step, index), |_| 1.0))
+        .collect()
 }
 
 fn blurred(raw: &[Raw], index: usize, sigma: f64) -> Mix {
@@ -142,7 +132,7 @@ fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<
         .into_par_iter()
         .map_init(new_tally, differs)
         .collect();
-    for time in edges::steps(selection, &profile.findings) {
+    for time in edges::steps(selection, &profile.findings.changes) {
         // A step inside a window shuts that window off on both sides.
         let index = raw.partition_point(|window| window.slice.end <= time);
         is_step[index] = true;

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::cli::color_depth::Depth;
+use crate::common::color::{FLAME, Rgb};
 use crate::common::units::{decimal, round_step};
 
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
@@ -125,7 +126,7 @@ impl HeatMap {
         if let Some(depth) = colors
             && count > 0
         {
-            let color = crate::scene::heat(crate::Colors::Fire).at(1.0 - MOST_HEAT * density);
+            let color = Rgb::along(&FLAME.map(Rgb::hex), 1.0 - MOST_HEAT * density);
             let blocks = "█".repeat(width);
             return format!("\x1b[{}m{blocks}\x1b[0m", depth.foreground(color));
         }

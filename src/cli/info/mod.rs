@@ -2,42 +2,31 @@
 
 mod heatmap;
 mod shell;
-mod suggestion;
+
 mod text;
+
+use std::ops::Range;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::args::InfoArgs;
+use super::flags::Flags;
 use super::{console, json};
-use crate::analysis::select;
-use crate::recording::Selection;
-use crate::reel::unused;
-use crate::{Change, Error, HotFunction, Overview, SampleCount};
+use crate::common::units;
+use flamereel::{Change, Error, HotFunction, Options, Overview, SampleCount};
 
-pub fn run(args: &InfoArgs) -> Result<(), Error> {
-    let recording = super::read(&args.inputs.paths, &args.input.options())?;
-    let options = args.options();
-    let mut selection = select(&recording, &options.samples)?;
-    let unused = unused::in_reading(&options, &[&recording]);
-    selection.warnings.extend(unused);
-    let overview = Overview::of(&recording, &mut selection, &options)?;
+pub fn run(args: &InfoArgs, flags: &Flags) -> Result<(), Error> {
+    let options = flags.alone()?.options;
+    let overview = super::read(&args.inputs.paths, &options.read)?.overview(&options)?;
     console::warnings(&overview.warnings, args.quiet);
-    let command = suggestion::command(&overview, args);
+    let command = suggested_command(&overview, &args.inputs.paths, options);
     let text = if args.json {
         as_json(&overview, &command).to_string()
     } else {
-        text::lines(&overview, &busy_times(&selection), &command).join("\n")
+        text::lines(&overview, &command).join("\n")
     };
     console::result(|out| writeln!(out, "{text}"))
-}
-
-/// The second of each sample in which the program was working.
-fn busy_times(selection: &Selection<'_>) -> Vec<f64> {
-    let busy = selection
-        .samples
-        .iter()
-        .filter(|sample| selection.work(sample) > 0.0);
-    busy.map(|sample| selection.seconds(sample.time)).collect()
 }
 
 fn as_json(overview: &Overview, command: &str) -> Value {
@@ -76,4 +65,73 @@ fn as_json(overview: &Overview, command: &str) -> Value {
         "command": command,
         "warnings": overview.warnings,
     })
+}
+
+/// The command that renders what `info` found.
+fn suggested_command(overview: &Overview, inputs: &[PathBuf], options: Options) -> String {
+    let mut words = vec!["flamereel".to_owned()];
+    words.extend(inputs.iter().map(|path| shell::input(path)));
+    let Options {
+        samples: options,
+        frames,
+        read,
+        ..
+    } = options;
+    let is_narrowed = options.from.is_some() || options.to.is_some();
+
+    let filters = [
+        ("input-format", read.format.map(|format| format.to_string())),
+        ("event", options.event),
+        ("thread", options.thread),
+        ("focus", options.focus),
+        ("exclude", options.exclude),
+        ("weight", options.weight.map(|weight| weight.to_string())),
+        ("root", options.root),
+        ("own", frames.own),
+    ];
+    let hidden = options
+        .hide
+        .into_iter()
+        .map(|pattern| ("hide", Some(pattern)));
+    let renamings = options.rename.iter();
+    let renamed = renamings.map(|(pattern, text)| ("rename", Some(format!("{pattern}={text}"))));
+    for (name, value) in filters.into_iter().chain(hidden).chain(renamed) {
+        if let Some(value) = value {
+            words.push(format!("--{name}={}", shell::quoted(value.as_ref())));
+        }
+    }
+    let switches = [
+        ("--lines", read.lines),
+        ("--no-inline", read.no_inline),
+        ("--merge-threads", frames.merge_threads),
+    ];
+    words.extend(
+        switches
+            .into_iter()
+            .filter(|&(_, is_on)| is_on)
+            .map(|(name, _)| name.to_owned()),
+    );
+    let change = overview.changes.first();
+    if change.is_some() {
+        words.push("--style blog".to_owned());
+    }
+    match (change, &overview.range) {
+        (Some(change), Some(_)) => words.push(range_options(&change.context)),
+        (None, Some(range)) if is_narrowed => words.push(range_options(range)),
+        _ => {}
+    }
+    words.join(" ")
+}
+
+fn range_options(range: &Range<f64>) -> String {
+    /// The range is rounded outwards, to about this many steps.
+    const STEPS_A_RANGE: f64 = 20.0;
+    let step = units::round_step((range.end - range.start) / STEPS_A_RANGE);
+    let from = (range.start / step).floor() * step;
+    let to = ((range.end / step).floor() + 1.0) * step;
+    format!(
+        "--from {} --to {}",
+        units::decimal(from, step),
+        units::decimal(to, step)
+    )
 }

@@ -9,8 +9,8 @@ use super::heatmap::HeatMap;
 use crate::cli::color_depth::Depth;
 use crate::cli::console;
 use crate::common::units;
-use crate::reel::sentences::ENDING;
-use crate::{Change, HotFunction, Overview, Phase, SampleCount};
+
+use flamereel::{Change, HotFunction, Overview, Phase, SampleCount};
 
 const MOST_LISTED: usize = 6;
 /// Times have the digits that a range this many times as long as the change needs.
@@ -31,7 +31,7 @@ struct Page {
     lines: Vec<String>,
 }
 
-pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<String> {
+pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
     let mut page = Page {
         width: terminal_width(),
         lines: Vec::new(),
@@ -48,7 +48,7 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
         let colors = console::wants_color(&io::stdout()).then(Depth::of_terminal);
         page.line("");
         page.lines
-            .extend(HeatMap::new(busy_times, range, page.width).lines(colors));
+            .extend(HeatMap::new(&overview.busy_times, range, page.width).lines(colors));
     }
     page.section("Events", counts(&overview.events));
     page.section("Threads", counts(&overview.threads));
@@ -66,13 +66,9 @@ pub fn lines(overview: &Overview, busy_times: &[f64], command: &str) -> Vec<Stri
     let change = |change: &Change| {
         let when = |span: f64| {
             let Range { start, end } = change.during;
-            let lasts = overview
-                .range
-                .as_ref()
-                .is_some_and(|range| end >= range.end - span * ENDING);
             let time =
                 |second: f64| units::seconds(second, span.min((end - start) * STEPS_A_CHANGE));
-            if lasts {
+            if change.lasts {
                 format!("from {}", time(start))
             } else {
                 format!("{} to {}", time(start), time(end))
@@ -144,6 +140,7 @@ impl Page {
             function,
             during,
             share,
+            ..
         } in phases
         {
             let active = cell_of(during.start)..=cell_of(during.end);

@@ -1,8 +1,5 @@
 //! `flamereel play`: a recording, or a live stream, in the terminal.
 
-mod cells;
-mod clips;
-mod live;
 mod painter;
 mod player;
 mod screen;
@@ -12,28 +9,26 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use self::clips::ClipMaker;
-use self::live::History;
 use self::player::{Player, Stop};
 use self::screen::Screen;
 pub use self::screen::restore as restore_terminal;
 use super::args::PlayArgs;
 use super::console;
-use crate::input::read_live;
-use crate::plan::Unused;
-use crate::{Error, ReadOptions, Recording};
+use super::flags::Flags;
+use flamereel::terminal::{ClipMaker, History, read_live};
+use flamereel::{Error, ReadOptions, Recording};
 
 /// A pipe that ends sooner than this after its first sample was a finished recording.
 const SHORTEST_LIVE: Duration = Duration::from_millis(1500);
 
 fn terminal_error(error: io::Error) -> Error {
-    Error::writing(Path::new("the terminal"))(error)
+    console::cannot_write(Path::new("the terminal"))(error)
 }
 
-pub fn run(args: &PlayArgs) -> Result<(), Error> {
-    let options = args.look.options()?;
+pub fn run(args: &PlayArgs, flags: &Flags) -> Result<(), Error> {
+    let options = flags.alone()?.options;
     let reading = options.read.clone();
-    let mut maker = ClipMaker::new(options);
+    let mut maker = ClipMaker::new(options)?;
     if !io::stdout().is_terminal() {
         return Err(Error::Program(
             "play needs a terminal, and standard output is not one; \
@@ -57,7 +52,7 @@ pub fn run(args: &PlayArgs) -> Result<(), Error> {
         None => Vec::new(),
     };
     drop(player);
-    warnings.extend(maker.unused.iter().map(Unused::to_string));
+    warnings.extend(maker.unused());
     console::warnings(&warnings, args.quiet);
     Ok(())
 }

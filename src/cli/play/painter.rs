@@ -4,54 +4,35 @@ use std::fmt::Write;
 
 use crate::cli::color_depth::{Depth, Layer};
 use crate::common::color::Rgb;
+use flamereel::terminal::Cell;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cell {
-    pub symbol: char,
-    pub ink: Rgb,
-    pub ground: Rgb,
+/// For a terminal without colour: the brightness as a shade.
+fn shade(cell: Cell) -> char {
+    const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
+    /// Brightness is the sum of both colours' channels.
+    const BLACK_LEVEL: usize = 60;
+    const BRIGHTNESS_PER_SHADE: usize = 240;
+    if !matches!(cell.symbol, ' ' | '▀') {
+        return cell.symbol;
+    }
+    let channels = cell.ink.into_iter().chain(cell.ground);
+    let brightness: usize = channels.map(usize::from).sum();
+    let shade = brightness.saturating_sub(BLACK_LEVEL) / BRIGHTNESS_PER_SHADE;
+    SHADES[shade.min(SHADES.len() - 1)]
 }
 
-impl Cell {
-    /// The right half of a wide character.
-    pub const COVERED: char = '\0';
-
-    pub fn halves(upper: Rgb, lower: Rgb) -> Self {
-        Self {
-            symbol: if upper == lower { ' ' } else { '▀' },
-            ink: upper,
-            ground: lower,
-        }
-    }
-
-    /// For a terminal without colour: the brightness as a shade.
-    fn shade(self) -> char {
-        const SHADES: [char; 5] = [' ', '░', '▒', '▓', '█'];
-        /// Brightness is the sum of both colours' channels.
-        const BLACK_LEVEL: usize = 60;
-        const BRIGHTNESS_PER_SHADE: usize = 240;
-        if !matches!(self.symbol, ' ' | '▀') {
-            return self.symbol;
-        }
-        let channels = self.ink.0.into_iter().chain(self.ground.0);
-        let brightness: usize = channels.map(usize::from).sum();
-        let shade = brightness.saturating_sub(BLACK_LEVEL) / BRIGHTNESS_PER_SHADE;
-        SHADES[shade.min(SHADES.len() - 1)]
-    }
-
-    fn as_shown(self, depth: Option<Depth>) -> Self {
-        match depth {
-            Some(depth) => Self {
-                symbol: self.symbol,
-                ink: depth.shown(self.ink),
-                ground: depth.shown(self.ground),
-            },
-            None => Self {
-                symbol: self.shade(),
-                ink: Rgb::default(),
-                ground: Rgb::default(),
-            },
-        }
+fn as_shown(cell: Cell, depth: Option<Depth>) -> Cell {
+    match depth {
+        Some(depth) => Cell {
+            symbol: cell.symbol,
+            ink: depth.shown(Rgb(cell.ink)).0,
+            ground: depth.shown(Rgb(cell.ground)).0,
+        },
+        None => Cell {
+            symbol: shade(cell),
+            ink: [0; 3],
+            ground: [0; 3],
+        },
     }
 }
 
@@ -108,7 +89,7 @@ impl Painter {
             let mut cursor = None;
             for (x, cell) in row.iter_mut().enumerate() {
                 // Colours that the terminal cannot tell apart are no change.
-                *cell = cell.as_shown(self.depth);
+                *cell = as_shown(*cell, self.depth);
                 if before.is_some_and(|before| before[x] == *cell) || cell.symbol == Cell::COVERED {
                     continue;
                 }
@@ -116,9 +97,9 @@ impl Painter {
                     let _ = write!(out, "\x1b[{};{}H", y + 1, x + 1);
                 }
                 if let Some(depth) = self.depth {
-                    ground.select(&mut out, depth, cell.ground);
+                    ground.select(&mut out, depth, Rgb(cell.ground));
                     if cell.symbol != ' ' {
-                        ink.select(&mut out, depth, cell.ink);
+                        ink.select(&mut out, depth, Rgb(cell.ink));
                     }
                 }
                 out.push(cell.symbol);

@@ -6,14 +6,11 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-use super::cells::{CellClip, Place};
-use super::clips::FPS;
 use super::screen::Screen;
-use crate::Loop;
-use crate::plan::Timing;
-use crate::recording::NANOS;
+use flamereel::Loop;
+use flamereel::terminal::{CellClip, Place, TERMINAL_FPS};
 
-const FRAME: Duration = Duration::from_nanos((NANOS / FPS) as u64);
+const FRAME: Duration = Duration::from_nanos((1e9 / TERMINAL_FPS) as u64);
 const SLOWEST: f64 = 0.125;
 const FASTEST: f64 = 16.0;
 const KEYS: &str = "space pause  ←→ step  +- speed  q quit";
@@ -84,12 +81,14 @@ impl Player {
         None
     }
 
-    fn tick(&self, timing: &Timing) -> usize {
+    fn tick(&self, clip: &CellClip<'_>) -> usize {
+        let timing = clip.timing();
         let played = (self.clock * timing.fps) as usize;
         timing.forward_tick(played.min(timing.played_ticks() - 1))
     }
 
-    fn advance(&mut self, elapsed: Duration, timing: &Timing) {
+    fn advance(&mut self, elapsed: Duration, clip: &CellClip<'_>) {
+        let timing = clip.timing();
         let end = timing.duration();
         let was_at_end = self.clock >= end;
         if !self.is_paused {
@@ -108,11 +107,11 @@ impl Player {
 
     fn take_steps(&mut self, clip: &CellClip<'_>) {
         let timing = clip.timing();
-        let from = clip.place_of(self.tick(timing)).window;
+        let from = clip.place_of(self.tick(clip)).window;
         let window = from
             .saturating_add_signed(self.steps)
             .min(timing.windows - 1);
-        let tick = timing.pace.tick_of(window as f64).ceil();
+        let tick = timing.tick_of(window as f64).ceil();
         self.clock = (tick + 0.5) / timing.fps;
         self.steps = 0;
         self.is_paused = true;
@@ -124,12 +123,12 @@ impl Player {
         let mut last = Instant::now();
         loop {
             let now = Instant::now();
-            self.advance(now - last, timing);
+            self.advance(now - last, clip);
             last = now;
             if self.steps != 0 {
                 self.take_steps(clip);
             }
-            let tick = self.tick(timing);
+            let tick = self.tick(clip);
             let Place { window, second } = clip.place_of(tick);
             let state = if self.is_paused { "paused " } else { "playing" };
             let status = format!(

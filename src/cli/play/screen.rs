@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use crossterm::{cursor, event, execute, style, terminal};
 
-use super::painter::{Cell, Painter};
+use super::painter::Painter;
 use crate::cli::color_depth::Depth;
 use crate::common::printable::printable;
+use flamereel::terminal::Cell;
 
 /// Columns and rows, for a terminal that does not tell.
 const FALLBACK_SIZE: (u16, u16) = (80, 24);

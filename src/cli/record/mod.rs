@@ -9,50 +9,67 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::common::scratch::Scratch;
-use crate::{Error, ReadOptions, Recording};
+use flamereel::{Error, Job, ReadOptions, Recording};
 
 use self::profilers::Profiler;
 use self::program::Program;
 use self::supervise::Ending;
 use super::args::RecordArgs;
-use super::console;
-use super::render::{self, Job};
+use super::flags::Flags;
+use super::{console, render, signals};
 
-pub fn run(args: &RecordArgs) -> Result<(), Error> {
-    let stem = match args.command.first() {
-        Some(program) => render::default_stem(Path::new(program)),
-        None => format!("pid-{}", args.pid.unwrap_or(0)),
-    };
-    let mut job = Job::new(args.render.flags(&[])?, &args.render.files, Some(&stem))?;
-    let is_quiet = job.config.quiet;
+pub fn run(args: &RecordArgs, flags: &Flags) -> Result<(), Error> {
+    let mut config = render::config(&[], &args.render, flags)?;
+    config.compare = false;
+    // Mistakes in the options must show before the recording. Until there is a file to read, the
+    // program stands in as the input, and so names the default output.
+    config.inputs = vec![match args.command.first() {
+        Some(program) => program.into(),
+        None => format!("pid-{}", args.pid.unwrap_or(0)).into(),
+    }];
+    config.outputs = Job::new(config.clone())?.outputs().to_vec();
+    let is_quiet = config.quiet;
     let note = |message: &str| {
         if !is_quiet {
             console::note(message);
         }
     };
-    let temporary = std::env::temp_dir();
-    let scratch = Scratch::new_in(&temporary).map_err(Error::writing(&temporary))?;
+    let scratch = private_directory().map_err(console::cannot_write(&std::env::temp_dir()))?;
     let program = Program::find(args)?;
     let profiler = Profiler::choose(&program, args, scratch.path())?;
-    let file = reserve_beside(&job.config.outputs[0], profiler.extension())?;
+    let file = reserve_beside(&config.outputs[0], profiler.extension())?;
     let session = Session {
         args,
         program: &program,
         scratch: scratch.path(),
         file: &file,
+        keeps_stdout_clear: config.json,
     };
-    let recorded = session.record(&profiler, &job.config.options.read, &note);
+    let recorded = session.record(&profiler, &config.options.read, &note);
     if recorded.is_err() {
         let _ = fs::remove_file(&file);
     }
-    let mut recording = recorded?;
-    if let Some(unused) = profiler.unused(args) {
-        recording.warn(unused.to_string());
-    }
+    let (recording, failure) = recorded?;
+    let warnings: Vec<String> = failure.into_iter().chain(profiler.unused(args)).collect();
     note(&format!("the recording is kept as {}", file.display()));
-    job.config.inputs.push(file);
-    job.run(|_| Ok(vec![recording]))
+    config.inputs = vec![file];
+    render::run(config, &args.render, |job| {
+        let mut reports = job.run_on(&recording)?;
+        for report in &mut reports {
+            report.warnings.splice(..0, warnings.clone());
+        }
+        Ok(reports)
+    })
+}
+
+/// It will hold a recording, in a place that other users share.
+fn private_directory() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let directory = builder.prefix(".flamereel-").tempdir()?;
+    signals::SCRATCH.get_or_init(|| directory.path().to_owned());
+    Ok(directory)
 }
 
 /// What is recorded, and where to.
@@ -62,20 +79,23 @@ struct Session<'a> {
     /// A private directory for what a profiler needs or writes meanwhile.
     scratch: &'a Path,
     file: &'a Path,
+    /// Standard output is for our JSON, so the program's goes to standard error.
+    keeps_stdout_clear: bool,
 }
 
 impl Session<'_> {
+    /// Also gives a warning if the program failed.
     fn record(
         &self,
         profiler: &Profiler,
         options: &ReadOptions,
         note: &dyn Fn(&str),
-    ) -> Result<Recording, Error> {
+    ) -> Result<(Recording, Option<String>), Error> {
         let mut launch = profiler
             .launch(self)
-            .map_err(Error::writing(self.scratch))?;
+            .map_err(console::cannot_write(self.scratch))?;
         note(&launch.description);
-        if self.args.render.reporting.json {
+        if self.keeps_stdout_clear {
             launch.command.stdout(io::stderr());
         }
         let ending = supervise::run(&mut launch, self.args.time)?;
@@ -84,18 +104,20 @@ impl Session<'_> {
             // Into the reserved file, which keeps its permissions.
             File::open(written)
                 .and_then(|mut from| io::copy(&mut from, &mut File::create(self.file)?))
-                .map_err(Error::writing(self.file))?;
+                .map_err(console::cannot_write(self.file))?;
         }
         let is_empty = self.file.metadata().is_ok_and(|file| file.len() == 0);
         match (Recording::read_with(&[self.file], options), &ending) {
-            (Ok(mut recording), Ending::Failed(how)) => {
+            (Ok(recording), Ending::Failed(how)) => {
                 let name = &self.program.name;
-                recording.warn(format!("{name} {how}; the picture shows it up to then"));
-                Ok(recording)
+                Ok((
+                    recording,
+                    Some(format!("{name} {how}; the picture shows it up to then")),
+                ))
             }
             (Err(error), Ending::Succeeded) if !is_empty => Err(error),
             (Err(_), _) => Err(self.explain_nothing(&ending)),
-            (read, _) => read,
+            (Ok(recording), _) => Ok((recording, None)),
         }
     }
 
@@ -135,7 +157,7 @@ fn reserve_beside(output: &Path, extension: &str) -> Result<PathBuf, Error> {
         let path = output.with_file_name(name);
         match creation.open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            Err(error) => return Err(Error::writing(&path)(error)),
+            Err(error) => return Err(console::cannot_write(&path)(error)),
             Ok(_) => return Ok(path),
         }
     }

@@ -9,9 +9,8 @@ use std::time::Duration;
 use super::Session;
 use super::perf::Perf;
 use super::program::{Program, Runtime, installed};
-use crate::Error;
 use crate::cli::args::RecordArgs;
-use crate::plan::Unused;
+use flamereel::Error;
 
 /// Samples a second; not 1,000, which would keep step with timers.
 pub const FREQUENCY: u32 = 999;
@@ -90,12 +89,9 @@ impl Profiler {
         }
     }
 
-    pub fn unused(&self, args: &RecordArgs) -> Option<Unused> {
+    pub fn unused(&self, args: &RecordArgs) -> Option<String> {
         let has_own_rate = matches!(self, Self::FlightRecorder);
-        (has_own_rate && args.frequency.is_some()).then_some(Unused {
-            option: "frequency",
-            reason: "on the Flight Recorder, which has its own rate; install perf to choose one",
-        })
+        (has_own_rate && args.frequency.is_some()).then(|| "--frequency has no effect on the Flight Recorder, which has its own rate; install perf to choose one".into())
     }
 
     pub fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {

@@ -8,8 +8,8 @@ use std::process::Command;
 
 use object::Object;
 
-use crate::Error;
 use crate::cli::args::RecordArgs;
+use flamereel::Error;
 
 /// Linux reads no more of a script's first line.
 const LONGEST_SHEBANG: u64 = 256;

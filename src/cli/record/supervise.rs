@@ -5,8 +5,8 @@ use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use super::profilers::Launch;
-use crate::Error;
 use crate::cli::signals;
+use flamereel::Error;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// A shell gives a death by signal as this plus the signal's number.

@@ -13,8 +13,8 @@ use super::palette::{CLEAR, Indexer};
 use super::{Encoded, Job};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
-use crate::options::Loop;
 use crate::raster::Crop;
+use crate::settings::Loop;
 
 /// The bytes around each frame's data: its control block and its descriptor.
 const FRAME_OVERHEAD: usize = 19;

@@ -9,9 +9,9 @@ use tempfile::SpooledTempFile;
 
 use super::{Patch, Step};
 use crate::encode::palette::{CLEAR, Indexer};
-use crate::options::Loop;
-use crate::plan::Timing;
+use crate::playback::Timing;
 use crate::raster::Crop;
+use crate::settings::Loop;
 
 const BUFFER_BYTES: usize = 1 << 18;
 /// A longer way back waits in a temporary file.

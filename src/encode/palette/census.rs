@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::visible;
 use crate::common::color::Rgb;
-use crate::plan::PaletteSpec;
 use crate::raster::{self, Animation, Crop, Pixel, pixels};
+use crate::settings::PaletteSpec;
 
 const SAMPLED_FRAMES: usize = 4;
 const SAMPLED_BACKGROUND_FRAMES: usize = 16;

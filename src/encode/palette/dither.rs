@@ -7,8 +7,8 @@ use super::lookup::Lookup;
 use super::{CLEAR, Palette, visible};
 use crate::common::buffer_pool::BufferPool;
 use crate::common::color::Rgb;
-use crate::plan::PaletteSpec;
 use crate::raster::{Pixel, pixels};
+use crate::settings::PaletteSpec;
 
 /// Rows that one task dithers.
 const BAND: usize = 16;

@@ -12,8 +12,8 @@ use super::dither::Ditherer;
 use super::lookup::Lookup;
 use super::{CLEAR, LEAST_ALPHA, Palette, visible};
 use crate::common::buffer_pool::BufferPool;
-use crate::plan::PaletteSpec;
 use crate::raster::{Animation, Pixel, pixels};
+use crate::settings::PaletteSpec;
 
 /// Pixels are compared with the background this many at a time.
 const RUN: usize = 16;

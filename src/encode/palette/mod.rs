@@ -15,8 +15,8 @@ pub use self::indexer::Indexer;
 use self::quantiser::Quantiser;
 use self::search::Search;
 use crate::common::color::Rgb;
-use crate::plan::PaletteSpec;
 use crate::raster::{self, Animation, BackgroundKind, Crop, Pixel};
+use crate::settings::PaletteSpec;
 
 /// Means "unchanged" in a later frame, and "see-through" in a whole one.
 pub const CLEAR: u8 = 0;

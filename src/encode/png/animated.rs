@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 use crate::encode::{Encoded, Job};
 use crate::error::Result;
-use crate::options::Loop;
-use crate::plan::Timing;
+use crate::playback::Timing;
 use crate::raster::Animation;
 use crate::raster::Crop;
+use crate::settings::Loop;
 
 /// Prediction only hurts between flat colours and holes.
 const NO_FILTER: u8 = 0;

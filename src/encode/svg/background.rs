@@ -12,8 +12,8 @@ use tiny_skia::Pixmap;
 use super::Layers;
 use super::keyframes::Keyframes;
 use crate::common::color::Rgb;
+use crate::encode::SvgSpec;
 use crate::encode::png;
-use crate::plan::SvgSpec;
 use crate::raster::{Animation, BackgroundKind, markup_of};
 use crate::scene::{Camera, Prop};
 

@@ -1,7 +1,7 @@
 //! Writes the `<animate>` elements that take an attribute through the key frames.
 
-use crate::options::{Loop, Transition};
-use crate::plan::Timing;
+use crate::playback::Timing;
+use crate::settings::{Loop, Transition};
 
 /// How an attribute gets from one value to the next.
 #[derive(Clone, Copy, PartialEq, Eq)]

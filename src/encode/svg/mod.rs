@@ -12,11 +12,11 @@ use rayon::prelude::*;
 
 use self::keyframes::{Change, Keyframes};
 use super::{Encoded, Job};
+use crate::encode::SvgSpec;
 use crate::error::Result;
-use crate::options::Transition;
-use crate::plan::SvgSpec;
 use crate::raster::{Animation, markup};
 use crate::scene::Scene;
+use crate::settings::Transition;
 
 /// A clip that plays slower than this was reduced, and its key frames thin out with it.
 const USUAL_FPS: f64 = 20.0;

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Converted, Number};
+use crate::common::named::Named;
 use crate::input::InputFormat;
-use crate::options::named::Named;
 use crate::recording::{
     FrameId, FrameKind, Measure, NANOS_A_MICRO, ROOT, Recording, Sample, StackId,
 };

@@ -10,10 +10,10 @@ use super::document::{self, Gatherer};
 use super::spans::Spans;
 use super::v8::{Builder, Profile};
 use super::{Converted, Document};
+use crate::common::named::Named;
 use crate::error::Result;
 use crate::input::source::Source;
 use crate::input::{Context, InputFormat};
-use crate::options::named::Named;
 use crate::recording::Recording;
 
 // How deep the array of events is, alone and as a member of an object.

@@ -14,10 +14,10 @@ use super::{Content, OpenBackground, Picture};
 use crate::common::asset::Asset;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::options::Background;
 use crate::raster::ink::Fonts;
 use crate::raster::premultiply;
 use crate::scene::Typeface;
+use crate::settings::Background;
 
 /// Browsers play a GIF's shorter delays as `USUAL_DELAY`. In seconds.
 const SHORTEST_DELAY: f64 = 0.015;

@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::layer::Layer;
 use crate::raster::{Crop, Pixel, blank, over, pixels_mut, premultiply};
-use crate::scene::{Camera, Prop};
+use crate::scene::{Camera, Prop, SceneSpec};
+use crate::settings::Settings;
 
 /// A fixed number, because pixels must not depend on the number of threads.
 const STRIPS: u32 = 4;
@@ -26,6 +27,22 @@ pub struct BackgroundSpec {
     pub props: Vec<Prop>,
     /// What goes under a see-through background, in formats without alpha.
     pub matte: Option<Pixel>,
+}
+
+impl BackgroundSpec {
+    pub fn new(settings: &Settings, scene: &SceneSpec) -> Self {
+        let is_users_picture = settings.picture.background.is_users_picture();
+        Self {
+            size: scene.pixel_size(),
+            softness: if is_users_picture {
+                settings.reduction.softness()
+            } else {
+                1.0
+            },
+            props: scene.stage.props.clone(),
+            matte: (!settings.destination.has_alpha()).then(|| scene.inks.ground.opaque()),
+        }
+    }
 }
 
 pub struct ScaledBackground {

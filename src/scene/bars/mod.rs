@@ -112,7 +112,7 @@ impl Rows {
     ) {
         for bar in bars {
             // Slivers of a picture between the boxes would glitter as they move.
-            if spec.needs_plates && self.seam > 0 {
+            if spec.picture.needs_plates() && self.seam > 0 {
                 scene.block(Role::Joint, bar.id, spec.inks.ground, self.joint(bar));
             }
             let face = self.face(bar);

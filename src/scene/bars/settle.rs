@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::{Bar, Rows};
 use crate::analysis::Profile;
+use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 use crate::scene::SceneSpec;
 use crate::scene::labels::Labeller;
-use crate::scene::layout::Span;
 
 /// A box that is showing stays down to this part of the minimum, or those near it would blink.
 const GRACE: f64 = 0.8;
@@ -90,9 +90,9 @@ impl<'a> Settler<'a> {
             rows,
             profile,
             min_width: spec.min_width.into(),
-            merges_slivers: spec.merges_slivers,
+            merges_slivers: spec.picture.merges_slivers,
             // A flame chart scrolls, so its edges cannot hold still.
-            damping: if spec.flamechart {
+            damping: if spec.mode.is_flame_chart() {
                 0.0
             } else {
                 spec.damping.into()

@@ -4,8 +4,9 @@ use super::pen::{Pen, Plate};
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::windows::Window;
 use crate::analysis::{FunctionId, Profile};
+use crate::captions::Caption;
 use crate::common::color::Rgb;
-use crate::scene::{Caption, Rect, Role, Scene, Text, palette};
+use crate::scene::{Rect, Role, Scene, Text, palette};
 
 /// The commentary names a band that has more of a window's work than the first of these.
 const A_LEAD: f32 = 0.25;
@@ -34,7 +35,7 @@ fn text_area(pen: &Pen<'_>, strip: Rect) -> Rect {
 fn break_lines(pen: &Pen<'_>, caption: &Caption, width: i32, most: usize) -> Lines {
     let setting = pen.spec.metrics.caption;
     let main = pen.paragraph(&caption.text, setting, width, most);
-    let more = pen.paragraph(&caption.more, setting, width, most - main.lines.len());
+    let more = pen.paragraph(&caption.detail, setting, width, most - main.lines.len());
     Lines {
         main: main.lines,
         // Half of a second sentence would say less than none.
@@ -77,7 +78,7 @@ impl Callout {
         let mut free = text_area(pen, self.strip);
         let Lines { main, more, .. } = break_lines(pen, caption, free.width, self.lines);
         let mut card = self.strip;
-        if !spec.explains {
+        if !spec.style.explains {
             let column = spec.metrics.units_per_pixel as i32;
             let widths = main
                 .iter()
@@ -131,6 +132,7 @@ impl Callout {
         let spec = &pen.spec;
         let subject = match profile.pair {
             Some(_) => profile
+                .findings
                 .causes
                 .first()
                 .map(|cause| ("Watch", Some(cause.function))),
@@ -169,10 +171,10 @@ fn lead_in(profile: &Profile, window: &Window) -> Option<(&'static str, Option<F
             shares[usize::from(band)] += share;
         }
     }
-    let bands = profile.phases.bands.iter().zip(shares);
+    let bands = profile.findings.phases.bands.iter().zip(shares);
     let largest = bands.max_by(|(_, a), (_, b)| a.total_cmp(b));
     let leading = largest.filter(|&(_, share)| share > A_LEAD);
-    let started = profile.findings.started;
+    let started = profile.findings.changes.started;
     let is_starting = started.is_some_and(|started| window.shown.end <= started + 1e-6);
     let words = match (is_starting, leading) {
         (true, Some(_)) => "Starting up, in",

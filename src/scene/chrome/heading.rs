@@ -1,7 +1,8 @@
 //! The title and the subtitle, which are the same in every scene.
 
 use super::pen::{Pen, Plate};
-use crate::scene::{Heading, Rect, Scene, Setting, is_right_to_left};
+use crate::captions::Heading;
+use crate::scene::{Rect, Scene, TextStyle, is_right_to_left};
 
 /// A title that needs more lines is set smaller, by this factor.
 const LINES_AT_FULL_SIZE: usize = 2;
@@ -22,14 +23,14 @@ pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
     } = &spec.heading;
     let note = spec.metrics.note;
     let mut free = pen.inset(room);
-    let lip = if spec.needs_plates {
+    let lip = if spec.picture.needs_plates() {
         spec.metrics.space / 2
     } else {
         0
     };
     free.take_top(lip);
     let setting = title_setting(pen, free.width);
-    let most = |free: Rect, setting: Setting| (free.height / setting.line).max(0) as usize;
+    let most = |free: Rect, setting: TextStyle| (free.height / setting.line).max(0) as usize;
     let titles = pen.paragraph(title, setting, free.width, most(free, setting));
     let mut scene = Scene::default();
     let mut line = free;
@@ -46,7 +47,7 @@ pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
     };
     match &titles.lines[..] {
         _ if subtitle.is_empty() => {}
-        [only] if needed(only) <= free.width && !is_right_to_left(only) && spec.explains => {
+        [only] if needed(only) <= free.width && !is_right_to_left(only) && spec.style.explains => {
             let mut text = pen.flush_right(pen.text(line, subtitle, note, spec.inks.muted), line);
             text.y += scene.texts[0].baseline() - text.baseline();
             scene.texts.push(text);
@@ -90,7 +91,7 @@ pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
     }
 }
 
-fn title_setting(pen: &Pen<'_>, width: i32) -> Setting {
+fn title_setting(pen: &Pen<'_>, width: i32) -> TextStyle {
     let metrics = &pen.spec.metrics;
     let mut setting = metrics.title;
     let title = &pen.spec.heading.title;

@@ -16,8 +16,10 @@ use self::pen::Plate;
 use self::sides::Sides;
 use self::timeline::{Span, Timeline};
 use super::panel::Source;
-use super::{Caption, Moment, Placement, Rect, Role, Scene, Text, regions};
+use super::{Placement, Rect, Role, Scene, Text, regions};
 use crate::analysis::Profile;
+use crate::captions::Caption;
+use crate::playback::Moment;
 
 /// The most of the canvas's height that each part may take. The graph has the rest.
 const HEADING_PART: f32 = 0.24;
@@ -87,7 +89,7 @@ impl<'a> Chrome<'a> {
                 ..free
             },
         );
-        if let Some(callout) = callout.as_ref().filter(|_| spec.explains) {
+        if let Some(callout) = callout.as_ref().filter(|_| spec.style.explains) {
             free.take_top(callout.strip.height + metrics.space);
         }
         let footer = if has_text {
@@ -96,7 +98,7 @@ impl<'a> Chrome<'a> {
             Footer::default()
         };
         // A fire's caption is a plaque at its foot.
-        if let Some(callout) = callout.as_mut().filter(|_| !spec.explains) {
+        if let Some(callout) = callout.as_mut().filter(|_| !spec.style.explains) {
             callout.strip = free.take_bottom(callout.strip.height);
         }
         let (sides, areas) = Sides::new(&pen, profile, free).unzip();
@@ -127,7 +129,7 @@ impl<'a> Chrome<'a> {
         scene.texts.extend_from_slice(&self.heading.texts);
         match (&self.callout, caption.filter(|caption| caption.has_words())) {
             (Some(callout), Some(caption)) => callout.caption(scene, pen, self.profile, caption),
-            (Some(callout), None) if pen.spec.explains && !pen.spec.flamechart => {
+            (Some(callout), None) if pen.spec.style.explains && !pen.spec.mode.is_flame_chart() => {
                 let window = &source.windows[moment.position.round() as usize];
                 callout.commentary(scene, pen, self.profile, window);
             }
@@ -161,7 +163,7 @@ impl<'a> Chrome<'a> {
             status::draw(scene, pen, line, source, moment);
         }
         if let Some(timeline) = timeline {
-            let is_whole = pen.spec.is_poster || caption.is_some_and(Caption::is_summary);
+            let is_whole = pen.spec.picture.is_poster || caption.is_some_and(Caption::is_summary);
             timeline.draw(
                 scene,
                 pen,
@@ -216,12 +218,16 @@ impl Footer {
         let metrics = &spec.metrics;
         let canvas = pen.canvas();
         let line = metrics.note.line;
-        let has_legend = spec.search.is_some() || spec.baseline.is_some();
+        let has_legend = spec.picture.search.is_some() || spec.picture.baseline.is_some();
         let mut footer = Self::default();
-        if !(spec.explains || has_legend) || canvas.height < LOWEST_FOR_STATUS * line {
+        if !(spec.style.explains || has_legend) || canvas.height < LOWEST_FOR_STATUS * line {
             return footer;
         }
-        let lines = if spec.flamechart { 2 * line } else { line } + metrics.space / 2;
+        let lines = if spec.mode.is_flame_chart() {
+            2 * line
+        } else {
+            line
+        } + metrics.space / 2;
         let part = |part: f32| (canvas.height as f32 * part) as i32;
         // The user's own area, or the logs, win over the timeline.
         let top = match spec.stage.placement {
@@ -232,11 +238,12 @@ impl Footer {
         let most = part(TIMELINE_PART).min(canvas.bottom() - top - lines);
         let for_names = most - metrics.chart - line;
         if let Some(load) = profile
+            .findings
             .loads
             .first()
-            .filter(|_| spec.explains && spec.contrast.is_none() && for_names >= 0)
+            .filter(|_| spec.style.explains && spec.mode.contrast().is_none() && for_names >= 0)
         {
-            let span = Span::of(&profile.loads);
+            let span = Span::of(&profile.findings.loads);
             let most_lanes = (for_names / metrics.name.line).min(MOST_LANES) as usize;
             let (least, lanes) =
                 Timeline::least_height(pen, profile, load, &span, pen.inset(*free), most_lanes);
@@ -259,7 +266,7 @@ impl Footer {
             free.take_bottom(metrics.space);
         }
         footer.status = Some(pen.inset(free.take_bottom(line)));
-        if spec.flamechart {
+        if spec.mode.is_flame_chart() {
             footer.chart_axis = Some(free.take_bottom(line));
         } else {
             free.take_bottom(metrics.space / 2);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::common::color::Rgb;
-use crate::scene::{Rect, Role, Scene, SceneSpec, Setting, Text, Typeface, is_right_to_left};
+use crate::scene::{Rect, Role, Scene, SceneSpec, Text, TextStyle, Typeface, is_right_to_left};
 
 pub struct Pen<'a> {
     pub spec: Arc<SceneSpec>,
@@ -38,7 +38,7 @@ impl Pen<'_> {
     /// Over a picture, text stands on a plate, inside its padding.
     pub fn inset(&self, strip: Rect) -> Rect {
         strip.inset(
-            if self.spec.needs_plates {
+            if self.spec.picture.needs_plates() {
                 self.spec.metrics.padding
             } else {
                 0
@@ -48,17 +48,17 @@ impl Pen<'_> {
     }
 
     pub fn plate(&self, scene: &mut Scene, plate: Plate, rect: Rect) {
-        if self.spec.needs_plates {
+        if self.spec.picture.needs_plates() {
             scene.block(Role::Plate, plate as u32, self.spec.inks.ground, rect);
         }
     }
 
-    pub fn width(&self, text: &str, setting: Setting) -> i32 {
+    pub fn width(&self, text: &str, setting: TextStyle) -> i32 {
         self.typeface.width(text, setting.style)
     }
 
     /// One line on the ground, from the left of `line`, cut to fit it.
-    pub fn text(&self, line: Rect, content: &str, setting: Setting, ink: Rgb) -> Text {
+    pub fn text(&self, line: Rect, content: &str, setting: TextStyle, ink: Rgb) -> Text {
         let drawable = self.typeface.drawable(content);
         Text {
             x: line.x,
@@ -81,7 +81,7 @@ impl Pen<'_> {
     }
 
     /// As `text`, from the side that its script starts on.
-    pub fn line(&self, line: Rect, content: &str, setting: Setting, ink: Rgb) -> Text {
+    pub fn line(&self, line: Rect, content: &str, setting: TextStyle, ink: Rgb) -> Text {
         let text = self.text(line, content, setting, ink);
         if is_right_to_left(content) {
             self.flush_right(text, line)
@@ -91,7 +91,13 @@ impl Pen<'_> {
     }
 
     /// At most `most` lines. If it needs more, the last ends in an ellipsis.
-    pub fn paragraph(&self, content: &str, setting: Setting, width: i32, most: usize) -> Paragraph {
+    pub fn paragraph(
+        &self,
+        content: &str,
+        setting: TextStyle,
+        width: i32,
+        most: usize,
+    ) -> Paragraph {
         let drawable = self.typeface.drawable(content);
         let mut lines = self.typeface.wrap(&drawable, setting.style, width.max(1));
         let is_cut = lines.len() > most;

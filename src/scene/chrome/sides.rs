@@ -3,10 +3,12 @@
 use super::pen::{Pen, Plate};
 use super::timeline::{Span, Timeline};
 use crate::analysis::Profile;
-use crate::analysis::compare::windows::NEW_GRAPH;
-use crate::analysis::compare::{AFTER, BEFORE, Pair};
+use crate::captions::NEW_GRAPH;
+use crate::playback::Moment;
+use crate::recording::pair::{AFTER, BEFORE, Pair};
 use crate::scene::panel::Source;
-use crate::scene::{Contrast, Moment, Rect, Role, Scene, Showing, Text, palette, regions};
+use crate::scene::{Rect, Role, Scene, Text, palette, regions};
+use crate::settings::{Contrast, Showing};
 
 /// In strokes.
 const GAUGE_HEIGHT: i32 = 5;
@@ -33,7 +35,7 @@ impl<'a> Sides<'a> {
     /// Also gives what is left of `free` for each graph.
     pub fn new(pen: &Pen<'_>, profile: &'a Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
         let spec = &pen.spec;
-        let contrast = spec.contrast.clone()?;
+        let contrast = spec.mode.contrast()?.clone();
         let mut tags = Vec::new();
         let has_room = |area: Rect| 2 * spec.metrics.name.line <= part_of(area, LARGEST_PART);
         let areas = if contrast.showing == Showing::Morph {
@@ -46,7 +48,7 @@ impl<'a> Sides<'a> {
             let whole = regions::graph_area(spec, free);
             let mut areas = [BEFORE, AFTER].map(|side| regions::panel_area(spec, whole, side, 2));
             for (side, area) in areas.iter_mut().enumerate().filter(|_| has_room(whole)) {
-                let plays = contrast.showing == Showing::Playing && spec.explains;
+                let plays = contrast.showing == Showing::Playing && spec.style.explains;
                 let timeline = plays.then(|| timeline(pen, profile, side, area)).flatten();
                 // A fire stands on the logs, and has its tag in front of them.
                 let mut floor = Rect {
@@ -142,7 +144,7 @@ impl<'a> Sides<'a> {
         let width = (pixels(self.pair.amounts()) - spec.metrics.gap).max(0);
         let grey = spec.inks.neutral.mix(spec.inks.muted, GAUGE_STRENGTH);
         scene.block(Role::Load, 0, grey, Rect { width, ..gauge });
-        if let Some(cause) = self.profile.causes.first() {
+        if let Some(cause) = self.profile.findings.causes.first() {
             let its = pixels(cause.amounts).min(width);
             let rect = Rect {
                 x: gauge.x + width - its,
@@ -162,7 +164,7 @@ fn part_of(area: Rect, part: f32) -> i32 {
 /// Takes its room from the bottom of `area`.
 fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
     let metrics = &pen.spec.metrics;
-    let has_gauge = pen.spec.explains && timeline.is_none();
+    let has_gauge = pen.spec.style.explains && timeline.is_none();
     let gauge = has_gauge.then(|| area.take_bottom(GAUGE_HEIGHT * metrics.stroke));
     let line = area.take_bottom(metrics.name.line + metrics.gap);
     area.take_bottom(metrics.space * 3 / 4);
@@ -177,8 +179,8 @@ fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
 fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> Option<Timeline> {
     let metrics = &pen.spec.metrics;
     let height = metrics.chart + metrics.note.line;
-    let load = profile.loads.get(side)?;
-    let span = Span::of(&profile.loads);
+    let load = profile.findings.loads.get(side)?;
+    let span = Span::of(&profile.findings.loads);
     (height <= part_of(*area, LARGEST_PART)).then(|| {
         let strip = pen.inset(area.take_bottom(height));
         area.take_bottom(metrics.space);

@@ -2,8 +2,9 @@
 
 use super::heading::SetHeading;
 use super::pen::{Paragraph, Pen};
+use crate::captions::Heading;
 use crate::common::color::Rgb;
-use crate::scene::{Heading, Rect, Role, Scene, Setting, Text, Type};
+use crate::scene::{Rect, Role, Scene, Text, TextStyle, Type};
 
 const FRAME: Rgb = Rgb::hex(0x5d3419);
 const FRAME_LIGHT: Rgb = Rgb::hex(0x9a5f28);
@@ -25,7 +26,7 @@ const LEADING: f32 = 1.2;
 const FRAME_PART: f32 = 0.012;
 
 struct Lettering {
-    setting: Setting,
+    setting: TextStyle,
     paragraph: Paragraph,
     ink: Rgb,
 }
@@ -47,7 +48,7 @@ fn letter(pen: &Pen<'_>, size: f32, room: Rect) -> [Lettering; 2] {
     ];
     let mut height = room.height;
     parts.map(|(words, style, size, ink)| {
-        let setting = Setting {
+        let setting = TextStyle {
             style: Type { size, ..style },
             line: (size * LEADING).round() as i32,
         };
@@ -90,7 +91,7 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
     let mut scene = Scene::default();
     if let Some(width) = width {
         let mut free = wall.inset((wall.width - width) / 2, (wall.height - height) / 2);
-        if pen.spec.needs_plates {
+        if pen.spec.picture.needs_plates() {
             board(&mut scene, pen, free, parts[0].setting.line / 2);
         }
         for (part, content) in lines() {
@@ -102,7 +103,7 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
                 pen.spec.inks.text,
             );
             let x = line.x + (line.width - pen.width_of(&text)) / 2;
-            scene.texts.push(match pen.spec.needs_plates {
+            scene.texts.push(match pen.spec.picture.needs_plates() {
                 true => Text {
                     x,
                     ink: part.ink,

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::pen::Pen;
-use crate::analysis::describe;
 use crate::common::units;
-use crate::options::Colors;
+use crate::playback::{Moment, View};
 use crate::recording::Clock;
 use crate::scene::panel::Source;
-use crate::scene::{Baseline, Moment, Rect, Role, Scene, Text, View, palette};
+use crate::scene::{Rect, Role, Scene, Text, palette};
+use crate::settings::Baseline;
+use crate::settings::Colors;
 
 /// The clock has the digits that a range of this many windows needs.
 const WINDOWS_A_DIGIT: f64 = 40.0;
@@ -41,10 +42,10 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         line.width -= plate.width + metrics.padding;
     };
     if moment.view != View::WHOLE {
-        let factor = describe::factor(1.0 / moment.view.width);
+        let factor = units::factor(1.0 / moment.view.width);
         tag(&format!("magnified {factor}"), inks.text, MAGNIFIED_TAG);
     }
-    if let Some(pattern) = &spec.search {
+    if let Some(pattern) = &spec.picture.search {
         let pattern = pen.typeface.shorten(
             pattern,
             metrics.note.style,
@@ -61,7 +62,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         .around(moment.position)
         .iter()
         .any(|window| window.is_total);
-    if spec.explains && spec.clock != Clock::Profiles(1) && !is_total {
+    if spec.style.explains && spec.clock != Clock::Profiles(1) && !is_total {
         let clock = pen.text(
             line,
             &clock(pen, source, moment.position),
@@ -84,7 +85,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
 /// How to read the graph, from the fullest wording to the shortest.
 fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     let spec = &pen.spec;
-    if let Some(baseline) = spec.baseline {
+    if let Some(baseline) = spec.picture.baseline {
         let (long, short) = match baseline {
             Baseline::First => ("than at the start", "vs the start"),
             Baseline::Previous => ("than just before", "vs just before"),
@@ -102,10 +103,10 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     if source.is_too_long {
         return vec!["too long a range to show single calls".into()];
     }
-    if spec.flamechart || !spec.explains {
+    if spec.mode.is_flame_chart() || !spec.style.explains {
         return Vec::new();
     }
-    if let Some((pair, contrast)) = source.profile.pair.as_ref().zip(spec.contrast.as_ref()) {
+    if let Some((pair, contrast)) = source.profile.pair.as_ref().zip(spec.mode.contrast()) {
         if !is_total {
             return vec!["width: work in this span, on one scale".into()];
         }
@@ -123,7 +124,7 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
         return vec![format!("{width} · {marks}: {old}"), width];
     }
     let width = "width: share of the work";
-    if spec.colors == Colors::Phases && source.has_own_code {
+    if spec.picture.colors == Colors::Phases && source.has_own_code {
         let dim = if spec.inks.ground.is_light() {
             "pale: library code"
         } else {
@@ -152,7 +153,7 @@ fn clock(pen: &Pen<'_>, source: &Source<'_>, position: f64) -> String {
             (first, last) => format!("profiles {first} – {last} of {profiles}"),
         },
     };
-    if spec.counts_samples && !spec.flamechart {
+    if spec.counts_samples && spec.mode.contrast().is_none() && !spec.mode.is_flame_chart() {
         let [earlier, later] = source.around(position).map(|window| &window.counts);
         let count = earlier.end.max(later.end) - earlier.start.min(later.start);
         words += &format!(" · {}", units::counted(count, "sample"));

@@ -3,8 +3,8 @@
 use super::chance::{Purpose, jitter};
 use super::levels::Level;
 use super::moment::Moment;
+use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
-use crate::scene::layout::Span;
 use crate::scene::{Rect, Role, Scene};
 
 /// The part of the area that the bricks may reach. The rest is for tips, and for the arch.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::moment::Moment;
 use super::smoothstep;
-use crate::scene::layout::Span;
+use crate::analysis::layout::Span;
 
 /// Past the least width, a box grows to full height over this many least widths.
 const GROWTH_IN_MIN_WIDTHS: f32 = 0.6;

@@ -13,8 +13,8 @@ mod tongue;
 
 pub use self::bricks::Brick;
 use self::moment::Moment;
-use super::layout::Span;
 use super::{Ramp, Rect, Scene};
+use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 
 /// What holds for a whole clip.

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use super::Fire;
 use super::chance::{Purpose, Varied, chance};
+use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
-use crate::scene::layout::Span;
 use crate::scene::{Point, Rect};
 
 /// Below 1, so that a light load still makes a fire of some height.

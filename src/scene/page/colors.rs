@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::data::Paint;
 use crate::analysis::Node;
 use crate::common::color::Rgb;
-use crate::options::Theme;
 use crate::scene::panel::{Source, fill_of};
 use crate::scene::{Inks, SceneSpec, palette};
+use crate::settings::Theme;
 
 pub struct Schemes {
     /// The light one and the dark one, or the only one twice.

@@ -11,14 +11,15 @@ use self::colors::Schemes;
 use self::data::{Band, Beat, Calls, Column, Data, Moment, Nodes, Side, Tree};
 use self::trees::Trees;
 use super::panel::Source;
-use super::{Caption, Storyboard, palette};
-use crate::analysis::compare::{AFTER, BEFORE};
+use super::{Storyboard, palette};
 use crate::analysis::phases::{self, MOST_BANDS};
 use crate::analysis::{FunctionId, Node};
+use crate::captions::Caption;
 use crate::error::Result;
-use crate::options::Loop;
-use crate::plan::{PageSpec, Timing};
+use crate::playback::{self, Timing};
+use crate::recording::pair::{AFTER, BEFORE};
 use crate::recording::{Clock, ROOT};
+use crate::settings::Loop;
 
 pub struct Page {
     pub data: Data,
@@ -35,7 +36,7 @@ struct Builder<'a> {
 }
 
 impl Page {
-    pub fn new(storyboard: &Storyboard<'_>, timing: &Timing, page: PageSpec) -> Result<Self> {
+    pub fn new(storyboard: &Storyboard<'_>, timing: &Timing) -> Result<Self> {
         let source = storyboard.source();
         let Source {
             spec,
@@ -44,10 +45,15 @@ impl Page {
             windows,
             ..
         } = source;
-        let trees = Trees::new(profile, selection, windows, page.most_calls);
+        let trees = Trees::new(
+            profile,
+            selection,
+            windows,
+            spec.reduction.calls_in_a_page(),
+        );
         let mut builder = Builder {
             source,
-            schemes: Schemes::new(spec, page.follows_reader),
+            schemes: Schemes::new(spec, spec.picture.follows_reader),
             functions: Vec::new(),
             place_of_function: HashMap::default(),
         };
@@ -60,7 +66,7 @@ impl Page {
             .map(|caption| builder.beat(caption))
             .collect();
         let (labels, names) = builder.labels_and_names();
-        let moment = |moment: &super::Moment| Moment {
+        let moment = |moment: &playback::Moment| Moment {
             position: moment.position as f32,
             left: moment.view.left as f32,
             width: moment.view.width as f32,
@@ -74,18 +80,15 @@ impl Page {
             nodes,
             calls,
             windows: windows.iter().map(|window| trees.window(window)).collect(),
-            sides: sides(source, &trees, page.most_bins)?,
+            sides: sides(source, &trees, spec.reduction.bins_in_a_page())?,
             bands,
             beats,
             moments: storyboard.moments().iter().map(moment).collect(),
             fps: timing.fps,
             hold: timing.hold,
             loops: timing.looping != Loop::Once,
-            inverted: spec.inverted,
-            counts_samples: match &profile.pair {
-                Some(pair) => pair.unsplit_samples.is_none(),
-                None => spec.counts_samples,
-            },
+            inverted: spec.picture.inverted,
+            counts_samples: spec.counts_samples,
             counts_files: matches!(spec.clock, Clock::Profiles(_)),
         };
         Ok(Self { data, colors })
@@ -134,7 +137,7 @@ impl Builder<'_> {
 
     /// The work outside all phases is lowest.
     fn bands(&mut self) -> Vec<Band> {
-        let phases = self.source.profile.phases.bands.iter().map(Some);
+        let phases = self.source.profile.findings.phases.bands.iter().map(Some);
         let band = |phase: Option<&phases::Band>| {
             let color = |inks: &super::Inks| palette::of_band(phase.map(|phase| phase.rank), inks);
             Band {
@@ -152,7 +155,7 @@ impl Builder<'_> {
     fn beat(&mut self, caption: &Caption) -> Beat {
         Beat {
             text: caption.text.clone(),
-            more: caption.more.clone(),
+            more: caption.detail.clone(),
             functions: caption
                 .functions()
                 .iter()
@@ -163,7 +166,7 @@ impl Builder<'_> {
 
     fn labels_and_names(&self) -> (Vec<String>, Vec<String>) {
         let Source { spec, profile, .. } = self.source;
-        let shown = |text: &str| match spec.raw {
+        let shown = |text: &str| match spec.picture.raw {
             true => text.to_owned(),
             false => names::without_folders(text),
         };
@@ -186,11 +189,12 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec
     } = source;
     let columns = |side: usize| -> Vec<Column> {
         let columns = profile
+            .findings
             .loads
             .get(side)
             .into_iter()
             .flat_map(|load| &load.columns);
-        let bands = || std::iter::once(MOST_BANDS).chain(0..profile.phases.bands.len());
+        let bands = || std::iter::once(MOST_BANDS).chain(0..profile.findings.phases.bands.len());
         let column = |column: &phases::load::Column| Column {
             start: column.start,
             end: column.end,
@@ -198,12 +202,12 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec
         };
         columns.map(column).collect()
     };
-    let most_bins = if profile.loads.is_empty() {
+    let most_bins = if profile.findings.loads.is_empty() {
         1
     } else {
         most_bins
     };
-    let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.contrast.as_ref()) else {
+    let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.mode.contrast()) else {
         return Ok(vec![Side {
             name: String::new(),
             bins: trees.bins(selection, most_bins, 1.0)?,

@@ -2,7 +2,7 @@
 
 use super::{BLACK, Ramp, WHITE};
 use crate::common::color::Rgb;
-use crate::options::Theme;
+use crate::settings::{Background, Picture, Theme};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inks {
@@ -21,23 +21,23 @@ pub struct Inks {
 /// What WCAG asks of text.
 const LEAST_CONTRAST: f32 = 4.5;
 
-struct ThemeColors {
-    ground: Rgb,
-    text: Rgb,
-}
-
-const DARK: ThemeColors = ThemeColors {
-    ground: Rgb::hex(0x14161d),
-    text: Rgb::hex(0xf2f3f7),
-};
-const LIGHT: ThemeColors = ThemeColors {
-    ground: Rgb::hex(0xfcfbf8),
-    text: Rgb::hex(0x1c1e26),
-};
+const TEXT_ON_DARK: Rgb = Rgb::hex(0xf2f3f7);
+const TEXT_ON_LIGHT: Rgb = Rgb::hex(0x1c1e26);
 /// Tints the greys between ground and text.
 const SLATE: Rgb = Rgb::hex(0x7d8db8);
 
 impl Inks {
+    pub fn of(picture: &Picture) -> Self {
+        Self {
+            palette: Ramp::new(&picture.palette),
+            accent: picture.accent,
+            ..match (&picture.background, picture.theme) {
+                (Background::Fireplace, None) => Self::by_firelight(),
+                (background, theme) => Self::new(theme, background.flat_color()),
+            }
+        }
+    }
+
     /// `ground` replaces the theme's own, and picks the theme if the user did not.
     pub fn new(theme: Option<Theme>, ground: Option<Rgb>) -> Self {
         let fitting = if ground.is_some_and(Rgb::is_light) {
@@ -45,15 +45,16 @@ impl Inks {
         } else {
             Theme::Dark
         };
-        let own = match theme.unwrap_or(fitting) {
-            Theme::Dark => DARK,
-            Theme::Light => LIGHT,
+        let theme = theme.unwrap_or(fitting);
+        let text = match theme {
+            Theme::Dark => TEXT_ON_DARK,
+            Theme::Light => TEXT_ON_LIGHT,
         };
-        let ground = ground.unwrap_or(own.ground);
-        let cool = own.text.mix(SLATE, 0.45);
+        let ground = ground.unwrap_or(theme.ground());
+        let cool = text.mix(SLATE, 0.45);
         Self {
             ground,
-            text: own.text,
+            text,
             muted: ground.mix(cool, 0.82),
             neutral: ground.mix(cool, 0.26),
             card: ground.mix(cool, 0.13),
@@ -63,7 +64,7 @@ impl Inks {
     }
 
     /// Wood and candlelight, for what stands in the fireplace.
-    pub fn by_firelight() -> Self {
+    fn by_firelight() -> Self {
         const WOOD: Rgb = Rgb::hex(0x1f0f09);
         const CANDLE: Rgb = Rgb::hex(0xffefd0);
         Self {

@@ -8,10 +8,10 @@ pub use self::ramp::Ramp;
 use super::SceneSpec;
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::{Function, FunctionId, Profile};
-use crate::common::color::Rgb;
+use crate::common::color::{FLAME, Rgb};
 use crate::common::stable_hash::stable_hash;
-use crate::options::Colors;
 use crate::recording::FrameKind;
+use crate::settings::Colors;
 
 const WHITE: Rgb = Rgb::hex(0xffffff);
 const BLACK: Rgb = Rgb::hex(0x000000);
@@ -19,7 +19,8 @@ const BLACK: Rgb = Rgb::hex(0x000000);
 /// The colour that stands for the function that a caption is about, if one does.
 pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> Option<Rgb> {
     let of_its_band = || {
-        let band = &profile.phases.bands[usize::from(profile.phases.of_function(function)?)];
+        let band = &profile.findings.phases.bands
+            [usize::from(profile.findings.phases.of_function(function)?)];
         Some(of_band(Some(band.rank), &spec.inks))
     };
     spec.inks.accent.or_else(of_its_band)
@@ -178,9 +179,6 @@ pub fn burns(colors: Colors) -> bool {
 
 /// A flame's colours, from its white-hot base to its dark edge.
 pub fn heat(colors: Colors) -> Ramp {
-    const FIRE: [u32; 9] = [
-        0xfffbdc, 0xffee94, 0xffd84a, 0xffb624, 0xff8f17, 0xfb6610, 0xe6420d, 0xbf260c, 0x82150b,
-    ];
     Ramp::of_hex(match colors {
         Colors::Red => [0xffe9e2, 0xff7a66, 0xe0251f, 0x6e0a10],
         Colors::Orange => [0xfff3dc, 0xffb04a, 0xf26a10, 0x7a2a08],
@@ -189,7 +187,7 @@ pub fn heat(colors: Colors) -> Ramp {
         Colors::Aqua => [0xf0fffb, 0x6cf5dc, 0x14aab0, 0x08464f],
         Colors::Blue | Colors::Io => [0xf0fbff, 0x6fd0ff, 0x2468f0, 0x141f78],
         Colors::Purple => [0xfff0ff, 0xe79cff, 0x9338e8, 0x3a1270],
-        _ => return Ramp::of_hex(FIRE),
+        _ => return Ramp::of_hex(FLAME),
     })
 }
 

@@ -1,12 +1,15 @@
 //! Chooses each box's colour, and which boxes state their share.
 
 use super::source::Source;
+use crate::analysis::layout::Span;
 use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
+use crate::captions::Caption;
 use crate::common::color::Rgb;
-use crate::options::Colors;
+use crate::playback::{Moment, View};
 use crate::scene::bars::{Bar, Figure};
-use crate::scene::layout::Span;
-use crate::scene::{Baseline, Caption, Moment, SceneSpec, View, palette};
+use crate::scene::{SceneSpec, palette};
+use crate::settings::Baseline;
+use crate::settings::Colors;
 
 /// Bars that are coloured by height: how many shades, the root's coolness, and each shade's step.
 const HEAT_SHADES: usize = 12;
@@ -38,12 +41,12 @@ fn width_in(widths: &Widths, node: NodeId) -> f64 {
 fn band_color(profile: &Profile, spec: &SceneSpec, node: &Node) -> Rgb {
     let rank = node
         .band
-        .map(|band| profile.phases.bands[usize::from(band)].rank);
+        .map(|band| profile.findings.phases.bands[usize::from(band)].rank);
     palette::of_band(rank, &spec.inks)
 }
 
 fn names_band(profile: &Profile, node: &Node) -> bool {
-    profile.phases.of_function(node.function).is_some()
+    profile.findings.phases.of_function(node.function).is_some()
 }
 
 /// A box's colour where nothing marks it.
@@ -51,7 +54,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let profile = source.profile;
     let function = &profile.functions[node.function as usize];
     let of_band = band_color(profile, spec, node);
-    match spec.colors {
+    match spec.picture.colors {
         Colors::Phases if names_band(profile, node) => of_band,
         Colors::Phases if node.band.is_none() => match function.is_own {
             true => of_band,
@@ -61,7 +64,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
             let is_bright = function.is_own || !source.has_own_code;
             palette::in_band(of_band, function, is_bright, &spec.inks)
         }
-        _ if function.origin == Origin::Heading && spec.explains => spec.inks.neutral,
+        _ if function.origin == Origin::Heading && spec.style.explains => spec.inks.neutral,
         colors => palette::of_function(colors, function),
     }
 }
@@ -69,7 +72,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
 impl<'a> Fills<'a> {
     pub fn at(source: &'a Source<'a>, moment: Moment, caption: Option<&'a Caption>) -> Self {
         let Source { spec, windows, .. } = source;
-        let earlier = match spec.baseline {
+        let earlier = match spec.picture.baseline {
             Some(Baseline::First) => {
                 let first_busy = windows.iter().position(|window| window.width > 0.0);
                 source.widths(first_busy.unwrap_or(0) as f64)
@@ -80,7 +83,7 @@ impl<'a> Fills<'a> {
         let near = source.around(moment.position);
         let is_full = near.iter().all(|window| window.width == 1.0);
         let is_plain = is_full && moment.view == View::WHOLE;
-        let is_needed = spec.baseline.is_some() || spec.explains;
+        let is_needed = spec.picture.baseline.is_some() || spec.style.explains;
         let uncut = if is_needed && !is_plain {
             source.widths(moment.position)
         } else {
@@ -117,7 +120,7 @@ impl<'a> Fills<'a> {
         if profile.function(node).matched {
             return Some(spec.search_color());
         }
-        let before = match spec.baseline? {
+        let before = match spec.picture.baseline? {
             Baseline::Other => profile.baseline[node as usize],
             // After idle time there is nothing to compare with.
             Baseline::First | Baseline::Previous if self.earlier.is_empty() => share,
@@ -135,8 +138,9 @@ impl<'a> Fills<'a> {
 
     /// `None` leaves a brick the colour of its height.
     pub fn of_brick(&self, span: &Span) -> Option<Rgb> {
-        let own =
-            || (!palette::burns(self.source.spec.colors)).then(|| self.by_function(span.node));
+        let own = || {
+            (!palette::burns(self.source.spec.picture.colors)).then(|| self.by_function(span.node))
+        };
         self.marking(span.node, self.share(span.node, span.width()))
             .or_else(own)
     }
@@ -145,7 +149,8 @@ impl<'a> Fills<'a> {
         let Source { spec, profile, .. } = self.source;
         let node = &profile.nodes[bar.node as usize];
         if bar.is_sliver {
-            let is_by_band = spec.colors == Colors::Phases && spec.baseline.is_none();
+            let is_by_band =
+                spec.picture.colors == Colors::Phases && spec.picture.baseline.is_none();
             let color = if is_by_band {
                 band_color(profile, spec, node)
             } else {
@@ -156,7 +161,7 @@ impl<'a> Fills<'a> {
         }
         let share = self.share(bar.node, bar.exact_width.into());
         let is_captioned = self.captioned.contains(&node.function);
-        let plain = || match spec.colors {
+        let plain = || match spec.picture.colors {
             // With no outline to be had, or no hue of its own, it takes the accent.
             _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
             colors if is_captioned && (colors != Colors::Phases || spec.inks.accent.is_some()) => {
@@ -171,7 +176,7 @@ impl<'a> Fills<'a> {
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
         // In a flame chart a width is a time.
-        if (is_captioned || names_band(profile, node)) && !spec.flamechart {
+        if (is_captioned || names_band(profile, node)) && !spec.mode.is_flame_chart() {
             bar.figure = match profile.pair {
                 Some(_) => self
                     .is_total

@@ -2,7 +2,7 @@
 
 use super::source::Source;
 use crate::analysis::FunctionId;
-use crate::analysis::compare::BEFORE;
+use crate::recording::pair::BEFORE;
 use crate::scene::bars::{Bar, Rows};
 use crate::scene::{Rect, Role, Scene, Text, Typeface, palette};
 
@@ -142,10 +142,11 @@ fn words(source: &Source<'_>, typeface: &Typeface, old: &Bar, face: Rect) -> Opt
     let pair = profile.pair.as_ref()?;
     let function = profile.nodes[old.node as usize].function;
     let is_cause = profile
+        .findings
         .causes
         .iter()
         .any(|cause| cause.function == function);
-    if !is_cause || !spec.labels || (face.height as f32) < spec.font_size {
+    if !is_cause || !spec.picture.labels || (face.height as f32) < spec.font_size {
         return None;
     }
     let name = typeface.drawable(&profile.short_label(function));

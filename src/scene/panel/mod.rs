@@ -16,14 +16,17 @@ use self::fills::Fills;
 pub use self::fills::fill_of;
 use self::ghost::Ghost;
 pub use self::sizing::Scale;
-pub use self::source::{Graph, Source};
+pub use self::source::Source;
 use super::bars::{Bar, Rows, Settler};
 use super::fire::Fire;
 use super::labels::Labeller;
-use super::layout::Span;
-use super::{Caption, Moment, Rect, Scene, Typeface, View, layout};
+use super::{Rect, Scene, Typeface};
+use crate::analysis::layout;
+use crate::analysis::layout::Span;
 use crate::analysis::{FunctionId, widths_at};
+use crate::captions::Caption;
 use crate::common::units;
+use crate::playback::{Moment, View};
 
 /// Scenes are laid out in parallel this many at a time, which bounds the spans in memory.
 const BATCH: usize = 64;
@@ -161,7 +164,7 @@ impl<'a> Panel<'a> {
         let cut = scenes.iter().flatten().filter(|bar| bar.is_cut);
         let pixels: f64 = cut.map(|bar| f64::from(bar.width())).sum();
         let part = pixels / f64::from(rows.area.width) / scenes.len() as f64;
-        (part > MUCH_CUT_OFF && self.source.spec.raw).then(|| {
+        (part > MUCH_CUT_OFF && self.source.spec.picture.raw).then(|| {
             format!(
                 "{} of the graph is cut off at the top (marked with stripes); \
                  use a taller --size, --no-labels or --focus",
@@ -173,7 +176,8 @@ impl<'a> Panel<'a> {
 
 fn labeller<'a>(source: &Source<'a>, typeface: &'a Typeface) -> Option<Labeller<'a>> {
     let spec = &source.spec;
-    spec.labels
+    spec.picture
+        .labels
         .then(|| Labeller::new(source.profile, typeface, spec))
 }
 

@@ -3,10 +3,12 @@
 use rayon::prelude::*;
 
 use super::source::Source;
+use crate::analysis::layout::{self, Span};
+use crate::playback::Moment;
+use crate::scene::Rect;
 use crate::scene::bars::Rows;
 use crate::scene::fire::Fire;
-use crate::scene::layout::{self, Span};
-use crate::scene::{Look, Moment, Rect};
+use crate::settings::Look;
 
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
@@ -67,7 +69,7 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     let spec = &peers[0].spec;
     let step = moments.get(1).map_or(0.0, |second| second.seconds);
     let length = moments.last().map_or(0.0, |last| last.seconds + step);
-    let has_flames = spec.look == Look::Fire;
+    let has_flames = spec.style.look == Look::Fire;
     let bulge = if has_flames {
         area.width / BULGE_PARTS
     } else {
@@ -85,23 +87,23 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     Fire {
         area,
         bulge,
-        hidden: match (spec.is_on_logs(), spec.labels) {
+        hidden: match (spec.is_on_logs(), spec.picture.labels) {
             (false, _) => 0.0,
             (true, false) => HIDDEN_BY_LOGS,
             (true, true) => HIDDEN_BY_GRATE,
         },
-        has_labels: spec.labels,
+        has_labels: spec.picture.labels,
         colors: spec.flame(),
-        inverted: spec.inverted,
+        inverted: spec.picture.inverted,
         min_width: spec.min_width,
-        row: if spec.labels {
+        row: if spec.picture.labels {
             row.max(for_labels.min(tallest))
         } else {
             row
         },
         has_flames,
-        flame_layers: spec.flame_layers,
-        shades: spec.shades as f32,
+        flame_layers: spec.reduction.flame_layers(),
+        shades: spec.reduction.shades() as f32,
         period: length.max(SHORTEST_PERIOD),
     }
 }
@@ -119,7 +121,7 @@ impl Source<'_> {
     /// The most height that a graph of this width has a use for.
     pub fn tallest(&self, width: i32) -> i32 {
         let metrics = &self.spec.metrics;
-        if self.spec.look != Look::Bars || metrics.row_height.is_some() {
+        if self.spec.style.look != Look::Bars || metrics.row_height.is_some() {
             return i32::MAX;
         }
         let rows = rows_needed(std::slice::from_ref(self), width);
@@ -136,7 +138,7 @@ pub enum Scale {
 
 impl Scale {
     pub fn new(peers: Peers<'_, '_>, area: Rect, moments: &[Moment]) -> Self {
-        match peers[0].spec.look {
+        match peers[0].spec.style.look {
             Look::Fire | Look::Classic => Self::Fire(fire(peers, area, moments)),
             Look::Bars => Self::Rows(rows(peers, area)),
         }
@@ -147,7 +149,10 @@ fn rows(peers: Peers<'_, '_>, area: Rect) -> Rows {
     let spec = &peers[0].spec;
     let metrics = &spec.metrics;
     let room = (area.height - metrics.cut_mark_room).max(1);
-    let lowest = match (spec.labels, spec.raw || spec.flamechart) {
+    let lowest = match (
+        spec.picture.labels,
+        spec.picture.raw || spec.mode.is_flame_chart(),
+    ) {
         (false, _) => LOWEST_ROW_PIXELS,
         (true, true) => spec.font_size * LOWEST_DENSE_ROW,
         (true, false) => spec.font_size * LOWEST_ROW,
@@ -165,9 +170,9 @@ fn rows(peers: Peers<'_, '_>, area: Rect) -> Rows {
         area,
         height,
         count: (room / height).max(1) as usize,
-        inverted: spec.inverted,
+        inverted: spec.picture.inverted,
         gap,
-        seam: if spec.merges_slivers {
+        seam: if spec.picture.merges_slivers {
             metrics.gap
         } else {
             metrics.gap.min(1)

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::analysis::chart::{self, Call};
+use crate::analysis::layout::{self, Span};
 use crate::analysis::windows::Window;
 use crate::analysis::{Profile, Widths, widths_at};
+use crate::playback::{Graph, Moment};
 use crate::recording::Selection;
-use crate::scene::layout::{self, Span};
-use crate::scene::{Look, Moment, SceneSpec};
+use crate::scene::SceneSpec;
+use crate::settings::Look;
 
 /// The part of the recording that a flame chart shows at once.
 const CHART_VIEW: f64 = 0.2;
@@ -17,18 +19,6 @@ const SHORTEST_CHART_SECONDS: f64 = 1e-6;
 const NARROWEST_CALL: f64 = 1.0;
 /// With more of a thread's samples than this in a pixel, single calls cannot be seen.
 const SAMPLES_A_PIXEL: f64 = 2.0;
-
-/// What a panel shows.
-#[derive(Clone)]
-pub struct Graph<'a> {
-    pub selection: &'a Selection<'a>,
-    pub profile: &'a Profile,
-    pub windows: Vec<Window>,
-    /// The thread of a flame chart.
-    pub thread: Option<u32>,
-    /// The old total of a comparison, whose outline stays.
-    pub old: Option<Window>,
-}
 
 pub struct Source<'a> {
     pub spec: Arc<SceneSpec>,
@@ -45,10 +35,14 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// `width` is about that of its area.
-    pub fn new(spec: &Arc<SceneSpec>, graph: Graph<'a>, width: i32) -> Self {
+    pub fn new(
+        spec: &Arc<SceneSpec>,
+        selection: &'a Selection<'a>,
+        profile: &'a Profile,
+        graph: Graph,
+        width: i32,
+    ) -> Self {
         let Graph {
-            selection,
-            profile,
             windows,
             thread,
             old,
@@ -89,12 +83,12 @@ impl<'a> Source<'a> {
 
     pub fn whole_spans(&self, position: f64) -> Vec<Span> {
         let nodes = &self.profile.nodes;
-        if self.spec.flamechart {
+        if self.spec.mode.is_flame_chart() {
             let Range { start, end } = self.chart_view(position);
             let length = end - start;
             return layout::in_view(&self.calls, nodes, start, length);
         }
-        match self.spec.look {
+        match self.spec.style.look {
             Look::Fire => layout::centred(&self.widths(position), nodes),
             Look::Classic => layout::left_aligned_in_middle(&self.widths(position), nodes),
             Look::Bars => layout::left_aligned(&self.widths(position), nodes),
@@ -127,7 +121,7 @@ impl<'a> Source<'a> {
 
     /// All the seconds that the graph is drawn from.
     pub fn drawn_from(&self, position: f64) -> Range<f64> {
-        if self.spec.flamechart {
+        if self.spec.mode.is_flame_chart() {
             return self.chart_view(position);
         }
         let [earlier, later] = self.around(position).map(|window| &window.shown);
@@ -136,7 +130,7 @@ impl<'a> Source<'a> {
 
     /// The same, gliding from one window's to the next.
     pub fn playhead(&self, position: f64) -> Range<f64> {
-        if self.spec.flamechart {
+        if self.spec.mode.is_flame_chart() {
             return self.chart_view(position);
         }
         let [earlier, later] = self.around(position).map(|window| &window.shown);

@@ -17,14 +17,11 @@ use crate::common::asset::Asset;
 use crate::common::memo::Memo;
 use crate::common::printable::printable;
 use crate::error::Result;
+use crate::settings::{CELL_WIDTH, Picture};
 
 /// Drawn for a character that no font has.
 const STAND_IN: char = '□';
 const REMEMBERED_WIDTHS: usize = 8192;
-/// A terminal cell, in a scene's units.
-pub const CELL_WIDTH: i32 = 8;
-pub const CELL_HEIGHT: i32 = 2 * CELL_WIDTH;
-
 /// What text is measured by.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ruler {
@@ -61,6 +58,15 @@ pub struct Typeface {
 }
 
 impl Typeface {
+    pub fn for_picture(picture: &Picture) -> Result<Self> {
+        let ruler = if picture.is_in_cells {
+            Ruler::Cells
+        } else {
+            Ruler::Font
+        };
+        Self::new(picture.read_font()?, ruler)
+    }
+
     pub fn new(font: Option<Asset>, ruler: Ruler) -> Result<Self> {
         let faces = Faces::new(font)?;
         let ascii_advances = std::array::from_fn(|code| {

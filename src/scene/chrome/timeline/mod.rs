@@ -20,7 +20,7 @@ const GUTTER_PARTS: i32 = 6;
 fn layers(profile: &Profile) -> impl DoubleEndedIterator<Item = usize> + Clone {
     [MOST_BANDS]
         .into_iter()
-        .chain(0..profile.phases.bands.len())
+        .chain(0..profile.findings.phases.bands.len())
 }
 
 /// Where times and loads are on the canvas.
@@ -200,7 +200,12 @@ impl Timeline {
         }
         // Each area reaches down to the floor, so that no seam shows between two.
         for (layer, id) in layers(profile).rev().zip(0..) {
-            let rank = profile.phases.bands.get(layer).map(|band| band.rank);
+            let rank = profile
+                .findings
+                .phases
+                .bands
+                .get(layer)
+                .map(|band| band.rank);
             scene.polygon(
                 Role::Load,
                 id,

@@ -42,7 +42,7 @@ impl Names {
     /// `strip` gives the width that the lanes have.
     pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lanes: usize) -> Self {
         let metrics = &pen.spec.metrics;
-        let bands = &chart.profile.phases.bands;
+        let bands = &chart.profile.findings.phases.bands;
         let label = |band: usize| {
             pen.typeface
                 .drawable(&chart.profile.short_label(bands[band].function))
@@ -133,7 +133,7 @@ impl Names {
             anchor,
         } in &self.names
         {
-            let hue = palette::of_band(Some(chart.profile.phases.bands[*band].rank), inks);
+            let hue = palette::of_band(Some(chart.profile.findings.phases.bands[*band].rank), inks);
             let Some([x, y]) = *anchor else {
                 let text = pen.text(*rect, words, metrics.name, palette::ink_on(hue));
                 scene.texts.push(Text {
@@ -175,7 +175,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
     let needed = (width + metrics.padding) as f32;
     let least = (metrics.name.style.size * THICK_ENOUGH).max(metrics.grid as f32);
     let columns = chart.columns;
-    let seconds = &chart.profile.phases.bands[band].seconds;
+    let seconds = &chart.profile.findings.phases.bands[band].seconds;
     let centre = chart.x(seconds.start.midpoint(seconds.end));
     let candidate = |first: usize| {
         let left = chart.x(columns[first].start);

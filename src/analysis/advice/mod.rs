@@ -1,0 +1,82 @@
+//! Warns when a recording cannot make a good picture, and says how to get one that can.
+
+mod stacks;
+
+pub use self::stacks::about_stacks;
+use super::Profile;
+use crate::common::units;
+use crate::recording::{Clock, NANOS, Selection};
+use crate::settings::Settings;
+
+/// With fewer, the boxes' motion is mostly sampling noise.
+const FEWEST_SAMPLES: f64 = 300.0;
+/// A gap that takes more of the clip than this is worth leaving out.
+const LONG_GAP: f64 = 0.45;
+/// Between fewer samples, any gap is long.
+const FEWEST_FOR_GAPS: usize = 11;
+
+pub fn about_recording(
+    settings: &Settings,
+    selection: &Selection<'_>,
+    profile: &Profile,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    warnings.extend(thin_evidence(settings, selection));
+    // Under a root, short stacks are no fault.
+    if settings.analysis.samples.root.is_none() {
+        warnings.extend(about_stacks(selection));
+    }
+    if !settings.windows.skips_idle && selection.pair.is_none() {
+        warnings.extend(long_gap(settings, selection));
+    }
+    let is_found = |node: usize| profile.function(node as u32).matched;
+    if settings.analysis.search.is_some() && !(0..profile.nodes.len()).any(is_found) {
+        warnings.push("--search matches no frame; `flamereel fold` prints the names".into());
+    }
+    warnings
+}
+
+fn thin_evidence(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
+    if selection.recording.clock == Clock::Profiles(1) {
+        let warning = "this profile has no time: any motion is random resampling of it, not time; \
+                       give a series of profiles to show change";
+        return (!settings.style.explains).then(|| warning.into());
+    }
+    let samples = selection.recorded_count();
+    (samples < FEWEST_SAMPLES && selection.unsplit_samples.is_none()).then(|| {
+        format!(
+            "only {}: too few for motion or narrow boxes to mean much; \
+             record for longer or at a higher rate (perf record -F 999)",
+            units::counted(samples, "sample")
+        )
+    })
+}
+
+fn long_gap(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
+    if selection.recording.clock != Clock::Timestamps || selection.samples.len() < FEWEST_FOR_GAPS {
+        return None;
+    }
+    let (mut last, end) = selection.range;
+    let mut longest = 0;
+    let busy = selection
+        .samples
+        .iter()
+        .filter(|sample| selection.work(sample) > 0.0);
+    for time in busy.map(|sample| sample.time).chain([end]) {
+        longest = longest.max(time - last);
+        last = time;
+    }
+    let gap = longest as f64 / NANOS;
+    let duration = selection.duration();
+    let fix = match settings.mode.is_flame_chart() {
+        true => "--from and --to",
+        false => "--skip-idle, or --from and --to",
+    };
+    (gap > LONG_GAP * duration).then(|| {
+        format!(
+            "one idle gap of {} takes {} of the clip; leave it out with {fix}",
+            units::seconds(gap, duration),
+            units::percent(gap / duration)
+        )
+    })
+}

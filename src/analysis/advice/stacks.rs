@@ -1,0 +1,126 @@
+//! Recognises stacks that were recorded badly, and says how to get good ones.
+
+use std::collections::BTreeMap;
+
+use crate::common::units;
+use crate::recording::names::Origin;
+use crate::recording::naming::describe;
+use crate::recording::{FrameId, FrameKind, Recording, Selection, is_unresolved};
+
+/// About this many stacks are looked at.
+const EXAMINED_STACKS: usize = 2000;
+/// Fewer stacks prove nothing.
+const FEWEST_STACKS: usize = 20;
+/// Without frame pointers, unwinding finds the function that ran and at most one more address.
+const MOST_FRAMES_OF_STUMP: usize = 2;
+/// One in this many stacks must start where no thread can, or short stacks may just be short.
+const STACKS_AN_ORPHAN: usize = 10;
+
+const BROKEN: &str = "most stacks are broken, so callers are missing: the code has no frame \
+    pointers; build it with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes), \
+    or record with --call-graph dwarf";
+const FLAT: &str = "the samples have no call graphs, so the graph is flat; \
+    record with stacks (perf record -g)";
+
+pub fn about_stacks(selection: &Selection<'_>) -> Vec<String> {
+    let stacks = examined(selection);
+    // The stray addresses in broken stacks have no symbols either, but symbols would not help.
+    if are_broken(&selection.recording, stacks.clone()) {
+        return Vec::from_iter((!selection.recording.is_demo).then(|| BROKEN.into()));
+    }
+    let mut warnings = Vec::new();
+    warnings.extend(missing_symbols(&selection.recording, &stacks));
+    if stacks.len() > 1 && !have_callers(&stacks) {
+        warnings.push(FLAT.into());
+    }
+    warnings
+}
+
+/// Whether most stacks end after a native frame or two, short of any common root.
+fn are_broken(recording: &Recording, mut stacks: Vec<Vec<FrameId>>) -> bool {
+    if recording.is_traced || !have_callers(&stacks) {
+        return false;
+    }
+    // The kernel unwinds itself, so its frames show that call graphs were really recorded.
+    let is_kernel = |frame: &FrameId| recording.frames.kind(*frame) == FrameKind::Kernel;
+    let has_kernel_calls = stacks
+        .iter()
+        .any(|stack| stack.get(1).is_some_and(is_kernel));
+    for stack in &mut stacks {
+        stack.retain(|frame| !is_kernel(frame));
+    }
+    stacks.retain(|stack| !stack.is_empty());
+
+    let mut stumps = 0;
+    let mut orphans = 0;
+    for (frame, root) in roots(recording, &stacks) {
+        let about = describe(recording, frame);
+        let is_stray = is_stray_address(recording.frames.name(frame));
+        let is_common = !is_stray && root.with_callees > stacks.len() / 2;
+        if is_common || about.is_entry {
+            continue;
+        }
+        stumps += root.stumps;
+        if is_stray || about.origin == Origin::Library {
+            orphans += root.stumps;
+        }
+    }
+    let is_real = has_kernel_calls || orphans * STACKS_AN_ORPHAN >= stacks.len();
+    is_real && stacks.len() >= FEWEST_STACKS && stumps > stacks.len() / 2
+}
+
+/// How many stacks start at one frame.
+#[derive(Default)]
+struct Root {
+    with_callees: usize,
+    /// Those that are native and short.
+    stumps: usize,
+}
+
+fn roots(recording: &Recording, stacks: &[Vec<FrameId>]) -> BTreeMap<FrameId, Root> {
+    let is_native = |&frame: &FrameId| recording.frames.kind(frame) == FrameKind::Native;
+    let mut roots: BTreeMap<FrameId, Root> = BTreeMap::new();
+    for stack in stacks {
+        let root = roots.entry(stack[stack.len() - 1]).or_default();
+        let is_stump = stack.len() <= MOST_FRAMES_OF_STUMP && stack.iter().all(is_native);
+        root.with_callees += usize::from(stack.len() > 1);
+        root.stumps += usize::from(is_stump);
+    }
+    roots
+}
+
+/// An address in no library, as a register that holds data gives when it is followed.
+fn is_stray_address(name: &str) -> bool {
+    name == "[unknown]" || name.starts_with("0x")
+}
+
+/// The frames of code in some of the samples, leaf first.
+fn examined(selection: &Selection<'_>) -> Vec<Vec<FrameId>> {
+    let recording = &selection.recording;
+    let is_code = |&frame: &FrameId| recording.frames.kind(frame) < FrameKind::Thread;
+    let step = selection.samples.len().div_ceil(EXAMINED_STACKS);
+    let samples = selection.samples.iter().step_by(step);
+    samples
+        .map(|sample| recording.stacks.leaf_first(sample.stack))
+        .map(|frames| frames.filter(is_code).collect())
+        .collect()
+}
+
+fn have_callers(stacks: &[Vec<FrameId>]) -> bool {
+    stacks.iter().any(|stack| stack.len() > 1)
+}
+
+fn missing_symbols(recording: &Recording, stacks: &[Vec<FrameId>]) -> Option<String> {
+    let frames = stacks.iter().flatten();
+    let all = frames.clone().count();
+    let unresolved = frames
+        .filter(|&&frame| is_unresolved(recording.frames.name(frame)))
+        .count();
+    (unresolved > all / 2).then(|| {
+        format!(
+            "{} of frames have no symbols; install debug symbols or keep binaries unstripped, \
+             and give JIT code a perf map (node --perf-basic-prof)",
+            units::percent(unresolved as f64 / all as f64)
+        )
+    })
+}

@@ -1,0 +1,201 @@
+//! Turns the user's beats into captions, and automatic captions into beats that can be edited.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
+use crate::analysis::{FunctionId, Profile};
+use crate::common::printable::printable;
+use crate::error::{Error, Result};
+use crate::recording::Selection;
+use crate::recording::pair::{AFTER, BEFORE};
+use crate::settings::{At, Beat, Settings};
+
+/// A beat that points at something and gives no end shows this part of the recording.
+const USUAL_PART: f64 = 0.05;
+
+pub struct Editor<'a> {
+    pub selection: &'a Selection<'a>,
+    pub profile: &'a Profile,
+    pub settings: &'a Settings,
+}
+
+/// To the millisecond.
+fn rounded(seconds: f64) -> Duration {
+    Duration::from_millis((seconds * 1e3).round() as u64)
+}
+
+impl Editor<'_> {
+    pub fn beat_of(&self, caption: &Caption) -> Beat {
+        let (at, until) = match &caption.claim {
+            Some(claim) if claim.is_summary => (At::End, None),
+            _ if self.selection.pair.is_some() => (At::Before, None),
+            Some(Claim { seconds, .. }) => {
+                let (start, end) = (rounded(seconds.start), rounded(seconds.end));
+                (At::Time(start), (end > start).then_some(end))
+            }
+            None => (At::Time(rounded(caption.start)), None),
+        };
+        let exactly = |id: FunctionId| {
+            let label = &self.profile.functions[id as usize].label;
+            format!("^{}$", regex::escape(label))
+        };
+        Beat {
+            until,
+            detail: caption.detail.clone(),
+            highlight: caption.function().map(exactly),
+            ..Beat::new(at, &caption.text)
+        }
+    }
+
+    /// The `automatic` captions or the beats that replace them, and the user's other captions.
+    pub fn captions(
+        &self,
+        automatic: &[Caption],
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Caption>> {
+        let wording = &self.settings.wording;
+        let mut captions = Vec::new();
+        for (time, text) in &wording.timed {
+            captions.extend(self.written(&Beat::new(At::Time(*time), text), &[], warnings)?);
+        }
+        if wording.keeps_automatic {
+            captions.extend_from_slice(automatic);
+        }
+        let mut highlighted = self.profile.highlighted.iter();
+        for beat in &wording.beats {
+            let functions = beat.highlight.as_ref().and_then(|_| highlighted.next());
+            let functions = functions.map_or(&[][..], Vec::as_slice);
+            match automatic
+                .iter()
+                .find(|caption| self.is_edit_of(beat, caption))
+            {
+                Some(original) => captions.push(edited(original.clone(), beat)),
+                None => captions.extend(self.written(beat, functions, warnings)?),
+            }
+        }
+        captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
+        Ok(captions)
+    }
+
+    /// A saved beat that has not moved keeps its exact samples, which its rounded times would not.
+    fn is_edit_of(&self, beat: &Beat, caption: &Caption) -> bool {
+        let saved = self.beat_of(caption);
+        (saved.at, saved.until, &saved.highlight) == (beat.at, beat.until, &beat.highlight)
+    }
+
+    fn clip_seconds(&self) -> Range<f64> {
+        match &self.selection.pair {
+            Some(pair) => pair.seconds(),
+            None => self.selection.range_seconds(),
+        }
+    }
+
+    /// `None` if it lies outside the clip.
+    fn written(
+        &self,
+        beat: &Beat,
+        functions: &[FunctionId],
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Caption>> {
+        let clip = self.clip_seconds();
+        let name = format!("the caption '{}'", printable(&beat.text));
+        let seconds = match beat.at {
+            At::Before if self.selection.pair.is_none() => {
+                return Err(Error::Options(format!(
+                    "{name} is at \"before\", which only a comparison has; give it a time"
+                )));
+            }
+            At::End => clip.clone(),
+            At::Before | At::Time(_) if self.settings.mode.is_of_totals() => {
+                if beat.at != At::Before {
+                    warnings.push(format!(
+                        "{name} has a time, but totals have no clock, so it is shown at the start; \
+                         give a beat at = \"before\" or \"end\", or use --layout side"
+                    ));
+                }
+                OLD_GRAPH..NEW_GRAPH
+            }
+            At::Before => clip.start..clip.start + USUAL_PART * (clip.end - clip.start),
+            At::Time(time)
+                if time.as_secs_f64() > clip.end
+                    || Some(time) < self.settings.analysis.samples.from =>
+            {
+                let Range { start, end } = clip;
+                warnings.push(format!(
+                    "{name} is outside the clip's {start:.2} s to {end:.2} s, and is left out"
+                ));
+                return Ok(None);
+            }
+            At::Time(time) => {
+                let start = time.as_secs_f64();
+                let usual = start + USUAL_PART * (clip.end - clip.start);
+                start
+                    ..beat
+                        .until
+                        .map_or(usual, |until| until.as_secs_f64())
+                        .min(clip.end)
+            }
+        };
+        let share = self.share(beat.at, functions, &seconds);
+        if beat.highlight.is_some() && functions.is_empty() {
+            warnings.push(format!(
+                "the highlight of {name} matches no function; `flamereel fold` prints the names"
+            ));
+        } else if beat.highlight.is_some() && share == 0.0 && self.selection.pair.is_none() {
+            warnings.push(format!(
+                "the highlight of {name} does no work at that time; change `at` or `until`"
+            ));
+        }
+        let has_claim = beat.at == At::End || beat.until.is_some() || beat.highlight.is_some();
+        let caption = Caption {
+            start: seconds.start,
+            end: if has_claim {
+                seconds.end
+            } else {
+                seconds.start
+            },
+            claim: has_claim.then(|| Claim {
+                seconds,
+                functions: functions.to_vec(),
+                share,
+                is_summary: beat.at == At::End,
+            }),
+            is_users: true,
+            ..Caption::default()
+        };
+        Ok(Some(edited(caption, beat)))
+    }
+
+    fn share(&self, at: At, functions: &[FunctionId], seconds: &Range<f64>) -> f64 {
+        let share_in = |selection: &Selection<'_>, is_whole: bool| {
+            let samples = match is_whole {
+                true => &selection.samples[..],
+                false => &selection.samples[selection.indices_in(seconds)],
+            };
+            self.profile.share_of(functions, selection, samples)
+        };
+        let Some(pair) = &self.selection.pair else {
+            return share_in(self.selection, at == At::End);
+        };
+        let side = &pair.sides[if at == At::End { AFTER } else { BEFORE }];
+        let part = self.selection.part(side.stint);
+        share_in(&part, at == At::End || self.settings.mode.is_of_totals()) * side.amount
+            / pair.largest()
+    }
+}
+
+fn edited(caption: Caption, beat: &Beat) -> Caption {
+    let [text, detail] = [&beat.text, &beat.detail].map(|words| {
+        let lines: Vec<&str> = words.lines().collect();
+        printable(&lines.join(" ")).into_owned()
+    });
+    Caption {
+        is_users: caption.is_users || text != caption.text || detail != caption.detail,
+        text,
+        detail,
+        zoom: beat.zoom.or(caption.zoom),
+        pause: beat.pause.map(|pause| pause.as_secs_f64()),
+        ..caption
+    }
+}

@@ -1,0 +1,75 @@
+//! What a caption says, and what it points at.
+
+use std::ops::Range;
+
+use crate::analysis::FunctionId;
+
+/// A comparison of totals has no clock. Its captions use these made-up seconds for the two graphs.
+pub const OLD_GRAPH: f64 = 0.0;
+pub const NEW_GRAPH: f64 = 1.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Caption {
+    /// Empty for a beat that only pauses or points.
+    pub text: String,
+    /// A second sentence, set more quietly. May be empty.
+    pub detail: String,
+    /// Seconds from the first sample.
+    pub start: f64,
+    pub end: f64,
+    /// `None` for words that say nothing of the graph.
+    pub claim: Option<Claim>,
+    /// The user wrote or reworded it.
+    pub is_users: bool,
+    /// Whether its box grows to the full width, if the user said.
+    pub zoom: Option<bool>,
+    /// In seconds, if the user said.
+    pub pause: Option<f64>,
+}
+
+/// What a caption says of the graph.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// The seconds that it is true of.
+    pub seconds: Range<f64>,
+    /// The functions whose boxes it points at, the busiest first.
+    pub functions: Vec<FunctionId>,
+    /// Their part of the graph's width.
+    pub share: f64,
+    /// It is about the whole recording, or the result of a comparison, and comes last.
+    pub is_summary: bool,
+}
+
+impl Caption {
+    pub fn functions(&self) -> &[FunctionId] {
+        self.claim.as_ref().map_or(&[], |claim| &claim.functions)
+    }
+
+    pub fn function(&self) -> Option<FunctionId> {
+        self.functions().first().copied()
+    }
+
+    pub fn is_summary(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.is_summary)
+    }
+
+    /// The second at which a clip stops for it.
+    pub fn moment(&self) -> f64 {
+        match &self.claim {
+            Some(claim) if claim.is_summary => f64::INFINITY,
+            Some(claim) => claim.seconds.start,
+            None => self.start,
+        }
+    }
+
+    pub fn has_words(&self) -> bool {
+        !self.text.is_empty() || !self.detail.is_empty()
+    }
+
+    pub fn whole_text(&self) -> String {
+        [self.text.as_str(), &self.detail]
+            .join(" ")
+            .trim()
+            .to_owned()
+    }
+}

@@ -1,0 +1,210 @@
+//! Puts the findings into words: the heading, the captions and the alternative text.
+//!
+//! `sentences` words what was found in one recording, and `comparison` the difference between two.
+//! Each automatic caption carries a [`Claim`], which says of which seconds and which function its
+//! figure is true, so that the clip can show just those samples under it. `beats` then applies the
+//! user's own captions and edits. Which of the captions an output shows, and when, is left to
+//! playback.
+
+mod beats;
+mod caption;
+mod comparison;
+mod sentences;
+
+use self::beats::Editor;
+pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
+use self::comparison::ComparisonSentences;
+pub use self::sentences::{ENDING, Sentences};
+use crate::analysis::{Profile, busy_count};
+use crate::common::units;
+use crate::error::Result;
+use crate::recording::{Clock, Selection};
+use crate::settings::{Beat, Contrast, Settings, Showing};
+
+/// The alternative text names one of this many hottest functions.
+const HOTTEST: usize = 8;
+
+pub struct Captions {
+    pub heading: Heading,
+    /// In the order in which a clip comes to them. The summary is last.
+    pub list: Vec<Caption>,
+    /// The automatic captions as beats that the user can edit, even if others have replaced them.
+    pub automatic: Vec<Beat>,
+    pub warnings: Vec<String>,
+    /// The alternative text, without its opening "A" or "An animated".
+    about: String,
+}
+
+/// An empty part is left out.
+#[derive(Clone, Debug)]
+pub struct Heading {
+    pub title: String,
+    pub subtitle: String,
+    /// The user wrote some of it, and must be told if that does not fit.
+    pub is_users: bool,
+}
+
+/// The automatic words, before the user's own replace any of them.
+struct Draft {
+    title: String,
+    subtitle: String,
+    captions: Vec<Caption>,
+    about: String,
+}
+
+impl Captions {
+    pub fn new(settings: &Settings, selection: &Selection<'_>, profile: &Profile) -> Result<Self> {
+        let sentences = Sentences { selection, profile };
+        let draft = match selection.pair.as_ref().zip(settings.mode.contrast()) {
+            Some((pair, contrast)) => {
+                of_comparison(settings, contrast, &ComparisonSentences { pair, profile })
+            }
+            None => of_recording(settings, &sentences),
+        };
+        let editor = Editor {
+            selection,
+            profile,
+            settings,
+        };
+        let mut warnings = Vec::new();
+        let list = editor.captions(&draft.captions, &mut warnings)?;
+        let mut about = draft.about;
+        for caption in list.iter().filter(|caption| caption.is_reported(selection)) {
+            about += &read_aloud(caption, &sentences, settings);
+        }
+        let wording = &settings.wording;
+        let choose = |given: &Option<String>, automatic: String| match given {
+            Some(given) => given.clone(),
+            None if wording.has_automatic_heading => automatic,
+            None => String::new(),
+        };
+        Ok(Self {
+            heading: Heading {
+                title: choose(&wording.title, draft.title),
+                subtitle: choose(&wording.subtitle, draft.subtitle),
+                is_users: wording.title.is_some() || wording.subtitle.is_some(),
+            },
+            list,
+            automatic: draft
+                .captions
+                .iter()
+                .map(|caption| editor.beat_of(caption))
+                .collect(),
+            warnings,
+            about,
+        })
+    }
+
+    pub fn alt_text(&self, is_still: bool) -> String {
+        let opening = if is_still { "A" } else { "An animated" };
+        format!("{opening} {}", self.about)
+    }
+}
+
+impl Caption {
+    /// Whether a report lists it. The automatic summary of one recording only repeats the others.
+    pub fn is_reported(&self, selection: &Selection<'_>) -> bool {
+        self.has_words() && (self.is_users || !self.is_summary() || selection.pair.is_some())
+    }
+}
+
+fn of_recording(settings: &Settings, sentences: &Sentences<'_>) -> Draft {
+    let mut captions = Vec::new();
+    if settings.wording.words_findings {
+        captions.extend(sentences.findings());
+        captions.extend(sentences.summary());
+    }
+    captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
+    let subject = main_thread(sentences.selection);
+    let extent = describe_extent(sentences.selection);
+    let mut about = describe_graph(settings, subject, &extent, sentences.profile);
+    about.extend(sentences.phases());
+    let title_of_view = settings.wording.title_of_view;
+    Draft {
+        title: title_of_view.map_or_else(|| sentences.headline(), String::from),
+        subtitle: match subject {
+            Some(subject) => format!("{subject} · {extent}"),
+            None => extent,
+        },
+        captions,
+        about,
+    }
+}
+
+fn of_comparison(
+    settings: &Settings,
+    contrast: &Contrast,
+    sentences: &ComparisonSentences<'_>,
+) -> Draft {
+    let (title, subtitle) = (sentences.headline(), sentences.extent());
+    let drawn = settings.style.description;
+    Draft {
+        about: format!("flamegraph of before and after{drawn}: {title} ({subtitle})."),
+        captions: sentences.captions(contrast.showing == Showing::Morph),
+        title,
+        subtitle,
+    }
+}
+
+/// The name of the thread that has most samples, if one does. File names are not used: the same
+/// samples give the same picture.
+fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
+    /// What runtimes call a thread that has no name of its own.
+    const NAMELESS: [&str; 5] = ["main", "thread", "process", "pool-", "crrenderermain"];
+    let &(name, samples) = selection.threads().first()?;
+    let lower = name.to_lowercase();
+    let is_name = name.starts_with(char::is_alphabetic)
+        && !name.contains(['"', '/', '\\'])
+        && !NAMELESS.iter().any(|start| lower.starts_with(start));
+    (is_name && samples > selection.count() / 2.0).then_some(name)
+}
+
+/// `937 cpu-clock samples over 15.3 s`
+fn describe_extent(selection: &Selection<'_>) -> String {
+    let noun = units::sample_noun(selection.event.short_name());
+    let busy = busy_count(selection, &selection.samples);
+    let samples = units::counted(busy, &noun);
+    let duration = units::seconds(selection.duration(), selection.duration());
+    match selection.recording.clock {
+        Clock::Timestamps if selection.unsplit_samples.is_some() => duration,
+        Clock::Timestamps => format!("{samples} over {duration}"),
+        Clock::Profiles(count @ 2..) => format!("{samples} in {count} profiles"),
+        Clock::Profiles(_) | Clock::SampleOrder => samples,
+    }
+}
+
+fn describe_graph(
+    settings: &Settings,
+    subject: Option<&str>,
+    extent: &str,
+    profile: &Profile,
+) -> String {
+    let graph = settings.wording.graph_noun;
+    let of = subject
+        .map(|subject| format!(" of {subject}"))
+        .unwrap_or_default();
+    let mut text = format!("{graph}{of}{}: {extent}.", settings.style.description);
+    let mut hottest = profile.hottest(HOTTEST).into_iter();
+    if let Some((function, share)) = hottest.find(|(function, _)| function.is_telling()) {
+        let share = units::percent(share);
+        text += &format!(
+            " The hottest named function is {} ({share}).",
+            function.label
+        );
+    }
+    text
+}
+
+/// A caption as a sentence to be read aloud.
+fn read_aloud(caption: &Caption, sentences: &Sentences<'_>, settings: &Settings) -> String {
+    let text = caption.whole_text();
+    let stop = if text.ends_with(['.', '!', '?']) {
+        ""
+    } else {
+        "."
+    };
+    if !caption.is_users || caption.is_summary() || settings.mode.is_of_totals() {
+        return format!(" {text}{stop}");
+    }
+    format!(" At {}: {text}{stop}", sentences.time(caption.start))
+}

@@ -1,0 +1,123 @@
+//! What was found, as plain sentences. Each is true of the samples that its claim names.
+
+mod changes;
+mod steps;
+mod whole;
+
+use std::ops::Range;
+
+use crate::analysis::phases::Band;
+use crate::analysis::{Change, FunctionId, Profile};
+use crate::captions::Caption;
+use crate::common::units::{self, percent};
+use crate::recording::{Clock, Selection};
+
+/// A clip stops for at most this many findings.
+const MOST_BEATS: usize = 3;
+/// A change that reaches this last part of the recording is taken to last.
+pub const ENDING: f64 = 0.02;
+
+pub struct Sentences<'a> {
+    pub selection: &'a Selection<'a>,
+    pub profile: &'a Profile,
+}
+
+/// `3.7 times`
+fn times(ratio: f64) -> String {
+    format!("{} times", units::multiplier(ratio))
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(characters)
+        .collect()
+}
+
+/// A share that is not nothing is never said to be.
+fn share(share: f64) -> String {
+    const ROUNDS_TO_ZERO: f64 = 0.005;
+    if (f64::MIN_POSITIVE..ROUNDS_TO_ZERO).contains(&share) {
+        "under 1%".into()
+    } else {
+        percent(share)
+    }
+}
+
+impl Sentences<'_> {
+    pub fn time(&self, second: f64) -> String {
+        match self.selection.recording.clock {
+            Clock::Timestamps => units::seconds(second, self.selection.duration()),
+            Clock::SampleOrder => format!("sample {}", units::count(second.round() + 1.0)),
+            Clock::Profiles(count) => format!("profile {}", (second as usize + 1).min(count)),
+        }
+    }
+
+    fn name(&self, function: FunctionId) -> String {
+        self.profile.short_label(function)
+    }
+
+    /// `CPU use`, or `the load`.
+    fn load(&self) -> &'static str {
+        if self.selection.event.is_cpu_time() {
+            "CPU use"
+        } else {
+            "the load"
+        }
+    }
+
+    fn lasts(&self, seconds: &Range<f64>) -> bool {
+        seconds.end >= self.selection.range_seconds().end - ENDING * self.selection.duration()
+    }
+
+    /// `From 5.1 s`, or `From 9.1 s to 10.1 s`.
+    fn when(&self, seconds: &Range<f64>) -> String {
+        let Range { start, end } = *seconds;
+        let is_series = matches!(self.selection.recording.clock, Clock::Profiles(_));
+        let (from, to) = (
+            self.time(start),
+            self.time(if is_series { end - 1.0 } else { end }),
+        );
+        match (self.lasts(seconds), from == to) {
+            (true, _) => format!("From {from}"),
+            (false, true) => format!("At {from}"),
+            (false, false) => format!("From {from} to {to}"),
+        }
+    }
+
+    /// `CPU use is 3.7 times as high`
+    fn load_change(&self, change: &Change) -> Option<String> {
+        Some(match change.load_factor()? {
+            ratio @ 1.0.. => format!("{} is {} as high", self.load(), times(ratio)),
+            ratio => format!("{} falls by {}", self.load(), percent(1.0 - ratio)),
+        })
+    }
+
+    pub fn findings(&self) -> Vec<Caption> {
+        if self.is_sequence() {
+            let steps = self
+                .largest_bands()
+                .into_iter()
+                .filter_map(|band| self.step(band));
+            return steps.take(MOST_BEATS).collect();
+        }
+        self.beats()
+            .into_iter()
+            .map(|change| self.finding(change))
+            .collect()
+    }
+
+    fn share_in(&self, function: FunctionId, seconds: &Range<f64>) -> f64 {
+        let samples = &self.selection.samples[self.selection.indices_in(seconds)];
+        self.profile.share_of(&[function], self.selection, samples)
+    }
+
+    fn largest_bands(&self) -> Vec<&Band> {
+        let mut bands: Vec<&Band> = self.profile.findings.phases.bands.iter().collect();
+        bands.sort_by(|a, b| b.share.total_cmp(&a.share));
+        bands
+    }
+}

@@ -1,0 +1,242 @@
+//! The commands and their arguments.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::flags::{self, Flags};
+
+const EXAMPLES: &str = "\
+Examples:
+  flamereel demo                      a Yule log, from a built-in recording
+  flamereel record -- ./my-program    record a program, then render
+  flamereel perf.data --style blog    labels, a timeline and captions
+  flamereel compare old.jfr new.jfr   what a change did
+  flamereel app.jfr --max-size 1MB    the best GIF within 1 MB";
+
+/// One screen of 80 by 24.
+const SHORT_HELP: &str = "\
+{before-help}{usage-heading} {usage}
+
+Commands: demo, record, compare, info, play, fold, completions, man
+
+Options:
+{options}
+
+--help has the commands and all other options.";
+
+/// The whole command line: the arguments declared below, and each command's groups of options.
+pub fn command() -> clap::Command {
+    let of_render = |command| flags::add(command, |group| group != "Comparison");
+    let only = |groups: &'static [&str]| {
+        move |command| flags::add(command, |group| groups.contains(&group))
+    };
+    of_render(Cli::command())
+        .mut_subcommand("demo", of_render)
+        .mut_subcommand("record", of_render)
+        .mut_subcommand("compare", |command| flags::add(command, |_| true))
+        .mut_subcommand("info", only(&["Input", "Samples", "Frames", "Functions"]))
+        .mut_subcommand(
+            "play",
+            only(&[
+                "Input",
+                "Samples",
+                "Frames",
+                "Functions",
+                "Windows",
+                "Motion",
+                "Picture",
+                "Views",
+            ]),
+        )
+        .mut_subcommand("fold", only(&["Input", "Samples", "Frames"]))
+}
+
+/// Reads the command line, or exits with help or a usage error.
+pub fn parse() -> (Cli, Flags) {
+    let wants_all = std::env::args_os().any(|word| word == "--help");
+    let matches = match wants_all {
+        true => command().get_matches(),
+        false => command()
+            .help_template(SHORT_HELP)
+            .term_width(80)
+            .get_matches(),
+    };
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    (
+        cli,
+        Flags::of(matches.subcommand().map_or(&matches, |(_, inner)| inner)),
+    )
+}
+
+pub fn is_command(word: &Path) -> bool {
+    Cli::command().find_subcommand(word).is_some()
+}
+
+/// Turns a profiler recording into an animated flamegraph
+#[derive(Parser)]
+#[command(name = "flamereel", version, before_help = EXAMPLES, max_term_width = 110)]
+#[command(override_usage = "flamereel [OPTIONS] <INPUT>...\n       flamereel <COMMAND>")]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    disable_help_subcommand = true
+)]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("config")))]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Render the built-in recording
+    Demo(RenderArgs),
+    /// Record a command or a process, then render
+    Record(RecordArgs),
+    /// Show what a change did: two recordings on one scale
+    Compare(CompareArgs),
+    /// Show a heat map, the hottest functions and the largest changes
+    Info(InfoArgs),
+    /// Play the animation in the terminal; with `-`, live
+    Play(PlayArgs),
+    /// Print the samples as folded stacks
+    Fold(FoldArgs),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Recordings, directories of them, or - for standard input
+    ///
+    /// In any format that --input-format lists, plain, gzip or zstd. Several files form one recording.
+    #[arg(value_name = "INPUT", required = true)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// .gif .mp4 .webm .webp .apng .svg .html .png or DIR/
+    ///
+    /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
+    /// By default, the input's name with .gif, in this directory.
+    #[arg(short, long = "output", value_name = "OUT")]
+    pub outputs: Vec<PathBuf>,
+    /// Take inputs, outputs, options and beats from this file; flags override it
+    #[arg(
+        long,
+        value_name = "FILE",
+        help_heading = "Config",
+        hide_short_help = true
+    )]
+    pub config: Option<PathBuf>,
+    /// Also write the options and the automatic beats to this file, to edit
+    #[arg(
+        long,
+        value_name = "FILE",
+        help_heading = "Config",
+        hide_short_help = true
+    )]
+    pub save_config: Option<PathBuf>,
+    /// Let --save-config replace a file that holds other content
+    #[arg(
+        long,
+        requires = "save_config",
+        help_heading = "Config",
+        hide_short_help = true
+    )]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The recording before the change: a file, a directory of files, or -
+    #[arg(required_unless_present = "config", requires = "after")]
+    pub before: Option<PathBuf>,
+    /// The recording after it
+    #[arg(required_unless_present = "config")]
+    pub after: Option<PathBuf>,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    /// Record this running process
+    #[arg(
+        short,
+        long,
+        conflicts_with = "command",
+        required_unless_present = "command"
+    )]
+    pub pid: Option<u32>,
+    /// Stop after this long; otherwise when the program ends, or at Ctrl-C
+    #[arg(long, value_name = "T", value_parser = flags::time)]
+    pub time: Option<Duration>,
+    /// Samples a second [default: 999, and 199 with py-spy]
+    #[arg(short = 'F', long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frequency: Option<u32>,
+    /// How perf finds callers; fp needs frame pointers, and makes far smaller files [default: what works for the program]
+    #[arg(long, value_name = "METHOD", value_parser = ["fp", "dwarf", "lbr"])]
+    pub call_graph: Option<String>,
+    /// The command to run and record
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+#[derive(Args)]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Print the facts as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct FoldArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Write to this file; with --windows or --window, one file each into this DIR/
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Slice into N windows that share no sample and lose none
+    #[arg(long, value_name = "N", requires = "output", conflicts_with = "window")]
+    windows: Option<usize>,
+    /// Slice into windows of this length
+    #[arg(long, value_name = "T", requires = "output", value_parser = flags::checked_as("window"))]
+    window: Option<OsString>,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Keys: space pauses, left and right step a window, + and - change the speed, q quits."
+)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Play at the recording's own pace
+    #[arg(long, conflicts_with = "duration")]
+    pub realtime: bool,
+    /// Print no warnings
+    #[arg(short, long)]
+    pub quiet: bool,
+}

@@ -1,0 +1,175 @@
+//! Renders a [`Config`]: reads its inputs, and writes its outputs. The command does just this.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::Config;
+use crate::error::{Error, Result};
+use crate::options::Target;
+use crate::recording::Recording;
+use crate::reel::{Output, Progress, Reel, Report, Watcher};
+use crate::settings::Format;
+
+/// What a recording's name may end in, any number of times.
+const INPUT_SUFFIXES: &str = "gz zst zstd txt perf data script out json jfr cpuprofile speedscope folded collapsed pprof pb prof xml austin";
+
+/// The render of a [`Config`] whose options and outputs have been checked, so that a mistake shows
+/// before any recording is read.
+pub struct Job<'a> {
+    config: Config,
+    outputs: Vec<Output>,
+    /// Where to save the config, and whether that may replace a file with other content.
+    saving: Option<(PathBuf, bool)>,
+    watcher: Option<Watcher<'a>>,
+}
+
+impl<'a> Job<'a> {
+    /// A config without outputs gets one in the working directory, named after its first input.
+    ///
+    /// # Errors
+    /// If an option is invalid, an input is missing from the config, or as for [`Output::new`].
+    pub fn new(mut config: Config) -> Result<Self> {
+        config.options.validate()?;
+        let stem = default_stem(&config)?;
+        if config.outputs.is_empty() {
+            let format = config.options.target.map_or(Format::Gif, Target::format);
+            config.outputs.push(format!("{stem}.{format}").into());
+        }
+        let outputs = config
+            .outputs
+            .iter()
+            .map(|path| Output::new(path, &config.options));
+        Ok(Self {
+            outputs: outputs.collect::<Result<_>>()?,
+            config,
+            saving: None,
+            watcher: None,
+        })
+    }
+
+    /// The files that it will write.
+    pub fn outputs(&self) -> &[PathBuf] {
+        &self.config.outputs
+    }
+
+    /// Also saves the config to `path`, with the automatic beats for the user to edit. A file with
+    /// other content is an error, unless `may_replace`.
+    #[must_use]
+    pub fn saving_config(mut self, path: impl Into<PathBuf>, may_replace: bool) -> Self {
+        self.saving = Some((path.into(), may_replace));
+        self
+    }
+
+    /// As [`Reel::on_progress`].
+    #[must_use]
+    pub fn on_progress(
+        mut self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a,
+    ) -> Self {
+        self.watcher = Some(Box::new(watcher));
+        self
+    }
+
+    /// Reads the inputs and writes the outputs, with a report for each. It can run `ffmpeg` and
+    /// `perf script`.
+    ///
+    /// # Errors
+    /// As for [`Recording::read`], [`Reel::new`] and [`Reel::save_all`].
+    pub fn run(self) -> Result<Vec<Report>> {
+        let Config {
+            inputs, options, ..
+        } = &self.config;
+        let read = |files: &[PathBuf]| Recording::read_with(files, &options.read);
+        if self.config.compare {
+            let (before, after) = (read(&inputs[..1])?, read(&inputs[1..])?);
+            return self.write(Reel::compare(&before, &after, options)?);
+        }
+        let recording = if self.config.is_of_demo() {
+            Recording::demo()?
+        } else {
+            read(inputs)?
+        };
+        self.run_on(&recording)
+    }
+
+    /// As [`run`](Self::run), for a caller who has read the config's one recording already.
+    ///
+    /// # Errors
+    /// As for [`Reel::new`] and [`Reel::save_all`].
+    pub fn run_on(self, recording: &Recording) -> Result<Vec<Report>> {
+        self.write(Reel::new(recording, &self.config.options)?)
+    }
+
+    fn write(&self, reel: Reel<'_>) -> Result<Vec<Report>> {
+        if let Some((path, may_replace)) = &self.saving {
+            if self.config.outputs.contains(path) {
+                let problem = "--save-config and -o name the same file; end the config in .toml";
+                return Err(Error::Options(problem.into()));
+            }
+            self.config_to_save(&reel).write(path, *may_replace)?;
+        }
+        match &self.watcher {
+            Some(watcher) => reel.on_progress(watcher).save_all(&self.outputs),
+            None => reel.save_all(&self.outputs),
+        }
+    }
+
+    fn config_to_save(&self, reel: &Reel<'_>) -> Config {
+        // How this run reports is no part of the picture.
+        let mut saved = Config {
+            json: false,
+            quiet: false,
+            ..self.config.clone()
+        };
+        let view = &mut saved.options.view;
+        view.beats = reel.beats().to_vec();
+        // Or the automatic beats would come back when the user drops the last one.
+        view.no_captions |= !view.beats.is_empty();
+        saved
+    }
+}
+
+impl fmt::Debug for Job<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Job")
+            .field("config", &self.config)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The name of the default output, without its extension.
+fn default_stem(config: &Config) -> Result<String> {
+    let problem = match (config.compare, &config.inputs[..]) {
+        _ if config.is_of_demo() => return Ok("yule-log".into()),
+        (true, [before, after]) if before == after && before.as_os_str() == "-" => {
+            "only one of the two recordings can come from standard input"
+        }
+        (true, [_, _]) => return Ok("compare".into()),
+        (false, [first, ..]) => return Ok(without_suffixes(first)),
+        (true, _) => "a comparison needs two `inputs`: the recording before, and the one after",
+        (false, []) => "the config file has no `inputs`; add them, or name a recording as well",
+    };
+    Err(Error::Options(problem.into()))
+}
+
+/// `h2` for `runs/h2.perf.txt.gz`.
+fn without_suffixes(input: &Path) -> String {
+    let name = match input.file_name() {
+        Some(name) if name != "-" => name.to_string_lossy(),
+        _ => "flamereel".into(),
+    };
+    let is_known = |suffix: &str| {
+        INPUT_SUFFIXES
+            .split(' ')
+            .any(|known| known.eq_ignore_ascii_case(suffix))
+    };
+    let mut stem = name.as_ref();
+    while let Some((rest, suffix)) = stem.rsplit_once('.') {
+        if rest.is_empty() || !is_known(suffix) {
+            break;
+        }
+        stem = rest;
+    }
+    stem.to_owned()
+}

@@ -1,0 +1,275 @@
+//! Which captions an output shows, and how a clip pauses for them.
+//!
+//! A clip whose timing is left to us hurries where nothing happens, slows down into each caption,
+//! and holds that caption for as long as it takes to read.
+
+use super::camera::{Framing, View};
+use super::timing::Moment;
+use crate::analysis::windows::{Stop, Window};
+use crate::captions::Caption;
+use crate::settings::{Settings, Transition};
+
+/// In seconds: through all windows, into a stop, out of it, and to move the camera.
+const TRAVEL: f64 = 6.5;
+const ARRIVE: f64 = 0.6;
+const LEAVE: f64 = 0.4;
+const ZOOM: f64 = 0.6;
+/// Into a stop that has the same graph as the window before it.
+const TURN: f64 = 0.2;
+/// No window takes longer than this, however few there are.
+const SLOWEST_STEP: f64 = 0.8;
+/// The steps just before a stop take this many times as long as others, from the last.
+const SLOWING: [f64; 2] = [3.5, 2.0];
+/// To find a caption and its box, and then for each character.
+const GLANCE: f64 = 1.0;
+const CHARACTERS_A_SECOND: f64 = 24.0;
+/// The camera moves in on a box that is narrower than this, until it is this wide.
+const SMALL_BOX: f64 = 0.12;
+const MAGNIFIED_BOX: f64 = 0.3;
+const MOST_MAGNIFICATION: f64 = 10.0;
+
+/// In seconds, for a comparison's totals: the least rest on the old graph, and on the new one.
+const REST_ON_OLD: f64 = 1.5;
+const REST_ON_NEW: f64 = 3.0;
+/// The widest box of a function is taken to have at least this part of all its boxes.
+const WIDEST_BOX: f64 = 0.3;
+
+struct Pause {
+    /// In seconds, without any zoom.
+    length: f64,
+    framing: Framing,
+}
+
+pub struct Script {
+    /// Those that this output shows, in the order of time.
+    pub captions: Vec<Caption>,
+    /// One for each caption, or none if the clip runs at one speed.
+    pauses: Vec<Pause>,
+    /// The time to read the summary, if the clip ends on one.
+    pub last_hold: Option<f64>,
+    /// The seconds from a comparison's old total to its new one.
+    morph: Option<f64>,
+    /// The seconds on the first window and on the last.
+    rests: [f64; 2],
+    /// About what the user's beats ask for, and this clip cannot do.
+    pub warning: Option<String>,
+}
+
+impl Script {
+    pub fn new(settings: &Settings, all: &[Caption]) -> Self {
+        let morph = settings.motion.morph;
+        let can_zoom = settings.motion.transition == Transition::Morph;
+        let mut script = Self {
+            captions: shown(settings, all),
+            pauses: Vec::new(),
+            last_hold: None,
+            morph,
+            rests: [0.0; 2],
+            warning: None,
+        };
+        if settings.wording.pauses || morph.is_some() {
+            let pause = |caption: &Caption| Pause {
+                length: caption.pause.unwrap_or_else(|| reading_time(caption)),
+                framing: if can_zoom {
+                    framing(caption)
+                } else {
+                    Framing::Whole
+                },
+            };
+            script.pauses = script.captions.iter().map(pause).collect();
+        }
+        // A pause on the last frame becomes the clip's hold, which costs no frames, and which
+        // `--hold` can set.
+        if let Some(last) = script.pauses.last_mut()
+            && last.framing == Framing::Whole
+            && script.captions.last().is_some_and(Caption::is_summary)
+        {
+            script.last_hold = Some(std::mem::take(&mut last.length));
+        }
+        if morph.is_some() {
+            script.rest_on_totals(settings.style.burns);
+        }
+        if !settings.is_still {
+            script.warning = unmet_beats(settings, script.sets_the_pace(), can_zoom);
+        }
+        script
+    }
+
+    /// Gives the viewer time to see both totals of a comparison. Flames must not freeze, so a
+    /// style that `burns` rests on the new graph with real frames, and not with a hold.
+    fn rest_on_totals(&mut self, burns: bool) {
+        let pauses_on_old = self.captions.iter().any(|caption| !caption.is_summary());
+        let on_new = self.last_hold.unwrap_or(REST_ON_NEW);
+        self.rests = [
+            if pauses_on_old { 0.0 } else { REST_ON_OLD },
+            if burns { on_new } else { 0.0 },
+        ];
+        self.last_hold = Some(if burns { 0.0 } else { on_new });
+    }
+
+    /// False if the clip runs at one speed.
+    pub fn sets_the_pace(&self) -> bool {
+        !self.pauses.is_empty() || self.morph.is_some()
+    }
+
+    /// The extra window that each pause needs.
+    pub fn stops(&self) -> Vec<Stop> {
+        let stop = |(caption, pause): (&Caption, &Pause)| {
+            let claim = caption.claim.as_ref();
+            Stop {
+                at: caption.moment(),
+                seconds: claim.map(|claim| claim.seconds.clone()),
+                view_width: match pause.framing {
+                    Framing::Whole => 1.0,
+                    Framing::Around(width) => width,
+                    Framing::Filling => WIDEST_BOX * claim.map_or(1.0, |claim| claim.share),
+                },
+            }
+        };
+        self.captions.iter().zip(&self.pauses).map(stop).collect()
+    }
+
+    /// About how long the clip takes, without its last hold, if the script sets the pace.
+    pub fn seconds(&self, windows: usize) -> Option<f64> {
+        let zooming = |pause: &Pause| {
+            if pause.framing == Framing::Whole {
+                0.0
+            } else {
+                2.0 * ZOOM
+            }
+        };
+        if let Some(morph) = self.morph {
+            let pauses = self
+                .pauses
+                .iter()
+                .map(|pause| TURN + pause.length + zooming(pause));
+            return Some(morph + pauses.chain(self.rests).sum::<f64>());
+        }
+        let step = step_seconds(windows);
+        let slowing: f64 = SLOWING
+            .iter()
+            .map(|factor| (factor * step).min(SLOWEST_STEP) - step)
+            .sum();
+        let added_by = |pause: &Pause| {
+            let around = if pause.length > 0.0 {
+                slowing + LEAVE - step
+            } else {
+                0.0
+            };
+            ARRIVE + pause.length + zooming(pause) + around
+        };
+        let pauses: f64 = self.pauses.iter().map(added_by).sum();
+        self.sets_the_pace()
+            .then(|| step * (windows - 1) as f64 + pauses)
+    }
+
+    /// When the clip reaches each of `windows`, which include the stops, and when it leaves it.
+    /// `close_up` gives the view of a caption's box in the window at an index.
+    pub fn moments(
+        &self,
+        windows: &[Window],
+        close_up: impl Fn(usize, &Caption, Framing) -> View,
+    ) -> Vec<Moment> {
+        let stop_at = |index: usize| windows.get(index)?.stop;
+        let step = step_seconds(windows.len() - self.pauses.len());
+        let mut moments = Vec::new();
+        let mut seconds = 0.0;
+        let mut go = |length: f64, index: usize, view: View| {
+            seconds += length;
+            moments.push(Moment {
+                seconds,
+                position: index as f64,
+                view,
+            });
+        };
+        let [first_rest, last_rest] = self.rests;
+        if first_rest > 0.0 {
+            go(first_rest, 0, View::WHOLE);
+        }
+        for index in 1..windows.len() {
+            let Some(stop) = stop_at(index) else {
+                let is_before_pause = |&(ahead, _): &(usize, f64)| {
+                    stop_at(index + ahead).is_some_and(|stop| self.pauses[stop].length > 0.0)
+                };
+                let (_, slowing) = (1..).zip(SLOWING).find(is_before_pause).unwrap_or((0, 1.0));
+                let length = match stop_at(index - 1) {
+                    Some(_) => LEAVE,
+                    None => (slowing * step).min(SLOWEST_STEP),
+                };
+                go(self.morph.unwrap_or(length), index, View::WHOLE);
+                continue;
+            };
+            let Pause { length, framing } = self.pauses[stop];
+            go(
+                if self.morph.is_some() { TURN } else { ARRIVE },
+                index,
+                View::WHOLE,
+            );
+            if framing != Framing::Whole {
+                let view = close_up(index, &self.captions[stop], framing);
+                go(ZOOM, index, view);
+                go(length, index, view);
+                go(ZOOM, index, View::WHOLE);
+            } else if length > 0.0 {
+                go(length, index, View::WHOLE);
+            }
+        }
+        if last_rest > 0.0 {
+            go(last_rest, windows.len() - 1, View::WHOLE);
+        }
+        moments
+    }
+}
+
+/// From one window to the next, away from any pause.
+fn step_seconds(windows: usize) -> f64 {
+    (TRAVEL / windows.max(1) as f64).min(SLOWEST_STEP)
+}
+
+fn reading_time(caption: &Caption) -> f64 {
+    GLANCE + caption.whole_text().chars().count() as f64 / CHARACTERS_A_SECOND
+}
+
+fn framing(caption: &Caption) -> Framing {
+    let claim = caption.claim.as_ref();
+    let Some(share) = claim.map(|claim| claim.share).filter(|&share| share > 0.0) else {
+        return Framing::Whole;
+    };
+    match caption.zoom {
+        _ if caption.functions().is_empty() => Framing::Whole,
+        Some(true) => Framing::Filling,
+        // A whole number magnifies it.
+        None if share < SMALL_BOX && !caption.is_summary() => {
+            Framing::Around(1.0 / (MAGNIFIED_BOX / share).round().min(MOST_MAGNIFICATION))
+        }
+        Some(false) | None => Framing::Whole,
+    }
+}
+
+fn shown(settings: &Settings, all: &[Caption]) -> Vec<Caption> {
+    let mut captions = all.to_vec();
+    captions.retain(|caption| caption.is_users || settings.wording.draws_automatic);
+    if settings.picture.is_poster {
+        // What is said of a span is not true of the whole.
+        let is_of_span = |caption: &Caption| caption.claim.is_some() && !caption.is_summary();
+        let has_other = !captions.iter().all(is_of_span);
+        captions.retain(|caption| !is_of_span(caption) || (caption.is_users && !has_other));
+        let has_users = captions.iter().any(|caption| caption.is_users);
+        captions.retain(|caption| caption.is_users || !has_users);
+    } else if !settings.wording.pauses {
+        captions.retain(|caption| caption.is_users || !caption.is_summary());
+    }
+    captions
+}
+
+fn unmet_beats(settings: &Settings, can_pause: bool, can_zoom: bool) -> Option<String> {
+    let beats = &settings.wording.beats;
+    let wants_zoom = beats.iter().any(|beat| beat.zoom == Some(true));
+    let wants_pause = beats.iter().any(|beat| beat.pause.is_some());
+    if (wants_zoom || wants_pause) && !can_pause {
+        let warning = "a beat's `pause` and `zoom` have no effect here; they need --style blog, \
+                       without --tween, --duration, --flamechart or a palindrome";
+        return Some(warning.into());
+    }
+    (wants_zoom && !can_zoom).then(|| "a beat's `zoom` needs --transition morph".into())
+}

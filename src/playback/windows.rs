@@ -1,0 +1,138 @@
+//! How many windows a clip has, and the windows of each of its graphs.
+
+use super::comparison::ComparedWindows;
+use crate::analysis::Profile;
+use crate::analysis::windows::{self, Stop, Window, WindowSpec};
+use crate::error::{Error, Result};
+use crate::recording::{Clock, Selection, Slicing};
+use crate::settings::{Destination, Settings};
+
+/// For a fire that is made by resampling one profile.
+const FLICKER_WINDOWS: usize = 12;
+const FEWEST_SAMPLES_A_WINDOW: f64 = 4.0;
+/// Nodes down to this part of the narrowest box are kept, so that a box can grow in between windows.
+const DETAIL_RESERVE: f64 = 0.4;
+/// In pixels.
+const FINEST_BOX: f32 = 0.3;
+
+pub struct WindowCount {
+    pub count: usize,
+    /// The user or the recording chose it, and no reduction may lower it.
+    pub is_fixed: bool,
+}
+
+pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCount> {
+    let fixed = |count: usize| WindowCount {
+        count,
+        is_fixed: true,
+    };
+    let free = |count: usize| WindowCount {
+        count,
+        is_fixed: false,
+    };
+    if settings.mode.is_of_totals() {
+        return Ok(fixed(if settings.is_still { 1 } else { 2 }));
+    }
+    let given = match settings.windows.slicing {
+        Some(Slicing::Count(count)) => Some(count),
+        Some(by_length) => Some(
+            selection
+                .slices(by_length, settings.windows.skips_idle)?
+                .len(),
+        ),
+        None => None,
+    };
+    if settings.picture.is_poster {
+        return Ok(fixed(1));
+    }
+    let most = settings.style.most_windows;
+    match (selection.recording.clock, given) {
+        (Clock::Profiles(1), _) if settings.style.explains => Err(Error::Input(
+            "one profile of totals has no time to animate; give a timed recording \
+             (`flamereel record -- COMMAND`, perf.data, JFR, .cpuprofile) \
+             or a series of profiles, or write a still with -o NAME.png"
+                .into(),
+        )),
+        (Clock::Profiles(1), None) => Ok(free(FLICKER_WINDOWS)),
+        (Clock::Profiles(profiles @ 2..), Some(given)) if given > profiles => {
+            Err(Error::Options(format!(
+                "a series of {profiles} profiles has at most {profiles} windows; lower --windows"
+            )))
+        }
+        (_, Some(given)) => Ok(fixed(given)),
+        (Clock::Profiles(profiles), None) if profiles <= most => Ok(fixed(profiles)),
+        (Clock::Profiles(profiles), None) => Ok(free(profiles.div_ceil(profiles.div_ceil(most)))),
+        _ if selection.duration() == 0.0 => Ok(fixed(1)),
+        _ => {
+            let samples = selection.samples.len() as f64;
+            let count = samples.sqrt().min(samples / FEWEST_SAMPLES_A_WINDOW);
+            Ok(free(count.clamp(2.0, most as f64).round() as usize))
+        }
+    }
+}
+
+/// What one panel shows.
+#[derive(Clone)]
+pub struct Graph {
+    pub windows: Vec<Window>,
+    /// The thread of a flame chart's lane.
+    pub thread: Option<u32>,
+    /// The old total of a comparison, whose outline stays behind the new graph.
+    pub old: Option<Window>,
+}
+
+impl Graph {
+    pub fn new(windows: Vec<Window>) -> Self {
+        Self {
+            windows,
+            thread: None,
+            old: None,
+        }
+    }
+}
+
+/// One graph, or one for each lane of a flame chart, or those of a comparison.
+pub fn graphs(
+    settings: &Settings,
+    selection: &Selection<'_>,
+    profile: &Profile,
+    spec: &WindowSpec,
+) -> Result<Vec<Graph>> {
+    if let Some((pair, contrast)) = selection.pair.as_ref().zip(settings.mode.contrast()) {
+        let compared = ComparedWindows {
+            joined: selection,
+            pair,
+            profile,
+            spec,
+        };
+        return compared.graphs(contrast.showing, settings.picture.is_poster);
+    }
+    let graph = Graph::new(windows::build(selection, profile, spec)?);
+    if selection.lanes.is_empty() {
+        return Ok(vec![graph]);
+    }
+    let lane = |&thread: &u32| Graph {
+        thread: Some(thread),
+        ..graph.clone()
+    };
+    Ok(selection.lanes.iter().map(lane).collect())
+}
+
+/// For `count` windows on a canvas of this size.
+pub fn spec(settings: &Settings, count: usize, size: (u32, u32), stops: Vec<Stop>) -> WindowSpec {
+    let (width, _) = size;
+    let narrowest = f64::from(settings.min_width(size).max(FINEST_BOX));
+    // A picture merges slivers into one box, but a page has to store each of them.
+    let drops_slivers =
+        settings.destination == Destination::Page && settings.reduction.gives_up_slivers();
+    WindowSpec {
+        settings: settings.windows.clone(),
+        slicing: match settings.windows.slicing {
+            Some(by_length @ Slicing::Nanos(_)) => by_length,
+            _ => Slicing::Count(count),
+        },
+        floor: narrowest * DETAIL_RESERVE / f64::from(width),
+        keeps_slivers: settings.picture.merges_slivers && !drops_slivers,
+        stops,
+    }
+}

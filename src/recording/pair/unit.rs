@@ -1,0 +1,133 @@
+//! What a comparison is measured in, and its figures in words.
+
+use crate::common::units;
+use crate::recording::{Event, NANOS, OFF_CPU};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    /// In seconds, as is `Time`.
+    CpuTime,
+    Time,
+    Bytes,
+    Samples,
+    /// Occurrences of the event of this name.
+    Events(String),
+}
+
+impl Quantity {
+    /// What the values of an event's samples add up to, and the factor that takes them there.
+    pub(super) fn of_event(event: &Event) -> (Self, f64) {
+        match event.short_name() {
+            "time" | "delay" | OFF_CPU | "lock" | "park" | "cpu-clock" | "task-clock" => {
+                (Self::Time, 1.0 / NANOS)
+            }
+            name if name.ends_with("_objects") => (Self::Events(name.to_owned()), 1.0),
+            name if name.ends_with("_space")
+                || name.contains("alloc")
+                || ["bytes", "live"].contains(&name) =>
+            {
+                (Self::Bytes, 1.0)
+            }
+            "" | "wall" | "weight" => (Self::Samples, 1.0),
+            name => (Self::Events(name.to_owned()), 1.0),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub quantity: Quantity,
+    /// It is the quantity in a second.
+    pub is_rate: bool,
+}
+
+/// A unit to write amounts in.
+struct Multiple {
+    size: f64,
+    suffix: &'static str,
+}
+
+const fn multiple(size: f64, suffix: &'static str) -> Multiple {
+    Multiple { size, suffix }
+}
+
+/// From the largest.
+const SECONDS: &[Multiple] = &[
+    multiple(1.0, " s"),
+    multiple(1e-3, " ms"),
+    multiple(1e-6, " µs"),
+];
+const CORES: &[Multiple] = &[multiple(1.0, " cores")];
+const BYTES: &[Multiple] = &[
+    multiple(1e9, " GB"),
+    multiple(1e6, " MB"),
+    multiple(1e3, " kB"),
+    multiple(1.0, " B"),
+];
+const COUNTS: &[Multiple] = &[multiple(1e9, " G"), multiple(1e6, " M"), multiple(1.0, "")];
+
+impl Unit {
+    /// For programs.
+    pub fn name(&self) -> String {
+        let name = match &self.quantity {
+            Quantity::CpuTime if self.is_rate => return "cores".into(),
+            Quantity::CpuTime | Quantity::Time => "seconds",
+            Quantity::Bytes => "bytes",
+            Quantity::Samples => "samples",
+            Quantity::Events(name) => name,
+        };
+        format!("{name}{}", if self.is_rate { "/s" } else { "" })
+    }
+
+    /// What is measured, within a sentence.
+    pub fn noun(&self) -> &str {
+        match &self.quantity {
+            Quantity::CpuTime if self.is_rate => "CPU use",
+            Quantity::CpuTime => "CPU time",
+            Quantity::Time => "time",
+            Quantity::Bytes => "allocation",
+            Quantity::Samples => "samples",
+            Quantity::Events(name) => name,
+        }
+    }
+
+    /// `CPU time in total`
+    pub fn in_full(&self) -> String {
+        let per = if self.is_rate {
+            "per second"
+        } else {
+            "in total"
+        };
+        match self.quantity {
+            Quantity::CpuTime => format!("CPU time {per}"),
+            _ => format!("{} {per}", self.noun()),
+        }
+    }
+
+    /// An amount, in the multiple and with the digits that suit `largest`.
+    pub fn write(&self, amount: f64, largest: f64) -> String {
+        const DIGITS: f64 = 3.0;
+        /// Zero has no logarithm.
+        const SMALLEST: f64 = 1e-6;
+        let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
+        let multiples = match self.quantity {
+            _ if is_cores => CORES,
+            Quantity::CpuTime | Quantity::Time => SECONDS,
+            Quantity::Bytes => BYTES,
+            Quantity::Samples | Quantity::Events(_) => COUNTS,
+        };
+        let fitting = multiples.iter().find(|multiple| largest >= multiple.size);
+        let Multiple { size, suffix } = fitting.unwrap_or(&multiples[multiples.len() - 1]);
+        let whole_digits = (largest / size).max(SMALLEST).log10().floor() + 1.0;
+        let is_whole = suffix.is_empty() && !self.is_rate;
+        let number = match (DIGITS - whole_digits) as usize {
+            decimals @ 1.. if !is_whole => {
+                let decimals = decimals - usize::from(whole_digits <= 0.0);
+                format!("{:.decimals$}", amount / size)
+            }
+            _ => units::count((amount / size).round()),
+        };
+        let per = if self.is_rate && !is_cores { "/s" } else { "" };
+        format!("{number}{suffix}{per}")
+    }
+}

@@ -1,0 +1,108 @@
+//! Selects and edits samples by the names that the user sees, which a recording alone does not know.
+
+use super::naming::Naming;
+use super::pattern::Pattern;
+use super::renaming::rename;
+use super::{Fate, Filter, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection};
+use crate::common::printable::printable;
+use crate::error::{Error, Result};
+
+pub fn select<'a>(recording: &'a Recording, options: &SampleOptions) -> Result<Selection<'a>> {
+    let mut selection = Selection::new(recording, options)?;
+    refine(&mut selection, options)?;
+    Ok(selection)
+}
+
+/// Applies every option that names frames.
+pub fn refine(selection: &mut Selection<'_>, options: &SampleOptions) -> Result<()> {
+    refine_beside(selection, None, options)
+}
+
+/// All of the other recording's time, and the same event if it has it.
+pub fn select_baseline<'a>(
+    other: &'a Recording,
+    selection: &Selection<'_>,
+    options: &SampleOptions,
+) -> Result<Selection<'a>> {
+    let mut options = SampleOptions {
+        from: None,
+        to: None,
+        ..options.clone()
+    };
+    let name = &selection.event.name;
+    if other.events.iter().any(|event| event.name == *name) {
+        options.event = Some(name.clone());
+    }
+    let select = || {
+        let mut baseline = Selection::new(other, &options)?;
+        refine_beside(&mut baseline, Some(&selection.recording), &options)?;
+        Ok(baseline)
+    };
+    select().map_err(|error: Error| Error::NoSamples(format!("the --diff recording: {error}")))
+}
+
+/// A name in the `compared` recording stays a name, even if this one lacks it.
+fn refine_beside(
+    selection: &mut Selection<'_>,
+    compared: Option<&Recording>,
+    options: &SampleOptions,
+) -> Result<()> {
+    rename(selection, &options.rename)?;
+    // Labelling every frame would take longer than all the rest of a plain `fold`.
+    if options.patterns().next().is_none() && options.hide.is_empty() {
+        return Ok(());
+    }
+    let naming = Naming::new(&selection.recording);
+    let compared = compared.map(Naming::new);
+    let both: Vec<&Naming<'_>> = [&naming].into_iter().chain(&compared).collect();
+    let filter = |(rule, text): (Rule, &str)| {
+        let pattern = Pattern::new(rule.option(), text, &both)?;
+        Ok(Filter {
+            rule,
+            frames: pattern.find(&naming),
+            matches_empty_stack: pattern.is_empty_stack(),
+        })
+    };
+    let filters: Vec<Filter> = options.patterns().map(filter).collect::<Result<_>>()?;
+    let mut warnings = Vec::new();
+    let is_hidden = hidden_frames(&options.hide, &both, &mut warnings)?;
+    let roots = filters.iter().find(|filter| filter.rule == Rule::Root);
+    let fate = |frame: FrameId| {
+        // Without its mark, idle time would become work.
+        let stays = !is_hidden[frame as usize] || naming.kind(frame) == FrameKind::Idle;
+        Fate {
+            becomes: stays.then_some(frame),
+            is_root: roots.is_some_and(|roots| roots.frames[frame as usize]),
+        }
+    };
+    let fates: Vec<Fate> = naming.frames().map(fate).collect();
+    selection.warnings.extend(warnings);
+    selection.filter(&filters)?;
+    if roots.is_some() || !options.hide.is_empty() {
+        selection.rewrite(selection.recording.emptied(), &fates)?;
+    }
+    Ok(())
+}
+
+/// For each frame of the first recording.
+fn hidden_frames(
+    patterns: &[String],
+    recordings: &[&Naming<'_>],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<bool>> {
+    let naming = recordings[0];
+    let mut is_hidden = vec![false; naming.frames().len()];
+    for text in patterns {
+        let found = Pattern::new("--hide", text, recordings)?.find(naming);
+        if !found.contains(&true) {
+            warnings.push(format!(
+                "--hide '{}' matches no frame; `flamereel fold` prints the names",
+                printable(text)
+            ));
+        }
+        for (is_hidden, is_found) in is_hidden.iter_mut().zip(found) {
+            *is_hidden |= is_found;
+        }
+    }
+    Ok(is_hidden)
+}

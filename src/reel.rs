@@ -1,0 +1,161 @@
+//! The pipeline, from a recording to the bytes of a file.
+//!
+//! Steps 1 to 4 are done once, when a [`Reel`] is made. Steps 5 to 8 are done for each output, and
+//! again whenever an output turns out too large. The public methods are in the files of `reel/`.
+
+mod fold;
+mod frames;
+mod making;
+mod overview;
+mod report;
+mod save;
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+pub use self::frames::{Frame, Frames};
+pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
+pub use self::report::{Caption, ComparedFunction, Comparison, Progress, Report};
+pub use self::save::Output;
+use crate::analysis::{Profile, advice};
+use crate::captions::Captions;
+use crate::error::Result;
+use crate::options::Options;
+use crate::output::Render;
+use crate::playback::{Plan, Playback};
+use crate::raster::{Animation, BackgroundSpec, OpenBackground};
+use crate::recording::pair::Pair;
+use crate::recording::{self, Recording, Selection};
+use crate::scene::{SceneSpec, Storyboard, Typeface};
+use crate::settings::{Destination, Facts, Limits, Settings, unused_in_reading};
+
+pub(crate) type Watcher<'a> = Box<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a>;
+
+/// A recording that has been prepared with one set of options, for any number of outputs.
+///
+/// ```no_run
+/// use flamereel::{Format, Options, Recording, Reel};
+///
+/// let recording = Recording::read(&["perf.data"])?;
+/// let reel = Reel::new(&recording, &Options::default())?;
+/// reel.save("profile.svg")?;
+/// let mut gif = Vec::new();
+/// reel.write_to(Format::Gif, &mut gif)?;
+/// # Ok::<(), flamereel::Error>(())
+/// ```
+pub struct Reel<'a> {
+    /// Kept only to resolve them again for each output's destination.
+    options: Options,
+    facts: Facts,
+    /// Those that the profile and the captions were made with.
+    pub(crate) settings: Settings,
+    selection: Selection<'a>,
+    profile: Profile,
+    captions: Captions,
+    typeface: Typeface,
+    pub(crate) background: Arc<OpenBackground>,
+    warnings: Vec<String>,
+    watcher: Option<Watcher<'a>>,
+}
+
+/// 1. Applies the filters to one recording.
+pub(crate) fn select<'a>(recording: &'a Recording, options: &Options) -> Result<Selection<'a>> {
+    let mut selection = recording::select(recording, &options.samples)?;
+    selection
+        .warnings
+        .extend(unused_in_reading(options, &[recording]));
+    Ok(selection)
+}
+
+/// 1. Or joins the two recordings of a comparison, and applies the filters to both.
+fn select_pair(recordings: [&Recording; 2], options: &Options) -> Result<Selection<'static>> {
+    let mut selection = Pair::select(recordings, &options.samples, options.compare.per)?;
+    selection
+        .warnings
+        .extend(unused_in_reading(options, &recordings));
+    Ok(selection)
+}
+
+impl<'a> Reel<'a> {
+    /// A caller that makes many reels passes the `background` of the last, to save opening it again.
+    pub(crate) fn prepare(
+        mut selection: Selection<'a>,
+        options: Options,
+        destination: Destination,
+        background: Option<Arc<OpenBackground>>,
+    ) -> Result<Self> {
+        // 2. The options become definite settings.
+        let facts = Facts::of(&selection);
+        let settings = Settings::resolve(&options, facts, destination, Limits::NONE);
+        selection.reshape(settings.analysis.most_lanes)?;
+
+        // 3. The samples become one call tree, with its findings. Meanwhile the background is decoded.
+        let typeface = Typeface::for_picture(&settings.picture)?;
+        let open = || OpenBackground::new(&settings.picture.background, &typeface).map(Arc::new);
+        let (profile, background) = rayon::join(
+            || Profile::new(&selection, &settings.analysis),
+            || background.map_or_else(open, Ok),
+        );
+        let (profile, background) = (profile?, background?);
+
+        // 4. The findings are put into words.
+        let captions = Captions::new(&settings, &selection, &profile)?;
+        let advice = advice::about_recording(&settings, &selection, &profile);
+        let warnings = [
+            &selection.warnings,
+            &profile.warnings,
+            &background.warnings,
+            &captions.warnings,
+            &advice,
+        ];
+        let warnings = warnings.into_iter().flatten().cloned().collect();
+        Ok(Self {
+            options,
+            facts,
+            settings,
+            selection,
+            profile,
+            captions,
+            typeface,
+            background,
+            warnings,
+            watcher: None,
+        })
+    }
+}
+
+/// 8. `output::Fitter` calls these with one output's settings, and gives the animation to an
+/// `encode::Encoder`. For a GIF, that picks a palette, draws the ticks in parallel batches, and
+/// compresses what changed in each. If the file is too large, it comes back with reduced settings.
+impl Render for Reel<'_> {
+    fn animate(&self, settings: &Settings) -> Result<Animation<'_>> {
+        let Self {
+            selection,
+            profile,
+            captions,
+            typeface,
+            ..
+        } = self;
+
+        // 5. The recording is cut into windows, and each tick gets its place among them.
+        let playback = Playback::new(settings, selection, profile, &captions.list)?;
+        let timing = playback.timing.clone();
+
+        // 6. Each tick gets a scene of shapes and text. Meanwhile the background is scaled.
+        let spec = SceneSpec::new(settings, selection, &captions.heading, &playback)?;
+        let background = BackgroundSpec::new(settings, &spec);
+        let (storyboard, background) = rayon::join(
+            || Storyboard::new(spec, typeface, selection, profile, playback),
+            || self.background.scaled(&background),
+        );
+
+        // 7. The animation can now draw any tick: it writes the scene as SVG, for resvg to render.
+        Ok(Animation::new(storyboard, timing, background?))
+    }
+
+    fn plan(&self, settings: &Settings) -> Result<Plan> {
+        Plan::new(settings, &self.selection, &self.captions.list)
+    }
+}

@@ -1,0 +1,84 @@
+//! The public ways to make a [`Reel`], and what it can tell before anything is drawn.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::{Progress, Reel, select, select_pair};
+use crate::error::Result;
+use crate::options::{Beat, Options};
+use crate::recording::Recording;
+use crate::settings::Destination;
+
+impl fmt::Debug for Reel<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Reel")
+            .field("samples", &self.selection.recorded_count())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> Reel<'a> {
+    /// Filters and analyses the samples, and opens the background and the font.
+    ///
+    /// # Errors
+    /// If the options are invalid, no sample is left, or the background or font cannot be used.
+    pub fn new(recording: &'a Recording, options: &Options) -> Result<Self> {
+        options.validate()?;
+        let mut options = options.clone();
+        options.read_baseline()?;
+        Self::prepare(
+            select(recording, &options)?,
+            options,
+            Destination::Frames,
+            None,
+        )
+    }
+
+    /// As [`new`](Self::new), for what a change did: both recordings on one call tree and one scale.
+    /// Every filter applies to both, and the style is [`Style::Blog`](crate::Style::Blog) by default.
+    ///
+    /// ```no_run
+    /// use flamereel::{Options, Recording, Reel};
+    ///
+    /// let before = Recording::read(&["before.perf.data"])?;
+    /// let after = Recording::read(&["after.perf.data"])?;
+    /// let report = Reel::compare(&before, &after, &Options::default())?.save("fix.gif")?;
+    /// println!("{:?}", report.comparison);
+    /// # Ok::<(), flamereel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and if the two recordings' events measure different things.
+    pub fn compare(before: &Recording, after: &Recording, options: &Options) -> Result<Self> {
+        options.validate_comparison()?;
+        let selection = select_pair([before, after], options)?;
+        Self::prepare(selection, options.clone(), Destination::Frames, None)
+    }
+
+    /// Where the clip stops. Edit these, and give them back in
+    /// [`ViewOptions::beats`](crate::ViewOptions::beats).
+    pub fn beats(&self) -> &[Beat] {
+        let wording = &self.settings.wording;
+        if wording.keeps_automatic {
+            &self.captions.automatic
+        } else {
+            &wording.beats
+        }
+    }
+
+    /// Calls `watcher` as frames are encoded, on the thread that asked for them. If it answers
+    /// [`ControlFlow::Break`], the render stops with [`Error::Cancelled`](crate::Error::Cancelled).
+    #[must_use]
+    pub fn on_progress(
+        mut self,
+        watcher: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a,
+    ) -> Self {
+        self.watcher = Some(Box::new(watcher));
+        self
+    }
+
+    /// What the caller should know about the recording. Each [`Report`] repeats these.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,223 @@
+//! The facts about a recording that `flamereel info` shows.
+
+use std::ops::Range;
+
+use super::select;
+use crate::analysis::{self, Profile, advice, phases::Band};
+use crate::captions::{ENDING, Sentences};
+use crate::common::named::named_enum;
+use crate::error::Result;
+use crate::options::Options;
+use crate::recording::{Clock, Event, Recording};
+use crate::settings::Analysis;
+
+const HOTTEST: usize = 8;
+/// A change is shown with half its length on each side. A spike gets this many times its length, up to
+/// this part of the recording.
+const SIDES_A_SPIKE: f64 = 3.0;
+const WIDEST_SIDE: f64 = 0.05;
+
+/// What is in a recording, and what changes in it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Overview {
+    /// The format that was read, such as `perf-data`. Empty for samples built in memory.
+    pub format: String,
+    /// The event that the other figures are about.
+    pub event: String,
+    /// How many samples passed the filters.
+    pub samples: f64,
+    /// The seconds that they cover, if they have timestamps.
+    pub range: Option<Range<f64>>,
+    /// The second of each of those samples in which the program was working, in order. A traced
+    /// call of some length has several.
+    pub busy_times: Vec<f64>,
+    /// All of the recording's events.
+    pub events: Vec<SampleCount>,
+    /// The busiest first.
+    pub threads: Vec<SampleCount>,
+    /// The functions that do most work themselves, the hottest first.
+    pub hottest: Vec<HotFunction>,
+    /// In the order of time. A steady program has none.
+    pub phases: Vec<Phase>,
+    /// The changes that stand clear of sampling noise, the costliest first.
+    pub changes: Vec<Change>,
+    /// Why there is no change, as a sentence, if there is none.
+    pub no_change_reason: Option<String>,
+    /// What the caller should know about the recording.
+    pub warnings: Vec<String>,
+}
+
+/// How many samples an event or a thread has.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SampleCount {
+    /// Empty where the format names none.
+    pub name: String,
+    /// Folded stacks can have fractions.
+    pub samples: f64,
+}
+
+/// A function in which the program spends its time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HotFunction {
+    /// As a box is labelled.
+    pub name: String,
+    /// Its part of all work, without its callees, from 0 to 1.
+    pub share: f64,
+}
+
+/// A function whose part of the work varies with time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Phase {
+    /// As a box is labelled.
+    pub function: String,
+    /// When it does all but a stray 4% of its work, in seconds from the first sample.
+    pub during: Range<f64>,
+    /// Its part of all work, from 0 to 1, without any other phase that it calls.
+    pub share: f64,
+}
+
+impl Phase {
+    pub(super) fn all(profile: &Profile) -> Vec<Phase> {
+        let phase = |band: &Band| Phase {
+            function: profile.label(band.function),
+            during: band.seconds.clone(),
+            share: band.share,
+        };
+        profile
+            .findings
+            .phases
+            .in_time()
+            .iter()
+            .map(phase)
+            .collect()
+    }
+}
+
+/// A change in what the program does.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Change {
+    /// What changed.
+    pub kind: ChangeKind,
+    /// The function that explains it, as a box is labelled. `all` for load that none explains.
+    pub function: String,
+    /// The change in words.
+    pub text: String,
+    /// The function's part of all work, with its callees, from 0 to 1.
+    pub before: f64,
+    /// As `before`.
+    pub after: f64,
+    /// The work in a second afterwards, as a multiple of that before, if it changed notably.
+    pub load_factor: Option<f64>,
+    /// From when it begins until it is over, in seconds from the first sample.
+    pub during: Range<f64>,
+    /// Whether it goes on until the recording ends.
+    pub lasts: bool,
+    /// When it happens again.
+    pub repeats: Vec<Range<f64>>,
+    /// The part of all work that it adds, from 0 to 1. Work that goes away counts for a quarter.
+    pub cost: f64,
+    /// A range of seconds that shows it well.
+    pub context: Range<f64>,
+}
+
+named_enum! {
+    /// What a [`Change`] is of.
+    ChangeKind {
+        /// A function's part of the work. The load may have changed with it.
+        Share = "share",
+        /// Only the amount of work.
+        Load = "load",
+    }
+}
+
+impl Change {
+    /// `range` is that of all samples, idle ones included.
+    fn new(change: &analysis::Change, sentences: &Sentences<'_>, range: &Range<f64>) -> Self {
+        let Sentences { selection, profile } = sentences;
+        let Range { start, end } = change.during;
+        let around_spike = (SIDES_A_SPIKE * (end - start)).min(WIDEST_SIDE * selection.duration());
+        let side = ((end - start) / 2.0)
+            .max(around_spike)
+            .min(start - change.before.seconds.start);
+        let (_, last) = selection.range;
+        Self {
+            kind: if change.is_of_load {
+                ChangeKind::Load
+            } else {
+                ChangeKind::Share
+            },
+            function: profile.label(change.function),
+            text: sentences.describe(change),
+            before: change.before.share,
+            after: change.after.share,
+            load_factor: change.load_factor(),
+            during: change.during.clone(),
+            lasts: end >= range.end - (range.end - range.start) * ENDING,
+            repeats: change.repeats.clone(),
+            cost: change.cost,
+            context: start - side..(end + side).min(selection.seconds(last)),
+        }
+    }
+}
+
+impl Recording {
+    /// Sums up the samples that `options.samples` selects, as `options.frames` says.
+    /// Nothing is drawn.
+    ///
+    /// # Errors
+    /// If a filter is invalid, or leaves no sample.
+    pub fn overview(&self, options: &Options) -> Result<Overview> {
+        let mut selection = select(self, options)?;
+        let count = |name: &str, samples: f64| SampleCount {
+            name: name.to_owned(),
+            samples,
+        };
+        let samples = selection.count();
+        let threads = selection.threads().into_iter();
+        let threads = threads
+            .map(|(name, samples)| count(name, samples))
+            .collect();
+        let events = self.events.iter().filter(|event| !event.samples.is_empty());
+        let count_event = |event: &Event| count(&event.name, event.count(&event.samples));
+        let advice = advice::about_stacks(&selection);
+        let range = selection.range_seconds();
+        selection.reshape(None)?;
+        let profile = Profile::new(&selection, &Analysis::for_overview(options))?;
+        let sentences = Sentences {
+            selection: &selection,
+            profile: &profile,
+        };
+        let hottest = profile
+            .hottest(HOTTEST)
+            .into_iter()
+            .map(|(function, share)| HotFunction {
+                name: function.label.clone(),
+                share,
+            });
+        let changes = profile.findings.changes.largest.iter();
+        let changes = changes.map(|change| Change::new(change, &sentences, &range));
+        let busy = selection
+            .samples
+            .iter()
+            .filter(|sample| selection.work(sample) > 0.0);
+        Ok(Overview {
+            format: self.format.to_owned(),
+            event: selection.event.name.clone(),
+            samples,
+            range: (self.clock == Clock::Timestamps).then_some(range.clone()),
+            busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),
+            events: events.map(count_event).collect(),
+            threads,
+            hottest: hottest.collect(),
+            phases: Phase::all(&profile),
+            changes: changes.collect(),
+            no_change_reason: sentences.silence(),
+            warnings: [&selection.warnings[..], &profile.warnings, &advice].concat(),
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The settings for what an output is about: the analysis, and the words.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Basics, Beat, Colors, Loop, Order, picture};
+use crate::options::{Diff, Options};
+use crate::recording::{Recording, SampleOptions};
+
+/// In pixels. A lower canvas has no room for a caption, so its clip does not pause for one.
+const LOWEST_FOR_CAPTIONS: u32 = 200;
+
+/// How the samples become a call tree, and what is looked for in them.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Every frame keeps its own row and its full name.
+    pub raw: bool,
+    /// Stacks are merged from their leaves.
+    pub reverse: bool,
+    pub order: Order,
+    pub finds_changes: bool,
+    pub finds_phases: bool,
+    pub merges_threads: bool,
+    /// How many threads a flame chart has room for. `None` for any other graph.
+    pub most_lanes: Option<usize>,
+    /// The patterns of `--own`, of `--search`, and of each beat that has a highlight.
+    pub own: Option<String>,
+    pub search: Option<String>,
+    pub highlights: Vec<String>,
+    /// The filters, which apply to the baseline too.
+    pub samples: SampleOptions,
+    /// The recording of `--diff FILE`.
+    pub baseline: Option<Arc<Recording>>,
+}
+
+impl Analysis {
+    /// For an overview, which draws nothing, and so ignores the options for the picture.
+    pub fn for_overview(options: &Options) -> Self {
+        Self {
+            raw: false,
+            reverse: false,
+            order: Order::InTime,
+            finds_changes: true,
+            finds_phases: true,
+            merges_threads: options.frames.merge_threads,
+            most_lanes: None,
+            own: options.frames.own.clone(),
+            search: None,
+            highlights: Vec::new(),
+            samples: options.samples.clone(),
+            baseline: None,
+        }
+    }
+
+    pub(super) fn new(options: &Options, basics: &Basics) -> Self {
+        let Options { picture, view, .. } = options;
+        let highlights = view.beats.iter().filter_map(|beat| beat.highlight.clone());
+        Self {
+            raw: picture.raw,
+            reverse: view.reverse,
+            order: basics.style.order,
+            finds_changes: !basics.facts.is_live && !basics.facts.is_comparison,
+            finds_phases: basics.style.explains || picture.colors == Some(Colors::Phases),
+            most_lanes: view.flamechart.then(|| picture::most_lanes(basics)),
+            search: view.search.clone(),
+            highlights: highlights.collect(),
+            baseline: match &view.diff {
+                Some(Diff::Against(recording)) => Some(Arc::clone(recording)),
+                _ => None,
+            },
+            ..Self::for_overview(options)
+        }
+    }
+}
+
+/// The heading and the captions.
+#[derive(Clone, Debug)]
+pub struct Wording {
+    /// The user's own. An empty text leaves it out.
+    pub title: Option<String>,
+    pub subtitle: Option<String>,
+    /// Where the user gave no title or subtitle, an automatic one is shown.
+    pub has_automatic_heading: bool,
+    /// The automatic title of a view that a headline about the findings would not describe.
+    pub title_of_view: Option<&'static str>,
+    /// What the alternative text calls the picture.
+    pub graph_noun: &'static str,
+    /// The texts of `--caption`, each with its time.
+    pub timed: Vec<(Duration, String)>,
+    pub beats: Vec<Beat>,
+    /// The findings are put into captions. Beats are matched against these, even if they are not kept.
+    pub words_findings: bool,
+    /// Those automatic captions are kept, and so are reported and in the alternative text.
+    pub keeps_automatic: bool,
+    /// Those that are kept are also drawn. The user's own captions always are.
+    pub draws_automatic: bool,
+    /// The clip stops for each caption, and does not run at one speed.
+    pub pauses: bool,
+}
+
+impl Wording {
+    pub(super) fn new(options: &Options, basics: &Basics) -> Self {
+        let Options { picture, view, .. } = options;
+        let Basics { style, facts, .. } = basics;
+        let (_, height) = basics.limits.clamp_size(basics.size);
+        let can_pause = style.explains && !basics.is_still && height >= LOWEST_FOR_CAPTIONS;
+        Self {
+            title: picture.title.clone(),
+            // The length of a live stream is not known yet.
+            subtitle: picture.subtitle.clone().or(facts.is_live.then(String::new)),
+            // Without its headline, a comparison would be only a fire.
+            has_automatic_heading: style.explains || facts.is_comparison,
+            title_of_view: if view.flamechart {
+                Some("Calls along time")
+            } else if view.reverse {
+                Some("Hot functions and their callers")
+            } else {
+                view.diff.as_ref().map(|_| "Where the work has moved")
+            },
+            graph_noun: if view.flamechart {
+                "flame chart"
+            } else {
+                "flamegraph"
+            },
+            timed: view.captions.clone(),
+            beats: view.beats.clone(),
+            // A cumulative graph never shows the shares that a caption would state.
+            words_findings: !options.windows.cumulative,
+            keeps_automatic: view.beats.is_empty() && !view.no_captions && !facts.is_live,
+            // A fire carries only the user's own words, and a flame chart has no shares to speak of.
+            draws_automatic: style.explains && !view.flamechart,
+            pauses: can_pause && (basics.mode.is_of_totals() || is_timing_free(options, basics)),
+        }
+    }
+}
+
+/// Whether we may choose how long each part of the clip takes.
+fn is_timing_free(options: &Options, basics: &Basics) -> bool {
+    let Options { motion, view, .. } = options;
+    let is_timed_by_user = motion.tween.is_some() || motion.duration.is_some();
+    // Played backwards, a caption such as "grows to 40%" would not be true.
+    let plays_forward = motion.looping.unwrap_or(basics.style.looping) != Loop::Palindrome;
+    !view.flamechart && !is_timed_by_user && plays_forward
+}

@@ -1,0 +1,166 @@
+//! What is given up to save bytes, from least to most visible, along one continuous scale.
+//!
+//! No other file knows how coarse a clip is: each stage is handed its own figure from here.
+
+/// Level 0 gives up nothing. Detail goes from 0 to 1, frames from 1 to 2, dimensions from 2 to 3,
+/// and then more of all three.
+pub const LAST_LEVEL: f64 = 4.5;
+
+/// What is left at the end of each stage.
+const FRAMES_KEPT: f64 = 0.4;
+const SIDES_KEPT: f64 = 0.55;
+/// How fast detail and frames go once all three stages are done, beside their first pace.
+const LATE_DETAIL_PACE: f64 = 0.6;
+const LATE_FRAMES_PACE: f64 = 1.4;
+/// Past this coarseness only boxes and video quality have more to give.
+const MOST_USEFUL: f32 = 2.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reduction {
+    /// Its place on the scale.
+    pub level: f64,
+    /// From 0 upwards: tiny boxes, steady edges, background detail, colours, exact matching.
+    coarseness: f32,
+    /// The part of the frames that is kept.
+    pub frames: f64,
+    /// The part of each side that is kept.
+    pub sides: f64,
+    /// A correction to a video's strain, which leaves the picture as it is.
+    pub trim: f64,
+}
+
+/// How a clip is brought down to 256 colours or fewer.
+#[derive(Clone, Copy, Debug)]
+pub struct PaletteSpec {
+    /// At 0 blends and the background get all free colours, and at 1 the fewest that look right.
+    pub squeeze: f32,
+    /// From 0 to 1.
+    pub dither: f32,
+    /// How far off, in RGB, a pixel may be in order to continue its neighbour's run.
+    pub background_tolerance: f32,
+    pub drawn_tolerance: f32,
+    /// The only blends that are drawn are along the edges of flames.
+    pub blends_are_edges: bool,
+}
+
+impl Reduction {
+    pub const NONE: Self = Self {
+        level: 0.0,
+        coarseness: 0.0,
+        frames: 1.0,
+        sides: 1.0,
+        trim: 0.0,
+    };
+
+    pub fn at(level: f64) -> Self {
+        let stage = |start: f64| (level - start).clamp(0.0, 1.0);
+        let beyond = (level - 3.0).max(0.0);
+        Self {
+            level,
+            coarseness: (stage(0.0) + beyond * LATE_DETAIL_PACE) as f32,
+            frames: FRAMES_KEPT.powf(stage(1.0) + beyond * LATE_FRAMES_PACE),
+            sides: SIDES_KEPT.powf(stage(2.0) + beyond),
+            trim: 0.0,
+        }
+    }
+
+    pub fn trimmed(self, trim: f64) -> Self {
+        Self { trim, ..self }
+    }
+
+    /// A drawing's bytes depend on its number of shapes, not on its dimensions.
+    pub fn for_vectors(self) -> Self {
+        Self {
+            coarseness: self.coarseness / self.sides as f32,
+            sides: 1.0,
+            ..self
+        }
+    }
+
+    /// A page's bytes depend on its detail alone, so every stage takes more of that.
+    pub fn for_pages(self) -> Self {
+        let later_stages = (1.0 - self.frames) + (1.0 - self.sides);
+        Self {
+            coarseness: self.coarseness + later_stages as f32,
+            ..Self::NONE
+        }
+    }
+
+    pub fn gives_up_slivers(self) -> bool {
+        self.coarseness >= 1.0
+    }
+
+    pub fn loses_detail(self) -> bool {
+        self.coarseness > 0.0
+    }
+
+    /// A factor for the narrowest box.
+    pub fn box_widening(self) -> f32 {
+        const EACH_LEVEL: f32 = 1.5;
+        1.0 + EACH_LEVEL * self.coarseness
+    }
+
+    /// Further pixels by which an edge may lag.
+    pub fn extra_damping(self) -> f32 {
+        const EACH_LEVEL: f32 = 2.5;
+        EACH_LEVEL * self.coarseness.min(MOST_USEFUL)
+    }
+
+    /// How many colours a fire has from base to tip.
+    pub fn shades(self) -> u32 {
+        const MOST: f32 = 22.0;
+        (MOST / (1.0 + self.coarseness.min(MOST_USEFUL))) as u32
+    }
+
+    /// How many of a tongue's layers are drawn, from the outermost.
+    pub fn flame_layers(self) -> usize {
+        match self.coarseness {
+            ..1.5 => 3,
+            ..2.5 => 2,
+            _ => 1,
+        }
+    }
+
+    /// The finest detail of a background picture that is kept, in pixels.
+    pub fn softness(self) -> f32 {
+        const AT_FIRST_LEVEL: f32 = 4.0;
+        1.0 + AT_FIRST_LEVEL * self.coarseness.min(MOST_USEFUL).powi(2)
+    }
+
+    pub fn palette(self, blends_are_edges: bool) -> PaletteSpec {
+        PaletteSpec {
+            squeeze: self.coarseness.min(1.4),
+            dither: (1.0 - 2.0 * self.coarseness).max(0.0),
+            background_tolerance: 9.0 * self.coarseness,
+            drawn_tolerance: 70.0 * self.coarseness.min(1.2),
+            blends_are_edges,
+        }
+    }
+
+    /// How hard to compress video: from 0 (not visibly) to 1 (the most that is acceptable), and on.
+    pub fn video_strain(self) -> f64 {
+        (f64::from(self.coarseness) + self.trim).max(0.0)
+    }
+
+    pub fn jpeg_quality(self) -> u8 {
+        const BEST: f32 = 90.0;
+        const EACH_LEVEL: f32 = 30.0;
+        (BEST - EACH_LEVEL * self.coarseness.min(MOST_USEFUL)) as u8
+    }
+
+    /// At most as many as a script can sum for every frame.
+    pub fn calls_in_a_page(self) -> usize {
+        const MOST: f32 = 60_000.0;
+        const EACH_LEVEL: f32 = 30.0;
+        (MOST / EACH_LEVEL.powf(self.coarseness)) as usize
+    }
+
+    pub fn bins_in_a_page(self) -> usize {
+        const MOST: f32 = 200.0;
+        (MOST / (1.0 + self.coarseness)) as usize
+    }
+
+    pub fn affords_a_font(self) -> bool {
+        self.coarseness < 0.5
+    }
+}
