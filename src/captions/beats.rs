@@ -11,7 +11,7 @@ use crate::recording::Selection;
 use crate::recording::pair::{AFTER, BEFORE};
 use crate::settings::{At, Beat, Settings};
 
-/// A beat that points at something and gives no end shows this part of the recording.
+/// The default length of a beat without `until`, as a fraction of the recording.
 const USUAL_PART: f64 = 0.05;
 
 pub struct Editor<'a> {
@@ -48,7 +48,7 @@ impl Editor<'_> {
         }
     }
 
-    /// The `automatic` captions or the beats that replace them, and the user's other captions.
+    /// All captions in time order: the user's, and the `automatic` ones unless beats replace them.
     pub fn captions(
         &self,
         automatic: &[Caption],
@@ -78,7 +78,8 @@ impl Editor<'_> {
         Ok(captions)
     }
 
-    /// A saved beat that has not moved keeps its exact samples, which its rounded times would not.
+    /// Whether `beat` is `caption` as saved, with the same times and highlight. It then reuses the
+    /// caption's exact claim, since its rounded times would select other samples.
     fn is_edit_of(&self, beat: &Beat, caption: &Caption) -> bool {
         let saved = self.beat_of(caption);
         (saved.at, saved.until, &saved.highlight) == (beat.at, beat.until, &beat.highlight)
@@ -91,7 +92,7 @@ impl Editor<'_> {
         }
     }
 
-    /// `None` if it lies outside the clip.
+    /// The caption for one of the user's beats. `None`, with a warning, if it is outside the clip.
     fn written(
         &self,
         beat: &Beat,

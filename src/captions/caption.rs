@@ -12,7 +12,7 @@ pub const NEW_GRAPH: f64 = 1.0;
 pub struct Caption {
     /// Empty for a beat that only pauses or points.
     pub text: String,
-    /// A second sentence, set more quietly. May be empty.
+    /// A second sentence, drawn less prominently. May be empty.
     pub detail: String,
     /// Seconds from the first sample.
     pub start: f64,
@@ -21,20 +21,20 @@ pub struct Caption {
     pub claim: Option<Claim>,
     /// The user wrote or reworded it.
     pub is_users: bool,
-    /// Whether its box grows to the full width, if the user said.
+    /// Whether to zoom its box to the full width. `None` unless the user chose.
     pub zoom: Option<bool>,
-    /// In seconds, if the user said.
+    /// How many seconds the clip pauses for it. `None` unless the user chose.
     pub pause: Option<f64>,
 }
 
 /// What a caption says of the graph.
 #[derive(Clone, Debug)]
 pub struct Claim {
-    /// The seconds that it is true of.
+    /// The time range over which the caption's figure holds.
     pub seconds: Range<f64>,
     /// The functions whose boxes it points at, the busiest first.
     pub functions: Vec<FunctionId>,
-    /// Their part of the graph's width.
+    /// The fraction of the graph's width that those functions take.
     pub share: f64,
     /// It is about the whole recording, or the result of a comparison, and comes last.
     pub is_summary: bool,
@@ -53,7 +53,7 @@ impl Caption {
         self.claim.as_ref().is_some_and(|claim| claim.is_summary)
     }
 
-    /// The second at which a clip stops for it.
+    /// The second of the recording at which a clip pauses for it. Infinite for the summary.
     pub fn moment(&self) -> f64 {
         match &self.claim {
             Some(claim) if claim.is_summary => f64::INFINITY,

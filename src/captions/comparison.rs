@@ -1,4 +1,4 @@
-//! What a comparison found, as plain sentences.
+//! The headline and captions of a comparison.
 
 use super::sentences::capitalised;
 use super::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
@@ -6,9 +6,9 @@ use crate::analysis::{Cause, Profile};
 use crate::common::units;
 use crate::recording::pair::{AFTER, BEFORE, Pair};
 
-/// A cause with this much of the whole change is said to be all of it.
+/// A function that explains this fraction of the total change is reported as its sole cause.
 const NEARLY_ALL: f64 = 0.9;
-/// The rest of the work is said to have moved if it did so by this many standard errors.
+/// In standard errors: a smaller change in the remaining work is called "about the same".
 const CLEAR_OF_NOISE: f64 = 3.0;
 
 pub struct ComparisonSentences<'a> {
@@ -38,7 +38,7 @@ impl ComparisonSentences<'_> {
     }
 
     pub fn headline(&self) -> String {
-        /// With less of the change, a function does not explain it.
+        /// The headline names a function only if it explains at least this fraction of the change.
         const MUCH: f64 = 0.3;
         let noun = capitalised(self.pair.unit.noun());
         let figures = format!("{noun} {}", self.arrow(self.pair.amounts()));
@@ -77,7 +77,7 @@ impl ComparisonSentences<'_> {
         format!("{what} of runs of {before} and {after}")
     }
 
-    /// One that points at what will change, if there is an old graph to hold on, and the result.
+    /// The result, preceded by a caption on what will change if the clip pauses on the old graph.
     pub fn captions(&self, holds_on_old: bool) -> Vec<Caption> {
         let cause = self.profile.findings.causes.first();
         let seconds = self.pair.seconds();
@@ -96,7 +96,7 @@ impl ComparisonSentences<'_> {
                 share: cause.map_or(0.0, |cause| cause.amounts[side] / self.pair.largest()),
                 is_summary: side == AFTER,
             }),
-            // A close-up would hide the one thing that a comparison is for.
+            // A close-up would hide the change in total width, which is the point of a comparison.
             zoom: Some(false),
             ..Caption::default()
         };
@@ -138,7 +138,7 @@ impl ComparisonSentences<'_> {
         }
     }
 
-    /// What the first cause leaves unexplained.
+    /// A sentence on how the work outside the main `cause` changed.
     fn remainder(&self, cause: &Cause) -> String {
         let whole = self.pair.amounts();
         let rest = [BEFORE, AFTER].map(|side| (whole[side] - cause.amounts[side]).max(0.0));

@@ -28,19 +28,19 @@ pub struct Captions {
     pub heading: Heading,
     /// In the order in which a clip comes to them. The summary is last.
     pub list: Vec<Caption>,
-    /// The automatic captions as beats that the user can edit, even if others have replaced them.
+    /// The automatic captions as editable beats, kept even if the user's beats replaced them.
     pub automatic: Vec<Beat>,
     pub warnings: Vec<String>,
     /// The alternative text, without its opening "A" or "An animated".
     about: String,
 }
 
-/// An empty part is left out.
+/// The title and subtitle. An empty one is not drawn.
 #[derive(Clone, Debug)]
 pub struct Heading {
     pub title: String,
     pub subtitle: String,
-    /// The user wrote some of it, and must be told if that does not fit.
+    /// The user wrote the title or subtitle, and so gets a warning if the heading does not fit.
     pub is_users: bool,
 }
 
@@ -146,8 +146,8 @@ fn of_comparison(
     }
 }
 
-/// The name of the thread that has most samples, if one does. File names are not used: the same
-/// samples give the same picture.
+/// The name of the thread with over half of the samples, unless it is generic. The file name is not
+/// used, so that the same samples always give the same picture.
 fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
     /// What runtimes call a thread that has no name of its own.
     const NAMELESS: [&str; 5] = ["main", "thread", "process", "pool-", "crrenderermain"];

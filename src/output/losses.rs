@@ -4,10 +4,10 @@ use crate::encode::Encoding;
 use crate::playback::Plan;
 use crate::settings::{Background, Format, Reduction, Settings, Transition};
 
-/// In pixels. Less would not show in the message.
+/// In pixels. A smaller rise in the minimum box width would round away in the message.
 const NOTABLE_WIDENING: f32 = 0.05;
 
-/// `settings` are the reduced ones, from which `fitted` was planned.
+/// Lists what `fitted` loses against `full`. `settings` are the reduced ones that gave `fitted`.
 pub fn describe(settings: &Settings, format: Format, full: &Plan, fitted: &Plan) -> Vec<String> {
     let encoding = Encoding::new(format, settings, &fitted.timing);
     let min_width = settings.min_width(fitted.size);
@@ -59,7 +59,7 @@ fn lost_detail(settings: &Settings, encoding: Encoding, size: (u32, u32)) -> Vec
     if background.is_users_picture() || *background == Background::Fireplace {
         losses.push("background detail".to_owned());
     }
-    // Boxes and text keep their colours at every level.
+    // Boxes and text keep their colours at every level, so only blended colours can be lost.
     let has_blends = settings.style.has_blends
         || settings.picture.needs_plates()
         || settings.motion.transition == Transition::Fade;

@@ -32,7 +32,7 @@ pub struct Written {
     pub encoded: Encoded,
     /// In seconds.
     pub duration: f64,
-    /// Without the stops that captions add.
+    /// The number of windows, without the extra ones that captions pause on.
     pub windows: usize,
     /// What was given up to meet a limit.
     pub reduced: Vec<String>,

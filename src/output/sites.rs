@@ -14,7 +14,7 @@ struct Upload {
     limits: Limits,
 }
 
-/// What a site takes. The first format is the one that is picked for it.
+/// The formats that a site accepts, with their limits. The first format is the site's default.
 fn uploads(target: Target) -> Vec<Upload> {
     let upload = |formats: &'static [Format], limits: Limits| Upload { formats, limits };
     let gif = |limits: Limits| upload(&[Format::Gif], limits);
@@ -188,7 +188,7 @@ mod tests {
     use super::*;
     use crate::options::{MaxSize, Options};
 
-    /// Some of these are too large to reach with a rendered clip.
+    /// Checks the limits directly, since some are too large to reach with a rendered clip.
     #[test]
     fn a_sites_bytes_are_the_limit_unless_the_users_are_fewer() {
         for (target, format, bytes) in [

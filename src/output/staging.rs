@@ -1,5 +1,5 @@
-//! Outputs are made in a hidden directory beside their place and then renamed, so that a failure
-//! or Ctrl-C leaves an earlier file whole and no litter.
+//! Atomic writes. Each output is made in a hidden directory beside its destination and then
+//! renamed, so a failure or Ctrl-C leaves an earlier file intact and no temporary files.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 const SERIES_DIGITS: usize = 4;
 
-/// What an output is.
+/// Whether an output is one file or a directory of files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contents {
     File,
@@ -30,7 +30,7 @@ impl Contents {
         }
     }
 
-    /// Whether a file of this name inside the output could be replaced.
+    /// Whether writing the series could overwrite a file of this name in its directory.
     fn includes(self, name: &str) -> bool {
         let Self::Series { extension } = self else {
             return false;
@@ -43,20 +43,20 @@ impl Contents {
 
 #[derive(Debug)]
 pub struct Staging {
-    /// As the user wrote it.
+    /// The path as the user wrote it, for messages.
     pub shown: PathBuf,
-    /// With links followed, so that a link to the output stays a link.
+    /// The path with symbolic links resolved, so that the rename does not replace a link.
     target: PathBuf,
     contents: Contents,
     scratch: Scratch,
 }
 
 impl Staging {
-    /// Fails at once if the output could not be written later.
+    /// Creates the hidden directory. Checks the destination too, so as to fail before rendering.
     pub fn new(path: &Path, contents: Contents) -> Result<Self> {
         let failed = Error::writing(path);
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
-        // Collecting drops a final separator.
+        // Collecting the components drops a trailing separator.
         let target: PathBuf = target.map_err(&failed)?.components().collect();
         check_replaceable(&target, contents).map_err(&failed)?;
         let home = match contents {
@@ -98,7 +98,7 @@ impl Staging {
         self.scratch.path()
     }
 
-    /// Where the n-th file of a series, or the n-th try at a file, is made.
+    /// The temporary path of the n-th file of a series, or of the n-th attempt at a single file.
     pub fn draft(&self, index: usize) -> PathBuf {
         self.temp_dir().join(self.contents.name(index))
     }
@@ -114,8 +114,8 @@ impl Staging {
         uninterrupted(place).map_err(Error::writing(&self.shown))
     }
 
-    /// Moves `count` drafts into the output directory. Gives a warning if it holds further files of
-    /// the series, which are not ours to delete.
+    /// Moves `count` drafts into the output directory. Higher-numbered files from an earlier run
+    /// are not deleted, but give a warning.
     pub fn place_series(&self, count: usize) -> Result<Option<String>> {
         let placed = |index: usize| self.target.join(self.contents.name(index));
         let place = || {

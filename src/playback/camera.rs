@@ -42,13 +42,13 @@ impl View {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Framing {
     Whole,
-    /// Until this part of the graph is in view.
+    /// Centred on the box, with this fraction of the graph's width in view.
     Around(f64),
     /// Until the box fills the width.
     Filling,
 }
 
-/// Some functions' boxes in one window, but for those that stand on another of them.
+/// The boxes of `functions` in one window, without those nested in another of these boxes.
 pub(super) fn boxes_of(
     profile: &Profile,
     windows: &[Window],

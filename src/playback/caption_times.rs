@@ -11,17 +11,17 @@ use crate::captions::{Caption, Claim};
 
 /// In a clip that does not pause, the user's caption stays for this part of it.
 const USERS_PART: f64 = 0.15;
-/// There, a finding stays while its box is within this much of the share that it states.
+/// In such a clip, an automatic caption stays while its boxes are within this of its stated share.
 const TRUE_ENOUGH: f64 = 0.1;
-/// A caption that gets less than this part of its time has been displaced.
+/// A caption that is shown for less than this fraction of its due time gives a warning.
 const FAIR_PART: f64 = 0.5;
 
 type Positions = RangeInclusive<f64>;
 
-/// For each caption, in windows.
+/// When one caption is on screen, as positions in windows.
 struct Slot {
     due: Positions,
-    /// Later than that, if it has to wait for another of the user's.
+    /// The range that it really gets: later than `due` if it waits for another of the user's.
     given: Positions,
 }
 
@@ -54,7 +54,7 @@ impl CaptionTimes {
         Self(captions.iter().enumerate().map(slot).collect())
     }
 
-    /// The user's own caption if one is due, and otherwise the one that began last.
+    /// The caption on screen at `position`. The user's captions win, and then the latest one.
     pub fn showing<'a>(&self, captions: &'a [Caption], position: f64) -> Option<&'a Caption> {
         let is_due = |&(_, slot): &(&Caption, &Option<Slot>)| {
             slot.as_ref()
@@ -66,7 +66,7 @@ impl CaptionTimes {
             .max_by_key(|caption| caption.is_users)
     }
 
-    /// One for each caption that the user's words leave too little time.
+    /// A warning for each caption that one of the user's crowds out.
     pub fn warnings(&self, captions: &[Caption], moments: &[Moment]) -> Vec<String> {
         let showing = |moment: &Moment| self.showing(captions, moment.position);
         let warning = |(caption, slot): (&Caption, &Option<Slot>)| {
@@ -95,7 +95,7 @@ fn index_at(windows: &[Window], time: f64) -> f64 {
     index.min(windows.len() - 1) as f64
 }
 
-/// The longest run of windows that bear a claim out.
+/// The longest run of windows that lie mostly in the claim's time range and show about its share.
 fn while_true(claim: &Claim, profile: &Profile, windows: &[Window]) -> Option<Positions> {
     let holds = |index: usize| {
         let Window { shown, width, .. } = &windows[index];

@@ -32,12 +32,12 @@ impl ComparedWindows<'_> {
         Ok(graphs)
     }
 
-    /// All of one recording, as wide as it is beside the larger one.
+    /// One recording's total as a window, with a width relative to the larger recording.
     fn total(&self, side: usize) -> Window {
         self.total_within(side, 1.0)
     }
 
-    /// With the detail that a view of this width needs.
+    /// Like `total`, with enough detail for a close-up of `view_width` of the graph.
     fn total_within(&self, side: usize, view_width: f64) -> Window {
         let side = &self.pair.sides[side];
         let part = self.joined.part(side.stint);
@@ -71,7 +71,7 @@ impl ComparedWindows<'_> {
         windows
     }
 
-    /// Both through time, on one clock. A stop outside that time shows the totals.
+    /// The windows of both recordings on one time axis. The summary's stop shows the totals.
     fn playing(&self) -> Result<[Vec<Window>; 2]> {
         let build = |side: usize| {
             let part = self.pair.on_clock(self.joined, side);

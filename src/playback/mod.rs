@@ -34,7 +34,7 @@ use crate::settings::{Baseline, Settings};
 /// How large and how long a clip will be.
 pub struct Plan {
     pub size: (u32, u32),
-    /// As if the clip ran at one speed through windows that are all there.
+    /// Provisional: it assumes a constant speed, and that no idle window drops out.
     pub timing: Timing,
     script: Script,
 }
@@ -46,7 +46,7 @@ pub struct Playback {
     pub graphs: Vec<Graph>,
     /// One for each scene.
     pub moments: Vec<Moment>,
-    /// Those that this output shows, and when each is on screen.
+    /// The captions that this output shows. `caption_times` says when each is on screen.
     pub captions: Vec<Caption>,
     pub caption_times: CaptionTimes,
     pub warnings: Vec<String>,
@@ -153,7 +153,7 @@ fn lay_keyframes(
 }
 
 fn check_moment(selection: &Selection<'_>, second: f64) -> Result<()> {
-    /// The first sample lies a little after `--from`, so `--at` may be this part of the range earlier.
+    /// `--at` may be this fraction of the range before the first sample, which follows `--from`.
     const EARLY: f64 = 0.1;
     let std::ops::Range { start, end } = selection.range_seconds();
     if second > end || second < start - (end - start) * EARLY {

@@ -8,10 +8,10 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::settings::{DEFAULT_FPS, Limits, Loop, Motion, Settings, StyleTraits};
 
-/// For a site that takes no clip as slow as the default.
+/// The default frame rate for a site whose minimum is above `DEFAULT_FPS`.
 const VIDEO_FPS: f64 = 30.0;
 const SLOWEST_FPS: f64 = 1.5;
-/// No reduction leaves fewer.
+/// No reduction leaves a clip with fewer ticks than this.
 const FEWEST_TICKS: f64 = 4.0;
 /// The default hold takes at most this part of a given duration.
 const LONGEST_HOLD: f64 = 0.15;
@@ -40,7 +40,7 @@ pub fn size_and_timing(
         usual_hold: script.last_hold.unwrap_or(style.hold_seconds),
         windows: windows.count,
         windows_are_fixed: windows.is_fixed || settings.is_still,
-        // Fewer frames would mean a lower rate, which such a site refuses.
+        // Dropping frames would lower the frame rate, which a site with a minimum rate refuses.
         frames: if limits.least_fps > 0.0 {
             1.0
         } else {
@@ -61,7 +61,7 @@ pub fn size_and_timing(
     let mut size = shrink(picture.size, reduction.sides);
     let allowed = allowed_part(limits, size, &timing);
     if allowed < 1.0 {
-        // The number of frames and their size share the loss.
+        // Split the cut in total pixels evenly between the number of frames and their area.
         let frames_kept = allowed.powf(if picture.is_size_fixed { 1.0 } else { 0.5 });
         let frames = (timing.played_ticks() as f64 * frames_kept) as usize;
         constraints.most_played = frames.min(limits.frames);
@@ -76,13 +76,13 @@ pub fn size_and_timing(
     Ok((size, timing))
 }
 
-/// With even sides, as video needs.
+/// Scales a size, rounding each side down to an even number, as video encoders need.
 fn scaled((width, height): (u32, u32), factor: f64) -> (u32, u32) {
     let side = |length: u32| ((f64::from(length) * factor) as u32 / 2 * 2).max(2);
     (side(width), side(height))
 }
 
-/// The part of such a clip's pixels that is allowed.
+/// The site's limit on total pixels as a fraction of this clip's. Under 1, the clip is too large.
 fn allowed_part(limits: &Limits, (width, height): (u32, u32), timing: &Timing) -> f64 {
     limits.total_pixels as f64 / (f64::from(width * height) * timing.played_ticks() as f64)
 }
@@ -143,7 +143,7 @@ struct Constraints<'a> {
     windows: usize,
     /// The user or the recording fixed the number of windows.
     windows_are_fixed: bool,
-    /// The part of the default number of frames that may be spent.
+    /// The fraction of the full number of frames that the reduction keeps.
     frames: f64,
     /// The most ticks in one loop.
     most_played: usize,
@@ -151,7 +151,7 @@ struct Constraints<'a> {
     least_fps: f64,
 }
 
-/// W windows with N ticks between each two.
+/// The ticks of a clip that has `tween` ticks between each two consecutive windows.
 pub fn ticks_for(windows: usize, tween: usize) -> usize {
     (windows - 1) * (tween + 1) + 1
 }
@@ -218,7 +218,7 @@ impl Constraints<'_> {
         Some(self.motion.duration? - self.hold())
     }
 
-    /// The forward ticks of a loop that plays this many.
+    /// The number of forward ticks in a loop of `played` ticks.
     fn forward(&self, played: f64) -> f64 {
         match self.motion.looping {
             Loop::Palindrome => played / 2.0 + 1.0,
@@ -237,7 +237,7 @@ impl Constraints<'_> {
             (Some(seconds), Some(_)) if !self.windows_are_fixed => self.forward(seconds * rate),
             (_, Some(tween)) => ticks_for(self.windows, tween) as f64,
             (None, None) => {
-                // A whole number for each step, near the style's usual length, and at most a second's.
+                // Whole ticks for each step between windows, near the style's length, 1 s at most.
                 let steps = self.windows - 1;
                 let each_step = self.style.pass_seconds * rate / steps.max(1) as f64;
                 steps as f64 * each_step.round().clamp(1.0, rate.ceil()) + 1.0
@@ -245,7 +245,7 @@ impl Constraints<'_> {
         }
     }
 
-    /// Forward ticks within the reduction and the site's limit, unless the user left no choice.
+    /// Forward ticks within the reduction and the site's limit, unless duration and fps are fixed.
     fn affordable_ticks(&self, full_ticks: f64) -> usize {
         let is_fixed = self.motion.duration.is_some() && self.motion.fps.is_some();
         let ticks = if is_fixed {
@@ -287,7 +287,7 @@ impl Constraints<'_> {
         let Some(seconds) = self.moving_seconds() else {
             return Ok(());
         };
-        // Rounding costs at most one of whatever was left free, on each way of a palindrome.
+        // Allow for rounding: one tick, or one window if those are free, each way of a palindrome.
         let free_ticks = match self.motion.tween {
             Some(tween) if !self.windows_are_fixed => tween + 1,
             _ => 1,

@@ -26,7 +26,7 @@ pub struct Keyframe {
 }
 
 impl Keyframe {
-    /// The whole graph of one window.
+    /// A keyframe that shows one window at `tick`, without zoom.
     pub fn on_window(tick: usize, window: usize) -> Self {
         Self {
             tick,
@@ -35,7 +35,7 @@ impl Keyframe {
         }
     }
 
-    /// Through all windows at one speed.
+    /// Keyframes that pass through all windows at a constant speed.
     pub fn steady(windows: usize, ticks: usize) -> Vec<Self> {
         let mut keyframes = vec![Self::on_window(0, 0)];
         if ticks > 1 {
@@ -123,7 +123,7 @@ impl Timing {
         }
     }
 
-    /// What each scene shows. A morph has one scene a tick, the others one a window.
+    /// The moment of each scene. A morph has a scene for each tick; a fade or cut, for each window.
     pub fn moments(&self) -> Vec<Moment> {
         let of_tick = |tick: usize| {
             let Keyframe { position, view, .. } = self.at(tick);
@@ -154,7 +154,7 @@ impl Timing {
         Shot { scene, mix }
     }
 
-    /// Ticks in one whole loop. A palindrome doubles neither turn.
+    /// Ticks in one whole loop. A palindrome plays its first and last ticks only once.
     pub fn played_ticks(&self) -> usize {
         match self.looping {
             Loop::Palindrome => (2 * self.ticks - 2).max(1),

@@ -7,12 +7,12 @@ use crate::error::{Error, Result};
 use crate::recording::{Clock, Selection, Slicing};
 use crate::settings::{Destination, Settings};
 
-/// For a fire that is made by resampling one profile.
+/// The default number of windows for a fire that flickers by resampling one profile of totals.
 const FLICKER_WINDOWS: usize = 12;
 const FEWEST_SAMPLES_A_WINDOW: f64 = 4.0;
-/// Nodes down to this part of the narrowest box are kept, so that a box can grow in between windows.
+/// Nodes are kept down to this fraction of the narrowest box, so boxes can grow in smoothly.
 const DETAIL_RESERVE: f64 = 0.4;
-/// In pixels.
+/// In pixels: a lower bound on the minimum box width that pruning uses.
 const FINEST_BOX: f32 = 0.3;
 
 pub struct WindowCount {
@@ -118,7 +118,7 @@ pub fn graphs(
     Ok(selection.lanes.iter().map(lane).collect())
 }
 
-/// For `count` windows on a canvas of this size.
+/// How to build `count` windows, with enough detail for a canvas of this size.
 pub fn spec(settings: &Settings, count: usize, size: (u32, u32), stops: Vec<Stop>) -> WindowSpec {
     let (width, _) = size;
     let narrowest = f64::from(settings.min_width(size).max(FINEST_BOX));

@@ -1,10 +1,10 @@
-//! Joins recordings: the blocks of one file, the files of a series, or the pieces of a stream.
+//! Merges recordings: the blocks of one file, the files of a series, or the pieces of a stream.
 
 use super::{Clock, NANOS, Recording, Sample};
 use crate::error::{Error, Result};
 
 impl Recording {
-    /// Appends `other`. Samples without timestamps go on after the ones that are here.
+    /// Appends `other`. If its samples have no timestamps, they are placed after the existing ones.
     pub(crate) fn absorb(&mut self, other: &Self) -> Result<()> {
         for warning in &other.warnings {
             self.warn(warning.clone());
@@ -50,7 +50,7 @@ impl Recording {
         Ok(())
     }
 
-    /// The clock of both together, and the second on it at which `other` starts.
+    /// The clock of the merged recording, and the offset in seconds to add to `other`'s samples.
     fn clock_with(&self, other: &Self) -> Result<(Clock, usize)> {
         let is_fresh = self.len() == 0 && self.clock == Clock::Timestamps;
         match (self.clock, other.clock) {

@@ -21,7 +21,7 @@ const TIME_EVENTS: [&str; 10] = [
     "instructions",
 ];
 
-/// The event that is `wanted`, or else the likeliest to mean CPU time.
+/// The event named `wanted`, or else the file's default, or else the likeliest to mean CPU time.
 pub fn choose_event<'a>(
     recording: &'a Recording,
     wanted: Option<&str>,
@@ -54,7 +54,7 @@ pub fn choose_event<'a>(
                        using wall-clock samples, which include waiting threads";
         warnings.push(warning.into());
     }
-    // A Go profile has its CPU time both in samples and in nanoseconds.
+    // A Go profile lists CPU time twice, as samples and as nanoseconds, which needs no warning.
     let is_one_thing = stated.is_some() && events.iter().all(|event| event.is_cpu_time());
     if events.len() > 1 && !is_one_thing {
         warnings.push(format!(
@@ -64,7 +64,7 @@ pub fn choose_event<'a>(
     Ok(default)
 }
 
-/// Those with samples. One that was recorded for each type of core comes once.
+/// The events that have samples, with those recorded for each type of core merged into one.
 fn distinct_events(recording: &Recording) -> Vec<&Event> {
     let hybrids = recording
         .hybrids
@@ -83,7 +83,7 @@ fn has_samples(event: &&Event) -> bool {
     !event.samples.is_empty()
 }
 
-/// By its full name, which may be that of one type of core, or else by a shorter one.
+/// Finds an event by its full name (even `cpu_core/cycles/`), or else by a short one (`cycles`).
 fn find<'a>(recording: &'a Recording, events: &[&'a Event], wanted: &str) -> Option<&'a Event> {
     let distinct = || events.iter().copied();
     let recorded = recording.events.iter().filter(has_samples);
@@ -117,7 +117,7 @@ fn listing(events: &[&Event]) -> String {
     listed.join(", ")
 }
 
-/// Java's `ReentrantLock` and its kin wait by parking, so `lock` alone can miss most contention.
+/// Warns that `--event lock` misses `ReentrantLock` and similar locks, which wait by parking.
 fn parks_left_out(chosen: &Event, events: &[&Event]) -> Option<String> {
     if chosen.name != "lock" {
         return None;

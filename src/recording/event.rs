@@ -1,4 +1,4 @@
-//! The samples of one kind, and what its name says of them.
+//! An event (`cycles`, `alloc`): its samples, what their values mean, and how its name is parsed.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ pub const OFF_CPU: &str = "offcpu-time";
 
 /// The letters that perf allows after an event's name.
 const MODIFIERS: &[u8] = b"ukhIGHpPSDWebR";
-/// How the names of a CPU's counting units start. A hybrid CPU has one for each type of core.
+/// Name prefixes of CPU performance monitoring units. A hybrid CPU has one for each type of core.
 const CORE_UNITS: [&str; 3] = ["cpu_", "armv", "apple_"];
 const CPU_TIME: [&str; 7] = [
     "cpu",
@@ -29,11 +29,11 @@ pub enum Measure {
     /// perf's period. Each sample counts once unless the user asks otherwise.
     #[default]
     Period,
-    /// Bytes, time blocked or a multiplier: the graph is wrong without it.
+    /// Bytes, time blocked or a multiplier. Samples are weighted by it by default.
     Amount,
     /// How many samples had this stack.
     Count,
-    /// How long the stack stood, from `time` on, in a unit of this many nanoseconds.
+    /// How long the stack was current, from `time` on, in a unit of this many nanoseconds.
     Span(u64),
 }
 
@@ -44,7 +44,7 @@ pub struct Event {
     pub samples: Vec<Sample>,
     /// The nanoseconds that a weight of one stands for, if the file's settings state them.
     pub interval: Option<u64>,
-    /// The time and the length of each span in which a call goes on after a callee. A call counts once.
+    /// Spans that resume a traced call after a callee, by time and length. `count` skips them.
     pub(super) resumed: HashSet<(u64, u64)>,
 }
 
@@ -68,7 +68,7 @@ impl Event {
         self.resumed.insert(key_of(span));
     }
 
-    /// perf ends an off-CPU recording with totals, whose times are made up.
+    /// Whether this ends in perf's off-CPU totals, which have dummy timestamps near `u64::MAX`.
     pub(super) fn has_made_up_times(&self) -> bool {
         const FIRST_MADE_UP: u64 = u64::MAX << 32;
         const ROUNDING: u64 = 1000;
@@ -96,7 +96,7 @@ impl Event {
 
     /// Whether samples are known to be taken in step with time spent on a CPU.
     pub fn is_cpu_time(&self) -> bool {
-        // pprof calls them just that.
+        // pprof names its CPU event just `samples`.
         let are_cpu_samples = self.name.starts_with("sample") && self.interval.is_some();
         CPU_TIME.contains(&self.bare_name()) || are_cpu_samples
     }
@@ -110,7 +110,7 @@ impl Event {
     }
 }
 
-/// The event and the modifiers of `cpu_core/cycles/P`.
+/// Splits `cpu_core/cycles/P` into event and modifiers. `None` if the prefix is not a CPU's.
 fn on_core(name: &str) -> Option<(&str, &str)> {
     let (unit, rest) = name.split_once('/')?;
     let is_core = unit == "cpu" || CORE_UNITS.iter().any(|start| unit.starts_with(start));

@@ -42,7 +42,7 @@ pub struct SampleOptions {
 }
 
 impl SampleOptions {
-    /// Those that are given, in the order in which they apply.
+    /// The filter patterns that the user gave, in the order in which they apply.
     pub(crate) fn patterns(&self) -> impl Iterator<Item = (Rule, &str)> {
         let all = [
             (Rule::Thread, &self.thread),
@@ -74,7 +74,7 @@ impl Rule {
     }
 }
 
-/// A pattern that has been tried on one recording.
+/// A filter's pattern, already matched against every frame of one recording.
 pub struct Filter {
     pub rule: Rule,
     /// Whether each frame matches.

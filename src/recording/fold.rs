@@ -17,7 +17,7 @@ pub struct Folded<'a> {
     pub(crate) selection: Selection<'a>,
     /// In alphabetical order. Frames of equal name are one frame.
     names: Vec<String>,
-    /// The stacks as they are printed, and which of them each of the recording's is.
+    /// The stacks over indices into `names`, and the map from the recording's stack ids to these.
     printed: Stacks,
     printed_of: Vec<StackId>,
 }
@@ -28,7 +28,7 @@ struct Pending {
     prefix: usize,
 }
 
-/// A name without `;`, which separates frames.
+/// Replaces `;` in a name with `:`, because `;` separates frames in folded stacks.
 pub fn folded_name(name: &str) -> Cow<'_, str> {
     if name.contains(';') {
         name.replace(';', ":").into()
@@ -114,7 +114,7 @@ impl Folded<'_> {
                 let name = &self.names[self.printed.frame(stack) as usize];
                 line.extend_from_slice(name.as_bytes());
             }
-            // A call that only called others was never the innermost.
+            // In a trace, a call with no self time gets no line of its own.
             let is_worth_a_line =
                 |&weight: &f64| weight > 0.0 || !self.selection.recording.is_traced;
             if let Some(weight) = weights[stack as usize].filter(is_worth_a_line) {
@@ -141,7 +141,7 @@ fn write_weight(weight: f64, out: &mut impl Write) -> io::Result<()> {
     if weight.fract() == 0.0 {
         return writeln!(out, " {}", weight as u128);
     }
-    // Nine decimals hide the error that adding binary fractions leaves.
+    // Rounding to nine decimals hides the floating-point error of the sum.
     let digits = format!("{weight:.9}");
     writeln!(
         out,

@@ -19,8 +19,8 @@ pub enum FrameKind {
     Jit,
     /// The thread's name, which is the root of a perf stack.
     Thread,
-    /// Stands where the profiler cut the outermost frames off. It was not in the file, so `fold`
-    /// leaves it out.
+    /// A placeholder for outer frames that the profiler truncated. It was not in the file, so
+    /// `fold` leaves it out.
     LostRoot,
     /// The profiler sampled, and the program was doing nothing.
     Idle,
@@ -28,19 +28,19 @@ pub enum FrameKind {
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    /// Where its name ends in the text of all names.
+    /// The offset in `Frames::text` at which this frame's name ends.
     end: usize,
     kind: FrameKind,
-    /// An index into the paths of modules.
+    /// An index into `Frames::modules`, or `NO_MODULE`.
     module: u32,
 }
 
-/// Past the end of the paths.
+/// Out of range for `Frames::modules`, so looking it up finds nothing.
 const NO_MODULE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {
-    /// Kept so that growing the table reads no names.
+    /// Cached, so that growing the table does not have to hash the names again.
     hash: u32,
     id: FrameId,
 }
@@ -55,7 +55,7 @@ pub struct Frames {
     module_index: HashMap<String, u32>,
 }
 
-/// The table uses both ends of a 64-bit hash.
+/// Repeats a 32-bit hash in both halves, because hashbrown uses the top bits and the bottom bits.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
@@ -67,7 +67,7 @@ fn bounded(name: &str) -> &str {
 impl Frames {
     /// Every name passes through here, so later stages see only printable text of bounded length.
     pub fn intern(&mut self, name: &str, kind: FrameKind) -> FrameId {
-        // A stand-in can be longer than the character that it replaces.
+        // Truncate again after `printable`, whose replacements can be longer than the originals.
         self.intern_clean(bounded(&printable(bounded(name))), kind)
     }
 

@@ -1,4 +1,9 @@
-//! What every reader fills: interned names, a prefix tree of stacks, and samples.
+//! The in-memory form of a profile, and the filters that select from it.
+//!
+//! Every reader fills a [`Recording`]: interned frame names, a prefix tree of stacks, and a list of
+//! samples for each event. Applying the user's filters gives a [`Selection`], the samples of one
+//! event in time order, which later stages work on. `names` parses symbols into labels, and `pair`
+//! joins two recordings for a comparison.
 
 mod absorb;
 mod choose;
@@ -54,7 +59,7 @@ pub enum Clock {
     Timestamps,
     /// The file has no timestamps: the n-th sample is at n seconds.
     SampleOrder,
-    /// This many profiles without time: the n-th is at n seconds.
+    /// A series of this many profiles without timestamps: the n-th is placed at n seconds.
     Profiles(usize),
 }
 
@@ -78,7 +83,7 @@ impl Sample {
         )))
     }
 
-    /// When its stack stopped standing. Only spans have a length.
+    /// The time at which the sample ends. Only spans have a length; other samples are instants.
     fn end(&self, measure: Measure) -> u64 {
         match measure {
             Measure::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
@@ -91,23 +96,23 @@ impl Sample {
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     pub(crate) format: &'static str,
-    /// What it was read from, which no output may replace.
+    /// The input files, kept so that no output overwrites one.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) clock: Clock,
     /// The file lists calls opening and closing, not samples.
     pub(crate) is_traced: bool,
-    /// A function's source lines are functions of their own.
+    /// Each source line of a function counts as a separate function.
     pub(crate) has_lines: bool,
     /// It was read with `no_inline`.
     pub(crate) skips_inlined: bool,
-    /// It is the built-in recording, which nobody can record again in a better way.
+    /// This is the built-in demo, so advice on how to record it better would be useless.
     pub(crate) is_demo: bool,
-    /// The event to use, if the format says.
+    /// The event to show by default, if the file names one, as pprof can.
     pub(crate) default_event: Option<String>,
-    /// How long its profiles took, if they have no timestamps and all say so.
+    /// The total duration of the profiles, if they have no timestamps and each states its length.
     pub(crate) profile_seconds: Option<f64>,
-    /// For a stretch of a live stream: the time of the stream's first sample, and the range that
-    /// the stretch covers.
+    /// Set for an excerpt of a live stream: the time of the stream's first sample, and the time
+    /// range of the excerpt.
     pub(crate) stretch: Option<(u64, (u64, u64))>,
     pub(crate) frames: Frames,
     pub(crate) history: History,
@@ -117,7 +122,7 @@ pub struct Recording {
     thread_index: HashMap<(FrameId, i64), u32>,
     pub(crate) events: Vec<Event>,
     event_index: HashMap<String, usize>,
-    /// Joined when an event is first chosen, so that a selection can borrow them.
+    /// Events merged across core types. Built on first use, and kept for selections to borrow.
     hybrids: OnceLock<Vec<Hybrid>>,
     pub(crate) warnings: Vec<String>,
 }
@@ -174,7 +179,7 @@ impl Recording {
         &self.warnings
     }
 
-    /// One profile without time, to fill with `add_count`.
+    /// An empty profile of totals without timestamps, to fill with `add_count`.
     pub(crate) fn aggregated() -> Self {
         Self {
             clock: Clock::Profiles(1),
@@ -213,7 +218,7 @@ impl Recording {
         Ok(())
     }
 
-    /// As `push`, without a second copy of the larger list.
+    /// Like `push` for many samples. Reuses the larger of the two vectors, to save memory.
     pub(crate) fn push_all(&mut self, event: usize, mut samples: Vec<Sample>) -> Result<()> {
         samples.iter().try_for_each(Sample::check)?;
         let known = &mut self.events[event].samples;
@@ -226,14 +231,14 @@ impl Recording {
         Ok(())
     }
 
-    /// Interns a stack. One past the depth limit keeps its outer frames and ends in a mark.
+    /// Interns a stack. One past the depth limit keeps its outer frames and ends in `[too deep]`.
     pub(crate) fn stack(&mut self, root_first: &[FrameId]) -> Result<StackId> {
         let (kept, cut) = root_first.split_at(root_first.len().min(limits::STACK_DEPTH));
         let mark = (!cut.is_empty()).then(|| self.too_deep_mark());
         self.stacks.insert(kept.iter().copied().chain(mark))
     }
 
-    /// As `stack`, for a tree that is read node by node. `depth` is the caller's.
+    /// Like `stack`, but adds one frame, for formats that store a tree. `depth` is the caller's.
     pub(crate) fn callee(
         &mut self,
         caller: StackId,
@@ -257,7 +262,7 @@ impl Recording {
         self.frames.intern("[too deep]", FrameKind::Native)
     }
 
-    /// The stack of a thread that stood in `stack` and did nothing.
+    /// Appends an `(idle)` frame to `stack`, for a thread that was doing nothing there.
     pub(crate) fn idle_in(&mut self, stack: StackId) -> StackId {
         let mark = self.frames.intern("(idle)", FrameKind::Idle);
         self.stacks.child(stack, mark)

@@ -1,4 +1,4 @@
-//! What each frame of one recording is called.
+//! The label, identity and origin of every frame in one recording, computed in parallel.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::names::{self, Description, Symbol};
 use crate::recording::{FrameId, FrameKind, Recording};
 
-/// Fewer frames are not worth another thread.
+/// The smallest batch of frames that is worth a parallel task.
 const FRAMES_A_TASK: usize = 256;
 
 pub struct Naming<'a> {
@@ -45,7 +45,7 @@ impl<'a> Naming<'a> {
         self.recording.frames.kind(frame)
     }
 
-    /// Threads whose names differ only in numbers are one pool, in this run and in any other.
+    /// Gives threads whose names differ only in numbers one identity, which also holds across runs.
     fn pool_threads(&mut self) {
         let mut pools: HashMap<String, Vec<FrameId>> = HashMap::default();
         for frame in self.frames() {
@@ -89,7 +89,8 @@ pub fn describe(recording: &Recording, frame: FrameId) -> Description {
     about
 }
 
-/// Of `f (a.c:12)`, Austin's `a.py:f:12` and rbspy's `f - a.rb:12`. V8's line is the definition's.
+/// The sampled line in `f (a.c:12)`, Austin's `a.py:f:12` or rbspy's `f - a.rb:12`. V8's names give
+/// `None`, because their line is that of the definition.
 pub fn running_line(name: &str) -> Option<u32> {
     let is_bare = name.contains(".py:") || name.contains(" - ");
     let text = name.strip_suffix(')').or(is_bare.then_some(name))?;

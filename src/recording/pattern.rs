@@ -7,7 +7,7 @@ use super::naming::Naming;
 use crate::error::{Error, Result};
 use crate::recording::{FrameId, NO_STACK, folded_name};
 
-/// What has a meaning of its own in a regular expression, or ends a label that was cut.
+/// Regular expression metacharacters, and the `…` that ends a truncated label.
 const SPECIAL: &str = r"\.+*?()|[]{}^$…";
 
 pub enum Pattern<'a> {
@@ -18,7 +18,8 @@ pub enum Pattern<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    /// `text` is a name if one of the `recordings` prints it.
+    /// Takes `text` literally if it has special characters and is a name in one of `recordings`.
+    /// Otherwise it is a regular expression.
     pub fn new(option: &str, text: &'a str, recordings: &[&Naming<'_>]) -> Result<Self> {
         let is_printed = |pattern: &Self| {
             let prints =
@@ -33,13 +34,13 @@ impl<'a> Pattern<'a> {
         let is_live = |naming: &&Naming<'_>| naming.recording.stretch.is_some();
         match Regex::new(text) {
             Ok(regex) => Ok(Self::Expression(regex)),
-            // The name may yet arrive.
+            // In a live stream, a frame with this literal name may still arrive.
             Err(_) if recordings.iter().any(is_live) => Ok(Self::Name(text)),
             Err(error) => Err(explain(option, &error)),
         }
     }
 
-    /// The ways in which `text` may have been printed.
+    /// The literal readings of `text`: a whole name, a name with a `+3` count, or a truncated name.
     fn as_names(text: &'a str) -> impl Iterator<Item = Self> {
         let cut = text.strip_suffix('…').filter(|kept| !kept.is_empty());
         let readings = [
@@ -56,7 +57,7 @@ impl<'a> Pattern<'a> {
         frames.any(|&frame| self.matches_own_names(naming, frame))
     }
 
-    /// For the parts of a name that it matches.
+    /// The pattern as a regular expression, so that `--rename` can replace what it matches.
     pub fn into_regex(self, option: &str) -> Result<Regex> {
         let literal = match self {
             Self::Expression(regex) => return Ok(regex),
@@ -88,7 +89,7 @@ impl<'a> Pattern<'a> {
         frames.map(|frame| self.matches(naming, frame)).collect()
     }
 
-    /// Whether it is what `fold` prints for samples without a frame.
+    /// Whether the pattern is `[no stack]`, which `fold` prints for samples without a frame.
     pub fn is_empty_stack(&self) -> bool {
         matches!(self, Self::Name(NO_STACK))
     }
@@ -96,7 +97,7 @@ impl<'a> Pattern<'a> {
 
 /// `addRow` of `Insert.addRow`, which is all that a narrow box shows.
 pub fn member_of(label: &str) -> &str {
-    /// With fewer bytes, a member is never shown alone.
+    /// In bytes. A shorter member name is never shown without its type.
     const SHORTEST: usize = 3;
     let is_word = |member: &&str| {
         member.len() >= SHORTEST && !member.starts_with(|c: char| c.is_ascii_digit())

@@ -1,4 +1,5 @@
-//! Selects and edits samples by the names that the user sees, which a recording alone does not know.
+//! Applies the options that match frames by name: renaming, the filters, `--root` and `--hide`.
+//! Patterns match labels as well as symbols, so these options need a `Naming`.
 
 use super::naming::Naming;
 use super::pattern::Pattern;
@@ -18,7 +19,7 @@ pub fn refine(selection: &mut Selection<'_>, options: &SampleOptions) -> Result<
     refine_beside(selection, None, options)
 }
 
-/// All of the other recording's time, and the same event if it has it.
+/// Selects from the `--diff` recording: its whole time range, and `selection`'s event if it has it.
 pub fn select_baseline<'a>(
     other: &'a Recording,
     selection: &Selection<'_>,
@@ -41,7 +42,7 @@ pub fn select_baseline<'a>(
     select().map_err(|error: Error| Error::NoSamples(format!("the --diff recording: {error}")))
 }
 
-/// A name in the `compared` recording stays a name, even if this one lacks it.
+/// Like `refine`, but a pattern that is a literal name in `compared` stays literal here too.
 fn refine_beside(
     selection: &mut Selection<'_>,
     compared: Option<&Recording>,
@@ -68,7 +69,7 @@ fn refine_beside(
     let is_hidden = hidden_frames(&options.hide, &both, &mut warnings)?;
     let roots = filters.iter().find(|filter| filter.rule == Rule::Root);
     let fate = |frame: FrameId| {
-        // Without its mark, idle time would become work.
+        // The idle frame is never hidden: without it, idle time would count as work.
         let stays = !is_hidden[frame as usize] || naming.kind(frame) == FrameKind::Idle;
         Fate {
             becomes: stays.then_some(frame),
@@ -84,7 +85,7 @@ fn refine_beside(
     Ok(())
 }
 
-/// For each frame of the first recording.
+/// For each frame of `recordings[0]`, whether a `--hide` pattern matches it.
 fn hidden_frames(
     patterns: &[String],
     recordings: &[&Naming<'_>],

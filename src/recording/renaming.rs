@@ -10,7 +10,7 @@ use crate::common::printable::printable;
 use crate::error::Result;
 use crate::recording::{Fate, FrameId, Recording, Renamed, Selection};
 
-/// Stands for a name of which nothing is left.
+/// Replaces a name that renaming has left blank.
 const NO_NAME: &str = "_";
 
 struct Rule {
@@ -29,7 +29,7 @@ impl Rule {
     }
 }
 
-/// `$1` and `${name}` are groups. Any other `$` is itself, as in `Outer$Inner`.
+/// Escapes a replacement for `Regex`: `$1` and `${name}` are groups, but `Outer$Inner` is literal.
 fn template(text: &str) -> String {
     let mut template = String::new();
     let mut characters = text.chars().peekable();
@@ -91,7 +91,7 @@ fn rename_frame(
         let is_gone = name.trim().is_empty();
         (name != old && !old.is_empty()).then(|| if is_gone { NO_NAME.into() } else { name })
     });
-    // What matches only the label must not live on in the longer names.
+    // If only the label matched, it replaces the symbol and identity too, so the old name is gone.
     let Some(symbol) = symbol.or(label.clone()) else {
         return frame;
     };

@@ -5,19 +5,19 @@ use std::borrow::Cow;
 use super::{Clock, Measure, Sample, Selection};
 use crate::error::{Error, Result};
 
-/// This many spans or more are as good as samples, if the longest is under `EVEN_RATIO` times the
-/// shortest.
+/// Spans need no splitting if there are at least this many and the longest is under `EVEN_RATIO`
+/// times the shortest: they already behave like periodic samples.
 const MANY_SPANS: usize = 100;
 const EVEN_RATIO: f64 = 1.5;
-/// Pieces are this fine, unless that makes more than about `MOST_PIECES` of them.
+/// A piece of a span is 1/2000 of the time range, or longer to stay near `MOST_PIECES` in all.
 const PIECES_PER_RANGE: u64 = 2000;
 const MOST_PIECES: f64 = 1e6;
 
 impl Selection<'_> {
-    /// Makes the changes that drawing needs. Doing so twice changes nothing more.
-    /// `most_lanes` is how many threads a flame chart has room for, if it is one.
+    /// Splits long spans and trims idle time from both ends. Idempotent. For a flame chart,
+    /// `most_lanes` is how many threads it has room for, and only the busiest are kept.
     pub fn reshape(&mut self, most_lanes: Option<usize>) -> Result<()> {
-        // The recordings of a pair were split before they were joined, and keep their idle ends.
+        // A comparison's spans were split before the join, and it keeps its idle ends.
         if self.pair.is_some() {
             return Ok(());
         }
@@ -97,7 +97,7 @@ impl Selection<'_> {
         wanted.max(least).max(1)
     }
 
-    /// Each thread that has work, with that work, the busiest first.
+    /// Each thread that did work, with its total weight, the busiest first.
     fn busiest_threads(&self) -> Vec<(u32, f64)> {
         let mut work = vec![0.0; self.recording.threads.len()];
         for sample in self.samples.iter() {

@@ -1,4 +1,4 @@
-//! Selections whose frames are not those of the file: renamed, hidden, or cut off at a new root.
+//! Rebuilds a selection's stacks after frames are renamed, hidden, or cut off at a new root.
 
 use std::borrow::Cow;
 
@@ -7,15 +7,15 @@ use foldhash::HashMap;
 use super::{Event, FrameId, ROOT, Recording, Sample, Selection, StackId, Stacks};
 use crate::error::Result;
 
-/// What a rewritten recording's frames used to be.
+/// The original frames behind those that were renamed or merged.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub renamed: HashMap<FrameId, Renamed>,
-    /// Frames that became this one, and whose names still select it.
+    /// For each frame, the frames that were merged into it. Patterns still match it by their names.
     pub aliases: HashMap<FrameId, Vec<FrameId>>,
 }
 
-/// A new symbol cannot say whose code it is, so the original goes on describing it.
+/// A renamed frame. Its origin and package still come from `original`, as a new name may hide them.
 #[derive(Clone, Debug)]
 pub struct Renamed {
     pub original: FrameId,
@@ -26,14 +26,14 @@ pub struct Renamed {
 /// What becomes of a frame in every stack.
 #[derive(Clone, Copy)]
 pub struct Fate {
-    /// `None` takes it out.
+    /// The frame that replaces it, or `None` to remove it.
     pub becomes: Option<FrameId>,
-    /// The outermost such frame of a stack loses its callers.
+    /// Stacks are cut to start at their outermost frame with this flag, for `--root`.
     pub is_root: bool,
 }
 
 impl Recording {
-    /// Its names and settings, with no stack and no sample.
+    /// A copy with the same frames and metadata, but no stacks, threads or samples.
     pub(crate) fn emptied(&self) -> Self {
         Self {
             format: self.format,
@@ -52,7 +52,7 @@ impl Recording {
 }
 
 impl Selection<'_> {
-    /// Moves into `target`, which is this recording `emptied`. Each frame has one of the `fates`.
+    /// Rebuilds the selection in `target`, its recording `emptied`. `fates` is indexed by frame.
     pub fn rewrite(&mut self, mut target: Recording, fates: &[Fate]) -> Result<()> {
         let stacks = rewrite_stacks(&self.recording.stacks, fates, &mut target.stacks)?;
         let mut rewrite_thread = |&(name, id): &(FrameId, i64)| match fates[name as usize].becomes {

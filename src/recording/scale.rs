@@ -2,14 +2,14 @@
 
 use super::{Clock, Measure, NANOS, Selection};
 
-/// V8's samples hold the microseconds since the one before.
+/// In these formats, a sample's value is the microseconds since the previous sample.
 const V8_FORMATS: [&str; 2] = ["cpuprofile", "chrome-trace"];
 const MICROSECOND: f64 = 1e-6;
-/// Their periods are nanoseconds.
+/// perf events whose period is in nanoseconds.
 const CLOCK_EVENTS: [&str; 2] = ["cpu-clock", "task-clock"];
-/// The kernel's timer fires no faster, so a shorter period means that the text gave none.
+/// In nanoseconds. The kernel's timer fires no faster, so a shorter period means none was given.
 const LEAST_CLOCK_PERIOD: f64 = 1e4;
-/// Fewer distances between samples show no rate.
+/// The fewest intervals between samples from which a sampling rate is estimated.
 const FEWEST_DISTANCES: usize = 50;
 /// The rate is steady if the distance at this percentile is `STEADY_RATIO` of the median or more.
 const SHORT_PERCENTILE: usize = 10;
@@ -45,8 +45,8 @@ impl Selection<'_> {
         seconds.is_normal().then_some(seconds)
     }
 
-    /// For a V8 profile: the most microseconds that one sample is taken to stand for. In a longer
-    /// wait the process was not running.
+    /// For a V8 profile: the most microseconds that one sample is taken to stand for. A longer gap
+    /// between samples means that the process was not running.
     pub fn longest_v8_wait(&self) -> Option<f64> {
         const USUAL_WAITS: f64 = 8.0;
         let is_counted_v8 = V8_FORMATS.contains(&self.recording.format) && !self.by_value;
@@ -79,8 +79,8 @@ impl Selection<'_> {
         samples.iter().map(|sample| sample.value).sum::<f64>() / samples.len() as f64
     }
 
-    /// A thread that runs without a pause is sampled once an interval, and none more often. So the
-    /// usual distance between a thread's samples is the interval, if few are much shorter.
+    /// Estimates the sampling interval, in nanoseconds, as the median time between a thread's
+    /// samples. No thread is sampled faster than the interval, so many shorter gaps give `None`.
     fn steady_distance(&self) -> Option<f64> {
         let threads = &self.recording.threads;
         let mut latest: Vec<Option<u64>> = vec![None; threads.len()];
@@ -108,7 +108,7 @@ fn percentile(values: &mut [f64], percent: usize) -> Option<f64> {
 mod tests {
     use crate::recording::{Recording, SampleOptions, Selection};
 
-    /// Of 200 samples whose distances, in microseconds, repeat `steps`.
+    /// The estimated interval of 200 samples whose gaps, in microseconds, cycle through `steps`.
     fn milliseconds_a_sample(event: &str, steps: &[u64]) -> Option<f64> {
         let mut text = String::new();
         let mut micros = 0;

@@ -29,7 +29,7 @@ pub struct Selection<'a> {
     pub recording: Cow<'a, Recording>,
     pub event: Cow<'a, Event>,
     pub samples: Cow<'a, [Sample]>,
-    /// The time of the event's first sample, from which users count.
+    /// The time of the event's first sample. Times that users give and see are relative to it.
     pub origin: u64,
     /// The time that the clip covers, both ends included.
     pub range: (u64, u64),
@@ -40,13 +40,13 @@ pub struct Selection<'a> {
     /// The real number of samples, if `samples` now holds pieces or sums of them.
     pub unsplit_samples: Option<f64>,
     pub warnings: Vec<String>,
-    /// Samples weigh their values, and not one each.
+    /// Each sample is weighted by its `value`, instead of counting as 1.
     pub(super) by_value: bool,
     pub(super) idle_stacks: Cow<'a, [bool]>,
 }
 
 impl<'a> Selection<'a> {
-    /// Applies the options that name no frame. `select` applies the others.
+    /// Applies the event, time range and weight. The function `select` also applies the patterns.
     pub fn new(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
         let mut warnings = recording.warnings.clone();
         let event = choose_event(recording, options.event.as_deref(), &mut warnings)?;
@@ -68,7 +68,7 @@ impl<'a> Selection<'a> {
         } else {
             samples[0].time
         };
-        // A stretch of a live stream brings its own range.
+        // An excerpt of a live stream has its own range, so `--from` and `--to` do not apply.
         if recording.stretch.is_none() {
             keep_time_range(&recording, event.measure, &mut samples, options)?;
         }
@@ -103,7 +103,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// When a sample's stack stopped standing. Only spans have a length.
+    /// The time at which a sample ends. Only spans have a length; other samples are instants.
     pub fn end_of(&self, sample: &Sample) -> u64 {
         sample.end(self.event.measure)
     }
@@ -130,7 +130,7 @@ impl<'a> Selection<'a> {
         self.unsplit_samples.unwrap_or_else(|| self.count())
     }
 
-    /// The work in each of the recording's stacks, without its callees.
+    /// The self weight of each of the recording's stacks, without callees or idle samples.
     pub fn stack_weights(&self) -> Vec<f64> {
         let mut weights = vec![0.0; self.recording.stacks.len()];
         for sample in self.samples.iter() {

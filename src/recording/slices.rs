@@ -6,9 +6,9 @@ use super::{Clock, NANOS, Selection};
 use crate::error::{Error, Result};
 use crate::limits;
 
-/// The usual pause between two samples is this percentile of them.
+/// The percentile of the pauses between samples that is taken as the usual pause.
 const USUAL_PERCENTILE: usize = 90;
-/// A pause is a gap if it is more than this many usual ones.
+/// `--skip-idle` removes a pause that is more than this many times the usual pause.
 const LONGEST_PAUSE: u64 = 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -23,19 +23,19 @@ pub struct Slice {
     pub samples: Range<usize>,
     pub start: u64,
     pub end: u64,
-    /// The part of a full slice's length that this one has.
+    /// This slice's length as a fraction of a full one. The last slice may be short.
     pub fullness: f64,
 }
 
-/// A stretch of time that is left out.
+/// An idle period that `--skip-idle` removes from the time axis.
 struct Gap {
-    /// Where it sits on the shortened axis.
+    /// Its offset on the time axis once earlier gaps are removed.
     at: u64,
     /// Its length plus that of all earlier gaps.
     skipped: u64,
 }
 
-/// The time before a busy sample in which there was no work.
+/// The idle time before a sample that has work.
 struct Pause {
     start: u64,
     length: u64,
@@ -70,7 +70,7 @@ impl Slicing {
     }
 }
 
-/// The length of these gaps together, which must be the first ones.
+/// The total length of `gaps`, which must be a prefix of the list, since `skipped` is cumulative.
 fn skipped_by(gaps: &[Gap]) -> u64 {
     gaps.last().map_or(0, |gap| gap.skipped)
 }
@@ -84,7 +84,7 @@ impl Selection<'_> {
             time => self.samples.partition_point(|sample| sample.time < time),
         };
         let end = index_of(seconds.end);
-        // A span at the very end still has the last sample.
+        // An interval that starts at the very end still gets the last sample, so it is not empty.
         let latest = end.saturating_sub(usize::from(seconds.start >= self.seconds(last)));
         index_of(seconds.start).min(latest)..end
     }
@@ -140,7 +140,7 @@ impl Selection<'_> {
         let mut skipped = 0;
         for Pause { start, length } in self.pauses() {
             if length / LONGEST_PAUSE > usual && start.saturating_add(length) <= range_end {
-                // A usual pause is left in its place.
+                // Shorten the gap to a usual pause, so that the samples around it stay apart.
                 let at = start - range_start - skipped + usual;
                 skipped += length - usual;
                 gaps.push(Gap { at, skipped });

@@ -19,14 +19,14 @@ struct Node {
     frame: FrameId,
 }
 
-/// Above every id of a tree within its limit.
+/// A flag bit in the entries of `recent`. The limit on nodes keeps every id below it.
 const HAS_SIBLINGS: StackId = 1 << 31;
 
 #[derive(Clone, Debug)]
 pub struct Stacks {
     nodes: Vec<Node>,
-    /// For each node: the child last asked for, and `HAS_SIBLINGS`. Samples repeat, so this usually
-    /// saves the hash look-up. It is empty until the tree grows, and after `shrink`.
+    /// For each node: the child last looked up, and the `HAS_SIBLINGS` flag. Stacks repeat, so this
+    /// usually saves a hash look-up. Empty until the tree grows, and after `shrink`.
     recent: Vec<StackId>,
     /// Only children that have siblings: an only child is its parent's `recent`.
     children: HashMap<(StackId, FrameId), StackId>,
@@ -55,7 +55,7 @@ impl Stacks {
         }
     }
 
-    /// As `child`, without first trying the last one, which costs a large tree a cache miss.
+    /// The slow path of `child`. `absorb` calls it directly, as the check costs it a cache miss.
     fn unexpected_child(&mut self, parent: StackId, frame: FrameId) -> StackId {
         if self.recent.is_empty() {
             self.index_children();
@@ -69,7 +69,7 @@ impl Stacks {
         id
     }
 
-    /// The child that has this frame. If none is known, that is `fresh` from now on.
+    /// Finds the child of `parent` that has this frame, or else registers `fresh` as that child.
     fn link(&mut self, parent: StackId, frame: FrameId, fresh: StackId) -> StackId {
         let recent = self.recent[parent as usize];
         if recent == ROOT {
@@ -94,7 +94,7 @@ impl Stacks {
         }
     }
 
-    /// Frees what only a growing tree needs.
+    /// Frees the look-up tables. They are rebuilt if another stack is added.
     pub fn shrink(&mut self) {
         self.recent = Vec::new();
         self.children = HashMap::default();
@@ -125,7 +125,7 @@ impl Stacks {
         Ok(ids)
     }
 
-    /// The tree of only some stacks, and the new id of each of them.
+    /// A tree of only the `kept` stacks and their callers, and the map from old ids to new ones.
     pub fn keeping(&self, kept: impl Iterator<Item = StackId>) -> (Self, Vec<StackId>) {
         const KEPT: StackId = StackId::MAX;
         let mut ids = vec![ROOT; self.len()];
@@ -182,7 +182,7 @@ impl Stacks {
         found
     }
 
-    /// Turns each stack's own weight into that of it and all that it calls.
+    /// Turns self weights into inclusive weights, by adding each stack's weight to its callers.
     pub fn accumulate<W: Copy + AddAssign>(&self, weights: &mut [W]) {
         for (id, node) in self.nodes.iter().enumerate().skip(1).rev() {
             let own = weights[id];
@@ -209,8 +209,8 @@ pub struct Children {
 
 impl Children {
     pub fn new(nodes: usize, links: impl Iterator<Item = (StackId, StackId)> + Clone) -> Self {
-        // A counting sort. Counts go two places late, so that summing leaves each start one place
-        // late, and filling moves it on to the next node's start.
+        // A counting sort. Node n's count goes at n + 2, so the prefix sum leaves its start at n +
+        // 1. Filling uses that entry as a cursor, which ends at the start of node n + 1.
         let mut starts = vec![0_u32; nodes + 2];
         for (parent, _) in links.clone() {
             starts[parent as usize + 2] += 1;

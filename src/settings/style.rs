@@ -26,14 +26,15 @@ pub enum Order {
 pub struct StyleTraits {
     pub look: Look,
     pub order: Order,
-    /// It has a heading, labels, a timeline and automatic captions, and so must not invent motion.
+    /// The style has a heading, labels, a timeline and automatic captions. It is read as data, so
+    /// it must not invent motion.
     pub explains: bool,
-    /// It is at home in the fireplace, and stands on the logs there.
+    /// The graph is a fire: its default background is the fireplace, where it stands on the logs.
     pub burns: bool,
     pub has_labels: bool,
     /// In pixels at the default size.
     pub label_size: f32,
-    /// The blur across windows, if it is not just what thin windows need.
+    /// The default of `--smooth`. `None` blurs only as much as windows with few samples need.
     pub smooth: Option<f64>,
     pub colors: Colors,
     pub scale: Scale,
@@ -42,7 +43,7 @@ pub struct StyleTraits {
     /// The width is the load to this power, unless the user chose the scale.
     pub load_exponent: f64,
     pub narrowest_box: NarrowestBox,
-    /// Edges hold still until they are off by a few pixels.
+    /// Box edges hold still until they are off by a few pixels, which hides sampling jitter.
     pub has_steady_edges: bool,
     /// It has soft edges and gradients, which fewer colours would change.
     pub has_blends: bool,
@@ -64,14 +65,14 @@ pub struct StyleTraits {
     pub description: &'static str,
 }
 
-/// In pixels. It grows with the canvas.
+/// The minimum width of a box, in pixels. It grows with the canvas.
 #[derive(Clone, Copy, Debug)]
 pub struct NarrowestBox {
     pub at_default_size: f32,
     pub least: f32,
-    /// In a terminal, if that differs.
+    /// The minimum in a terminal, if that differs.
     pub in_cells: Option<f32>,
-    /// In characters, if boxes are labelled and narrower ones are to be drawn as one.
+    /// The minimum for labelled boxes, in characters. If set, narrower boxes are merged into one.
     pub labelled: Option<f32>,
 }
 
@@ -122,7 +123,7 @@ const FIRE: StyleTraits = StyleTraits {
 const CLASSIC: StyleTraits = StyleTraits {
     look: Look::Classic,
     has_labels: true,
-    // The noise of sampling is its flicker.
+    // Little smoothing, because sampling noise is what makes this style flicker.
     smooth: Some(0.5),
     colors: Colors::Hot,
     narrowest_box: NarrowestBox {
@@ -161,7 +162,7 @@ const BLOG: StyleTraits = StyleTraits {
     looping: Loop::Forward,
     hold_seconds: 1.5,
     fewest_ticks_a_step: 1,
-    // An explanation needs its time to be read.
+    // Keep the clip's length, so that there is time to read the captions.
     slowing: 1.0,
     key_rate: 10.0,
     description: "",

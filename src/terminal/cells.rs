@@ -1,4 +1,4 @@
-//! The terminal as one more back end of the same scenes: shapes in half blocks, and text as text.
+//! Draws scenes in a terminal: shapes as half blocks, two pixels to a cell, and text as text.
 
 use tiny_skia::Pixmap;
 use unicode_width::UnicodeWidthChar;
@@ -17,7 +17,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The symbol in the right half of a wide character.
+    /// A placeholder symbol for the cell under the right half of a double-width character.
     pub const COVERED: char = '\0';
 
     fn halves(upper: [u8; 3], lower: [u8; 3]) -> Self {

@@ -7,21 +7,21 @@ use std::time::Duration;
 use crate::error::Result;
 use crate::recording::{Clock, FrameKind, Measure, Recording, Sample};
 
-/// Each live clip has this many windows of this length, and plays one step.
+/// A live clip covers `STEPS` windows of this length, and only one step of it is played.
 pub const STEP: Duration = Duration::from_nanos(266_666_667);
 pub const STEPS: usize = 24;
 const STEP_NANOS: u64 = STEP.as_nanos() as u64;
 const STRETCH_NANOS: u64 = STEPS as u64 * STEP_NANOS;
-/// Samples, tree nodes and names that are kept, together.
+/// The memory budget, in items: samples, tree nodes and names. The oldest pieces go first.
 const MOST_ITEMS: usize = 1_000_000;
-/// What an empty piece's tables count as.
+/// The fixed cost of a piece's tables, in items.
 const PIECE_ITEMS: usize = 50;
-/// What a name counts as.
+/// The cost of one frame name, in items.
 const NAME_ITEMS: usize = 4;
 const MOST_WARNINGS: usize = 20;
 /// perf delivers in bursts, so a silence is taken for idleness only after this many steps.
 const PATIENCE: usize = 8;
-/// Further behind the newest sample than this, the playhead skips ahead.
+/// The playhead skips ahead rather than lag the newest sample by more than this.
 const MOST_LAG: Duration = Duration::from_secs(5);
 
 /// The times of the first and newest of some samples.
@@ -51,7 +51,7 @@ struct Piece {
 pub struct History {
     pieces: VecDeque<Piece>,
     items: usize,
-    /// Of the whole stream.
+    /// The first and newest times of the whole stream, including pieces that were dropped.
     times: Option<Times>,
     playhead: u64,
     steps_waited: usize,
@@ -88,7 +88,7 @@ impl History {
     fn note_arrival(&mut self, arrived: Times) {
         let stream = self.times.get_or_insert(arrived);
         stream.newest = stream.newest.max(arrived.newest);
-        // Samples that were held up in a buffer are still worth showing.
+        // At the start, or after a silence, move to the new samples: they may have been buffered.
         if self.playhead == 0 || self.steps_waited > PATIENCE {
             self.playhead = arrived.first;
         }
@@ -99,7 +99,7 @@ impl History {
         self.times.is_some_and(|times| self.playhead < times.newest)
     }
 
-    /// All that is still kept.
+    /// All the pieces that are still kept, merged into one recording.
     pub fn whole(&self) -> Result<Recording> {
         let mut whole = Recording::new();
         for warning in &self.warnings {
@@ -111,8 +111,8 @@ impl History {
         Ok(whole)
     }
 
-    /// Moves the playhead one step if it can, and gives the stretch that ends there and whether it
-    /// moved.
+    /// Moves the playhead one step if it can. Gives an excerpt of the stream up to the playhead,
+    /// and whether the playhead moved.
     pub fn advance(&mut self) -> Result<Option<(Recording, bool)>> {
         let Some(times) = self.times else {
             return Ok(None);
@@ -120,7 +120,7 @@ impl History {
         let moved = self.move_playhead(times.newest);
         let end = self.playhead.saturating_add(STEP_NANOS);
         let mut stretch = self.pieces_before(end)?;
-        // Once shifted, the stretch starts where it used to end.
+        // `shifted` adds the excerpt's length, so its unshifted end is its shifted start.
         let range = end..shifted(end);
         for sample in stretch.samples_mut() {
             sample.time = shifted(sample.time);
@@ -130,7 +130,7 @@ impl History {
         Ok(Some((stretch, moved)))
     }
 
-    /// False if it waits for samples instead.
+    /// Moves the playhead one step. Gives false if it waits for samples instead.
     fn move_playhead(&mut self, newest: u64) -> bool {
         let has_caught_up = self.playhead >= newest;
         if has_caught_up {
@@ -145,7 +145,7 @@ impl History {
         moves
     }
 
-    /// Merges the pieces that overlap the stretch that ends at `end`.
+    /// Merges the pieces that overlap the excerpt that ends at `end`.
     fn pieces_before(&self, end: u64) -> Result<Recording> {
         let is_past = |piece: &Piece| shifted(piece.times.newest) < end;
         let mut merged = Recording::new();
@@ -164,7 +164,7 @@ impl History {
     }
 }
 
-/// Clocks may start near zero, so a stretch is moved to where all of it is positive.
+/// Adds one excerpt's length to a time. Clocks may start near zero, and times cannot be negative.
 fn shifted(time: u64) -> u64 {
     time.saturating_add(STRETCH_NANOS)
 }
@@ -180,7 +180,7 @@ fn crop(stretch: &mut Recording, range: &Range<u64>) -> Result<()> {
     };
     for event in &mut stretch.events {
         event.samples.retain(|sample| range.contains(&sample.time));
-        // A stretch with no work in it is still a stretch.
+        // Add an idle sample, since selecting from an event without samples is an error.
         if event.samples.is_empty() && event.measure != Measure::Count {
             event.samples.push(idle);
         }

@@ -1,6 +1,6 @@
 //! What `flamereel play` needs of the library: clips as rows of terminal cells, and a live stream.
 //!
-//! This is the command's one private door. It is not part of the API, and can change in any release.
+//! It is public only for the command. It is not part of the API, and can change in any release.
 
 mod cells;
 mod live;
@@ -44,7 +44,7 @@ impl ClipMaker {
         self.unused.iter().map(Unused::to_string)
     }
 
-    /// Lends `watch` the whole of a recording, at its own pace if `realtime`.
+    /// Makes a clip of a whole recording, at the recorded pace if `realtime`, and calls `watch`.
     pub fn whole<T>(
         &mut self,
         recording: &Recording,
@@ -60,7 +60,7 @@ impl ClipMaker {
         self.make(recording, Destination::Terminal { cells, speed }, watch)
     }
 
-    /// Lends `watch` a stretch of a live stream, and the ticks of its newest step.
+    /// Makes a clip of a live excerpt, and calls `watch` with it and the ticks of the step to play.
     pub fn live<T>(
         &mut self,
         stretch: &Recording,
@@ -74,7 +74,7 @@ impl ClipMaker {
             ticks_a_step,
             seconds_before: f64::from(steps_before) * ticks_a_step as f64 / TERMINAL_FPS,
         };
-        // The very last window lacks its later neighbour, and would jump when that arrives.
+        // Stop short of the last window, which has no later neighbour yet and would jump later.
         let first = (live::STEPS - 3) * ticks_a_step;
         self.make(stretch, Destination::Terminal { cells, speed }, |clip| {
             watch(clip, first..first + ticks_a_step)

@@ -5,15 +5,15 @@ use crate::analysis::{Change, NOTABLE_SHARE, Silence};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
 
-/// A change needs this part of the first's cost.
+/// A change gets a caption only if its cost is at least this fraction of the largest change's.
 const WORTH_A_BEAT: f64 = 0.05;
-/// One whose level is on its way for this part of it grows, and any other jumps.
+/// A change is worded as "grows" if its ramp takes more than this fraction of its duration.
 const GRADUAL: f64 = 0.15;
-/// Of two changes that begin within this part of the recording, the second would only repeat.
+/// Two changes whose starts and ends are within this fraction of the recording get one caption.
 const TOGETHER: f64 = 0.03;
 
 impl Sentences<'_> {
-    /// The changes that deserve a stop, the costliest first.
+    /// The changes that deserve a caption and a pause, the costliest first.
     pub(super) fn beats(&self) -> Vec<&Change> {
         let changes = &self.profile.findings.changes.largest;
         let is_near = |a: f64, b: f64| (a - b).abs() < TOGETHER * self.selection.duration();

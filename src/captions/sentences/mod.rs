@@ -1,4 +1,8 @@
-//! What was found, as plain sentences. Each is true of the samples that its claim names.
+//! Words the findings about one recording as captions and a headline.
+//!
+//! Usually `changes` gives a caption to each of the largest changes. For a program that just runs
+//! one phase after another, `steps` captions the phases instead. `whole` writes the headline and
+//! the summary. Each caption's figure is true of the samples that its claim names.
 
 mod changes;
 mod steps;
@@ -14,7 +18,7 @@ use crate::recording::{Clock, Selection};
 
 /// A clip stops for at most this many findings.
 const MOST_BEATS: usize = 3;
-/// A change that reaches this last part of the recording is taken to last.
+/// A change that reaches this final fraction of the recording counts as lasting to the end.
 pub const ENDING: f64 = 0.02;
 
 pub struct Sentences<'a> {
@@ -37,7 +41,7 @@ pub fn capitalised(text: &str) -> String {
         .collect()
 }
 
-/// A share that is not nothing is never said to be.
+/// Formats a share as a percentage, but never rounds a non-zero share to 0%.
 fn share(share: f64) -> String {
     const ROUNDS_TO_ZERO: f64 = 0.005;
     if (f64::MIN_POSITIVE..ROUNDS_TO_ZERO).contains(&share) {

@@ -8,15 +8,16 @@ use crate::analysis::phases::load::Column;
 use crate::captions::{Caption, Claim};
 use crate::recording::Sample;
 
-/// A program is a sequence of steps if at least this many phases besides start-up each have this much
-/// of the work for a time.
+/// A program is a sequence of steps if at least this many phases, not counting start-up, each have
+/// `TAKES_OVER` of the work for a time.
 const FEWEST_STEPS: usize = 4;
 const TAKES_OVER: f64 = 0.6;
 /// A phase's hottest function is named if it has this much of the phase.
 const WORTH_NAMING: f64 = 0.1;
 
 impl Sentences<'_> {
-    /// Whether the program is one step after another, so that a change is its plan and no fault.
+    /// Whether the program runs in successive phases, so that changes are expected and not faults.
+    /// A lasting rise in load rules that out, since it looks like a regression.
     pub(super) fn is_sequence(&self) -> bool {
         let phases = self.profile.findings.phases.in_time().iter();
         let steps = phases.filter(|band| self.reign(band).is_some()).count();
@@ -27,7 +28,7 @@ impl Sentences<'_> {
             })
     }
 
-    /// The longest time in which a band has most of the work, unless that is start-up.
+    /// The longest period in which a band has `TAKES_OVER` of the work. `None` if that is start-up.
     fn reign(&self, band: &Band) -> Option<Range<f64>> {
         let index = usize::from(self.profile.findings.phases.of_function(band.function)?);
         let columns = &self.profile.findings.loads.first()?.columns;
@@ -49,7 +50,7 @@ impl Sentences<'_> {
         (!is_start_up).then_some(longest)
     }
 
-    /// One phase of a sequence.
+    /// The caption for one phase of a sequence.
     pub(super) fn step(&self, band: &Band) -> Option<Caption> {
         let seconds = self.reign(band)?;
         let whole = self.share_in(band.function, &seconds);

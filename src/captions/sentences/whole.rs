@@ -9,7 +9,7 @@ use crate::captions::{Caption, Claim};
 use crate::common::units::percent;
 
 impl Sentences<'_> {
-    /// The change that the recording is about, if it is about one.
+    /// The largest change, unless the program is a sequence of phases.
     fn main_change(&self) -> Option<&Change> {
         self.profile
             .findings
@@ -19,7 +19,7 @@ impl Sentences<'_> {
             .filter(|_| !self.is_sequence())
     }
 
-    /// About the whole recording, for the last frame and the poster.
+    /// The caption about the whole recording, for the last frame and the poster.
     pub fn summary(&self) -> Option<Caption> {
         let bands = self.largest_bands();
         let change = self.main_change();
@@ -34,7 +34,7 @@ impl Sentences<'_> {
             None => {
                 let next =
                     |band: &&Band| format!("{} ({})", self.name(band.function), share(band.share));
-                // A band that calls others has less than its boxes say.
+                // A band's share omits bands that it calls. Quote it only if it matches the boxes.
                 let is_whole = |band: &&&Band| {
                     share(self.share_in(band.function, &self.selection.range_seconds()))
                         == share(band.share)
@@ -131,7 +131,7 @@ impl Sentences<'_> {
         }
     }
 
-    /// For the alternative text.
+    /// A sentence that lists the phases, for the alternative text.
     pub fn phases(&self) -> Option<String> {
         let tell = |band: &Band| {
             let (from, to) = (self.time(band.seconds.start), self.time(band.seconds.end));

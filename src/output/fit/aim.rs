@@ -1,4 +1,7 @@
-//! Chooses a video's first tries: a level from excerpts, and then only a turn of the encoder's dial.
+//! Predicts a video's size with a log-linear model, to choose a reduction in few encodings.
+//!
+//! "Strain" is how hard the encoder compresses, and a "trim" adjusts it without changing the
+//! picture. "Bulk" is the predicted log size, and "response" the ratio of real to predicted change.
 
 use std::ops::Range;
 
@@ -6,20 +9,20 @@ use crate::error::Result;
 use crate::playback::Plan;
 use crate::settings::{LAST_LEVEL, Reduction};
 
-/// How the logarithm of a video's size usually moves with a unit of strain. Up to the knee it
-/// moves this much more, since what the eye can barely see is dear.
+/// The usual change in log size for each unit of strain. Below `KNEE`, `SLOPE_BEFORE_KNEE` is
+/// added, because barely visible detail takes many bytes.
 const STRAIN_SLOPE: f64 = -1.3;
 const KNEE: f64 = 0.4;
 const SLOPE_BEFORE_KNEE: f64 = -1.1;
-/// The same with the logarithms of its length, its rate and its pixels.
+/// The usual change in log size with the log of the duration, the frame rate and the pixel count.
 const SECONDS_SLOPE: f64 = 0.85;
 const RATE_SLOPE: f64 = 0.15;
 const PIXELS_SLOPE: f64 = 0.7;
-/// Two sizes show how much more or less than usual this clip responds. That is believed up to this
-/// factor, if their bulks are this far apart.
+/// The response is clamped to this factor either way. It is measured only from two sizes whose
+/// bulks are at least `LEAST_STEP` apart.
 const MOST_RESPONSE: f64 = 1.8;
 const LEAST_STEP: f64 = 0.05;
-/// The most that the dial alone is turned. A wider miss needs another level.
+/// The largest trim, in either direction. A wider miss needs another level.
 const MOST_TRIM: f64 = 0.5;
 const HALVINGS: usize = 10;
 
@@ -36,7 +39,7 @@ pub struct Aim<P> {
 }
 
 impl<P: Fn(Reduction) -> Result<Plan>> Aim<P> {
-    /// The logarithm of the usual size, but for a constant.
+    /// The predicted logarithm of the size, up to an additive constant.
     fn bulk(&self, reduction: Reduction) -> Result<f64> {
         let plan = (self.plan)(reduction)?;
         let (width, height) = plan.size;
@@ -48,7 +51,7 @@ impl<P: Fn(Reduction) -> Result<Plan>> Aim<P> {
             + PIXELS_SLOPE * (f64::from(width) * f64::from(height)).ln())
     }
 
-    /// From the last two of `measurements`, which are all measured or all estimated.
+    /// The response between the last two `measurements`, which must be both real or both estimated.
     pub fn response(&self, measurements: &[Measurement]) -> Result<Option<f64>> {
         let [.., one, other] = measurements else {
             return Ok(None);
@@ -62,7 +65,7 @@ impl<P: Fn(Reduction) -> Result<Plan>> Aim<P> {
         Ok(self.bulk(from.reduction)? + (self.bytes / from.bytes).ln() / response)
     }
 
-    /// The first reduction along `values` that has no more than the `wanted` bulk, or else the last.
+    /// Bisects `values` for the first reduction with at most the `wanted` bulk, or else the last.
     fn first_within(
         &self,
         wanted: f64,
@@ -88,7 +91,7 @@ impl<P: Fn(Reduction) -> Result<Plan>> Aim<P> {
         self.first_within(wanted, 0.0..LAST_LEVEL, Reduction::at)
     }
 
-    /// The same picture with another trim, if that is enough. The dial ignores less than `finest`.
+    /// A new trim at the same level, if that is enough. The encoder ignores steps under `finest`.
     pub fn trim(&self, from: Measurement, response: f64, finest: f64) -> Result<Option<Reduction>> {
         let wanted = self.wanted_bulk(from, response)?;
         let level = from.reduction.level;

@@ -1,4 +1,9 @@
 //! Makes the best file that is within a size limit.
+//!
+//! A [`Reduction`] has a level, from 0 (full quality) to `LAST_LEVEL`, and files shrink as it
+//! rises. [`Fitter`] encodes at one level after another until a file fits, and either is at full
+//! quality or nearly fills the limit. Encoding is slow, so `next` picks levels from cheap estimates
+//! where it can: `search` interpolates between known sizes, and `aim` models the size of a video.
 
 mod aim;
 mod next;
@@ -16,12 +21,12 @@ use crate::settings::{Format, LAST_LEVEL, Limits, Reduction, Settings};
 
 /// A reduced file should use at least this part of the limit.
 const WELL_USED: f64 = 0.86;
-/// After this many encodings any that fits is taken.
+/// After this many encodings, the best one that fits is accepted, however small.
 const MOST_ATTEMPTS: usize = 6;
 
-/// One real encoding.
+/// One complete encoding, as opposed to an estimate.
 pub struct Attempt<W> {
-    /// From 0.
+    /// The index of this attempt, from 0.
     pub number: usize,
     pub file: W,
     pub written: Written,
@@ -34,7 +39,7 @@ impl<W> Attempt<W> {
     }
 }
 
-/// The reduction that was last estimated, which is usually the next to be written.
+/// The encoder of the latest reduction, cached because an estimate is usually followed by a write.
 struct Prepared<'a> {
     reduction: Reduction,
     encoder: Encoder<'a>,
@@ -42,7 +47,7 @@ struct Prepared<'a> {
 
 pub struct Fitter<'a> {
     render: &'a dyn Render,
-    /// Those at full quality.
+    /// The settings at full quality.
     settings: &'a Settings,
     format: Format,
     tool: Tool,
@@ -76,7 +81,8 @@ impl<'a> Fitter<'a> {
             Some(limit) => self.fit(limit, &create)?,
             None => self.attempt(Reduction::NONE, &create)?,
         };
-        // An emoji is small by nature, so its size is no loss. Frames that a site forbids are one.
+        // Losses are measured against a plan without the site's limits, so that dropped frames are
+        // reported. The canvas is already chosen, so an emoji's small size is not a loss.
         let limits = Limits {
             least_fps: self.settings.limits.least_fps,
             ..Limits::NONE
@@ -140,7 +146,7 @@ impl<'a> Fitter<'a> {
         })
     }
 
-    /// Estimates choose each level to try, and only real bytes decide.
+    /// The search loop. Estimates choose the levels to try, but only a real size accepts one.
     fn fit<W: Write>(
         &mut self,
         limit: u64,

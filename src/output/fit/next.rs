@@ -7,18 +7,18 @@ use crate::error::Result;
 use crate::playback::Plan;
 use crate::settings::{Format, LAST_LEVEL, Reduction};
 
-/// Parts of the limit.
+/// Fractions of the limit: the range in which a GIF's estimate is accepted, and the size to aim at.
 const LEAST_ESTIMATE: f64 = 0.9;
 const MOST_ESTIMATE: f64 = 0.975;
 const AIM: f64 = 0.93;
-/// This many encodings are chosen by estimates, with this many estimates each.
+/// The first this many attempts are guided by estimates, up to `ESTIMATES` each for a GIF.
 const ESTIMATED_ATTEMPTS: usize = 3;
 const ESTIMATES: usize = 4;
-/// A video is tried in full unless its excerpt passes the limit by this factor. One whose limit
-/// leaves it a byte for this many pixels is sure to fit.
+/// A video is first tried at full quality, unless its estimate passes the limit by this factor. It
+/// is not even estimated if the limit allows a byte for every `PIXELS_A_BYTE` pixels.
 const EXCERPT_ERROR: f64 = 1.25;
 const PIXELS_A_BYTE: f64 = 16.0;
-/// After this many encodings the smallest is tried.
+/// After this many encodings, the search jumps to the strongest reduction.
 const LAST_ATTEMPT: usize = 9;
 
 impl Fitter<'_> {
@@ -106,11 +106,11 @@ impl Fitter<'_> {
 pub struct History {
     sizes: Curve,
     estimates: Curve,
-    /// Real bytes for each estimated one.
+    /// The ratio of real size to estimated size, at the last level that had both.
     correction: f64,
     pub bounds: Bounds,
     measurements: Vec<Measurement>,
-    /// How much more than usual a video's size moves.
+    /// How strongly this video's size reacts to a reduction, where 1 is what `aim` predicts.
     response: f64,
 }
 
@@ -128,7 +128,7 @@ impl Default for History {
 }
 
 impl History {
-    /// Each real size corrects the estimates.
+    /// Records a real size. An untrimmed one also narrows the bounds and corrects the estimates.
     pub fn add(&mut self, reduction: Reduction, bytes: f64, fits: bool) {
         self.measurements.push(Measurement { reduction, bytes });
         let Reduction { level, trim, .. } = reduction;

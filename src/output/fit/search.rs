@@ -7,10 +7,11 @@ use crate::settings::LAST_LEVEL;
 
 /// How the logarithm of the size usually falls with each level. Only the first step relies on it.
 const USUAL_SLOPE: f64 = -0.8;
-/// A guess between two levels keeps away from both, to make progress across a jump or a plateau.
+/// An interpolated guess stays in this part of its bracket, to progress across jumps and plateaus.
 const NEAREST: f64 = 0.08;
 const FURTHEST: f64 = 0.92;
-/// Each miss on the same side lengthens the stride, so that stages the user ruled out are soon crossed.
+/// Each miss on the same side multiplies the step by this, to cross quickly the levels at which the
+/// user's options leave nothing to reduce.
 const STRIDE_GROWTH: f64 = 1.5;
 const MOST_COUNTED_MISSES: usize = 4;
 
@@ -22,7 +23,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// They lie outside the scale, so that both of its ends can be tried.
+    /// The initial bounds. They lie outside the scale, so that both of its ends can be tried.
     pub const OPEN: Self = Self {
         too_large: -1.0,
         fitting: LAST_LEVEL + 1.0,
@@ -46,7 +47,7 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// The first measured level whose size is `wanted`, or else the best guess after `tries`.
+    /// Measures up to `tries` levels to find one whose size is in `wanted`, or else gives a guess.
     pub fn solve(
         &mut self,
         wanted: RangeInclusive<f64>,
@@ -81,7 +82,7 @@ impl Curve {
         Some(point.size)
     }
 
-    /// The level that is likeliest to give `aim` bytes.
+    /// The level likeliest to give `aim` bytes, by interpolating or extrapolating the log size.
     pub fn guess(&self, aim: f64, bounds: Bounds) -> f64 {
         let Bounds { too_large, fitting } = bounds;
         let is_relevant = |point: &&Point| (too_large..=fitting).contains(&point.level);

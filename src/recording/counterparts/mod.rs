@@ -1,4 +1,8 @@
-//! Finds the frames of another run among those of this one.
+//! Matches each frame of a baseline run ("theirs") with the same function in this run ("ours").
+//!
+//! Functions with a source location are matched by `places`, which allows for moved files and
+//! lines. The rest are matched by symbol, and then by identity. Last, if the binary seems to have
+//! been renamed between the runs, its main threads are matched with each other.
 
 use std::borrow::Cow;
 
@@ -33,7 +37,7 @@ impl Counterparts {
             let Some(&moved) = by_place.get(identity) else {
                 return namesake.or_else(|| by_identity.find(identity, kind));
             };
-            // Once lines have moved, the same symbol can be another function.
+            // After lines move, an equal symbol may be another function, so the place decides.
             let is_same = |&other: &FrameId| ours.of(other).identity == ours.of(moved).identity;
             namesake.filter(is_same).or(Some(moved))
         };
@@ -49,7 +53,7 @@ impl Counterparts {
         self.0[frame as usize]
     }
 
-    /// The busiest program that only one run has is taken to be the busiest that only the other has.
+    /// Handles a renamed binary, by matching the busiest unmatched program of each run.
     fn follow_renaming(&mut self, ours: &[Program], theirs: &[Program]) {
         let taken: HashSet<FrameId> = self.0.iter().flatten().copied().collect();
         let new = ours.iter().find(|new| !taken.contains(&new.root));
@@ -63,7 +67,7 @@ impl Counterparts {
     }
 }
 
-/// Frames by one of their names. Formats differ in the kinds that they tell apart, and in `;`.
+/// Frames by symbol or identity. Formats differ in frame kinds and in `;`, so neither has to match.
 struct Index<'a> {
     naming: &'a Naming<'a>,
     frames: HashMap<Cow<'a, str>, Vec<FrameId>>,
@@ -93,14 +97,14 @@ impl<'a> Index<'a> {
 struct Program {
     /// Its main thread.
     root: FrameId,
-    /// `[name]`, which stands for its code without symbols.
+    /// The frame `[name]`, which stands for the binary's code that has no symbols.
     binary: Option<FrameId>,
 }
 
 impl Program {
-    /// The busiest first.
+    /// The programs at the roots of the selection's stacks, the busiest first.
     fn all(naming: &Naming<'_>, selection: &Selection<'_>) -> Vec<Self> {
-        /// A renamed binary is among this many of the busiest threads.
+        /// Only this many of the busiest threads are considered.
         const CANDIDATES: usize = 16;
         let stacks = &naming.recording.stacks;
         let mut totals = selection.stack_weights();
@@ -114,7 +118,7 @@ impl Program {
             if is_root(stack) && naming.kind(frame) == FrameKind::Thread {
                 roots.push(stack);
             } else if starts_program && is_root(stacks.parent(stack)) {
-                // In folded stacks, only its place shows that a frame is a thread.
+                // Folded stacks do not mark threads: a root that calls an entry point is one.
                 roots.push(stacks.parent(stack));
             }
         }

@@ -8,7 +8,7 @@ use crate::recording::FrameId;
 use crate::recording::naming::Naming;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
-/// Paths are compared by at most this many of their last parts.
+/// The longest path suffix that is compared, in components.
 const MOST_PARTS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ struct Pair<T> {
     theirs: T,
 }
 
-/// One of our frames for each identity of theirs that has a counterpart.
+/// Maps the identity of each baseline function that has a counterpart to that frame of ours.
 pub fn pair<'a>(ours: &'a Naming<'_>, theirs: &'a Naming<'_>) -> HashMap<&'a str, FrameId> {
     let (ours, theirs) = (files(ours), files(theirs));
     let paths = pair_paths(&ours, &theirs).into_iter();
@@ -54,13 +54,13 @@ fn files<'a>(naming: &'a Naming<'_>) -> Files<'a> {
         }
     }
     for namesakes in files.values_mut().flat_map(File::values_mut) {
-        // Within a line, identities differ in a column, and the shorter number is the smaller.
+        // On one line, identities differ in the column, which length then text sorts as a number.
         namesakes.sort_by_key(|one| (one.line, one.identity.len(), one.identity));
     }
     files
 }
 
-/// Pairs equal paths, and then those with the longest common ending that no other path has.
+/// Pairs equal paths first, and then paths by the longest suffix that is unique in both runs.
 fn pair_paths<'a>(ours: &Files<'a>, theirs: &Files<'a>) -> Vec<Pair<&'a str>> {
     let mut left = Pair::<HashSet<&str>> {
         ours: ours.keys().copied().collect(),
@@ -72,7 +72,7 @@ fn pair_paths<'a>(ours: &Files<'a>, theirs: &Files<'a>) -> Vec<Pair<&'a str>> {
         let mut found = with_same_ending(&left, parts);
         found.sort_by_key(|pair| (directories(pair.ours).count(), pair.ours));
         for pair in found {
-            // Below a directory whose place is known, `json/index.js` is not `xml/index.js`.
+            // Below a paired directory, file names mislead: `json/index.js` is not `xml/index.js`.
             let mut above = directories(pair.ours).skip(1);
             if parts == 1 && above.any(|directory| settled_directories.contains(directory)) {
                 continue;
@@ -109,7 +109,7 @@ fn with_same_ending<'a>(paths: &Pair<HashSet<&'a str>>, parts: usize) -> Vec<Pai
         .collect()
 }
 
-/// Those that hold a file, the nearest first, without the root.
+/// The ancestor directories of a file, the nearest first, without the root.
 fn directories(path: &str) -> impl Iterator<Item = &str> {
     let ends = path.rmatch_indices(SEPARATORS).map(|(end, _)| end);
     ends.filter(|&end| end > 0).map(|end| &path[..end])
@@ -140,8 +140,8 @@ fn in_order<'a>(ours: &[Definition<'a>], theirs: &[Definition<'a>]) -> Vec<Pair<
     both.map(|(&ours, &theirs)| Pair { ours, theirs }).collect()
 }
 
-/// Where one run sampled more namesakes than the other, their order says too little. Each is looked
-/// for as far from its old line as the functions around it have moved, which `shifts` gives by line.
+/// Pairs functions of one name when the runs sampled different numbers of them, so order is no
+/// guide. Each is sought at its old line plus a neighbour's move, which `shifts` has by old line.
 fn by_shift<'a>(
     ours: &[Definition<'a>],
     theirs: &[Definition<'a>],
@@ -165,7 +165,7 @@ fn by_shift<'a>(
     theirs.iter().filter_map(pair).collect()
 }
 
-/// No move, that of the first, or that of the last: whichever brings most lines together.
+/// The line shift that matches most definitions: zero, the first one's, or the last one's.
 fn usual_shift(ours: &[Definition<'_>], theirs: &[Definition<'_>]) -> i64 {
     let of_first = ours[0].line - theirs[0].line;
     let of_last = ours[ours.len() - 1].line - theirs[theirs.len() - 1].line;
@@ -177,7 +177,7 @@ fn usual_shift(ours: &[Definition<'_>], theirs: &[Definition<'_>]) -> i64 {
     shifts.into_iter().min_by_key(misses).unwrap_or(0)
 }
 
-/// In minified code, a line does not tell functions apart.
+/// The only definition on `line`. `None` if there are several, as in minified code.
 fn alone_on<'a>(sorted: &[Definition<'a>], line: i64) -> Option<Definition<'a>> {
     let start = sorted.partition_point(|one| one.line < line);
     let end = sorted.partition_point(|one| one.line <= line);
@@ -214,7 +214,7 @@ mod tests {
         naming
     }
 
-    /// The index in `ours` of each of `theirs`.
+    /// For each symbol in `theirs`, the index of its counterpart in `ours`.
     fn paired(ours: &[&str], theirs: &[&str]) -> Vec<Option<FrameId>> {
         let (new, old) = (recording(ours), recording(theirs));
         let (new, old) = (placed(&new), placed(&old));

@@ -19,18 +19,18 @@ static DEPENDENCIES: Table =
 static SYSTEM_FOLDERS: Table =
     Table::new("/usr/lib* /lib/* /lib64/* /lib32/* /System/* /system/* /apex/* */lib-dynload/*");
 
-/// perf writes `inlined` in the place of a module.
+/// Whether the path names no binary. perf writes `inlined` as the module of an inlined frame.
 pub fn is_unknown(module: &str) -> bool {
     matches!(module, "" | "inlined" | "[unknown]" | "unknown")
 }
 
-/// `None` for what may be the program's own binary.
+/// Classifies code by the path of its binary. `None` if that may be the program's own.
 pub fn origin(module: &str) -> Option<Origin> {
     if is_unknown(module) {
         return None;
     }
     let file = text::file_name(module);
-    // Programs are installed under /usr/lib too.
+    // Programs are installed under /usr/lib too, so only shared objects there count as libraries.
     let is_shared = file.contains(".so") || file.ends_with(".dylib");
     classify(
         file,

@@ -9,7 +9,7 @@ static PLUMBING: Table = Table::new(
     __syscall_cancel* __internal_syscall_cancel RtlUserThreadStart BaseThreadInitThunk
     __scrt_common_main* execute_native_thread_routine",
 );
-/// Programs have functions of these names too.
+/// Plumbing only inside a system library, because programs use these names too.
 static PLUMBING_IN_LIBRARIES: Table = Table::new("clone syscall start");
 /// The C standard reserves these, so they are the library's even in a static binary.
 static STANDARD: Table = Table::new(
@@ -21,7 +21,7 @@ static STANDARD: Table = Table::new(
     fclose fread fwrite fflush fgets fputs fputc fgetc fseek putchar qsort qsort_r bsearch atoi atof
     mktime localtime localtime_r gmtime gmtime_r atexit pthread_*",
 );
-/// Taken for a library's only where no module says otherwise.
+/// Common libc names that a program could also define. Used only when the module is unknown.
 static COMMON: Table = Table::new(
     "tcache_* unlink_chunk* checked_request2size msort_with_tmp hack_digit mmap mmap64 munmap mremap
     madvise mprotect brk sbrk ioctl fcntl fsync fdatasync lseek lseek64 pread pread64 pwrite pwrite64
@@ -39,7 +39,7 @@ static KERNEL_PLUMBING: Table = Table::new(
     "entry_SYSCALL* do_syscall_* x64_sys_call system_call* tracesys el0_svc* el0t_64_sync* do_el0_svc
     invoke_syscall ret_from_fork* kthread asm_* syscall_enter_* syscall_exit_*",
 );
-/// The processor that one of glibc's versions of a function is for.
+/// Suffixes of glibc's CPU-specific implementations, as in `__memcpy_avx_unaligned`.
 static VARIANTS: Table = Table::new(
     "sse* ssse3 avx* evex* erms fma fma4 generic aarch64 asimd advsimd simd sve neon internal",
 );
@@ -84,13 +84,13 @@ pub fn describe_kernel(name: &str) -> Description {
     )
 }
 
-/// C keeps `__x` and `_X` for the implementation. A static initialiser is named so too.
+/// Whether C reserves the name (`__x`, `_X`). Static initialisers (`_GLOBAL__sub_I`) match too.
 pub fn is_reserved(name: &str) -> bool {
     name.strip_prefix('_')
         .is_some_and(|rest| rest.starts_with(|c: char| c == '_' || c.is_ascii_uppercase()))
 }
 
-/// The name that a program calls, for one of glibc's inner names.
+/// The public name for a glibc internal one: `memcpy` for `__memcpy_avx_unaligned`.
 fn public_name(name: &str) -> &str {
     if name == "cfree" {
         return "free";

@@ -15,7 +15,7 @@ static DEPENDENCIES: Table = Table::new(
     rocksdb leveldb re2 cv at c10 torch pybind11 tcmalloc snappy YAML Poco QString QObject QWidget",
 );
 const OPERATOR: &str = "operator";
-/// The longest first, so that a template's `<` is not taken for a part of one.
+/// Operator symbols, the longest first, so that `<<=` is not read as `<<` or `<`.
 const SIGNS: &str = "<=> <<= >>= ->* () [] -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= \
     + - * / % & | ^ ~ ! = < > ,";
 
@@ -33,12 +33,12 @@ pub fn origin(path: &str, root: &str) -> Option<Origin> {
         })
 }
 
-/// They version a library, and no program spells them.
+/// Inline namespaces only version a library's ABI, and source code never spells them.
 pub fn is_inline_namespace(part: &str) -> bool {
     matches!(part, "__cxx11" | "__1" | "__ndk1" | "_V2")
 }
 
-/// The length of the operator's name that starts the text, if one does.
+/// The length of the operator name, such as `operator<<`, at the start of `text`, if there is one.
 pub fn operator_length(text: &str) -> Option<usize> {
     let rest = text.strip_prefix(OPERATOR)?;
     let length = if rest.starts_with(' ') {

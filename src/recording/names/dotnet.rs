@@ -35,7 +35,7 @@ pub fn describe(name: &str) -> Option<Description> {
                 .map(|rest| text::before(rest, &['|']));
             parts.push(local.unwrap_or(method));
             is_anonymous = kind.starts_with("b__");
-            // What follows is a state machine's `MoveNext`.
+            // Skip the remaining parts, such as a state machine's `MoveNext`.
             break;
         }
     }

@@ -28,7 +28,7 @@ static START_WORDS: Table = Table::new(
 );
 static END_WORDS: Table =
     Table::new("exit atexit shutdown teardown cleanup finalize finalise deinit");
-/// They run for each object, all through a program's life.
+/// These run for each object throughout a program's life, so they are not start-up or shut-down.
 static CONSTRUCTORS: Table = Table::new("<init> __init__ __post_init__ __exit__ __aexit__");
 
 pub fn of(about: &Description) -> Duty {

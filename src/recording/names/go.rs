@@ -27,7 +27,7 @@ static DEPENDENCIES: Table = Table::new(
     github.com/rs/* github.com/spf13/* github.com/jackc/* github.com/lib/* github.com/redis/*
     github.com/go-sql-driver/* github.com/klauspost/* github.com/json-iterator/* */vendor/*",
 );
-/// `package.Type.Method`. A JVM name in the package `io` or `net` has more.
+/// `package.Type.Method`. A longer name that starts with `io` or `net` is from the JVM, not Go.
 const MOST_PARTS: usize = 3;
 /// `github.com/owner/repository`.
 const PROJECT_PARTS: usize = 3;
@@ -49,7 +49,7 @@ pub fn describe(name: &str, kind: FrameKind) -> Option<Description> {
     let function = closure
         .map_or(local, |(at, _)| &local[..at])
         .trim_end_matches("-fm");
-    // The body of a loop over a function.
+    // Go names the body of a range-over-function loop `f-range1`.
     let function = function.split("-range").next().unwrap_or(function);
     let parts = function.split('.').count();
     let is_known = root == "main" || STANDARD.has(root);
@@ -90,7 +90,7 @@ pub fn describe(name: &str, kind: FrameKind) -> Option<Description> {
     })
 }
 
-/// `func1`, `gowrap2`, or the 0 of `init.0`.
+/// Whether `rest` starts with a generated part: `func1`, `gowrap2`, or the 0 of `init.0`.
 fn is_closure(rest: &str) -> bool {
     let part = text::before(rest, &['.', '-']);
     let stem = part.trim_end_matches(|c: char| c.is_ascii_digit());

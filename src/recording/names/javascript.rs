@@ -26,7 +26,7 @@ static RUNTIME: Table =
     Table::new("node:internal/modules/* node:internal/bootstrap/* internal/modules/*");
 static STANDARD: Table = Table::new("node:* internal/* native~* ext:* bun:* extensions::* node.js");
 
-/// Code that V8 names by its kind.
+/// Parses names that V8 prefixes with the kind of code (`JS:`, `RegExp:`), and `(anonymous)`.
 pub fn describe_engine_code(name: &str) -> Option<Description> {
     if name.starts_with("RegExp:") && !name.starts_with("RegExp::") {
         return Some(Description::verbatim(name, Origin::Library));
@@ -70,7 +70,7 @@ pub fn split_position(place: &str) -> (&str, Option<u32>) {
     (path, Some(line))
 }
 
-/// Both a name (`get length`) and a path may hold spaces.
+/// Splits `function path`. Either may hold spaces (`get length`), so look for a path's start first.
 fn split_path(place: &str) -> Option<(&str, &str)> {
     let starts = [" /", " file:", " native "];
     let at = starts

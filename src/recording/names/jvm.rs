@@ -26,9 +26,9 @@ static DEPENDENCIES: Table = Table::new(
     io.reactivex.* io.quarkus.* reactor.* jakarta.* kotlinx.* androidx.* okhttp3.* okio.* akka.*
     cats.* zio.* net.bytebuddy.* software.amazon.*",
 );
-/// In `com.acme.shop`, one project owns two parts. In `kafka.server`, it owns one.
+/// Reversed domains: the project of `com.acme.shop` is `com.acme`; of `kafka.server`, `kafka`.
 static DOMAINS: Table = Table::new("com org net io dev edu gov de ch uk fr nl me co ai software");
-/// Many projects share these, so each owns a third part.
+/// Prefixes that many projects share, so the project takes a third part: `org.apache.kafka`.
 static HOSTS: Table =
     Table::new("org.apache.* org.eclipse.* com.google.* com.github.* io.github.*");
 /// What stands between a class and its method in perf-map-agent's names, and in folded ones.
@@ -95,7 +95,7 @@ fn split(name: &str) -> Option<(&str, &str)> {
     (is_method && !class.is_empty() && !class.contains('<')).then_some((class, method))
 }
 
-/// With dots, and without the counter and address of a generated class.
+/// The class name with dots for slashes, and without a generated class's counter and address.
 fn plain_class(class: &str) -> String {
     const LAMBDA: &str = "$$Lambda";
     let lambda = class.find(LAMBDA).map(|at| at + LAMBDA.len());

@@ -1,6 +1,8 @@
-//! What one symbol says of its function: its identity, its label, and whose code it is.
+//! Parses a symbol into a [`Description`]: the function's identity, label, and whose code it is.
 //!
-//! Each ecosystem has a file, which knows its spellings and holds its tables.
+//! Profiles rarely say which language a frame is in, so [`describe`] tries each ecosystem's parser
+//! in turn, the most distinctive syntax first. Each ecosystem has a file with its parser and with
+//! tables of well-known names, which decide the [`Origin`]. `duty` spots start-up and shut-down.
 
 mod binaries;
 mod c;
@@ -37,7 +39,7 @@ pub struct Symbol<'a> {
 /// Whose code a function is, from the least to the most worth naming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// No function: a thread, the root, or a mark.
+    /// Not a function: a thread, the root, or a marker such as `(idle)`.
     Heading,
     /// An address, or a library without symbols.
     Unresolved,
@@ -50,7 +52,7 @@ pub enum Origin {
     Library,
     /// Someone else's package.
     Dependency,
-    /// Nothing says that it is anyone else's.
+    /// The user's own code: the default when nothing marks it as anyone else's.
     Program,
 }
 
@@ -68,7 +70,7 @@ pub struct Place {
     /// The function's own name, without the place. Empty if it has none.
     pub function: String,
     pub path: String,
-    /// Of the definition. The line that was running is no part of a function's identity.
+    /// The line of the definition. The sampled line is not part of a function's identity.
     pub line: Option<u32>,
 }
 
@@ -80,7 +82,7 @@ pub struct Description {
     pub label: String,
     pub origin: Origin,
     pub duty: Duty,
-    /// A closure, lambda or block, which a named function is preferred to.
+    /// A closure, lambda or block. Captions prefer to name a function that is not anonymous.
     pub is_anonymous: bool,
     /// Where a program starts: `main`, or a script's top level.
     pub is_entry: bool,
@@ -108,7 +110,7 @@ impl Description {
     }
 }
 
-/// Rows that formats without kinds of frames put among the functions.
+/// Pseudo-frames for processes, threads and states, which some formats write like functions.
 static HEADINGS: Table = Table::new(
     "Process64~* Process32~* Thread~(* (Non-Activities) Threads CPU_TIME UNMANAGED_CODE_TIME (idle)",
 );
@@ -139,7 +141,7 @@ pub fn describe(symbol: Symbol<'_>) -> Description {
     about
 }
 
-/// The spellings that are hardest to mistake are tried first.
+/// Tries each language's parser, starting with those whose syntax is hardest to mistake.
 fn describe_function(symbol: Symbol<'_>) -> Description {
     let name = symbol.name;
     javascript::describe_engine_code(name)

@@ -1,4 +1,4 @@
-//! Takes off what linkers, compilers and tracers add to a symbol, and finds its language.
+//! Strips what linkers, compilers and tracers add to a symbol, and detects its language.
 
 use super::{Description, Origin, Symbol, binaries, c, engines, go, jvm, rust, scoped, text};
 use crate::common::demangle::demangle;
@@ -67,7 +67,7 @@ fn is_system_version(version: &str) -> bool {
         .any(|known| version.starts_with(known))
 }
 
-/// The name that a compiler's copies of a function share.
+/// Strips offsets and compiler clone suffixes (`.isra.0`, `.cold`), so that clones share a name.
 pub fn without_clone(name: &str) -> &str {
     let name = name
         .split_once("+0x")

@@ -1,4 +1,4 @@
-//! Python: Austin's `file:function:line` and perf's `py::function:file`. Their lines are the running ones.
+//! Python: Austin's `file:function:line` (the sampled line), and perf's `py::function:file`.
 
 use super::table::{Table, classify};
 use super::{Description, Origin, script, text};
@@ -11,7 +11,7 @@ static PLUMBING: Table = Table::new(
 );
 static RUNTIME: Table =
     Table::new("<frozen~importlib* <frozen~zipimport> <frozen~site> importlib/*");
-/// py-spy cuts a path at its package, so the folder that says whose it is may be gone.
+/// py-spy shortens a path to start at its package, so the standard library is also known by name.
 static STANDARD: Table = Table::new(
     "<frozen~* asyncio/* json/* re/* logging/* collections/* concurrent/* multiprocessing/* urllib/*
     encodings/* email/* http/client.py http/server.py xml/* sqlite3/* unittest/* selectors.py socket.py

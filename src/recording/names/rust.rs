@@ -48,7 +48,7 @@ const ESCAPES: [(&str, &str); 18] = [
 const HASH_DIGITS: usize = 16;
 
 pub fn origin(path: &str, root: &str) -> Option<Origin> {
-    // C++ programs have a namespace `core` too. Rust's holds nothing but modules.
+    // C++ programs may have a namespace `core` too. In Rust's, a lower-case module always follows.
     let inner = path.split_once("::").map_or("", |(_, inner)| inner);
     let is_in_module = inner.starts_with(char::is_lowercase) && inner.contains("::");
     if matches!(root, "core" | "alloc") && !is_in_module {
@@ -92,7 +92,7 @@ pub fn type_and_trait(implementation: &str) -> (&str, &str) {
         },
         None => text::split_outside(implementation, " as ").unwrap_or((implementation, "")),
     };
-    // A function inside a method: `<<Type as Trait>::method::Inner as Other>::f`.
+    // For a type inside a method, `<<Type as Trait>::method::Inner as Other>::f`, keep `Type`.
     (
         owner
             .trim_start_matches('<')

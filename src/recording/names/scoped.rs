@@ -59,7 +59,7 @@ pub fn describe(name: &str) -> Option<Description> {
         let trait_name = trait_path.join("::");
         trait_path.push(function);
         let by_trait = origin_of(&trait_path.join("::"), trait_crate);
-        // A crate may only implement its own traits for others' types.
+        // By the orphan rule, an impl on a primitive or foreign type is in the trait's crate.
         let is_foreign_type = owner.len() == 1 || (by_trait > origin.max(Origin::Library));
         let is_shim = by_trait == Origin::Plumbing && origin == Origin::Library;
         if is_qualified && (is_foreign_type || is_shim || owner.is_empty()) {
@@ -104,7 +104,7 @@ impl<'a> Path<'a> {
                 end.map_or(rest.len(), |end| end + 1)
             } else if first == ' ' {
                 let is_qualifier = is_after_arguments || rest[1..].starts_with(['[', '(']);
-                // What came before was a return type.
+                // The text before this space was a return type, so discard it.
                 if !is_qualifier {
                     path = Self::default();
                 }
@@ -135,14 +135,14 @@ impl<'a> Path<'a> {
         if part.starts_with("$_") || part.starts_with("'lambda") {
             self.is_closure = true;
         } else if self.is_closure && matches!(part, "operator()" | "_FUN" | "__invoke") {
-            // The closure's body, which has its enclosing function's name.
+            // The closure's call operator adds no part: it keeps its enclosing function's name.
         } else if !cpp::is_inline_namespace(part) {
             self.is_closure = false;
             self.parts.push(part);
         }
     }
 
-    /// Brackets that stand for a whole part of the path.
+    /// Handles a bracketed path part: `<Type as Trait>`, `<impl Type>`, `{closure}` or a lambda.
     fn note_group(&mut self, inside: &'a str, is_qualifier: bool) {
         let word = inside.trim_start_matches('{');
         if (is_qualifier && !word.starts_with("lambda")) || inside.starts_with("impl ") {

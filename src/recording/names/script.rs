@@ -1,4 +1,4 @@
-//! What the languages that name a function with its source file have in common.
+//! Helpers for scripting languages, whose frames name a function together with its source file.
 
 use super::{Description, Origin, Place, Symbol, javascript, native, python, ruby, text};
 use crate::recording::FrameKind;
@@ -33,7 +33,7 @@ pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
     })
 }
 
-/// `line` is where the function is defined.
+/// Describes a function whose identity includes its file and, if given, its definition's `line`.
 pub fn located(
     function: &str,
     path: &str,
@@ -55,7 +55,7 @@ pub fn located(
     }
 }
 
-/// The rest of the path after the innermost of these folders.
+/// The rest of the path after the first of `folders` that it contains, at its last occurrence.
 pub fn inside<'a>(path: &'a str, folders: &[&str]) -> Option<&'a str> {
     folders.iter().find_map(|folder| {
         let (before, rest) = path.rsplit_once(folder)?;

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Origin;
 
-/// Patterns between white space: `name`, `prefix*`, `*suffix` or `*part*`. `~` is a space.
+/// Patterns separated by white space: `name`, `prefix*`, `*suffix` or `*part*`. `~` means a space.
 pub struct Table {
     text: &'static str,
     index: OnceLock<Index>,
@@ -64,7 +64,7 @@ impl Index {
     }
 }
 
-/// The origin beside the first table that has the name.
+/// The origin paired with the first table that matches `name`.
 pub fn classify(name: &str, tables: &[(&Table, Origin)]) -> Option<Origin> {
     let found = tables.iter().find(|(table, _)| table.has(name));
     found.map(|&(_, origin)| origin)

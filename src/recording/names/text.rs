@@ -1,4 +1,4 @@
-//! Cuts of a name that several languages need.
+//! String helpers that several languages' parsers share.
 
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -8,12 +8,12 @@ pub fn file_name(path: &str) -> &str {
     after_last(path, &['/', '\\'])
 }
 
-/// All of the text if it has none of the marks.
+/// The text before the first of the `marks`, or all of it if there is none.
 pub fn before<'a>(text: &'a str, marks: &[char]) -> &'a str {
     text.split(marks).next().unwrap_or(text)
 }
 
-/// All of the text if it has none of the marks.
+/// The text after the last of the `marks`, or all of it if there is none.
 pub fn after_last<'a>(text: &'a str, marks: &[char]) -> &'a str {
     text.rsplit(marks).next().unwrap_or(text)
 }

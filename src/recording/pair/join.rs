@@ -1,4 +1,4 @@
-//! Puts two selections into one, one after the other, so that they share their frames and stacks.
+//! Lays two selections end to end in one, so that they share their frames and stacks.
 
 use std::borrow::Cow;
 
@@ -12,10 +12,10 @@ pub struct Part<'a> {
     pub weigh: &'a dyn Fn(&Sample) -> f64,
 }
 
-/// Where one of the two lies in the joined selection.
+/// The time range that one recording occupies in the joined selection.
 #[derive(Clone, Copy, Debug)]
 pub struct Stint {
-    /// The time from which its seconds count.
+    /// The joined time that is second 0 of this recording.
     pub origin: u64,
     /// Both ends included.
     pub range: (u64, u64),
@@ -29,8 +29,8 @@ impl Stint {
 }
 
 impl Selection<'static> {
-    /// `counterpart` gives the frame of `after` that one of `before` becomes. Unless both have
-    /// timestamps, each is one profile.
+    /// `counterpart` maps a frame of `before` to the same function in `after`. Unless both have
+    /// timestamps, each side is collapsed into one profile of totals.
     pub fn join(
         [before, after]: [Part<'_>; 2],
         counterpart: impl Fn(FrameId) -> Option<FrameId>,
@@ -89,7 +89,7 @@ impl Selection<'static> {
 }
 
 impl Selection<'_> {
-    /// One of the two that were joined. A filter may have left it no sample.
+    /// The samples of one of the two joined recordings. Empty if a filter removed them all.
     pub fn part(&self, Stint { origin, range }: Stint) -> Selection<'_> {
         let (first, last) = range;
         let start = self.samples.partition_point(|sample| sample.time < first);
@@ -111,7 +111,7 @@ impl Selection<'_> {
 }
 
 impl Recording {
-    /// Takes in a part's stacks and threads, and adds its samples to `samples`, from `origin` on.
+    /// Merges in a part's stacks and threads. Appends its samples, shifted to start from `origin`.
     fn adopt(
         &mut self,
         Part { selection, weigh }: &Part<'_>,

@@ -1,4 +1,9 @@
-//! Two recordings on one call tree and one scale: what each costs, and what explains the difference.
+//! Puts the two recordings of a comparison on one call tree and one scale.
+//!
+//! `scale` picks a unit that both can be weighed in. `join` lays them end to end in one selection,
+//! with matching functions merged, so that filters and analysis treat both alike. The [`Pair`]
+//! holds each side's place in that selection, its total and its sampling noise. `unit` formats
+//! amounts.
 
 mod join;
 mod scale;
@@ -16,12 +21,12 @@ use crate::common::named::named_enum;
 use crate::common::units;
 use crate::error::{Error, Result};
 
-/// Lengths that differ by more than this factor make totals and rates tell different stories.
+/// If the durations differ by more than this factor, a warning suggests choosing `--per`.
 const SIMILAR_LENGTHS: f64 = 1.1;
 /// In standard errors: a difference of the totals that is smaller could be chance.
 const CLEAR_OF_NOISE: f64 = 2.0;
 
-/// Indices into the arrays of two.
+/// Indices into the two-element arrays that hold a value for each recording.
 pub const BEFORE: usize = 0;
 pub const AFTER: usize = 1;
 
@@ -40,11 +45,11 @@ pub struct Side {
     pub stint: Stint,
     /// In seconds. Zero if unknown.
     pub length: f64,
-    /// Turns its samples' weights into the pair's unit: 1, or the inverse of its length.
+    /// Converts sample weights to the pair's unit: 1 for totals, or 1 / `length` for rates.
     pub factor: f64,
-    /// All of its work, in that unit.
+    /// The total work, in the pair's unit.
     pub amount: f64,
-    /// The variance of an amount, over that amount. Zero where calls were traced.
+    /// An amount's variance-to-mean ratio, for sampling noise. Zero for a trace, which is exact.
     grain: f64,
 }
 
@@ -53,11 +58,10 @@ pub struct Pair {
     pub sides: [Side; 2],
     pub unit: Unit,
     pub has_time: bool,
-    /// Only one has its threads in its stacks, so a row for them would part what is the same.
+    /// Only one recording has thread frames, so a row of threads would separate equal stacks.
     pub threads_differ: bool,
 }
 
-/// The first and the second of two recordings, for messages.
 const ORDINALS: [&str; 2] = ["first", "second"];
 
 impl Pair {
@@ -138,18 +142,18 @@ impl Pair {
         self.sides.map(|side| side.length)
     }
 
-    /// The seconds that either of them covers.
+    /// The range of seconds that spans both recordings.
     pub fn seconds(&self) -> Range<f64> {
         let [before, after] = self.sides.map(|side| side.stint.seconds());
         before.start.min(after.start)..before.end.max(after.end)
     }
 
-    /// Whether both have a course in time.
+    /// Whether both recordings have timestamps and a duration, so that they can play side by side.
     pub fn can_play(&self) -> bool {
         self.has_time && !self.lengths().contains(&0.0)
     }
 
-    /// One of them, over the seconds that either covers.
+    /// One side's samples over the range that spans both sides, so that their windows line up.
     pub fn on_clock<'a>(&self, joined: &'a Selection<'_>, side: usize) -> Selection<'a> {
         let Range { start, end } = self.seconds();
         let mut part = joined.part(self.sides[side].stint);
@@ -164,7 +168,7 @@ impl Pair {
     /// `−38%`, or `×12` where a percentage would be hard to read.
     pub fn write_change(&self) -> String {
         const LARGEST_PERCENTAGE: f64 = 4.0;
-        /// Nearer than this to nothing or to all, a percentage gets a decimal.
+        /// A change within this of 0% or −100% gets a decimal, lest it round to exactly that.
         const FINE: f64 = 0.01;
         let change = relative_change(self.amounts());
         let is_fine = change.abs() < FINE || (f64::MIN_POSITIVE..FINE).contains(&(1.0 + change));
@@ -188,7 +192,7 @@ impl Pair {
     }
 }
 
-/// The change from one amount to the other, as a part of the first. Infinite from nothing.
+/// The change as a fraction of `before`. Infinite if only `before` is zero.
 pub fn relative_change([before, after]: [f64; 2]) -> f64 {
     if before == after {
         0.0
@@ -197,7 +201,7 @@ pub fn relative_change([before, after]: [f64; 2]) -> f64 {
     }
 }
 
-/// Where the default events differ, one that both have is preferred.
+/// Selects from each recording. If their default events differ, one that both have is preferred.
 fn select_both<'a>(
     recordings: [&'a Recording; 2],
     options: &SampleOptions,

@@ -21,12 +21,12 @@ pub struct Scale {
     weighings: [Weighing; 2],
 }
 
-/// Whether its samples are taken as time passes, on a CPU or in a file that says no more.
+/// Whether the event measures time: CPU time, or a format's unspecified `time`.
 fn is_time(event: &Event) -> bool {
     event.is_cpu_time() || event.name == "time"
 }
 
-/// Whether a sample means the same as one of folded stacks, but for its rate.
+/// Whether counting samples is meaningful. It is not in a trace, whose samples are calls.
 fn is_countable(selection: &Selection<'_>) -> bool {
     !selection.recording.is_traced
 }
@@ -96,7 +96,7 @@ impl Scale {
         }
     }
 
-    /// The variance of a sum of weights over that sum, if samples fall at random.
+    /// The variance-to-mean ratio of a sum of weights, Σw² / Σw, if samples are a Poisson process.
     pub fn grain(&self, side: usize, selection: &Selection<'_>) -> f64 {
         if selection.recording.is_traced {
             return 0.0;
@@ -116,7 +116,7 @@ impl Scale {
     }
 }
 
-/// Whether its samples say how much each stands for. A period that the file left out is 1.
+/// Whether the event's samples carry real weights. Periods that are all 1 mean the file gave none.
 fn has_amounts(event: &Event) -> bool {
     match event.measure {
         Measure::Amount | Measure::Span(_) => true,

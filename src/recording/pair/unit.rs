@@ -15,7 +15,7 @@ pub enum Quantity {
 }
 
 impl Quantity {
-    /// What the values of an event's samples add up to, and the factor that takes them there.
+    /// The quantity that an event's values measure, and the factor that converts them to its unit.
     pub(super) fn of_event(event: &Event) -> (Self, f64) {
         match event.short_name() {
             "time" | "delay" | OFF_CPU | "lock" | "park" | "cpu-clock" | "task-clock" => {
@@ -37,7 +37,7 @@ impl Quantity {
 #[derive(Clone, Debug)]
 pub struct Unit {
     pub quantity: Quantity,
-    /// It is the quantity in a second.
+    /// Amounts are per second, not totals.
     pub is_rate: bool,
 }
 
@@ -51,7 +51,7 @@ const fn multiple(size: f64, suffix: &'static str) -> Multiple {
     Multiple { size, suffix }
 }
 
-/// From the largest.
+/// Each of these lists has its largest unit first.
 const SECONDS: &[Multiple] = &[
     multiple(1.0, " s"),
     multiple(1e-3, " ms"),
@@ -67,7 +67,7 @@ const BYTES: &[Multiple] = &[
 const COUNTS: &[Multiple] = &[multiple(1e9, " G"), multiple(1e6, " M"), multiple(1.0, "")];
 
 impl Unit {
-    /// For programs.
+    /// The unit's name in machine-readable output: `seconds`, `bytes/s`, `cores`.
     pub fn name(&self) -> String {
         let name = match &self.quantity {
             Quantity::CpuTime if self.is_rate => return "cores".into(),
@@ -91,7 +91,7 @@ impl Unit {
         }
     }
 
-    /// `CPU time in total`
+    /// The quantity and its basis, such as `CPU time in total`.
     pub fn in_full(&self) -> String {
         let per = if self.is_rate {
             "per second"
@@ -104,10 +104,10 @@ impl Unit {
         }
     }
 
-    /// An amount, in the multiple and with the digits that suit `largest`.
+    /// Formats an amount with the unit and decimals that suit `largest`, so that figures line up.
     pub fn write(&self, amount: f64, largest: f64) -> String {
         const DIGITS: f64 = 3.0;
-        /// Zero has no logarithm.
+        /// A lower bound on the argument of `log10`, which is infinite at zero.
         const SMALLEST: f64 = 1e-6;
         let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
         let multiples = match self.quantity {
