@@ -8,21 +8,21 @@ use crate::analysis::{NodeId, Origin, Profile, member_of};
 use crate::common::color::Rgb;
 use crate::common::units;
 
-/// A name cut to fewer characters than this, with its ellipsis, tells nothing.
+/// A box with room for fewer characters, ellipsis included, gets no truncated name.
 const FEWEST_CHARACTERS: i32 = 5;
-/// A longer wording takes over only with this many characters to spare, so that it can stay.
+/// Hysteresis: a longer wording needs this many characters to spare, so that labels do not flicker.
 const SLACK: i32 = 2;
-/// No box is wide enough for more.
+/// Names are truncated to this before they are measured, since no box is wide enough for more.
 const LONGEST_LABEL_BYTES: usize = 1024;
-/// A row that stands for fewer other frames does not say so.
+/// A box says "(N frames folded in)" only when it stands for at least this many other frames.
 const FEWEST_FOLDED: u16 = 2;
-/// How far a remark on a box fades into it.
+/// How far the "folded in" remark's ink is mixed towards the box's fill.
 const REMARK_FADE: f32 = 0.4;
 
-/// From the shortest to the most telling.
+/// The forms that a label can take, from the shortest to the most informative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Wording {
-    /// This many bytes of the member, and an ellipsis.
+    /// The first this many bytes of the `Member` wording, and an ellipsis.
     Cut(u8),
     /// `addRow`
     Member,
@@ -40,11 +40,11 @@ pub struct Labeller<'a> {
     profile: &'a Profile,
     typeface: &'a Typeface,
     style: Type,
-    /// Raw labels are never reworded.
+    /// With `--raw`, a name may be truncated but is never reduced to its member.
     raw: bool,
-    /// The width of a usual character.
+    /// The width of a typical character (`n`), in pixels.
     character: i32,
-    /// Between a box's edge and its text.
+    /// The padding between a box's left edge and its text.
     inset: i32,
     uncut: HashMap<NodeId, [Label; 2]>,
 }
@@ -104,7 +104,8 @@ impl<'a> Labeller<'a> {
         Some(self.measured(node, Wording::Cut(bytes.try_into().unwrap_or(u8::MAX))))
     }
 
-    /// The label for a box of this width: the one `before`, if that fits and is not much too short.
+    /// Picks the label for a box of this width. The previous scene's label, `before`, is kept while
+    /// it fits, until a longer wording fits with `SLACK` to spare.
     pub fn choose(&mut self, node: NodeId, width: i32, before: Option<Label>) -> Option<Label> {
         let room = width - self.inset - self.inset / 3;
         let Some(kept) = before.filter(|label| i32::from(label.width) <= room) else {
@@ -112,7 +113,7 @@ impl<'a> Labeller<'a> {
         };
         let better = match kept.wording {
             Wording::Whole => None,
-            // A name that can be whole should not stay cut.
+            // A truncated name gives way to an untruncated one as soon as that fits, without slack.
             Wording::Cut(_) => self
                 .best_within(node, room)
                 .filter(|label| label.wording >= Wording::Member)
@@ -148,7 +149,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    /// The name from a bar's left edge, and after it whatever remarks there is room for.
+    /// Adds a bar's name, then its figure and its count of folded frames if there is room for them.
     pub fn write(&self, texts: &mut Vec<Text>, bar: &Bar, label: Label, face: Rect) {
         let name = self.text(
             self.worded(bar.node, label.wording),
@@ -181,7 +182,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    /// The name alone, on a brick.
+    /// The label of a fire's brick: only the name, chosen afresh in each scene.
     pub fn on_brick(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
         let label = self.choose(node, face.width, None)?;
         let x = face.x + self.inset * 2 / 3;

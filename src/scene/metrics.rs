@@ -3,56 +3,56 @@
 use super::{Font, Type};
 use crate::settings::{CELL_HEIGHT, CELL_WIDTH, Picture, SMALLEST_FONT};
 
-/// In pixels at the default size. On a phone, 390 px wide, all but notes keep 9 px.
+/// Pixels on the default canvas. Scaled to a 390 px phone, all text but notes is still 9 px high.
 const TITLE: f32 = 28.0;
 const CAPTION: f32 = 22.5;
 const NAME: f32 = 22.2;
 const CHART: f32 = 72.0;
 
-/// A line along a row, `from` pixels away from it.
+/// One horizontal line of a cut mark, `from` pixels beyond the last row.
 #[derive(Clone, Copy, Debug)]
 pub struct Stripe {
     pub from: i32,
     pub height: i32,
 }
 
-/// How one kind of text is set.
+/// The font, size and line height of one kind of text.
 #[derive(Clone, Copy, Debug)]
 pub struct TextStyle {
     pub style: Type,
-    /// From one line to the next.
+    /// The line height.
     pub line: i32,
 }
 
-/// The lengths that a scene is laid out with.
+/// The lengths that a scene is laid out with, in scene units (pixels, except in a terminal).
 #[derive(Clone, Copy, Debug)]
 pub struct Metrics {
-    /// The scene's units in one pixel.
+    /// Scene units per output pixel: 1 in a picture, and a cell's width in a terminal.
     pub units_per_pixel: u32,
     /// Every strip's height is a multiple of this.
     pub grid: i32,
-    /// Between boxes.
+    /// The gap between boxes.
     pub gap: i32,
-    /// Of outlines and pointers. Zero where no line can be drawn.
+    /// The line width of outlines and pointers. Zero in a terminal, which cannot draw thin lines.
     pub stroke: i32,
     pub side_margin: i32,
-    /// Above and below everything.
+    /// The margin at the top and the bottom of the canvas.
     pub end_margin: i32,
-    /// Between text and the side of its plate.
+    /// The horizontal padding between text and the edge of its plate.
     pub padding: i32,
-    /// Between two strips.
+    /// The vertical space between two strips, such as the heading and the caption.
     pub space: i32,
     pub title: TextStyle,
     pub caption: TextStyle,
-    /// The names of phases.
+    /// For the names of bands, and of a comparison's recordings.
     pub name: TextStyle,
     /// The subtitle, the clock, legends and axes.
     pub note: TextStyle,
-    /// The least height of the timeline's areas.
+    /// The least height of the timeline's chart, without its names and axis.
     pub chart: i32,
-    /// The only height that a row can have, if there is no choice.
+    /// A fixed row height, for terminals. `None` lets rows be sized to fill the area.
     pub row_height: Option<i32>,
-    /// The mark on a stack that is cut off, and the room that it needs.
+    /// The stripes over a stack that is too deep to fit, and the height reserved for them.
     pub cut_mark: &'static [Stripe],
     pub cut_mark_room: i32,
 }
@@ -106,7 +106,7 @@ fn pixel_metrics(size: (u32, u32)) -> Metrics {
     }
 }
 
-/// Every strip is a whole number of cells.
+/// Metrics for a terminal, where every strip is a whole number of character cells.
 fn cell_metrics() -> Metrics {
     const HALF_BLOCK: i32 = CELL_HEIGHT / 2;
     let setting = TextStyle {

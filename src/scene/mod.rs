@@ -3,7 +3,7 @@
 //! A [`Storyboard`] is made once for a clip. It puts the scenery on the canvas (`stage`), takes
 //! room for the heading, the caption and the timeline (`chrome`), and gives what is left to one
 //! `panel` for each graph. A panel draws its graph as flat `bars` or as a `fire`. Whatever depends
-//! on the scene before, such as an edge that holds still, is worked out in one pass when the
+//! on the previous scene, such as an edge that holds still, is worked out in one pass when the
 //! storyboard is made. After that any scene can be asked for alone, in any order and on any thread.
 
 mod bars;

@@ -2,7 +2,7 @@
 
 use super::{Placement, Rect, SceneSpec};
 
-/// Where the graph goes. `free` is what the text and the timeline leave.
+/// The area that all panels share. `free` is the canvas left over by the text and the timeline.
 pub fn graph_area(spec: &SceneSpec, free: Rect) -> Rect {
     let (width, height) = spec.size;
     let mut area = match spec.stage.placement {
@@ -16,8 +16,8 @@ pub fn graph_area(spec: &SceneSpec, free: Rect) -> Rect {
     area
 }
 
-/// The n-th of `count` panels in the graph's area. Flame charts share a time axis, so they lie one
-/// above the other, as a comparison's graphs may. Others stand side by side.
+/// The area of panel `index` of `count`. Flame chart lanes are stacked because they share a time
+/// axis, and so are the graphs of a stacked comparison. Other panels stand side by side.
 pub fn panel_area(spec: &SceneSpec, area: Rect, index: usize, count: usize) -> Rect {
     let (index, count) = (index as i32, count as i32);
     if count == 1 {

@@ -36,7 +36,7 @@ impl Rect {
         )
     }
 
-    /// Down to the bottom of `other`.
+    /// This rectangle, extended down to the bottom of `other`.
     pub const fn through(self, other: Self) -> Self {
         Self {
             height: other.bottom() - self.y,
@@ -44,7 +44,7 @@ impl Rect {
         }
     }
 
-    /// The part of it that lies in `bounds`.
+    /// The intersection with `bounds`.
     pub fn within(self, bounds: Self) -> Self {
         let (x, y) = (self.x.max(bounds.x), self.y.max(bounds.y));
         let right = self.right().min(bounds.right());
@@ -79,14 +79,14 @@ pub type Point = [f32; 2];
 pub enum Form {
     /// A box on whole pixels.
     Block(Rect),
-    /// A tongue of flame: the control points from the left foot over the tip to the right foot.
+    /// A tongue of flame: spline control points, from the left foot over the tip to the right foot.
     Tongue([Point; 9]),
     /// Straight lines through these corners.
     Polygon(Arc<[Point]>),
 }
 
 impl Form {
-    /// No part of it is outside these.
+    /// The bounding box, rounded outwards to whole pixels.
     pub fn bounds(&self) -> Rect {
         let points: &[Point] = match self {
             Self::Block(rect) => return *rect,
@@ -103,11 +103,11 @@ impl Form {
     }
 }
 
-/// What a shape is, in drawing order. With an id, it names the same shape in every scene.
+/// The kinds of shape, in drawing order. A role and an id identify one shape across all scenes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Ember,
-    /// The three layers of a tongue.
+    /// `Flame`, `Lick` and `Core` are the outer, middle and inner layers of a tongue.
     Flame,
     Lick,
     Core,
@@ -117,14 +117,14 @@ pub enum Role {
     Bar,
     Slivers,
     CutMark,
-    /// Where a box that has grown used to end.
+    /// In a comparison, a notch that marks the old width of a box that has grown.
     OldEdge,
     Spark,
-    /// From here on, shapes are in front of the grate.
+    /// This role and all later ones are drawn in front of the logs and the grate.
     Plate,
     Sign,
     Callout,
-    /// Lines behind the timeline's areas.
+    /// Lines behind the timeline's bands: its scale line, and the leader lines from names.
     Guide,
     Load,
     Tick,
@@ -137,12 +137,12 @@ impl Role {
         self >= Self::Plate
     }
 
-    /// Whether it comes and goes with text, which cannot glide.
+    /// Whether the shape belongs to text, and so must jump with it in an animated SVG, not glide.
     pub fn is_with_text(self) -> bool {
         matches!(self, Self::Plate | Self::Callout | Self::Pointer)
     }
 
-    /// Whether the order among its shapes does not matter.
+    /// Whether drawing order within this role is free, so that shapes can be grouped by fill.
     pub fn is_side_by_side(self) -> bool {
         matches!(self, Self::Bar | Self::Slivers | Self::Spark)
     }
@@ -176,19 +176,19 @@ pub struct Text {
     pub style: Type,
     pub content: String,
     pub ink: Rgb,
-    /// The colour that it stands on.
+    /// The colour behind the text.
     pub ground: Rgb,
 }
 
 impl Text {
     pub fn baseline(&self) -> i32 {
-        /// In ems: between the x-height and that of capitals.
+        /// The height that is centred, in ems: between the x-height and the cap height.
         const VISUAL_HEIGHT: f32 = 0.68;
         self.y + ((self.height as f32 + self.style.size * VISUAL_HEIGHT) / 2.0).round() as i32
     }
 }
 
-/// Text is drawn over all shapes.
+/// Everything that one frame shows over its background. Text is drawn over all shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub shapes: Vec<Shape>,
@@ -210,7 +210,7 @@ impl Scene {
         });
     }
 
-    /// A frame just inside `rect`. It takes four ids, from four times `id`.
+    /// Adds a border just inside `rect`, as four blocks with the ids `4 * id` to `4 * id + 3`.
     pub fn outline(&mut self, role: Role, id: u32, fill: Rgb, rect: Rect, stroke: i32) {
         let sides = [
             Rect {
@@ -237,9 +237,9 @@ impl Scene {
         }
     }
 
-    /// Adds what the n-th panel drew. Its ids move into a range of their own.
+    /// Adds a panel's shapes and text, offsetting the ids so that those of two panels never clash.
     pub fn add_panel(&mut self, index: usize, panel: Self) {
-        /// Above every id that a call tree within its limit gives.
+        /// Larger than any id that comes from a call tree within the size limit.
         const IDS_A_PANEL: u32 = 1 << 28;
         let first_id = index as u32 * IDS_A_PANEL;
         self.shapes

@@ -17,21 +17,21 @@ pub struct SceneSpec {
     pub style: StyleTraits,
     pub picture: Picture,
     pub reduction: Reduction,
-    /// As in `Motion`.
+    /// How long earlier clips of a live stream have played, so that the flames carry on from them.
     pub seconds_before: f64,
     /// The canvas after any reduction, in the scene's units.
     pub size: (u32, u32),
     pub metrics: Metrics,
     pub stage: Stage,
     pub inks: Inks,
-    /// These three are what the methods of `Settings` give for `size`.
+    /// This field and the next two cache the `Settings` methods of the same names, for `size`.
     pub font_size: f32,
     pub min_width: f32,
     pub damping: f32,
     pub heading: Heading,
     pub captions: Vec<Caption>,
     pub clock: Clock,
-    /// False where the selection holds pieces or sums of samples, whose number would mean nothing.
+    /// Whether to show sample counts. False if samples were split or summed, which skews the count.
     pub counts_samples: bool,
 }
 
@@ -80,7 +80,7 @@ impl SceneSpec {
     pub(super) fn search_color(&self) -> Rgb {
         const MAGENTA: Rgb = Rgb::hex(0xf06bf0);
         self.inks.accent.unwrap_or(match self.picture.colors {
-            // Without its red, magenta would be the kernel's blue.
+            // To a reader who cannot see red, magenta looks like the blue of kernel frames.
             Colors::Colorblind => self.inks.text,
             _ => MAGENTA,
         })

@@ -1,21 +1,22 @@
 //! Sets the scenery on a canvas: the fireplace or a pile of logs, and the places that these leave
 //! for the graph and for a sign.
 //!
-//! Lengths here are in the drawings' own units, from the middle of the firebox, with y downwards.
+//! Lengths are in the drawings' own units, from the middle of the firebox, with y downwards. A
+//! "story" is a style that explains, with flat bars and a timeline, as opposed to a fire.
 
 use super::Rect;
 use crate::captions::Heading;
 use crate::error::{Error, Result};
 use crate::settings::{Background, Settings};
 
-/// Heights in the room.
+/// The y coordinates of landmarks in the drawing of the room.
 const MANTEL_TOP: f32 = -484.0;
 const GARLAND_TOP: f32 = -428.0;
 const ARCH_TOP: f32 = -290.0;
-/// Under this, a graph as wide as the logs is clear of the arch.
+/// Below this line, a graph as wide as the logs is clear of the arch.
 const ARCH_SHOULDER: f32 = -215.0;
 const LOGS_TOP: f32 = 186.0;
-/// A fire starts here, behind the logs.
+/// The base of a fire, hidden behind the logs.
 const LOGS_MIDDLE: f32 = 208.0;
 const LOGS_BOTTOM: f32 = 262.0;
 const FLOOR: f32 = 292.0;
@@ -23,62 +24,62 @@ const EMBERS_BOTTOM: f32 = 326.0;
 const HEARTH_EDGE: f32 = 356.0;
 const LOGS_WIDTH: f32 = 670.0;
 
-/// The least width that is seen: of a room, of an emoji, of a story's room and of logs alone.
+/// The least width of scenery in view: for the room, an emoji, a landscape story and a campfire.
 const ROOM_WIDTH: f32 = 940.0;
 const EMOJI_WIDTH: f32 = 730.0;
 const STORY_WIDTH: f32 = 1080.0;
 const CAMPFIRE_WIDTH: f32 = 780.0;
-/// The least height that is seen over logs alone, and the most that their fire takes.
+/// The least height in view above a campfire's logs, and the greatest height of its fire.
 const CAMPFIRE_HEIGHTS: [f32; 2] = [560.0, 1000.0];
-/// The shorter side, in pixels, up to which a canvas is an emoji.
+/// A canvas whose shorter side is at most this many pixels is an emoji, and is framed tightly.
 const EMOJI_SIDE: f32 = 200.0;
 
-/// In a tall picture the fireplace grows by up to this factor, once there is this much to see of
-/// the wall and of the floor.
+/// In a tall picture the fireplace is stretched by up to this factor, using the height that is left
+/// once `TALL_WALL` of the wall and `TALL_FLOOR` of the floor are in view.
 const MOST_STRETCH: f32 = 1.45;
 const TALL_WALL: f32 = 350.0;
 const TALL_FLOOR: f32 = 100.0;
-/// Spare height goes mostly to the chimney breast: there is less to see on the floor.
+/// The fraction of spare height that goes to the floor. The wall has more to see, so gets the rest.
 const SPARE_BELOW: f32 = 0.25;
-/// The wall that each decoration needs.
+/// The height of wall above the mantel that each decoration needs, or else it is left out.
 const CANDLES_HEIGHT: f32 = 130.0;
 const WREATH_HEIGHT: f32 = 310.0;
-/// A story's logs end this part of the way down, which leaves room for its timeline.
+/// A story's logs end at this fraction of the canvas's height, which leaves room for the timeline.
 const STORY_LOGS: f32 = 0.69;
 
-/// A sign's part of the canvas's shorter side: for one line, and more for each further one.
+/// A sign's height as a fraction of the canvas's shorter side: for one line, and per further line.
 const SIGN_PART: f32 = 0.17;
 const FURTHER_LINE: f32 = 0.06;
-/// A title with more characters than this needs a second line, in a canvas as wide as it is high.
+/// About how many characters of a title fit on one line of a sign, on a square canvas.
 const SQUARE_LINE: f32 = 26.0;
 
 /// Where the graph goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
-    /// The user's own.
+    /// The rectangle that the user gave with `--area`.
     Area(Rect),
     /// A fire, whose base the logs hide.
     OnLogs(Rect),
-    /// A story's graph, whole. The logs under it end at `floor`.
+    /// A story's graph, clear of the logs so that no row is hidden. The logs end at y = `floor`.
     AboveLogs { graph: Rect, floor: i32 },
-    /// In the middle, no wider than a fire looks right.
+    /// A fire without logs: centred, and limited in width so that it keeps a fire's proportions.
     Bonfire,
-    /// All that the text and the timeline leave.
+    /// All the room that the text and the timeline leave.
     Fill,
 }
 
-/// Puts a drawing on a canvas: scales it, and then moves it.
+/// The transform from a drawing's units to canvas pixels: a scale, then a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub scale: f32,
-    /// A further factor on heights.
+    /// An extra vertical scale factor.
     pub stretch: f32,
     pub x: f32,
     pub y: f32,
 }
 
 impl Camera {
-    /// With the height `at` of the drawing on the pixel row `row`, in the middle of the canvas.
+    /// Centres the drawing horizontally, and maps its y coordinate `at` to the pixel row `row`.
     fn anchored(canvas_width: f32, scale: f32, stretch: f32, at: f32, row: f32) -> Self {
         Self {
             scale,
@@ -118,7 +119,7 @@ pub struct Prop {
 
 #[derive(Clone, Debug)]
 pub struct Stage {
-    /// From the back.
+    /// In drawing order, back to front.
     pub props: Vec<Prop>,
     pub placement: Placement,
     /// Where the heading hangs, if it is a sign.
@@ -130,7 +131,7 @@ pub struct Stage {
 struct Canvas {
     size: (u32, u32),
     sign_height: f32,
-    /// The scene's units in one pixel.
+    /// Scene units per pixel.
     units: u32,
 }
 
@@ -140,7 +141,7 @@ impl Canvas {
         [width as f32, height as f32]
     }
 
-    /// In the scene's units.
+    /// A horizontally centred rectangle, converted from pixels to scene units.
     fn rect(self, width: f32, top: f32, bottom: f32) -> Rect {
         let [canvas_width, _] = self.sides();
         let left = (canvas_width - width) / 2.0;
@@ -149,7 +150,7 @@ impl Canvas {
         Rect::new(x, y, width, height)
     }
 
-    /// From the top down to this row.
+    /// The sign's area, from the top of the canvas down to `row`. `None` if there is no sign.
     fn sign_above(self, row: f32) -> Option<Rect> {
         let [width, _] = self.sides();
         (self.sign_height > 0.0).then(|| self.rect(width, 0.0, row))
@@ -157,7 +158,7 @@ impl Canvas {
 }
 
 impl Stage {
-    /// The scenery that the style and the background call for. `units` are the scene's in one pixel.
+    /// The scenery that the style and the background call for. `units` is scene units per pixel.
     pub fn new(
         settings: &Settings,
         heading: &Heading,
@@ -191,7 +192,6 @@ impl Stage {
         Ok(stage)
     }
 
-    /// No scenery.
     fn bare(canvas: Canvas, placement: Placement) -> Self {
         Self {
             props: Vec::new(),
@@ -259,7 +259,7 @@ impl Stage {
         }
     }
 
-    /// The firebox from close by, with a graph on its logs and room for text above and below.
+    /// A close-up of the firebox, with a graph above its logs and room for text above and below.
     fn firebox(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let seen_width = if width > height {

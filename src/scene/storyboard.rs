@@ -19,7 +19,7 @@ pub struct Storyboard<'a> {
     chrome: Chrome<'a>,
     caption_times: CaptionTimes,
     moments: Vec<Moment>,
-    /// Those of the playback.
+    /// The playback's warnings.
     warnings: Vec<String>,
     /// Never empty. The timeline and the captions follow the first.
     panels: Vec<Panel<'a>>,
@@ -101,7 +101,7 @@ impl<'a> Storyboard<'a> {
         &self.panels[0].source
     }
 
-    /// Which of the spec's captions shows at a position.
+    /// The index in `spec.captions` of the caption that shows at a position.
     pub(super) fn caption_at(&self, position: f64) -> Option<usize> {
         let captions = &self.spec.captions;
         let shown = self.caption_times.showing(captions, position)?;
@@ -110,7 +110,7 @@ impl<'a> Storyboard<'a> {
             .position(|caption| std::ptr::eq(caption, shown))
     }
 
-    /// One for each scene.
+    /// The moment of each scene, by scene index.
     pub fn moments(&self) -> &[Moment] {
         &self.moments
     }
@@ -136,7 +136,7 @@ impl<'a> Storyboard<'a> {
         scene
     }
 
-    /// What the user should know about how it came out.
+    /// Warnings from playback and layout, such as text or stacks that are cut off.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = [&self.chrome.warnings[..], &self.warnings].concat();
 
@@ -146,7 +146,7 @@ impl<'a> Storyboard<'a> {
     }
 
     fn missing_characters(&self) -> Option<String> {
-        /// More would flood the terminal.
+        /// A longer list of characters would flood the terminal.
         const MOST_LISTED: usize = 20;
         let heading = &self.spec.heading;
         let mut words = format!("{} {}", heading.title, heading.subtitle);

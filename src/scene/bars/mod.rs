@@ -1,4 +1,8 @@
-//! A graph as rows of boxes on whole pixels. The root has no row.
+//! A graph as rows of flat boxes on whole pixels. The root has no row.
+//!
+//! `Settler` turns each scene's exact spans into `Bar`s, and `Rows` draws them. A sliver is a box
+//! too narrow to draw alone; a run of adjacent slivers becomes one low, dim bar. A box's face is
+//! its coloured part, and its joint is the face plus the gaps to its neighbours.
 
 mod settle;
 
@@ -8,27 +12,27 @@ use super::{Rect, Role, Scene, SceneSpec};
 use crate::analysis::NodeId;
 use crate::common::color::Rgb;
 
-/// A run of slivers is this part as high as a box.
+/// The height of a run of slivers, as a fraction of the row height.
 const SLIVER_HEIGHT: f32 = 0.4;
-/// How far the mark on a stack that is cut off fades into the ground.
+/// How far the stripes over a cut-off stack are mixed towards the background colour.
 const CUT_MARK_FADE: f32 = 0.5;
 
-/// Kept for every scene of a clip, so it is small.
+/// One box in one scene. The bars of all scenes stay in memory, so the fields are small.
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
-    /// For slivers, the first of them.
+    /// For a run of slivers, the node of the first.
     pub node: NodeId,
     pub id: u32,
     pub row: u16,
-    /// Pixels from the graph's left edge. The gap to the next box is inside these.
+    /// Edges, in pixels from the graph's left edge. They include the gap to the next box.
     pub left: i16,
     pub right: i16,
-    /// As a part of the area's.
+    /// The width before snapping, as a fraction of the area's width.
     pub exact_width: f32,
     pub fill: Rgb,
-    /// It stands for neighbours that are each too narrow for a box.
+    /// Whether this bar is a run of slivers.
     pub is_sliver: bool,
-    /// Its callees are above the last row.
+    /// Whether it has callees that are cut off, because they lie beyond the last row.
     pub is_cut: bool,
     pub label: Option<Label>,
     pub figure: Option<Figure>,
@@ -37,9 +41,9 @@ pub struct Bar {
 /// What a box states after its name.
 #[derive(Clone, Copy, Debug)]
 pub enum Figure {
-    /// Its part of all work.
+    /// Its share of all work.
     Percent(u8),
-    /// Its work in a comparison, as a part of the larger total.
+    /// Its work in a comparison, as a fraction of the larger recording's total.
     Amount(f32),
 }
 
@@ -49,7 +53,7 @@ impl Bar {
     }
 }
 
-/// The rows of a whole clip.
+/// The geometry of a panel's rows, which is fixed for the whole clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Rows {
     pub area: Rect,
@@ -58,7 +62,7 @@ pub struct Rows {
     pub inverted: bool,
     /// The pixels between two rows.
     pub gap: i32,
-    /// The pixels between two neighbours.
+    /// The pixels between two neighbours in a row.
     pub seam: i32,
 }
 
@@ -87,7 +91,7 @@ impl Rows {
         }
     }
 
-    /// A box with the gaps above it and beside it.
+    /// A box's face together with the gaps above it and beside it.
     fn joint(&self, bar: &Bar) -> Rect {
         Rect {
             width: bar.width(),
@@ -111,7 +115,7 @@ impl Rows {
         labeller: Option<&Labeller<'_>>,
     ) {
         for bar in bars {
-            // Slivers of a picture between the boxes would glitter as they move.
+            // Fill the gaps, or a background picture would glitter through them as boxes move.
             if spec.picture.needs_plates() && self.seam > 0 {
                 scene.block(Role::Joint, bar.id, spec.inks.ground, self.joint(bar));
             }

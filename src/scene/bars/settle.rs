@@ -1,4 +1,4 @@
-//! Snaps boxes to pixels, and steadies them against the scene before.
+//! Snaps boxes to pixels, and keeps edges where the previous scene had them, to prevent jitter.
 
 use foldhash::HashMap;
 
@@ -9,9 +9,9 @@ use crate::common::color::Rgb;
 use crate::scene::SceneSpec;
 use crate::scene::labels::Labeller;
 
-/// A box that is showing stays down to this part of the minimum, or those near it would blink.
+/// Hysteresis: a visible box stays down to this fraction of the minimum width, so it cannot blink.
 const GRACE: f64 = 0.8;
-/// In pixels: the narrowest run of slivers, and the narrowest box of a function that is sought.
+/// The least width in pixels of a run of slivers, and of a box that the user or a caption asks for.
 const FINEST: f64 = 4.0;
 
 /// A box, or a run of slivers, before it is snapped.
@@ -21,7 +21,7 @@ struct Piece {
 }
 
 impl Piece {
-    /// A run of slivers and the first of them are different things.
+    /// Identifies a piece across scenes. A run of slivers has its first box's id, hence the flag.
     fn key(&self) -> (u32, bool) {
         (self.span.id, self.is_sliver)
     }
@@ -56,7 +56,7 @@ impl Edge {
     }
 }
 
-/// What is left of a row: from the last edge drawn in it to the right edge of the box under it.
+/// The free part of a row: from the last edge drawn in it to the right edge of the parent box.
 #[derive(Clone, Copy)]
 struct Room {
     left: Edge,
@@ -64,7 +64,8 @@ struct Room {
 }
 
 impl Room {
-    /// Edges that are one in truth are drawn as one. Any other stays where it `was` if it can.
+    /// Snaps an edge. One that coincides with an end of the room shares that end's pixel. Any other
+    /// stays where it `was` in the previous scene, if that is within `damping`.
     fn edge(self, exact: f64, was: Option<i16>, damping: f64) -> Edge {
         let shared = [self.left, self.right]
             .into_iter()
@@ -117,7 +118,7 @@ impl<'a> Settler<'a> {
         self.pixels(span.width()) >= least * if is_showing { GRACE } else { 1.0 }
     }
 
-    /// The boxes above the root, with each run of slivers as one.
+    /// The boxes above the root. Adjacent slivers are merged, and their callees dropped.
     fn pieces(&self, spans: &[Span]) -> Vec<Piece> {
         let mut pieces: Vec<Piece> = Vec::new();
         let mut deepest_open = 1;
@@ -146,7 +147,7 @@ impl<'a> Settler<'a> {
         pieces
     }
 
-    /// The next scene's boxes, still without colours. No child passes its parent.
+    /// The next scene's bars, still without colours. No child extends past its parent's edges.
     pub fn settle(&mut self, spans: &[Span]) -> Vec<Bar> {
         let mut bars: Vec<Bar> = Vec::new();
         let mut open_rows = vec![Room {

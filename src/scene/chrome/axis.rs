@@ -7,12 +7,12 @@ use crate::common::units;
 use crate::recording::Clock;
 use crate::scene::{Rect, Role, Scene};
 
-/// The least distance between two ticks.
+/// The least distance between two ticks, in widths of two digits.
 const EMS_A_TICK: f64 = 5.5;
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 3600.0;
 
-/// Ticks at round times along the top of `line`, with their figures. They take ids from `first_id`.
+/// Draws labelled ticks at round times along the top of `line`. Their ids start at `first_id`.
 pub fn draw(scene: &mut Scene, pen: &Pen<'_>, line: Rect, seconds: &Range<f64>, first_id: u32) {
     let spec = &pen.spec;
     let metrics = &spec.metrics;

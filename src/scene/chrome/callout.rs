@@ -1,4 +1,4 @@
-//! The strip under the heading: a caption with its pointer, or else a running commentary.
+//! The strip that shows the current caption or, between captions, a running commentary.
 
 use super::pen::{Pen, Plate};
 use crate::analysis::phases::MOST_BANDS;
@@ -8,19 +8,19 @@ use crate::captions::Caption;
 use crate::common::color::Rgb;
 use crate::scene::{Rect, Role, Scene, Text, palette};
 
-/// The commentary names a band that has more of a window's work than the first of these.
+/// Shares of a window's work above which the commentary says "Led by" and "Mostly in" of a band.
 const A_LEAD: f32 = 0.25;
 const MOST_OF_IT: f32 = 0.5;
-/// How far a second sentence's ink is from muted towards that of the first.
+/// How far the ink of a caption's detail is mixed from the muted colour towards the text colour.
 const DETAIL_STRENGTH: f32 = 0.45;
 
 pub struct Callout {
     pub strip: Rect,
-    /// The most lines that it has room for.
+    /// The most lines of text that the strip holds.
     lines: usize,
 }
 
-/// A caption's lines: first those of its text, and then those of its second sentence.
+/// A caption broken into lines: `main` for its text, and `more` for its detail sentence.
 struct Lines {
     main: Vec<String>,
     more: Vec<String>,
@@ -38,14 +38,14 @@ fn break_lines(pen: &Pen<'_>, caption: &Caption, width: i32, most: usize) -> Lin
     let more = pen.paragraph(&caption.detail, setting, width, most - main.lines.len());
     Lines {
         main: main.lines,
-        // Half of a second sentence would say less than none.
+        // A truncated detail sentence is worse than none.
         more: if more.is_cut { Vec::new() } else { more.lines },
         is_cut: main.is_cut,
     }
 }
 
 impl Callout {
-    /// As high as the longest caption needs, from the top of `room`. `None` if no line fits.
+    /// A strip at the top of `room` that fits the longest caption. `None` if it would hold no line.
     pub fn new(pen: &Pen<'_>, room: Rect) -> Option<Self> {
         let line = pen.spec.metrics.caption.line;
         let area = text_area(pen, room);
@@ -163,7 +163,7 @@ impl Callout {
     }
 }
 
-/// The words for a window, and the function of the band that they end in.
+/// The commentary's opening words for a window, and the function to name after them, if any.
 fn lead_in(profile: &Profile, window: &Window) -> Option<(&'static str, Option<FunctionId>)> {
     let mut shares = [0.0; MOST_BANDS];
     for &(node, share) in &window.shares {
@@ -186,7 +186,7 @@ fn lead_in(profile: &Profile, window: &Window) -> Option<(&'static str, Option<F
     Some((words, leading.map(|(band, _)| band.function)))
 }
 
-/// Adds `text`, with `name` in its own colour if it is a word of it.
+/// Adds `text`, with the first whole-word occurrence of `name` coloured in `ink`.
 fn emphasise(scene: &mut Scene, pen: &Pen<'_>, text: Text, name: &str, ink: Rgb) {
     let content = &text.content;
     let is_word = |&(at, _): &(usize, &str)| {

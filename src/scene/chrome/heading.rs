@@ -4,7 +4,7 @@ use super::pen::{Pen, Plate};
 use crate::captions::Heading;
 use crate::scene::{Rect, Scene, TextStyle, is_right_to_left};
 
-/// A title that needs more lines is set smaller, by this factor.
+/// A title that needs more lines than this (or than one, in landscape) is scaled by `SMALLER`.
 const LINES_AT_FULL_SIZE: usize = 2;
 const SMALLER: f32 = 0.78;
 const MOST_SUBTITLE_LINES: usize = 3;
@@ -15,7 +15,7 @@ pub struct SetHeading {
     pub is_cut: bool,
 }
 
-/// Sets the heading from the top of `room`, and no further than its bottom.
+/// Typesets the heading from the top of `room`, truncating what does not fit.
 pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
     let spec = &pen.spec;
     let Heading {
@@ -95,7 +95,7 @@ fn title_setting(pen: &Pen<'_>, width: i32) -> TextStyle {
     let metrics = &pen.spec.metrics;
     let mut setting = metrics.title;
     let title = &pen.spec.heading.title;
-    // A wide canvas has no height to spare for a second line that a smaller size would save.
+    // A landscape canvas is short of height, so it shrinks the title before it adds a second line.
     let (canvas_width, canvas_height) = pen.spec.size;
     let most = if canvas_width > canvas_height {
         1

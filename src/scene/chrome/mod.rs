@@ -1,4 +1,8 @@
 //! Everything around the graph, and how the canvas is divided between that and the graph.
+//!
+//! Horizontal strips are taken off the canvas: the heading and the callout (the caption's card)
+//! from the top, the timeline and the status line from the bottom. The panels get what is left. A
+//! plate is a solid rectangle behind text, which keeps it legible over a background picture.
 
 mod axis;
 mod callout;
@@ -21,25 +25,25 @@ use crate::analysis::Profile;
 use crate::captions::Caption;
 use crate::playback::Moment;
 
-/// The most of the canvas's height that each part may take. The graph has the rest.
+/// The largest fraction of the canvas's height that each strip may take. The graph has the rest.
 const HEADING_PART: f32 = 0.24;
 const CALLOUT_PART: f32 = 0.17;
 const TIMELINE_PART: f32 = 0.34;
-/// The timeline grows into height that a shallow graph has no use for, up to this part.
+/// The timeline grows into height that a shallow graph cannot use, up to this fraction.
 const TALL_TIMELINE_PART: f32 = 0.4;
 const MOST_LANES: i32 = 3;
-/// In lines of notes: a canvas that is narrower or lower has nothing but the graph, and one that
-/// is lower than the last has no clock.
+/// Least canvas sizes, in line heights of note text: the width and the height for any text around
+/// the graph, and the height for the footer.
 const NARROWEST_FOR_TEXT: i32 = 8;
 const LOWEST_FOR_TEXT: i32 = 5;
 const LOWEST_FOR_STATUS: i32 = 8;
-/// Sets a flame chart's ticks apart from the timeline's.
+/// The first id of a flame chart's axis ticks, so that they do not clash with the timeline's.
 const CHART_TICK_IDS: u32 = 1 << 24;
 
 pub struct Chrome<'a> {
     pen: Pen<'a>,
     profile: &'a Profile,
-    /// One for each panel.
+    /// The area of each panel.
     pub areas: Vec<Rect>,
     pub warnings: Vec<String>,
     heading: Scene,
@@ -58,7 +62,7 @@ struct Footer {
 }
 
 impl<'a> Chrome<'a> {
-    /// `tallest` is the most height that the graph has a use for.
+    /// `tallest` is the greatest height that the graph can use; the timeline may take the excess.
     pub fn new(pen: Pen<'a>, profile: &'a Profile, panels: usize, tallest: i32) -> Self {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
@@ -176,7 +180,7 @@ impl<'a> Chrome<'a> {
     pub fn point(&self, scene: &mut Scene, caption: &Caption, boxes: &[Vec<Rect>]) {
         let callout = self.callout.as_ref().filter(|_| caption.has_words());
         for (panel, boxes) in boxes.iter().enumerate() {
-            // An arrow must not cross the graph above.
+            // Only the top panels get an arrow, since it would cross any graph above its target.
             let is_at_top = self.areas[panel].y == self.areas[0].y;
             let from = callout
                 .filter(|_| is_at_top)
@@ -212,7 +216,7 @@ impl<'a> Chrome<'a> {
 }
 
 impl Footer {
-    /// Takes its room from the bottom of `free`.
+    /// Lays out the footer, and removes its height from the bottom of `free`.
     fn new(pen: &Pen<'_>, profile: &Profile, free: &mut Rect, tallest: i32) -> Self {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
@@ -229,7 +233,7 @@ impl Footer {
             line
         } + metrics.space / 2;
         let part = |part: f32| (canvas.height as f32 * part) as i32;
-        // The user's own area, or the logs, win over the timeline.
+        // The timeline must stay below the user's `--area`, or below the logs.
         let top = match spec.stage.placement {
             Placement::Area(area) => area.bottom() + metrics.space,
             Placement::AboveLogs { floor, .. } => floor,
@@ -282,7 +286,7 @@ impl Footer {
     }
 }
 
-/// About the user's own words: those that are cut.
+/// Warns of captions that do not fit, and of a heading that does not if the user wrote it.
 fn warnings(pen: &Pen<'_>, is_heading_cut: bool, callout: Option<&Callout>) -> Vec<String> {
     const FIX: &str = "shorten it, or use a larger --size";
     let spec = &pen.spec;
@@ -293,7 +297,7 @@ fn warnings(pen: &Pen<'_>, is_heading_cut: bool, callout: Option<&Callout>) -> V
         ));
     }
     for caption in &spec.captions {
-        // A canvas with no room for captions at all is meant to have no findings.
+        // With no room for a callout, automatic captions are dropped without a warning.
         let is_cut = callout.map_or(caption.is_users && caption.has_words(), |callout| {
             callout.cuts(pen, caption)
         });

@@ -1,4 +1,4 @@
-//! Sets text, and the plates that it stands on over a picture.
+//! Typesets text, and draws the plates behind it where the background is not a flat colour.
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ impl Pen<'_> {
         Rect::new(0, 0, width as i32, height as i32).inset(metrics.side_margin, metrics.end_margin)
     }
 
-    /// Over a picture, text stands on a plate, inside its padding.
+    /// The part of `strip` that text may use: less the plate's padding, if there are plates.
     pub fn inset(&self, strip: Rect) -> Rect {
         strip.inset(
             if self.spec.picture.needs_plates() {
@@ -57,7 +57,7 @@ impl Pen<'_> {
         self.typeface.width(text, setting.style)
     }
 
-    /// One line on the ground, from the left of `line`, cut to fit it.
+    /// One line of text, left-aligned in `line` and truncated with an ellipsis to fit.
     pub fn text(&self, line: Rect, content: &str, setting: TextStyle, ink: Rgb) -> Text {
         let drawable = self.typeface.drawable(content);
         Text {
@@ -80,7 +80,7 @@ impl Pen<'_> {
         text
     }
 
-    /// As `text`, from the side that its script starts on.
+    /// Like `text`, but right-aligned if the script runs right to left.
     pub fn line(&self, line: Rect, content: &str, setting: TextStyle, ink: Rgb) -> Text {
         let text = self.text(line, content, setting, ink);
         if is_right_to_left(content) {
@@ -90,7 +90,7 @@ impl Pen<'_> {
         }
     }
 
-    /// At most `most` lines. If it needs more, the last ends in an ellipsis.
+    /// Wraps `content` into at most `most` lines. If it needs more, the last ends in an ellipsis.
     pub fn paragraph(
         &self,
         content: &str,

@@ -3,12 +3,12 @@
 use super::pen::Pen;
 use crate::scene::{Rect, Role, Scene};
 
-/// Outlines the boxes, and draws an arrow to the widest `from` a height, if one is given.
+/// Outlines the boxes. If `from` is given, an arrow runs from that y down to the widest box.
 pub fn draw(scene: &mut Scene, pen: &Pen<'_>, boxes: &[Rect], from: Option<i32>) {
-    /// In strokes: the arrow's head, and its distance from the box's right end.
+    /// In stroke widths: the arrowhead's length, and the arrow's distance from the box's right end.
     const HEAD: i32 = 5;
     const FROM_END: i32 = 12;
-    /// Of the head, as a part of its length.
+    /// The arrowhead's half width, as a fraction of its length.
     const HALF_WIDTH: f32 = 0.7;
     let stroke = pen.spec.metrics.stroke;
     let ink = pen.spec.inks.pointer();

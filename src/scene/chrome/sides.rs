@@ -1,4 +1,5 @@
-//! Under each graph of a comparison: which recording it is, and a gauge or a timeline of its work.
+//! The tag under each graph of a comparison: the recording's name and total, with a gauge (a bar as
+//! long as the total) or a timeline.
 
 use super::pen::{Pen, Plate};
 use super::timeline::{Span, Timeline};
@@ -10,9 +11,9 @@ use crate::scene::panel::Source;
 use crate::scene::{Rect, Role, Scene, Text, palette, regions};
 use crate::settings::{Contrast, Showing};
 
-/// In strokes.
+/// In stroke widths.
 const GAUGE_HEIGHT: i32 = 5;
-/// The most of a panel's height that its timeline may take, or that of both gauges in a morph.
+/// The largest fraction of the height that a side's timeline, or the two tags' text, may take.
 const LARGEST_PART: f32 = 0.4;
 /// How far a gauge's grey is from neutral towards muted.
 const GAUGE_STRENGTH: f32 = 0.45;
@@ -27,12 +28,12 @@ pub struct Sides<'a> {
     contrast: Contrast,
     pair: &'a Pair,
     profile: &'a Profile,
-    /// Before and after. There are none where there is no room.
+    /// The tags for before and after. Empty if there is no room for them.
     tags: Vec<Tag>,
 }
 
 impl<'a> Sides<'a> {
-    /// Also gives what is left of `free` for each graph.
+    /// Returns the tags and the area left for each graph. `None` unless this is a comparison.
     pub fn new(pen: &Pen<'_>, profile: &'a Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
         let spec = &pen.spec;
         let contrast = spec.mode.contrast()?.clone();
@@ -50,7 +51,7 @@ impl<'a> Sides<'a> {
             for (side, area) in areas.iter_mut().enumerate().filter(|_| has_room(whole)) {
                 let plays = contrast.showing == Showing::Playing && spec.style.explains;
                 let timeline = plays.then(|| timeline(pen, profile, side, area)).flatten();
-                // A fire stands on the logs, and has its tag in front of them.
+                // A fire must stay on its logs, so its tag goes in front of them and takes no room.
                 let mut floor = Rect {
                     y: free.bottom(),
                     height: 0,
@@ -72,7 +73,7 @@ impl<'a> Sides<'a> {
 
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, source: &Source<'_>, moment: Moment) {
         let is_total = source.is_total(moment.position);
-        // How far the new graph has come.
+        // How far the morph from the old graph to the new one has come, from 0 to 1.
         let progress = match self.contrast.showing {
             Showing::Morph => {
                 let [from, to] = source
@@ -98,7 +99,7 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// `after  2.96 s  −32%`
+    /// Draws a tag's text, such as `after  2.96 s, −32%`.
     fn words(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, side: usize, has_figures: bool) {
         let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
         let amounts = self.pair.amounts();
@@ -131,7 +132,7 @@ impl<'a> Sides<'a> {
             .extend(has_figures.then_some(Text { x, ..figures }));
     }
 
-    /// As wide as the graph, and ending in the part that the first cause has of that.
+    /// Draws a bar as wide as the graph, with the main cause's work coloured at its right end.
     fn gauge(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, progress: f64) {
         let Some(gauge) = tag.gauge else {
             return;
@@ -161,7 +162,7 @@ fn part_of(area: Rect, part: f32) -> i32 {
     (area.height as f32 * part) as i32
 }
 
-/// Takes its room from the bottom of `area`.
+/// Lays out a tag, and removes its height from the bottom of `area`.
 fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
     let metrics = &pen.spec.metrics;
     let has_gauge = pen.spec.style.explains && timeline.is_none();
@@ -175,7 +176,7 @@ fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
     }
 }
 
-/// Takes its room from the bottom of `area`, if there is enough.
+/// Lays out one side's timeline if it fits, and removes its height from the bottom of `area`.
 fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> Option<Timeline> {
     let metrics = &pen.spec.metrics;
     let height = metrics.chart + metrics.note.line;

@@ -1,4 +1,4 @@
-//! A greeting as a painted sign that hangs over the fire.
+//! The heading as a painted sign that hangs over the fire.
 
 use super::heading::SetHeading;
 use super::pen::{Paragraph, Pen};
@@ -13,16 +13,16 @@ const BOARD: Rgb = Rgb::hex(0x173a22);
 const GILT: Rgb = Rgb::hex(0xd9a441);
 const LETTERS: Rgb = Rgb::hex(0xffe9b0);
 
-/// Of the room that it has: the most width that the text takes, and the height around it.
+/// The fraction of the wall's width that text may take, and of its height that is left as margins.
 const WIDEST: f32 = 0.8;
 const MARGINS: f32 = 0.4;
-/// The largest letters, as a part of that room's width.
+/// The largest font size, as a fraction of the wall's width.
 const LARGEST_TYPE: f32 = 0.1;
 const SMALLEST_TYPE: f32 = 11.0;
 const EACH_TRY: f32 = 0.94;
 const SUBTITLE_SIZE: f32 = 0.5;
 const LEADING: f32 = 1.2;
-/// The frame's thickness, as a part of the height of the canvas's shorter side.
+/// The frame's thickness, as a fraction of the canvas's shorter side.
 const FRAME_PART: f32 = 0.012;
 
 struct Lettering {
@@ -63,7 +63,7 @@ fn letter(pen: &Pen<'_>, size: f32, room: Rect) -> [Lettering; 2] {
     })
 }
 
-/// In the middle of `wall`, as large as fits.
+/// Typesets the sign in the middle of `wall`, at the largest font size that fits.
 pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
     let room = Rect {
         width: (wall.width as f32 * WIDEST) as i32,
@@ -139,7 +139,7 @@ fn board(scene: &mut Scene, pen: &Pen<'_>, text: Rect, side_margin: i32) {
                 ..outside.inset(-line, -line)
             },
         ),
-        // The fire lights it from below.
+        // A light lower edge, as if the fire lit the frame from below.
         (FRAME_LIGHT, outside),
         (
             FRAME,

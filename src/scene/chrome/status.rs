@@ -1,4 +1,4 @@
-//! The lines just under the graph: what span it shows, and how to read it.
+//! The line just under the graph: the span of time that it shows, and a key to reading it.
 
 use std::ops::Range;
 
@@ -11,11 +11,11 @@ use crate::scene::{Rect, Role, Scene, Text, palette};
 use crate::settings::Baseline;
 use crate::settings::Colors;
 
-/// The clock has the digits that a range of this many windows needs.
+/// The clock's precision is chosen as for a range of at most this many windows.
 const WINDOWS_A_DIGIT: f64 = 40.0;
-/// A legend's pattern takes at most one of this many parts of the line.
+/// The search pattern is truncated to the canvas's width divided by this.
 const PATTERN_PARTS: i32 = 4;
-/// Ids, after those of a caption's card.
+/// `Role::Callout` ids. A caption's card uses 0 and 1.
 const MAGNIFIED_TAG: u32 = 2;
 const SEARCH_TAG: u32 = 3;
 
@@ -82,7 +82,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
     }
 }
 
-/// How to read the graph, from the fullest wording to the shortest.
+/// Wordings of the key, from the fullest to the shortest. The first that fits is drawn.
 fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     let spec = &pen.spec;
     if let Some(baseline) = spec.picture.baseline {

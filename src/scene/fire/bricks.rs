@@ -7,28 +7,28 @@ use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 use crate::scene::{Rect, Role, Scene};
 
-/// The part of the area that the bricks may reach. The rest is for tips, and for the arch.
+/// The fraction of the height that bricks may reach. The rest is for tips, and for the arch.
 const REACH: f32 = 0.9;
-/// Up to here rows have one height. Above, they thin out, so that no stack is too deep to fit.
+/// Rows are even up to this height. Above it they are compressed, so that any stack fits.
 const KNEE: f32 = 0.62;
 
-/// Coolness at the base, and what is gained up to the top and out to the edge.
+/// A brick's coolness at the middle of the base, and its increase to the top and to the edge.
 const BASE_COOLNESS: f32 = 0.27;
 const COOLING_UPWARD: f32 = 0.6;
 const COOLING_OUTWARD: f32 = 0.1;
-/// Neighbours differ this much, so that each reads as a box of its own.
+/// The spread of random coolness among bricks, so that neighbours can be told apart.
 const COOLNESS_JITTER: f32 = 0.42;
 const COOLEST: f32 = 0.76;
-/// A fire is shaded as if it had at least this width, which is a divisor.
+/// A lower bound on the fire's width, which `fill` divides by.
 const SMALLEST_FIRE: f32 = 0.05;
 
-/// The joint between bricks is one pixel for a row of this many, and no less.
+/// A joint is the row height divided by this, capped by the area's width, and at least 1 px.
 const ROW_A_JOINT: f32 = 10.0;
 const WIDEST_JOINT_A_PIXEL_OF_AREA: f32 = 1.0 / 200.0;
 const JOINT_COOLNESS: f32 = 0.95;
 const SOOT: Rgb = Rgb::hex(0x1a0503);
 const SOOT_IN_JOINTS: f32 = 0.55;
-/// In joints. A smaller brick would be all joint.
+/// In joint widths. A smaller brick gives up only one pixel, or it would be all joint.
 const SMALLEST_BRICK: i32 = 2;
 
 pub struct Brick {
@@ -41,7 +41,7 @@ pub struct Brick {
 }
 
 impl Brick {
-    /// `None` if it is less than a pixel.
+    /// `None` if the brick rounds to no pixels in width or height.
     pub(super) fn new(moment: &Moment<'_>, level: &Level) -> Option<Self> {
         let span = level.span;
         let bottom = if span.depth == 0 {
@@ -93,7 +93,7 @@ impl Brick {
     }
 }
 
-/// Where the top of this many rows on the root is.
+/// The height of the top of `rows` rows above the root. Past `KNEE`, it only approaches `REACH`.
 fn height_of_rows(moment: &Moment<'_>, rows: f32) -> f32 {
     let fire = moment.fire;
     let root = if fire.hidden > 0.0 {
@@ -106,7 +106,7 @@ fn height_of_rows(moment: &Moment<'_>, rows: f32) -> f32 {
     even.min(KNEE) + (REACH - KNEE) * past_knee / (1.0 + past_knee)
 }
 
-/// Hottest at the middle of the base.
+/// A brick's colour: hottest at the middle of the base, and quantised to `Fire::shades` steps.
 fn fill(moment: &Moment<'_>, span: &Span, up: f32) -> Rgb {
     let outward = (2.0 * (span.middle() as f32 - 0.5) / moment.width.max(SMALLEST_FIRE)).powi(2);
     let coolness = BASE_COOLNESS

@@ -1,4 +1,4 @@
-//! Makes each flame unlike its neighbours, in the same way in every frame and every run.
+//! Pseudo-random numbers hashed from ids, so that flames differ but every run draws the same.
 
 use crate::common::stable_hash::stable_hash;
 
@@ -27,7 +27,7 @@ pub enum Purpose {
     EmberPhase = 19,
 }
 
-/// A fixed number from 0 to 1.
+/// A number from 0 to 1 that depends only on `id` and `purpose`.
 pub fn chance(id: u32, purpose: Purpose) -> f32 {
     const EXACT_BITS: u32 = f32::MANTISSA_DIGITS;
     let [a, b, c, d] = id.to_le_bytes();
@@ -35,7 +35,7 @@ pub fn chance(id: u32, purpose: Purpose) -> f32 {
     (hash >> (u32::BITS - EXACT_BITS)) as f32 / (1 << EXACT_BITS) as f32
 }
 
-/// A fixed number from -0.5 to 0.5.
+/// Like `chance`, but from -0.5 to 0.5.
 pub fn jitter(id: u32, purpose: Purpose) -> f32 {
     chance(id, purpose) - 0.5
 }

@@ -10,7 +10,7 @@ struct Layer {
     coolness: f32,
 }
 
-/// From the back. Each ember of the second is the core of one in the first.
+/// Back to front. The second layer draws a smaller, hotter core inside each ember of the first.
 const LAYERS: [Layer; 2] = [
     Layer {
         size: 1.0,
@@ -23,12 +23,12 @@ const LAYERS: [Layer; 2] = [
 ];
 const PER_LAYER: u32 = 19;
 const BED_WIDTH: f32 = 0.9;
-/// Each has an equal slot of the bed, and stands somewhere in the middle part of it.
+/// Each ember has an equal slot of the bed, and a random place in it that avoids these margins.
 const SLOT_MARGIN: f32 = 0.2;
 const SLOT_PLAY: f32 = 0.6;
 
 const HALF_WIDTH: f32 = 0.034;
-/// Above the logs, in the middle of the bed.
+/// An ember's height above the logs at the middle of the bed. It falls off towards the sides.
 const HEIGHT: f32 = 0.095;
 const SLOPE_TO_SIDES: f32 = 0.1;
 const FLICKER: Flicker = Flicker {

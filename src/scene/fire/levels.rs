@@ -6,33 +6,33 @@ use super::moment::Moment;
 use super::smoothstep;
 use crate::analysis::layout::Span;
 
-/// Past the least width, a box grows to full height over this many least widths.
+/// A box grows from nothing to full height as it gets this many minimum widths past the minimum.
 const GROWTH_IN_MIN_WIDTHS: f32 = 0.6;
 /// A box with less presence is left out, with all that stands on it.
 const LEAST_PRESENCE: f32 = 0.05;
-/// The least width swells by up to this factor, in waves across the fire. So the narrow tops of
+/// The minimum width swells by up to this factor, in waves across the fire. So the narrow tops of
 /// towers sink and rise like flames, and no box is drawn that the samples do not have.
 const BREATH: f32 = 2.2;
 const BREATH_HERTZ: f32 = 1.1;
 const BREATHS_ACROSS: f32 = 4.3;
 
-/// A box's place in the fire, in rows above the root's.
+/// A box's vertical extent, in rows above the top of the root.
 pub struct Level {
     pub span: Span,
     pub presence: f32,
     pub bottom: f32,
     pub top: f32,
-    /// What stands on it.
+    /// The callees that stand on this box.
     pub covers: Vec<Cover>,
 }
 
 pub struct Cover {
     pub across: Range<f64>,
-    /// From 0 to 1.
+    /// The callee's presence, from 0 to 1.
     pub presence: f32,
 }
 
-/// The boxes that are wide enough to draw.
+/// The levels of the boxes that are wide enough to draw. `spans` must be in depth-first order.
 pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
     let mut path: Vec<usize> = Vec::new();
@@ -63,8 +63,8 @@ pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
     levels
 }
 
-/// How much of a row a box takes. Those that span most of the fire are thin, unless they have
-/// labels, or its base would be a stack of slabs.
+/// The fraction of a row that a box takes. Without labels, boxes that span most of the fire are
+/// made thin, so that the fire's base is not a stack of slabs.
 fn body(moment: &Moment<'_>, span: &Span) -> f32 {
     const THINNEST: f32 = 0.45;
     const FROM_PART: f32 = 0.55;
@@ -75,7 +75,7 @@ fn body(moment: &Moment<'_>, span: &Span) -> f32 {
     1.0 - (1.0 - THINNEST) * smoothstep((part - FROM_PART) / (1.0 - FROM_PART))
 }
 
-/// From 0 to 1. Boxes sink away as they narrow, and never pop.
+/// How far a box has grown in, from 0 to 1, so that narrowing boxes sink away and never pop.
 fn presence(moment: &Moment<'_>, span: &Span) -> f32 {
     let fire = moment.fire;
     let pixels = span.width() as f32 * fire.area.width as f32;

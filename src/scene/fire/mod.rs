@@ -1,6 +1,10 @@
-//! A graph as a fire: its boxes are bricks, and tongues of flame finish their bare tops.
+//! A graph as a fire. Its boxes are bricks, with dark joints between them. A tongue is one flame
+//! shape: tips are tongues on the bricks' uncovered tops, embers line the base, and sparks float
+//! above. All motion is a function of time and of hashed ids, so no state passes between frames.
 //!
-//! Positions are parts of the fire's area: across from its middle, and up from its base.
+//! Positions are fractions of the fire's area: `across` from its middle, and `up` from its base.
+//! Coolness is a position on the colour ramp, from white-hot (0) to dark (1). Presence is how far a
+//! box has grown in, from 0 to 1.
 
 mod bricks;
 mod chance;
@@ -17,34 +21,33 @@ use super::{Ramp, Rect, Scene};
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 
-/// What holds for a whole clip.
+/// A fire's parameters, which are fixed for the whole clip.
 #[derive(Clone, Copy, Debug)]
 pub struct Fire {
-    /// What the graph fills at full load.
+    /// The area that the graph fills at full load.
     pub area: Rect,
-    /// How many pixels the tongues may bulge past either side of it.
+    /// How many pixels the tongues may overhang either side of `area`.
     pub bulge: i32,
-    /// The part of the height that logs hide, which is all that the root's box takes.
+    /// The fraction of the height that logs hide. If it is not zero, the root's brick is this high.
     pub hidden: f32,
     pub colors: Ramp,
     pub inverted: bool,
-    /// In pixels.
+    /// The width of the narrowest box that is drawn, in pixels.
     pub min_width: f32,
-    /// A row's part of the height, until rows thin out near the top.
+    /// The row height as a fraction of the area's height. Rows near the top are compressed.
     pub row: f32,
-    /// Without them it is a plain flamegraph, and stands still but for its boxes' own motion.
+    /// False draws a plain flamegraph of bricks, with no tongues and no sway.
     pub has_flames: bool,
     pub flame_layers: usize,
     pub has_labels: bool,
     /// How many colours bricks have from base to tip.
     pub shades: f32,
-    /// Flicker rates are whole numbers of turns in this many seconds, so that a forward loop has no
-    /// seam.
+    /// The loop's length in seconds. Every flicker fits whole cycles into it, to loop seamlessly.
     pub period: f64,
 }
 
 impl Fire {
-    /// Draws one moment, and gives its bricks. `fill` may overrule the colour of a brick.
+    /// Draws one moment, and returns its bricks. `fill` may override the colour of a brick.
     pub fn draw(
         &self,
         scene: &mut Scene,

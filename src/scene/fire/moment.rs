@@ -1,4 +1,4 @@
-//! What all flames share at one moment: the fire's strength, its flicker and its draught.
+//! What all flames share at one moment: the fire's strength, its flicker and its draught (wind).
 
 use std::f32::consts::TAU;
 
@@ -8,26 +8,26 @@ use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 use crate::scene::{Point, Rect};
 
-/// Below 1, so that a light load still makes a fire of some height.
+/// Vigour is the fire's width to this power. Below 1, so that a light load still burns visibly.
 const VIGOUR_EXPONENT: f32 = 0.45;
 
-/// A swing from `-depth` to `depth`, at each flame's own rate and phase.
+/// A sine wave from `-depth` to `depth`, at each flame's own rate and phase.
 pub struct Flicker {
     pub hertz: Varied,
     pub phase: Purpose,
     pub depth: f32,
 }
 
-/// One wave of the draught. It stands rather than travels, since a palindrome would play a rising
-/// one as falling.
+/// One component of the draught. It is a standing wave, since a palindrome loop would play a rising
+/// wave as a falling one.
 struct Gust {
     hertz: f32,
     /// How far it pushes the top of the area sideways.
     depth: f32,
-    /// Its timing, in turns: in the middle, and the change over the area's width.
+    /// The phase in time, in turns: at the middle, and its change over the area's width.
     phase: f32,
     phase_across: f32,
-    /// Its shape, in radians: at the middle of the base, and the change over the height and width.
+    /// The phase in space, in radians: at the base's middle, and its change over height and width.
     bend: f32,
     bend_up: f32,
     bend_across: f32,
@@ -51,13 +51,13 @@ const QUICK_GUST: Gust = Gust {
     bend_up: 10.5,
     bend_across: -7.0,
 };
-/// The part of the way to the middle that flames lean at the top of the area.
+/// At the top of the area, flames lean inwards by this fraction of their distance from the middle.
 const INWARD_LEAN: f32 = 0.12;
 
 pub struct Moment<'a> {
     pub fire: &'a Fire,
     seconds: f64,
-    /// The part of the area's width that the graph fills.
+    /// The fraction of the area's width that the graph fills.
     pub width: f32,
     /// How high the fire burns, from 0 to 1.
     pub vigour: f32,
@@ -75,7 +75,7 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// From -1 to 1, at the nearest rate that loops without a seam. `phase` is in turns.
+    /// A sine wave at the rate nearest to `hertz` that loops seamlessly. `phase` is in turns.
     pub fn wave(&self, hertz: f32, phase: f32) -> f32 {
         let turns = (f64::from(hertz) * self.fire.period).round().max(1.0);
         let turned = (turns * self.seconds / self.fire.period).fract() as f32;
@@ -86,7 +86,7 @@ impl<'a> Moment<'a> {
         flicker.depth * self.wave(flicker.hertz.of(id), chance(id, flicker.phase))
     }
 
-    /// For a height at this place: how far the draught moves it sideways. The base stays still.
+    /// The draught's sideways shift at `across`, as a function of height. The base stays still.
     pub fn sway(&self, across: f32) -> impl Fn(f32) -> f32 {
         let has_flames = self.fire.has_flames;
         let swing = |gust: &Gust| self.wave(gust.hertz, across * gust.phase_across + gust.phase);
@@ -104,7 +104,7 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// A factor for heights that keeps a tongue's shape in an area of any proportions.
+    /// A factor that shortens tongues in a tall, narrow area, so that they keep their proportions.
     pub fn fire_aspect(&self) -> f32 {
         const USUAL: f32 = 1.35;
         let area = self.fire.area;
@@ -113,7 +113,7 @@ impl<'a> Moment<'a> {
             .sqrt()
     }
 
-    /// What nothing may leave.
+    /// The area plus the tongues' overhang. Nothing is drawn outside it.
     pub fn bounds(&self) -> Rect {
         self.fire.area.inset(-self.fire.bulge, 0)
     }

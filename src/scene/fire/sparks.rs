@@ -7,11 +7,11 @@ use super::tongue::Tongue;
 use crate::scene::{Role, Scene, Shape};
 
 const COUNT: u32 = 14;
-/// Past the seeds of all other tongues.
+/// Keeps the sparks' seeds apart from the embers', so that they curl differently.
 const FIRST_SEED: u32 = 1000;
-/// Sparks take these in turn.
+/// Sparks alternate between these two colours.
 const COOLNESS: [f32; 2] = [0.4, 0.58];
-/// At full glow.
+/// A spark's size at full glow.
 const HALF_WIDTH: f32 = 0.0036;
 const HEIGHT: f32 = 0.03;
 
@@ -24,12 +24,12 @@ const GLOW: Flicker = Flicker {
     phase: Purpose::GlowPhase,
     depth: 1.3,
 };
-/// Taken off the glow, so that it peaks at 1 and a spark is out for most of the time.
+/// Subtracted from `GLOW`, so that it peaks at 1 and a spark is out for most of the time.
 const DIMMING: f32 = 0.3;
 const LEAST_GLOW: f32 = 0.1;
 
 const FIELD_WIDTH: f32 = 0.85;
-/// How far up a spark is over a dead fire, and how much further at full vigour.
+/// `FLOOR` is a spark's height over a dead fire, and `LIFT` is added to it at full vigour.
 const FLOOR: Varied = Varied {
     least: 0.12,
     spread: 0.09,

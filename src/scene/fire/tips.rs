@@ -11,13 +11,13 @@ use crate::scene::{Role, Scene, Shape};
 
 struct Layer {
     role: Role,
-    /// As parts of the outermost layer's.
+    /// `height` and `girth` are fractions of the outermost layer's.
     height: f32,
     girth: f32,
     coolness: f32,
 }
 
-/// From the back.
+/// Back to front.
 const LAYERS: [Layer; 3] = [
     Layer {
         role: Role::Flame,
@@ -42,22 +42,22 @@ const LAYERS: [Layer; 3] = [
 /// A brick's top is cut into slots of this width, from its middle. Each has one tongue.
 const PITCH: f32 = 0.075;
 const IDS_A_BRICK: u32 = 32;
-/// A tongue's half width: this part of its slot, and a little more so that it wraps a narrow tower.
+/// A tongue's half width is `GIRTH` times its slot's width, plus `WRAP` to enclose narrow towers.
 const GIRTH: f32 = 0.56;
 const WRAP: f32 = 0.009;
-/// The height of a tongue that fills a slot. A narrower one has the root of its part of that.
+/// The height of a tongue in a full slot. It scales with the square root of the slot's width.
 const HEIGHT: f32 = 0.33;
-/// It starts this part of its height below the brick's top, where the brick hides its foot.
+/// A tongue starts this fraction of its height below the brick's top, so the brick hides its foot.
 const SUNK: f32 = 0.3;
-/// A slot has a tongue from this bareness on, which is full-grown with this much more.
+/// A tongue appears when this much of its slot is uncovered, and is full-grown `GROWTH` later.
 const LEAST_BARENESS: f32 = 0.2;
 const GROWTH: f32 = 0.6;
-/// In pixels: a lower layer is not drawn.
+/// A layer that would be fewer pixels high than this is not drawn.
 const LOWEST: f32 = 5.0;
 /// The firebox is arched, so there is less room at the sides.
 const ARCH_CURVE: f32 = 0.55;
 
-/// These three add up to a factor on a tongue's height.
+/// `STATURE`, `SURGE` and `FLUTTER` add up to the factor on a tongue's height.
 const STATURE: Varied = Varied {
     least: 0.72,
     spread: 0.4,
@@ -120,7 +120,7 @@ pub fn draw(scene: &mut Scene, moment: &Moment<'_>, brick: &Brick, level: &Level
     }
 }
 
-/// The part of a slot on which nothing stands.
+/// The fraction of a slot that no callee covers, weighting each callee by its presence.
 fn bareness(level: &Level, slot: &Range<f64>) -> f32 {
     let covered = level.covers.iter().map(|cover| {
         let overlap = cover.across.end.min(slot.end) - cover.across.start.max(slot.start);

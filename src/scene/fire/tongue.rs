@@ -6,7 +6,7 @@ use super::chance::{Purpose, Varied, chance};
 use super::moment::{Flicker, Moment};
 use crate::scene::Form;
 
-/// A control point of a tongue's side, as parts of its height and of its half width.
+/// A control point of a tongue's side, in fractions of the tongue's height and half width.
 struct Control {
     rise: f32,
     girth: f32,
@@ -47,14 +47,14 @@ const CURL: Flicker = Flicker {
 };
 /// How far the tip may curl, in half widths.
 const CURL_REACH: f32 = 0.8;
-/// Radians from foot to tip: about one S.
+/// The curl's change of phase from foot to tip, in radians: about one S shape.
 const CURL_BEND: f32 = 6.0;
 
 pub struct Tongue {
-    /// Picks how it curls.
+    /// Seeds the rate, phase and shape of the curl.
     pub seed: u32,
     pub across: f32,
-    /// How far up it starts.
+    /// The height of its lower end.
     pub foot: f32,
     pub half_width: f32,
     pub height: f32,

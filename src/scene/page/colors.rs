@@ -1,4 +1,4 @@
-//! A page's colours as CSS, for both of the reader's schemes or for the author's one.
+//! A page's colours as CSS: light and dark to follow the reader's scheme, or the author's theme.
 
 use foldhash::HashMap;
 
@@ -10,7 +10,7 @@ use crate::scene::{Inks, SceneSpec, palette};
 use crate::settings::Theme;
 
 pub struct Schemes {
-    /// The light one and the dark one, or the only one twice.
+    /// The specs for the light and the dark scheme. Both are the same if the theme is fixed.
     specs: [SceneSpec; 2],
     pub paints: Vec<Paint>,
     known: HashMap<[Rgb; 2], u32>,
@@ -47,7 +47,7 @@ impl Schemes {
         css(self.specs.each_ref().map(pick))
     }
 
-    /// The index among `paints` of a box's colours.
+    /// The index in `paints` of a box's fill and ink, which are added if they are new.
     pub fn paint(&mut self, source: &Source<'_>, node: &Node) -> u32 {
         let fills = self.specs.each_ref().map(|spec| {
             match source.profile.functions[node.function as usize].matched {

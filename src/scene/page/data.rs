@@ -5,16 +5,16 @@ use serde::Serialize;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Data {
-    /// Of each function.
+    /// The display label of each function.
     pub labels: Vec<String>,
-    /// Empty where it is the label.
+    /// The full name of each function, or an empty string where it equals the label.
     pub names: Vec<String>,
     pub paints: Vec<Paint>,
     pub nodes: Nodes,
     pub calls: Calls,
-    /// The clip's, on the nodes. Their weights are shares.
+    /// The clip's windows. Their weights are shares, indexed by `nodes`.
     pub windows: Vec<Slice>,
-    /// The recording, or both of a comparison.
+    /// One side for a single recording, and two for a comparison.
     pub sides: Vec<Side>,
     /// In the order in which the timeline stacks them.
     pub bands: Vec<Band>,
@@ -27,18 +27,18 @@ pub struct Data {
     pub loops: bool,
     pub inverted: bool,
     pub counts_samples: bool,
-    /// A "second" is one profile of a series.
+    /// Whether the time axis counts the profiles of a series, not seconds.
     pub counts_files: bool,
 }
 
-/// Colours are CSS.
+/// A box's fill and text colour, as CSS values.
 #[derive(Serialize)]
 pub struct Paint {
     pub fill: String,
     pub ink: String,
 }
 
-/// In drawing order, with the root first. One list a field compresses best.
+/// A tree in depth-first order, root first. It has one array per field, which compresses best.
 #[derive(Default, Serialize)]
 pub struct Tree {
     pub depth: Vec<u32>,
@@ -51,7 +51,7 @@ pub struct Tree {
 pub struct Nodes {
     #[serde(flatten)]
     pub tree: Tree,
-    /// What a click zooms to.
+    /// For each node, the index in `Calls` that a click zooms to.
     pub call: Vec<u32>,
     pub folded: Vec<u16>,
 }
@@ -61,14 +61,14 @@ pub struct Nodes {
 pub struct Calls {
     #[serde(flatten)]
     pub tree: Tree,
-    /// Where its own samples are in the tidied tree.
+    /// For each call, the index in `Nodes` of the node that holds its own samples.
     pub node: Vec<u32>,
 }
 
-/// Weights without callees.
+/// Self weights, which exclude callees, as a sparse list.
 #[derive(Default, Serialize)]
 pub struct Weights {
-    /// Each as its step from the one before.
+    /// Delta-encoded: each id is stored as its difference from the previous one.
     pub id: Vec<u32>,
     pub weight: Vec<u64>,
 }
@@ -79,7 +79,7 @@ pub struct Slice {
     pub start: f64,
     pub end: f64,
     pub samples: f64,
-    /// A window's part of the graph's width; a bin's work, on one scale for both sides.
+    /// For a window, its fraction of the graph's width. For a bin, its work, on both sides' scale.
     pub width: f64,
     pub is_stop: bool,
     pub own: Weights,
@@ -88,9 +88,9 @@ pub struct Slice {
 #[derive(Serialize)]
 pub struct Side {
     pub name: String,
-    /// Short stretches of time, on the calls, from which any range is summed.
+    /// Short slices of time, with weights indexed by `calls`. The script sums them for any range.
     pub bins: Vec<Slice>,
-    /// The timeline. Empty where there is no time.
+    /// The timeline's columns. Empty if the recording has no time axis.
     pub columns: Vec<Column>,
 }
 
@@ -98,7 +98,7 @@ pub struct Side {
 pub struct Column {
     pub start: f64,
     pub end: f64,
-    /// Of each band.
+    /// The load of each band, in the order of `Data::bands`.
     pub loads: Vec<f32>,
 }
 
@@ -123,7 +123,7 @@ pub struct Beat {
 #[derive(Serialize)]
 pub struct Moment {
     pub position: f32,
-    /// The part of the graph that is in view.
+    /// `left` and `width` give the part of the graph that is in view, as fractions of its width.
     pub left: f32,
     pub width: f32,
     pub beat: Option<usize>,

@@ -1,4 +1,8 @@
-//! A clip as data for a page, whose script only lays it out and draws it.
+//! A clip as data for the interactive HTML page, whose script only lays it out and draws it.
+//!
+//! The page gets two trees. The nodes are the tidied tree that the clip plays, weighted by window.
+//! The calls are the tree with no row folded, which a zoom shows. Their weights come in bins: short
+//! slices of time that the script sums for any range that the reader selects.
 
 mod colors;
 mod data;
@@ -23,7 +27,7 @@ use crate::settings::Loop;
 
 pub struct Page {
     pub data: Data,
-    /// CSS.
+    /// The CSS `:root` rule that defines the page's colours.
     pub colors: String,
 }
 
@@ -135,7 +139,7 @@ impl Builder<'_> {
         calls
     }
 
-    /// The work outside all phases is lowest.
+    /// The bands in stacking order, starting with the work outside all phases.
     fn bands(&mut self) -> Vec<Band> {
         let phases = self.source.profile.findings.phases.bands.iter().map(Some);
         let band = |phase: Option<&phases::Band>| {

@@ -1,15 +1,15 @@
-//! A page is published, and the folders in a name can tell who ran the program, and where.
+//! Strips folders from names: a page gets published, and a path can reveal a user or a machine.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// An absolute path or an address, which may hold spaces.
+/// Matches the folders of an absolute path or a URL, which may hold spaces.
 const ROOTED: &str = r"(^|[\s(\[])(?:[a-z][a-z-]+://|[A-Za-z]:[/\\]|[/\\])[^()\[\]]*[/\\]";
-/// A package's name has slashes too, so a relative path is known by its source file.
+/// Matches a relative path by its source file's extension, since package names have slashes too.
 const RELATIVE: &str = r"[^\s()\[\]<>,]*[/\\]([^\s()\[\]/\\]+\.(?:[cm]?[jt]sx?|py|rb|php|lua|go|rs|cs|java|kt|[ch](?:pp)?|cc)\b)";
 
-/// Each path in the name, as its file's name alone.
+/// Replaces each path in a function's name with its file name.
 pub fn without_folders(name: &str) -> String {
     static PATTERNS: LazyLock<[Regex; 2]> =
         LazyLock::new(|| [ROOTED, RELATIVE].map(|path| Regex::new(path).expect("a valid pattern")));

@@ -1,4 +1,4 @@
-//! The parts of both trees that a page has room for, and the weights on them.
+//! Prunes the node tree and the call tree to what a page has room for, and encodes their weights.
 
 use std::collections::BTreeMap;
 
@@ -8,24 +8,24 @@ use crate::analysis::{NodeId, Profile, busy_count};
 use crate::error::Result;
 use crate::recording::{Children, Clock, ROOT, Sample, Selection, Slicing, StackId};
 
-/// A window's shares are stored in this many parts, far finer than any screen's pixels.
+/// Shares are stored as integers out of this total, which is far finer than any screen's pixels.
 const SHARE_PARTS: f32 = 20_000.0;
-/// Weights that are not whole numbers are stored in this many parts of their mean.
+/// Sample weights that are not small integers are scaled to have this mean, and then rounded.
 const WEIGHT_PARTS: f64 = 100.0;
 
 pub struct Trees<'a> {
     profile: &'a Profile,
-    /// Those that are kept, in drawing order, each with its depth.
+    /// The calls that are kept, in drawing order, each with its depth.
     pub calls: Vec<(StackId, u32)>,
     pub nodes: Vec<NodeId>,
-    /// For every call: its place in `calls`, or else that of its nearest caller.
+    /// For every call: its index in `calls` or, if it was pruned, that of its nearest kept caller.
     pub place_of_call: Vec<u32>,
     /// What a sample's weight is multiplied by to be stored.
     precision: f64,
 }
 
 impl<'a> Trees<'a> {
-    /// Keeps the heaviest calls, and the nodes that those and the windows need.
+    /// Keeps the `most_calls` heaviest calls, and the nodes that these calls and the windows need.
     pub fn new(
         profile: &'a Profile,
         selection: &Selection<'_>,
@@ -77,7 +77,7 @@ impl<'a> Trees<'a> {
         self.nodes.partition_point(|&kept| kept < node) as u32
     }
 
-    /// A comparison's windows say which side they are of in place of their seconds.
+    /// Encodes a window. For a comparison's total, `start` and `end` identify the side, not a time.
     pub fn window(&self, window: &Window) -> Slice {
         let stored = |&(node, share): &(NodeId, f32)| {
             (self.place_of_node(node), f64::from(share * SHARE_PARTS))
@@ -96,7 +96,7 @@ impl<'a> Trees<'a> {
         }
     }
 
-    /// `factor` brings the work of both sides of a comparison to one scale.
+    /// Sums samples into at most `most` bins. `factor` puts a comparison's sides on one scale.
     pub fn bins(&self, selection: &Selection<'_>, most: usize, factor: f64) -> Result<Vec<Slice>> {
         let count = match selection.recording.clock {
             Clock::Profiles(profiles) => profiles.clamp(1, most),
@@ -138,7 +138,7 @@ fn heaviest_after(totals: &[f64], count: usize) -> f64 {
     heaviest
 }
 
-/// The heaviest callee comes first.
+/// The kept calls and their depths in depth-first order, with the heaviest callee first.
 fn in_drawing_order(profile: &Profile, is_kept: &[bool], totals: &[f64]) -> Vec<(StackId, u32)> {
     let tree = &profile.calls.tree;
     let kept = (1..tree.len() as StackId).filter(|&call| is_kept[call as usize]);
@@ -154,7 +154,7 @@ fn in_drawing_order(profile: &Profile, is_kept: &[bool], totals: &[f64]) -> Vec<
     ordered
 }
 
-/// `sorted` is by id.
+/// Rounds and delta-encodes pairs of id and weight, which must be sorted by id.
 fn weights(sorted: impl Iterator<Item = (u32, f64)>) -> Weights {
     let mut weights = Weights::default();
     let mut last = 0;

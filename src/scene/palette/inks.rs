@@ -9,16 +9,16 @@ pub struct Inks {
     pub ground: Rgb,
     pub text: Rgb,
     pub muted: Rgb,
-    /// The root's and threads' boxes.
+    /// A quiet grey, for the boxes of the root and of threads, and for work outside all bands.
     pub neutral: Rgb,
-    /// Behind a caption.
+    /// The background of a caption.
     pub card: Rgb,
-    /// The user's own colours for boxes, and for what is pointed at.
+    /// The user's own colours, if given: `palette` for boxes, and `accent` for highlights.
     pub palette: Option<Ramp>,
     pub accent: Option<Rgb>,
 }
 
-/// What WCAG asks of text.
+/// The contrast ratio that WCAG level AA requires of text.
 const LEAST_CONTRAST: f32 = 4.5;
 
 const TEXT_ON_DARK: Rgb = Rgb::hex(0xf2f3f7);
@@ -63,7 +63,7 @@ impl Inks {
         }
     }
 
-    /// Wood and candlelight, for what stands in the fireplace.
+    /// Wood and candlelight colours, for the fireplace background.
     fn by_firelight() -> Self {
         const WOOD: Rgb = Rgb::hex(0x1f0f09);
         const CANDLE: Rgb = Rgb::hex(0xffefd0);
@@ -78,20 +78,20 @@ impl Inks {
         }
     }
 
-    /// Of outlines and arrows.
+    /// The colour of outlines and arrows.
     pub fn pointer(&self) -> Rgb {
         self.accent
             .map_or(self.text, |accent| legible(accent, self.ground))
     }
 }
 
-/// Text on a box of this colour.
+/// A legible text colour for a box with this fill.
 pub fn ink_on(fill: Rgb) -> Rgb {
     const SOOT: Rgb = Rgb::hex(0x140c08);
     legible(if fill.is_light() { SOOT } else { WHITE }, fill)
 }
 
-/// The ink, made as much lighter or darker as text on this ground needs.
+/// Lightens or darkens `ink` just enough to reach `LEAST_CONTRAST` on `ground`.
 pub fn legible(ink: Rgb, ground: Rgb) -> Rgb {
     const STEPS: u8 = 10;
     if ink.contrast(ground) >= LEAST_CONTRAST {

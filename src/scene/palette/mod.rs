@@ -1,4 +1,8 @@
 //! Which colour each box and each piece of text has.
+//!
+//! A box is coloured by a hash of its name, by its band, by its height in a fire, or by a change in
+//! its share. A band is the work under one function that the analysis picked as a phase; its rank,
+//! 0 for the most important, picks the colour. Ink is a foreground colour, ground a background.
 
 mod inks;
 mod ramp;
@@ -16,7 +20,7 @@ use crate::settings::Colors;
 const WHITE: Rgb = Rgb::hex(0xffffff);
 const BLACK: Rgb = Rgb::hex(0x000000);
 
-/// The colour that stands for the function that a caption is about, if one does.
+/// The colour for a caption's function: the user's accent, or else that of the function's band.
 pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> Option<Rgb> {
     let of_its_band = || {
         let band = &profile.findings.phases.bands
@@ -26,7 +30,7 @@ pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> 
     spec.inks.accent.or_else(of_its_band)
 }
 
-/// A caption and its boxes: a colour that the palette does not have.
+/// The default colour for a caption's boxes, chosen to stand out from the palette in use.
 pub fn accent(colors: Colors, is_diff: bool) -> Rgb {
     Rgb::hex(match colors {
         _ if is_diff => 0xffe14d,
@@ -53,7 +57,7 @@ const IO: Hues = [0x8a8cf2, 0x6db1f7, 0x86dcf0];
 const COLORBLIND_BLUE: Hues = [0x4aa8e0, 0x6cbfee, 0x9ad4f4];
 const COLORBLIND_YELLOW: Hues = [0xf0e442, 0xf5ec7a, 0xf9f4ac];
 const COLORBLIND_ORANGE: Hues = [0xd97f1c, 0xe69320, 0xeea83f];
-/// Few enough for every shade and its text to be exact in a GIF's palette.
+/// Shades per hue: few enough for every shade and its text to be exact in a GIF's palette.
 const SHADES: u32 = 5;
 
 fn hues(colors: Colors, function: &Function) -> Hues {
@@ -106,12 +110,12 @@ pub fn of_function(colors: Colors, function: &Function) -> Rgb {
     Rgb::along(&hues.map(Rgb::hex), shade as f32 / (shades - 1) as f32)
 }
 
-/// By rank: a flame's red, amber and white, and then the colours at its root and its edge. Those
-/// that look alike under red-green colour blindness differ in lightness.
+/// Band colours by rank: a flame's red, amber and white, then the cooler hues of its root and edge.
+/// Colours that look alike under red-green colour blindness differ in lightness.
 const BANDS: [u32; MOST_BANDS] = [
     0xff6242, 0xffb830, 0xffecb8, 0xa08cff, 0x7fd4ff, 0xd8437e, 0x2fb39b,
 ];
-/// Takes the place of the white on a light ground.
+/// Replaces the white band colour on a light background.
 const SAND: u32 = 0xead9a6;
 
 /// The colour of the band of this rank, or of the work outside all bands.
@@ -127,7 +131,7 @@ pub fn of_band(rank: Option<usize>, inks: &Inks) -> Rgb {
     }
 }
 
-/// A band's colour, as text on the ground.
+/// Adjusts a band's colour so that it is legible as text.
 pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
     let towards_text = match (inks.ground.is_light(), color.is_light()) {
         (true, true) => 0.45,
@@ -138,7 +142,7 @@ pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
     legible(color.mix(inks.text, towards_text), inks.card)
 }
 
-/// A box in a band. Own code has the full colour, in a few shades, and other code a dimmed one.
+/// Colours a box in a band: a shade of `band` if `is_bright` (the program's own code), else dimmed.
 pub fn in_band(band: Rgb, function: &Function, is_bright: bool, inks: &Inks) -> Rgb {
     const LIGHTER: [f32; 3] = [0.0, 0.1, 0.2];
     if !is_bright {
@@ -149,7 +153,7 @@ pub fn in_band(band: Rgb, function: &Function, is_bright: bool, inks: &Inks) -> 
 }
 
 fn dimmed(color: Rgb, inks: &Inks) -> Rgb {
-    /// Grey would turn amber to mud.
+    /// Dimming mixes towards this dark red, because grey would turn amber to mud.
     const EMBER: Rgb = Rgb::hex(0x4a1420);
     if inks.ground.is_light() {
         return color.mix(inks.ground, 0.62);
@@ -158,7 +162,7 @@ fn dimmed(color: Rgb, inks: &Inks) -> Rgb {
     color.mix(inks.ground.mix(EMBER, warmth), 0.6)
 }
 
-/// The one box for a run of slivers.
+/// The colour of a run of slivers, fainter still than library code.
 pub fn of_slivers(color: Rgb, inks: &Inks) -> Rgb {
     dimmed(color, inks).mix(inks.ground, 0.3)
 }
@@ -196,7 +200,7 @@ pub fn of_difference(difference: f64) -> Rgb {
     const UNCHANGED: Rgb = Rgb::hex(0xdfe0e4);
     const GREW: Rgb = Rgb::hex(0xfa5548);
     const SHRANK: Rgb = Rgb::hex(0x4f92fa);
-    /// A difference counts from `NOISE` on, and is at full strength `RANGE` later.
+    /// Differences up to `NOISE` count as none, and the colour saturates at `NOISE + RANGE`.
     const NOISE: f64 = 0.005;
     const RANGE: f64 = 0.245;
     const STEPS: f64 = 5.0;

@@ -1,4 +1,4 @@
-//! Colours in a row: a flame's, or the user's own.
+//! A list of colours, used as a gradient or one by one: a flame's, or the user's palette.
 
 use super::{BLACK, WHITE};
 use crate::common::color::Rgb;
@@ -26,7 +26,7 @@ impl Ramp {
         Self { stops, count: N }
     }
 
-    /// From 0 to 1. One colour alone runs from a tint to a shade.
+    /// The gradient at `part`, from 0 to 1. A single colour runs from a tint to a shade of itself.
     pub fn at(&self, part: f32) -> Rgb {
         match self.stops[..self.count] {
             [only] => Rgb::along(&[only.mix(WHITE, 0.8), only, only.mix(BLACK, 0.6)], part),
@@ -34,7 +34,7 @@ impl Ramp {
         }
     }
 
-    /// The colours in turn, then as tints, as shades, and so on.
+    /// Cycles through the colours. Later rounds are alternately lighter and darker, to stay unique.
     pub(super) fn nth(&self, index: usize) -> Rgb {
         const EACH_ROUND: f32 = 0.28;
         let round = index / self.count;

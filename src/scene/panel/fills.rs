@@ -11,22 +11,22 @@ use crate::scene::{SceneSpec, palette};
 use crate::settings::Baseline;
 use crate::settings::Colors;
 
-/// Bars that are coloured by height: how many shades, the root's coolness, and each shade's step.
+/// For bars coloured by height: the number of shades, the first one's coolness, and the step.
 const HEAT_SHADES: usize = 12;
 const ROOT_COOLNESS: f32 = 0.12;
 const COOLNESS_STEP: f32 = 0.05;
 
-/// The colours of one moment.
+/// Colours the boxes of one moment.
 pub struct Fills<'a> {
     source: &'a Source<'a>,
     captioned: &'a [FunctionId],
     is_total: bool,
     view: View,
-    /// Every visible node's width, where the view cuts boxes off.
+    /// Each node's width before magnification clips it. Empty where it is not needed.
     uncut: Widths,
-    /// The earlier moment that a difference is taken from.
+    /// The widths at the earlier moment that a differential graph compares with.
     earlier: Widths,
-    /// The part of the graph's width that all the work fills.
+    /// The root's width, as a fraction of the graph's width.
     whole: f64,
 }
 
@@ -49,7 +49,7 @@ fn names_band(profile: &Profile, node: &Node) -> bool {
     profile.findings.phases.of_function(node.function).is_some()
 }
 
-/// A box's colour where nothing marks it.
+/// A box's ordinary colour, when no search, difference or caption highlights it.
 pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let profile = source.profile;
     let function = &profile.functions[node.function as usize];
@@ -104,7 +104,7 @@ impl<'a> Fills<'a> {
         }
     }
 
-    /// The part of all work that a box of this width stands for.
+    /// The node's share of all work, given the width of its box in the current view.
     fn share(&self, node: NodeId, width: f64) -> f64 {
         let width = if self.view == View::WHOLE {
             width
@@ -114,7 +114,7 @@ impl<'a> Fills<'a> {
         width / self.whole
     }
 
-    /// The colour that a search or a difference gives.
+    /// The highlight for a search match or a differential graph, which overrides other colours.
     fn marking(&self, node: NodeId, share: f64) -> Option<Rgb> {
         let Source { spec, profile, .. } = self.source;
         if profile.function(node).matched {
@@ -136,7 +136,7 @@ impl<'a> Fills<'a> {
         fill_of(self.source, spec, &profile.nodes[node as usize])
     }
 
-    /// `None` leaves a brick the colour of its height.
+    /// A brick's colour, or `None` to let the fire shade it by height.
     pub fn of_brick(&self, span: &Span) -> Option<Rgb> {
         let own = || {
             (!palette::burns(self.source.spec.picture.colors)).then(|| self.by_function(span.node))
@@ -162,7 +162,8 @@ impl<'a> Fills<'a> {
         let share = self.share(bar.node, bar.exact_width.into());
         let is_captioned = self.captioned.contains(&node.function);
         let plain = || match spec.picture.colors {
-            // With no outline to be had, or no hue of its own, it takes the accent.
+            // Recolour a captioned box if it has no outline (in a terminal), or no band colour to
+            // keep.
             _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
             colors if is_captioned && (colors != Colors::Phases || spec.inks.accent.is_some()) => {
                 spec.accent()
@@ -175,7 +176,7 @@ impl<'a> Fills<'a> {
             _ => self.by_function(bar.node),
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
-        // In a flame chart a width is a time.
+        // A flame chart's widths are durations, not shares, so its boxes state no figure.
         if (is_captioned || names_band(profile, node)) && !spec.mode.is_flame_chart() {
             bar.figure = match profile.pair {
                 Some(_) => self

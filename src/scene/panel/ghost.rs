@@ -1,4 +1,4 @@
-//! What stays of a comparison's old graph: outlines, wherever the new one has left them bare.
+//! A comparison's old graph, drawn as outlines wherever the new graph does not cover it.
 
 use super::source::Source;
 use crate::analysis::FunctionId;
@@ -6,9 +6,9 @@ use crate::recording::pair::BEFORE;
 use crate::scene::bars::{Bar, Rows};
 use crate::scene::{Rect, Role, Scene, Text, Typeface, palette};
 
-/// In characters. A narrower difference is noise, and an outline of it would be clutter.
+/// The least shrinkage that gets an outline, in ems. Less is noise, and would only add clutter.
 const NARROWEST: f32 = 1.0;
-/// How far an old box's inside and its edge fade into the ground.
+/// How far an old box's inside and its edge are mixed towards the background colour.
 const INSIDE_FADE: f32 = 0.9;
 const EDGE_FADE: f32 = 0.35;
 
@@ -23,8 +23,8 @@ impl Ghost {
         Self { bars }
     }
 
-    /// Of each box that has shrunk, the widest part that no new one covers. One that has only moved
-    /// leaves nothing behind.
+    /// For each old box that has shrunk, its widest part that no new box covers. A box that has
+    /// only moved gets no outline.
     fn bare(&self, source: &Source<'_>, new: &[Bar]) -> impl Iterator<Item = Bar> {
         let narrowest = (NARROWEST * source.spec.font_size) as i32;
         let uncovered = move |old: &Bar| {
@@ -95,7 +95,7 @@ impl Ghost {
         self.mark_old_widths(scene, source, rows, new);
     }
 
-    /// A box that has grown hides its outline, so two notches, clear of its label, show its old width.
+    /// A grown box would cover its outline, so two notches, clear of the label, mark its old width.
     fn mark_old_widths(&self, scene: &mut Scene, source: &Source<'_>, rows: &Rows, new: &[Bar]) {
         const NOTCH_PARTS: i32 = 4;
         let stroke = source.spec.metrics.stroke;
@@ -123,7 +123,7 @@ impl Ghost {
         }
     }
 
-    /// What is left to see of some functions' old boxes.
+    /// The uncovered parts of the old boxes of `functions`.
     pub fn boxes_of(
         &self,
         source: &Source<'_>,
@@ -136,7 +136,7 @@ impl Ghost {
     }
 }
 
-/// `formatDate was 2.4 s` on a cause, or as much of that as fits.
+/// The label of a ghost that caused the change: `formatDate was 2.4 s`, or as much as fits.
 fn words(source: &Source<'_>, typeface: &Typeface, old: &Bar, face: Rect) -> Option<String> {
     let Source { spec, profile, .. } = source;
     let pair = profile.pair.as_ref()?;

@@ -1,7 +1,8 @@
 //! One graph in one area, through all the scenes of a clip.
 //!
-//! What depends on the scene before is settled here, in one pass, so that any scene can then be
-//! drawn alone.
+//! A `Source` gives the exact spans of the boxes at any moment, a `Scale` fixes the row height for
+//! the clip, and `Fills` picks colours. Bars depend on the previous scene, so all are settled up
+//! front; a fire is computed on demand. A `Ghost` outlines a comparison's old graph behind the new.
 
 mod fills;
 mod ghost;
@@ -30,7 +31,7 @@ use crate::playback::{Moment, View};
 
 /// Scenes are laid out in parallel this many at a time, which bounds the spans in memory.
 const BATCH: usize = 64;
-/// Where the user asked to see every frame, a graph of which more is cut off gets a warning.
+/// With `--raw`, which asks for every frame, warn if more than this much of the width is cut off.
 const MUCH_CUT_OFF: f64 = 0.4;
 
 enum Figure {
@@ -46,7 +47,7 @@ pub struct Panel<'a> {
 }
 
 impl<'a> Panel<'a> {
-    /// `captioned` has the caption of each of `moments`.
+    /// `captioned[i]` is the caption that shows at `moments[i]`.
     pub fn new(
         source: Source<'a>,
         typeface: &'a Typeface,
@@ -106,7 +107,7 @@ impl<'a> Panel<'a> {
         matches!(&self.figure, Figure::Bars { scenes, .. } if scenes[index].is_empty())
     }
 
-    /// Some functions' boxes in one scene. Where they have none any more, their old ones.
+    /// The boxes of `functions` in one scene or, if they have none there, their ghost outlines.
     pub fn boxes_of(&self, index: usize, moment: Moment, functions: &[FunctionId]) -> Vec<Rect> {
         let Figure::Bars { rows, scenes } = &self.figure else {
             return Vec::new();
@@ -193,7 +194,7 @@ fn old_bars(source: &Source<'_>, rows: Rows, moment: Moment) -> Option<Vec<Bar>>
     Some(bars)
 }
 
-/// The boxes of every scene.
+/// Lays out, snaps and colours the bars of every scene, in order.
 fn settle(
     source: &Source<'_>,
     typeface: &Typeface,

@@ -12,26 +12,26 @@ use crate::settings::Look;
 
 /// Depth is measured in at most this many windows.
 const MEASURED_WINDOWS: usize = 64;
-/// This part of the windows fits whole, but for spikes that cover less than `SPIKES`.
+/// The quantile of window depths that must fit, ignoring spikes narrower in total than `SPIKES`.
 const FITTING: f32 = 0.6;
 const SPIKES: f64 = 0.04;
-/// In ems.
+/// The limits of the row height, in ems.
 const TALLEST_ROW: f32 = 3.4;
 const LOWEST_ROW: f32 = 1.75;
-/// A flame chart is dense by nature, and every frame was asked for if it is raw.
+/// A lower limit for flame charts and `--raw`, which both need many rows.
 const LOWEST_DENSE_ROW: f32 = 1.25;
 const LOWEST_ROW_PIXELS: f32 = 3.0;
-/// Where the timeline can take no more of the spare height, rows grow by this factor more.
+/// Rows may exceed `TALLEST_ROW` by this factor, to use spare height that the timeline cannot take.
 const STRETCH: f32 = 1.5;
-/// However few rows are usual, there is room for a named box and a callee of it.
+/// Fit this many rows if any window is that deep, to leave room for a named box and its callee.
 const FEWEST_ROWS: f32 = 5.0;
-/// A gap takes at most one of this many parts of a row.
+/// The gap between rows is at most the row height divided by this.
 const GAP_PARTS: i32 = 5;
 
 /// The panels that share one scale. Never empty.
 pub type Peers<'a, 'b> = &'a [Source<'b>];
 
-/// A quantile, over the busy windows, of some measure of their depth.
+/// The `quantile` of `depth` over a panel's busy windows, for the peer where that is greatest.
 fn usual(peers: Peers<'_, '_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 + Sync) -> f32 {
     let of_each = peers
         .iter()
@@ -55,15 +55,15 @@ fn usual_in(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 +
 fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     const SHORTEST_PERIOD: f64 = 2.0;
     const HIDDEN_BY_LOGS: f32 = 0.06;
-    /// A label must clear the grate too.
+    /// Replaces `HIDDEN_BY_LOGS` when there are labels, which must clear the grate too.
     const HIDDEN_BY_GRATE: f32 = 0.085;
-    /// The part of the height that the usual depth reaches.
+    /// The fraction of the area's height that a stack of the usual depth reaches.
     const USUAL_REACH: f32 = 0.85;
-    /// A row's least and most part of the height.
+    /// The least and greatest row height, as fractions of the area's height.
     const ROW_PARTS: [f32; 2] = [0.035, 0.075];
     /// A labelled row is at least this many ems high.
     const LABELLED_ROW: f32 = 1.45;
-    /// The part of its width that tongues may pass either side of the graph by.
+    /// Tongues may overhang each side of the graph by its width divided by this.
     const BULGE_PARTS: i32 = 16;
 
     let spec = &peers[0].spec;
@@ -75,7 +75,7 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     } else {
         0
     };
-    // There is room beside the logs. Anywhere else, nothing may leave the area.
+    // Flames may overhang beside the logs. Elsewhere the graph narrows to keep them in the area.
     if !spec.is_on_logs() {
         area = area.inset(bulge, 0);
     }
@@ -118,7 +118,7 @@ fn rows_needed(peers: Peers<'_, '_>, width: i32) -> f32 {
 }
 
 impl Source<'_> {
-    /// The most height that a graph of this width has a use for.
+    /// The greatest height that the graph can use at this width, before its rows get too tall.
     pub fn tallest(&self, width: i32) -> i32 {
         let metrics = &self.spec.metrics;
         if self.spec.style.look != Look::Bars || metrics.row_height.is_some() {
@@ -129,7 +129,7 @@ impl Source<'_> {
     }
 }
 
-/// The measures of a panel for a whole clip.
+/// A panel's geometry, which is fixed for the whole clip.
 #[derive(Clone, Copy)]
 pub enum Scale {
     Fire(Fire),

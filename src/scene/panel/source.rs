@@ -1,4 +1,4 @@
-//! Where a panel's boxes are at any moment, as parts of its width.
+//! Where a panel's boxes are at any moment, as fractions of its width.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,10 +12,10 @@ use crate::recording::Selection;
 use crate::scene::SceneSpec;
 use crate::settings::Look;
 
-/// The part of the recording that a flame chart shows at once.
+/// The fraction of the recording that a flame chart shows at once.
 const CHART_VIEW: f64 = 0.2;
 const SHORTEST_CHART_SECONDS: f64 = 1e-6;
-/// In pixels.
+/// A flame chart's narrowest call, in pixels.
 const NARROWEST_CALL: f64 = 1.0;
 /// With more of a thread's samples than this in a pixel, single calls cannot be seen.
 const SAMPLES_A_PIXEL: f64 = 2.0;
@@ -26,15 +26,15 @@ pub struct Source<'a> {
     pub profile: &'a Profile,
     pub windows: Vec<Window>,
     pub old: Option<Window>,
-    /// Only a flame chart has them.
+    /// The calls of a flame chart's thread. Empty for any other graph.
     calls: Vec<Call>,
-    /// A flame chart's calls are mostly too short to see.
+    /// Whether a flame chart covers so much time that most calls are too short to see.
     pub is_too_long: bool,
     pub has_own_code: bool,
 }
 
 impl<'a> Source<'a> {
-    /// `width` is about that of its area.
+    /// `width` is an estimate of the panel's width in pixels, since its area is not yet known.
     pub fn new(
         spec: &Arc<SceneSpec>,
         selection: &'a Selection<'a>,
@@ -109,17 +109,17 @@ impl<'a> Source<'a> {
         start..start + length
     }
 
-    /// The window at a position twice, or else the two that it lies between.
+    /// The windows before and after a position. At a whole position, both are the same window.
     pub fn around(&self, position: f64) -> [&Window; 2] {
         [position.floor(), position.ceil()].map(|index| &self.windows[index as usize])
     }
 
-    /// Whether the graph is all of a comparison's recording, or on its way from one to the other.
+    /// Whether the graph shows a comparison's totals, or a morph between them, not a span of time.
     pub fn is_total(&self, position: f64) -> bool {
         self.around(position).iter().all(|window| window.is_total)
     }
 
-    /// All the seconds that the graph is drawn from.
+    /// The seconds of the recording that contribute to the graph at a position.
     pub fn drawn_from(&self, position: f64) -> Range<f64> {
         if self.spec.mode.is_flame_chart() {
             return self.chart_view(position);
@@ -128,7 +128,7 @@ impl<'a> Source<'a> {
         earlier.start.min(later.start)..earlier.end.max(later.end)
     }
 
-    /// The same, gliding from one window's to the next.
+    /// The span that the timeline marks: like `drawn_from`, but interpolated between the windows.
     pub fn playhead(&self, position: f64) -> Range<f64> {
         if self.spec.mode.is_flame_chart() {
             return self.chart_view(position);

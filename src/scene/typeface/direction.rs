@@ -2,7 +2,7 @@
 
 use unicode_bidi::{BidiClass, Direction, ParagraphBidiInfo, bidi_class, get_base_direction_full};
 
-/// By the first strong character.
+/// Whether the text's base direction, set by its first strong character, is right to left.
 pub fn is_right_to_left(text: &str) -> bool {
     get_base_direction_full(text) == Direction::Rtl
 }
@@ -13,7 +13,7 @@ pub fn has_right_to_left(text: &str) -> bool {
     !text.is_ascii() && text.chars().any(reorders)
 }
 
-/// The line's stretches of one direction from left to right, and whether each runs right to left.
+/// The line's bidi runs in visual order, left to right, each with whether it reads right to left.
 pub fn visual_order(line: &str) -> Vec<(&str, bool)> {
     if !has_right_to_left(line) {
         return vec![(line, false)];

@@ -19,10 +19,10 @@ const EMBEDDED: [&[u8]; Font::ALL.len()] = [
 /// The index of the user's font, if there is one.
 const USERS_FACE: usize = EMBEDDED.len();
 const REGULAR_WEIGHT: u16 = 400;
-/// In ems. A font that states more is broken.
+/// Advances are clamped to this many ems, since only a broken font states more.
 pub const WIDEST_GLYPH: f32 = 4.0;
 
-/// Loaded only when a character needs it.
+/// Loaded only when a character is in neither the user's font nor the embedded ones.
 static SYSTEM_FONTS: LazyLock<fontdb::Database> = LazyLock::new(|| {
     let mut fonts = fontdb::Database::new();
     fonts.load_system_fonts();
@@ -37,7 +37,7 @@ pub struct Face {
     pub(super) parsed: Option<harfrust::Font>,
 }
 
-/// In ems, if the font has the character.
+/// The advance of `c` in ems, or `None` if the font has no outline for it.
 fn advance_in(data: &[u8], index: u32, c: char) -> Option<f32> {
     const EM: f32 = 1000.0;
     let font = skrifa::FontRef::from_index(data, index).ok()?;
@@ -125,7 +125,7 @@ impl Faces {
         }
     }
 
-    /// Only our own faces, which never loads the system's.
+    /// Looks for `c` in the user's and the embedded faces only, so system fonts are not loaded.
     pub fn own_glyph(&self, c: char, font: Font) -> Option<Glyph> {
         let found = self.found();
         let preferred = [self.main(font), font as usize];

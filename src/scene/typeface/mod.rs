@@ -1,4 +1,8 @@
 //! The fonts of a clip, and how wide text is in them.
+//!
+//! A `Font` is a role, and a face is a font file. Each character comes from the first face that has
+//! it: the user's, an embedded one, then the system's. Prose is shaped as resvg will shape it. Code
+//! is a sum of whole-pixel advances, and text in a terminal is measured in cells.
 
 mod direction;
 mod faces;
@@ -26,7 +30,7 @@ const REMEMBERED_WIDTHS: usize = 8192;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ruler {
     Font,
-    /// A terminal draws it, in its own font.
+    /// Character cells, for a terminal, which draws text in its own font.
     Cells,
 }
 
@@ -50,9 +54,9 @@ pub struct Type {
 
 pub struct Typeface {
     faces: Faces,
-    /// Of `Font::Code`, in ems. Labels are measured too often to take a lock.
+    /// The advances of `Font::Code`, in ems. Labels are measured too often to take `Faces`' lock.
     ascii_advances: [f32; 128],
-    /// In ems.
+    /// A cache of the widths of shaped lines, in ems.
     shaped_widths: Memo<(Font, String), f32>,
     ruler: Ruler,
 }
@@ -81,7 +85,7 @@ impl Typeface {
         })
     }
 
-    /// Whether text belongs in the pixels.
+    /// Whether text is rasterised into the picture. False when a terminal prints it instead.
     pub fn has_glyphs(&self) -> bool {
         self.ruler == Ruler::Font
     }
@@ -100,7 +104,7 @@ impl Typeface {
         self.faces.get(index)
     }
 
-    /// Every font falls back on the others, so one answers for all.
+    /// Every font falls back on the same faces, so checking `Font::Code` is enough.
     fn can_draw(&self, c: char) -> bool {
         c.is_ascii() || !self.has_glyphs() || self.face_of(c, Font::Code).is_some()
     }
@@ -111,7 +115,7 @@ impl Typeface {
         if text.is_ascii() {
             return text.into_owned();
         }
-        // An accent typed as a character of its own would be drawn in another font.
+        // Compose first (NFC), or a combining accent might be drawn from another font.
         text.nfc()
             .map(|c| if self.can_draw(c) { c } else { STAND_IN })
             .collect()
@@ -122,7 +126,7 @@ impl Typeface {
         let mut missing = Vec::new();
         let text: String = text.nfc().collect();
         for (c, printed) in text.chars().zip(printable(&text).chars()) {
-            // No font would help a character that is never printed.
+            // `printable` replaces some characters anyway, so no font would help those.
             if c == printed && !self.can_draw(c) && !missing.contains(&c) {
                 missing.push(c);
             }
@@ -135,7 +139,7 @@ impl Typeface {
         self.has_glyphs() && style.font != Font::Code
     }
 
-    /// Whole pixels, so that a glyph of code looks the same wherever it stands.
+    /// A character's advance, in whole pixels so that a code glyph looks the same at any position.
     pub fn advance(&self, c: char, style: Type) -> i32 {
         if self.ruler == Ruler::Cells {
             return c.width().unwrap_or(0) as i32 * CELL_WIDTH;
@@ -154,7 +158,7 @@ impl Typeface {
         self.shaped_width(text, style).round() as i32
     }
 
-    /// In pixels, not rounded.
+    /// The width of a shaped line in pixels, not rounded.
     pub fn shaped_width(&self, text: &str, style: Type) -> f32 {
         let measure = || {
             let runs = self.runs(text, style.font);

@@ -1,5 +1,5 @@
-//! Cuts a line into runs of one face and one direction. Measuring and drawing share them, and so
-//! agree.
+//! Splits a line into runs of one face and one direction. Measuring and drawing use the same runs,
+//! so they agree on widths.
 
 use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
 use skrifa::raw::TableProvider;
@@ -22,7 +22,7 @@ fn only_steers(c: char) -> bool {
 }
 
 impl Typeface {
-    /// From left to right.
+    /// The runs of a line in visual order, from left to right.
     pub fn runs<'a>(&self, line: &'a str, font: Font) -> Vec<Run<'a>> {
         let mut runs = Vec::new();
         for (stretch, is_right_to_left) in visual_order(line) {
@@ -54,7 +54,7 @@ impl Typeface {
         parts
     }
 
-    /// An accent sits well only on a letter of its own face.
+    /// Prefers a face that has the whole grapheme, since an accent from another face is misplaced.
     fn face_of_grapheme(&self, grapheme: &str, font: Font) -> usize {
         let drawn = || grapheme.chars().filter(|&c| !only_steers(c));
         let mut candidates = drawn().filter_map(|c| self.face_of(c, font));
@@ -83,7 +83,7 @@ impl Typeface {
         self.shape(run).unwrap_or(0.0)
     }
 
-    /// With the shaper that resvg draws by.
+    /// A run's width in ems, from the same shaper that resvg draws with.
     fn shape(&self, run: &Run<'_>) -> Option<f32> {
         let face = self.face(run.face)?;
         let tables = skrifa::FontRef::from_index(face.bytes(), face.index).ok()?;

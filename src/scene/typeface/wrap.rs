@@ -8,7 +8,7 @@ fn is_breaking_space(c: char) -> bool {
     c.is_whitespace() && !matches!(c, '\u{a0}' | '\u{2007}' | '\u{202f}')
 }
 
-/// As the characters of Chinese, Japanese and Korean are.
+/// Whether `c` takes two cells, as Chinese, Japanese and Korean characters do.
 fn is_wide(c: char) -> bool {
     c.width() == Some(2)
 }
@@ -28,8 +28,8 @@ fn parts_an_amount(text: &str, space: usize) -> bool {
         && next_word.is_some_and(|word| UNITS.contains(&word))
 }
 
-/// Where a line may end, in order. Unicode's rules also break at hyphens and slashes, which would
-/// split options and paths, so they count only beside wide characters.
+/// The byte offsets where a line may end, in order. Unicode's break rules apply only beside wide
+/// characters, since elsewhere they would split options and paths at hyphens and slashes.
 fn breaks(text: &str) -> Vec<usize> {
     let is_beside_wide =
         |&at: &usize| text[..at].ends_with(is_wide) || text[at..].starts_with(is_wide);
@@ -43,8 +43,8 @@ fn breaks(text: &str) -> Vec<usize> {
 }
 
 impl Typeface {
-    /// Only the spaces at the ends of lines are dropped. A character that is wider than `width`
-    /// by itself still gets a line.
+    /// Wraps greedily, then balances a result of two lines. Only the spaces at the ends of lines
+    /// are dropped, and a character that is wider than `width` by itself still gets a line.
     pub fn wrap(&self, text: &str, style: Type, width: i32) -> Vec<String> {
         let text = trimmed(text);
         let breaks = breaks(text);

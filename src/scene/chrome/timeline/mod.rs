@@ -1,4 +1,8 @@
-//! The whole recording as a stacked area of load by band, with names, a scale and a time axis.
+//! The whole recording as a stacked area chart of load over time, with a scale and a time axis.
+//!
+//! Each layer is a band: the work under one phase's function. A band's name goes inside its area,
+//! or in a lane (a line of text above the chart). Only the playhead, which marks the span that the
+//! graph shows, moves; the rest is drawn once.
 
 mod names;
 
@@ -13,17 +17,17 @@ use crate::analysis::phases::load::{Column, Load, LoadUnit};
 use crate::common::units;
 use crate::scene::{Point, Rect, Role, Scene, palette};
 
-/// The scale's figures get a gutter if the timeline is this many times as wide as they are.
+/// The scale's label is drawn only if the timeline is at least this many times as wide as it.
 const GUTTER_PARTS: i32 = 6;
 
-/// The bands from the bottom: the work outside them, and then those that begin earlier.
+/// Indices into `Column::loads`, bottom first: work outside all bands, then bands in time order.
 fn layers(profile: &Profile) -> impl DoubleEndedIterator<Item = usize> + Clone {
     [MOST_BANDS]
         .into_iter()
         .chain(0..profile.findings.phases.bands.len())
 }
 
-/// Where times and loads are on the canvas.
+/// Maps times and loads to canvas coordinates.
 struct Chart<'a> {
     profile: &'a Profile,
     columns: &'a [Column],
@@ -49,8 +53,8 @@ impl Chart<'_> {
         bottom..bottom + column.loads[layer]
     }
 
-    /// The area under the top of a layer. It runs through the middle of each column, and is level
-    /// up to a real step.
+    /// The polygon from the floor to the top of a layer. It joins the middles of the columns, but
+    /// is vertical at an abrupt change of load and beside idle time.
     fn outline(&self, layer: usize) -> Vec<Point> {
         let is_edge = |before: Option<&Column>, after: Option<&Column>| match (before, after) {
             (Some(before), Some(after)) => {
@@ -81,7 +85,7 @@ fn x_of(area: Rect, seconds: &Range<f64>, second: f64) -> f32 {
     area.x as f32 + part.clamp(0.0, 1.0) as f32 * area.width as f32
 }
 
-/// The seconds and the loads that timelines on one scale have room for.
+/// The time range and peak load that cover several timelines, so that they share one scale.
 pub struct Span {
     seconds: Range<f64>,
     peak: f64,
@@ -102,17 +106,17 @@ impl Span {
 }
 
 pub struct Timeline {
-    /// All that it covers.
+    /// The whole timeline's area, with its names and axis.
     pub strip: Rect,
-    /// All that never moves.
+    /// The static part, which is everything but the playhead.
     scene: Scene,
     area: Rect,
     seconds: Range<f64>,
 }
 
-/// A round load that the chart reaches, and its words.
+/// A round load near the peak for the scale line, and its label, such as `2 cores`.
 fn scale_mark(load: &Load, peak: f64) -> Option<(f64, String)> {
-    /// A peak that is this near a round figure reaches it.
+    /// The mark may exceed the peak by this factor, so that a peak of 1.9 cores is marked at 2.
     const NEARLY: f64 = 1.12;
     let reach = peak * NEARLY;
     let mut mark = units::round_step(reach / 2.5);
@@ -131,7 +135,7 @@ fn scale_mark(load: &Load, peak: f64) -> Option<(f64, String)> {
 }
 
 impl Timeline {
-    /// The least height that it needs in a strip of this width, with at most `most_lanes` of names.
+    /// The least height needed at the width of `strip`, and how many lanes of names that includes.
     pub fn least_height(
         pen: &Pen<'_>,
         profile: &Profile,
@@ -198,7 +202,7 @@ impl Timeline {
                 .texts
                 .push(pen.text(line, &words, metrics.note, inks.muted));
         }
-        // Each area reaches down to the floor, so that no seam shows between two.
+        // Each layer is filled down to the floor, top one first, so that no seam shows between two.
         for (layer, id) in layers(profile).rev().zip(0..) {
             let rank = profile
                 .findings
@@ -233,7 +237,7 @@ impl Timeline {
         }
     }
 
-    /// `shown` is the span to mark.
+    /// Draws the timeline, with the playhead around the seconds in `shown`, if any.
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, shown: Option<Range<f64>>) {
         scene.shapes.extend_from_slice(&self.scene.shapes);
         scene.texts.extend_from_slice(&self.scene.texts);
@@ -264,7 +268,7 @@ impl Timeline {
     }
 }
 
-/// The chart in `strip`, beside its scale, and that scale's mark.
+/// Lays out the chart in `strip`, right of the scale's label. Also returns the scale's mark.
 fn chart_in<'a>(
     pen: &Pen<'_>,
     profile: &'a Profile,

@@ -8,20 +8,20 @@ use crate::scene::{Rect, Role, Scene, Text, palette};
 
 /// A name fits in a band that is this many ems thick.
 const THICK_ENOUGH: f32 = 0.95;
-/// A name takes at most one of this many parts of the chart's width, if it can be shortened.
+/// A name in a lane loses its qualifier if it is wider than the strip's width divided by this.
 const WIDEST_PARTS: i32 = 3;
-/// With more bands, the names in lanes are short.
+/// With more bands than this, all names in lanes lose their qualifiers.
 const MOST_WHOLE_NAMES: usize = 4;
-/// In strokes: half the width of the line from a name to its band.
+/// Half the width of the leader line from a name to its band, in stroke widths.
 const HALF_LEADER: f32 = 0.35;
-/// A band this many times as thick as a name needs has all the air that is of use.
+/// Thickness beyond this multiple of what a name needs does not make a place any better.
 const AIRY: f32 = 1.5;
 
 struct Name {
     band: usize,
     words: String,
     rect: Rect,
-    /// For a name in a lane: where its band is thickest.
+    /// For a name in a lane: the point in its band that the leader line ends at.
     anchor: Option<[i32; 2]>,
 }
 
@@ -39,7 +39,7 @@ struct Waiting {
 }
 
 impl Names {
-    /// `strip` gives the width that the lanes have.
+    /// Places the bands' names, in at most `most_lanes` lanes as wide as `strip`.
     pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lanes: usize) -> Self {
         let metrics = &pen.spec.metrics;
         let bands = &chart.profile.findings.phases.bands;
@@ -89,7 +89,7 @@ impl Names {
         let needed: i32 = waiting.iter().map(|name| name.width + gap).sum();
         let lanes = ((needed + strip.width - 1) / strip.width.max(1)) as usize;
         let lanes = lanes.min(most_lanes);
-        // The largest bands keep their names if not all can.
+        // The most important bands go first, and so keep their names if not all fit.
         waiting.sort_by_key(|name| bands[name.band].rank);
         let mut rows: Vec<Vec<Waiting>> = (0..lanes).map(|_| Vec::new()).collect();
         for name in waiting {
@@ -152,7 +152,7 @@ impl Names {
                     && from.min(x) < other.rect.right() + metrics.padding
                     && other.rect.x - metrics.padding < from.max(x)
             };
-            // Its colour alone ties a name to its band where a line would run through another.
+            // Omit a leader line that would cross another name. Colour still identifies the band.
             if metrics.stroke > 0 && !self.names.iter().any(crosses) {
                 let half = metrics.stroke as f32 * HALF_LEADER;
                 let from = from as f32;
@@ -192,7 +192,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
         let height = metrics.name.line;
         let y = (top.midpoint(bottom) as i32 - height / 2 + metrics.grid / 2) / metrics.grid
             * metrics.grid;
-        // Beyond some air around the name, nearness to the band's middle decides.
+        // Prefer a thick place and, among those thick enough, one near the band's middle.
         let merit =
             (bottom - top).min(AIRY * least) - (middle - centre).abs() / chart.area.width as f32;
         (bottom - top >= least).then_some((
@@ -206,7 +206,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
     Some(rect)
 }
 
-/// The middle of the band where half of its work is done.
+/// A leader line's end point: mid-band in the median column of those at least half the thickest.
 fn peak_of(chart: &Chart<'_>, band: usize) -> [i32; 2] {
     let thickest = chart
         .columns
@@ -233,7 +233,7 @@ fn spread(mut row: Vec<Waiting>, lane: Rect, gap: i32) -> Vec<Name> {
         .iter()
         .map(|name| name.anchor[0] - name.width / 2)
         .collect();
-    // Neighbours that overlap give way to each other by halves, a few times over.
+    // Relaxation: push overlapping neighbours apart, each by half the overlap, and repeat.
     for _ in 0..2 * row.len() {
         for index in 1..row.len() {
             let overlap = (lefts[index - 1] + row[index - 1].width + gap - lefts[index]).max(0);
