@@ -9,7 +9,8 @@ use super::windows::Window;
 /// The visible nodes at one moment, sorted, each with its inclusive part of the graph's width.
 pub type Widths = Vec<(NodeId, f64)>;
 
-/// A monotone cubic through `b` and `c`: it passes each window at speed, and never overshoots one.
+/// Monotone cubic Hermite interpolation (PCHIP) from `b` to `c`. Each tangent is the harmonic mean
+/// of the neighbouring slopes, so a box moves smoothly through each window and never overshoots.
 fn flow([a, b, c, d]: [f64; 4], t: f64) -> f64 {
     let slope = |before: f64, after: f64| {
         if before * after > 0.0 {
@@ -33,7 +34,7 @@ pub fn widths_at(windows: &[Window], nodes: &[Node], position: f64) -> Widths {
     let t = (position - index as f64).clamp(0.0, 1.0);
     let around = [index.saturating_sub(1), index, index + 1, index + 2];
     let around = around.map(|at| &windows[at.min(last)]);
-    // The clip's ends have no outer neighbour, and carry on at the speed of their one step.
+    // The first and last windows lack an outer neighbour, so one is extrapolated linearly.
     let blend = |[a, b, c, d]: [f64; 4]| {
         let before = if index == 0 { 2.0 * b - c } else { a };
         let after = if index + 1 >= last { 2.0 * c - b } else { d };
@@ -71,7 +72,7 @@ fn own_widths(around: [&Window; 4], blend: impl Fn([f64; 4]) -> f64) -> Widths {
 }
 
 fn include_children(widths: &mut Widths, nodes: &[Node]) {
-    // For each depth, the boxes whose parent is still to come.
+    // For each depth, the summed width of the boxes whose parent is still to come.
     let mut of_children = Vec::new();
     for (node, width) in widths.iter_mut().rev() {
         let depth = usize::from(nodes[*node as usize].depth);

@@ -1,8 +1,9 @@
 //! Finds the functions that explain the difference between two recordings.
 //!
-//! The best explanation is the function whose change is largest beside its own size, so that a
-//! caller does not take the credit of the callee that was fixed. Its samples are then set aside,
-//! and the rest is explained in the same way.
+//! The search is greedy. A function scores (after − before)² / (after + before), as in a
+//! chi-squared test, so a callee that was fixed beats its larger caller with the same change. The
+//! winner's samples are set aside, and the search repeats on the rest. The thresholds are
+//! judgements.
 
 use crate::analysis::changes::Code;
 use crate::analysis::{Function, FunctionId};
@@ -10,7 +11,7 @@ use crate::recording::pair::{AFTER, BEFORE, Pair};
 use crate::recording::{Children, FrameKind, ROOT, Selection, StackId};
 
 const MOST_CAUSES: usize = 8;
-/// In standard errors. It is high, since every function gets a try.
+/// The least change, in standard errors. Above the usual 2, because every function is tested.
 const CLEAR_OF_NOISE: f64 = 3.5;
 /// A cause moves at least this part of all work.
 const LEAST_CHANGE: f64 = 0.01;
@@ -22,16 +23,16 @@ const ITS_OWN: f64 = 0.4;
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub function: FunctionId,
-    /// With its callees, before and after.
+    /// The function's inclusive work, before and after.
     pub amounts: [f64; 2],
-    /// Its change, without that of the causes that were found before it.
+    /// The function's change, without the samples of the causes that were found before it.
     pub explained: f64,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Sum {
     amounts: [f64; 2],
-    /// Of its depths, each times the amounts there.
+    /// The sum of depth × amount over the function's stacks, from which `depth` gives the mean.
     moment: f64,
 }
 
@@ -55,14 +56,14 @@ impl Sum {
 
 struct Ledger<'a> {
     code: Code<'a>,
-    /// Each stack's own amounts that no cause has taken yet.
+    /// Each stack's self work, before and after, that no cause has taken yet.
     left: [Vec<f64>; 2],
-    /// Each stack's depth, unless one of its callers is the same function.
+    /// Each stack's depth, or `None` if its function is also a caller: recursion must count once.
     outermost: Vec<Option<u32>>,
 }
 
 impl Ledger<'_> {
-    /// For each function, with its callees.
+    /// Each function's inclusive work, out of what is `left`.
     fn sums(&self) -> Vec<Sum> {
         let mut sums = vec![Sum::default(); self.code.functions.len()];
         for (side, left) in self.left.iter().enumerate() {
@@ -110,7 +111,7 @@ fn outermost_calls(code: Code<'_>) -> Vec<Option<u32>> {
     outermost
 }
 
-/// Who may be named, in turns: a later kind only if no earlier one explains anything.
+/// Which functions may be causes. The second, wider test is used only if the first yields none.
 const KINDS: [fn(&Function) -> bool; 2] = [
     |function| {
         let is_named = function.is_own && !function.is_anonymous && !function.is_conduit;
@@ -121,7 +122,7 @@ const KINDS: [fn(&Function) -> bool; 2] = [
     |function| function.is_own || function.is_telling(),
 ];
 
-/// The one that explains most of the difference comes first, and those that work against it last.
+/// The causes, the largest first. Those that move against the change in the total come last.
 pub fn find(joined: &Selection<'_>, pair: &Pair, code: Code<'_>) -> Vec<Cause> {
     let left = pair.sides.map(|side| {
         let weights = joined.part(side.stint).stack_weights();

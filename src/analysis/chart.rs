@@ -4,7 +4,7 @@ use super::Profile;
 use super::tree::NodeId;
 use crate::recording::{NANOS, Sample, Selection};
 
-/// In seconds, where the samples are all at one time.
+/// The seconds between samples to assume, if all samples have the same time.
 const FALLBACK_STEP: f64 = 1e-3;
 /// After a silence of more than this many usual steps, the thread was not running.
 const LONGEST_SILENCE: f64 = 4.0;

@@ -1,6 +1,7 @@
-//! Finds the functions that only run what they are handed, as `forEach` and `withLock` do.
+//! Finds conduits: functions that only run what they are handed, as `forEach` and `withLock` do.
 //!
-//! Their names say nothing of the work, so a caller or a callee is named instead.
+//! Their names say nothing of the work, so a caller or a callee is named instead. A conduit is a
+//! hub or a wrapper that does little work itself, or else has one of the names in `IDIOMS`.
 
 use foldhash::HashSet;
 
@@ -9,13 +10,13 @@ use super::functions::{ALL, FunctionId};
 use super::member_of;
 use crate::recording::Selection;
 
-/// A conduit has at least this many callers and as many callees among the own functions,
+/// A hub has at least this many callers, and as many callees, among the own functions.
 const FEWEST_LINKS: usize = 4;
-/// or a name that starts like one,
+/// A wrapper's name starts with one of these.
 const WRAPPERS: [&str; 6] = ["with", "With", "runWith", "RunWith", "run_with", "forEach"];
-/// and is the innermost own function in less than this part of its samples.
+/// Either is a conduit if it is the innermost own function in less than this part of its work.
 const MOST_OWN_WORK: f64 = 0.1;
-/// Or its name is nothing but one of these, whatever it does in this recording.
+/// A function with exactly one of these names is a conduit, whatever it does in this recording.
 const IDIOMS: [&str; 12] = [
     "each",
     "forEach",
@@ -31,7 +32,7 @@ const IDIOMS: [&str; 12] = [
     "inner",
 ];
 
-/// For each function.
+/// For each function, whether it is a conduit.
 pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let count = code.functions.len();
     let mut totals = selection.stack_weights();

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::recording::Selection;
 use crate::settings::Analysis;
 
-/// A part that the settings do not ask for is left empty.
+/// The results of the statistics. A field that the settings do not ask for is left empty.
 pub struct Findings {
     /// How one recording changes over time.
     pub changes: Changes,

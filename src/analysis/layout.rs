@@ -25,9 +25,9 @@ impl Span {
 
 /// How a node's children stand on it.
 struct Spacing {
-    /// Before the first.
+    /// The gap between the parent's left edge and the first child's room.
     margin: f64,
-    /// How much room each takes for its width.
+    /// The room that each child takes, as a multiple of its width.
     room: f64,
 }
 
@@ -41,7 +41,7 @@ pub fn left_aligned(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
     place(widths, nodes, 0.0, |_| TIGHT)
 }
 
-/// The same, with the root in the middle.
+/// Like `left_aligned`, but with the root centred in the graph.
 pub fn left_aligned_in_middle(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
     place(widths, nodes, start_in_middle(widths), |_| TIGHT)
 }
@@ -74,7 +74,7 @@ pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
     })
 }
 
-/// `spacing` is asked about each index of `widths`.
+/// Lays the boxes out from `start`. `spacing(i)` spaces the children of the node at `widths[i]`.
 fn place(
     widths: &Widths,
     nodes: &[Node],

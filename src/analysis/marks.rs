@@ -1,4 +1,4 @@
-//! What each node of the finished tree is marked with.
+//! Marks the nodes of the finished tree: their bands, and whether the user or a caption seeks them.
 
 use super::phases::{BandId, MOST_BANDS, Phases};
 use super::{Function, FunctionId, Node, NodeId};
@@ -35,7 +35,8 @@ pub fn band_by_samples(
     }
 }
 
-/// Gives each of a beat's functions a box of its own, and its busiest a place in the story.
+/// Gives each function that a beat highlights a box of its own, and adds the busiest to `in_story`,
+/// the functions whose boxes `tree` also keeps low enough to be seen.
 pub fn pin_highlights(
     busiest_first: &[FunctionId],
     in_story: &mut Vec<FunctionId>,
@@ -47,7 +48,8 @@ pub fn pin_highlights(
     in_story.extend(busiest_first.first());
 }
 
-/// Every box that the user asks for, and each culprit's widest. `shares` are inclusive.
+/// Sets `is_sought` on each pinned function's nodes, each culprit's widest node, and their callers.
+/// `shares` are inclusive.
 pub fn mark_sought(
     nodes: &mut [Node],
     functions: &[Function],

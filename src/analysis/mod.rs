@@ -1,4 +1,13 @@
-//! A selection becomes one call tree for the whole clip, and weights on it for each window.
+//! Turns a `Selection` of samples into a `Profile`: one call tree for the whole clip, and findings.
+//!
+//! `functions` maps frames to functions and decides which are the user's own. `calls` merges the
+//! stacks into a tree of functions, while `findings` runs the statistics: `changes` and `phases`
+//! over time, and `causes` for a comparison. `tree` then folds and orders the calls into the nodes
+//! that are drawn, with a box for each function that a finding names. Later stages use `windows` to
+//! weigh the nodes in each slice of time, `blend` to interpolate, and `layout` to place boxes.
+//!
+//! Work is the weight of samples that are not idle, a share is a fraction of the work, and load is
+//! work per second. A function's inclusive work counts its callees, and its self work does not.
 
 pub mod advice;
 mod blend;
@@ -45,22 +54,22 @@ use crate::settings::Analysis;
 /// A comparison's captions name at most this many causes.
 const NAMED_CAUSES: usize = 2;
 
-/// What does not depend on how time is sliced.
+/// The part of the analysis that does not depend on how time is cut into windows.
 pub struct Profile {
     pub functions: Vec<Function>,
     pub nodes: Vec<Node>,
     pub calls: Calls,
     /// The node of each of the recording's stacks.
     node_of: Vec<NodeId>,
-    /// The function of each of its frames.
+    /// The function of each of the recording's frames.
     function_of: Vec<FunctionId>,
     pub findings: Findings,
-    /// The two recordings, if it is of a comparison.
+    /// The two recordings, if this is a comparison.
     pub pair: Option<Pair>,
 
     /// The functions with work that each of the user's highlights matches, the busiest first.
     pub highlighted: Vec<Vec<FunctionId>>,
-    /// Each node's inclusive share of the other recording, if there is one.
+    /// Each node's inclusive share of the `--diff` recording. Empty without one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
     pub own_shares: Vec<f64>,
@@ -69,7 +78,7 @@ pub struct Profile {
     pub warnings: Vec<String>,
 }
 
-/// Marks what only the stacks can tell of each function.
+/// Sets `is_on_helper_thread` and `is_conduit`, which depend on whole stacks and not on a name.
 fn mark_roles(functions: &mut [Function], selection: &Selection<'_>, function_of: &[FunctionId]) {
     let code = Code {
         stacks: &selection.recording.stacks,
@@ -203,7 +212,7 @@ impl Profile {
         })
     }
 
-    /// Some functions' part of the work in these samples, with their callees.
+    /// The share of the work in `samples` whose stacks contain any of `functions`.
     pub fn share_of(
         &self,
         functions: &[FunctionId],
@@ -227,8 +236,8 @@ impl Profile {
         own / all.max(f64::MIN_POSITIVE)
     }
 
-    /// The function that does most of the work in these samples itself, and its part of that. Own
-    /// code answers for the libraries that it calls.
+    /// The function with the most self work in `samples`, and its share. Work in a library is
+    /// charged to the nearest own caller, if the program has own code.
     pub fn busiest_in(
         &self,
         selection: &Selection<'_>,
@@ -276,7 +285,7 @@ impl Profile {
         &self.functions[self.nodes[node as usize].function as usize]
     }
 
-    /// Functions by their own share of the work, the largest first.
+    /// The `count` functions with the most self work, and their shares, the largest first.
     pub fn hottest(&self, count: usize) -> Vec<(&Function, f64)> {
         let is_code = |(function, share): &(&Function, f64)| {
             *share > 0.0 && function.kind != FrameKind::Thread

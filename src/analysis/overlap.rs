@@ -1,4 +1,4 @@
-//! How much of a graph its baseline has too.
+//! Warns when most of the graph has no match in the `--diff` recording: it may be the wrong file.
 
 use super::functions::Function;
 use crate::common::units;

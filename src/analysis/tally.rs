@@ -28,8 +28,8 @@ impl Tally {
         self.touched[node / WORD_BITS] |= 1 << (node % WORD_BITS);
     }
 
-    /// Visits each touched node with its inclusive weight, in descending order.
-    /// Parents must precede their children.
+    /// Visits each touched node with its inclusive weight, in descending order of id. A parent's id
+    /// must be lower than its children's.
     pub fn sum(&mut self, parent: impl Fn(u32) -> u32, mut visit: impl FnMut(u32, f64)) {
         for word in (0..self.touched.len()).rev() {
             // The word is read afresh each time, since a node may touch a parent in it.
@@ -48,7 +48,7 @@ impl Tally {
         }
     }
 
-    /// Empties the tally, and gives each node's own weight in ascending order.
+    /// Empties the tally, visiting each touched node with its self weight, by ascending id.
     pub fn drain(&mut self, mut visit: impl FnMut(u32, f64)) {
         for (word, bits) in self.touched.iter_mut().enumerate() {
             while *bits != 0 {

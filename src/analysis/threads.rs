@@ -18,7 +18,7 @@ const NO_FRAME: FrameId = FrameId::MAX;
 pub enum ThreadRow {
     Drawn,
     Dropped,
-    /// This many threads and pools leave no room for what they call.
+    /// The row is dropped: this many threads and pools are too narrow to show their callees.
     Crowded(usize),
 }
 

@@ -1,4 +1,5 @@
-//! Warns when a recording cannot make a good picture, and says how to get one that can.
+//! Warns when a recording cannot make a good picture, and says how to get one that can. The checks
+//! are independent: too few samples, bad stacks, a long idle gap, and a search that finds nothing.
 
 mod stacks;
 
@@ -8,11 +9,11 @@ use crate::common::units;
 use crate::recording::{Clock, NANOS, Selection};
 use crate::settings::Settings;
 
-/// With fewer, the boxes' motion is mostly sampling noise.
+/// With fewer samples, the boxes' motion is mostly sampling noise.
 const FEWEST_SAMPLES: f64 = 300.0;
 /// A gap that takes more of the clip than this is worth leaving out.
 const LONG_GAP: f64 = 0.45;
-/// Between fewer samples, any gap is long.
+/// With fewer samples, even ordinary gaps take much of the clip, so none is reported.
 const FEWEST_FOR_GAPS: usize = 11;
 
 pub fn about_recording(
@@ -22,7 +23,7 @@ pub fn about_recording(
 ) -> Vec<String> {
     let mut warnings = Vec::new();
     warnings.extend(thin_evidence(settings, selection));
-    // Under a root, short stacks are no fault.
+    // `--root` cuts off callers, so short stacks are then no sign of a bad recording.
     if settings.analysis.samples.root.is_none() {
         warnings.extend(about_stacks(selection));
     }

@@ -9,11 +9,12 @@ use crate::recording::{FrameId, FrameKind, Recording, Selection, is_unresolved};
 
 /// About this many stacks are looked at.
 const EXAMINED_STACKS: usize = 2000;
-/// Fewer stacks prove nothing.
+/// With fewer stacks than this, they are never declared broken.
 const FEWEST_STACKS: usize = 20;
 /// Without frame pointers, unwinding finds the function that ran and at most one more address.
 const MOST_FRAMES_OF_STUMP: usize = 2;
-/// One in this many stacks must start where no thread can, or short stacks may just be short.
+/// One stack in this many must be an orphan: a stump rooted at a stray address or in a library,
+/// where no thread starts. Without that evidence, the program's stacks may really be short.
 const STACKS_AN_ORPHAN: usize = 10;
 
 const BROKEN: &str = "most stacks are broken, so callers are missing: the code has no frame \
@@ -73,7 +74,7 @@ fn are_broken(recording: &Recording, mut stacks: Vec<Vec<FrameId>>) -> bool {
 #[derive(Default)]
 struct Root {
     with_callees: usize,
-    /// Those that are native and short.
+    /// The stacks that are stumps: all native, and no longer than `MOST_FRAMES_OF_STUMP`.
     stumps: usize,
 }
 
@@ -89,12 +90,12 @@ fn roots(recording: &Recording, stacks: &[Vec<FrameId>]) -> BTreeMap<FrameId, Ro
     roots
 }
 
-/// An address in no library, as a register that holds data gives when it is followed.
+/// Whether a frame is an address in no library, as when an unwinder takes data for a frame pointer.
 fn is_stray_address(name: &str) -> bool {
     name == "[unknown]" || name.starts_with("0x")
 }
 
-/// The frames of code in some of the samples, leaf first.
+/// The stacks of evenly spaced samples, leaf first, with only the frames that are code.
 fn examined(selection: &Selection<'_>) -> Vec<Vec<FrameId>> {
     let recording = &selection.recording;
     let is_code = |&frame: &FrameId| recording.frames.kind(frame) < FrameKind::Thread;

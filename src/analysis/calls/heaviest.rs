@@ -1,7 +1,7 @@
 //! Merges only the heaviest calls of a recording whose whole tree is far more than a clip can show.
 //!
-//! The tree grows from the root, always at its heaviest call. Every call has its exact weight, and
-//! one that has not grown stands for its callees too.
+//! The tree grows best first: a priority queue always expands the heaviest call next. Every call
+//! has its exact weight, and a call that was never expanded also holds its callees' samples.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -13,22 +13,22 @@ use crate::recording::{Children, FrameId, ROOT, Selection, StackId, Stacks};
 
 /// A clip has room for some hundreds of boxes in each of some hundreds of windows.
 pub const MOST_CALLS: usize = 250_000;
-/// Each of this many spans of time counts the same, so that a quiet one keeps its detail.
+/// Weights are normalised within this many spans of time, so that a quiet span keeps its detail.
 const SPANS: f64 = 256.0;
 const UNPLACED: StackId = StackId::MAX;
 
-/// One stack's way through a call.
+/// One of the recording's stacks that is merged into a call.
 #[derive(Clone, Copy)]
 struct Member {
     stack: StackId,
-    /// The stack whose innermost frame it has reached. Only in a reversed graph is that another.
+    /// How far merging has got: `stack` itself, or in a reversed graph one of its callers.
     reached: StackId,
 }
 
-/// A call that can grow.
+/// A call that waits to be expanded. `members` is its range in `Grower::members`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Bud {
-    /// The bits of a weight, which is never negative, sort as it does.
+    /// The bits of an `f32`. For values that are not negative, they sort as the numbers do.
     weight: u32,
     call: StackId,
     members: [usize; 2],
@@ -84,7 +84,7 @@ pub fn merge(
     Ok(call_of)
 }
 
-/// Each stack's part of its spans' work: with its callees, unless the graph is reversed.
+/// Each stack's share of a span's work, summed over the spans. Inclusive, unless `reverse`.
 fn weights(selection: &Selection<'_>, reverse: bool) -> Vec<f32> {
     let stacks = &selection.recording.stacks;
     let (start, end) = selection.range;
@@ -104,7 +104,7 @@ fn weights(selection: &Selection<'_>, reverse: bool) -> Vec<f32> {
     weights
 }
 
-/// Makes the stacks on the way to a pinned frame infinitely heavy.
+/// Makes the stacks on the way to a pinned frame infinitely heavy, so that all are expanded.
 fn pin(weights: &mut [f32], stacks: &Stacks, is_pinned: impl Fn(FrameId) -> bool, reverse: bool) {
     if reverse {
         for (weight, has_pinned) in weights.iter_mut().zip(stacks.containing(is_pinned)) {
@@ -158,7 +158,7 @@ impl Grower<'_> {
         }));
     }
 
-    /// Gives each of the members that follow `caller` its call.
+    /// Merges the members in `next` into callees of `caller`, and queues each callee as a bud.
     fn place(&mut self, calls: &mut Stacks, caller: StackId, mut next: Vec<Member>) {
         let mut placed: Vec<(StackId, Member)> = Vec::new();
         while let Some(member) = next.pop() {

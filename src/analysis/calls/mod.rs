@@ -1,4 +1,7 @@
 //! Merges stacks into a tree of functions, before pass-through frames are folded.
+//!
+//! A call is a node of that tree. Frames of the same function merge, direct recursion collapses,
+//! and undrawn frames are skipped. For a huge recording, `heaviest` builds part of the tree.
 
 mod heaviest;
 
@@ -11,7 +14,7 @@ use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 
 /// The tree of functions with no row folded.
 pub struct Calls {
-    /// Its frames are functions.
+    /// The frame ids in this tree are `FunctionId`s.
     pub tree: Stacks,
     /// The call of each of the recording's stacks.
     pub of_stack: Vec<StackId>,
@@ -46,7 +49,7 @@ impl Merging<'_> {
     }
 }
 
-/// Takes frames to calls.
+/// Maps each frame, under a given caller, to its call.
 struct Merger {
     /// For each frame: its function, if that is drawn.
     drawn: Vec<Option<FunctionId>>,
@@ -85,7 +88,7 @@ pub fn totals(calls: &Stacks, selection: &Selection<'_>, call_of: &[StackId]) ->
     totals
 }
 
-/// Adds the selection's stacks to `calls`, and gives the node of each.
+/// Adds the selection's stacks to `calls`, and returns the call of each stack.
 pub fn merge(
     calls: &mut Stacks,
     selection: &Selection<'_>,
@@ -126,15 +129,15 @@ pub fn merge(
     Ok(node_of)
 }
 
-/// When each of `calls` is active, on average, as one of a few stages of the selection. Finer times
-/// would order steady siblings by their noise.
+/// Each call's mean time, weighted by work and rounded to one of a few stages, for sorting
+/// siblings. Finer times would order steady siblings by their noise.
 pub fn stages(
     calls: &Stacks,
     selection: &Selection<'_>,
     call_of: &[StackId],
     totals: &[f64],
 ) -> Vec<u8> {
-    /// An odd number, so that steady work is in the middle of one.
+    /// Odd, so that steady work, whose mean time is halfway, falls in the middle of a stage.
     const STAGES: f64 = 9.0;
     let (start, end) = selection.range;
     let length = (end - start).max(1) as f64;
@@ -148,8 +151,8 @@ pub fn stages(
     moments.iter().zip(totals).map(stage).collect()
 }
 
-/// How much each of `calls` differs within a pair, in a few steps. In this order, what has not
-/// changed stands on the left and stays in its place.
+/// How much each call differs between the recordings of a comparison, in coarse steps. Sorting by
+/// it puts unchanged calls on the left, where the changing ones do not push them about.
 pub fn degrees_of_change(
     calls: &Stacks,
     joined: &Selection<'_>,

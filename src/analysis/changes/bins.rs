@@ -1,4 +1,4 @@
-//! Groups points into bins, and takes an episode from bins back to single points.
+//! Groups points into bins for a fast search, then refines an episode's edges to single points.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use super::episodes::Episode;
 use super::points::Course;
 use super::signal::{Signal, Sums};
 
-/// A spike that is shorter than a bin still shows in it, and is then measured point by point.
+/// Bounds the search time. A spike shorter than a bin still shows in it, and `place` locates it.
 const MOST_BINS: f64 = 512.0;
 const FEWEST_SAMPLES_A_BIN: f64 = 4.0;
-/// A step inside a bin looks like a slope of up to this many.
+/// A step inside a bin looks like a short ramp, so a ramp of up to this many bins counts as a step.
 const STEP_BINS: usize = 2;
 
 pub struct Bins<'a> {
@@ -19,7 +19,7 @@ pub struct Bins<'a> {
     pub work: Sums,
 }
 
-/// An episode, in points.
+/// An `Episode` whose ranges are indices of points instead of bins.
 #[derive(Clone, Debug)]
 pub struct Placed {
     pub before: Range<usize>,
@@ -38,13 +38,13 @@ impl<'a> Bins<'a> {
         (course.work(&(0..course.len())) / FEWEST_SAMPLES_A_BIN).clamp(1.0, MOST_BINS)
     }
 
-    /// Bins of about equal work. Pauses vanish between them.
+    /// Bins of about equal work, for shares: their sample sizes are alike, and pauses vanish.
     pub fn by_work(course: Course<'a>) -> Self {
         let size = course.work(&(0..course.len())) / Self::count_for(course);
         Self::new(course, size, |index| course.at(index).weight)
     }
 
-    /// Bins of about equal active time.
+    /// Bins of about equal active time, for the load.
     pub fn by_time(course: Course<'a>) -> Self {
         let size = course.active_seconds(&(0..course.len())) / Self::count_for(course);
         Self::new(course, size, |index| {
@@ -102,8 +102,9 @@ impl<'a> Bins<'a> {
         Sums::new((0..self.len()).map(seconds))
     }
 
-    /// Finds the very points at which an episode starts and stops. `surplus` gives a point's hits
-    /// beyond those that a level would have.
+    /// Refines an episode's start and end to single points, by a cumulative sum (CUSUM) against the
+    /// level halfway between before and after. `surplus(point, level)` gives a point's hits, less
+    /// the hits that `level` predicts for it.
     pub fn place(
         &self,
         episode: &Episode,

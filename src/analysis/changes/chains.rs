@@ -1,13 +1,13 @@
-//! Finds some chosen functions in any stack, without walking its other frames.
+//! Lists the chosen functions in a stack quickly, by links that skip all its other frames.
 
 use crate::analysis::{Function, FunctionId};
 use crate::recording::{ROOT, StackId, Stacks};
 
-/// The recording's stacks, as functions.
+/// A view of the recording's stacks in which each frame is resolved to its function.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub stacks: &'a Stacks,
-    /// For each frame.
+    /// The function of each frame.
     pub function_of: &'a [FunctionId],
     pub functions: &'a [Function],
 }
@@ -36,11 +36,11 @@ impl<'a> Code<'a> {
 
 pub struct Chains<'a> {
     code: Code<'a>,
-    /// Each function's place among the chosen ones.
+    /// Each function's slot: its index in `chosen`, if it is there.
     slot_of: Vec<Option<u32>>,
     /// For each stack, itself or its nearest caller that ends in a chosen function.
     nearest: Vec<StackId>,
-    /// The walk in which each slot was last seen.
+    /// The number of the walk that last visited each slot, so that recursion counts once.
     seen: Vec<u64>,
     walks: u64,
     path: Vec<u32>,

@@ -1,25 +1,29 @@
-//! Reads a signal's stretches as episodes: a level leaves its usual place, and may come back.
+//! Joins a signal's stretches into episodes: the level leaves its baseline, and may come back.
+//!
+//! The onset of each is then fitted by weighted least squares, as a step or as a linear ramp.
 
 use std::ops::Range;
 
 use super::signal::{Signal, Sums};
 
-/// An episode is over once the level is back within this part of its excursion.
+/// An episode is over once the level is back within this fraction of its mean excursion.
 const RETURNED: f64 = 0.25;
 /// A dip that is shorter than this part of the episode so far does not end it.
 const BRIEF_DIP: f64 = 0.15;
-/// Only a stretch with this much of an episode's excess can be its peak, so that no blip is.
+/// A stretch can set the peak only with this much of the largest stretch's excess, so no blip does.
 const SUBSTANTIAL: f64 = 0.15;
-/// Parts of the way to the peak: from here on a level is on the plateau, and up to here it lasts.
+/// Fractions of the peak's height. `after` spans the stretches that reach `PLATEAU`, and the
+/// episode ends with the last stretch that reaches `LASTING`.
 const PLATEAU: f64 = 0.8;
 const LASTING: f64 = 0.5;
-/// A slope must fit better than a step by this many variances.
+/// A ramp must explain this many noise variances more than a step does: a penalty for its extra
+/// parameter. A lower value finds gentler ramps, but smears the start of sharp steps.
 const SLOPE_EVIDENCE: f64 = 12.0;
-/// Each end of a slope is tried in this many places.
+/// Each end of a ramp is tried in up to this many places. The search time grows with its square.
 const SLOPE_GRID: usize = 96;
-/// How often the start of a slope is fitted again, each time to its lower half.
+/// How many times a ramp's start is refitted, each time to the first half of the previous fit.
 const CLOSER_LOOKS: usize = 2;
-/// A slope leaves at least this part of its surroundings at each end, to measure the levels in.
+/// A ramp leaves 1/this of the fitted range flat at each end, in which to measure the two levels.
 const LEVEL_ENDS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +41,13 @@ impl Direction {
     }
 }
 
-/// In bins. The level is on its way between `before` and `after`, if they do not meet.
+/// One rise or fall, in bins. `before` is the baseline, `after` the plateau, and any gap the ramp.
 #[derive(Clone, Debug)]
 pub struct Episode {
     pub direction: Direction,
     pub before: Range<usize>,
     pub after: Range<usize>,
-    /// When it is over.
+    /// The first bin after the episode.
     pub end: usize,
 }
 
@@ -52,20 +56,20 @@ impl Episode {
         self.before.end..self.end
     }
 
-    /// The hits that it adds to the old level's, or takes from them.
+    /// The hits that a rise adds to what the baseline predicts, or that a fall takes away.
     pub fn excess(&self, signal: &Signal<'_>) -> f64 {
         let expected = signal.level(&self.before) * signal.exposure.over(&self.span());
         self.direction.sign() * (signal.hits.over(&self.span()) - expected)
     }
 
-    /// Settles where the level starts and stops moving, by least squares.
+    /// Moves the end of `before` and the start of `after` to the step or ramp that fits best.
     pub fn fit_slope(&mut self, signal: &Signal<'_>) {
         let mut fit = SlopeFit::new(signal, self.before.start..self.after.end);
         let Some(mut moving) = fit.best(SLOPE_EVIDENCE) else {
             return;
         };
         self.after.start = moving.end;
-        // A real rise is no straight line, so its foot is found from its lower part alone.
+        // A real ramp is seldom straight, so its start is refitted to its early part alone.
         for _ in 0..CLOSER_LOOKS {
             if moving.len() > 2 {
                 fit.around.end = moving.start.midpoint(moving.end) + 1;
@@ -73,14 +77,15 @@ impl Episode {
             }
         }
         self.before.end = moving.start.min(self.after.start);
-        // Squares are blind to the first few samples of what never ran before.
+        // Least squares assumes equal variance, so it misses the first few samples of a function
+        // whose share was zero. The likelihood ratio does not, and moves the start back to them.
         if let Some(foot) = signal.turn_within(&self.before, self.direction.sign()) {
             self.before.end = foot;
         }
     }
 }
 
-/// Running sums from which the fit of any slope follows at once. `x` is the middle of a bin.
+/// Prefix sums that give the regression on any ramp in constant time. `x` is the middle of a bin.
 struct SlopeFit<'a> {
     signal: &'a Signal<'a>,
     around: Range<usize>,
@@ -104,7 +109,7 @@ impl<'a> SlopeFit<'a> {
         }
     }
 
-    /// The best slope if it beats the best step by this many variances, and else that step.
+    /// The best ramp if it beats the best step by `evidence` variances, or else that step.
     fn best(&self, evidence: f64) -> Option<Range<usize>> {
         let around = &self.around;
         let scored = |slope: Range<usize>| (self.explained(&slope), slope);
@@ -124,7 +129,7 @@ impl<'a> SlopeFit<'a> {
         }
     }
 
-    /// The variation that a shape explains which is 0 before `slope`, and 1 after it.
+    /// The explained sum of squares of a regression on a ramp that goes from 0 to 1 over `slope`.
     fn explained(&self, slope: &Range<usize>) -> f64 {
         let Signal { hits, exposure, .. } = self.signal;
         let from = slope.start as f64;
@@ -154,7 +159,7 @@ pub fn find(signal: &Signal<'_>, stretches: &[Range<usize>], direction: Directio
     let mut next = 1;
     while let Some(first) = stretches.get(next) {
         let (earlier, later) = stretches.split_at(next);
-        // The recovery from a dip is no rise.
+        // The baseline is the higher of the previous and the median level: a dip's end is no rise.
         let candidates = [&earlier[next - 1], usual(signal, earlier)];
         let base = candidates.map(level).into_iter().fold(f64::MIN, f64::max);
         let away = &later[..stretches_away(later, |bins| level(bins) - base)];
@@ -184,7 +189,7 @@ pub fn find(signal: &Signal<'_>, stretches: &[Range<usize>], direction: Directio
     episodes
 }
 
-/// How many of the first stretches are one episode. `height` is a level above the base.
+/// How many leading stretches form one episode. `height` gives a range's level above the baseline.
 fn stretches_away(stretches: &[Range<usize>], height: impl Fn(&Range<usize>) -> f64) -> usize {
     let start = stretches[0].start;
     let mut count = 0;
@@ -202,7 +207,7 @@ fn stretches_away(stretches: &[Range<usize>], height: impl Fn(&Range<usize>) -> 
     count
 }
 
-/// The stretch with the median level.
+/// The stretch with the median level, where each stretch is weighted by its length.
 fn usual<'a>(signal: &Signal<'_>, stretches: &'a [Range<usize>]) -> &'a Range<usize> {
     let mut sorted: Vec<&Range<usize>> = stretches.iter().collect();
     sorted.sort_by(|a, b| signal.level(a).total_cmp(&signal.level(b)));

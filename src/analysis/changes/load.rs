@@ -1,4 +1,4 @@
-//! Finds changes in how much work there is.
+//! Finds changes of load, by segmenting the samples per active second as a Poisson rate.
 
 use super::bins::{Bins, Placed};
 use super::episodes::{self, Direction, Episode};
@@ -8,7 +8,7 @@ use super::signal::{Model, Signal};
 use super::{Code, Found, NOTABLE_LOAD, Thresholds};
 use crate::analysis::FunctionId;
 
-/// A rise and a fall, if there are any. `is_told` knows the episodes that a function explains.
+/// At most one rise and one fall. `is_told` rejects episodes that a change of share explains.
 pub fn find(
     course: Course<'_>,
     thresholds: Thresholds,
@@ -23,7 +23,7 @@ pub fn find(
     };
     let is_notable = |episode: &Episode| {
         let ratio = signal.level(&episode.after) / signal.level(&episode.before);
-        // A dip is idle time, or the end of a rise.
+        // Only a lasting fall from the first level counts. Any other is idle time, or ends a rise.
         let is_dip = episode.direction == Direction::Fall
             && (episode.before.start > 0 || episode.end < bins.len());
         ratio.powf(episode.direction.sign()) >= NOTABLE_LOAD
@@ -59,7 +59,8 @@ pub fn find(
     found
 }
 
-/// The library function whose own share of the work grows most, if notably and the load rises.
+/// For a rise in load: the function whose share of self work grows most, if it gains notably and is
+/// not own code. With broken stacks, that is the only clue to the rise.
 pub fn riser(code: Code<'_>, course: Course<'_>, episode: &Placed) -> Option<FunctionId> {
     const NOTABLE_GAIN: f64 = 0.1;
     let mut gains = vec![0.0; code.functions.len()];

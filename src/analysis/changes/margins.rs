@@ -1,7 +1,7 @@
-//! Recognises start-up and shut-down: work at one end that the program does at no other time.
+//! Recognises start-up and shut-down (the margins): work that is done at one end and no other time.
 //!
-//! Its name may say so. At the start it is also enough that the entry point calls it directly, and
-//! then goes on to something else for most of the recording.
+//! A function marks a margin if its name says so. At the start it is also enough that the entry
+//! point calls it directly, and then goes on to something else for most of the recording.
 
 use std::ops::Range;
 
@@ -9,16 +9,18 @@ use super::chains::{Chains, Code};
 use super::points::Course;
 use crate::analysis::{Duty, Function, FunctionId};
 
-/// The part of the active time within which such a function must be done.
+/// The fraction of the active time, from its end of the recording, that a marking function must
+/// keep within: the first if it has a start-up name, the second for any other and for shut-down.
 const REACH_IF_NAMED: f64 = 0.5;
 const REACH_IF_UNNAMED: f64 = 0.25;
-/// This part of its samples may come at any time, as a class that is loaded late does.
+/// This fraction of a marking function's work may lie beyond its reach, as late class loading does.
 const STRAGGLERS: f64 = 0.05;
-/// A margin also has much that no name gives away. Each such sample counts this much against it.
+/// The penalty for an unmarked sample, where a marked one scores 1. So a margin extends over work
+/// of which more than a third is marked: much of a real start-up has no name that gives it away.
 const OTHER_WORK: f64 = 0.5;
 
-/// The points between start-up and shut-down. A range that was cut from a longer recording does
-/// not `begin` with the program, so there only names count.
+/// The points between start-up and shut-down. `begins` is false if the selection omits the start of
+/// the recording, and then only names can mark start-up.
 pub fn working_life(code: Code<'_>, course: Course<'_>, begins: bool) -> Range<usize> {
     let count = course.len();
     let (first, last) = (course.at(0).active, course.at(count).active);
@@ -47,7 +49,7 @@ pub fn working_life(code: Code<'_>, course: Course<'_>, begins: bool) -> Range<u
     start..end.max(start)
 }
 
-/// The own functions that no other named one calls, but the entry point.
+/// For each function: whether it is own, named, and has no such caller but the entry point.
 fn top_level_functions(code: Code<'_>) -> Vec<bool> {
     let counts =
         |function: &Function| function.is_own && !function.is_entry && !function.is_anonymous;
@@ -63,8 +65,8 @@ fn top_level_functions(code: Code<'_>) -> Vec<bool> {
     is_top_level
 }
 
-/// How many of the points in `order` are a margin. `reach_of` tells which functions could mark one,
-/// and `distance` how far a time is from this end, from 0 to 1.
+/// The margin's length: the prefix of `order` with the highest score. `reach_of` gives the reach of
+/// a function that may mark it, and `distance` how far a time is from this end, from 0 to 1.
 fn margin(
     code: Code<'_>,
     course: Course<'_>,

@@ -1,4 +1,13 @@
-//! Finds the few changes that cost most, and that sampling noise cannot explain.
+//! Change-point detection: finds the few costliest changes that sampling noise cannot explain.
+//!
+//! 1. `points` weighs the samples, and `margins` trims start-up and shut-down.
+//! 2. `bins` groups the points, and `suspects` sums each candidate function's work in each bin.
+//! 3. `signal` cuts each series of bins into stretches of constant level, by binary segmentation.
+//! 4. `episodes` joins stretches into rises and falls, and fits a step or a ramp to each.
+//! 5. `shares` blames a function for each change of share; `load` finds changes in the total rate.
+//!
+//! A threshold in these modules is a judgement unless its comment derives it. Most trade missed
+//! changes against false alarms, and a false alarm is taken to be the worse mistake.
 
 mod bins;
 mod chains;
@@ -22,44 +31,44 @@ use super::{FunctionId, Origin};
 use crate::recording::{Clock, Selection};
 
 const MOST_CHANGES: usize = 4;
-/// With fewer, nothing but a total upheaval would stand clear of noise.
+/// With fewer samples, only a near-total change could pass: 0% to 100% takes 26 at the very least.
 const FEWEST_SAMPLES: f64 = 40.0;
-/// The least that a share must move.
+/// The least move of a share that is reported. A smaller one may be real, but is not news.
 pub const NOTABLE_SHARE: f64 = 0.05;
 /// The least factor by which the load must change.
 pub const NOTABLE_LOAD: f64 = 1.5;
-/// The least that a change must cost: samples, and a part of all work.
+/// A change must add at least this many samples, and at least this share of all work.
 const LEAST_SAMPLES: f64 = 10.0;
 const LEAST_COST: f64 = 0.0005;
-/// The least that it must last: seconds, or in a short recording a part of the time.
+/// A change must last this many seconds, or this fraction of the active time if that is shorter.
 const LEAST_SECONDS: f64 = 0.1;
 const LEAST_TIME: f64 = 0.02;
-/// Caches and compilers need this part of start-up's length again.
+/// After start-up, changes are ignored for this fraction of its length, while caches and JITs warm.
 const SETTLING: f64 = 0.4;
-/// A library function is a change's detail if it has this much of the culprit's work.
+/// A library function can be a change's `detail` if it has over this much of the culprit's work.
 const DETAIL_SHARE: f64 = 0.5;
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    /// The culprit. For a change of load, what carries it: `ALL` if nothing does.
+    /// The function to blame. For a change of load, the one with most of the difference, or `ALL`.
     pub function: FunctionId,
     /// Only the amount of work changed, and no function's share.
     pub is_of_load: bool,
-    /// The library function in which the culprit then spends most of its time.
+    /// The library function in which the culprit spends most of its time after the change.
     pub detail: Option<FunctionId>,
-    /// For a rise in load: the library function in which it shows. That is not its cause.
+    /// For a rise in load: the library function whose share grows most. A symptom, not the cause.
     pub riser: Option<FunctionId>,
     pub before: Level,
     pub after: Level,
-    /// Seconds from the first sample: from when it begins until it is over, or the recording is.
+    /// The first episode, in seconds from the first sample. It may last until the recording ends.
     pub during: Range<f64>,
-    /// When it happens again.
+    /// The later episodes of the same change.
     pub repeats: Vec<Range<f64>>,
     /// The part of all work that it adds, repeats included.
     pub cost: f64,
 }
 
-/// How things stood for a while.
+/// The measurements on one side of a change.
 #[derive(Clone, Debug)]
 pub struct Level {
     pub seconds: Range<f64>,
@@ -70,14 +79,14 @@ pub struct Level {
 }
 
 impl Change {
-    /// By how much the load changed with it, if notably.
+    /// The load after the change divided by the load before, if the difference is notable.
     pub fn load_factor(&self) -> Option<f64> {
         let factor = self.after.load / self.before.load;
         let is_notable = factor.is_normal() && factor.max(1.0 / factor) >= NOTABLE_LOAD;
         (is_notable || self.is_of_load).then_some(factor)
     }
 
-    /// The riser, if the change is a large enough part of all work to sum the recording up.
+    /// `riser`, if the change costs enough of all work to be the recording's headline.
     pub fn leading_riser(&self) -> Option<FunctionId> {
         const LEADING_COST: f64 = 0.25;
         self.riser.filter(|_| self.cost >= LEADING_COST)
@@ -101,14 +110,14 @@ pub struct Changes {
     /// The costliest first.
     pub largest: Vec<Change>,
     pub silence: Silence,
-    /// The second at which start-up ends, and that at which shut-down begins, if they are there.
+    /// The second at which start-up ends, and at which shut-down begins, where they were found.
     pub started: Option<f64>,
     pub stopping: Option<f64>,
 }
 
 impl Changes {
-    /// The functions that deserve a band whatever else does: the first change's, and any spike's,
-    /// which is too brief for the search for phases to see.
+    /// The functions that must get a band in `phases`: the costliest change's culprit or leading
+    /// riser, and the culprit of any spike, which is too brief for the search for phases to see.
     pub fn culprits(&self, duration: f64) -> impl Iterator<Item = FunctionId> {
         const SPIKE: f64 = 0.03;
         let deserves = move |(rank, change): &(usize, &Change)| {
@@ -141,7 +150,7 @@ impl Thresholds {
     }
 }
 
-/// A change that has not been put into figures yet.
+/// A detected change, as ranges of points. `measure` turns it into a `Change`.
 struct Found {
     function: Option<FunctionId>,
     is_of_load: bool,
@@ -217,7 +226,8 @@ fn search(code: Code<'_>, course: Course<'_>, whole: Course<'_>, changes: &mut C
     }
 }
 
-/// Whether most of a change of load is the time of changes in shares that began with it or later.
+/// Whether changes of share cover half of a load episode's time, which makes it their side effect.
+/// One that began earlier by half the episode's length or more is not counted as its cause.
 fn is_explained(course: Course<'_>, load: &Placed, shares: &[Found]) -> bool {
     let load = load.span();
     let length = course.active_seconds(&load);
@@ -256,7 +266,7 @@ impl Found {
             .function
             .filter(|&id| !self.is_of_load && code.function(id).is_own);
         let (mut before, after) = (level(&first.before), level(&first.after));
-        // A burst is not to blame for a load that had already moved before it.
+        // If the load had already moved before a burst, compare with its latest level instead.
         if !self.is_of_load && first.end < course.len() {
             let start = first.before.end.saturating_sub(first.after.len());
             let just_before = course.load(&(start.max(first.before.start)..first.before.end));
@@ -281,7 +291,7 @@ impl Found {
     }
 }
 
-/// The innermost function of someone else's in which the culprit spends most of its time.
+/// The innermost library or runtime function in which the culprit spends most of its time.
 fn detail(code: Code<'_>, points: &[points::Point], culprit: FunctionId) -> Option<FunctionId> {
     let mut work = vec![0.0; code.functions.len()];
     let mut height = vec![0.0; code.functions.len()];

@@ -1,12 +1,12 @@
-//! The busy samples as evidence: when each was, and how many independent samples it counts as.
+//! Turns busy samples into points, whose weights count independent samples, as the tests assume.
 
 use std::ops::Range;
 
 use crate::recording::{Clock, Measure, Selection, StackId, Stacks};
 
-/// Of more samples, every n-th is enough.
+/// A larger selection is thinned to every n-th sample, which trades sensitivity for speed.
 const MOST_POINTS: usize = 250_000;
-/// A pause is idle time if it is this many usual ones, and this part of the recording.
+/// A gap is idle time if it exceeds both this many mean gaps and this fraction of all the time.
 const IDLE_PAUSES: f64 = 20.0;
 const IDLE_PART: f64 = 0.02;
 
@@ -14,7 +14,7 @@ const IDLE_PART: f64 = 0.02;
 pub struct Point {
     /// Seconds from the first sample.
     pub time: f64,
-    /// The same with idle time left out.
+    /// `time` on a clock that skips idle gaps.
     pub active: f64,
     pub weight: f64,
     pub stack: StackId,
@@ -56,8 +56,8 @@ pub fn of(selection: &Selection<'_>) -> Vec<Point> {
     points
 }
 
-/// Where the points are only some of the samples, moves them to a tree of their own stacks, which
-/// is that much quicker to search.
+/// If the points are only some of the samples, builds a smaller tree of just their stacks, which is
+/// quicker to search, and renumbers the points' stacks to match.
 pub fn thin_out(points: &mut [Point], selection: &Selection<'_>) -> Option<Stacks> {
     if selection.samples.len() <= MOST_POINTS {
         return None;
@@ -70,7 +70,8 @@ pub fn thin_out(points: &mut [Point], selection: &Selection<'_>) -> Option<Stack
     Some(thinned)
 }
 
-/// The weight that counts as one independent sample: more than the mean when weights differ.
+/// The weight of one independent sample. For measured weights it is Σw²/Σw, so that the points add
+/// up to Kish's effective sample size: unequal weights are weaker evidence than equal ones.
 fn one_sample(points: &[Point], measure: Measure) -> f64 {
     let weights = || points.iter().map(|point| point.weight);
     match measure {
@@ -92,7 +93,7 @@ fn leave_out_idle_time(points: &mut [Point]) {
     }
 }
 
-/// Some points, and the one after them.
+/// A run of consecutive points, plus one more that only marks the time at which the run ends.
 #[derive(Clone, Copy)]
 pub struct Course<'a>(pub &'a [Point]);
 
@@ -126,7 +127,7 @@ impl<'a> Course<'a> {
         self.work(range) / self.active_seconds(range).max(f64::MIN_POSITIVE)
     }
 
-    /// From the first of these points to the next after them, without any idle time before that.
+    /// From the range's first point to the point after its last, less any idle gap at the end.
     pub fn seconds(self, range: &Range<usize>) -> Range<f64> {
         let start = self.at(range.start).time;
         if range.is_empty() {
@@ -136,12 +137,12 @@ impl<'a> Course<'a> {
         start..self.at(last.start).time + self.active_seconds(&last)
     }
 
-    /// Points of one moment have no order, so no edge may part them.
+    /// Whether an edge may lie before `index`. Simultaneous points have no order, so cannot part.
     pub fn can_part_at(self, index: usize) -> bool {
         index == 0 || index == self.len() || self.at(index - 1).time < self.at(index).time
     }
 
-    /// The edge within `range` after which `gain` adds up to most.
+    /// The CUSUM change point: the index from which `gain`, summed to the range's end, is largest.
     pub fn best_edge(self, range: Range<usize>, gain: impl Fn(usize) -> f64) -> usize {
         let mut best = range.end;
         let mut best_sum = 0.0;

@@ -1,4 +1,9 @@
 //! Finds changes in functions' shares, and charges each to the one function that explains it.
+//!
+//! Every suspect's share is segmented, and one with notable episodes becomes a lead. One real
+//! change moves many shares: those of callers, of callees and, since shares add up to 1, of
+//! bystanders. So leads are taken greedily by cost, and dropped if an earlier change or an echo
+//! accounts for them.
 
 use std::ops::Range;
 
@@ -12,20 +17,22 @@ use super::suspects::{Suspect, Suspects, merit};
 use super::{FEWEST_SAMPLES, Found, MOST_CHANGES, Thresholds};
 use crate::analysis::FunctionId;
 
-/// A function takes the blame from another if it has this much of that one's change.
+/// A function can be the culprit if its share moves this much as far as the lead's. A lower value
+/// blames deeper, more specific functions, which account for less of the change.
 const EXPLAINS: f64 = 0.8;
-/// A change is no news once this much of it lies in the samples of changes that rank higher.
+/// A lead is dropped as a duplicate if this much of its cost is in the samples of earlier culprits.
 const ALREADY_TOLD: f64 = 0.5;
-/// Two changes begin together if they do so within one of this many parts of the first's length.
+/// A lead begins together with a change if at most 1/this of the change's length after its ramp.
 const SLACK_PARTS: usize = 12;
-/// An episode is a repeat of a function's largest if it costs this part as much.
+/// An episode counts as a repeat if it costs at least this fraction of the function's largest.
 const COMPARABLE: f64 = 1.0 / 3.0;
-/// A rise that takes less than this part of another function's fall may be just its echo.
+/// A rise may be an echo if it is under this fraction of another function's fall. A rise that takes
+/// up more of the fall has replaced that function, and is a change in its own right.
 const SOLE_HEIR: f64 = 0.7;
-/// A fall is a saving, which interests less than a cost.
+/// The factor on a fall's cost, so that a saving ranks below a slowdown of the same size.
 pub const FALL_INTEREST: f64 = 0.25;
 
-/// One function's like episodes.
+/// One suspect's episodes of the same direction and similar cost: a candidate for a change.
 struct Lead {
     suspect: usize,
     /// Never empty, in the order of time.
@@ -38,7 +45,7 @@ pub struct Search<'a> {
     bins: Bins<'a>,
     suspects: Suspects<'a>,
     thresholds: Thresholds,
-    /// Whether noise is not all there is, even if no change is large enough to report.
+    /// Whether any share moved significantly, even if too little to report.
     pub saw_movement: bool,
 }
 
@@ -53,7 +60,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The costliest first.
+    /// The changes of share: rises before falls, and within each the costliest first.
     pub fn run(&mut self) -> Vec<Found> {
         let moving: Vec<Option<Lead>> = (0..self.suspects.list.len())
             .into_par_iter()
@@ -121,7 +128,7 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// `None` if no episode is notable.
+    /// The suspect's notable rises, or failing that its fall. `None` if no episode is notable.
     fn lead(
         &self,
         suspect: usize,
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
         let mut episodes = notable(Direction::Rise);
         let mut interest = 1.0;
         if episodes.is_empty() {
-            // Only work that was there from the first and goes for good. Other falls end a rise.
+            // A fall counts only if the work ran from the start and stays away. Others end a rise.
             episodes = notable(Direction::Fall);
             episodes.retain(|fall| fall.before.start == 0 && fall.end == signal.bins());
             interest = FALL_INTEREST;
@@ -155,7 +162,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Whether a share moved only because one other function's did.
+    /// Whether a share moved only because another function's moved the opposite way: with that
+    /// function's samples left out, less than half of the movement remains.
     fn is_echo(&self, lead: &Lead) -> bool {
         let suspect = &self.suspects.list[lead.suspect];
         let episode = &lead.episodes[0];
@@ -167,12 +175,12 @@ impl<'a> Search<'a> {
             let among_the_rest = |share: f64, bins| share / (1.0 - self.share(other, bins));
             let (was, is) = (among_the_rest(was, before), among_the_rest(is, after));
             let is_shared_out = moved < -SOLE_HEIR * self.movement(other, episode);
-            // Beyond the whole, the two functions share samples.
+            // A share of the rest above 1 means that the functions overlap, which voids the test.
             is_shared_out && was.max(is) <= 1.0 && sign * (is - was) < moved / 2.0
         })
     }
 
-    /// The deepest own function that explains a lead.
+    /// The deepest suspect of the best merit among those that move nearly as far as the lead.
     fn culprit(&self, lead: &Lead) -> usize {
         let list = &self.suspects.list;
         let movement = |suspect: usize| -> f64 {
@@ -213,7 +221,7 @@ impl<'a> Search<'a> {
         Some(self.function_of(carrier))
     }
 
-    /// Whether an episode is still a change when it is measured point by point.
+    /// Whether an episode still holds when measured in points. `has` marks the culprit's stacks.
     fn holds(&self, placed: &Placed, has: &[bool], told: &Told) -> bool {
         let course = self.bins.course;
         let count = |range: &Range<usize>, left_out: &[&Vec<bool>]| {
@@ -230,13 +238,14 @@ impl<'a> Search<'a> {
         };
         let (before, after) = (count(&placed.before, &[]), count(&placed.after, &[]));
         let moved = after.level() - before.level();
-        // On a scale of ratios, its own rate must go at least half as far as its share.
+        // The function's own rate (share × load) must move at least half as far as its share on a
+        // log scale, or else other work changed. So √share × load must move with the share.
         let halfway = |count: Count, range| count.level().sqrt() * course.load(range);
         let own_move = halfway(after, &placed.after) - halfway(before, &placed.before);
         if moved.abs() < self.thresholds.share || moved * own_move <= 0.0 {
             return false;
         }
-        // Nor may it be due to the work of other culprits, where there is enough else to tell by.
+        // Test significance without the samples of unrelated earlier culprits, if enough remain.
         let is_beside = |other: &&Vec<bool>| {
             let inside = course
                 .points(&placed.after)
@@ -253,7 +262,7 @@ impl<'a> Search<'a> {
         self.thresholds.admit(course, placed) && Model::Share.tells_apart(before, after)
     }
 
-    /// `has` tells which stacks have the culprit.
+    /// Fits the lead's episodes to the culprit's own series. `has` marks the culprit's stacks.
     fn place(&self, culprit: usize, lead: &Lead, has: &[bool]) -> Vec<Placed> {
         let course = self.bins.course;
         let signal = self.signal(culprit);
@@ -270,7 +279,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// What the changes so far account for.
+/// The work that the accepted changes account for, kept so that no change is reported twice.
 #[derive(Default)]
 struct Told {
     episodes: Vec<ToldEpisode>,
@@ -280,9 +289,9 @@ struct Told {
 
 struct ToldEpisode {
     span: Range<usize>,
-    /// From this bin on it is in full force, and explains nothing that begins later.
+    /// The bin by which the episode is in full force. It explains no lead that begins later.
     settled: usize,
-    /// Each suspect's work there in samples of the culprit, beyond what the old level gave.
+    /// Each suspect's work during `span` in the culprit's stacks, less what the old level predicts.
     work: Vec<f64>,
 }
 
@@ -312,7 +321,7 @@ impl Told {
     fn explains(&self, search: &Search<'_>, lead: &Lead) -> bool {
         let first = &lead.episodes[0];
         if first.direction == Direction::Fall {
-            // A fall is mostly the other side of some rise.
+            // Shares add up to 1, so a fall during an accepted episode is only its mirror image.
             let moving = first.before.end..=first.after.start;
             return self.episodes.iter().any(|told| {
                 told.span.start <= moving.end() + 1 && *moving.start() <= told.span.end

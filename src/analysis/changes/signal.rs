@@ -1,17 +1,23 @@
-//! Splits a noisy series into stretches whose levels really differ, at any scale of time.
+//! Splits a noisy series into stretches of constant level, by circular binary segmentation.
+//!
+//! The interval that differs most from the rest of a stretch is cut out if a likelihood-ratio test
+//! (G-test) finds it significant, and the pieces are searched in turn. Trying intervals, not single
+//! cuts, finds a short spike as well as a step. Real samples are not independent, so each statistic
+//! is divided by the overdispersion that the series shows at that scale (quasi-likelihood).
 
 use std::ops::Range;
 
-/// The squared standard errors by which two levels must differ. Up to some millions of comparisons
-/// are made, and noise must win none of them.
+/// The chi-squared value at which two levels differ: 6 standard errors, or p ≈ 2e-9. Up to millions
+/// of intervals are tried over all functions, and noise must pass in none (a Bonferroni argument).
 const SIGNIFICANCE: f64 = 36.0;
-/// Up to this many large steps between neighbours are events. Any more are the series' own noise.
+/// Up to this many large steps (24 bursts, up and down) count as events and not as noise. More
+/// would find longer trains of bursts, but would also report a program's usual rhythm.
 const MOST_EVENTS: usize = 48;
-/// Noise cannot be told from fewer blocks.
+/// The fewest blocks from which to estimate overdispersion. Blocks of several bins need twice that.
 const FEWEST_BLOCKS: usize = 8;
 const MOST_STRETCHES: usize = 128;
 
-/// Running sums over bins, so that any stretch is one subtraction.
+/// Prefix sums over bins, so that the sum of any range is one subtraction.
 #[derive(Clone)]
 pub struct Sums(Vec<f64>);
 
@@ -37,9 +43,9 @@ impl Sums {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Model {
-    /// Samples of one function among all samples.
+    /// Binomial: the hits are one function's samples, and the exposure is all samples.
     Share,
-    /// Samples in an amount of time.
+    /// Poisson: the hits are all samples, and the exposure is seconds.
     Rate,
 }
 
@@ -67,7 +73,8 @@ impl Model {
         self.deviance(a, b) >= SIGNIFICANCE
     }
 
-    /// The squared standard errors between two levels, quickly. Roots even out the variance.
+    /// A fast approximation of `deviance`, for ranking intervals: the squared Hellinger distance,
+    /// scaled to a chi-squared value. Square roots make the variance independent of the level.
     fn contrast(self, a: Count, b: Count) -> f64 {
         if a.exposure <= 0.0 || b.exposure <= 0.0 {
             return 0.0;
@@ -81,7 +88,8 @@ impl Model {
         4.0 * distance * a.exposure * b.exposure / (a.exposure + b.exposure)
     }
 
-    /// The same by a likelihood ratio, which is slower but holds for a handful of samples too.
+    /// The likelihood-ratio (G) statistic for two levels against one common level. Its logarithms
+    /// make it slower than `contrast`, but it is more reliable for a handful of samples.
     fn deviance(self, a: Count, b: Count) -> f64 {
         let term = |hits: f64, of: f64| {
             if hits > 0.0 {
@@ -97,7 +105,7 @@ impl Model {
         2.0 * (fit(a) + fit(b) - fit(a.plus(b, 1.0)))
     }
 
-    /// Of one unit of exposure.
+    /// The variance of the hits in one unit of exposure, if samples are independent.
     fn variance(self, level: f64) -> f64 {
         match self {
             Self::Share => level * (1.0 - level),
@@ -110,7 +118,8 @@ pub struct Signal<'a> {
     pub hits: &'a Sums,
     pub exposure: &'a Sums,
     pub model: Model,
-    /// For blocks of 1, 2, 4… bins: how much more they vary than independent samples would.
+    /// The overdispersion for blocks of 1, 2, 4… bins: observed variance over the model's variance.
+    /// It is at least 1, and never falls as the blocks grow.
     dispersions: Vec<f64>,
 }
 
@@ -147,12 +156,13 @@ impl<'a> Signal<'a> {
         self.count(bins).level()
     }
 
-    /// The variance of one unit of exposure in this stretch, with the series' own restlessness.
+    /// The variance of one unit of exposure in these bins, overdispersion included.
     pub fn noise(&self, bins: &Range<usize>) -> f64 {
         self.model.variance(self.level(bins)) * self.dispersion(1)
     }
 
-    /// The mean step between neighbouring blocks, where the largest count only as the next one down.
+    /// Estimates overdispersion as the mean squared z-score between neighbouring blocks. The mean
+    /// is winsorised (the largest terms are capped), so that real changes do not inflate it.
     fn dispersion_of_blocks(&self, block: usize) -> f64 {
         let nth = |index: usize| self.count(&(index * block..(index + 1) * block));
         let step = |index: usize| {
@@ -176,7 +186,7 @@ impl<'a> Signal<'a> {
         at_scale.or(self.dispersions.last()).copied().unwrap_or(1.0)
     }
 
-    /// How far `inner` stands out from the rest of `outer`, by one of the model's measures.
+    /// The statistic `measure` for `inner` against the rest of `outer`, divided by overdispersion.
     fn standing_out(
         &self,
         inner: &Range<usize>,
@@ -189,7 +199,8 @@ impl<'a> Signal<'a> {
         measure(self.model, inside, outside) / self.dispersion(shorter)
     }
 
-    /// The part of `outer` that differs most from the rest of it, if noise cannot explain that.
+    /// The interval that differs most from the rest of `outer`, if significantly. Lengths of 1, 2,
+    /// 4… bins are tried at half overlap, so the time is linear and not quadratic.
     fn odd_part(&self, outer: &Range<usize>) -> Option<Range<usize>> {
         let mut best = 0..0;
         let mut best_score = 0.0;
@@ -212,7 +223,7 @@ impl<'a> Signal<'a> {
         if found.is_empty() {
             return None;
         }
-        // The parts so far lie on a grid, and each end of the best may now leave it.
+        // Refine the best interval of that coarse grid bin by bin: first its start, then its end.
         let reach = found.len();
         let end = found.end;
         for start in found.start.saturating_sub(reach).max(outer.start)..end {
@@ -225,8 +236,8 @@ impl<'a> Signal<'a> {
         (self.standing_out(&found, outer, Model::deviance) >= SIGNIFICANCE).then_some(found)
     }
 
-    /// Where the level starts to move the way of `sign`, late in `bins`. Only one place is sought,
-    /// and next to a known change, so less evidence will do.
+    /// The bin in the second half of `bins` where the level starts to move in the direction `sign`.
+    /// Few places are tried, all next to a known change, so half the usual threshold is enough.
     pub fn turn_within(&self, bins: &Range<usize>, sign: f64) -> Option<usize> {
         let tails = (bins.start.midpoint(bins.end) + 1..bins.end).map(|start| start..bins.end);
         let (evidence, tail) = tails
@@ -236,7 +247,7 @@ impl<'a> Signal<'a> {
         (evidence >= SIGNIFICANCE / 2.0).then_some(tail.start)
     }
 
-    /// All bins, in consecutive stretches of one level each.
+    /// The segmentation: consecutive ranges that cover all bins, each with one level.
     pub fn stretches(&self) -> Vec<Range<usize>> {
         let mut settled: Vec<Range<usize>> = Vec::new();
         let mut open = std::collections::VecDeque::from_iter(Some(0..self.bins()));
@@ -254,7 +265,7 @@ impl<'a> Signal<'a> {
         self.join_alike(settled)
     }
 
-    /// An odd part that was cut a little too wide or narrow leaves an edge that is none.
+    /// Merges neighbours under 3 standard errors apart, as a misplaced cut leaves a false edge.
     fn join_alike(&self, stretches: Vec<Range<usize>>) -> Vec<Range<usize>> {
         let mut joined: Vec<Range<usize>> = Vec::new();
         for stretch in stretches {
@@ -271,7 +282,7 @@ impl<'a> Signal<'a> {
     }
 }
 
-/// Whether a share moves by more than noise. Each bin has its samples, and then all samples.
+/// Whether a share moves by more than noise. Each bin is (the function's samples, all samples).
 pub fn varies(bins: impl Iterator<Item = (f64, f64)>) -> bool {
     let (hits, all): (Vec<f64>, Vec<f64>) = bins.unzip();
     let (hits, all) = (Sums::new(hits), Sums::new(all));

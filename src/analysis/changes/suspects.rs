@@ -13,11 +13,11 @@ const MOST_SUSPECTS: usize = 2048;
 pub struct Suspect {
     pub function: FunctionId,
     pub work: Sums,
-    /// How many other suspects call it, on average.
+    /// How many other suspects lie between it and the root, averaged over its work.
     pub depth: f64,
 }
 
-/// How glad a reader is to be given this function, from the least.
+/// How useful a function is to the reader as the name of a finding, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Merit {
     Foreign,
@@ -43,7 +43,7 @@ pub struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    /// Those with at least `least_work`.
+    /// Sums the work in each bin for the functions that `choose` picks.
     pub fn new(code: Code<'a>, bins: &Bins<'_>, least_work: f64) -> Self {
         let chosen = choose(code, bins, least_work);
         let mut chains = Chains::new(code, &chosen);
@@ -93,7 +93,8 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// A library is never the cause where the program has code of its own. A collector can be.
+/// The busiest functions with at least `least_work` that may be blamed: own code, threads and the
+/// runtime's work, such as garbage collection. Libraries qualify only if no own code does.
 fn choose(code: Code<'_>, bins: &Bins<'_>, least_work: f64) -> Vec<FunctionId> {
     let mut of_stacks = vec![0.0; code.stacks.len()];
     for point in bins.course.points(&(0..bins.course.len())) {

@@ -1,4 +1,7 @@
-//! The distinct functions of a clip, and which frames are which.
+//! Interns the recording's frames as functions, so that JIT tiers, clones and overloads are one.
+//!
+//! Frames with the same name and kind get the same `FunctionId`. `own` decides which are the user's
+//! code. A `--diff` recording's frames take the ids of their counterparts, if any.
 
 mod own;
 
@@ -26,13 +29,13 @@ pub struct Function {
     pub kind: FrameKind,
     pub origin: Origin,
     pub duty: Duty,
-    /// The user can open it and fix it; or, where no code is theirs, it is the nearest to that.
+    /// The user can open and fix it. If next to no code is theirs, dependencies count as own.
     pub is_own: bool,
     pub is_anonymous: bool,
     pub is_entry: bool,
-    /// It only runs what it is handed.
+    /// It only runs what it is handed, as `forEach` does. See `conduits`.
     pub is_conduit: bool,
-    /// No own code runs on its threads.
+    /// It runs only on threads that run no own code, such as a JIT compiler's.
     pub is_on_helper_thread: bool,
     /// `--search` finds it.
     pub matched: bool,
@@ -46,8 +49,8 @@ impl Function {
         self.origin >= Origin::Kernel && !self.is_anonymous
     }
 
-    /// Whether it can be named where own code cannot: a collector that stops the program, say. What
-    /// a helper thread does is told by that thread's name.
+    /// Whether it is the runtime's work on one of the program's threads, such as a collector's
+    /// pause, which may be blamed like own code. A helper thread's work is blamed on the thread.
     pub fn is_runtime_work(&self) -> bool {
         self.origin == Origin::Runtime && !self.is_on_helper_thread
     }
@@ -69,7 +72,7 @@ impl Function {
         }
     }
 
-    /// As far as the frame alone tells.
+    /// The function with the fields that one frame determines. The rest keep their defaults.
     fn of_frame(naming: &Naming<'_>, frame: FrameId, raw: bool) -> Self {
         let about = naming.of(frame);
         let symbol = naming.symbol(frame);
@@ -107,7 +110,7 @@ impl Function {
 struct Key {
     name: String,
     kind: FrameKind,
-    /// A search for one JIT tier must not count the others.
+    /// In the key because a search for one JIT tier must not count the function's other tiers.
     matched: bool,
 }
 
@@ -115,9 +118,9 @@ pub struct Functions {
     pub list: Vec<Function>,
     /// The function of each of the recording's frames.
     pub of_frame: Vec<FunctionId>,
-    /// The same for the recording to compare with, if there is one.
+    /// The function of each frame of the `--diff` recording, if there is one.
     pub of_baseline_frame: Vec<FunctionId>,
-    /// The functions that each of the spec's highlights matches.
+    /// The functions that each of `Analysis::highlights` matches, in order of id.
     pub highlighted: Vec<Vec<FunctionId>>,
     pub warnings: Vec<String>,
     index: HashMap<Key, FunctionId>,
@@ -193,7 +196,7 @@ impl Functions {
         Ok(functions)
     }
 
-    /// The function of `frame`; or, if a search has split that, the part that is `matched` or not.
+    /// The function of `frame`. If `--search` has split it, the half with this `matched`.
     fn variant(&self, frame: FrameId, matched: bool) -> FunctionId {
         let id = self.of_frame[frame as usize];
         let key = Key {

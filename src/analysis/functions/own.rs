@@ -1,4 +1,7 @@
-//! Settles which code is the user's, where one symbol alone cannot tell.
+//! Decides which code is the user's own, where one symbol alone cannot tell.
+//!
+//! Each frame starts with the origin that its name suggests. An interpreter's native code is then
+//! demoted to the runtime, and the entry point's package is promoted to the program.
 
 use foldhash::HashSet;
 
@@ -7,7 +10,7 @@ use crate::recording::naming::Naming;
 use crate::recording::pattern::Pattern;
 use crate::recording::{FrameId, FrameKind, ROOT, Selection};
 
-/// Code with less of the work under it explains nothing.
+/// If the program's functions have a smaller inclusive share, dependencies count as own code too.
 const LEAST_OWN_SHARE: f64 = 0.02;
 /// With this much of the work under scripts, the binary that runs them is only their host.
 const LEAST_SCRIPT_SHARE: f64 = 0.1;
@@ -85,7 +88,7 @@ impl<'a> Survey<'a> {
         self.origins[frame as usize]
     }
 
-    /// A launcher has an entry point and perhaps some callbacks, but no such function.
+    /// Whether a frame is a named function other than an entry point. A mere launcher has none.
     fn is_real(&self, frame: FrameId) -> bool {
         let about = self.naming.of(frame);
         !about.is_entry && !about.is_anonymous
@@ -95,7 +98,7 @@ impl<'a> Survey<'a> {
         self.naming.kind(frame) == FrameKind::Jit || self.naming.of(frame).place.is_some()
     }
 
-    /// Folded stacks call most frames native, but a dot or a slash gives a class away.
+    /// Folded stacks mark most frames native, so without a module a dot or slash means a class.
     fn is_machine_code(&self, frame: FrameId) -> bool {
         let has_module = !self.naming.recording.frames.module(frame).is_empty();
         let is_dotted = self.naming.of(frame).identity.contains(['.', '/']);
@@ -112,7 +115,7 @@ impl<'a> Survey<'a> {
             && !about.identity.starts_with("main.")
     }
 
-    /// The part of all work that has such a frame on its stack.
+    /// The share of all work whose stack has a frame that passes `test`.
     fn share_under(&self, test: impl Fn(FrameId) -> bool) -> f64 {
         let found = self.naming.recording.stacks.containing(test);
         let (mut under, mut all) = (0.0, f64::MIN_POSITIVE);
@@ -160,8 +163,8 @@ impl<'a> Survey<'a> {
         hosts
     }
 
-    /// Every module that is loaded has a top level, so only the outermost of a stack counts. The
-    /// program's is preferred, and then the one with most work under it.
+    /// The main entry point. Every loaded module's top level looks like one, so only a stack's
+    /// outermost counts. The program's beats a dependency's, and then the one with most work wins.
     fn entry_point(&self) -> Option<FrameId> {
         let stacks = &self.naming.recording.stacks;
         let is_entry =
@@ -193,7 +196,8 @@ impl<'a> Survey<'a> {
             return;
         }
         let is_home = |frame| naming.of(frame).package == *home;
-        // The names of classes do not say where they came from, as paths do.
+        // Class names, unlike paths, do not show what is a dependency. So on the JVM and .NET every
+        // other package is taken for one, unless the entry point's package is only a launcher.
         let is_only_home = self.is_managed(entry)
             && self.share_under(|frame| is_home(frame) && self.is_real(frame)) > 0.0;
         for frame in naming.frames() {

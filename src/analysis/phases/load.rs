@@ -14,7 +14,7 @@ const SAMPLES_A_COLUMN: usize = 40;
 const MICROS: f64 = 1e6;
 const FEWEST_COLUMNS: usize = 36;
 const MOST_COLUMNS: usize = 110;
-/// A column that is shorter than this part of the usual one has too few samples for a rate.
+/// A column counts as at least this fraction of the mean length, lest a few samples make a spike.
 const SHORTEST_COLUMN: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +31,9 @@ pub struct Column {
     /// Seconds from the first sample.
     pub start: f64,
     pub end: f64,
-    /// Each band's, and last that of the work outside them.
+    /// The load of each band, and last the load of the work outside all bands.
     pub loads: [f64; MOST_BANDS + 1],
-    /// The work changes at a stroke at its start.
+    /// The column starts at the edge of a change, so the timeline draws a sharp edge there.
     pub is_after_step: bool,
 }
 
@@ -78,7 +78,7 @@ impl Load {
         Ok(Some(Self { columns, unit }))
     }
 
-    /// One for each recording of a comparison, or none if they have no time.
+    /// One `Load` for each recording of a comparison, or none if they have no time.
     pub fn of_pair(joined: &Selection<'_>, pair: &Pair, phases: &Phases) -> Result<Vec<Self>> {
         let unit = match pair.unit.quantity {
             Quantity::CpuTime => LoadUnit::Cores,
@@ -114,7 +114,7 @@ fn columns_for(selection: &Selection<'_>) -> usize {
     (samples / SAMPLES_A_COLUMN).clamp(fewest, MOST_COLUMNS)
 }
 
-/// `steps` are the times at which the work changes at a stroke.
+/// One column for each slice. `steps` are the edges of changes, and `amount` is a sample's work.
 fn measure(
     selection: &Selection<'_>,
     phases: &Phases,
@@ -140,7 +140,7 @@ fn measure(
     slices.into_iter().map(column).collect()
 }
 
-/// The unit, and how many of it one unit of work in a second is.
+/// The timeline's unit, and the factor that converts work per second into that unit.
 fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
     let are_counted = || {
         selection

@@ -1,5 +1,9 @@
-//! Divides the work into a few bands, each under one function: the phases of a program that has
-//! any, and else its largest branches.
+//! Divides the work into a few bands, each under one function and drawn in one colour.
+//!
+//! A sample belongs to the innermost band function in its stack. Bands are the program's phases if
+//! their shares vary with time, and else its largest branches. `survey` lists the candidates,
+//! `splitting` chooses among them by mutual information with time, and `load` measures the bands
+//! for the timeline. The thresholds are all judgements, which trade detail against a short legend.
 
 pub mod load;
 mod splitting;
@@ -14,7 +18,7 @@ use super::functions::FunctionId;
 use crate::recording::{Selection, StackId};
 
 pub const MOST_BANDS: usize = 7;
-/// A band's time is that between these parts of its work, so that no stray sample stretches it.
+/// A band's time span omits this fraction of its work at each end, so no stray sample stretches it.
 const STRAYS: f64 = 0.02;
 
 /// An index into `Phases::bands`.
@@ -23,9 +27,9 @@ pub type BandId = u8;
 #[derive(Clone, Debug)]
 pub struct Band {
     pub function: FunctionId,
-    /// Its part of all work. A band that it calls is not counted.
+    /// The band's share of all work, without the work of other bands that its function calls.
     pub share: f64,
-    /// From the first sample.
+    /// When the band is active, in seconds from the first sample.
     pub seconds: Range<f64>,
     /// 0 for the band that matters most: the first change's culprit, or else the largest.
     pub rank: usize,
@@ -33,7 +37,7 @@ pub struct Band {
 
 #[derive(Clone, Debug, Default)]
 pub struct Phases {
-    /// In the order of time.
+    /// In the order of time, or of rank if `is_steady`.
     pub bands: Vec<Band>,
     /// Nothing varies with time, so the bands are only branches.
     pub is_steady: bool,
@@ -69,7 +73,7 @@ impl Phases {
         }
     }
 
-    /// The bands, if they are phases.
+    /// The bands if they are phases, and none for a steady program.
     pub fn in_time(&self) -> &[Band] {
         if self.is_steady { &[] } else { &self.bands }
     }

@@ -1,49 +1,50 @@
-//! Chooses the bands' functions.
+//! Chooses the bands' functions, by greedy splitting on information gain, as a decision tree does.
 //!
-//! All work starts as one band. The function that tells most about the time, by mutual information,
-//! is split off, until what is left to gain is noise. A sample belongs to the innermost chosen
-//! function in its stack.
+//! All work starts as one band. Each round splits off the function that most raises the mutual
+//! information between a sample's band and its time bin, provided that `changes::varies` finds its
+//! share to move significantly. `finish` then tidies the bands and fills free places with branches.
 
 use super::MOST_BANDS;
 use super::survey::{Candidate, FINE_BINS, LEAST_PHASE, MOST_POINTS, Point, Slot, Survey};
 use crate::analysis::FunctionId;
 use crate::analysis::changes::{Merit, varies};
 
-/// Of equal work. Whether a function varies at all is asked of the survey's finer bins.
+/// Time bins of equal work, for the information gain. The significance test uses the finer bins.
 const BINS: usize = FINE_BINS / 4;
-/// In nats a sample.
+/// The least information gain for a split, in nats per sample. Lower values admit fainter phases.
 const LEAST_GAIN: f64 = 0.03;
-/// Someone else's function must tell more to be worth a band.
+/// The factor on the gain of a function that is not own code, so that own code is preferred.
 const FOREIGN_INTEREST: f64 = 0.4;
-/// What is left of a band is named after a callee that has this much of it.
+/// A band that lost work to other bands is renamed after a callee with this much of what is left.
 const HEIR: f64 = 0.65;
-/// A branch is named after the deepest function with this much of it.
+/// A branch is named after the deepest function that still has this much of the branch's work.
 const SAME_BRANCH: f64 = 0.95;
-/// A branch takes the band of a phase if it is this many times as large.
+/// When all bands are taken, a branch replaces the smallest if it is this many times as large.
 const LARGER: f64 = 1.5;
 const MOST_TRIES: usize = 16;
-/// A phase is named after the highest caller that keeps this much of the gain, or of the work.
+/// What counts as nearly all of a gain or of some work, as when a caller stands in for its callee.
 const KEPT: f64 = 0.85;
-/// The least part of all work for a mere branch.
+/// The least share of all work for a band that is only a branch, and not a phase.
 const LEAST_BRANCH: f64 = 0.06;
-/// In a steady program a function with more is the trunk, and no branch.
+/// In a steady program, a function with a larger share is the trunk, and not worth a colour.
 const TRUNK: f64 = 0.8;
-/// A function with at most this part of all work is one phase, if its callees' bands leave it half.
+/// A band whose function has a larger share than this is too broad to absorb its callees' bands.
 const ONE_PHASE: f64 = 0.6;
 
 pub struct Splitter {
     survey: Survey,
     chosen: Vec<Slot>,
-    /// How many of the first are culprits, which stay however small they are.
+    /// How many of the first `chosen` are culprits of changes, which may stay however small.
     culprits: usize,
 }
 
 /// Work in each bin.
 type Course = [f64; BINS];
 
-/// The log-likelihood of a band's times. Splitting raises its sum by the information gained.
+/// The multinomial log-likelihood of a band's time bins: minus its work times its entropy. A split
+/// raises the sum over all bands by the total work times the gain in mutual information.
 fn concentration(course: &Course) -> f64 {
-    /// What a subtraction may leave of nothing.
+    /// Work below this is the floating-point residue of a subtraction, and counts as zero.
     const ROUNDING_ERROR: f64 = 1e-9;
     let total: f64 = course.iter().sum();
     let busy = course.iter().filter(|&&work| work > ROUNDING_ERROR);
@@ -71,8 +72,8 @@ impl Splitter {
         &self.survey.slots[point.slots.clone()]
     }
 
-    /// A point's band, which is past the chosen ones if it has none, and the candidates that would
-    /// take it from there.
+    /// A point's band (`chosen.len()` if none), and the candidates nearer the leaf than that band's
+    /// function. Any of those would take the point from the band if it were chosen.
     fn place(&self, point: &Point) -> (usize, &[Slot]) {
         let slots = self.slots_of(point);
         for (inside, slot) in slots.iter().enumerate() {
@@ -83,7 +84,7 @@ impl Splitter {
         (self.chosen.len(), slots)
     }
 
-    /// Each band's work, and for each candidate what it would take of each band.
+    /// Each band's work over time, and the work that each candidate would take from each band.
     fn courses(&self) -> (Vec<Course>, Vec<Vec<Course>>) {
         let mut bands = vec![[0.0; BINS]; self.chosen.len() + 1];
         let mut takings = vec![bands.clone(); self.survey.candidates.len()];
@@ -98,7 +99,7 @@ impl Splitter {
         (bands, takings)
     }
 
-    /// For each candidate, in nats a sample.
+    /// The mutual information that choosing each candidate would add, in nats per sample.
     fn gains(&self) -> Vec<f64> {
         let (bands, takings) = self.courses();
         let before: Vec<f64> = bands.iter().map(concentration).collect();
@@ -144,7 +145,7 @@ impl Splitter {
         varies(bins.map(|(hits, all)| (hits / one_sample, all / one_sample)))
     }
 
-    /// The best-named, and then the highest, of these.
+    /// The candidate of best merit, and among equals the one nearest the root.
     fn highest(&self, slots: impl Iterator<Item = Slot>) -> Option<Slot> {
         slots.max_by(|&a, &b| {
             let (a, b) = (self.candidate(a), self.candidate(b));
@@ -152,7 +153,7 @@ impl Splitter {
         })
     }
 
-    /// Each candidate's work in the samples that have this one.
+    /// Each candidate's work in the samples whose stacks contain `slot`.
     fn company_of(&self, slot: Slot) -> Vec<f64> {
         let mut company = vec![0.0; self.survey.candidates.len()];
         for point in self
@@ -168,7 +169,7 @@ impl Splitter {
         company
     }
 
-    /// Splits off the culprits, and then the phases. False if there are none.
+    /// Splits off the culprits, and then the phases. Returns whether any band was made.
     pub fn split(&mut self, culprits: &[FunctionId]) -> bool {
         for &culprit in culprits {
             let slot = self
@@ -194,6 +195,7 @@ impl Splitter {
             let Some(best) = best.filter(|&best| gain(best) >= LEAST_GAIN) else {
                 break;
             };
+            // Callers and callees with nearly the same gain are one phase. The outermost names it.
             let company = self.company_of(best);
             let is_kin = |slot: Slot| {
                 let smaller = self.candidate(best).work.min(self.candidate(slot).work);
@@ -214,7 +216,7 @@ impl Splitter {
         !self.chosen.is_empty()
     }
 
-    /// And last that of the rest.
+    /// The work of each band, and last the work outside all bands.
     fn work_of_bands(&self) -> Vec<f64> {
         let mut work = vec![0.0; self.chosen.len() + 1];
         for point in &self.survey.points {
@@ -224,7 +226,7 @@ impl Splitter {
         work
     }
 
-    /// A band may lose nearly all its work to the bands that it calls.
+    /// Drops the bands that are left too small, as when callees' bands took most of their work.
     fn drop_emptied(&mut self) {
         let work = self.work_of_bands();
         for band in (0..self.chosen.len()).rev() {
@@ -237,7 +239,7 @@ impl Splitter {
         }
     }
 
-    /// A phase takes back the bands that are only details of it.
+    /// Drops the bands inside another phase, if that phase keeps half of its work without them.
     fn absorb_details(&mut self) {
         let work = self.work_of_bands();
         let mut details = Vec::new();
@@ -261,7 +263,8 @@ impl Splitter {
         self.chosen.retain(|slot| !details.contains(slot));
     }
 
-    /// One band's work, and each candidate's takings from it, if it would take little from any other.
+    /// The work of `band`, and the work that each candidate would take from it. That is given as
+    /// zero for a candidate that would also take much from other bands.
     fn takings_from(&self, band: usize) -> (f64, Vec<f64>) {
         let (bands, takings) = self.courses();
         let sum = |course: &Course| course.iter().sum::<f64>();
@@ -281,7 +284,7 @@ impl Splitter {
         self.chosen.iter().map(function).collect()
     }
 
-    /// Names what is left of each band after what it really is.
+    /// Renames a band that lost work to other bands, if one callee has most of what is left.
     fn name_after_heirs(&mut self) {
         for band in 0..self.chosen.len() {
             let (work, takings) = self.takings_from(band);
@@ -299,7 +302,7 @@ impl Splitter {
         }
     }
 
-    /// Fills the free bands with the largest branches of the rest.
+    /// Fills the free bands with the largest branches of the work that has no band yet.
     fn add_branches(&mut self, is_steady: bool) {
         for _ in 0..MOST_TRIES {
             let Some((branch, size)) = self.largest_branch(is_steady) else {

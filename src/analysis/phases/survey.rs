@@ -6,15 +6,16 @@ use crate::analysis::FunctionId;
 use crate::analysis::changes::{Code, Merit, merit};
 use crate::recording::{Clock, Selection};
 
-/// Every n-th sample is looked at, of more than this.
+/// A larger selection is thinned to every n-th sample, as each round of splitting reads them all.
 pub const MOST_POINTS: usize = 8000;
 const MOST_CANDIDATES: usize = 300;
-/// Of equal work.
+/// The number of time bins. Each holds about the same amount of work.
 pub const FINE_BINS: usize = 128;
-/// Parts of all work: the least for a candidate, and for a phase.
+/// The least share of all work for a candidate, and for a phase.
 const LEAST_CANDIDATE: f64 = 0.002;
 pub const LEAST_PHASE: f64 = 0.015;
 
+/// An index into `Survey::candidates`.
 pub type Slot = u16;
 
 pub struct Point {
@@ -28,7 +29,7 @@ pub struct Candidate {
     pub function: FunctionId,
     pub merit: Merit,
     pub work: f64,
-    /// How many candidates call it, on average.
+    /// How many other candidates lie between it and the root, averaged over its work.
     pub depth: f64,
     pub is_ruled_out: bool,
 }
@@ -117,7 +118,8 @@ impl Survey {
     }
 }
 
-/// Own functions and threads, the runtime's work, and culprits. Other code only where there is no own.
+/// The candidates: own functions, threads, the runtime's work and culprits. Libraries qualify only
+/// if no own function does.
 fn candidates(
     code: Code<'_>,
     work: &[f64],
@@ -142,7 +144,7 @@ fn candidates(
         match candidate.merit {
             Merit::Named => true,
             Merit::Foreign if culprits.contains(&candidate.function) => true,
-            // The only thread is no part of the work.
+            // A thread with nearly all the work would not divide it.
             Merit::Thread => candidate.work < (1.0 - LEAST_PHASE) * all_work,
             Merit::Vague | Merit::Entry => false,
             Merit::Foreign => function.is_telling() && (!has_own || function.is_runtime_work()),

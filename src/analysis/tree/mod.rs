@@ -1,4 +1,8 @@
 //! The call tree of a whole clip, tidied and ordered once so that no box changes rows or sides.
+//!
+//! A run is a chain of calls that each pass nearly all their work to the next. Each run is folded
+//! into one row, named after its most informative function. `shortening` then drops rows, and the
+//! siblings are sorted and numbered depth first.
 
 mod shortening;
 
@@ -19,13 +23,13 @@ pub type NodeId = u32;
 pub struct Node {
     pub parent: NodeId,
     pub function: FunctionId,
-    /// The call that names it.
+    /// The call in `Calls::tree` that gives this node its function.
     pub call: StackId,
     pub depth: u16,
     /// How many other frames this row stands for.
     pub folded: u16,
     pub band: Option<BandId>,
-    /// The user or a caption asks for it, or for something that it calls.
+    /// The user or a caption names this node, or one of its callees.
     pub is_sought: bool,
 }
 
@@ -33,23 +37,23 @@ pub struct Tidying<'a> {
     pub calls: &'a Stacks,
     /// Each call's inclusive weight over the whole clip.
     pub totals: &'a [f64],
-    /// When each call is active, on average, in stages of the clip.
+    /// Each call's key for `Order::InTime`, from `calls::stages` or `calls::degrees_of_change`.
     pub stages: &'a [u8],
     pub functions: &'a [Function],
-    /// Functions that must keep a box of their own, because the story names them.
+    /// Functions that must keep a box of their own, because a finding or a beat names them.
     pub pinned: &'a [FunctionId],
     pub fold: bool,
-    /// Rows may be left out.
+    /// Whether `shortening` may drop rows.
     pub shorten: bool,
     pub reverse: bool,
     pub order: Order,
 }
 
-/// A frame passes through when one callee has this much of its weight, and `RUN_SHARE` of the
-/// run's first frame.
+/// A run continues into a callee that has `STEP_SHARE` of its caller's weight and `RUN_SHARE` of
+/// the weight of the run's first frame. The second limit keeps small losses from adding up.
 const STEP_SHARE: f64 = 0.95;
 const RUN_SHARE: f64 = 0.9;
-/// A reversed graph exists to show the nearest callers.
+/// A reversed graph exists to show the nearest callers, so this many rows of it are never folded.
 const REVERSE_UNFOLDED_ROWS: u16 = 6;
 
 /// The tree before its nodes are ordered.
@@ -57,9 +61,9 @@ struct Folded {
     nodes: Vec<Node>,
     weights: Vec<f64>,
     stages: Vec<u8>,
-    /// Empty if none is.
+    /// For each node, whether `shorten` dropped it. Empty if that did not run.
     is_dropped: Vec<bool>,
-    /// For each call.
+    /// The node that each call's own samples belong to.
     node_of: Vec<NodeId>,
 }
 
@@ -145,9 +149,8 @@ impl Tidying<'_> {
         (ordered, node_of.collect())
     }
 
-    /// A run becomes one box with the exact width of the frame that names it. What the frames
-    /// before that one do besides calling on stays in narrow boxes of their own beside it, so no
-    /// sample changes hands.
+    /// Folds each run into one box with the exact width of the frame that names it. Earlier frames
+    /// keep their remaining work in narrow boxes beside it, so no sample is misattributed.
     fn fold_runs(&self) -> Folded {
         let calls = self.calls;
         let links = (1..calls.len() as StackId).map(|call| (calls.parent(call), call));
@@ -221,7 +224,7 @@ impl Tidying<'_> {
         self.function(call).pinned || self.pinned.contains(&self.calls.frame(call))
     }
 
-    /// Fills `run` with the pass-through frames from `head` on, and says which names the row.
+    /// Fills `run` with the run that starts at `head`. Returns the index of the call that names it.
     fn find_run(
         &self,
         head: StackId,

@@ -1,21 +1,21 @@
-//! Leaves rows out, so that the boxes that the story is about stand low enough to be seen.
+//! Drops rows, so that the boxes that captions name stand low enough to be seen.
 //!
-//! The callees of a row that is left out move down into its place. No box changes its width.
+//! The callees of a dropped row move down into its place. No box changes its width.
 
 use super::{Fitness, Folded, NodeId, Tidying, fitness};
 use crate::analysis::Origin;
 
-/// The highest row for a box that the story names.
+/// Callers are dropped until a pinned function's box is in this row or lower, where possible.
 const HIGHEST_NAMED_ROW: usize = 4;
-/// A box of such a function counts if it has this much of the function's widest.
+/// Only a box with this fraction of the width of its function's widest box is worth lowering.
 const MAJOR: f64 = 0.25;
-/// A row that says nothing goes if its callees cover this much of it.
+/// A box with an uninformative name is dropped if its callees cover this much of it.
 const COVERED: f64 = 0.7;
 
 impl Tidying<'_> {
     pub(super) fn shorten(&self, tree: &mut Folded) {
         let is_dropped = self.rows_to_drop(tree);
-        // A dropped node's own place is that of its nearest caller that stays.
+        // `place` maps a dropped node to its nearest surviving caller, and any other to itself.
         let mut place: Vec<NodeId> = (0..tree.nodes.len() as NodeId).collect();
         for id in 1..tree.nodes.len() {
             let parent = tree.nodes[id].parent as usize;
@@ -61,7 +61,7 @@ impl Tidying<'_> {
             let callers = std::iter::successors(caller(&named), caller);
             let mut callers: Vec<usize> = callers.filter(|&id| !is_dropped[id]).collect();
             let excess = (callers.len() + 1).saturating_sub(HIGHEST_NAMED_ROW);
-            // Other people's code goes first, and then what is furthest from the box.
+            // Drop library callers before own ones, and within each kind those nearest the root.
             callers.retain(|&id| may_go(id));
             callers.sort_by_key(|&id| (function(id).is_own, id));
             for &id in callers.iter().take(excess) {

@@ -1,4 +1,4 @@
-//! Moves the edges between windows to where the recording has edges of its own.
+//! Moves the edges between windows onto the edges of profiles and changes, to keep those sharp.
 
 use crate::analysis::changes::Changes;
 use crate::recording::{Clock, NANOS, Selection, Slice};
@@ -21,7 +21,7 @@ pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
     }
 }
 
-/// The times at which the work changes at a stroke, the most important first.
+/// The times at which a change, start-up or shut-down begins or ends, the most important first.
 pub fn steps(selection: &Selection<'_>, changes: &Changes) -> Vec<u64> {
     let spans = changes.largest.iter().map(|change| &change.during);
     let repeats = changes.largest.iter().flat_map(|change| &change.repeats);
@@ -33,10 +33,10 @@ pub fn steps(selection: &Selection<'_>, changes: &Changes) -> Vec<u64> {
         .collect()
 }
 
-/// Each step takes the nearer edge of its window, or the other if an earlier step has that. So a
-/// spike that is shorter than a window gets one to itself.
+/// Moves a window edge onto each of the `steps`: the nearer edge, or the other if an earlier step
+/// has fixed that one. So a spike that is shorter than a window gets a window to itself.
 pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, changes: &Changes) {
-    /// A step this close to an edge, as a part of a window, is on it already.
+    /// A step within 1/this of a window's length from a fixed edge counts as being on that edge.
     const NEAR: u64 = 50;
     let usual = slices[0].end - slices[0].start;
     let mut is_fixed = vec![false; slices.len() + 1];

@@ -1,4 +1,8 @@
-//! Each window's weights on the call tree: smoothed, scaled to the graph's width, and pruned.
+//! Cuts the recording into windows of time, and weighs the call tree's nodes in each.
+//!
+//! `edges` aligns the slices with the changes, and each slice's samples are summed by node.
+//! `smoothing` mixes in neighbouring slices against noise, `pruning` drops nodes too narrow to see,
+//! `stops` inserts the windows that captions pause on, and `scale` turns loads into widths.
 
 pub mod edges;
 mod pruning;
@@ -20,10 +24,10 @@ use crate::error::Result;
 use crate::recording::{Clock, Selection, Slice, Slicing};
 use crate::settings::{Scale, Windows};
 
-/// How many samples each window of a flickering still draws.
+/// How many samples each window draws at random from a profile without time, to make it flicker.
 const FLICKER_SAMPLES: usize = 400;
-/// The load of a very short window with a few samples would be their noise, magnified. So one with
-/// fewer than this counts as at least this full.
+/// A window with fewer than `FEW_SAMPLES` counts as at least `LEAST_FULLNESS` of the usual length.
+/// Dividing a few samples by a very short time would turn their noise into a large load.
 const FEW_SAMPLES: usize = 10;
 const LEAST_FULLNESS: f64 = 0.25;
 
@@ -46,17 +50,17 @@ pub struct Window {
     pub end: f64,
     /// The seconds that its graph is made from, which smoothing widens.
     pub shown: Range<f64>,
-    /// How many busy samples there are before the start of those, and before their end.
+    /// How many busy samples come before the start of `shown`, and before its end.
     pub counts: Range<f64>,
-    /// Which of the spec's stops it is, if it is none of the regular windows.
+    /// Its index in `WindowSpec::stops`, or `None` for a regular window.
     pub stop: Option<usize>,
     /// The part of the graph's width that it fills. Zero when idle.
     pub width: f64,
-    /// It is all of one recording of a pair, so that its width is an amount and not a rate.
+    /// The window is a whole recording of a comparison, so its width is an amount and not a rate.
     pub is_total: bool,
     /// The share of its work that `--search` finds.
     pub matched: f64,
-    /// The share of its work that each visible node has without its visible children, by node.
+    /// Each visible node's share of the work, without its visible children. Sorted by node.
     pub shares: Vec<(NodeId, f32)>,
 }
 
@@ -68,7 +72,7 @@ struct Raw {
     slice: Slice,
     weights: Weights,
     work: f64,
-    /// Idle ones are left out.
+    /// The number of samples that are not idle.
     samples: f64,
 }
 
@@ -95,7 +99,7 @@ pub fn of_all(
     stops::summarise(seconds, 0..selection.samples.len(), selection, &pruning)
 }
 
-/// Windows whose widths are still loads.
+/// Like `build`, but each `width` is still a load, so that `scale` can take several sets together.
 pub fn unscaled(
     selection: &Selection<'_>,
     profile: &Profile,
@@ -214,7 +218,7 @@ impl Raw {
         }
     }
 
-    /// Windows for a profile without time: each draws its own samples from it, from a fixed seed.
+    /// Windows for a profile without time, by bootstrap resampling from a fixed seed.
     fn resampled(&self, count: usize, tally: &mut Tally) -> Vec<Self> {
         let mut total = 0.0;
         let mut running = Vec::with_capacity(self.weights.len());
@@ -237,7 +241,7 @@ impl Raw {
     }
 }
 
-/// Turns loads into parts of the full width.
+/// Turns each `width` from a load into a fraction of the graph. A quantile of the loads fills it.
 pub fn scale(windows: Vec<&mut Window>, spec: &WindowSpec) {
     let regular = windows.iter().filter(|window| window.stop.is_none());
     let loads = regular.map(|window| window.width);

@@ -5,7 +5,7 @@ use crate::analysis::Profile;
 use crate::analysis::tally::Tally;
 use crate::analysis::tree::Node;
 
-/// Entries in all windows together. Only thousands of windows come near it.
+/// Bounds memory: the most node shares in all windows together. It takes thousands of windows.
 const MOST_ENTRIES: usize = 8_000_000;
 const FEWEST_ENTRIES_A_WINDOW: usize = 400;
 
@@ -18,7 +18,7 @@ pub struct Pruning<'a> {
 }
 
 impl<'a> Pruning<'a> {
-    /// For each of this many windows.
+    /// `windows` is how many windows share the budget of `MOST_ENTRIES`.
     pub fn new(profile: &'a Profile, spec: &WindowSpec, windows: usize) -> Self {
         Self {
             profile,
@@ -28,7 +28,7 @@ impl<'a> Pruning<'a> {
         }
     }
 
-    /// With the detail that a view of this width needs.
+    /// Lowers the floor for a zoom in which `view_width` of the graph fills the picture.
     pub fn within(self, view_width: f64) -> Self {
         Self {
             floor: self.floor * view_width,
@@ -36,7 +36,8 @@ impl<'a> Pruning<'a> {
         }
     }
 
-    /// `inclusive` is in descending order of nodes. What is sought is kept however narrow it is.
+    /// Drops the nodes lighter than `least`. With `keeps_slivers`, sought nodes stay, as do the
+    /// narrow children of those and of wide nodes. `inclusive` is in descending order of id.
     fn prune(&self, inclusive: &mut Weights, least: f64) {
         let mut is_wide: Vec<bool> = Vec::new();
         inclusive.reverse();
@@ -53,9 +54,9 @@ impl<'a> Pruning<'a> {
         inclusive.reverse();
     }
 
-    /// A window with its shares, and all its work in `width`.
+    /// A window with the tally's pruned shares. Its `width` is the total work, not yet scaled.
     pub fn summarise(&self, tally: &mut Tally) -> Window {
-        /// How fast the floor rises for a window with too many nodes, and from where at least.
+        /// While a window has too many nodes, its floor grows by this factor, from `LEAST_FLOOR`.
         const GROWTH: f64 = 1.5;
         const LEAST_FLOOR: f64 = 1e-6;
         let nodes = &self.profile.nodes;
@@ -78,7 +79,7 @@ impl<'a> Pruning<'a> {
             least = (least * GROWTH).clamp(total * LEAST_FLOOR, total);
             inclusive.retain(|&(_, weight)| weight >= least);
         }
-        // Children come first here, so one running sum a depth gives each node its own weight.
+        // Children come first here, so one running sum per depth gives each node's self weight.
         let mut of_children = Vec::new();
         let mut shares = Vec::with_capacity(inclusive.len());
         for (node, weight) in inclusive {

@@ -1,4 +1,7 @@
-//! Chooses which of its neighbours' samples a window also shows.
+//! Smooths windows over time, so that sampling noise does not make the boxes jitter.
+//!
+//! A window with few samples adds its neighbours' in full, but never across a real step. The
+//! settings may ask instead for a Gaussian blur, or for a cumulative sum.
 
 use std::ops::Range;
 
@@ -11,12 +14,13 @@ use crate::analysis::tree::NodeId;
 use crate::recording::Selection;
 use crate::settings::Windows;
 
-/// A window that rests on this many samples has no box whose share is off by much over 4 points.
+/// A window with this many samples borrows none: a share's standard error is then at most 0.5 /
+/// √120, or 4.6 points. More would steady the boxes, at the cost of blurring time.
 const STEADY_SAMPLES: f64 = 120.0;
-/// The most windows that it borrows from on each side, and in a short clip the part of all.
+/// A window borrows up to this many on each side, and one per `WINDOWS_A_NEIGHBOUR` in the clip.
 const MOST_NEIGHBOURS: usize = 2;
 const WINDOWS_A_NEIGHBOUR: usize = 8;
-/// The squared standard errors by which a box must differ between two windows for a real step.
+/// The squared z-score that makes a step real. It is as high as 5² because every box is tested.
 const STEP: f64 = 25.0;
 /// A Gaussian is cut off at this many standard deviations.
 const GAUSSIAN_REACH: f64 = 2.5;
@@ -27,7 +31,7 @@ pub struct Term {
     pub factor: f64,
 }
 
-/// What one window is made of.
+/// The weighted sum of raw windows that makes one smoothed window.
 pub struct Mix {
     /// In a cumulative clip, only what is added to the window before.
     pub terms: Vec<Term>,
@@ -55,7 +59,6 @@ impl Mix {
     }
 }
 
-/// What each window is made of.
 pub(super) fn mixes(
     settings: &Windows,
     raw: &[Raw],
@@ -115,7 +118,7 @@ fn widened(raw: &[Raw], is_step: &[bool], index: usize) -> Range<usize> {
     covered
 }
 
-/// For the edge before each window, and the one after the last: whether nothing may cross it.
+/// For the edge before each window, and the one after the last: whether smoothing must stop there.
 fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<bool> {
     let differs = |tally: &mut Tally, index: usize| {
         if index == 0 || index == raw.len() {
@@ -146,7 +149,7 @@ fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<
     is_step
 }
 
-/// Whether some box's share differs between two windows by more than noise.
+/// Whether some node's share differs between two windows, by a z-test on the arcsine transform.
 fn really_differ(before: &Raw, after: &Raw, profile: &Profile, tally: &mut Tally) -> bool {
     let mut shares_of = |window: &Raw| {
         for &(node, weight) in &window.weights {
@@ -163,7 +166,7 @@ fn really_differ(before: &Raw, after: &Raw, profile: &Profile, tally: &mut Tally
     };
     let (earlier, later) = (shares_of(before), shares_of(after));
     let variance = 1.0 / before.samples + 1.0 / after.samples;
-    // The arcsine gives shares near 0 and 1 the same variance as any other.
+    // After this transform, a share of n samples has a variance of about 1/n, whatever its size.
     let angle = |share: f64| 2.0 * share.clamp(0.0, 1.0).sqrt().asin();
     let stands_out = |some: &[(NodeId, f64)], others: &[(NodeId, f64)]| {
         some.iter().any(|&(node, share)| {

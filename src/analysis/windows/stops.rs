@@ -1,4 +1,4 @@
-//! Further windows for the clip to stop at, each made from just the samples that a caption is about.
+//! Extra windows at which the clip pauses, each made from just the samples that a caption is about.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::recording::{NANOS, Selection};
 
 #[derive(Clone, Debug)]
 pub struct Stop {
-    /// It comes after the window that has this second, or after the last.
+    /// The stop is inserted after the window that contains this second, or else after the last.
     pub at: f64,
     /// The seconds to show. `None` repeats that window.
     pub seconds: Option<Range<f64>>,
