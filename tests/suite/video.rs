@@ -289,3 +289,15 @@ fn a_fitted_video_uses_most_of_its_limit() {
         assert!(report["reduced"].to_string().contains("video quality"));
     }
 }
+
+#[cfg(feature = "h264")]
+#[test]
+fn the_encoders_own_variables_change_no_byte() {
+    let place = Place::new();
+    let video = |variables: &[(&str, &str)]| {
+        let mut command = place.command(&format!("s {SMALL} -o a.mp4"));
+        outcome(command.env("PATH", "").envs(variables.iter().copied()), b"").ok();
+        place.read("a.mp4")
+    };
+    assert!(video(&[]) == video(&[("RFF_SUBPEL", "0"), ("RUSTY_H264_LEGACY_CAVLC", "1")]));
+}
