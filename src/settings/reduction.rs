@@ -6,10 +6,10 @@
 /// and then more of all three.
 pub const LAST_LEVEL: f64 = 4.5;
 
-/// What is left at the end of each stage.
+/// The part of the frames that is left at level 2, and of each side at level 3.
 const FRAMES_KEPT: f64 = 0.4;
 const SIDES_KEPT: f64 = 0.55;
-/// How fast detail and frames go once all three stages are done, beside their first pace.
+/// Past level 3, detail and frames go on falling at these multiples of their first rate.
 const LATE_DETAIL_PACE: f64 = 0.6;
 const LATE_FRAMES_PACE: f64 = 1.4;
 /// Past this coarseness only boxes and video quality have more to give.
@@ -19,13 +19,14 @@ const MOST_USEFUL: f32 = 2.0;
 pub struct Reduction {
     /// Its place on the scale.
     pub level: f64,
-    /// From 0 upwards: tiny boxes, steady edges, background detail, colours, exact matching.
+    /// From 0 upwards. It drops tiny boxes, lets edges lag, blurs the background, uses fewer
+    /// colours, and lets a GIF's pixels be a little off.
     coarseness: f32,
     /// The part of the frames that is kept.
     pub frames: f64,
     /// The part of each side that is kept.
     pub sides: f64,
-    /// A correction to a video's strain, which leaves the picture as it is.
+    /// Added to `video_strain`, to correct a video's size without drawing other frames.
     pub trim: f64,
 }
 
@@ -68,10 +69,12 @@ impl Reduction {
         Self { trim, ..self }
     }
 
-    /// A drawing's bytes depend on its number of shapes, not on its dimensions.
+    /// An SVG's bytes depend on its shapes and key frames, and not on its dimensions. So where
+    /// pixels would get a smaller canvas, it loses more detail and more frames.
     pub fn for_vectors(self) -> Self {
         Self {
             coarseness: self.coarseness / self.sides as f32,
+            frames: self.frames * self.sides,
             sides: 1.0,
             ..self
         }
@@ -86,6 +89,7 @@ impl Reduction {
         }
     }
 
+    /// Whether a page leaves out the boxes that are too narrow to be drawn alone.
     pub fn gives_up_slivers(self) -> bool {
         self.coarseness >= 1.0
     }
@@ -112,7 +116,7 @@ impl Reduction {
         (MOST / (1.0 + self.coarseness.min(MOST_USEFUL))) as u32
     }
 
-    /// How many of a tongue's layers are drawn, from the outermost.
+    /// How many of a flame's three nested layers are drawn, counted from the outermost.
     pub fn flame_layers(self) -> usize {
         match self.coarseness {
             ..1.5 => 3,
@@ -148,18 +152,20 @@ impl Reduction {
         (BEST - EACH_LEVEL * self.coarseness.min(MOST_USEFUL)) as u8
     }
 
-    /// At most as many as a script can sum for every frame.
+    /// How many calls a page stores. The most is what its script can sum for every frame.
     pub fn calls_in_a_page(self) -> usize {
         const MOST: f32 = 60_000.0;
         const EACH_LEVEL: f32 = 30.0;
         (MOST / EACH_LEVEL.powf(self.coarseness)) as usize
     }
 
+    /// How many spans of time a page stores, from which a reader's range is summed.
     pub fn bins_in_a_page(self) -> usize {
         const MOST: f32 = 200.0;
         (MOST / (1.0 + self.coarseness)) as usize
     }
 
+    /// Whether an SVG embeds its font.
     pub fn affords_a_font(self) -> bool {
         self.coarseness < 0.5
     }

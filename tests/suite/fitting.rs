@@ -156,3 +156,19 @@ fn settings_that_a_site_refuses_are_named() {
         .fails(2, "350 frames");
     place.run("s --for bluesky -o a.gif").fails(2, "takes .mp4");
 }
+
+#[test]
+fn an_svg_gives_up_frames_where_pixels_would_give_up_size() {
+    let place = Place::new();
+    let report = place
+        .run("s --style blog --max-size 100kB -o o.svg --json")
+        .json();
+    let text = String::from_utf8(place.read("o.svg")).unwrap();
+    assert!((80_000..=100_000).contains(&text.len()), "{}", text.len());
+    assert_eq!(report["width"], 960);
+    let document = roxmltree::Document::parse(&text).unwrap();
+    let mut texts = document
+        .descendants()
+        .filter(|node| node.has_tag_name("text"));
+    assert!(texts.any(|node| node.text().is_some_and(|text| text.contains("of the work"))));
+}

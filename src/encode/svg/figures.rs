@@ -104,8 +104,13 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
         behind: layer(false),
         in_front: layer(true),
     };
-    for (element, is_shown) in &texts {
-        layers.in_front += &keyframes.showing(is_shown, element);
+    // Texts that come and go together share one group, and so one `<animate>`.
+    let mut groups: BTreeMap<Vec<bool>, String> = BTreeMap::new();
+    for (element, is_shown) in texts {
+        *groups.entry(is_shown).or_default() += &element;
+    }
+    for (is_shown, elements) in &groups {
+        layers.in_front += &keyframes.showing(is_shown, elements);
     }
     layers
 }
