@@ -133,6 +133,9 @@ pub struct RenderArgs {
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
     /// Take inputs, outputs, options and beats from this file; flags override it
+    ///
+    /// To turn off a switch that the file sets, give its opposite: --no-raw for raw, --no-compare for compare,
+    /// --inline for no-inline, and so on.
     #[arg(
         long,
         value_name = "FILE",
@@ -156,6 +159,9 @@ pub struct RenderArgs {
         hide_short_help = true
     )]
     pub force: bool,
+    /// Render the inputs as one recording, though the config file compares them
+    #[arg(long, hide = true)]
+    pub no_compare: bool,
 }
 
 #[derive(Args)]

@@ -14,17 +14,22 @@ const COMMON: [&str; 6] = ["style", "max-size", "for", "layout", "per", "names"]
 pub fn add(mut command: Command, is_wanted: impl Fn(&str) -> bool) -> Command {
     for key in Key::all().iter().filter(|key| is_wanted(key.group)) {
         command = command.arg(flag(key));
-        if key.name == "labels" {
-            command = command.arg(
-                Arg::new("no-labels")
-                    .long("no-labels")
-                    .action(ArgAction::SetTrue)
-                    .overrides_with("labels")
-                    .hide(true),
-            );
+        if key.value.is_empty() {
+            // clap wants names that last for ever.
+            let name: &str = opposite(key).leak();
+            let off = Arg::new(name).long(name).action(ArgAction::SetTrue);
+            command = command.arg(off.overrides_with(key.name).hide(true));
         }
     }
     command
+}
+
+/// The flag that turns a switch off: `no-raw` for `raw`, and `inline` for `no-inline`.
+fn opposite(switch: &Key) -> String {
+    match switch.name.strip_prefix("no-") {
+        Some(rest) => rest.into(),
+        None => format!("no-{}", switch.name),
+    }
 }
 
 fn flag(key: &'static Key) -> Arg {
@@ -88,7 +93,7 @@ impl Flags {
                 && matches.value_source(id) == Some(ValueSource::CommandLine)
         };
         let given = |key: &'static Key| {
-            if key.name == "labels" && is_given("no-labels") {
+            if is_given(&opposite(key)) {
                 return Some((key, vec!["false".into()]));
             }
             let values = is_given(key.name).then(|| matches.get_raw(key.name))??;

@@ -40,8 +40,7 @@ pub fn config(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<Co
         .map(Config::read)
         .transpose()?
         .unwrap_or_default();
-    let compare = &config.options.compare;
-    config.compare |= compare.layout.is_some() || compare.per.is_some() || compare.names.is_some();
+    config.compare &= !args.no_compare;
     let mut files = Config::default();
     files.inputs = inputs.to_vec();
     files.outputs.clone_from(&args.outputs);

@@ -10,4 +10,5 @@ pub mod named;
 pub mod printable;
 pub mod scratch;
 pub mod stable_hash;
+pub mod text;
 pub mod units;

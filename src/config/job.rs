@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use super::Config;
 use crate::error::{Error, Result};
-use crate::options::Target;
+use crate::options::{Diff, Options, Target};
 use crate::recording::Recording;
 use crate::reel::{Output, Progress, Reel, Report, Watcher};
 use crate::settings::Format;
@@ -31,6 +31,7 @@ impl<'a> Job<'a> {
     /// If an option is invalid, an input is missing from the config, or as for [`Output::new`].
     pub fn new(mut config: Config) -> Result<Self> {
         config.options.validate()?;
+        forget_stale_baseline(&mut config.options);
         let stem = default_stem(&config)?;
         if config.outputs.is_empty() {
             let format = config.options.target.map_or(Format::Gif, Target::format);
@@ -102,17 +103,22 @@ impl<'a> Job<'a> {
     }
 
     fn write(&self, reel: Reel<'_>) -> Result<Vec<Report>> {
+        // The config is checked and drafted first, and takes its place only once the outputs have.
+        let mut draft = None;
         if let Some((path, may_replace)) = &self.saving {
-            if self.config.outputs.contains(path) {
+            let is_same = |output: &PathBuf| absolute(output).ok() == absolute(path).ok();
+            if self.config.outputs.iter().any(is_same) {
                 let problem = "--save-config and -o name the same file; end the config in .toml";
                 return Err(Error::Options(problem.into()));
             }
-            self.config_to_save(&reel).write(path, *may_replace)?;
+            draft = self.config_to_save(&reel).stage(path, *may_replace)?;
         }
-        match &self.watcher {
+        let reports = match &self.watcher {
             Some(watcher) => reel.on_progress(watcher).save_all(&self.outputs),
             None => reel.save_all(&self.outputs),
-        }
+        }?;
+        draft.map_or(Ok(()), |staging| staging.place_file(0))?;
+        Ok(reports)
     }
 
     fn config_to_save(&self, reel: &Reel<'_>) -> Config {
@@ -120,6 +126,7 @@ impl<'a> Job<'a> {
         let mut saved = Config {
             json: false,
             quiet: false,
+            demo: self.config.is_of_demo(),
             ..self.config.clone()
         };
         let view = &mut saved.options.view;
@@ -138,6 +145,17 @@ impl fmt::Debug for Job<'_> {
     }
 }
 
+/// A flag can change `lines` or `no-inline` after a config file's baseline has been read with them.
+fn forget_stale_baseline(options: &mut Options) {
+    if let Some(Diff::Against(baseline)) = &options.view.diff
+        && !baseline.files.is_empty()
+        && (baseline.has_lines, baseline.skips_inlined)
+            != (options.read.lines, options.read.no_inline)
+    {
+        options.view.diff = Some(Diff::Files(baseline.files.clone()));
+    }
+}
+
 /// The name of the default output, without its extension.
 fn default_stem(config: &Config) -> Result<String> {
     let problem = match (config.compare, &config.inputs[..]) {
@@ -148,7 +166,9 @@ fn default_stem(config: &Config) -> Result<String> {
         (true, [_, _]) => return Ok("compare".into()),
         (false, [first, ..]) => return Ok(without_suffixes(first)),
         (true, _) => "a comparison needs two `inputs`: the recording before, and the one after",
-        (false, []) => "the config file has no `inputs`; add them, or name a recording as well",
+        (false, []) => {
+            "the config file has no `inputs`; add them, or name a recording or `demo` as well"
+        }
     };
     Err(Error::Options(problem.into()))
 }

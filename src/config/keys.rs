@@ -71,6 +71,7 @@ fn set_colors(config: &mut Config, text: &str) -> Parsed<()> {
 /// The keys that say what to read and where to write. The command has arguments of its own for them.
 const FILES: &[Key] = &[
     key("", "compare", "", field!(compare), ""),
+    key("", "demo", "", field!(demo), ""),
     key("", "inputs", "FILE", field!(inputs), ""),
     key("", "outputs", "FILE", field!(outputs), ""),
 ];
@@ -98,7 +99,7 @@ const ALIASES: &[Key] = &[
 #[rustfmt::skip]
 pub(super) const OPTIONS: &[Key] = &[
     key("Picture", "style", "STYLE", field!(options.picture.style),
-        "fire is a Yule log (the default), blog has labels and captions, classic burns a plain graph"),
+        "A Yule log (the default), a captioned graph, or a plain graph on logs"),
     key("Limits", "max-size", "SIZE", field!(options.max_size),
         "Fit within SIZE, such as 5MB, 300kB or none\n\n\
          A GIF with default dimensions and timing is fitted to 5MB unless you say otherwise."),

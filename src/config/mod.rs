@@ -19,14 +19,16 @@ pub use self::job::Job;
 pub use self::key::Key;
 use self::paths::Home;
 use crate::common::printable::printable;
+use crate::common::text::whole_as_utf8;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::options::Options;
+use crate::options::{CompareOptions, Options};
 use crate::output::staging::{Contents, Staging};
+use crate::reel::Report;
 
 /// The newest format that is read, and the one that is written.
 const VERSION: i64 = 1;
-/// It also tells a file that was saved from one that was written by hand.
+
 const PREAMBLE: &str = "\
 # Render this with: flamereel --config THIS-FILE
 # Any long option can be added under its own name. Paths count from this file's directory.
@@ -36,13 +38,8 @@ const PREAMBLE: &str = "\
 /// run a command.
 ///
 /// ```no_run
-/// use flamereel::{Config, Recording, Reel};
-///
-/// let config = Config::read("post.toml")?;
-/// let recording = Recording::read_with(&config.inputs, &config.options.read)?;
-/// let reel = Reel::new(&recording, &config.options)?;
-/// for output in &config.outputs {
-///     reel.save(output)?;
+/// for report in flamereel::Config::read("post.toml")?.render()? {
+///     println!("{}: {}", report.output.display(), report.alt_text);
 /// }
 /// # Ok::<(), flamereel::Error>(())
 /// ```
@@ -99,25 +96,33 @@ impl Config {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = read_text(path)?;
-        Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
-            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+        let mut config = Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
+            let line = line_at(text.as_bytes(), at);
             Error::Options(format!(
                 "{}, line {line}: {}",
                 path.display(),
                 printable(&problem)
             ))
-        })
+        })?;
+        config.options.config_file = std::path::absolute(path).ok();
+        Ok(config)
+    }
+
+    /// Renders it as the command does: reads the inputs, and writes every output. A [`Job`] does the
+    /// same with progress. It can run `ffmpeg` and `perf script`.
+    ///
+    /// # Errors
+    /// As for [`Job::new`] and [`Job::run`].
+    pub fn render(&self) -> Result<Vec<Report>> {
+        Job::new(self.clone())?.run()
     }
 
     fn parse(text: &str, home: &Home) -> Result<Self, Fault> {
-        let table = DeTable::parse(text).map_err(|error| Fault {
-            at: error.span().map_or(0, |span| span.start),
-            problem: format!("this is not valid TOML ({})", error.message().trim()),
-        })?;
+        let table = DeTable::parse(text).map_err(|error| explain_syntax(text, &error))?;
         let entries = entries(table.get_ref());
         check_version(&entries)?;
         let mut config = Self::default();
-        for (name, value) in entries {
+        for &(name, value) in &entries {
             match name.get_ref().as_ref() {
                 "version" => {}
                 "beat" => config.options.view.beats = beats::load(value, home)?,
@@ -127,17 +132,16 @@ impl Config {
                     (key.access.load)(&mut config, value.get_ref(), home).map_err(wrong)?;
                     let checked = config.options.validate();
                     checked.map_err(|error| wrong(error.to_string()))?;
-                    config
-                        .options
-                        .read_baseline()
-                        .map_err(|error| wrong(error.to_string()))?;
                 }
             }
         }
-        if text.starts_with(PREAMBLE) {
-            let saved = keys::saved().filter(|key| (key.access.is_set)(&config));
-            config.options.replayed = saved.map(|key| key.name).collect();
+        // Last, since `lines` and `no-inline` say how to read it.
+        if let Some((name, _)) = entries.iter().find(|(name, _)| name.get_ref() == "diff") {
+            let read = config.options.read_baseline();
+            read.map_err(|error| Fault::at(name, format!("`diff`: {error}")))?;
         }
+        let CompareOptions { layout, per, names } = &config.options.compare;
+        config.compare |= layout.is_some() || per.is_some() || names.is_some();
         Ok(config)
     }
 
@@ -147,6 +151,11 @@ impl Config {
 
     /// Takes over all that is set in `other`.
     pub fn override_with(&mut self, other: &Self) {
+        // These options were chosen for other outputs, so it is no mistake if the new ones ignore some.
+        if !self.outputs.is_empty() && !other.outputs.is_empty() && self.outputs != other.outputs {
+            let set = keys::saved().filter(|key| (key.access.is_set)(self));
+            self.options.for_other_outputs = set.map(|key| key.name).collect();
+        }
         let (ours, theirs) = (&mut self.options, &other.options);
         // Each of these gives way to its alternative too.
         if theirs.windows.count.is_some() || theirs.windows.length.is_some() {
@@ -163,7 +172,9 @@ impl Config {
         }
         for key in keys::saved().filter(|key| (key.access.is_set)(other)) {
             (key.access.copy)(self, other);
-            self.options.replayed.retain(|&name| name != key.name);
+            self.options
+                .for_other_outputs
+                .retain(|&name| name != key.name);
         }
     }
 
@@ -172,7 +183,8 @@ impl Config {
     /// # Errors
     /// As for [`replace`](Self::replace), and if a file with other content is at `path`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.write(path.as_ref(), false)
+        self.stage(path.as_ref(), false)?
+            .map_or(Ok(()), |staging| staging.place_file(0))
     }
 
     /// Writes a file, in place of any that is at `path`.
@@ -181,10 +193,12 @@ impl Config {
     /// If writing fails, `path` is an input, or something has no file that could be named: a
     /// background, font or baseline in memory.
     pub fn replace(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.write(path.as_ref(), true)
+        self.stage(path.as_ref(), true)?
+            .map_or(Ok(()), |staging| staging.place_file(0))
     }
 
-    fn write(&self, path: &Path, may_replace: bool) -> Result<()> {
+    /// Writes the file as a draft beside `path`. `None` if the same text is there already.
+    fn stage(&self, path: &Path, may_replace: bool) -> Result<Option<Staging>> {
         let staging = Staging::new(path, Contents::File)?;
         if staging
             .protect(&[&self.inputs[..], &self.options.files()].concat())
@@ -197,7 +211,7 @@ impl Config {
         }
         let text = self.to_text(&Home::of(path)).map_err(Error::Options)?;
         match read_text(path) {
-            Ok(earlier) if earlier.lines().eq(text.lines()) => return Ok(()),
+            Ok(earlier) if earlier.lines().eq(text.lines()) => return Ok(None),
             Ok(earlier) if earlier.is_empty() => {}
             Err(Error::Read { source, .. }) if source.kind() == ErrorKind::NotFound => {}
             _ if may_replace => {}
@@ -210,7 +224,7 @@ impl Config {
             }
         }
         fs::write(staging.draft(0), text).map_err(Error::writing(path))?;
-        staging.place_file(0)
+        Ok(Some(staging))
     }
 
     fn to_text(&self, home: &Home) -> Result<String, String> {
@@ -261,16 +275,41 @@ fn read_text(path: &Path) -> Result<String> {
             "{name} passes a config file's limit of {most} bytes; is it a recording?"
         )));
     }
-    let (text, _, has_faults) = encoding_rs::UTF_8.decode(&bytes);
-    if has_faults {
-        let before = text
-            .split(char::REPLACEMENT_CHARACTER)
-            .next()
-            .unwrap_or_default();
-        let line = 1 + before.matches('\n').count();
-        return Err(Error::Options(format!(
+    let text = String::from_utf8(whole_as_utf8(&bytes)).map_err(|error| {
+        let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+        Error::Options(format!(
             "{name}, line {line}: this is not UTF-8 text; save the config file as UTF-8"
-        )));
-    }
+        ))
+    })?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The number of the line that holds the byte at this index.
+fn line_at(text: &[u8], at: usize) -> usize {
+    1 + text.iter().take(at).filter(|&&byte| byte == b'\n').count()
+}
+
+/// The parser's message, or the fix for what word processors and Windows paths do to TOML.
+fn explain_syntax(text: &str, error: &toml::de::Error) -> Fault {
+    let at = error.span().map_or(0, |span| span.start);
+    let line = text
+        .lines()
+        .nth(line_at(text.as_bytes(), at) - 1)
+        .unwrap_or_default();
+    let in_quotes = line
+        .split('"')
+        .skip(1)
+        .step_by(2)
+        .find(|text| text.contains('\\'));
+    let problem = if let Some(quoted) = in_quotes {
+        paths::backslash_advice(quoted)
+    } else if line.contains(['“', '”', '„', '‘', '’']) {
+        "it has curly quotes; type straight ones: \" or '".into()
+    } else {
+        error.message().trim().into()
+    };
+    Fault {
+        at,
+        problem: format!("this is not valid TOML ({problem})"),
+    }
 }

@@ -7,13 +7,13 @@ use std::time::Duration;
 use toml::Value;
 use toml::de::DeValue;
 
-use super::paths::Home;
+use super::paths::{Home, refuse_controls};
 use super::values::{self, Parsed};
 use crate::common::color::Rgb;
 use crate::common::named::Named;
 use crate::options::{At, Background, Diff, MaxSize};
 
-/// One value.
+/// A type that can be the value of an option.
 pub trait Stored: Sized {
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self>;
     fn to_toml(&self, home: &Home) -> Parsed<Value>;
@@ -36,7 +36,7 @@ pub fn unicode(flag: &OsStr) -> Parsed<&str> {
     flag.to_str().ok_or("this is not valid Unicode".into())
 }
 
-/// A field, which may be left at its default.
+/// A field of a `Config`. It is "set" unless it has its default.
 pub trait Field {
     type Item: Stored;
     fn is_set(&self) -> bool;
@@ -75,7 +75,7 @@ impl<T: Stored> Field for Option<T> {
     }
 }
 
-/// A list, or its only item.
+/// In a file, a list of one item may be written as just that item.
 impl<T: Stored> Field for Vec<T> {
     type Item = T;
 
@@ -196,7 +196,7 @@ stored!(
     |&count| count as i64
 );
 stored!(f64, |value| parse(value, "a number"), |&number| number);
-// By way of its digits, or 0.1 would become 0.10000000149.
+// An f32 is widened through its decimal digits, or 0.1 would be saved as 0.10000000149.
 stored!(f32, |value| parse(value, "a number"), |number| number
     .to_string()
     .parse()
@@ -286,7 +286,7 @@ impl Stored for PathBuf {
     }
 
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self> {
-        Ok(home.resolve(&text(value)?))
+        home.resolve(&text(value)?)
     }
 
     fn to_toml(&self, home: &Home) -> Parsed<Value> {
@@ -294,7 +294,7 @@ impl Stored for PathBuf {
     }
 }
 
-/// For a key that takes words too: a file's name must not look like one.
+/// For a key that takes words too, such as `first`: a file of that name is saved as `./first`.
 fn unmistakable_path(path: &Path, home: &Home) -> Parsed<Value> {
     let text = home.relate(path)?;
     let prefix = if text.contains(['.', '/']) { "" } else { "./" };
@@ -307,7 +307,9 @@ impl Stored for Background {
     }
 
     fn from_toml(value: &DeValue<'_>, home: &Home) -> Parsed<Self> {
-        values::background(text(value)?.into(), home.directory())
+        let text = text(value)?;
+        refuse_controls(&text)?;
+        values::background(text.into(), home.directory())
     }
 
     fn to_toml(&self, home: &Home) -> Parsed<Value> {

@@ -110,9 +110,17 @@ impl Recording {
     /// # Errors
     /// As for [`read`](Self::read).
     pub fn from_reader(reader: impl Read + Send) -> Result<Self> {
+        Self::from_reader_with(reader, &ReadOptions::default())
+    }
+
+    /// As [`from_reader`](Self::from_reader), with a given format, source lines, or no inlined frames.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn from_reader_with(reader: impl Read + Send, options: &ReadOptions) -> Result<Self> {
         const NAME: &str = "the input";
         let source = Source::open(NAME.into(), None, reader)?;
-        read_alone(source, Context::new(&ReadOptions::default()))?.finish(NAME)
+        read_alone(source, Context::new(options))?.finish(NAME)
     }
 
     /// The built-in recording, which `flamereel demo` renders.
@@ -163,5 +171,7 @@ pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Resu
 fn read_alone(mut source: Source<'_>, mut context: Context<'_>) -> Result<Recording> {
     let mut recording = formats::read(&mut source, &mut context)?;
     recording.warnings.extend(context.perf.warning());
+    recording.has_lines = context.options.lines;
+    recording.skips_inlined = context.options.no_inline;
     Ok(recording)
 }

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use encoding_rs::Encoding;
+
 use super::binary::MIB;
+use crate::common::text::as_utf8;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -15,8 +18,7 @@ const PEEK_BYTES: usize = 1 << 16;
 /// Enough to recognise any wrapper.
 const MAGIC_BYTES: usize = 16;
 pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
-const UTF16_LE_BOM: &[u8] = &[0xff, 0xfe];
-const UTF16_BE_BOM: &[u8] = &[0xfe, 0xff];
+
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 0x08];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// More wrappers than anyone applies by hand; an archive that contains itself stops here.
@@ -54,9 +56,7 @@ impl<'a> Source<'a> {
                 break;
             }
         }
-        if source.head().starts_with(UTF8_BOM) {
-            source.head.get_mut().drain(..UTF8_BOM.len());
-        }
+
         if has_bare_returns(source.head()) {
             source.wrap(|raw| Ok(Box::new(ReturnsAsNewlines { raw })))?;
         }
@@ -77,10 +77,10 @@ impl<'a> Source<'a> {
                 let decoder = zstd::Decoder::new(raw)?;
                 Ok(Box::new(UpToDamage { decoder, damaged }))
             })?;
-        } else if let Some(encoding) = utf16_encoding(self.head()) {
-            let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-            builder.encoding(Some(encoding)).strip_bom(true);
-            self.wrap(|raw| Ok(Box::new(builder.build(raw))))?;
+        } else if Encoding::for_bom(self.head()).is_some() {
+            self.wrap(|raw| Ok(Box::new(as_utf8(raw, None))))?;
+        } else if let Some(encoding) = unmarked_utf16(self.head()) {
+            self.wrap(|raw| Ok(Box::new(as_utf8(raw, Some(encoding)))))?;
         } else {
             return Ok(false);
         }
@@ -215,7 +215,8 @@ fn has_bare_returns(head: &[u8]) -> bool {
     head.trim_ascii_end().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0)
 }
 
-fn utf16_encoding(head: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+/// UTF-16 without a byte order mark, which shows as ASCII with every second byte zero.
+fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     const FEWEST_UNITS: usize = 4;
     const EXAMINED_UNITS: usize = 16;
 
@@ -224,9 +225,9 @@ fn utf16_encoding(head: &[u8]) -> Option<&'static encoding_rs::Encoding> {
         let is_text = |&unit: &[u8; 2]| matches!(u8::try_from(decode(unit)), Ok(b'\t'..));
         units.len() >= FEWEST_UNITS && units.iter().take(EXAMINED_UNITS).all(is_text)
     };
-    if head.starts_with(UTF16_LE_BOM) || reads_as_text(u16::from_le_bytes) {
+    if reads_as_text(u16::from_le_bytes) {
         Some(encoding_rs::UTF_16LE)
-    } else if head.starts_with(UTF16_BE_BOM) || reads_as_text(u16::from_be_bytes) {
+    } else if reads_as_text(u16::from_be_bytes) {
         Some(encoding_rs::UTF_16BE)
     } else {
         None

@@ -20,7 +20,7 @@ use crate::recording::{Recording, SampleOptions, Slicing};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// For [`Recording::read_with`]. A render gets a recording that has been read already.
+    /// For [`Recording::read_with`]. A render itself uses these only for a [`Diff::Files`].
     pub read: ReadOptions,
     /// Which samples to use.
     pub samples: SampleOptions,
@@ -40,8 +40,11 @@ pub struct Options {
     pub max_size: MaxSize,
     /// A site whose upload limits the output must meet.
     pub target: Option<Target>,
-    /// The options that came from a saved config, by their keys.
-    pub(crate) replayed: Vec<&'static str>,
+    /// The keys that a config set for outputs which have since been replaced. They get no warning
+    /// for having no effect.
+    pub(crate) for_other_outputs: Vec<&'static str>,
+    /// The config file that these came from, which no output may replace.
+    pub(crate) config_file: Option<PathBuf>,
 }
 
 impl Options {

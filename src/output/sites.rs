@@ -141,7 +141,7 @@ pub fn limits(target: Option<Target>, destination: Destination) -> Result<Limits
         taken.extend_from_slice(upload.formats);
     }
     Err(Error::Options(format!(
-        "--for {target} takes {}; change the output's extension, or leave -o out",
+        "--for {target} takes {}; name such an output with -o, or name no output at all",
         extensions(&taken)
     )))
 }

@@ -9,21 +9,22 @@ use crate::analysis::windows::{Stop, Window};
 use crate::captions::Caption;
 use crate::settings::{Settings, Transition};
 
-/// In seconds: through all windows, into a stop, out of it, and to move the camera.
+/// Seconds to pass through all windows, not counting pauses.
 const TRAVEL: f64 = 6.5;
+/// Seconds to morph into a caption's stop, to morph out of it, and to zoom in or out.
 const ARRIVE: f64 = 0.6;
 const LEAVE: f64 = 0.4;
 const ZOOM: f64 = 0.6;
-/// Into a stop that has the same graph as the window before it.
+/// Seconds to reach a stop in a comparison, where the graph is the same and only the caption changes.
 const TURN: f64 = 0.2;
 /// No window takes longer than this, however few there are.
 const SLOWEST_STEP: f64 = 0.8;
-/// The steps just before a stop take this many times as long as others, from the last.
+/// The last step before a stop, and the one before that, take this many times the usual length.
 const SLOWING: [f64; 2] = [3.5, 2.0];
-/// To find a caption and its box, and then for each character.
+/// A pause gives the viewer these seconds to find the caption and its box, and then time to read.
 const GLANCE: f64 = 1.0;
 const CHARACTERS_A_SECOND: f64 = 24.0;
-/// The camera moves in on a box that is narrower than this, until it is this wide.
+/// A box under `SMALL_BOX` of the graph's width is magnified until it has about `MAGNIFIED_BOX`.
 const SMALL_BOX: f64 = 0.12;
 const MAGNIFIED_BOX: f64 = 0.3;
 const MOST_MAGNIFICATION: f64 = 10.0;
@@ -31,7 +32,8 @@ const MOST_MAGNIFICATION: f64 = 10.0;
 /// In seconds, for a comparison's totals: the least rest on the old graph, and on the new one.
 const REST_ON_OLD: f64 = 1.5;
 const REST_ON_NEW: f64 = 3.0;
-/// The widest box of a function is taken to have at least this part of all its boxes.
+/// A zoom's detail is chosen before the boxes are known. It assumes that a function's widest box
+/// has at least this part of the function's share.
 const WIDEST_BOX: f64 = 0.3;
 
 struct Pause {
@@ -67,7 +69,7 @@ impl Script {
             rests: [0.0; 2],
             warning: None,
         };
-        if settings.wording.pauses || morph.is_some() {
+        if settings.wording.why_no_pauses.is_none() || morph.is_some() {
             let pause = |caption: &Caption| Pause {
                 length: caption.pause.unwrap_or_else(|| reading_time(caption)),
                 framing: if can_zoom {
@@ -238,7 +240,7 @@ fn framing(caption: &Caption) -> Framing {
     match caption.zoom {
         _ if caption.functions().is_empty() => Framing::Whole,
         Some(true) => Framing::Filling,
-        // A whole number magnifies it.
+        // The factor is a whole number, so that the tag can say "magnified ×3".
         None if share < SMALL_BOX && !caption.is_summary() => {
             Framing::Around(1.0 / (MAGNIFIED_BOX / share).round().min(MOST_MAGNIFICATION))
         }
@@ -250,13 +252,14 @@ fn shown(settings: &Settings, all: &[Caption]) -> Vec<Caption> {
     let mut captions = all.to_vec();
     captions.retain(|caption| caption.is_users || settings.wording.draws_automatic);
     if settings.picture.is_poster {
-        // What is said of a span is not true of the whole.
+        // A poster draws the whole range, so a caption about a part of it would not match the graph.
+        // The user's own is kept only if there is no other, and it goes before automatic ones.
         let is_of_span = |caption: &Caption| caption.claim.is_some() && !caption.is_summary();
         let has_other = !captions.iter().all(is_of_span);
         captions.retain(|caption| !is_of_span(caption) || (caption.is_users && !has_other));
         let has_users = captions.iter().any(|caption| caption.is_users);
         captions.retain(|caption| caption.is_users || !has_users);
-    } else if !settings.wording.pauses {
+    } else if settings.wording.why_no_pauses.is_some() {
         captions.retain(|caption| caption.is_users || !caption.is_summary());
     }
     captions
@@ -266,10 +269,11 @@ fn unmet_beats(settings: &Settings, can_pause: bool, can_zoom: bool) -> Option<S
     let beats = &settings.wording.beats;
     let wants_zoom = beats.iter().any(|beat| beat.zoom == Some(true));
     let wants_pause = beats.iter().any(|beat| beat.pause.is_some());
-    if (wants_zoom || wants_pause) && !can_pause {
-        let warning = "a beat's `pause` and `zoom` have no effect here; they need --style blog, \
-                       without --tween, --duration, --flamechart or a palindrome";
-        return Some(warning.into());
+    let reason = settings.wording.why_no_pauses.filter(|_| !can_pause);
+    if let Some(reason) = reason.filter(|_| wants_zoom || wants_pause) {
+        return Some(format!(
+            "a beat's `pause` and `zoom` have no effect {reason}"
+        ));
     }
     (wants_zoom && !can_zoom).then(|| "a beat's `zoom` needs --transition morph".into())
 }

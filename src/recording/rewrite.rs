@@ -41,6 +41,7 @@ impl Recording {
             clock: self.clock,
             is_traced: self.is_traced,
             has_lines: self.has_lines,
+            skips_inlined: self.skips_inlined,
             is_demo: self.is_demo,
             profile_seconds: self.profile_seconds,
             stretch: self.stretch,

@@ -94,6 +94,7 @@ impl Reel<'_> {
     /// then untouched.
     pub fn save_all(&self, outputs: &[Output]) -> Result<Vec<Report>> {
         let mut inputs = self.options.files();
+        inputs.extend(self.options.config_file.clone());
         inputs.extend_from_slice(&self.selection.recording.files);
         for output in outputs {
             output.staging.protect(&inputs)?;

@@ -7,9 +7,6 @@ use super::{Basics, Beat, Colors, Loop, Order, picture};
 use crate::options::{Diff, Options};
 use crate::recording::{Recording, SampleOptions};
 
-/// In pixels. A lower canvas has no room for a caption, so its clip does not pause for one.
-const LOWEST_FOR_CAPTIONS: u32 = 200;
-
 /// How the samples become a call tree, and what is looked for in them.
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -94,16 +91,15 @@ pub struct Wording {
     pub keeps_automatic: bool,
     /// Those that are kept are also drawn. The user's own captions always are.
     pub draws_automatic: bool,
-    /// The clip stops for each caption, and does not run at one speed.
-    pub pauses: bool,
+    /// Why the clip runs at one speed, and what to do. `None` if it stops for each caption.
+    pub why_no_pauses: Option<&'static str>,
 }
 
 impl Wording {
     pub(super) fn new(options: &Options, basics: &Basics) -> Self {
         let Options { picture, view, .. } = options;
         let Basics { style, facts, .. } = basics;
-        let (_, height) = basics.limits.clamp_size(basics.size);
-        let can_pause = style.explains && !basics.is_still && height >= LOWEST_FOR_CAPTIONS;
+
         Self {
             title: picture.title.clone(),
             // The length of a live stream is not known yet.
@@ -129,16 +125,32 @@ impl Wording {
             keeps_automatic: view.beats.is_empty() && !view.no_captions && !facts.is_live,
             // A fire carries only the user's own words, and a flame chart has no shares to speak of.
             draws_automatic: style.explains && !view.flamechart,
-            pauses: can_pause && (basics.mode.is_of_totals() || is_timing_free(options, basics)),
+            why_no_pauses: why_no_pauses(options, basics),
         }
     }
 }
 
-/// Whether we may choose how long each part of the clip takes.
-fn is_timing_free(options: &Options, basics: &Basics) -> bool {
+fn why_no_pauses(options: &Options, basics: &Basics) -> Option<&'static str> {
+    /// In pixels. A lower canvas has no room for a caption.
+    const LOWEST: u32 = 200;
     let Options { motion, view, .. } = options;
-    let is_timed_by_user = motion.tween.is_some() || motion.duration.is_some();
-    // Played backwards, a caption such as "grows to 40%" would not be true.
-    let plays_forward = motion.looping.unwrap_or(basics.style.looping) != Loop::Palindrome;
-    !view.flamechart && !is_timed_by_user && plays_forward
+    let (_, height) = basics.limits.clamp_size(basics.size);
+    Some(if basics.is_still {
+        "on a still; write a .gif or a video"
+    } else if !basics.style.explains {
+        "on a fire; use --style blog"
+    } else if height < LOWEST {
+        "on a canvas that is too small for captions; use a --size at least 200 px high"
+    } else if basics.mode.is_of_totals() {
+        return None;
+    } else if view.flamechart {
+        "on a flame chart, which scrolls at one speed; leave out --flamechart"
+    } else if motion.tween.is_some() || motion.duration.is_some() {
+        "where --tween or --duration sets the speed; leave those out"
+    } else if motion.looping.unwrap_or(basics.style.looping) == Loop::Palindrome {
+        // Played backwards, a caption such as "grows to 40%" would not be true.
+        "on a palindrome; use --loop forward"
+    } else {
+        return None;
+    })
 }

@@ -122,7 +122,8 @@ pub(super) fn usual_loop(basics: &Basics) -> Loop {
     basics.style.looping
 }
 
-/// Fills in the options that make a clip play at this speed in a terminal.
+/// Sets the options that make a clip play at this speed in a terminal. The timing that the speed
+/// dictates is overwritten; `fps` and `smooth` are set only if they are missing.
 pub(super) fn set_terminal_speed(options: &mut Options, speed: Speed, facts: Facts) {
     const SHORTEST_SECONDS: f64 = 0.1;
     /// In windows. More would make the picture lag behind the stream.

@@ -1,4 +1,4 @@
-//! What each style decides. Later stages ask for one of these traits, and never for the style.
+//! What each style decides. Later stages read a field of `StyleTraits`, and never match on `Style`.
 
 use crate::options::{Colors, Loop, Scale, Style};
 

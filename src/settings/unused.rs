@@ -235,9 +235,9 @@ impl Given {
 
     /// The options that are left, and the warnings that the user should see.
     pub fn finish(mut self) -> (Options, Vec<Unused>) {
-        let replayed = &self.options.replayed;
+        let for_other_outputs = &self.options.for_other_outputs;
         self.unused
-            .retain(|unused| !replayed.contains(&unused.option));
+            .retain(|unused| !for_other_outputs.contains(&unused.option));
         (self.options, self.unused)
     }
 }

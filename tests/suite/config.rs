@@ -145,7 +145,22 @@ fn a_mistake_is_an_error_that_gives_its_line() {
             "line 6: `theme`: 'plaid' is not one of",
         ),
         ("windows = 0", "line 6: `windows`"),
-        ("title = “curly”", "line 6: this is not valid TOML"),
+        (
+            "title = “curly”",
+            "line 6: this is not valid TOML (it has curly quotes",
+        ),
+        (
+            r#"outputs = ["out\new.png"]"#,
+            r"backslash starts an escape; use single quotes: 'out\new.png'",
+        ),
+        (
+            r#"font = "C:\Users\me\a.ttf""#,
+            r"use single quotes: 'C:\Users\me\a.ttf'",
+        ),
+        (
+            r#"background = "a\tb.png""#,
+            "line 6: `background`: this path has a control character",
+        ),
         (
             "[[beat]]\nat = 1\ntxet = \"a\"",
             "line 8: unknown key `txet`",
@@ -265,4 +280,158 @@ fn a_saved_input_named_like_standard_input_stays_a_file() {
         .run("./- --size 64x64 -o a.png --save-config p.toml")
         .ok();
     assert_eq!(place.run("--config p.toml --json").json()["samples"], 7);
+}
+
+#[test]
+fn a_baseline_is_read_as_the_input_is() {
+    let place = Place::new();
+    place.write("old", "main;parse (a.c:3) 6\nmain;parse (a.c:9) 4\n");
+    place.write("new", "main;parse (a.c:3) 1\nmain;parse (a.c:9) 9\n");
+    let picture = |arguments: &str| {
+        place.run(arguments).ok();
+        place.read("a.png")
+    };
+    let command = "new --diff old --style blog --size 400x300 -o a.png";
+    let by_line = picture(&format!("{command} --lines --save-config lines.toml"));
+    let by_function = picture(&format!("{command} --save-config plain.toml"));
+    assert!(by_line != by_function);
+    assert!(picture("--config lines.toml") == by_line);
+    // The saved beats name functions, so they are dropped where the names differ.
+    let uncaptioned = |more: &str| picture(&format!("{command} --no-captions {more}"));
+    assert!(picture("--config plain.toml --no-captions --lines") == uncaptioned("--lines"));
+    assert!(picture("--config lines.toml --no-captions --no-lines") == uncaptioned(""));
+}
+
+#[test]
+fn a_failed_render_saves_no_config_and_keeps_an_edited_one() {
+    let place = Place::new();
+    let doomed = "s --size 200x120 --windows 3 --tween 1 --max-size 100 --save-config p.toml";
+    place.run(doomed).fails(1, "cannot fit");
+    assert_eq!(place.names("."), ["s"]);
+    place.write("p.toml", "edited");
+    place
+        .run(&format!("{doomed} --force"))
+        .fails(1, "cannot fit");
+    assert_eq!(text(&place, "p.toml"), "edited");
+    place
+        .run("s -o ./a.png --save-config a.png")
+        .fails(2, "name the same file");
+}
+
+#[test]
+fn no_output_replaces_its_config() {
+    let place = Place::new();
+    let config = format!("{HEAD}outputs = 'p.svg'\n");
+    place.write("p.svg", &config);
+    place.run("--config p.svg").fails(2, "would replace");
+    assert_eq!(text(&place, "p.svg"), config);
+}
+
+#[test]
+fn each_switch_of_a_file_can_be_turned_off() {
+    let place = Place::new();
+    let switches = flamereel::Key::all()
+        .iter()
+        .filter(|key| key.value.is_empty());
+    let names: Vec<&str> = switches.map(|key| key.name).chain(["compare"]).collect();
+    assert!(names.len() > 12);
+    let on: String = names
+        .iter()
+        .map(|name| format!("{name} = true\n"))
+        .collect();
+    // A flame chart rules out some of the others.
+    for on in [
+        on.replace("flamechart = true\n", ""),
+        "flamechart = true\n".into(),
+    ] {
+        place.write(
+            "p.toml",
+            format!("version = 1\ninputs = 's'\nsize = '64x64'\n{on}"),
+        );
+        let opposite = |name: &&str| {
+            name.strip_prefix("no-")
+                .map_or(format!("--no-{name} "), |rest| format!("--{rest} "))
+        };
+        let off: String = names.iter().map(opposite).collect();
+        let run = place
+            .run(&format!(
+                "--config p.toml {off} -o a.png --save-config q.toml --force"
+            ))
+            .ok();
+        assert!(run.out.starts_with("a.png: "), "{}", run.out);
+        let saved = text(&place, "q.toml");
+        let options = saved
+            .split("[[beat]]")
+            .next()
+            .unwrap()
+            .lines()
+            .filter(|line| !line.starts_with('#'));
+        let still_on: Vec<&str> = options.filter(|line| line.ends_with("true")).collect();
+        // Saving adds this one, beside the beats.
+        assert_eq!(still_on, ["no-captions = true"]);
+    }
+}
+
+#[test]
+fn a_pause_that_cannot_be_made_gives_the_reason_that_applies() {
+    let place = Place::new();
+    place.write(
+        "p.toml",
+        format!("{HEAD}[[beat]]\nat = 5\ntext = 'Here'\npause = '9s'\n"),
+    );
+    for (flags, reason) in [
+        ("--size 320x180", "too small for captions"),
+        ("--style fire", "on a fire"),
+        ("--loop palindrome", "on a palindrome"),
+    ] {
+        place.run(&format!("--config p.toml {flags}")).warns(reason);
+    }
+}
+
+#[test]
+fn the_command_in_a_saved_demo_runs() {
+    let place = Place::new();
+    place
+        .run("demo --size 64x64 -o a.png --save-config p.toml")
+        .ok();
+    let first = place.read("a.png");
+    place.write("a.png", "old");
+    assert!(text(&place, "p.toml").contains("flamereel --config THIS-FILE"));
+    place.run("--config p.toml").ok();
+    assert!(place.read("a.png") == first);
+    place
+        .run("--config p.toml --for x")
+        .fails(2, "name such an output with -o");
+}
+
+#[test]
+fn the_library_renders_a_config_as_the_command_does() {
+    let place = Place::new();
+    place.write("old", "main;parse 600\nmain;emit 400\n");
+    place.write("new", "main;parse 100\nmain;emit 400\n");
+    place.write(
+        "p.toml",
+        "version = 1\ninputs = ['old', 'new']\noutputs = 'a.png'\nnames = 'x,y'\n",
+    );
+    place.run("--config p.toml").ok();
+    let by_command = place.read("a.png");
+    place.write("a.png", "old");
+    let reports = Config::read(place.path("p.toml"))
+        .unwrap()
+        .render()
+        .unwrap();
+    assert_eq!(reports[0].comparison.as_ref().unwrap().change, -0.5);
+    assert!(place.read("a.png") == by_command);
+}
+
+#[test]
+fn a_stream_is_read_with_options() {
+    let hottest = |lines: bool| {
+        let mut options = Options::default();
+        options.read.lines = lines;
+        let text = "main;parse (a.c:3) 6\nmain;parse (a.c:9) 4\n".as_bytes();
+        let recording = Recording::from_reader_with(text, &options.read).unwrap();
+        recording.overview(&options).unwrap().hottest[0].share
+    };
+    assert_eq!([hottest(false), hottest(true)], [1.0, 0.6]);
 }

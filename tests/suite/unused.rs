@@ -284,7 +284,7 @@ fn one_output_that_uses_an_option_is_enough() {
 }
 
 #[test]
-fn a_saved_config_is_replayed_in_silence_but_a_flag_or_a_written_key_is_not() {
+fn a_files_keys_warn_unless_its_outputs_are_replaced_and_comments_change_nothing() {
     let place = place();
     let count = |arguments: &str| unused_in(&place.run(arguments).ok().err).len();
     assert_eq!(
@@ -293,13 +293,13 @@ fn a_saved_config_is_replayed_in_silence_but_a_flag_or_a_written_key_is_not() {
         )),
         2
     );
-    assert_eq!(count("--config p.toml"), 0);
-    assert_eq!(count("--config p.toml --fps 4"), 1);
-    place.write(
-        "p.toml",
-        "version = 1\ninputs = 's'\noutputs = 'a.png'\nfps = 3\n",
-    );
-    assert_eq!(count("--config p.toml"), 1);
+    let saved = String::from_utf8(place.read("p.toml")).unwrap();
+    for text in [&saved, saved.split_once('\n').unwrap().1] {
+        place.write("p.toml", text);
+        assert_eq!(count("--config p.toml"), 2);
+        assert_eq!(count("--config p.toml -o b.png"), 0);
+        assert_eq!(count("--config p.toml -o b.png --fps 4"), 1);
+    }
 }
 
 #[test]

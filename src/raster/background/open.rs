@@ -12,6 +12,7 @@ use resvg::usvg;
 
 use super::{Content, OpenBackground, Picture};
 use crate::common::asset::Asset;
+use crate::common::text::whole_as_utf8;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::ink::Fonts;
@@ -83,7 +84,8 @@ impl Opener<'_> {
         };
         let font = &Fonts(self.typeface);
         let resolvers = usvg::Resolvers { image_href, font };
-        let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+        let text = whole_as_utf8(bytes);
+        let text = String::from_utf8_lossy(&text);
         let tree = usvg::Tree::from_str(text.trim_start(), &usvg::Options::default(), &resolvers);
         if is_too_large() {
             return Err(too_many_pixels(name));
