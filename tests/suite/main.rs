@@ -20,6 +20,7 @@ mod functions;
 mod golden;
 mod info;
 mod large;
+mod layers;
 mod library;
 mod page;
 mod page_in_browser;
