@@ -1,7 +1,12 @@
-//! The pipeline, from a recording to the bytes of a file.
+//! The pipeline, from a recording that `input` has read to the bytes of an animated flamegraph.
 //!
-//! Steps 1 to 4 are done once, when a [`Reel`] is made. Steps 5 to 8 are done for each output, and
-//! again whenever an output turns out too large. The public methods are in the files of `reel/`.
+//! Steps 1 to 4 are done once, when `making` makes a [`Reel`]. Steps 5 to 7 are done for each output,
+//! and end in an animation that can draw any *tick*: one frame of the clip's forward pass.
+//!
+//! In step 8, `save` gives the reel to `output::Fitter`, which asks it for the animation and hands
+//! that to an `encode::Encoder`. For a GIF, the encoder picks a palette, draws the ticks in parallel
+//! batches, and compresses what changed in each. If the file is too large, the fitter repeats steps
+//! 5 to 8 with less detail, then fewer frames, then a smaller canvas, or fails if none is enough.
 
 mod fold;
 mod frames;
@@ -86,12 +91,14 @@ impl<'a> Reel<'a> {
         destination: Destination,
         background: Option<Arc<OpenBackground>>,
     ) -> Result<Self> {
-        // 2. The options become definite settings.
+        // 2. The options become definite settings, given facts such as whether there are timestamps.
         let facts = Facts::of(&selection);
         let settings = Settings::resolve(&options, facts, destination, Limits::NONE);
+        // Long calls are cut into pieces, idle ends are dropped, and a flame chart picks its threads.
         selection.reshape(settings.analysis.most_lanes)?;
 
-        // 3. The samples become one call tree, with its findings. Meanwhile the background is decoded.
+        // 3. The samples become one call tree, and its findings: phases, changes and their causes.
+        // Meanwhile the background is decoded.
         let typeface = Typeface::for_picture(&settings.picture)?;
         let open = || OpenBackground::new(&settings.picture.background, &typeface).map(Arc::new);
         let (profile, background) = rayon::join(
@@ -126,9 +133,6 @@ impl<'a> Reel<'a> {
     }
 }
 
-/// 8. `output::Fitter` calls these with one output's settings, and gives the animation to an
-/// `encode::Encoder`. For a GIF, that picks a palette, draws the ticks in parallel batches, and
-/// compresses what changed in each. If the file is too large, it comes back with reduced settings.
 impl Render for Reel<'_> {
     fn animate(&self, settings: &Settings) -> Result<Animation<'_>> {
         let Self {
@@ -155,6 +159,7 @@ impl Render for Reel<'_> {
         Ok(Animation::new(storyboard, timing, background?))
     }
 
+    /// The size and timing that step 5 would give, without its work. Fitting compares many of these.
     fn plan(&self, settings: &Settings) -> Result<Plan> {
         Plan::new(settings, &self.selection, &self.captions.list)
     }

@@ -1,4 +1,5 @@
-//! Marks the nodes of the finished tree: their bands, and whether the user or a caption seeks them.
+//! Gives each node of the finished tree its band (the phase whose colour it takes), and flags the
+//! nodes that the user or a caption names, with their callers.
 
 use super::phases::{BandId, MOST_BANDS, Phases};
 use super::{Function, FunctionId, Node, NodeId};

@@ -20,7 +20,7 @@ mod findings;
 mod functions;
 pub mod layout;
 mod marks;
-mod overlap;
+
 pub mod phases;
 mod tally;
 mod threads;
@@ -148,7 +148,7 @@ impl Profile {
         };
         if let Some(other) = baseline {
             let theirs = calls::totals(&calls, other, &baseline_call_of);
-            warnings.extend(overlap::warning(&calls, &functions, &totals, &theirs));
+            warnings.extend(advice::about_baseline(&calls, &functions, &totals, &theirs));
             // Rows are folded for both recordings at once, so that each row means the same in both.
             for (total, theirs) in totals.iter_mut().zip(theirs) {
                 *total += theirs;

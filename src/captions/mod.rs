@@ -21,7 +21,8 @@ use crate::error::Result;
 use crate::recording::{Clock, Selection};
 use crate::settings::{Beat, Contrast, Settings, Showing};
 
-/// The alternative text names one of this many hottest functions.
+/// The alternative text names the hottest function that has a telling name, if one is among this
+/// many.
 const HOTTEST: usize = 8;
 
 pub struct Captions {

@@ -4,9 +4,9 @@
 mod stacks;
 
 pub use self::stacks::about_stacks;
-use super::Profile;
+use super::{Function, Profile};
 use crate::common::units;
-use crate::recording::{Clock, NANOS, Selection};
+use crate::recording::{Clock, NANOS, ROOT, Selection, StackId, Stacks};
 use crate::settings::Settings;
 
 /// With fewer samples, the boxes' motion is mostly sampling noise.
@@ -78,6 +78,44 @@ fn long_gap(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
             "one idle gap of {} takes {} of the clip; leave it out with {fix}",
             units::seconds(gap, duration),
             units::percent(gap / duration)
+        )
+    })
+}
+
+/// A call with less of the work may be missing from another run by chance.
+const LEAST_TELLING_SHARE: f64 = 0.01;
+const MOST_UNMATCHED: f64 = 0.5;
+
+/// `ours` and `theirs` are the weights on each call, with its callees.
+pub fn about_baseline(
+    calls: &Stacks,
+    functions: &[Function],
+    ours: &[f64],
+    theirs: &[f64],
+) -> Option<String> {
+    let ids = 1..calls.len() as StackId;
+    let mut is_in_baseline = vec![false; functions.len()];
+    for call in ids.clone() {
+        is_in_baseline[calls.frame(call) as usize] |= theirs[call as usize] > 0.0;
+    }
+    let all = ours[ROOT as usize];
+    let mut is_counted = vec![false; calls.len()];
+    let mut unmatched = 0.0;
+    for call in ids {
+        let weight = ours[call as usize];
+        let is_new_call = theirs[call as usize] == 0.0 && weight >= LEAST_TELLING_SHARE * all;
+        let is_new = is_new_call || !is_in_baseline[calls.frame(call) as usize];
+        let is_caller_counted = is_counted[calls.parent(call) as usize];
+        if is_new && !is_caller_counted {
+            unmatched += weight;
+        }
+        is_counted[call as usize] = is_new || is_caller_counted;
+    }
+    (unmatched > MOST_UNMATCHED * all).then(|| {
+        format!(
+            "{} of the work has no match in the --diff recording, and is coloured as new; \
+             check that both are of the same program, recorded in the same way",
+            units::percent(unmatched / all)
         )
     })
 }

@@ -84,7 +84,8 @@ pub fn merge(
     Ok(call_of)
 }
 
-/// Each stack's share of a span's work, summed over the spans. Inclusive, unless `reverse`.
+/// Cuts the time range into `SPANS` slices, and sums each stack's share of each slice's work. The
+/// sums include callees, unless the graph is reversed.
 fn weights(selection: &Selection<'_>, reverse: bool) -> Vec<f32> {
     let stacks = &selection.recording.stacks;
     let (start, end) = selection.range;

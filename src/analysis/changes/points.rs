@@ -12,7 +12,7 @@ const IDLE_PART: f64 = 0.02;
 
 #[derive(Clone, Copy)]
 pub struct Point {
-    /// Seconds from the first sample.
+    /// When the sample was taken, in seconds from the event's first sample.
     pub time: f64,
     /// `time` on a clock that skips idle gaps.
     pub active: f64,

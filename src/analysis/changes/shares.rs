@@ -1,9 +1,8 @@
-//! Finds changes in functions' shares, and charges each to the one function that explains it.
-//!
-//! Every suspect's share is segmented, and one with notable episodes becomes a lead. One real
-//! change moves many shares: those of callers, of callees and, since shares add up to 1, of
-//! bystanders. So leads are taken greedily by cost, and dropped if an earlier change or an echo
-//! accounts for them.
+//! Finds changes in functions' shares of the work, and blames one function for each. Each
+//! candidate's share over time is cut into level stretches, and a notable rise or fall between two
+//! becomes a lead. One real change moves many shares, so leads are taken in turn: rises first, then
+//! by the work gained or lost. A lead is dropped if an earlier change explains it, or if it moved
+//! only because another share moved the opposite way (an echo).
 
 use std::ops::Range;
 

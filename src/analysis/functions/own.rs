@@ -98,7 +98,8 @@ impl<'a> Survey<'a> {
         self.naming.kind(frame) == FrameKind::Jit || self.naming.of(frame).place.is_some()
     }
 
-    /// Folded stacks mark most frames native, so without a module a dot or slash means a class.
+    /// Whether a frame is compiled native code. Folded stacks mark most frames as native, so one
+    /// with no module and a `.` or `/` in its name is taken for a class's method instead.
     fn is_machine_code(&self, frame: FrameId) -> bool {
         let has_module = !self.naming.recording.frames.module(frame).is_empty();
         let is_dotted = self.naming.of(frame).identity.contains(['.', '/']);

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use crate::error::Result;
 use crate::settings::LAST_LEVEL;
 
-/// How the logarithm of the size usually falls with each level. Only the first step relies on it.
+/// The usual change in ln(size) for each level. It is used to extrapolate until there are
+/// measurements on both sides of the aim.
 const USUAL_SLOPE: f64 = -0.8;
 /// An interpolated guess stays in this part of its bracket, to progress across jumps and plateaus.
 const NEAREST: f64 = 0.08;

@@ -8,7 +8,7 @@ use crate::recording::Clock;
 use crate::scene::{Rect, Role, Scene};
 
 /// The least distance between two ticks, in widths of two digits.
-const EMS_A_TICK: f64 = 5.5;
+const TICK_SPACING: f64 = 5.5;
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 3600.0;
 
@@ -19,7 +19,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, line: Rect, seconds: &Range<f64>, 
     let length = seconds.end - seconds.start;
     let em = f64::from(pen.width("00", metrics.note));
     let step = round_time(
-        length * em * EMS_A_TICK / f64::from(line.width.max(1)),
+        length * em * TICK_SPACING / f64::from(line.width.max(1)),
         spec.clock,
     );
     for tick in (seconds.start / step - 1e-9).ceil() as u64.. {

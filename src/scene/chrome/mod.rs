@@ -18,7 +18,7 @@ use self::callout::Callout;
 pub use self::pen::Pen;
 use self::pen::Plate;
 use self::sides::Sides;
-use self::timeline::{Span, Timeline};
+use self::timeline::{Axes, Timeline};
 use super::panel::Source;
 use super::{Placement, Rect, Role, Scene, Text, regions};
 use crate::analysis::Profile;
@@ -176,7 +176,8 @@ impl<'a> Chrome<'a> {
         }
     }
 
-    /// Points from the caption to its boxes in each panel.
+    /// Outlines the caption's boxes in each panel. In the top panels, also draws an arrow from the
+    /// caption's card to the widest box.
     pub fn point(&self, scene: &mut Scene, caption: &Caption, boxes: &[Vec<Rect>]) {
         let callout = self.callout.as_ref().filter(|_| caption.has_words());
         for (panel, boxes) in boxes.iter().enumerate() {
@@ -247,10 +248,10 @@ impl Footer {
             .first()
             .filter(|_| spec.style.explains && spec.mode.contrast().is_none() && for_names >= 0)
         {
-            let span = Span::of(&profile.findings.loads);
+            let axes = Axes::of(&profile.findings.loads);
             let most_lanes = (for_names / metrics.name.line).min(MOST_LANES) as usize;
             let (least, lanes) =
-                Timeline::least_height(pen, profile, load, &span, pen.inset(*free), most_lanes);
+                Timeline::least_height(pen, profile, load, &axes, pen.inset(*free), most_lanes);
             let spare = free
                 .height
                 .saturating_sub(tallest)
@@ -263,7 +264,7 @@ impl Footer {
                 pen,
                 profile,
                 load,
-                &span,
+                &axes,
                 pen.inset(free.take_bottom(height)),
                 lanes,
             ));

@@ -2,7 +2,7 @@
 //! long as the total) or a timeline.
 
 use super::pen::{Pen, Plate};
-use super::timeline::{Span, Timeline};
+use super::timeline::{Axes, Timeline};
 use crate::analysis::Profile;
 use crate::captions::NEW_GRAPH;
 use crate::playback::Moment;
@@ -181,10 +181,10 @@ fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> O
     let metrics = &pen.spec.metrics;
     let height = metrics.chart + metrics.note.line;
     let load = profile.findings.loads.get(side)?;
-    let span = Span::of(&profile.findings.loads);
+    let axes = Axes::of(&profile.findings.loads);
     (height <= part_of(*area, LARGEST_PART)).then(|| {
         let strip = pen.inset(area.take_bottom(height));
         area.take_bottom(metrics.space);
-        Timeline::new(pen, profile, load, &span, strip, 0)
+        Timeline::new(pen, profile, load, &axes, strip, 0)
     })
 }

@@ -1,8 +1,8 @@
 //! The graph's boxes: their height, colour and joints.
 
+use super::blaze::Blaze;
 use super::chance::{Purpose, jitter};
 use super::levels::Level;
-use super::moment::Moment;
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 use crate::scene::{Rect, Role, Scene};
@@ -42,26 +42,26 @@ pub struct Brick {
 
 impl Brick {
     /// `None` if the brick rounds to no pixels in width or height.
-    pub(super) fn new(moment: &Moment<'_>, level: &Level) -> Option<Self> {
+    pub(super) fn new(blaze: &Blaze<'_>, level: &Level) -> Option<Self> {
         let span = level.span;
         let bottom = if span.depth == 0 {
             0.0
         } else {
-            height_of_rows(moment, level.bottom)
+            height_of_rows(blaze, level.bottom)
         };
-        let top = height_of_rows(moment, level.top);
+        let top = height_of_rows(blaze, level.top);
         let middle = bottom.midpoint(top);
         let edge = |part: f64, up: f32| {
             let across = part as f32 - 0.5;
-            let corner = moment.pixel(across + moment.sway(across)(middle), up);
+            let corner = blaze.pixel(across + blaze.sway(across)(middle), up);
             corner.map(|pixels| pixels.round() as i32)
         };
         let ([left, foot], [right, head]) = (edge(span.left, bottom), edge(span.right, top));
         // In an inverted fire the top is the lower of the two.
         let whole = Rect::new(left, foot.min(head), right - left, (foot - head).abs());
-        let area = moment.fire.area;
+        let area = blaze.fire.area;
         let widest = area.width as f32 * WIDEST_JOINT_A_PIXEL_OF_AREA;
-        let joint = (moment.fire.row * area.height as f32 / ROW_A_JOINT).min(widest);
+        let joint = (blaze.fire.row * area.height as f32 / ROW_A_JOINT).min(widest);
         let joint = (joint.round() as i32).max(1);
         let less_joint = |length: i32| match length / joint {
             SMALLEST_BRICK.. => length - joint,
@@ -77,25 +77,25 @@ impl Brick {
                 ..whole
             },
             joint,
-            fill: fill(moment, &span, middle),
+            fill: fill(blaze, &span, middle),
         })
     }
 
-    pub(super) fn draw(&self, scene: &mut Scene, moment: &Moment<'_>) {
-        let soot = match moment.fire.has_flames {
-            true => moment.color(JOINT_COOLNESS),
-            false => moment.color(1.0).mix(SOOT, SOOT_IN_JOINTS),
+    pub(super) fn draw(&self, scene: &mut Scene, blaze: &Blaze<'_>) {
+        let soot = match blaze.fire.has_flames {
+            true => blaze.color(JOINT_COOLNESS),
+            false => blaze.color(1.0).mix(SOOT, SOOT_IN_JOINTS),
         };
         let around = self.face.inset(-self.joint, -self.joint);
-        let inside = around.within(moment.bounds());
+        let inside = around.within(blaze.bounds());
         scene.block(Role::Joint, self.span.id, soot, inside);
         scene.block(Role::Bar, self.span.id, self.fill, self.face);
     }
 }
 
 /// The height of the top of `rows` rows above the root. Past `KNEE`, it only approaches `REACH`.
-fn height_of_rows(moment: &Moment<'_>, rows: f32) -> f32 {
-    let fire = moment.fire;
+fn height_of_rows(blaze: &Blaze<'_>, rows: f32) -> f32 {
+    let fire = blaze.fire;
     let root = if fire.hidden > 0.0 {
         fire.hidden
     } else {
@@ -107,12 +107,12 @@ fn height_of_rows(moment: &Moment<'_>, rows: f32) -> f32 {
 }
 
 /// A brick's colour: hottest at the middle of the base, and quantised to `Fire::shades` steps.
-fn fill(moment: &Moment<'_>, span: &Span, up: f32) -> Rgb {
-    let outward = (2.0 * (span.middle() as f32 - 0.5) / moment.width.max(SMALLEST_FIRE)).powi(2);
+fn fill(blaze: &Blaze<'_>, span: &Span, up: f32) -> Rgb {
+    let outward = (2.0 * (span.middle() as f32 - 0.5) / blaze.width.max(SMALLEST_FIRE)).powi(2);
     let coolness = BASE_COOLNESS
         + COOLING_UPWARD * up
         + COOLING_OUTWARD * outward
         + COOLNESS_JITTER * jitter(span.node, Purpose::BrickShade);
-    let shades = moment.fire.shades;
-    moment.color((coolness.clamp(0.0, COOLEST) * shades).round() / shades)
+    let shades = blaze.fire.shades;
+    blaze.color((coolness.clamp(0.0, COOLEST) * shades).round() / shades)
 }

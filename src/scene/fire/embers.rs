@@ -1,7 +1,7 @@
 //! Low flames all along the base, which are all that an idle program leaves.
 
+use super::blaze::{Blaze, Flicker};
 use super::chance::{Purpose, Varied, chance};
-use super::moment::{Flicker, Moment};
 use super::tongue::Tongue;
 use crate::scene::{Role, Scene, Shape};
 
@@ -41,29 +41,29 @@ const FLICKER: Flicker = Flicker {
     depth: 0.035,
 };
 
-pub fn draw(scene: &mut Scene, moment: &Moment<'_>) {
+pub fn draw(scene: &mut Scene, blaze: &Blaze<'_>) {
     for (number, layer) in (0..).zip(&LAYERS) {
-        let fill = moment.color(layer.coolness);
+        let fill = blaze.color(layer.coolness);
         for index in 0..PER_LAYER {
             scene.shapes.push(Shape {
                 role: Role::Ember,
                 id: number * PER_LAYER + index,
                 fill,
-                form: ember(moment, index, layer.size).outline(moment),
+                form: ember(blaze, index, layer.size).outline(blaze),
             });
         }
     }
 }
 
-fn ember(moment: &Moment<'_>, index: u32, size: f32) -> Tongue {
+fn ember(blaze: &Blaze<'_>, index: u32, size: f32) -> Tongue {
     let slot = index as f32 + SLOT_MARGIN + SLOT_PLAY * chance(index, Purpose::EmberPlace);
     let across = (slot / PER_LAYER as f32 - 0.5) * BED_WIDTH;
-    let above_logs = HEIGHT - SLOPE_TO_SIDES * across.abs() + moment.flicker(&FLICKER, index);
+    let above_logs = HEIGHT - SLOPE_TO_SIDES * across.abs() + blaze.flicker(&FLICKER, index);
     Tongue {
         seed: index,
         across,
         foot: 0.0,
         half_width: HALF_WIDTH * size,
-        height: moment.fire.hidden + size * above_logs,
+        height: blaze.fire.hidden + size * above_logs,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::moment::Moment;
+use super::blaze::Blaze;
 use super::smoothstep;
 use crate::analysis::layout::Span;
 
@@ -33,7 +33,7 @@ pub struct Cover {
 }
 
 /// The levels of the boxes that are wide enough to draw. `spans` must be in depth-first order.
-pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
+pub fn stack(blaze: &Blaze<'_>, spans: &[Span]) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
     let mut path: Vec<usize> = Vec::new();
     for span in spans {
@@ -41,7 +41,7 @@ pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
         if path.len() < span.depth {
             continue;
         }
-        let presence = presence(moment, span);
+        let presence = presence(blaze, span);
         if presence < LEAST_PRESENCE {
             continue;
         }
@@ -49,7 +49,7 @@ pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
         if let Some(parent) = path.last().map(|&parent| &mut levels[parent]) {
             let across = span.left..span.right;
             parent.covers.push(Cover { across, presence });
-            rows = parent.top..parent.top + presence * body(moment, span);
+            rows = parent.top..parent.top + presence * body(blaze, span);
         }
         path.push(levels.len());
         levels.push(Level {
@@ -65,25 +65,25 @@ pub fn stack(moment: &Moment<'_>, spans: &[Span]) -> Vec<Level> {
 
 /// The fraction of a row that a box takes. Without labels, boxes that span most of the fire are
 /// made thin, so that the fire's base is not a stack of slabs.
-fn body(moment: &Moment<'_>, span: &Span) -> f32 {
+fn body(blaze: &Blaze<'_>, span: &Span) -> f32 {
     const THINNEST: f32 = 0.45;
     const FROM_PART: f32 = 0.55;
-    if moment.fire.has_labels {
+    if blaze.fire.has_labels {
         return 1.0;
     }
-    let part = span.width() as f32 / moment.width;
+    let part = span.width() as f32 / blaze.width;
     1.0 - (1.0 - THINNEST) * smoothstep((part - FROM_PART) / (1.0 - FROM_PART))
 }
 
 /// How far a box has grown in, from 0 to 1, so that narrowing boxes sink away and never pop.
-fn presence(moment: &Moment<'_>, span: &Span) -> f32 {
-    let fire = moment.fire;
+fn presence(blaze: &Blaze<'_>, span: &Span) -> f32 {
+    let fire = blaze.fire;
     let pixels = span.width() as f32 * fire.area.width as f32;
     let least = fire.min_width.max(f32::MIN_POSITIVE);
     if pixels < least {
         return 0.0;
     }
-    let breath = moment.wave(BREATH_HERTZ, span.middle() as f32 * BREATHS_ACROSS);
+    let breath = blaze.wave(BREATH_HERTZ, span.middle() as f32 * BREATHS_ACROSS);
     let least = least * BREATH.powf(breath.midpoint(1.0));
     smoothstep((pixels / least - 1.0) / GROWTH_IN_MIN_WIDTHS)
 }

@@ -6,17 +6,17 @@
 //! Coolness is a position on the colour ramp, from white-hot (0) to dark (1). Presence is how far a
 //! box has grown in, from 0 to 1.
 
+mod blaze;
 mod bricks;
 mod chance;
 mod embers;
 mod levels;
-mod moment;
 mod sparks;
 mod tips;
 mod tongue;
 
+use self::blaze::Blaze;
 pub use self::bricks::Brick;
-use self::moment::Moment;
 use super::{Ramp, Rect, Scene};
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
@@ -55,23 +55,23 @@ impl Fire {
         seconds: f64,
         fill: impl Fn(&Span) -> Option<Rgb>,
     ) -> Vec<Brick> {
-        let moment = Moment::new(self, spans, seconds);
-        let levels = levels::stack(&moment, spans);
+        let blaze = Blaze::new(self, spans, seconds);
+        let levels = levels::stack(&blaze, spans);
         let mut bricks = Vec::with_capacity(levels.len());
         for level in &levels {
-            let Some(mut brick) = Brick::new(&moment, level) else {
+            let Some(mut brick) = Brick::new(&blaze, level) else {
                 continue;
             };
             brick.fill = fill(&brick.span).unwrap_or(brick.fill);
-            brick.draw(scene, &moment);
+            brick.draw(scene, &blaze);
             if self.has_flames {
-                tips::draw(scene, &moment, &brick, level);
+                tips::draw(scene, &blaze, &brick, level);
             }
             bricks.push(brick);
         }
         if self.has_flames {
-            embers::draw(scene, &moment);
-            sparks::draw(scene, &moment);
+            embers::draw(scene, &blaze);
+            sparks::draw(scene, &blaze);
         }
         bricks
     }

@@ -1,8 +1,8 @@
 //! Specks that flare and fade in place: high over a strong fire, and among the embers of a dead
 //! one.
 
+use super::blaze::{Blaze, Flicker};
 use super::chance::{Purpose, Varied, chance, jitter};
-use super::moment::{Flicker, Moment};
 use super::tongue::Tongue;
 use crate::scene::{Role, Scene, Shape};
 
@@ -48,29 +48,29 @@ const WANDER: f32 = 0.02;
 const DRIFT_HERTZ: f32 = 0.4;
 const BOB_HERTZ: f32 = 0.3;
 
-pub fn draw(scene: &mut Scene, moment: &Moment<'_>) {
+pub fn draw(scene: &mut Scene, blaze: &Blaze<'_>) {
     for id in 0..COUNT {
-        let glow = moment.flicker(&GLOW, id) - DIMMING;
+        let glow = blaze.flicker(&GLOW, id) - DIMMING;
         if glow > LEAST_GLOW {
             scene.shapes.push(Shape {
                 role: Role::Spark,
                 id,
-                fill: moment.color(COOLNESS[id as usize % COOLNESS.len()]),
-                form: spark(moment, id, glow).outline(moment),
+                fill: blaze.color(COOLNESS[id as usize % COOLNESS.len()]),
+                form: spark(blaze, id, glow).outline(blaze),
             });
         }
     }
 }
 
-fn spark(moment: &Moment<'_>, id: u32, glow: f32) -> Tongue {
+fn spark(blaze: &Blaze<'_>, id: u32, glow: f32) -> Tongue {
     let place = jitter(id, Purpose::SparkPlace);
     let lift = LIFT.of(id) - DOME_CURVE * place * place;
-    let drift = WANDER * moment.wave(DRIFT_HERTZ, chance(id, Purpose::DriftPhase));
-    let bob = WANDER * moment.wave(BOB_HERTZ, chance(id, Purpose::BobPhase));
+    let drift = WANDER * blaze.wave(DRIFT_HERTZ, chance(id, Purpose::DriftPhase));
+    let bob = WANDER * blaze.wave(BOB_HERTZ, chance(id, Purpose::BobPhase));
     Tongue {
         seed: FIRST_SEED + id,
         across: place * FIELD_WIDTH + drift,
-        foot: FLOOR.of(id) + moment.vigour * lift + bob,
+        foot: FLOOR.of(id) + blaze.vigour * lift + bob,
         half_width: HALF_WIDTH * glow,
         height: HEIGHT * glow,
     }

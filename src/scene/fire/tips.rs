@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::blaze::{Blaze, Flicker};
 use super::chance::{Purpose, Varied};
 use super::levels::Level;
-use super::moment::{Flicker, Moment};
 use super::tongue::Tongue;
 use super::{Brick, smoothstep};
 use crate::scene::{Role, Scene, Shape};
@@ -82,7 +82,7 @@ const FLUTTER: Flicker = Flicker {
     depth: 0.12,
 };
 
-pub fn draw(scene: &mut Scene, moment: &Moment<'_>, brick: &Brick, level: &Level) {
+pub fn draw(scene: &mut Scene, blaze: &Blaze<'_>, brick: &Brick, level: &Level) {
     let span = &brick.span;
     let pitch = f64::from(PITCH);
     let each_side = (span.width() / pitch / 2.0).round() as i32;
@@ -97,11 +97,11 @@ pub fn draw(scene: &mut Scene, moment: &Moment<'_>, brick: &Brick, level: &Level
         }
         let id = span.id.wrapping_mul(IDS_A_BRICK).wrapping_add_signed(place);
         let across = slot.start.midpoint(slot.end) as f32 - 0.5;
-        let stature = STATURE.of(id) + moment.flicker(&SURGE, id) + moment.flicker(&FLUTTER, id);
-        let wanted = HEIGHT * (width / PITCH).sqrt() * presence * stature * moment.fire_aspect();
+        let stature = STATURE.of(id) + blaze.flicker(&SURGE, id) + blaze.flicker(&FLUTTER, id);
+        let wanted = HEIGHT * (width / PITCH).sqrt() * presence * stature * blaze.fire_aspect();
         let height = soft_min(wanted, 1.0 - ARCH_CURVE * across * across - brick.top);
-        for layer in LAYERS.iter().take(moment.fire.flame_layers) {
-            if height * layer.height * moment.fire.area.height as f32 >= LOWEST {
+        for layer in LAYERS.iter().take(blaze.fire.flame_layers) {
+            if height * layer.height * blaze.fire.area.height as f32 >= LOWEST {
                 let tongue = Tongue {
                     seed: id,
                     across,
@@ -112,8 +112,8 @@ pub fn draw(scene: &mut Scene, moment: &Moment<'_>, brick: &Brick, level: &Level
                 scene.shapes.push(Shape {
                     role: layer.role,
                     id,
-                    fill: moment.color(layer.coolness),
-                    form: tongue.outline(moment),
+                    fill: blaze.color(layer.coolness),
+                    form: tongue.outline(blaze),
                 });
             }
         }

@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use super::blaze::{Blaze, Flicker};
 use super::chance::{Purpose, Varied, chance};
-use super::moment::{Flicker, Moment};
 use crate::scene::Form;
 
 /// A control point of a tongue's side, in fractions of the tongue's height and half width.
@@ -61,10 +61,10 @@ pub struct Tongue {
 }
 
 impl Tongue {
-    pub fn outline(&self, moment: &Moment<'_>) -> Form {
-        let swing = moment.flicker(&CURL, self.seed);
+    pub fn outline(&self, blaze: &Blaze<'_>) -> Form {
+        let swing = blaze.flicker(&CURL, self.seed);
         let bend_at_foot = TAU * chance(self.seed, Purpose::CurlShape);
-        let sway = moment.sway(self.across);
+        let sway = blaze.sway(self.across);
         let sides = |&Control { rise, girth }: &Control| {
             let bend = (rise * CURL_BEND + bend_at_foot).sin();
             let curl = self.half_width * CURL_REACH * rise * swing * bend;
@@ -72,7 +72,7 @@ impl Tongue {
             let swayed = sway(up);
             [-1.0, 1.0].map(|side: f32| {
                 let across = self.across + side * self.half_width * girth + curl;
-                moment.pixel(across + swayed, up)
+                blaze.pixel(across + swayed, up)
             })
         };
         let controls = SIDE.each_ref().map(sides);

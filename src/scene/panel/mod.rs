@@ -34,7 +34,7 @@ const BATCH: usize = 64;
 /// With `--raw`, which asks for every frame, warn if more than this much of the width is cut off.
 const MUCH_CUT_OFF: f64 = 0.4;
 
-enum Figure {
+enum Content {
     Fire(Fire),
     Bars { rows: Rows, scenes: Vec<Vec<Bar>> },
 }
@@ -42,7 +42,7 @@ enum Figure {
 pub struct Panel<'a> {
     pub source: Source<'a>,
     typeface: &'a Typeface,
-    figure: Figure,
+    content: Content,
     ghost: Option<Ghost>,
 }
 
@@ -56,18 +56,18 @@ impl<'a> Panel<'a> {
         captioned: &[Option<&Caption>],
     ) -> Self {
         let mut ghost = None;
-        let figure = match scale {
-            Scale::Fire(fire) => Figure::Fire(fire),
+        let content = match scale {
+            Scale::Fire(fire) => Content::Fire(fire),
             Scale::Rows(rows) => {
                 ghost = old_bars(&source, rows, moments[0]).map(Ghost::new);
                 let scenes = settle(&source, typeface, rows, moments, captioned);
-                Figure::Bars { rows, scenes }
+                Content::Bars { rows, scenes }
             }
         };
         Self {
             source,
             typeface,
-            figure,
+            content,
             ghost,
         }
     }
@@ -79,9 +79,9 @@ impl<'a> Panel<'a> {
 
     pub fn draw(&self, index: usize, moment: Moment, caption: Option<&Caption>) -> Scene {
         let mut scene = Scene::default();
-        match &self.figure {
-            Figure::Fire(fire) => self.draw_fire(&mut scene, fire, moment, caption),
-            Figure::Bars { rows, scenes } => {
+        match &self.content {
+            Content::Fire(fire) => self.draw_fire(&mut scene, fire, moment, caption),
+            Content::Bars { rows, scenes } => {
                 let labeller = labeller(&self.source, self.typeface);
                 rows.draw(
                     &mut scene,
@@ -104,12 +104,12 @@ impl<'a> Panel<'a> {
     }
 
     pub fn is_empty(&self, index: usize) -> bool {
-        matches!(&self.figure, Figure::Bars { scenes, .. } if scenes[index].is_empty())
+        matches!(&self.content, Content::Bars { scenes, .. } if scenes[index].is_empty())
     }
 
     /// The boxes of `functions` in one scene or, if they have none there, their ghost outlines.
     pub fn boxes_of(&self, index: usize, moment: Moment, functions: &[FunctionId]) -> Vec<Rect> {
-        let Figure::Bars { rows, scenes } = &self.figure else {
+        let Content::Bars { rows, scenes } = &self.content else {
             return Vec::new();
         };
         let nodes = &self.source.profile.nodes;
@@ -144,7 +144,7 @@ impl<'a> Panel<'a> {
 
     /// The names of the boxes that ever have a label.
     pub fn labelled_names(&self) -> BTreeSet<&str> {
-        let Figure::Bars { scenes, .. } = &self.figure else {
+        let Content::Bars { scenes, .. } = &self.content else {
             return BTreeSet::new();
         };
         let labelled = scenes.iter().flatten().filter(|bar| bar.label.is_some());
@@ -154,7 +154,7 @@ impl<'a> Panel<'a> {
     }
 
     pub fn warning(&self) -> Option<String> {
-        let Figure::Bars { rows, scenes } = &self.figure else {
+        let Content::Bars { rows, scenes } = &self.content else {
             return None;
         };
         if self.source.is_too_long {

@@ -4,7 +4,6 @@
 //! it: the user's, an embedded one, then the system's. Prose is shaped as resvg will shape it. Code
 //! is a sum of whole-pixel advances, and text in a terminal is measured in cells.
 
-mod direction;
 mod faces;
 mod runs;
 #[cfg(test)]
@@ -15,8 +14,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthChar;
 
-pub use self::direction::{has_right_to_left, is_right_to_left};
 use self::faces::{Face, Faces};
+pub use self::runs::{has_right_to_left, is_right_to_left};
 use crate::common::asset::Asset;
 use crate::common::memo::Memo;
 use crate::common::printable::printable;

@@ -3,9 +3,9 @@
 
 use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
 use skrifa::raw::TableProvider;
+use unicode_bidi::{BidiClass, ParagraphBidiInfo, bidi_class, get_base_direction_full};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::direction::visual_order;
 use super::faces::WIDEST_GLYPH;
 use super::{Font, Type, Typeface};
 
@@ -104,4 +104,27 @@ impl Typeface {
             .map(|glyph| glyph.x_advance as f32 / em);
         Some(advances.map(|ems| ems.clamp(0.0, WIDEST_GLYPH)).sum())
     }
+}
+
+/// Whether the text's base direction, set by its first strong character, is right to left.
+pub fn is_right_to_left(text: &str) -> bool {
+    get_base_direction_full(text) == unicode_bidi::Direction::Rtl
+}
+
+/// Whether any of the text may be drawn out of its logical order.
+pub fn has_right_to_left(text: &str) -> bool {
+    let reorders = |c| matches!(bidi_class(c), BidiClass::R | BidiClass::AL | BidiClass::AN);
+    !text.is_ascii() && text.chars().any(reorders)
+}
+
+/// The line's bidi runs in visual order, left to right, each with whether it reads right to left.
+pub fn visual_order(line: &str) -> Vec<(&str, bool)> {
+    if !has_right_to_left(line) {
+        return vec![(line, false)];
+    }
+    let (levels, ranges) = ParagraphBidiInfo::new(line, None).visual_runs(0..line.len());
+    ranges
+        .into_iter()
+        .map(|range| (&line[range.clone()], levels[range.start].is_rtl()))
+        .collect()
 }

@@ -1,4 +1,4 @@
-use super::direction::visual_order;
+use super::runs::visual_order;
 use super::*;
 
 const PROSE: Type = Type {

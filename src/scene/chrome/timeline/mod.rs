@@ -86,12 +86,12 @@ fn x_of(area: Rect, seconds: &Range<f64>, second: f64) -> f32 {
 }
 
 /// The time range and peak load that cover several timelines, so that they share one scale.
-pub struct Span {
+pub struct Axes {
     seconds: Range<f64>,
     peak: f64,
 }
 
-impl Span {
+impl Axes {
     pub fn of(loads: &[Load]) -> Self {
         let seconds = loads.iter().map(Load::seconds);
         let both = |a: Range<f64>, b: Range<f64>| a.start.min(b.start)..a.end.max(b.end);
@@ -140,7 +140,7 @@ impl Timeline {
         pen: &Pen<'_>,
         profile: &Profile,
         load: &Load,
-        span: &Span,
+        axes: &Axes,
         strip: Rect,
         most_lanes: usize,
     ) -> (i32, usize) {
@@ -149,7 +149,7 @@ impl Timeline {
             pen,
             profile,
             load,
-            span,
+            axes,
             Rect {
                 height: metrics.chart,
                 ..strip
@@ -166,7 +166,7 @@ impl Timeline {
         pen: &Pen<'_>,
         profile: &Profile,
         load: &Load,
-        span: &Span,
+        axes: &Axes,
         mut strip: Rect,
         lanes: usize,
     ) -> Self {
@@ -175,7 +175,7 @@ impl Timeline {
         let whole = strip;
         let axis = strip.take_bottom(metrics.note.line);
         strip.take_top(lanes as i32 * metrics.name.line);
-        let (chart, mark) = chart_in(pen, profile, load, span, strip);
+        let (chart, mark) = chart_in(pen, profile, load, axes, strip);
         let area = chart.area;
         let mut scene = Scene::default();
         if let Some((mark, words)) = mark {
@@ -273,12 +273,12 @@ fn chart_in<'a>(
     pen: &Pen<'_>,
     profile: &'a Profile,
     load: &'a Load,
-    span: &Span,
+    axes: &Axes,
     strip: Rect,
 ) -> (Chart<'a>, Option<(f64, String)>) {
     let metrics = &pen.spec.metrics;
     let columns = &load.columns[..];
-    let peak = span.peak;
+    let peak = axes.peak;
     let gutter = |words: &str| pen.width(words, metrics.note) + metrics.padding;
     let mark =
         scale_mark(load, peak).filter(|(_, words)| gutter(words) * GUTTER_PARTS <= strip.width);
@@ -293,7 +293,7 @@ fn chart_in<'a>(
             width: strip.width - gutter - metrics.stroke,
             ..strip
         },
-        seconds: span.seconds.clone(),
+        seconds: axes.seconds.clone(),
         peak: mark.as_ref().map_or(peak, |&(mark, _)| peak.max(mark)),
     };
     (chart, mark)

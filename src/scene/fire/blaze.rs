@@ -54,7 +54,7 @@ const QUICK_GUST: Gust = Gust {
 /// At the top of the area, flames lean inwards by this fraction of their distance from the middle.
 const INWARD_LEAN: f32 = 0.12;
 
-pub struct Moment<'a> {
+pub struct Blaze<'a> {
     pub fire: &'a Fire,
     seconds: f64,
     /// The fraction of the area's width that the graph fills.
@@ -63,7 +63,7 @@ pub struct Moment<'a> {
     pub vigour: f32,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> Blaze<'a> {
     pub fn new(fire: &'a Fire, spans: &[Span], seconds: f64) -> Self {
         let roots = spans.iter().filter(|span| span.depth == 0);
         let width = roots.map(Span::width).sum::<f64>() as f32;
