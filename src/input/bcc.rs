@@ -17,6 +17,16 @@ fn thread(text: &str) -> Option<(&str, i64)> {
     Some((name.trim(), id.parse().ok()?))
 }
 
+/// Splits `name+0xc [module]`. Without a symbol, the module stays part of the name.
+fn split_module(text: &str) -> (&str, &str) {
+    let split = text
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once(" ["));
+    split
+        .filter(|(name, _)| !name.starts_with('['))
+        .unwrap_or((text, ""))
+}
+
 pub fn detect(head: &[u8]) -> bool {
     let filled = || {
         lines(head)
@@ -49,7 +59,17 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         } else if let Some(thread) = owner.take() {
             let names = leaf_first.drain(..).rev();
             let frames: Vec<_> = names
-                .map(|(name, kind)| recording.frames.intern(&name, kind))
+                .map(|(text, kind)| match kind {
+                    FrameKind::Thread => recording.frames.intern(&text, kind),
+                    _ => {
+                        let (name, module) = split_module(&text);
+                        recording.frames.intern_in(
+                            &decode(without_offset(name.as_bytes())),
+                            kind,
+                            module,
+                        )
+                    }
+                })
                 .collect();
             match text.parse::<u64>() {
                 Ok(count) => recording.add_count_on(thread, &frames, count as f64)?,

@@ -1,7 +1,7 @@
 //! bpftrace's maps: `@name[key, key]: count`, where a key is a stack on lines of its own, leaf first.
 
 use super::source::Source;
-use super::text::{decode, for_each_line, is_hex, lines};
+use super::text::{decode, for_each_line, is_digits, is_hex, lines};
 use super::{Context, idle};
 use crate::error::Result;
 use crate::recording::{FrameId, FrameKind, Measure, Recording, Sample};
@@ -41,7 +41,8 @@ pub fn detect(head: &[u8]) -> bool {
     filled().zip(filled().skip(1)).any(starts_stack)
 }
 
-/// `read` of `read+20`, and of the `perf` mode's `7f3a read+20 (/lib/libc.so.6)`.
+/// The function and its library, from `read+20`, `[inlined] read+20@io.c:3`, or the `perf` mode's
+/// `7f3a read+20 (/lib/libc.so.6)`.
 fn function(line: &str) -> (&str, &str) {
     let text = match line.split_once(' ') {
         Some((address, rest)) if is_hex(address.as_bytes()) => rest,
@@ -51,6 +52,16 @@ fn function(line: &str) -> (&str, &str) {
         .strip_suffix(')')
         .and_then(|text| Some(text.split_at(text.rfind(" (/")?)));
     let (text, library) = with_library.unwrap_or((text, ""));
+    let text = text.strip_prefix("[inlined] ").unwrap_or(text);
+    let is_source = |place: &str| {
+        place
+            .rsplit_once(':')
+            .is_some_and(|(_, line)| is_digits(line.as_bytes()))
+    };
+    let text = match text.rsplit_once('@') {
+        Some((text, place)) if is_source(place) => text,
+        _ => text,
+    };
     let name = match text.rsplit_once('+') {
         Some((name, offset)) if is_hex(offset.trim_start_matches("0x").as_bytes()) => name,
         _ => text,

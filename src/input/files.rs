@@ -19,7 +19,12 @@ fn is_standard_input(path: &Path) -> bool {
 /// What editors and file managers leave in a directory.
 fn is_litter(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
-    name.starts_with('.') || name.ends_with('~') || name == "thumbs.db" || name == "desktop.ini"
+    let is_sidecar = name.ends_with(".syms.json");
+    is_sidecar
+        || name.starts_with('.')
+        || name.ends_with('~')
+        || name == "thumbs.db"
+        || name == "desktop.ini"
 }
 
 /// The files to read: a directory stands for its visible files, and all come in natural order.

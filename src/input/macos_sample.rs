@@ -11,18 +11,39 @@ const TREE_TITLE: &str = "Call graph:";
 /// What is drawn in front of a count.
 const BRANCHES: [char; 5] = [' ', '+', '!', ':', '|'];
 /// Every thread is sampled, and these are where one waits for work.
-const WAITS: [&str; 12] = [
+const WAITS: [&str; 33] = [
+    "__accept",
+    "__accept_nocancel",
     "__psynch_cvwait",
+    "__psynch_mutexwait",
+    "__psynch_rw_rdlock",
+    "__psynch_rw_wrlock",
+    "__pselect",
     "__select",
+    "__select_nocancel",
     "__semwait_signal",
+    "__semwait_signal_nocancel",
+    "__sigsuspend",
+    "__sigsuspend_nocancel",
+    "__sigwait",
     "__ulock_wait",
     "__ulock_wait2",
+    "__wait4",
+    "__wait4_nocancel",
     "__workq_kernreturn",
     "kevent",
     "kevent64",
+    "kevent_id",
+    "kevent_qos",
     "mach_msg_trap",
     "mach_msg2_trap",
+    "mach_msg_overwrite_trap",
+    "mach_wait_until",
     "poll",
+    "sem_wait",
+    "semaphore_timedwait_trap",
+    "semaphore_timedwait_signal_trap",
+    "semaphore_wait_signal_trap",
     "semaphore_wait_trap",
 ];
 

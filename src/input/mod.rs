@@ -99,7 +99,7 @@ impl Recording {
         files::order_by_start(&mut whole, &context.starts);
         whole.has_lines = options.lines;
         whole.skips_inlined = options.no_inline;
-        whole.warnings.extend(context.perf.warning());
+        whole.warnings.extend(context.perf.warnings());
         whole.files = files::absolute(&paths);
         whole.finish(&files::first_names(&paths))
     }
@@ -170,7 +170,7 @@ pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Resu
 
 fn read_alone(mut source: Source<'_>, mut context: Context<'_>) -> Result<Recording> {
     let mut recording = formats::read(&mut source, &mut context)?;
-    recording.warnings.extend(context.perf.warning());
+    recording.warnings.extend(context.perf.warnings());
     recording.has_lines = context.options.lines;
     recording.skips_inlined = context.options.no_inline;
     Ok(recording)

@@ -110,7 +110,8 @@ pub fn settle(recording: Recording) -> Result<Recording> {
 pub fn settle_after(mut recording: Recording, longest_chain: usize) -> Result<Recording> {
     if longest_chain > MAX_STACK && has_marks(&recording) {
         // The limit was raised, so nothing was cut at the default one.
-        remove_marks(&mut recording)?;
+        let mark = recording.lost_root_mark();
+        recording.replace_frames(|frame| (frame != mark).then_some(frame))?;
     }
     idle::mark(&mut recording);
     Ok(recording)
@@ -129,16 +130,4 @@ fn greatest_depth(Recording { frames, stacks, .. }: &Recording) -> usize {
         depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code(kind));
     }
     depths.into_iter().max().unwrap_or(0)
-}
-
-fn remove_marks(recording: &mut Recording) -> Result<()> {
-    let mark = recording.lost_root_mark();
-    let marked = std::mem::take(&mut recording.stacks);
-    let unmarked = recording
-        .stacks
-        .absorb(&marked, |frame| (frame != mark).then_some(frame))?;
-    for sample in recording.samples_mut() {
-        sample.stack = unmarked[sample.stack as usize];
-    }
-    Ok(())
 }

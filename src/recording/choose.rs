@@ -9,8 +9,9 @@ use crate::error::{Error, Result};
 const MOST_LISTED: usize = 12;
 /// Events that stand for time, the likeliest to mean CPU time first.
 const TIME_EVENTS: [&str; 10] = [
-    "cpu",
+    // The JDK's newer sampler also sees time in native code, which its older `cpu` misses.
     "cpu-time",
+    "cpu",
     "time",
     "cycles",
     "cpu-cycles",

@@ -64,6 +64,17 @@ impl Event {
         }
     }
 
+    /// Makes each sample a run of equal ones, `interval` nanoseconds apart. Its value says how many.
+    pub fn make_runs(&mut self, interval: u64) {
+        self.measure = Measure::Span(interval);
+        self.interval = Some(interval);
+    }
+
+    /// Whether a sample's value is a number of samples, so that counting them means summing it.
+    pub(super) fn has_counts(&self) -> bool {
+        self.measure == Measure::Count || self.interval.map(Measure::Span) == Some(self.measure)
+    }
+
     pub fn mark_resumed(&mut self, span: &Sample) {
         self.resumed.insert(key_of(span));
     }

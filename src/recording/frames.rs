@@ -17,6 +17,8 @@ pub enum FrameKind {
     Kernel,
     /// Compiled at run time, or interpreted.
     Jit,
+    /// Free text, such as a span's name, a query or a URL. It is shown as written.
+    Label,
     /// The thread's name, which is the root of a perf stack.
     Thread,
     /// A placeholder for outer frames that the profiler truncated. It was not in the file, so
@@ -74,10 +76,15 @@ impl Frames {
     /// As `intern`, for code in the binary or library at the path `module`, which may be empty.
     pub fn intern_in(&mut self, name: &str, kind: FrameKind, module: &str) -> FrameId {
         let id = self.intern(name, kind);
+        self.place_in(id, module);
+        id
+    }
+
+    /// Gives the frame its module, unless it has one.
+    pub fn place_in(&mut self, id: FrameId, module: &str) {
         if self.lacks_module(id) && !module.is_empty() {
             self.entries[id as usize].module = self.intern_module(&printable(bounded(module)));
         }
-        id
     }
 
     fn lacks_module(&self, id: FrameId) -> bool {

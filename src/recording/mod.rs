@@ -262,6 +262,19 @@ impl Recording {
         self.frames.intern("[too deep]", FrameKind::Native)
     }
 
+    /// Replaces or drops frames in every stack.
+    pub(crate) fn replace_frames(
+        &mut self,
+        replace: impl Fn(FrameId) -> Option<FrameId>,
+    ) -> Result<()> {
+        let old = std::mem::take(&mut self.stacks);
+        let new_ids = self.stacks.absorb(&old, replace)?;
+        for sample in self.samples_mut() {
+            sample.stack = new_ids[sample.stack as usize];
+        }
+        Ok(())
+    }
+
     /// Appends an `(idle)` frame to `stack`, for a thread that was doing nothing there.
     pub(crate) fn idle_in(&mut self, stack: StackId) -> StackId {
         let mark = self.frames.intern("(idle)", FrameKind::Idle);

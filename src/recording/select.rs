@@ -73,7 +73,7 @@ impl<'a> Selection<'a> {
             keep_time_range(&recording, event.measure, &mut samples, options)?;
         }
         let by_value = match (event.measure, options.weight) {
-            (Measure::Count, _) => true,
+            _ if event.has_counts() => true,
             (_, Some(weight)) => weight == Weight::Period,
             (measure, None) => measure != Measure::Period,
         };

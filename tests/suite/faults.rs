@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::support::{Outcome, Place, outcome, repository, stacks};
 
-fn run(arguments: &str, file: &str) -> Outcome {
+pub fn run(arguments: &str, file: &str) -> Outcome {
     let path = repository("tests/data/faults").join(file);
     outcome(Place::new().command(arguments).arg(path), b"")
 }
 
-fn total(stacks: &BTreeMap<String, f64>) -> f64 {
+pub fn total(stacks: &BTreeMap<String, f64>) -> f64 {
     stacks.values().sum()
 }
 

@@ -22,6 +22,7 @@ mod info;
 mod large;
 mod layers;
 mod library;
+mod misreads;
 mod page;
 mod page_in_browser;
 mod perf;

@@ -252,3 +252,47 @@ fn no_mutation_of_counters_branches_or_a_copied_stack_panics() {
     );
     assert!(survive(&file, rounds()) > 5);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_jit_map_with_two_names_for_an_address_gets_a_warning() {
+    let pid = u64::from(std::process::id());
+    let task = pid << 32 | pid;
+    let feature = |number: u64, setting: &str| {
+        let text = std::fs::read_to_string(format!("/proc/sys/kernel/{setting}")).unwrap();
+        let text = padded(text.trim());
+        let length = (text.len() as u32).to_le_bytes().to_vec();
+        perf_record(
+            80,
+            0,
+            &[words(&[number]), length, text, vec![0; 4]].concat(),
+        )
+    };
+    let records = [
+        feature(3, "hostname"),
+        feature(4, "osrelease"),
+        perf_record(
+            1,
+            2,
+            &[words(&[task, 0x8000, 0x1000, 0]), padded("//anon")].concat(),
+        ),
+        perf_record(9, 2, &words(&[0x8110, task, 1, 1, 2, USER, 0x8110])),
+    ];
+    let map = format!("/tmp/perf-{pid}.map");
+    let warnings = [
+        "8100 40 first\n8200 40 second\n",
+        "8100 40 first\n8108 40 second\n",
+    ]
+    .map(|entries| {
+        std::fs::write(&map, entries).unwrap();
+        Place::new()
+            .pipe("fold -", piped(&[Event::default()], &records))
+            .err
+    });
+    std::fs::remove_file(map).unwrap();
+    assert_eq!(warnings[0], "");
+    assert!(
+        warnings[1].contains("misnamed; `node --cpu-prof`"),
+        "{warnings:?}"
+    );
+}

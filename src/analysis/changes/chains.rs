@@ -1,7 +1,7 @@
 //! Lists the chosen functions in a stack quickly, by links that skip all its other frames.
 
 use crate::analysis::{Function, FunctionId};
-use crate::recording::{ROOT, StackId, Stacks};
+use crate::recording::{Children, ROOT, StackId, Stacks};
 
 /// A view of the recording's stacks in which each frame is resolved to its function.
 #[derive(Clone, Copy)]
@@ -27,6 +27,27 @@ impl<'a> Code<'a> {
         frames.map(move |frame| self.function_of[frame as usize])
     }
 
+    /// For each stack, whether its innermost function is also among its callers.
+    pub fn repeats(self) -> Vec<bool> {
+        let stacks = self.stacks;
+        let links = stacks.ids().map(|stack| (stacks.parent(stack), stack));
+        let mut children = Children::new(stacks.len(), links);
+        let mut repeats = vec![false; stacks.len()];
+        let mut is_open = vec![false; self.functions.len()];
+        let mut path: Vec<StackId> = Vec::new();
+        let mut pending = children.of(ROOT).to_vec();
+        while let Some(stack) = pending.pop() {
+            while let Some(left) = path.pop_if(|last| *last != stacks.parent(stack)) {
+                is_open[self.id_at(left) as usize] = repeats[left as usize];
+            }
+            let is_open = &mut is_open[self.id_at(stack) as usize];
+            repeats[stack as usize] = std::mem::replace(is_open, true);
+            path.push(stack);
+            pending.extend_from_slice(children.of(stack));
+        }
+        repeats
+    }
+
     /// For each stack, whether it has this function.
     pub fn having(self, id: FunctionId) -> Vec<bool> {
         self.stacks
@@ -38,11 +59,8 @@ pub struct Chains<'a> {
     code: Code<'a>,
     /// Each function's slot: its index in `chosen`, if it is there.
     slot_of: Vec<Option<u32>>,
-    /// For each stack, itself or its nearest caller that ends in a chosen function.
+    /// For each stack, itself or its nearest caller that is the outermost call of a chosen function.
     nearest: Vec<StackId>,
-    /// The number of the walk that last visited each slot, so that recursion counts once.
-    seen: Vec<u64>,
-    walks: u64,
     path: Vec<u32>,
 }
 
@@ -52,26 +70,25 @@ impl<'a> Chains<'a> {
         for (slot, &id) in (0..).zip(chosen) {
             slot_of[id as usize] = Some(slot);
         }
+        let repeats = code.repeats();
         let mut nearest = vec![ROOT; code.stacks.len()];
         for stack in code.stacks.ids() {
             nearest[stack as usize] = match slot_of[code.id_at(stack) as usize] {
-                Some(_) => stack,
-                None => nearest[code.stacks.parent(stack) as usize],
+                Some(_) if !repeats[stack as usize] => stack,
+                _ => nearest[code.stacks.parent(stack) as usize],
             };
         }
         Self {
             code,
             slot_of,
             nearest,
-            seen: vec![0; chosen.len()],
-            walks: 0,
+
             path: Vec::new(),
         }
     }
 
     /// Visits the slot of each chosen function in the stack once, from the root.
     pub fn walk(&mut self, stack: StackId, mut visit: impl FnMut(usize)) {
-        self.walks += 1;
         let mut stack = self.nearest[stack as usize];
         while stack != ROOT {
             self.path
@@ -79,10 +96,7 @@ impl<'a> Chains<'a> {
             stack = self.nearest[self.code.stacks.parent(stack) as usize];
         }
         while let Some(slot) = self.path.pop() {
-            if self.seen[slot as usize] != self.walks {
-                self.seen[slot as usize] = self.walks;
-                visit(slot as usize);
-            }
+            visit(slot as usize);
         }
     }
 }

@@ -22,7 +22,7 @@ mod suspects;
 use std::ops::Range;
 
 use self::bins::{Bins, Placed};
-pub use self::chains::Code;
+pub use self::chains::{Chains, Code};
 use self::points::Course;
 pub use self::signal::varies;
 pub use self::suspects::{Merit, merit};

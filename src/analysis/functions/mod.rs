@@ -81,7 +81,7 @@ impl Function {
             _ if raw => symbol,
             FrameKind::Native | FrameKind::Kernel | FrameKind::Jit => &about.identity,
             FrameKind::Thread => &about.label,
-            FrameKind::LostRoot | FrameKind::Idle => symbol,
+            FrameKind::Label | FrameKind::LostRoot | FrameKind::Idle => symbol,
         };
         let label = if raw { symbol } else { &about.label };
         Self {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::FunctionId;
-use crate::analysis::changes::{Code, Merit, merit};
+use crate::analysis::changes::{Chains, Code, Merit, merit};
 use crate::recording::{Clock, Selection};
 
 /// A larger selection is thinned to every n-th sample, as each round of splitting reads them all.
@@ -59,29 +59,23 @@ impl Survey {
         };
         let all_work: f64 = samples().map(|sample| selection.work(sample)).sum();
 
-        let mut last_seen = vec![usize::MAX; code.functions.len()];
+        let every_function: Vec<FunctionId> = (0..code.functions.len() as FunctionId).collect();
+        let mut chains = Chains::new(code, &every_function);
         let mut work = vec![0.0; code.functions.len()];
-        for (index, sample) in samples().enumerate() {
-            for id in code.leaf_first(sample.stack).map(|id| id as usize) {
-                if last_seen[id] != index {
-                    last_seen[id] = index;
-                    work[id] += selection.work(sample);
-                }
-            }
+        for sample in samples() {
+            chains.walk(sample.stack, |id| work[id] += selection.work(sample));
         }
         let mut candidates = candidates(code, &work, all_work, culprits);
-        let mut slot_of = vec![None; code.functions.len()];
-        for (slot, candidate) in (0..).zip(&candidates) {
-            slot_of[candidate.function as usize] = Some(slot);
-        }
+        let chosen: Vec<FunctionId> = candidates.iter().map(|one| one.function).collect();
+        let mut chains = Chains::new(code, &chosen);
 
         let mut points = Vec::new();
         let mut slots: Vec<Slot> = Vec::new();
-        let mut last_seen = vec![usize::MAX; candidates.len()];
+
         let mut passed = 0.0;
         let mut fine_bin = 0;
         let mut moment = None;
-        for (index, sample) in samples().enumerate() {
+        for sample in samples() {
             // Samples of one moment have no order, so they share a bin.
             if moment.replace(sample.time) != Some(sample.time) {
                 fine_bin = ((passed / all_work * FINE_BINS as f64) as usize).min(FINE_BINS - 1);
@@ -89,15 +83,8 @@ impl Survey {
             let weight = selection.work(sample);
             passed += weight;
             let start = slots.len();
-            for slot in code
-                .leaf_first(sample.stack)
-                .filter_map(|id| slot_of[id as usize])
-            {
-                if last_seen[usize::from(slot)] != index {
-                    last_seen[usize::from(slot)] = index;
-                    slots.push(slot);
-                }
-            }
+            chains.walk(sample.stack, |slot| slots.push(slot as Slot));
+            slots[start..].reverse();
             for (depth, &slot) in slots[start..].iter().rev().enumerate() {
                 let candidate = &mut candidates[usize::from(slot)];
                 candidate.depth += depth as f64 * weight / candidate.work;

@@ -8,6 +8,7 @@ use super::header::Header;
 use super::names::Names;
 use super::pools::Pools;
 use super::types::{self, Types};
+use super::weights::Intervals;
 use crate::error::Result;
 use crate::input::binary::Bytes;
 use crate::recording::{Measure, Recording, Sample};
@@ -44,6 +45,7 @@ impl Kind {
 
     fn measure(&self) -> Measure {
         match self.amount_field {
+            Some(DURATION) => Measure::Span(1),
             Some(_) => Measure::Amount,
             None => Measure::Period,
         }
@@ -80,6 +82,7 @@ pub fn read(
     body: &[u8],
     recording: &mut Recording,
     executions: &mut Executions,
+    intervals: &mut Intervals,
 ) -> Result<Outcome> {
     let start = Cursor {
         bytes: Bytes(body),
@@ -104,7 +107,8 @@ pub fn read(
     for checkpoint in start.events().filter(|event| event.class == CHECKPOINT) {
         is_whole &= pools.add(checkpoint.cursor).is_some();
     }
-    let samples_without_stack = read_samples(header, start, &pools, recording, executions)?;
+    let samples_without_stack =
+        read_samples(header, start, &pools, recording, executions, intervals)?;
     Ok(Outcome {
         is_whole,
         samples_without_stack,
@@ -128,6 +132,7 @@ fn read_samples<'a>(
     pools: &Pools<'a>,
     recording: &mut Recording,
     executions: &mut Executions,
+    intervals: &mut Intervals,
 ) -> Result<u64> {
     let kinds = kinds_by_class(&pools.types);
     let mut names = Names::new(pools);
@@ -151,6 +156,13 @@ fn read_samples<'a>(
         let mut value = amount.map_or(1.0, |amount| amount.max(0) as f64);
         if kind.amount_field == Some(DURATION) {
             value = header.nanos_in(value).round();
+        }
+        let nanos_of =
+            |field: &str| header.nanos_in(pools.integer(event, field).unwrap_or(0) as f64);
+        match kind.our_name {
+            "wall" => intervals.wall.add(nanos_of("timeSpan"), value - 1.0),
+            "cpu-time" => intervals.cpu_time.add(nanos_of("samplingPeriod"), 1.0),
+            _ => {}
         }
         let sample = Sample {
             time: header.time_at(ticks),

@@ -7,9 +7,11 @@ mod header;
 mod names;
 mod pools;
 mod types;
+mod weights;
 
 use self::executions::Executions;
 use self::header::{Header, MAGIC};
+use self::weights::Intervals;
 use super::Context;
 use super::binary::{MIB, read_up_to};
 use super::source::Source;
@@ -30,6 +32,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     }
     let mut recording = Recording::new();
     let mut executions = Executions::default();
+    let mut intervals = Intervals::default();
     let mut bytes = Vec::new();
     let mut without_stack = 0;
     while fill(source, Header::BYTES, &mut bytes)? > 0 {
@@ -38,13 +41,20 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             break;
         };
         let length = fill(source, header.body_bytes, &mut bytes)?;
-        let outcome = chunk::read(&header, &bytes, &mut recording, &mut executions)?;
+        let outcome = chunk::read(
+            &header,
+            &bytes,
+            &mut recording,
+            &mut executions,
+            &mut intervals,
+        )?;
         without_stack += outcome.samples_without_stack;
         if !outcome.is_whole || length < header.body_bytes {
             recording.warn(source.cut_off_warning());
         }
     }
     executions.add_to(&mut recording);
+    weights::settle(&mut recording, &intervals);
     if without_stack > 0 {
         let samples = units::counted(without_stack as f64, "sample");
         recording.warn(format!("skipped {samples} whose stack is not in the file"));

@@ -3,6 +3,7 @@
 mod document;
 mod extent;
 pub mod firefox;
+mod hermes;
 mod number;
 mod outline;
 mod spans;

@@ -20,6 +20,7 @@ const TIME_OFFSET: i64 = 1 << 50;
 const ROUNDING_SLACK: f64 = 1.001;
 /// dotnet-trace ends each stack in one of these, which are no functions.
 const DOTNET_MARKS: [&str; 2] = ["CPU_TIME", "UNMANAGED_CODE_TIME"];
+const BYTES: &str = "bytes";
 const OPEN: char = 'O';
 const CLOSE: char = 'C';
 
@@ -109,7 +110,15 @@ impl Frame {
 }
 
 fn convert(file: File) -> Converted {
-    let mut recording = Recording::new();
+    // Bytes say nothing about when, so such a file is a profile of totals.
+    let is_bytes = |profile: &Profile| profile.unit == BYTES;
+    let has_no_time = file.profiles.iter().all(is_bytes);
+    let mut recording = if has_no_time {
+        Recording::aggregated()
+    } else {
+        Recording::new()
+    };
+
     if file.misplaces_threads() {
         let warning = "py-spy starts every thread at 0 in a speedscope file, so threads that ran \
                        in turn seem to run at once; only its --format chrometrace has real times";
@@ -122,7 +131,7 @@ fn convert(file: File) -> Converted {
     for (profile, index) in file.profiles.iter().zip(0..) {
         let thread = recording.thread(profile.name.as_deref().unwrap_or_default(), index);
         let unit = nanos_in(&profile.unit);
-        if unit.is_none() {
+        if unit.is_none() && !has_no_time {
             let warning = "the profile's unit is not one of time; \
                            its samples are shown in order, each unit as 1 ms";
             recording.warn(warning.into());
@@ -146,6 +155,14 @@ fn convert(file: File) -> Converted {
             reader.evented(profile)?;
         }
     }
+    if has_no_time {
+        recording.samples_mut().for_each(|sample| sample.time = 0);
+        recording
+            .events
+            .iter_mut()
+            .for_each(|event| event.measure = Measure::Amount);
+    }
+
     Ok(recording)
 }
 
@@ -163,7 +180,7 @@ fn nanos_in(unit: &str) -> Option<u64> {
 struct Call {
     frame_index: u32,
     stack: StackId,
-    /// Its callees have still to close, at this same instant.
+    /// It has closed, and waits for its callees to close.
     is_closed: bool,
 }
 
@@ -284,7 +301,9 @@ impl Reader<'_> {
                 }
             }
             if closed_early > 0 && (until > event.at || index + 1 == profile.events.len()) {
-                return Err(problem("closes a frame that is not the innermost open one").into());
+                let warning =
+                    "some frames close before their callees, and are kept open until those close";
+                self.recording.warn(warning.into());
             }
             let measure = Measure::Span(self.unit);
             self.push(event.at, until - event.at, innermost(&open), measure)?;

@@ -1,15 +1,18 @@
-//! Chrome's performance traces, which carry V8 profiles in pieces. Any other trace is read as calls.
+//! Chrome's performance traces, which carry V8 profiles in pieces. Any other trace is read as
+//! Hermes's samples if it has them, and else as spans.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::document::{self, Gatherer};
+use super::hermes::{Sampled, StackFrame, StackSample};
 use super::spans::Spans;
 use super::v8::{Builder, Profile};
-use super::{Converted, Document};
+use super::{Converted, Document, Number};
 use crate::common::named::Named;
 use crate::error::Result;
 use crate::input::source::Source;
@@ -25,6 +28,8 @@ const WRAPPED_EVENTS_DEPTH: usize = 2;
 struct Trace<'a> {
     #[serde(default, borrow)]
     trace_events: Vec<&'a RawValue>,
+    samples: Option<Vec<StackSample>>,
+    stack_frames: Option<BTreeMap<String, StackFrame>>,
 }
 
 /// Other events have fields of these names with other types, so they stay unparsed until they are needed.
@@ -35,7 +40,8 @@ struct Event<'a> {
     pid: Option<&'a RawValue>,
     tid: Option<&'a RawValue>,
     id: Option<&'a RawValue>,
-    ts: Option<f64>,
+    #[serde(default)]
+    ts: Number,
     args: Option<&'a RawValue>,
 }
 
@@ -91,13 +97,23 @@ struct Gathered {
     profiles: BTreeMap<Key, ThreadProfile>,
     /// Only for as long as there is no profile.
     spans: Spans,
+    sampled: Sampled,
 }
 
 impl Gatherer for Gathered {
     fn take(&mut self, piece: &Document) -> Converted<()> {
         let events: Vec<&RawValue> = match piece.opening.is_array {
             true => piece.parse()?,
-            false => piece.parse::<Trace<'_>>()?.trace_events,
+            false => {
+                let trace: Trace<'_> = piece.parse()?;
+                self.sampled
+                    .samples
+                    .extend(trace.samples.into_iter().flatten());
+                self.sampled
+                    .frames
+                    .extend(trace.stack_frames.into_iter().flatten());
+                trace.trace_events
+            }
         };
         let is_wanted = |text: &&str| text.contains("Profile") || text.contains("thread_name");
         let wanted = events.iter().map(|raw| raw.get()).filter(is_wanted);
@@ -105,7 +121,7 @@ impl Gatherer for Gathered {
             self.add(&event)?;
         }
         if self.profiles.is_empty() {
-            self.spans.add(&events);
+            self.spans.add(&events)?;
         } else {
             self.spans = Spans::default();
         }
@@ -113,18 +129,35 @@ impl Gatherer for Gathered {
     }
 
     fn finish(self) -> Converted {
+        if self.profiles.is_empty()
+            && !self.sampled.frames.is_empty()
+            && !self.sampled.samples.is_empty()
+        {
+            let names = self.thread_names.into_iter();
+            let mut recording = self
+                .sampled
+                .finish(&names.map(|(key, name)| (key.id, name)).collect())?;
+            recording.format = InputFormat::TraceEvent.name();
+            return Ok(recording);
+        }
         if self.profiles.is_empty() {
             return self.spans.finish();
         }
         let mut recording = self.recording;
         recording.format = InputFormat::ChromeTrace.name();
-        for ((key, entry), index) in self.profiles.into_iter().zip(0..) {
-            let name = self.thread_names.get(&Key {
-                id: entry.tid,
-                ..key
-            });
-            let thread = recording.thread(name.map_or("", String::as_str), index);
-            entry.builder.finish(&mut recording, thread)?;
+        let mut of_thread: BTreeMap<Key, Vec<Builder>> = BTreeMap::new();
+        for (key, ThreadProfile { tid, builder }) in self.profiles {
+            of_thread
+                .entry(Key { id: tid, ..key })
+                .or_default()
+                .push(builder);
+        }
+        for ((key, profiles), index) in of_thread.into_iter().zip(0..) {
+            let name = self.thread_names.get(&key).map_or("", String::as_str);
+            let thread = recording.thread(name, index);
+            for profile in without_duplicates(profiles) {
+                profile.finish(&mut recording, thread)?;
+            }
         }
         Ok(recording)
     }
@@ -157,7 +190,7 @@ impl Gathered {
                 let start = arguments.data.and_then(|data| data.start_time);
                 let entry = self.profiles.entry(key(event.id)).or_default();
                 entry.tid = text(event.tid);
-                entry.builder.start_time = start.or(event.ts).unwrap_or(0.0);
+                entry.builder.start_time = start.or(event.ts.0).unwrap_or(0.0);
             }
             "ProfileChunk" => {
                 let data = event.arguments()?.data.unwrap_or_default();
@@ -167,10 +200,34 @@ impl Gathered {
                     return Err("a ProfileChunk has not as many timeDeltas as samples".into());
                 }
                 let builder = &mut self.profiles.entry(key(event.id)).or_default().builder;
-                builder.add_chunk(event.ts.unwrap_or(0.0), chunk, frames);
+                builder.add_chunk(event.ts.0.unwrap_or(0.0), chunk, frames);
             }
             _ => {}
         }
         Ok(())
     }
+}
+
+/// Chrome can run two profilers on one thread at once, which would count its time twice. Of profiles
+/// that mostly overlap, this keeps the longest.
+fn without_duplicates(profiles: Vec<Builder>) -> Vec<Builder> {
+    let mut timed: Vec<_> = profiles
+        .into_iter()
+        .map(|one| (one.micros(), one))
+        .collect();
+    timed.sort_by(|(a, _), (b, _)| a.start.total_cmp(&b.start));
+    let length = |micros: &Range<f64>| micros.end - micros.start;
+    let mut kept: Vec<(Range<f64>, Builder)> = Vec::new();
+    for (micros, profile) in timed {
+        let is_duplicate = |other: &Range<f64>| {
+            let shared = other.end.min(micros.end) - micros.start;
+            shared > length(other).min(length(&micros)) / 2.0
+        };
+        match kept.last_mut().filter(|(other, _)| is_duplicate(other)) {
+            Some(last) if length(&micros) > length(&last.0) => *last = (micros, profile),
+            Some(_) => {}
+            None => kept.push((micros, profile)),
+        }
+    }
+    kept.into_iter().map(|(_, profile)| profile).collect()
 }

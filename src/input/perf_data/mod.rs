@@ -44,8 +44,11 @@ pub struct Earlier {
 
 impl Earlier {
     /// One warning about the symbols that all files lacked.
-    pub fn warning(&self) -> Option<String> {
-        self.machine.as_ref()?.modules.warning()
+    pub fn warnings(&self) -> Vec<String> {
+        self.machine
+            .as_ref()
+            .map(|machine| machine.modules.warnings())
+            .unwrap_or_default()
     }
 
     /// Hands the processes over to `next`, if its recording continues the earlier one.
@@ -131,7 +134,7 @@ fn finish(
 ) -> Result<Recording> {
     let mut machine = session.machine;
     let mut recording = machine.take_recording()?;
-    let mut warnings = Vec::from_iter(earlier.warning());
+    let mut warnings = earlier.warnings();
     let mut is_unwound = false;
     let events = &session.events.list;
     if machine.needs_perf || events.iter().any(Attributes::has_nested_samples) {

@@ -1,11 +1,13 @@
 //! Parses one block of whole samples, independently of the others.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::frame::Frame;
 use super::header::{Header, first_word};
+use super::modules::Inlined;
 use crate::error::Result;
 use crate::input::perf_stack;
 use crate::input::text::{Skipped, decode, is_digits, is_indented, lines};
@@ -25,6 +27,8 @@ pub struct Parsed {
     pub has_libraries: bool,
     /// Samples that perf's own diagnostics say were lost.
     pub lost_notice: Option<String>,
+    /// Symbols with a sample implausibly far from their start.
+    pub sprawling: BTreeSet<String>,
 }
 
 /// A line that is a header without a timestamp if frames follow it.
@@ -43,6 +47,7 @@ struct Parser<'a> {
     /// Frame lines repeat, so each distinct one is parsed once, into a run of `known_frames`.
     known_lines: HashMap<&'a [u8], Range<u32>>,
     known_frames: Vec<FrameId>,
+    inlined: Inlined<'a>,
     timed_samples: usize,
     is_double_spaced: bool,
 }
@@ -57,6 +62,8 @@ pub fn parse(block: &[u8]) -> Result<Parsed> {
         parser.line(line)?;
     }
     parser.close()?;
+    parser.inlined.give_up(&mut parser.parsed.recording.frames);
+
     Ok(parser.parsed)
 }
 
@@ -138,10 +145,17 @@ impl<'a> Parser<'a> {
         self.close()
     }
 
-    fn add_new_frame(&mut self, line: &'a [u8], frame: &Frame<'_>) {
+    fn add_new_frame(&mut self, line: &'a [u8], frame: &Frame<'a>) {
         let start = self.known_frames.len() as u32;
         self.parsed.has_libraries |= frame.library.is_some();
-        frame.intern(&mut self.parsed.recording.frames, &mut self.known_frames);
+        let frames = &mut self.parsed.recording.frames;
+        frame.intern(frames, &mut self.known_frames);
+        let ids = &self.known_frames[start as usize..];
+        self.inlined.note(frame, ids, frames);
+        if frame.is_far_into_symbol() {
+            self.parsed.sprawling.insert(frames.name(ids[0]).to_owned());
+        }
+
         let known = start..self.known_frames.len() as u32;
         self.known_lines.insert(line, known.clone());
         self.add_frames(known);

@@ -1,6 +1,7 @@
 //! One frame: `address symbol+0xoffset (library)`. The symbol or the library may be absent.
 
 use super::header::first_word;
+use super::modules::LONGEST_FUNCTION;
 use crate::input::perf_stack::{module_path, unresolved_name};
 use crate::input::text::{decode, is_hex, without_offset};
 use crate::recording::{FrameId, FrameKind, Frames};
@@ -11,8 +12,10 @@ const ADDRESS_COLUMNS: usize = 16;
 const FEWEST_BARE_ADDRESS_DIGITS: usize = 6;
 
 pub struct Frame<'a> {
-    address: &'a [u8],
+    pub address: &'a [u8],
     symbol: &'a [u8],
+    /// What follows the symbol: `+0x1f`, or nothing.
+    offset: &'a [u8],
     pub library: Option<&'a [u8]>,
 }
 
@@ -52,9 +55,11 @@ impl<'a> Frame<'a> {
     pub fn parse_loosely(line: &'a [u8]) -> Option<Self> {
         let (address, rest) = first_word(line);
         let (symbol, library) = split_library(rest.trim_ascii_start());
-        (!address.is_empty()).then(|| Self {
+        let (symbol, offset) = symbol.split_at(without_offset(symbol).len());
+        (!address.is_empty()).then_some(Self {
             address,
-            symbol: without_offset(symbol),
+            symbol,
+            offset,
             library,
         })
     }
@@ -73,6 +78,12 @@ impl<'a> Frame<'a> {
         Self::parse(rest).filter(|frame| {
             frame.library.is_some() || frame.address.len() >= FEWEST_BARE_ADDRESS_DIGITS
         })
+    }
+
+    /// Whether the address is farther into its symbol than a function of machine code reaches.
+    pub fn is_far_into_symbol(&self) -> bool {
+        let offset = u64::from_str_radix(decode(self.offset).trim_start_matches("+0x"), 16);
+        offset.is_ok_and(|offset| offset > LONGEST_FUNCTION) && self.kind() == FrameKind::Native
     }
 
     fn kind(&self) -> FrameKind {

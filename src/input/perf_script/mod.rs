@@ -4,6 +4,7 @@ mod block;
 mod cut_off;
 mod frame;
 mod header;
+mod modules;
 
 use rayon::prelude::*;
 
@@ -87,6 +88,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     }
     let tail = std::mem::take(&mut blocks.rest);
     append_tail(&mut whole, &tail, source)?;
+    modules::unname(&mut whole.recording, &whole.sprawling)?;
     perf_stack::settle(finish(whole, source))
 }
 
@@ -167,6 +169,7 @@ fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<(
 fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
     whole.skipped.append(piece.skipped, whole.lines);
     whole.lines += piece.lines;
+    whole.sprawling.extend(piece.sprawling);
     whole.has_libraries |= piece.has_libraries;
     whole.lost_notice = piece.lost_notice.or(whole.lost_notice.take());
     if whole.recording.clock == Clock::SampleOrder

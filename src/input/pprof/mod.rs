@@ -1,6 +1,7 @@
 //! pprof's protobuf. One file is one profile, and each of its value types is an event.
 
 mod names;
+mod pruning;
 mod schema;
 
 use std::borrow::Cow;
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, skip_field};
 
+use self::pruning::Pruning;
 use self::schema::{Profile, ValueType};
 use super::Context;
 use super::source::Source;
@@ -60,17 +62,31 @@ impl Profile {
             .position(|one| self.text(one.unit) == unit)
     }
 
-    /// The file's own choice; bytes rather than objects; and else samples, whose noise is known.
-    fn default_type(&self) -> Option<usize> {
-        let types = &self.sample_types;
-        let is_chosen = |one: &ValueType| one.name == self.default_sample_type && one.name != 0;
-        let bytes = types.iter().rposition(|one| self.text(one.unit) == "bytes");
-        let count = self.position_of_unit(COUNT);
-        let chosen = types
+    fn has_negative_values(&self, type_index: usize) -> bool {
+        let mut values = self
+            .samples
             .iter()
-            .position(is_chosen)
-            .filter(|_| self.cpu_period().is_none());
-        chosen.or(bytes).or(count).or(types.len().checked_sub(1))
+            .filter_map(|sample| sample.values.get(type_index));
+        values.any(|&value| value < 0)
+    }
+
+    /// Of the `usable` types: the file's own choice; bytes rather than objects; a count of samples,
+    /// whose noise is known; and else the last, as in pprof.
+    fn default_type(&self, usable: &[usize]) -> Option<usize> {
+        let last_with = |test: &dyn Fn(&ValueType) -> bool| {
+            let mut indices = usable.iter().copied();
+            indices.rfind(|&index| test(&self.sample_types[index]))
+        };
+        let is_cpu = self.cpu_period().is_some();
+        last_with(&|one| !is_cpu && one.name != 0 && one.name == self.default_sample_type)
+            .or_else(|| last_with(&|one| self.text(one.unit) == "bytes"))
+            .or_else(|| {
+                last_with(&|one| {
+                    self.text(one.unit) == COUNT
+                        && (is_cpu || self.text(one.name).starts_with("sample"))
+                })
+            })
+            .or(usable.last().copied())
     }
 
     /// The nanoseconds between two samples, if they are of CPU time.
@@ -115,22 +131,31 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
         .iter()
         .map(|one| profile.add_event(one, &mut recording))
         .collect();
+    let (usable, negative): (Vec<usize>, Vec<usize>) =
+        (0..events.len()).partition(|&index| !profile.has_negative_values(index));
+    if usable.is_empty() && !negative.is_empty() {
+        return Err(source.invalid(
+            "this pprof profile is a difference, with negative values; \
+             give the two profiles to `flamereel compare`",
+        ));
+    }
+    for index in negative {
+        let name = &recording.events[events[index]].name;
+        recording.warn(format!(
+            "left out the event {name}, which is a difference and has negative values"
+        ));
+    }
     recording.default_event = profile
-        .default_type()
+        .default_type(&usable)
         .map(|index| recording.events[events[index]].name.clone());
     recording.profile_seconds =
         (profile.duration_nanos > 0).then_some(profile.duration_nanos as f64 / NANOS);
     context.starts.push(profile.start_nanos);
     let frames_of = names::of_locations(&profile, context.options, &mut recording);
+    let pruning = Pruning::new(&profile, &mut recording);
     let thread = recording.thread("", 0);
     let mut frames: Vec<FrameId> = Vec::new();
     for sample in &profile.samples {
-        if sample.values.iter().any(|&value| value < 0) {
-            return Err(source.invalid(
-                "this pprof profile is a difference, with negative values; \
-                 give the two profiles to `flamereel compare`",
-            ));
-        }
         frames.clear();
         for id in sample.locations.iter().rev() {
             let Some(its) = frames_of.get(id) else {
@@ -141,15 +166,15 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
             let room = (limits::STACK_DEPTH + 1).saturating_sub(frames.len());
             frames.extend(its.iter().take(room));
         }
+        pruning.apply(&mut frames);
         let stack = recording.stack(&frames)?;
-        for (&event, &value) in events
-            .iter()
-            .zip(&sample.values)
-            .filter(|&(_, &value)| value > 0)
-        {
+        for &index in &usable {
+            let Some(&value) = sample.values.get(index).filter(|&&value| value > 0) else {
+                continue;
+            };
             let value = value as f64;
             recording.push(
-                event,
+                events[index],
                 Sample {
                     time: 0,
                     value,

@@ -17,6 +17,10 @@ pub struct Profile {
     /// As bytes, since some profilers write names that are not UTF-8.
     #[prost(bytes = "vec", repeated, tag = "6")]
     pub strings: Vec<Vec<u8>>,
+    #[prost(uint64, tag = "7")]
+    pub drop_frames: u64,
+    #[prost(uint64, tag = "8")]
+    pub keep_frames: u64,
     #[prost(uint64, tag = "9")]
     pub start_nanos: u64,
     #[prost(int64, tag = "10")]

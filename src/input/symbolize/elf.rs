@@ -104,6 +104,7 @@ impl Binary {
         let mut symbols = Symbols::default();
         let debug_file = add_debug_symbols(debug_files(&file, path), build_id, &mut symbols);
         if debug_file.is_none() && !add_symbols(&file, file.symbols(), &mut symbols) {
+            symbols.is_stripped = true;
             add_symbols(&file, file.dynamic_symbols(), &mut symbols);
             add_packed_symbols(&file, &mut symbols);
         }

@@ -10,6 +10,7 @@ use super::origin::Origin;
 use super::sources::Located;
 use super::table::{Anchor, Identity, Kernel, Table};
 use super::unwind::{self, Cache, Registers, StackCopy, Step, Tables};
+use crate::common::units;
 use crate::input::ReadOptions;
 use crate::input::perf_stack::unresolved_name;
 use crate::recording::FrameKind;
@@ -88,6 +89,8 @@ pub struct Modules {
     index: HashMap<Identity, ModuleId>,
     kernel: Kernel,
     frame_pointers: Tables,
+    /// How many sampled addresses have several names in a JIT map.
+    contested: u64,
 }
 
 impl Modules {
@@ -156,7 +159,10 @@ impl Modules {
     /// The functions at a place, the innermost first, or else the name of its module.
     pub fn functions(&mut self, place: Place, options: &ReadOptions) -> (Vec<Located>, FrameKind) {
         let mut functions = self.table(place.module).functions_at(place.offset, options);
+        let is_jit = self.list[place.module as usize].kind == FrameKind::Jit;
+        self.contested += u64::from(is_jit && self.table(place.module).is_contested(place.offset));
         let module = &mut self.list[place.module as usize];
+
         if functions.is_empty() {
             module.unresolved += 1;
             functions.push(Located::bare(unresolved_name(&module.file.path)));
@@ -210,8 +216,19 @@ impl Modules {
         }
     }
 
+    pub fn warnings(&self) -> Vec<String> {
+        let contested = (self.contested > 0).then(|| {
+            format!(
+                "the JIT reused addresses, so its map has several names for {} and some frames may \
+                 be misnamed; `node --cpu-prof` and Java Flight Recorder do not have this problem",
+                units::counted(self.contested as f64, "sampled place")
+            )
+        });
+        self.lack_of_names().into_iter().chain(contested).collect()
+    }
+
     /// One warning about all that has no names.
-    pub fn warning(&self) -> Option<String> {
+    fn lack_of_names(&self) -> Option<String> {
         let mut lacking: Vec<&Module> = self
             .list
             .iter()

@@ -66,6 +66,10 @@ impl Table {
         }
     }
 
+    pub fn is_contested(&self, address: u64) -> bool {
+        matches!(self, Self::ByAddress(table) if table.symbols.is_contested(address))
+    }
+
     pub fn of_jit(origin: &Origin, path: &str, pid: i32) -> Self {
         if !origin.is_this_machine() {
             return Self::Missing(FOREIGN);

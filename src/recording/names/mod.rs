@@ -10,6 +10,7 @@ mod cpp;
 mod dotnet;
 mod duty;
 mod engines;
+mod free_text;
 mod go;
 mod javascript;
 mod jvm;
@@ -24,6 +25,7 @@ mod table;
 mod tests;
 mod text;
 
+pub use self::python::process as python_process;
 use self::table::Table;
 use crate::recording::{FrameKind, is_unresolved};
 
@@ -112,14 +114,24 @@ impl Description {
 
 /// Pseudo-frames for processes, threads and states, which some formats write like functions.
 static HEADINGS: Table = Table::new(
-    "Process64~* Process32~* Thread~(* (Non-Activities) Threads CPU_TIME UNMANAGED_CODE_TIME (idle)",
+    "Process64~* Process32~* Thread~(* thread~(* (Non-Activities) Threads CPU_TIME UNMANAGED_CODE_TIME (idle)",
 );
 
 pub fn describe(symbol: Symbol<'_>) -> Description {
     let name = symbol.name.trim();
+    if let Some(process) = python::process(name) {
+        return Description::new("process", process, Origin::Heading);
+    }
+
     let mut about = match symbol.kind {
         FrameKind::Thread | FrameKind::LostRoot | FrameKind::Idle => {
             return Description::verbatim(symbol.name, Origin::Heading);
+        }
+        FrameKind::Label => {
+            return Description {
+                is_entry: name == "main",
+                ..Description::verbatim(symbol.name, Origin::Program)
+            };
         }
         _ if is_heading(name) => return Description::verbatim(name, Origin::Heading),
         _ if name.starts_with("[perf-") => {

@@ -1,5 +1,6 @@
 //! Strips what linkers, compilers and tracers add to a symbol, and detects its language.
 
+use super::free_text::is_free_text;
 use super::{Description, Origin, Symbol, binaries, c, engines, go, jvm, rust, scoped, text};
 use crate::common::demangle::demangle;
 use crate::recording::{FrameKind, is_unresolved};
@@ -22,6 +23,9 @@ pub fn describe(symbol: Symbol<'_>) -> Description {
     let (module, name) = split_module(symbol.name).unwrap_or((symbol.module, symbol.name));
     if is_unresolved(name) || name.contains("] 0x") {
         return Description::verbatim(symbol.name, Origin::Unresolved);
+    }
+    if module.is_empty() && is_free_text(name) && engines::describe_stub(name).is_none() {
+        return Description::verbatim(name, Origin::Program);
     }
     let (name, is_import) = match name.split_once('@') {
         Some((name, version)) if is_system_version(version) => (name, true),

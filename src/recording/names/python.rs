@@ -95,3 +95,16 @@ fn whose(path: &str) -> (Origin, &str) {
         None => (Origin::Program, ""),
     }
 }
+
+/// Shortens py-spy's `process 12:"/usr/bin/python -u app.py --all"` to `python app.py`. The id and
+/// the arguments differ between runs of one program.
+pub fn process(frame: &str) -> Option<String> {
+    let (id, command) = frame.strip_prefix("process ")?.split_once(":\"")?;
+    let mut words = text::before(command, &['"']).split_whitespace();
+    let program = words.next().map_or("python", text::file_name);
+    let script = words.find(|word| word.ends_with(".py"));
+    text::is_number(id).then(|| match script {
+        Some(script) => format!("{program} {}", text::file_name(script)),
+        None => program.to_owned(),
+    })
+}

@@ -1,12 +1,14 @@
 //! The Firefox Profiler's processed and Gecko formats, which samply and vernier write too.
 
 mod schema;
+mod sidecar;
 mod stacks;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use self::schema::{Lib, Profile, Table, Tables, Thread};
+use self::sidecar::Sidecar;
 use self::stacks::{Loaded, Reader};
 use super::{Converted, Document, Number};
 use crate::error::Result;
@@ -35,27 +37,35 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
         WHOLE_BELOW + usize::from(opening.is_wrapped)
     })?;
     let options = context.options;
-    if document.opening.is_wrapped {
-        document.convert(source, |wrapped: Wrapped<'_>| {
-            convert(&wrapped.profile, options)
-        })
+    let (sidecar, warning) = match Sidecar::beside(&source.name) {
+        Ok(sidecar) => (sidecar, None),
+        Err(warning) => (Sidecar::default(), Some(warning)),
+    };
+    let convert = |profile: Profile<'_>| convert(&profile, options, &sidecar);
+    let mut recording = if document.opening.is_wrapped {
+        document.convert(source, |wrapped: Wrapped<'_>| convert(wrapped.profile))?
     } else {
-        document.convert(source, |profile: Profile<'_>| convert(&profile, options))
-    }
+        document.convert(source, convert)?
+    };
+    recording.warnings.extend(warning);
+    Ok(recording)
 }
 
 struct Importer<'a> {
     options: &'a ReadOptions,
+    sidecar: &'a Sidecar,
     recording: Recording,
+
     /// When the outermost process started.
     start: f64,
     has_cpu_use: bool,
-    libs: Vec<Loaded>,
+    libs: Vec<Loaded<'a>>,
 }
 
-fn convert(profile: &Profile<'_>, options: &ReadOptions) -> Converted {
+fn convert(profile: &Profile<'_>, options: &ReadOptions, sidecar: &Sidecar) -> Converted {
     let mut importer = Importer {
         options,
+        sidecar,
         recording: Recording::new(),
         start: profile.meta.start_time.0.unwrap_or(0.0),
         has_cpu_use: false,
@@ -82,6 +92,15 @@ fn convert(profile: &Profile<'_>, options: &ReadOptions) -> Converted {
         .filter(|event| event.name == SAMPLES)
     {
         event.interval = interval.filter(|&nanos| nanos > 0);
+        if profile
+            .meta
+            .product
+            .as_deref()
+            .is_some_and(|name| name.contains("Vernier"))
+            && let Some(interval) = vernier_interval(&event.samples).or(event.interval)
+        {
+            event.make_runs(interval);
+        }
     }
     recording.rename_event(SAMPLES, if has_cpu_use { "cpu" } else { "wall" });
     Ok(recording)
@@ -94,8 +113,24 @@ fn quoted(raw: &RawValue) -> Option<String> {
         .then(|| serde_json::from_str(raw.get()).ok())?
 }
 
-fn load(libs: &[Lib]) -> Vec<Loaded> {
-    libs.iter().map(Loaded::new).collect()
+/// vernier writes a run of equal samples as one weighted row, and always states an interval of 1 ms.
+/// The real one is the median of each row's time until the next, divided by its weight.
+fn vernier_interval(rows: &[Sample]) -> Option<u64> {
+    let pairs = rows
+        .windows(2)
+        .filter(|pair| pair[0].thread == pair[1].thread);
+    let interval =
+        |pair: &[Sample]| (pair[1].time.saturating_sub(pair[0].time) as f64 / pair[0].value) as u64;
+    let mut intervals: Vec<u64> = pairs.map(interval).collect();
+    intervals.sort_unstable();
+    intervals
+        .get(intervals.len() / 2)
+        .copied()
+        .filter(|&nanos| nanos > 0)
+}
+
+fn load<'a>(libs: &[Lib], sidecar: &'a Sidecar) -> Vec<Loaded<'a>> {
+    libs.iter().map(|lib| Loaded::new(lib, sidecar)).collect()
 }
 
 impl Importer<'_> {
@@ -106,17 +141,25 @@ impl Importer<'_> {
         let listed = profile
             .libs
             .map(|raw| quoted(raw).unwrap_or_else(|| raw.get().to_owned()));
-        let libs = load(&serde_json::from_str::<Vec<Lib>>(
-            listed.as_deref().unwrap_or("[]"),
-        )?);
+        let libs = load(
+            &serde_json::from_str::<Vec<Lib>>(listed.as_deref().unwrap_or("[]"))?,
+            self.sidecar,
+        );
         let shared = &profile.shared;
         let options = self.options;
-        let stacks_of = |tables: &Tables, libs: &[Loaded], recording: &mut Recording| {
+        let idle_category = profile
+            .meta
+            .categories
+            .iter()
+            .position(|one| one.name == "Idle");
+
+        let stacks_of = |tables: &Tables, libs: &[Loaded<'_>], recording: &mut Recording| {
             Reader {
                 tables,
                 shared,
                 libs,
                 options,
+                idle_category,
             }
             .stacks(recording)
         };
@@ -133,7 +176,7 @@ impl Importer<'_> {
             }
             let thread: Thread = serde_json::from_str(raw.get())?;
             let tables: Tables = serde_json::from_str(raw.get())?;
-            let own_libs = load(&thread.libs);
+            let own_libs = load(&thread.libs, self.sidecar);
             let its_libs = if own_libs.is_empty() {
                 &libs
             } else {

@@ -29,6 +29,14 @@ pub struct Meta {
     /// In milliseconds, as all times are.
     pub interval: Number,
     pub start_time: Number,
+    pub product: Option<String>,
+    pub categories: Vec<Category>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Category {
+    pub name: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,6 +44,7 @@ pub struct Meta {
 pub struct Lib {
     pub name: Option<String>,
     pub path: Option<String>,
+    pub debug_name: Option<String>,
     pub code_id: Option<String>,
     pub breakpad_id: Option<String>,
     /// Where a Gecko profile's process had it.
@@ -83,6 +92,7 @@ pub struct Table {
     prefix: Column,
     prefix_offset: Column,
     func: Column,
+    category: Column,
     address: Column,
     line: Column,
     name: Column,
@@ -113,6 +123,7 @@ impl Table {
             "prefix" => &self.prefix,
             "prefixOffset" => &self.prefix_offset,
             "func" => &self.func,
+            "category" => &self.category,
             "address" => &self.address,
             "line" => &self.line,
             "name" => &self.name,

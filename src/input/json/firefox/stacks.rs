@@ -1,26 +1,43 @@
 //! Turns a stack table into the recording's stacks.
 
 use super::schema::{Lib, Tables};
+use super::sidecar::{Names, Sidecar};
 use crate::input::ReadOptions;
 use crate::input::json::Converted;
 use crate::input::symbolize::{Library, Located, Offset};
 use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
 
-pub struct Loaded {
+pub struct Loaded<'a> {
     pub library: Library,
+    saved_names: Option<Names<'a>>,
     /// In a Gecko profile.
     addresses: std::ops::Range<u64>,
 }
 
-impl Loaded {
-    pub fn new(lib: &Lib) -> Self {
+impl<'a> Loaded<'a> {
+    pub fn new(lib: &Lib, sidecar: &'a Sidecar) -> Self {
         let path = lib.path.as_ref().or(lib.name.as_ref());
         let id = lib.code_id.as_ref().or(lib.breakpad_id.as_ref());
         let [path, id] = [path, id].map(|text| text.map_or("", String::as_str));
         let [start, end] = [lib.start, lib.end].map(|address| address.index().unwrap_or(0) as u64);
         Self {
             library: Library::new(path, id),
+            saved_names: sidecar.names_in(lib),
             addresses: start..end,
+        }
+    }
+
+    fn frames_at(
+        &self,
+        offset: u64,
+        options: &ReadOptions,
+        recording: &mut Recording,
+    ) -> Vec<FrameId> {
+        match self.saved_names.and_then(|names| names.at(offset)) {
+            Some(name) => named(name, FrameKind::Native, self.library.path(), recording),
+            None => self
+                .library
+                .frames_at(Offset::InImage(offset), options, recording),
         }
     }
 }
@@ -28,8 +45,10 @@ impl Loaded {
 pub struct Reader<'a> {
     pub tables: &'a Tables,
     pub shared: &'a Tables,
-    pub libs: &'a [Loaded],
+    pub libs: &'a [Loaded<'a>],
     pub options: &'a ReadOptions,
+    /// The category of frames in which a thread does nothing.
+    pub idle_category: Option<usize>,
 }
 
 impl Reader<'_> {
@@ -40,7 +59,9 @@ impl Reader<'_> {
         };
         let frames = self.frames(recording);
         let (prefixes, offsets) = (table.column("prefix"), table.column("prefixOffset"));
+        let categories = self.tables.frame_table.column("category");
         let mut stacks: Vec<(StackId, usize)> = Vec::new();
+        let mut sampled = Vec::new();
         for (row, frame) in table.column("frame").iter().enumerate() {
             let prefix = match offsets.get(row).and_then(|offset| offset.index()) {
                 Some(0) => None,
@@ -55,8 +76,17 @@ impl Reader<'_> {
                 depth += 1;
             }
             stacks.push((stack, depth));
+            let category = frame
+                .index()
+                .and_then(|frame| categories.get(frame)?.index());
+            let is_idle = category.is_some() && category == self.idle_category;
+            sampled.push(if is_idle {
+                recording.idle_in(stack)
+            } else {
+                stack
+            });
         }
-        Ok(stacks.into_iter().map(|(stack, _)| stack).collect())
+        Ok(sampled)
     }
 
     fn text(&self, index: Option<usize>) -> &str {
@@ -84,6 +114,7 @@ impl Reader<'_> {
     }
 
     fn gecko(&self, location: &str, recording: &mut Recording) -> Vec<FrameId> {
+        let location = without_source_index(location);
         let address = location
             .strip_prefix("0x")
             .and_then(|hex| u64::from_str_radix(hex, 16).ok());
@@ -92,12 +123,10 @@ impl Reader<'_> {
                 .libs
                 .iter()
                 .find(|lib| lib.addresses.contains(&address))?;
-            Some((&loaded.library, address - loaded.addresses.start))
+            Some((loaded, address - loaded.addresses.start))
         });
         match inside {
-            Some((library, offset)) => {
-                library.frames_at(Offset::InImage(offset), self.options, recording)
-            }
+            Some((library, offset)) => library.frames_at(offset, self.options, recording),
             None if location.ends_with(')') && location.contains("://") => {
                 named(location, FrameKind::Jit, "", recording)
             }
@@ -118,11 +147,11 @@ impl Reader<'_> {
         let library = lib
             .or(frame_table.cell("lib", row))
             .and_then(|lib| self.libs.get(lib));
-        let library = library.map(|loaded| &loaded.library);
+
         if let Some((library, offset)) = library.zip(frame_table.cell("address", row))
             && name.starts_with("0x")
         {
-            return library.frames_at(Offset::InImage(offset as u64), self.options, recording);
+            return library.frames_at(offset as u64, self.options, recording);
         }
         let by_source = || self.shared.sources.cell("filename", of_function("source")?);
         let file = self.text(of_function("fileName").or_else(by_source));
@@ -134,7 +163,7 @@ impl Reader<'_> {
                     .filter(|_| !file.is_empty())
                     .map(|line| (file.to_owned(), line as u32)),
             };
-            let module = library.map_or("", Library::path);
+            let module = library.map_or("", |loaded| loaded.library.path());
             return named(
                 &located.name(self.options),
                 FrameKind::Native,
@@ -151,6 +180,17 @@ impl Reader<'_> {
             _ => format!("{name} ({file}:{})", line.unwrap_or(0)),
         };
         named(&name, FrameKind::Jit, "", recording)
+    }
+}
+
+/// Newer versions of Gecko write a script's index after its location: `f (app.js:1:2)[0]`.
+fn without_source_index(location: &str) -> &str {
+    let split = location
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once('['));
+    match split {
+        Some((rest, index)) if rest.ends_with(')') && index.parse::<u32>().is_ok() => rest,
+        _ => location,
     }
 }
 

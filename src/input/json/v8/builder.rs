@@ -66,6 +66,12 @@ impl Builder {
         self.chunks.push(Chunk { micros, samples });
     }
 
+    /// The microseconds that the samples so far cover.
+    pub fn micros(&self) -> Range<f64> {
+        let length: f64 = self.samples.iter().map(|sample| sample.value).sum();
+        self.start_time..self.start_time + length
+    }
+
     fn add_deltas(&mut self, deltas: impl IntoIterator<Item = f64>) {
         for delta in deltas {
             next(&mut self.samples, &mut self.with_delta).value = delta;
