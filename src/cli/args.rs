@@ -189,7 +189,10 @@ pub struct RecordArgs {
     /// Stop after this long; otherwise when the program ends, or at Ctrl-C
     #[arg(long, value_name = "T", value_parser = flags::time)]
     pub time: Option<Duration>,
-    /// Samples a second [default: 999, and 199 with py-spy]
+    /// The profiler to record with [default: node for Node, jfr for the JVM, py-spy for Python, else perf or samply]
+    #[arg(long, value_name = "NAME")]
+    pub profiler: Option<super::record::ProfilerName>,
+    /// Samples a second [default: 999; 200 with jfr, and 99 with py-spy]
     #[arg(short = 'F', long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..))]
     pub frequency: Option<u32>,
     /// How perf finds callers; fp needs frame pointers, and makes far smaller files [default: what works for the program]

@@ -24,6 +24,9 @@ use self::flags::Flags;
 const USAGE_ERROR: u8 = 2;
 
 pub fn run() -> ExitCode {
+    if let Some(code) = record::exec_if_asked() {
+        return code;
+    }
     let (cli, flags) = args::parse();
     signals::install();
     let outcome = match &cli.command {

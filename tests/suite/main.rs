@@ -32,6 +32,7 @@ mod profilers;
 mod readers;
 mod real_files;
 mod record;
+mod record_endings;
 mod samples;
 mod story;
 mod support;

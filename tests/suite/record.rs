@@ -42,7 +42,7 @@ fn record_with(place: &Place, programs: &[&str], command: &str) -> Outcome {
 }
 
 /// The share of samples in stacks that match `pattern`.
-fn share(place: &Place, recording: &str, pattern: &str) -> f64 {
+pub fn share(place: &Place, recording: &str, pattern: &str) -> f64 {
     let stacks = place.run(&format!("fold {recording}")).stacks();
     let pattern = regex::Regex::new(pattern).unwrap();
     let matching = stacks.iter().filter(|entry| pattern.is_match(entry.0));
@@ -68,45 +68,132 @@ fn a_plain_release_build_gets_its_culprit_named() {
 
 #[test]
 #[ignore = "needs perf and node"]
-fn node_has_names_with_perf_and_without() {
+fn node_has_names_with_perf_and_with_its_own_profiler() {
     let place = Place::new();
     place.script("kiln", "");
     place.write("kiln", NODE);
     for (programs, command, file) in [
-        (&["node", "perf"][..], "-- ./kiln", "out.perf.data"),
-        (&["node"], "-- node kiln", "out.cpuprofile"),
+        (
+            &["node", "perf"][..],
+            "--profiler perf -- ./kiln",
+            "out.perf.data",
+        ),
+        (&["node", "perf"], "-- node kiln", "out.cpuprofile"),
     ] {
-        record_with(&place, programs, command).warns("failed with exit code 3");
+        let outcome = record_with(&place, programs, command).warns("failed with exit code 3");
+        assert_eq!(outcome.out.lines().count(), 1, "{}", outcome.out);
         assert!(share(&place, file, "fire.*;.*heat") > 0.4, "{file}");
     }
     assert!(!place.names("").iter().any(|name| name.ends_with(".log")));
 }
 
 #[test]
-#[ignore = "needs node"]
-fn nodes_own_profiler_stops_on_time() {
+#[ignore = "needs node and npm"]
+fn nodes_workers_and_a_launchers_children_are_recorded() {
     let place = Place::new();
-    place.write(
-        "k.js",
-        "setInterval(function tick() { for (const end = Date.now() + 20; Date.now() < end;); }, 1)",
+    place.write("package.json", r#"{"scripts": {"start": "node k.js"}}"#);
+    // One worker ends by itself, one is terminated, and one is still busy at the exit.
+    place.write("k.js", r#"const { Worker, workerData, parentPort } = require("worker_threads");
+const spin = (ms) => { for (const end = Date.now() + ms; Date.now() < end;); };
+const jobs = { ends() { spin(500); }, killed() { spin(500); parentPort.postMessage(1); spin(6e4); }, left() { jobs.killed(); } };
+const start = (workerData) => new Worker(__filename, { workerData });
+if (workerData) jobs[workerData]();
+else start("ends").on("exit", () => {
+  const worker = start("killed").on("message", () => worker.terminate().then(() => start("left").on("message", () => process.exit())));
+});"#);
+    let recorded = place
+        .run("record --size 100x100 -o out.gif -- npm start --silent")
+        .ok();
+    assert!(!recorded.err.contains("suddenly"), "{}", recorded.err);
+    for job in [";ends ", "k.js:1;killed ", ";left "] {
+        assert!(share(&place, "out.trace.json", job) > 0.01, "{job}");
+    }
+    assert_eq!(
+        place.names(""),
+        ["k.js", "out.gif", "out.trace.json", "package.json", "s"]
     );
-    record_with(&place, &["node"], "--time 2s -- node k.js").ok();
-    assert!(share(&place, "out.cpuprofile", "tick") > 0.4);
 }
 
 #[test]
 #[ignore = "needs perf and a JDK"]
-fn java_has_names_with_perf_and_without() {
+fn java_has_names_with_perf_and_under_a_launcher() {
     let place = Place::new();
     place.write("Kiln.java", JAVA);
     place.tool("javac", "Kiln.java");
-    for (programs, file) in [
-        (&["java", "perf"][..], "out.perf.data"),
-        (&["java"], "out.jfr"),
+    place.script("mvnw", "java Kiln");
+    for (command, file) in [
+        ("--call-graph fp -- java Kiln", "out.perf.data"),
+        ("-- ./mvnw", "out.jfr"),
     ] {
-        record_with(&place, programs, "-- java Kiln").warns("failed with exit code 3");
+        record_with(&place, &["java", "perf"], command).warns("failed with exit code 3");
         assert!(share(&place, file, r"Kiln\.(heat|main)") > 0.4, "{file}");
     }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_flight_recording_holds_no_environment() {
+    let place = Place::new();
+    place.write("Kiln.java", JAVA);
+    let mut record = place.command("record -q --size 100x100 -- javac Kiln.java");
+    let recorded = outcome(record.env("KILN_TOKEN", "hush-hush"), b"").ok();
+    assert_eq!([recorded.out, recorded.err], ["", ""]);
+    assert!(share(&place, "javac.jfr", r"tools\.javac") > 0.5);
+    assert!(memchr::memmem::find(&place.read("javac.jfr"), b"hush-hush").is_none());
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_running_jvm_is_recorded_and_left_running() {
+    use std::io::Read;
+    use std::process::Stdio;
+    let place = Place::new();
+    let mut java = place.program("java", "");
+    java.arg(repository("tests/data/record/Kiln.java"))
+        .arg("run");
+    let mut java = java
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    std::io::Write::write_all(&mut java.stdin.take().unwrap(), b"x").unwrap();
+    java.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let recorded = place.run(&format!(
+        "record --size 100x100 -o out.gif --time 2s -p {}",
+        java.id()
+    ));
+    let is_running = java.try_wait().unwrap().is_none();
+    java.kill().unwrap();
+    java.wait().unwrap();
+    recorded.warns("through jcmd");
+    assert!(is_running && share(&place, "out.jfr", r"Kiln\.heat") > 0.5);
+}
+
+#[test]
+#[ignore = "needs py-spy and Python"]
+fn pythons_threads_have_their_names() {
+    let place = Place::new();
+    let start = "import threading; threading.Thread(target=heat, name='stoker').start()";
+    place.write("kiln.py", PYTHON.replace("fire(); sys.exit(3)", start));
+    place
+        .run("record --size 100x100 -o out.gif -- python3 kiln.py")
+        .ok();
+    let info = place.run("info --json out.trace.json").json();
+    assert!(info["threads"].to_string().contains("stoker"), "{info}");
+    assert!(share(&place, "out.trace.json", "^stoker;.*heat") > 0.3);
+}
+
+#[test]
+#[ignore = "needs perf"]
+fn only_an_idle_program_is_called_idle() {
+    let place = Place::new();
+    place
+        .run("record -F 1 --time 300ms -- sleep 20")
+        .fails(1, "it was idle");
+    place.run("record -F 1 -- true").fails(1, "it ended before");
+    place
+        .run("record --profiler node --call-graph fp -- true")
+        .fails(2, "an option of perf");
 }
 
 #[test]
@@ -123,22 +210,12 @@ fn python_has_names_with_py_spy_or_with_perf() {
 }
 
 #[test]
-#[ignore = "needs perf and a C compiler"]
-fn a_crash_is_reported_and_still_rendered() {
-    let place = Place::new();
-    place.write("k.c", "int main(void) { for (volatile long i = 0; i < 200000000; i++); return *(volatile int *)0; }");
-    place.tool("cc", "k.c -o k");
-    record_with(&place, &["perf"], "-- ./k").warns("was ended by SIGSEGV");
-    assert!(place.animation("out.gif").len() > 1);
-}
-
-#[test]
 fn samply_stands_in_for_perf_and_its_file_is_kept_private() {
     use std::os::unix::fs::PermissionsExt;
     let place = Place::new();
     let profile = repository("tests/data/formats/firefox.json");
     let copy = format!(
-        "while [ \"$1\" != --output ]; do shift; done; /bin/cp '{}' \"$2\"",
+        "[ \"$2\" = --help ] && exit; while [ \"$1\" != --output ]; do shift; done; /bin/cp '{}' \"$2\"",
         profile.display()
     );
     place.script("bin/samply", &copy);

@@ -31,7 +31,7 @@ pub fn about_stacks(selection: &Selection<'_>) -> Vec<String> {
     }
     let mut warnings = Vec::new();
     warnings.extend(missing_symbols(&selection.recording, &stacks));
-    if stacks.len() > 1 && !have_callers(&stacks) {
+    if stacks.len() > 1 && !selection.recording.is_traced && !have_callers(&stacks) {
         warnings.push(FLAT.into());
     }
     warnings

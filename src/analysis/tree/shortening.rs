@@ -2,7 +2,7 @@
 //!
 //! The callees of a dropped row move down into its place. No box changes its width.
 
-use super::{Fitness, Folded, NodeId, Tidying, fitness};
+use super::{Fitness, Folded, Node, NodeId, Tidying, fitness};
 use crate::analysis::Origin;
 
 /// Callers are dropped until a pinned function's box is in this row or lower, where possible.
@@ -34,6 +34,20 @@ impl Tidying<'_> {
         tree.is_dropped = is_dropped;
     }
 
+    /// For each node, whether it is a named function's and has that function among its callers.
+    fn recursive_named(&self, nodes: &[Node]) -> Vec<bool> {
+        let mut is_recursive = vec![false; nodes.len()];
+        for &named in self.pinned.iter() {
+            let mut is_inside = vec![false; nodes.len()];
+            for (id, node) in nodes.iter().enumerate().skip(1) {
+                let is_callee = is_inside[node.parent as usize];
+                is_inside[id] = is_callee || node.function == named;
+                is_recursive[id] |= is_callee && node.function == named;
+            }
+        }
+        is_recursive
+    }
+
     fn rows_to_drop(&self, Folded { nodes, weights, .. }: &Folded) -> Vec<bool> {
         let function = |id: usize| &self.functions[nodes[id].function as usize];
         let is_named = |id: usize| self.pinned.contains(&nodes[id].function);
@@ -56,7 +70,10 @@ impl Tidying<'_> {
         let mut is_dropped: Vec<bool> = (0..nodes.len()).map(says_nothing).collect();
 
         let is_major = |id: usize| weights[id] >= MAJOR * widest[nodes[id].function as usize];
-        for named in (1..nodes.len()).filter(|&id| is_named(id) && is_major(id)) {
+        let is_recursive = self.recursive_named(nodes);
+        for named in
+            (1..nodes.len()).filter(|&id| is_named(id) && is_major(id) && !is_recursive[id])
+        {
             let caller = |&id: &usize| Some(nodes[id].parent as usize).filter(|&parent| parent > 0);
             let callers = std::iter::successors(caller(&named), caller);
             let mut callers: Vec<usize> = callers.filter(|&id| !is_dropped[id]).collect();

@@ -1,18 +1,28 @@
 //! `flamereel record`: runs the profiler that suits a program, keeps its file, and renders it.
+//!
+//! `program` finds out what kind of program it is, and `profiler` chooses. Each profiler has a file
+//! that builds its command. `supervise` runs that, and ends it in a way that lets it save.
 
+mod jfr;
+mod node;
 mod perf;
-mod profilers;
+mod processes;
+mod profiler;
 mod program;
+mod py_spy;
+mod samply;
 mod supervise;
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use flamereel::{Error, Job, ReadOptions, Recording};
 
-use self::profilers::Profiler;
+use self::profiler::Profiler;
+pub use self::profiler::ProfilerName;
 use self::program::Program;
+pub use self::py_spy::exec_if_asked;
 use self::supervise::Ending;
 use super::args::RecordArgs;
 use super::flags::Flags;
@@ -36,27 +46,32 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<(), Error> {
     };
     let scratch = private_directory().map_err(console::cannot_write(&std::env::temp_dir()))?;
     let program = Program::find(args)?;
-    let profiler = Profiler::choose(&program, args, scratch.path())?;
-    let file = reserve_beside(&config.outputs[0], profiler.extension())?;
-    let session = Session {
+    let profiler = profiler::choose(&program, args, scratch.path())?;
+    let output = config.outputs[0].clone();
+    let mut session = Session {
         args,
         program: &program,
         scratch: scratch.path(),
-        file: &file,
+        file: reserve_beside(&output, profiler.extension())?,
+        output: &output,
         keeps_stdout_clear: config.json,
+        warnings: Vec::new(),
     };
-    let recorded = session.record(&profiler, &config.options.read, &note);
-    if recorded.is_err() {
-        let _ = fs::remove_file(&file);
+    let recorded = session.record(&*profiler, &config.options.read, &note);
+    if session.has_saved() && !matches!(recorded, Err(Error::Program(_))) {
+        note(&format!(
+            "the recording is kept as {}",
+            session.file.display()
+        ));
+    } else {
+        let _ = fs::remove_file(&session.file);
     }
-    let (recording, failure) = recorded?;
-    let warnings: Vec<String> = failure.into_iter().chain(profiler.unused(args)).collect();
-    note(&format!("the recording is kept as {}", file.display()));
-    config.inputs = vec![file];
+    let recording = recorded?;
+    config.inputs = vec![session.file];
     render::run(config, &args.render, |job| {
         let mut reports = job.run_on(&recording)?;
         for report in &mut reports {
-            report.warnings.splice(..0, warnings.clone());
+            report.warnings.splice(..0, session.warnings.clone());
         }
         Ok(reports)
     })
@@ -78,64 +93,104 @@ struct Session<'a> {
     program: &'a Program,
     /// A private directory for what a profiler needs or writes meanwhile.
     scratch: &'a Path,
-    file: &'a Path,
+    /// The recording that is kept. It exists, empty, from the start.
+    file: PathBuf,
+    /// The picture, beside which the recording is kept.
+    output: &'a Path,
     /// Standard output is for our JSON, so the program's goes to standard error.
     keeps_stdout_clear: bool,
+    warnings: Vec<String>,
 }
 
 impl Session<'_> {
-    /// Also gives a warning if the program failed.
     fn record(
-        &self,
-        profiler: &Profiler,
+        &mut self,
+        profiler: &dyn Profiler,
         options: &ReadOptions,
         note: &dyn Fn(&str),
-    ) -> Result<(Recording, Option<String>), Error> {
-        let mut launch = profiler
-            .launch(self)
-            .map_err(console::cannot_write(self.scratch))?;
+    ) -> Result<Recording, Error> {
+        let launch = profiler.launch(self);
+        let mut launch = launch.map_err(console::cannot_write(self.scratch))?;
         note(&launch.description);
         if self.keeps_stdout_clear {
             launch.command.stdout(io::stderr());
         }
-        let ending = supervise::run(&mut launch, self.args.time)?;
-        let written = launch.writes.as_path();
-        if written != self.file && written.exists() {
-            // Into the reserved file, which keeps its permissions.
-            File::open(written)
-                .and_then(|mut from| io::copy(&mut from, &mut File::create(self.file)?))
-                .map_err(console::cannot_write(self.file))?;
+        // A signal must not end us until the recording is in its place.
+        let ending = signals::deferred(|is_interrupted| {
+            let ending = supervise::run(&mut launch, self.args.time, is_interrupted)?;
+            profiler
+                .collect(self)
+                .map_err(console::cannot_write(&self.file))?;
+            Ok::<_, Error>(ending)
+        })?;
+        if !self.has_saved() {
+            return Err(self.explain_no_file(&ending));
         }
-        let is_empty = self.file.metadata().is_ok_and(|file| file.len() == 0);
-        match (Recording::read_with(&[self.file], options), &ending) {
-            (Ok(recording), Ending::Failed(how)) => {
-                let name = &self.program.name;
-                Ok((
-                    recording,
-                    Some(format!("{name} {how}; the picture shows it up to then")),
-                ))
-            }
-            (Err(error), Ending::Succeeded) if !is_empty => Err(error),
-            (Err(_), _) => Err(self.explain_nothing(&ending)),
-            (Ok(recording), _) => Ok((recording, None)),
+        let recording = match Recording::read_with(&[&self.file], options) {
+            Err(Error::NoSamples(_)) => return Err(self.explain_no_samples(&ending)),
+            read => read?,
+        };
+        if let Ending::Failed(how) = ending {
+            let warning = format!(
+                "{} {how}; the picture shows it up to then",
+                self.program.name
+            );
+            self.warnings.insert(0, warning);
         }
+        Ok(recording)
     }
 
-    fn explain_nothing(&self, ending: &Ending) -> Error {
+    fn has_saved(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() > 0)
+    }
+
+    /// Joins `parts` into the kept file, which keeps its permissions.
+    fn keep(&self, parts: &[PathBuf]) -> io::Result<()> {
+        let mut kept = fs::File::create(&self.file)?;
+        for part in parts.iter().filter(|part| part.exists()) {
+            io::copy(&mut fs::File::open(part)?, &mut kept)?;
+        }
+        Ok(())
+    }
+
+    fn explain_no_file(&self, ending: &Ending) -> Error {
         let name = &self.program.name;
+        let said: String = self.warnings.iter().map(|one| format!("; {one}")).collect();
         Error::Program(match ending {
-            Ending::Failed(how) if self.args.pid.is_none() => {
-                format!(
-                    "{name} or its profiler {how}, and left no samples; \
+            Ending::Failed(how) if self.args.pid.is_none() => format!(
+                "{name} or its profiler {how}, and left no samples{said}; \
                  unless a message above says why, check that it runs by itself"
-                )
-            }
+            ),
             _ => format!(
-                "no samples of {name} were recorded; unless the profiler says why above, \
-                 it was idle, so record for longer or while it is busy"
+                "the profiler saved no samples of {name}{said}; \
+                 unless a message above says why, try another with --profiler"
             ),
         })
     }
+
+    fn explain_no_samples(&self, ending: &Ending) -> Error {
+        let name = &self.program.name;
+        Error::Program(match ending {
+            Ending::Stopped => format!(
+                "no samples of {name} were recorded: it was idle, \
+                 so record for longer or while it is busy"
+            ),
+            Ending::Succeeded => format!(
+                "no samples of {name} were recorded: it ended before it had done enough work, \
+                 so give it more to do, or raise --frequency"
+            ),
+            Ending::Failed(_) => return self.explain_no_file(ending),
+        })
+    }
+}
+
+/// The files in `directory` that have this extension, in order of their names.
+fn files_in(directory: &Path, extension: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|its| its == extension));
+    files.sort();
+    files
 }
 
 /// Creates an empty `NAME.EXTENSION`, or `NAME-2.EXTENSION` and so on, so that no earlier recording

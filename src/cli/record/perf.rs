@@ -1,11 +1,12 @@
 //! Whether perf can record here, and how it should record each kind of program.
 
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::Session;
-use super::profilers::{FREQUENCY, Launch, add_options};
+use super::profiler::{FREQUENCY, Launch, Profiler, Stop, add_options, ignoring_hangup};
 use super::program::{Program, Runtime};
+use super::{Session, files_in};
 use crate::cli::args::RecordArgs;
 
 const INSTALL: &str = "install it (Debian: apt install linux-perf; \
@@ -17,16 +18,20 @@ const DWARF: &str = "dwarf,32768";
 /// Copies of one stack differ little, so they compress to a small fraction.
 const COMPRESS: &str = "-z";
 const NODE_NAMES: [&str; 2] = ["--perf-basic-prof", "--interpreted-frames-native-stack"];
-/// The flags above start V8's log as well. `NODE_OPTIONS` does not allow these.
-const NODE_WITHOUT_LOG: [&str; 2] = ["--no-logfile-per-isolate", "--logfile=/dev/null"];
 /// A JVM before 17 cannot write the map, and must still start.
-const JVM_NAMES: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer \
-    -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit";
+const JVM_NAMES: [&str; 4] = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+PreserveFramePointer",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:+DumpPerfMapAtExit",
+];
 
 /// A way to run perf that has been seen to work.
 pub struct Perf {
     call_graph: String,
     is_compressed: bool,
+    /// V8's logs that were in the working directory before, and so are not ours to remove.
+    earlier_logs: Vec<PathBuf>,
 }
 
 impl Perf {
@@ -41,8 +46,10 @@ impl Perf {
             let perf = Self {
                 call_graph: call_graph.into(),
                 is_compressed,
+                earlier_logs: v8_logs(),
             };
-            let mut command = perf.command(args, &scratch.join("probe"));
+            let mut command = Command::new("perf");
+            perf.add_arguments(&mut command, args, &scratch.join("probe"));
             command.args(["--no-buildid", "--", "true"]);
             let output = command.stdin(Stdio::null()).output();
             let output =
@@ -58,8 +65,7 @@ impl Perf {
         }
     }
 
-    fn command(&self, args: &RecordArgs, file: &Path) -> Command {
-        let mut perf = Command::new("perf");
+    fn add_arguments(&self, perf: &mut Command, args: &RecordArgs, file: &Path) {
         perf.args(["record", "--call-graph", &self.call_graph]);
         perf.args(self.is_compressed.then_some(COMPRESS));
         perf.arg("-F");
@@ -68,40 +74,74 @@ impl Perf {
         if let Some(pid) = args.pid {
             perf.arg("-p").arg(pid.to_string());
         }
-        perf
-    }
-
-    pub fn launch(&self, session: &Session<'_>) -> Launch {
-        let mut command = self.command(session.args, session.file);
-        command.arg("--quiet");
-        let mut description = format!("recording with perf --call-graph {}", self.call_graph);
-        description += &match session.args.pid {
-            None => add_program(&mut command, session.program),
-            Some(_) => advice_on_running(session.program.runtime).into(),
-        };
-        Launch {
-            shows_readiness: true,
-            ..Launch::new(command, session.file.into(), description)
-        }
     }
 }
 
+impl Profiler for Perf {
+    fn extension(&self) -> &'static str {
+        "perf.data"
+    }
+
+    fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
+        let mut command = ignoring_hangup(Path::new("perf"));
+        self.add_arguments(&mut command, session.args, &session.file);
+        command.arg("--quiet");
+        let mut description = format!("recording with perf --call-graph {}", self.call_graph);
+        description += &match session.args.pid {
+            None => add_program(&mut command, session),
+            Some(_) => advice_on_running(session.program.runtime).into(),
+        };
+        Ok(Launch {
+            ready_file: Some(session.file.clone()),
+            ..Launch::new(command, Stop::InterruptProfiler, description)
+        })
+    }
+
+    /// perf writes the kept file itself. Node under a launcher leaves logs that cannot be sent elsewhere.
+    fn collect(&self, session: &mut Session<'_>) -> io::Result<()> {
+        let made_logs = session.program.runtime == Runtime::Node && session.args.pid.is_none();
+        let is_ours = |log: &PathBuf| made_logs && !self.earlier_logs.contains(log);
+        v8_logs()
+            .into_iter()
+            .filter(is_ours)
+            .try_for_each(std::fs::remove_file)
+    }
+}
+
+/// The files `isolate-0x…-v8.log` in the working directory.
+fn v8_logs() -> Vec<PathBuf> {
+    let mut logs = files_in(Path::new("."), "log");
+    logs.retain(|log| {
+        let name = log.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("isolate-0x") && name.ends_with("-v8.log")
+    });
+    logs
+}
+
 /// Adds the program to perf's command, with what it needs to name its functions. Says what that is.
-fn add_program(perf: &mut Command, program: &Program) -> String {
+fn add_program(perf: &mut Command, session: &Session<'_>) -> String {
+    let program = session.program;
     let mut words = program.words.clone();
     let said = match program.runtime {
         Runtime::Native | Runtime::Go => String::new(),
         Runtime::Node => {
-            words = program.words_with(NODE_NAMES.iter().chain(&NODE_WITHOUT_LOG));
+            if program.is_node() {
+                // Those flags start V8's log too, which goes to standard output unless it has a file.
+                let log = format!("--logfile={}", session.scratch.join("v8.log").display());
+                let log_flags = ["--no-logfile-per-isolate", &log];
+                words = program.words_with(NODE_NAMES.into_iter().chain(log_flags));
+            } else {
+                add_options(perf, "NODE_OPTIONS", &NODE_NAMES.join(" "));
+            }
             format!(", and node {} for names", NODE_NAMES.join(" "))
         }
-        Runtime::NodeLauncher => {
-            let set = add_options(perf, "NODE_OPTIONS", &NODE_NAMES.join(" "));
-            format!(", and {set} for names; Node will leave isolate-*.log files")
-        }
         Runtime::Jvm => {
-            let set = add_options(perf, "JAVA_TOOL_OPTIONS", JVM_NAMES);
-            format!(", and {set} for names")
+            let variable;
+            (words, variable) = program.with_jvm_options(&JVM_NAMES.map(String::from));
+            if let Some(options) = variable {
+                add_options(perf, "JAVA_TOOL_OPTIONS", &options);
+            }
+            ", and the JVM's perf map for names".into()
         }
         Runtime::Python if program.has_perf_trampolines() => {
             perf.env("PYTHONPERFSUPPORT", "1");
@@ -116,10 +156,8 @@ fn add_program(perf: &mut Command, program: &Program) -> String {
 fn advice_on_running(runtime: Runtime) -> &'static str {
     match runtime {
         Runtime::Native | Runtime::Go => "",
-        Runtime::Node | Runtime::NodeLauncher => {
-            "; JavaScript has names only if node was started with --perf-basic-prof"
-        }
-        Runtime::Jvm => "; for the names of Java methods, use `jcmd PID JFR.start` instead",
+        Runtime::Node => "; JavaScript has names only if node was started with --perf-basic-prof",
+        Runtime::Jvm => "; for the names of Java methods, use --profiler jfr",
         Runtime::Python => {
             "; this shows the interpreter's own functions. For Python's, `pip install py-spy`"
         }

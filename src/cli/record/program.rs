@@ -8,23 +8,33 @@ use std::process::Command;
 
 use object::Object;
 
-use crate::cli::args::RecordArgs;
 use flamereel::Error;
+
+use super::processes;
+use crate::cli::args::RecordArgs;
 
 /// Linux reads no more of a script's first line.
 const LONGEST_SHEBANG: u64 = 256;
-const JVM_LAUNCHERS: [&str; 9] = [
-    "java", "kotlin", "scala", "sbt", "mvn", "mvnw", "gradle", "gradlew", "clojure",
+/// The JDK's tools that are written in Java. They pass `-JOPTION` on to their JVM.
+const JDK_TOOLS: [&str; 8] = [
+    "javac", "javadoc", "javap", "jar", "jdeps", "jlink", "jpackage", "jshell",
 ];
-/// These run the work in further Node processes.
+/// Scripts and binaries that start a runtime, perhaps several times.
+const JVM_LAUNCHERS: [&str; 16] = [
+    "ant", "clj", "clojure", "gradle", "gradlew", "groovy", "jbang", "jruby", "kotlin", "kotlinc",
+    "lein", "mvn", "mvnw", "sbt", "scala", "scalac",
+];
 const NODE_LAUNCHERS: [&str; 4] = ["npm", "npx", "yarn", "pnpm"];
+const PYTHON_LAUNCHERS: [&str; 9] = [
+    "hatch", "pdm", "pip", "pipenv", "poetry", "pytest", "tox", "uv", "uvx",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runtime {
     Native,
     Go,
     Node,
-    NodeLauncher,
+
     Jvm,
     Python,
 }
@@ -33,6 +43,9 @@ pub struct Program {
     /// For messages.
     pub name: String,
     pub runtime: Runtime,
+    /// The file that is run. Empty if unknown.
+    pub path: PathBuf,
+
     /// What to run, starting with the interpreter if it is a Node or Python script.
     /// Empty for a running process.
     pub words: Vec<OsString>,
@@ -42,10 +55,11 @@ impl Program {
     pub fn find(args: &RecordArgs) -> Result<Self, Error> {
         let Some((first, arguments)) = args.command.split_first() else {
             let pid = args.pid.unwrap_or(0);
-            let path = std::fs::read_link(format!("/proc/{pid}/exe")).unwrap_or_default();
+            let path = processes::executable(pid).unwrap_or_default();
             return Ok(Self {
                 name: format!("process {pid}"),
                 runtime: runtime_named(path.as_os_str()).unwrap_or_else(|| compiled(&path)),
+                path,
                 words: Vec::new(),
             });
         };
@@ -65,6 +79,7 @@ impl Program {
         Ok(Self {
             name,
             runtime: runtime.unwrap_or_else(|| compiled(&path)),
+            path,
             words,
         })
     }
@@ -77,24 +92,72 @@ impl Program {
         interpreter.into_iter().chain(flags).chain(words).collect()
     }
 
+    /// The name of the command's first word, or of the running process's file.
+    fn stem(&self) -> &str {
+        let first = self
+            .words
+            .first()
+            .map_or(self.path.as_os_str(), |word| word);
+        bare_name(first).unwrap_or_default()
+    }
+
+    pub fn is_java(&self) -> bool {
+        matches!(self.stem(), "java" | "javaw")
+    }
+
+    /// Whether the first word is `node` itself, which takes flags, and not a launcher.
+    pub fn is_node(&self) -> bool {
+        matches!(self.stem(), "node" | "nodejs")
+    }
+
+    /// The command with options for its JVM. A launcher cannot be given them as arguments, so for
+    /// one this also returns a value for `JAVA_TOOL_OPTIONS`, which each JVM announces on stderr.
+    pub fn with_jvm_options(&self, options: &[String]) -> (Vec<OsString>, Option<String>) {
+        if self.is_java() {
+            return (self.words_with(options), None);
+        }
+        if JDK_TOOLS.contains(&self.stem()) {
+            return (
+                self.words_with(options.iter().map(|option| format!("-J{option}"))),
+                None,
+            );
+        }
+        let quoted: Vec<String> = options
+            .iter()
+            .map(|option| format!("\"{option}\""))
+            .collect();
+        (self.words.clone(), Some(quoted.join(" ")))
+    }
+
     /// Whether this Python can tell perf the names of its functions.
     pub fn has_perf_trampolines(&self) -> bool {
         const QUESTION: &str = "import sys; sys.activate_stack_trampoline('perf')";
         let answer = |python| Command::new(python).args(["-c", QUESTION]).output().ok();
-        (self.words.first().and_then(answer)).is_some_and(|output| output.status.success())
+        let python = self
+            .words
+            .first()
+            .filter(|_| self.stem().starts_with("python"));
+        python
+            .and_then(answer)
+            .is_some_and(|output| output.status.success())
     }
 }
 
-fn runtime_named(program: &OsStr) -> Option<Runtime> {
-    // The stem of python3.12 is python3, and that of node.exe is node.
+/// `python` for `/usr/bin/python3.12`, and `node` for `node.exe`.
+fn bare_name(program: &OsStr) -> Option<&str> {
     let stem = Path::new(program).file_stem()?.to_str()?;
-    let name = stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
-    match name {
+    Some(stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))
+}
+
+fn runtime_named(program: &OsStr) -> Option<Runtime> {
+    match bare_name(program)? {
         "node" | "nodejs" => Some(Runtime::Node),
         "python" | "pythonw" => Some(Runtime::Python),
+        "java" | "javaw" => Some(Runtime::Jvm),
         "go" => Some(Runtime::Go),
-        _ if NODE_LAUNCHERS.contains(&name) => Some(Runtime::NodeLauncher),
-        _ if JVM_LAUNCHERS.contains(&name) => Some(Runtime::Jvm),
+        name if NODE_LAUNCHERS.contains(&name) => Some(Runtime::Node),
+        name if PYTHON_LAUNCHERS.contains(&name) => Some(Runtime::Python),
+        name if JVM_LAUNCHERS.contains(&name) || JDK_TOOLS.contains(&name) => Some(Runtime::Jvm),
         _ => None,
     }
 }
@@ -122,6 +185,6 @@ fn compiled(path: &Path) -> Runtime {
     }
 }
 
-pub fn installed(program: &str) -> Option<PathBuf> {
+pub fn installed(program: impl AsRef<OsStr>) -> Option<PathBuf> {
     which::which(program).ok()
 }

@@ -1,14 +1,20 @@
-//! Waits for a profiler, stops it on time or at Ctrl-C, and tells how the program ended.
+//! Runs a recording to its end: the program's own, `--time` or a signal. Then lets the profiler
+//! save, ends every process that was started, and tells how the program ended.
 
 use std::io;
-use std::process::{Child, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::profilers::Launch;
-use crate::cli::signals;
 use flamereel::Error;
 
+use super::processes::{self, Family, Signal};
+use super::profiler::{Launch, Stop};
+
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// After Ctrl-C, which the terminal sends to the program too, it gets this long to end by itself.
+const GRACE: Duration = Duration::from_millis(500);
+/// How long after SIGTERM a process is killed.
+const PATIENCE: Duration = Duration::from_secs(5);
 /// A shell gives a death by signal as this plus the signal's number.
 const SHELL_SIGNAL_BASE: i32 = 128;
 /// Those whose numbers are the same on every Unix.
@@ -23,18 +29,24 @@ const SIGNAL_NAMES: [(i32, &str); 6] = [
 
 pub enum Ending {
     Succeeded,
-    /// By `--time` or Ctrl-C.
+    /// By `--time` or a signal to flamereel.
     Stopped,
     /// How, in words that follow the program's name.
     Failed(String),
 }
 
-pub fn run(launch: &mut Launch, time: Option<Duration>) -> Result<Ending, Error> {
-    signals::deferred(|is_interrupted| {
-        let child = launch.command.spawn()?;
-        wait(child, launch, time, is_interrupted)
-    })
-    .map_err(|error| {
+pub fn run(
+    launch: &mut Launch,
+    time: Option<Duration>,
+    is_interrupted: &dyn Fn() -> bool,
+) -> Result<Ending, Error> {
+    let ending = match &mut launch.stop {
+        Stop::Remote { pid, command } => {
+            run_remote(&mut launch.command, *pid, command, time, is_interrupted)
+        }
+        _ => run_own(launch, time, is_interrupted),
+    };
+    ending.map_err(|error| {
         let program = launch.command.get_program().display();
         Error::Program(format!(
             "{program} cannot be run ({error}); check that it is installed"
@@ -42,67 +54,127 @@ pub fn run(launch: &mut Launch, time: Option<Duration>) -> Result<Ending, Error>
     })
 }
 
-fn wait(
-    mut child: Child,
-    launch: &Launch,
+/// Returns when `is_done` says so, or after `limit`.
+pub fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() && started.elapsed() < limit {
+        std::thread::sleep(POLL_INTERVAL);
+    }
+}
+
+fn run_remote(
+    start: &mut Command,
+    pid: u32,
+    stop: &mut Command,
     time: Option<Duration>,
     is_interrupted: &dyn Fn() -> bool,
 ) -> io::Result<Ending> {
-    let has_lasted = |since: Option<Instant>, limit: Option<Duration>| {
-        (since.zip(limit)).is_some_and(|(since, limit)| since.elapsed() >= limit)
-    };
-    let is_ready =
-        || !launch.shows_readiness || launch.writes.metadata().is_ok_and(|file| file.len() > 0);
-    let (mut started, mut stopped) = (None, None);
-    loop {
-        match child.try_wait()? {
-            Some(_) if stopped.is_some() || is_interrupted() => return Ok(Ending::Stopped),
-            Some(status) => return Ok(ending(launch, status)),
-            None => std::thread::sleep(POLL_INTERVAL),
-        }
-        if started.is_none() && is_ready() {
-            started = Some(Instant::now());
-        }
-        if stopped.is_none() && (has_lasted(started, time) || is_interrupted()) {
-            stopped = Some(Instant::now());
-            interrupt(&mut child)?;
-        }
-        if has_lasted(stopped, launch.patience) {
-            child.kill()?;
-        }
+    let status = start.status()?;
+    if !status.success() {
+        return Ok(ending(exit_code(status)));
     }
-}
-
-fn ending(launch: &Launch, status: ExitStatus) -> Ending {
-    let noted = launch.exit_code_file.as_ref().and_then(|file| {
-        let code = std::fs::read_to_string(file).ok()?;
-        code.trim().parse::<i32>().ok()
+    wait_until(time.unwrap_or(Duration::MAX), || {
+        is_interrupted() || !processes::is_running(pid)
     });
-    #[cfg(unix)]
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    #[cfg(not(unix))]
-    let signal: Option<i32> = None;
-    let as_shell_gives_it = signal.map(|signal| SHELL_SIGNAL_BASE + signal);
-    let code = noted.or(status.code()).or(as_shell_gives_it).unwrap_or(0);
-    let named = SIGNAL_NAMES
-        .iter()
-        .find(|(number, _)| SHELL_SIGNAL_BASE + number == code);
-    match (code, named, signal) {
-        (0, ..) => Ending::Succeeded,
-        (_, Some((_, name)), _) => Ending::Failed(format!("was ended by {name}")),
-        (_, _, Some(number)) => Ending::Failed(format!("was ended by signal {number}")),
-        _ => Ending::Failed(format!("failed with exit code {code}")),
+    if !processes::is_running(pid) {
+        return Ok(Ending::Succeeded);
+    }
+    stop.status()?;
+    Ok(Ending::Stopped)
+}
+
+/// The command that we started.
+struct Started {
+    child: Child,
+    status: Option<ExitStatus>,
+}
+
+impl Started {
+    fn has_ended(&mut self) -> bool {
+        if self.status.is_none() {
+            // Waiting fails only if there is no child left.
+            self.status = processes::reap(&mut self.child).unwrap_or(Some(ExitStatus::default()));
+        }
+        self.status.is_some()
     }
 }
 
-/// A profiler finishes its file when it is interrupted.
-#[cfg(unix)]
-fn interrupt(child: &mut Child) -> io::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process};
-    Ok(kill_process(Pid::from_child(child), Signal::INT)?)
+fn run_own(
+    launch: &mut Launch,
+    time: Option<Duration>,
+    is_interrupted: &dyn Fn() -> bool,
+) -> io::Result<Ending> {
+    let mut family = Family::new();
+    let child = launch.command.spawn()?;
+    let pid = child.id();
+    let mut started = Started {
+        child,
+        status: None,
+    };
+    let noted_code = || {
+        std::fs::read_to_string(launch.exit_code_file.as_ref()?)
+            .ok()?
+            .trim()
+            .parse::<i32>()
+            .ok()
+    };
+    let is_ready = || {
+        let file = launch.ready_file.as_ref();
+        file.is_none_or(|file| file.metadata().is_ok_and(|file| file.len() > 0))
+    };
+    // A profiler that is interrupted before it is ready dies without saving.
+    wait_until(Duration::MAX, || is_ready() || started.has_ended());
+    let mut is_over = || started.has_ended() || noted_code().is_some();
+    wait_until(time.unwrap_or(Duration::MAX), || {
+        is_over() || is_interrupted()
+    });
+    let is_stopped = !is_over() || is_interrupted();
+
+    // Once a parent has gone, its children may be hard to find.
+    family.members();
+    match &launch.stop {
+        Stop::InterruptProfiler if !started.has_ended() => {
+            processes::signal(pid, Signal::Interrupt)
+        }
+        Stop::AskProgram(ask_to_save) => ask_to_save(),
+        _ => {}
+    }
+    let is_profiler = matches!(launch.stop, Stop::InterruptProfiler | Stop::EndChild);
+    let mut program = || {
+        let mut members = family.members();
+        members.retain(|&member| !(is_profiler && member == pid));
+        members
+    };
+    if is_interrupted() {
+        wait_until(GRACE, || program().is_empty());
+    }
+    for signal in [Signal::Term, Signal::Kill] {
+        program()
+            .into_iter()
+            .for_each(|member| processes::signal(member, signal));
+        wait_until(PATIENCE, || program().is_empty());
+    }
+    wait_until(Duration::MAX, || started.has_ended());
+    Ok(match noted_code().or(started.status.map(exit_code)) {
+        Some(code) if !is_stopped => ending(code),
+        _ => Ending::Stopped,
+    })
 }
 
-#[cfg(not(unix))]
-fn interrupt(child: &mut Child) -> io::Result<()> {
-    child.kill()
+/// The code that a shell would give.
+fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return SHELL_SIGNAL_BASE + signal;
+    }
+    status.code().unwrap_or(0)
+}
+
+fn ending(code: i32) -> Ending {
+    let mut names = SIGNAL_NAMES.iter();
+    match names.find(|(number, _)| SHELL_SIGNAL_BASE + number == code) {
+        Some((_, name)) => Ending::Failed(format!("was ended by {name}")),
+        None if code == 0 => Ending::Succeeded,
+        None => Ending::Failed(format!("failed with exit code {code}")),
+    }
 }

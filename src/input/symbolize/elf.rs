@@ -149,6 +149,13 @@ impl Binary {
         self.image_start
     }
 
+    /// Whether it has a full symbol table, so that an address without a name is not code.
+    pub fn names_all_code(&self) -> bool {
+        self.symbols
+            .as_ref()
+            .is_some_and(|symbols| !symbols.is_stripped)
+    }
+
     /// Those that are inlined first, and last the one that has the symbol. Empty if none is known.
     pub fn functions_at(&self, address: u64, options: &ReadOptions) -> Vec<Located> {
         let sources = self

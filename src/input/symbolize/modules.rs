@@ -62,6 +62,11 @@ impl Module {
         matches!(self.table.get(), Some(Table::Missing(_)))
     }
 
+    /// Following frame pointers finds stray addresses, as in Go, which no symbols would name.
+    fn names_all_code(&self) -> bool {
+        matches!(self.table.get(), Some(Table::ByFileOffset(binary)) if binary.names_all_code())
+    }
+
     fn describe_lack(&self) -> String {
         let path = &self.file.path;
         match self.table.get() {
@@ -232,7 +237,7 @@ impl Modules {
         let mut lacking: Vec<&Module> = self
             .list
             .iter()
-            .filter(|module| module.unresolved > 0)
+            .filter(|module| module.unresolved > 0 && !module.names_all_code())
             .collect();
         if lacking.is_empty() {
             return None;

@@ -101,7 +101,12 @@ fn whose(path: &str) -> (Origin, &str) {
 pub fn process(frame: &str) -> Option<String> {
     let (id, command) = frame.strip_prefix("process ")?.split_once(":\"")?;
     let mut words = text::before(command, &['"']).split_whitespace();
-    let program = words.next().map_or("python", text::file_name);
+    // py-spy can read the command line just before a wrapper replaces itself by the program.
+    let program = words.next().map(text::file_name);
+    let program = program
+        .filter(|&name| name != "flamereel")
+        .unwrap_or("python");
+
     let script = words.find(|word| word.ends_with(".py"));
     text::is_number(id).then(|| match script {
         Some(script) => format!("{program} {}", text::file_name(script)),

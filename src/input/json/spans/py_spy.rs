@@ -10,18 +10,22 @@ use std::collections::BTreeMap;
 use super::{Converted, Event, id_text, nanos, sample};
 use crate::common::units;
 use crate::recording::names::python_process;
-use crate::recording::{FrameKind, ROOT, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
 
 /// Where a Python thread waits for others. py-spy lets a stack stand until it changes.
-const WAITS: [(&str, &str); 7] = [
+const WAITS: [(&str, &str); 10] = [
     ("threading.py", "wait"),
     ("threading.py", "join"),
     ("threading.py", "_wait_for_tstate_lock"),
     ("selectors.py", "select"),
     ("thread.py", "_worker"),
     ("popen_fork.py", "poll"),
+    ("pool.py", "_handle_tasks"),
+    ("connection.py", "_recv"),
+    ("synchronize.py", "__enter__"),
     ("subprocess.py", "_try_wait"),
 ];
+const MAIN_THREAD: &str = "MainThread";
 /// Threads that are seen within this many nanoseconds of each other were sampled together.
 const SAME_ROUND: i64 = 1_000_000;
 /// A process that shares a thread id is written again in every round of sampling while it runs. One
@@ -34,6 +38,8 @@ const NOTABLE_DOUBT: f64 = 0.05;
 struct Level {
     stack: StackId,
     is_waiting: bool,
+    /// The thread's name, if py-spy ran with `--threads`.
+    thread: Option<FrameId>,
 }
 
 /// A stack that py-spy saw.
@@ -48,6 +54,8 @@ struct Sighting {
 #[derive(Default)]
 struct Stream {
     name: String,
+    /// `threading` started it, so it is not the main thread.
+    is_started: bool,
     levels: Vec<Level>,
     sightings: Vec<Sighting>,
 }
@@ -59,24 +67,42 @@ pub struct Replay {
 
 impl Stream {
     fn begin(&mut self, event: &Event<'_>, recording: &mut Recording) -> Converted<()> {
+        let caller = self.levels.last().copied();
         let level = if let Some(process) = python_process(&event.name) {
             // The frames so far are the processes that started this one, which do none of its work.
             let heading = recording.frames.intern(&process, FrameKind::Thread);
             Level {
                 stack: recording.stack(&[heading])?,
                 is_waiting: true,
+                thread: None,
+            }
+        } else if let Some(rest) = event.name.strip_prefix("thread (") {
+            let name = rest.split_once("): ").map(|(_, name)| name);
+            let thread = name.map(|name| recording.frames.intern(name, FrameKind::Thread));
+            // The process stands for its main thread, which has no name until `threading` is loaded.
+            let stack = match thread.filter(|_| name != Some(MAIN_THREAD)) {
+                Some(heading) => recording.stack(&[heading])?,
+                None => caller.map_or(ROOT, |process| process.stack),
+            };
+            Level {
+                stack,
+                is_waiting: true,
+                thread,
             }
         } else {
             let arguments = event.arguments();
             let (path, line) = (&arguments.filename, arguments.line.index().unwrap_or(0));
             let method = event.name.rsplit('.').next().unwrap_or_default();
             let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
+            self.is_started |= (file, method) == ("threading.py", "_bootstrap");
             let name = format!("{} ({path}:{line})", event.name);
             let frame = recording.frames.intern(&name, FrameKind::Jit);
-            let caller = self.levels.last().map_or(ROOT, |caller| caller.stack);
+            let outer = caller.map_or(ROOT, |caller| caller.stack);
+
             Level {
-                stack: recording.callee(caller, self.levels.len(), frame)?,
+                stack: recording.callee(outer, self.levels.len(), frame)?,
                 is_waiting: WAITS.contains(&(file, method)),
+                thread: caller.and_then(|caller| caller.thread),
             }
         };
         self.levels.push(level);
@@ -122,10 +148,8 @@ impl Stream {
     fn ends(&self, timeline: &Timeline) -> impl Iterator<Item = Option<i64>> {
         let successors = self.successors();
         let round = self.usual_round(&successors);
-        let is_main = self
-            .sightings
-            .first()
-            .is_some_and(|one| one.time == timeline.first);
+        let is_first = |one: &Sighting| one.time - timeline.first <= SAME_ROUND;
+        let is_main = !self.is_started && self.sightings.first().is_some_and(is_first);
         self.sightings
             .iter()
             .enumerate()
@@ -178,6 +202,8 @@ impl Replay {
         let mut doubtful = 0;
         for stream in self.streams.values() {
             let mut threads = BTreeMap::new();
+            let mut levels = stream.sightings.iter().filter_map(|one| one.innermost);
+            let first_name = levels.find_map(|level| level.thread);
             for (sighting, end) in stream.sightings.iter().zip(stream.ends(&timeline)) {
                 let Some(level) = sighting.innermost else {
                     continue;
@@ -187,8 +213,12 @@ impl Replay {
                     doubtful += usize::from(timeline.is_early(end) && !level.is_waiting);
                     end
                 });
-                let thread = *threads.entry(&sighting.pid).or_insert_with(|| {
-                    recording.thread(&stream.name, recording.threads.len() as i64 + 1)
+                let name = level.thread.or(first_name);
+                let thread = *threads.entry((&sighting.pid, name)).or_insert_with(|| {
+                    let name = name
+                        .map_or(&*stream.name, |name| recording.frames.name(name))
+                        .to_owned();
+                    recording.thread(&name, recording.threads.len() as i64 + 1)
                 });
                 let stack = match level.is_waiting {
                     true => recording.idle_in(level.stack),

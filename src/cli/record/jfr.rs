@@ -1,0 +1,169 @@
+//! Records the JVM with its Flight Recorder, from its start or through `jcmd`.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::profiler::{Launch, Profiler, Stop, add_options, command_of, shield};
+use super::program::{Program, installed};
+use super::{Session, files_in};
+use crate::cli::args::RecordArgs;
+
+const EVENTS: &str = include_str!("../../../assets/record/events.jfc");
+/// Samples a second. The sampler suspends each thread that it looks at, so it is kept below perf's.
+const FREQUENCY: u32 = 200;
+/// The default of 64 frames cuts most stacks of a real program.
+const STACK_DEPTH: &str = "stackdepth=1024";
+const FLAGS: [&str; 4] = [
+    // An older JVM lacks some of these, and must still start.
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    // Otherwise the recorder greets on standard output.
+    "-Xlog:jfr*=error",
+    // Otherwise a sample in inlined code is charged to the next safepoint.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:+DebugNonSafepoints",
+];
+
+pub struct FlightRecorder {
+    /// For a running JVM.
+    jcmd: Option<PathBuf>,
+}
+
+impl FlightRecorder {
+    pub fn new(program: &Program, args: &RecordArgs) -> Result<Self, String> {
+        if args.pid.is_none() {
+            return Ok(Self { jcmd: None });
+        }
+        // jcmd signals the process, which would end one that is not a JVM.
+        if !program.is_java() {
+            return Err(format!(
+                "{} is not `java`; use --profiler perf",
+                program.name
+            ));
+        }
+        let beside = program.path.with_file_name("jcmd");
+        let jcmd = installed(beside).or_else(|| installed("jcmd"));
+        let jcmd = jcmd.ok_or("to record a running JVM, install a JDK, which has jcmd")?;
+        Ok(Self { jcmd: Some(jcmd) })
+    }
+}
+
+/// Each JVM names its own file in this directory.
+fn dumps(scratch: &Path) -> PathBuf {
+    scratch.join("dumps")
+}
+
+/// A JVM keeps its samples here until it exits in good order.
+fn repository(scratch: &Path) -> PathBuf {
+    scratch.join("repository")
+}
+
+impl Profiler for FlightRecorder {
+    fn extension(&self) -> &'static str {
+        "jfr"
+    }
+
+    fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
+        let scratch = session.scratch;
+        let settings = scratch.join("events.jfc");
+        let millis = (1000 / session.args.frequency.unwrap_or(FREQUENCY)).max(1);
+        fs::write(
+            &settings,
+            EVENTS.replace("{period}", &format!("{millis} ms")),
+        )?;
+        fs::create_dir(dumps(scratch))?;
+        if let Some((jcmd, pid)) = self.jcmd.as_deref().zip(session.args.pid) {
+            return attach(jcmd, pid, &settings, scratch);
+        }
+        let mut options = FLAGS.map(String::from).to_vec();
+        options.push(format!(
+            "-XX:FlightRecorderOptions={STACK_DEPTH},repository={}",
+            repository(scratch).display()
+        ));
+        options.push(format!(
+            "-XX:StartFlightRecording=settings={},dumponexit=true,filename={}",
+            settings.display(),
+            dumps(scratch).display()
+        ));
+        let (words, variable) = session.program.with_jvm_options(&options);
+        let mut command = command_of(&words);
+        if let Some(options) = variable {
+            add_options(&mut command, "JAVA_TOOL_OPTIONS", &options);
+            // A daemon that is already running would do the work out of sight.
+            add_options(&mut command, "GRADLE_OPTS", "-Dorg.gradle.daemon=false");
+        }
+        Ok(Launch::new(
+            command,
+            Stop::EndProgram,
+            "recording with the JVM's Flight Recorder",
+        ))
+    }
+
+    fn collect(&self, session: &mut Session<'_>) -> io::Result<()> {
+        // A JFR file is a row of chunks that stand alone, so files can simply be joined.
+        let mut parts = files_in(&dumps(session.scratch), "jfr");
+        for of_killed_jvm in fs::read_dir(repository(session.scratch))
+            .into_iter()
+            .flatten()
+        {
+            parts.extend(files_in(&of_killed_jvm?.path(), "jfr"));
+        }
+        // A JVM that crashes moves its chunks to `hs_err_pidPID.jfr` in the working directory.
+        let is_ours = |dump: &PathBuf| {
+            let pid = dump
+                .file_stem()
+                .and_then(|stem| stem.to_str()?.strip_prefix("hs_err_pid"));
+            pid.is_some_and(|pid| has_repository(session.scratch, pid))
+        };
+        let crash_dumps: Vec<PathBuf> = files_in(Path::new("."), "jfr")
+            .into_iter()
+            .filter(is_ours)
+            .collect();
+        parts.extend(crash_dumps.iter().cloned());
+        session.keep(&parts)?;
+        crash_dumps.iter().try_for_each(fs::remove_file)
+    }
+}
+
+/// A JVM's directory in the repository is named `DATE_TIME_PID`.
+fn has_repository(scratch: &Path, pid: &str) -> bool {
+    let mut entries = fs::read_dir(repository(scratch))
+        .into_iter()
+        .flatten()
+        .flatten();
+    entries.any(|entry| {
+        entry
+            .file_name()
+            .to_string_lossy()
+            .ends_with(&format!("_{pid}"))
+    })
+}
+
+fn attach(jcmd: &Path, pid: u32, settings: &Path, scratch: &Path) -> io::Result<Launch> {
+    let command = |words: &[&str]| -> io::Result<Command> {
+        let mut command = Command::new(jcmd);
+        command.arg(pid.to_string()).args(words);
+        command.stdout(fs::File::create(scratch.join("jcmd.log"))?);
+        shield(&mut command);
+        Ok(command)
+    };
+    // This has no effect on a JVM that has recorded before.
+    command(&["JFR.configure", STACK_DEPTH])?.status()?;
+    let name = format!("name=flamereel-{}", std::process::id());
+    let settings = format!("settings=\"{}\"", settings.display());
+    let file = format!(
+        "filename=\"{}\"",
+        dumps(scratch).join("attached.jfr").display()
+    );
+    let start = command(&["JFR.start", &name, &settings, &file, "dumponexit=true"])?;
+    let stop = Stop::Remote {
+        pid,
+        command: command(&["JFR.stop", &name])?.into(),
+    };
+    Ok(Launch::new(
+        start,
+        stop,
+        "recording with the JVM's Flight Recorder, through jcmd",
+    ))
+}
