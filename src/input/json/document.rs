@@ -5,6 +5,7 @@
 use serde::Deserialize;
 
 use super::extent::Extent;
+use super::flaw::{Flaw, Origin, count_lines};
 use super::{Converted, outline_of, start};
 use crate::error::{Error, Result};
 use crate::input::source::Source;
@@ -20,6 +21,7 @@ pub struct Opening {
     pub is_array: bool,
     /// The profile is under a key of the outermost object.
     pub is_wrapped: bool,
+    origin: Origin,
 }
 
 impl Opening {
@@ -31,6 +33,10 @@ impl Opening {
         Ok(Self {
             is_array: source.head()[start..].trim_ascii_start().starts_with(b"["),
             is_wrapped,
+            origin: Origin {
+                lines_before: count_lines(&source.head()[..start]),
+                is_first: true,
+            },
         })
     }
 }
@@ -84,7 +90,7 @@ impl Document {
     pub fn parse<'d, T: Deserialize<'d>>(&'d self) -> Converted<T> {
         let mut parser = serde_json::Deserializer::from_str(&self.text);
         parser.disable_recursion_limit();
-        Ok(T::deserialize(&mut parser)?)
+        T::deserialize(&mut parser).map_err(|error| Flaw::new(&error, self.opening.origin).into())
     }
 
     pub fn convert<'d, T: Deserialize<'d>>(
@@ -117,14 +123,15 @@ pub fn gather<G: Gatherer>(
     source: &mut Source<'_>,
     whole_below: impl Fn(Opening) -> usize,
 ) -> Result<Recording> {
-    let opening = Opening::find(source)?;
+    let mut opening = Opening::find(source)?;
     let mut gatherer = G::default();
     let mut bytes = Vec::new();
-    let mut is_first = true;
     loop {
         let has_more = read_more(source, &mut bytes)?;
         let extent = measure(&bytes, whole_below(opening), source)?;
         let is_last = !has_more || !extent.is_cut_off();
+        let is_first = opening.origin.is_first;
+        let lines_read = opening.origin.lines_before + count_lines(&bytes);
         let rest = if is_last {
             extent.close(&mut bytes);
             Vec::new()
@@ -146,7 +153,11 @@ pub fn gather<G: Gatherer>(
         if is_last || taken.is_err() {
             return conclude(taken.and_then(|()| gatherer.finish()), is_cut_off, source);
         }
-        is_first = false;
+        // The rest opens with copies of the enclosing keys, so its lines are counted from its end.
+        opening.origin = Origin {
+            lines_before: lines_read - count_lines(&bytes),
+            is_first: false,
+        };
     }
 }
 
@@ -156,8 +167,11 @@ fn read_more(source: &mut Source<'_>, bytes: &mut Vec<u8>) -> Result<bool> {
     Ok(source.read_within_limit(bytes, wanted)? == wanted)
 }
 
-/// A later piece's lines and columns are not the file's.
+/// A later piece's lines and columns are not the file's, except in a `Flaw`, which corrects them.
 fn without_place(problem: super::Problem) -> super::Problem {
+    if problem.is::<Flaw>() {
+        return problem;
+    }
     let words = problem.to_string();
     words.split(" at line ").next().unwrap_or_default().into()
 }
@@ -170,12 +184,23 @@ fn conclude(converted: Converted, is_cut_off: bool, source: &Source<'_>) -> Resu
             }
             Ok(recording)
         }
+        // Closing a cut-off document leaves valid JSON, so the cut cannot be the cause of this.
+        Err(problem)
+            if problem
+                .downcast_ref()
+                .is_some_and(|flaw: &Flaw| flaw.is_syntax) =>
+        {
+            Err(source.invalid(format!(
+                "invalid JSON at {problem}; correct that line, where the usual cause is \
+                 a quote or a line break that the profiler did not escape"
+            )))
+        }
         Err(_) if is_cut_off => {
             Err(source
                 .invalid("it is cut off before its samples are whole; copy or record it again"))
         }
-        Err(problem) => {
-            Err(source.invalid(format!("invalid profile ({problem}); export it again")))
-        }
+        Err(problem) => Err(source.invalid(format!(
+            "invalid profile ({problem}); if the profiler wrote it so, try another of its formats"
+        ))),
     }
 }

@@ -3,6 +3,7 @@
 mod document;
 mod extent;
 pub mod firefox;
+mod flaw;
 mod number;
 mod outline;
 mod spans;
