@@ -105,13 +105,14 @@ impl Shape {
 }
 
 /// The id in async-profiler's root for a thread: `[worker-1 tid=101]` or `[tid=101]`.
-fn thread_id(root: &str) -> Option<i64> {
+pub fn thread_id(root: &str) -> Option<i64> {
     let inner = root.strip_prefix('[')?.strip_suffix(']')?;
     let last_word = inner.rsplit(' ').next()?;
     last_word.strip_prefix("tid=")?.parse().ok()
 }
 
-fn split_kind(name: &str) -> (&str, FrameKind) {
+/// Takes an annotation such as `_[k]` off a name.
+pub fn split_kind(name: &str) -> (&str, FrameKind) {
     match name.split_at_checked(name.len().saturating_sub(SUFFIX_BYTES)) {
         Some((name, "_[k]")) => (name, FrameKind::Kernel),
         Some((name, "_[j]" | "_[i]" | "_[0]" | "_[1]")) => (name, FrameKind::Jit),

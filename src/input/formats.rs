@@ -3,8 +3,9 @@
 use super::json::{self, firefox, speedscope, stackprof, trace, v8};
 use super::source::Source;
 use super::{
-    Context, DETECTION_BYTES, InputFormat, austin, bcc, bpftrace, dtrace, folded, jfr,
-    macos_sample, perf_data, perf_script, pprof, unknown, xctrace,
+    Context, DETECTION_BYTES, InputFormat, async_profiler, austin, bcc, bpftrace, dtrace,
+    flamegraph_svg, folded, go_text, jfr, jstack, macos_sample, perf_data, perf_script, pprof,
+    unknown, unread, xctrace,
 };
 use crate::common::named::Named;
 use crate::error::Result;
@@ -20,9 +21,13 @@ const DECLARED: &[(InputFormat, Sign)] = &[
     (InputFormat::Jfr, jfr::detect),
     (InputFormat::Pprof, pprof::detect),
     (InputFormat::Xctrace, xctrace::detect),
+    (InputFormat::FlamegraphSvg, flamegraph_svg::detect),
 ];
 /// Plain text, in order of how distinctive its signs are.
 const TEXTS: &[(InputFormat, Sign)] = &[
+    (InputFormat::Jstack, jstack::detect),
+    (InputFormat::GoText, go_text::detect),
+    (InputFormat::AsyncProfiler, async_profiler::detect),
     (InputFormat::MacosSample, macos_sample::detect),
     (InputFormat::Austin, austin::detect),
     (InputFormat::Bpftrace, bpftrace::detect),
@@ -52,6 +57,11 @@ fn reader_of(format: InputFormat) -> Reader {
         InputFormat::Bcc => bcc::read,
         InputFormat::Dtrace => dtrace::read,
         InputFormat::Folded => folded::read,
+        InputFormat::FlamegraphSvg => flamegraph_svg::read,
+        InputFormat::Jstack => jstack::read,
+        InputFormat::Heapprofile => v8::heap::read,
+        InputFormat::GoText => go_text::read,
+        InputFormat::AsyncProfiler => async_profiler::read,
     }
 }
 
@@ -88,7 +98,7 @@ fn detect(source: &mut Source<'_>) -> Result<InputFormat> {
         if let Some(format) = first_of(DECLARED) {
             return Ok(format);
         }
-        if let Some(advice) = unknown::conversion(head) {
+        if let Some(advice) = unread::conversion(head) {
             return Err(source.invalid(advice));
         }
         if json::start(head).is_some() {

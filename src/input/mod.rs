@@ -1,26 +1,32 @@
 //! Bytes to a [`Recording`]: one reader a format, chosen in `formats`.
 
+mod async_profiler;
 mod austin;
 mod bcc;
 mod binary;
 mod bpftrace;
 mod dtrace;
 mod files;
+mod flamegraph_svg;
 mod folded;
 mod formats;
+mod go_text;
 mod idle;
 mod jfr;
 mod json;
+mod jstack;
 mod macos_sample;
 mod options;
 mod perf_data;
 mod perf_script;
 mod perf_stack;
 mod pprof;
+mod snapshots;
 mod source;
 mod symbolize;
 mod text;
 mod unknown;
+mod unread;
 mod xctrace;
 
 use std::io::Read;
@@ -97,6 +103,7 @@ impl Recording {
         let mut whole = whole.unwrap_or_default();
         files::account_for_empty(&mut whole, &empty);
         files::order_by_start(&mut whole, &context.starts);
+        jstack::spread_over_time(&mut whole);
         whole.has_lines = options.lines;
         whole.skips_inlined = options.no_inline;
         whole.warnings.extend(context.perf.warning());
@@ -170,6 +177,7 @@ pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Resu
 
 fn read_alone(mut source: Source<'_>, mut context: Context<'_>) -> Result<Recording> {
     let mut recording = formats::read(&mut source, &mut context)?;
+    jstack::spread_over_time(&mut recording);
     recording.warnings.extend(context.perf.warning());
     recording.has_lines = context.options.lines;
     recording.skips_inlined = context.options.no_inline;

@@ -51,5 +51,15 @@ named_enum! {
         Dtrace = "dtrace",
         /// Folded stacks.
         Folded = "folded",
+        /// A flamegraph from flamegraph.pl, inferno or cargo-flamegraph.
+        FlamegraphSvg = "flamegraph-svg",
+        /// Java thread dumps, from `jstack` or `jcmd Thread.print`.
+        Jstack = "jstack",
+        /// A V8 sampling heap profile.
+        Heapprofile = "heapprofile",
+        /// Go's profiles as text, from `?debug=1`.
+        GoText = "go-text",
+        /// async-profiler's text report.
+        AsyncProfiler = "async-profiler",
     }
 }

@@ -183,7 +183,7 @@ fn read_within_limit(
     let read = read.map_err(Error::reading(name))?;
     if bytes.len() as u64 > limits::WHOLE_IN_MEMORY {
         return Err(Error::Limit(format!(
-            "{} passes the limit of {} MiB of JSON or protobuf; record for a shorter time",
+            "{} passes the limit of {} MiB of JSON, SVG or protobuf; record for a shorter time",
             name.display(),
             limits::WHOLE_IN_MEMORY / MIB
         )));

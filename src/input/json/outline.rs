@@ -62,6 +62,17 @@ fn format_of(keys: &[&[u8]]) -> Option<InputFormat> {
         .find_map(|(is_it, format)| is_it.then_some(format))
 }
 
+/// A heap profile has a `head` like an old CPU profile, and differs only in its nodes' keys.
+fn has_sizes(document: &[u8]) -> bool {
+    const EXAMINED_BYTES: usize = 1 << 16;
+    let mut has_size = false;
+    for_each_key(&document[..document.len().min(EXAMINED_BYTES)], |_, key| {
+        has_size = key == b"selfSize";
+        !has_size
+    });
+    has_size
+}
+
 impl Outline {
     pub fn of(document: &[u8]) -> Self {
         /// No profile has more at its top, and looking them up would be slow.
@@ -79,8 +90,12 @@ impl Outline {
             format_of(&outer).is_none() && outer.len() + inner.len() < MOST_KEYS
         });
         let format = format_of(&outer);
+        let found = match format.or(format_of(&inner)) {
+            Some(InputFormat::Cpuprofile) if has_sizes(document) => Some(InputFormat::Heapprofile),
+            found => found,
+        };
         Self {
-            format: format.or(format_of(&inner)),
+            format: found,
             is_wrapped: format.is_none() && !inner.is_empty(),
         }
     }

@@ -1,6 +1,7 @@
 //! V8's `.cpuprofile`, from Node, Deno, Bun and Chrome, old and new.
 
 mod builder;
+pub mod heap;
 mod schema;
 mod tree;
 

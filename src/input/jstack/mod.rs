@@ -1,0 +1,132 @@
+//! Java thread dumps, from `jstack`, `jcmd Thread.print` or `kill -3`, alone or inside a log.
+//!
+//! Each thread that has a stack is one sample of `wall`, and by its state also of `cpu` or `lock`.
+
+mod thread;
+mod times;
+
+use self::thread::Thread;
+pub use self::times::spread_over_time;
+use super::Context;
+use super::source::Source;
+use super::text::{Skipped, decode, for_each_line, lines};
+use crate::common::units;
+use crate::error::Result;
+use crate::recording::{Clock, FrameKind, Measure, NANOS, Recording, Sample};
+
+const TITLE: &str = "Full thread dump ";
+/// What follows the threads. The report of a deadlock repeats some of their stacks.
+const ENDINGS: [&str; 3] = ["JNI global ref", "Found one Java-level", "<EndOfDump>"];
+
+pub fn detect(head: &[u8]) -> bool {
+    lines(head).any(|line| line.trim_ascii_start().starts_with(TITLE.as_bytes()))
+}
+
+#[derive(Default)]
+struct Dumps {
+    recording: Recording,
+    /// The date of each dump so far, in seconds. Until `finish`, a sample's time is an index here.
+    dates: Vec<Option<u64>>,
+    /// The date stands on the line above a dump's title.
+    last_line: String,
+    is_in_dump: bool,
+    /// The JVM itself wrote this dump, so it must close with one of the `ENDINGS`.
+    expects_ending: bool,
+    thread: Option<Thread>,
+    is_after_blank: bool,
+    skipped: Skipped,
+}
+
+impl Dumps {
+    fn take_line(&mut self, line: &str, number: u64) -> Result<()> {
+        self.is_after_blank = line.is_empty();
+        if line.is_empty() || self.thread.as_mut().is_some_and(|open| open.take(line)) {
+            return Ok(());
+        }
+        self.close_thread()?;
+        if line.starts_with(TITLE) {
+            self.dates.push(times::date_in(&self.last_line));
+            self.is_in_dump = true;
+        } else if ENDINGS.iter().any(|ending| line.starts_with(ending)) {
+            self.is_in_dump = false;
+            self.expects_ending = false;
+        } else if self.is_in_dump && line.starts_with("at ") {
+            self.skipped.add(number);
+        } else if self.is_in_dump {
+            self.thread = Thread::from_header(line);
+            self.expects_ending |= line.contains(" nid=");
+        }
+        line.clone_into(&mut self.last_line);
+        Ok(())
+    }
+
+    fn close_thread(&mut self) -> Result<()> {
+        let Some(thread) = self.thread.take().filter(Thread::has_stack) else {
+            return Ok(());
+        };
+        let recording = &mut self.recording;
+        let mark = thread.is_truncated.then(|| recording.lost_root_mark());
+        let intern = |name| recording.frames.intern(name, FrameKind::Jit);
+        let frames: Vec<_> = mark
+            .into_iter()
+            .chain(thread.root_first().map(intern))
+            .collect();
+        let sample = Sample {
+            time: self.dates.len() as u64 - 1,
+            value: 1.0,
+            stack: recording.stack(&frames)?,
+            thread: recording.thread(&thread.name, thread.id),
+        };
+        for name in thread.event().into_iter().chain(["wall"]) {
+            let event = recording.event(name, Measure::Count);
+            recording.push(event, sample)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the samples their times. `starts` has an entry for each dump of the earlier files.
+    fn finish(mut self, starts: &mut Vec<u64>) -> Recording {
+        let earlier = starts.len() as u64;
+        let dates: Option<Vec<u64>> = self.dates.iter().copied().collect();
+        for sample in self.recording.samples_mut() {
+            let index = sample.time;
+            sample.time = match &dates {
+                Some(dates) => times::provisional(dates[index as usize], earlier + index),
+                None => index * NANOS as u64,
+            };
+        }
+        if dates.is_none() {
+            self.recording.clock = Clock::Profiles(self.dates.len());
+        }
+        starts.extend(self.dates.iter().map(|date| date.unwrap_or(0)));
+        self.recording
+    }
+}
+
+pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
+    let mut dumps = Dumps::default();
+    for_each_line(source, |line, number, _| {
+        dumps.take_line(decode(line).trim_start(), number)
+    })?;
+    if dumps.dates.is_empty() {
+        return Err(source.invalid(format!(
+            "no line starts with `{TITLE}`; give the whole output of jstack"
+        )));
+    }
+    // A blank line follows every stack, so without one the outer frames may be missing.
+    let open = dumps.thread.take_if(|_| !dumps.is_after_blank);
+    if open.is_some() || dumps.expects_ending {
+        dumps.recording.warn(source.cut_off_warning());
+    }
+    dumps.close_thread()?;
+    let undated = dumps.dates.iter().filter(|date| date.is_none()).count();
+    if undated > 0 && dumps.dates.len() > 1 {
+        dumps.recording.warn(format!(
+            "{} has {} without a date on the line above, so all are played in the file's order",
+            source.name.display(),
+            units::counted(undated as f64, "dump")
+        ));
+    }
+    dumps.skipped.report(source, &mut dumps.recording);
+    Ok(dumps.finish(&mut context.starts))
+}
