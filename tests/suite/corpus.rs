@@ -1,5 +1,6 @@
 //! Public recordings from other projects, in the directory that `FLAMEREEL_CORPUS` names.
-//! Its `MANIFEST.tsv` gives each file's sample count. More formats are beside it, in `corpus-new`.
+//! Its `MANIFEST.tsv` gives each file's sample count. More formats are beside it, in `corpus-new`
+//! and `corpus-more`.
 
 use std::path::{Path, PathBuf};
 
@@ -142,7 +143,7 @@ fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
     for entry in newer_entries() {
         let run = |arguments: &str| outcome(place.command(arguments).arg(&entry.path), b"");
         match entry.format.as_str() {
-            "jstack" | "xperf" => run("info").fails(1, "awk"),
+            "xperf" => run("info").fails(1, "awk"),
             "simpleperf" => run("info").fails(1, "report_sample.py"),
             "pprof-legacy" => run("info").fails(1, "pprof -proto"),
             _ => {
@@ -151,9 +152,9 @@ fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
                 let counts: Vec<f64> = events
                     .map(|event| event["samples"].as_f64().unwrap())
                     .collect();
-                // Each of pprof's events holds every sample.
+                // Each of pprof's events holds every sample, and so does jstack's `wall`.
                 let is_right = match entry.format.as_str() {
-                    "pprof" => counts.contains(&entry.samples),
+                    "pprof" | "jstack" => counts.contains(&entry.samples),
                     _ => counts.iter().sum::<f64>() == entry.samples,
                 };
                 assert!(is_right, "{}: {counts:?}", entry.path.display());
@@ -162,4 +163,41 @@ fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_further_file_gives_the_manifests_total_or_is_refused_by_name() {
+    let directory = corpus().with_file_name("corpus-more");
+    let manifest = std::fs::read_to_string(directory.join("MANIFEST.tsv")).unwrap();
+    let place = Place::new();
+    let mut checked = 0;
+    for line in manifest.lines().skip(1) {
+        let fields: Vec<&str> = line.split('\t').collect();
+        let (file, format, total) = (fields[0], fields[1], fields[5]);
+        // These hold calls, of which the manifest counts events and not time.
+        if ["dotnet-speedscope", "trace-event"].contains(&format) {
+            continue;
+        }
+        let run =
+            |arguments: &str| outcome(place.command(arguments).arg(directory.join(file)), b"");
+        match file {
+            "unread/callgrind.out.gz" => run("info").fails(1, "callgrind or cachegrind"),
+            "unread/xdebug.cg.gz" => run("info").fails(1, "an Xdebug profile"),
+            "unread/cprofile.prof.gz" => run("info").fails(1, "Python's cProfile"),
+            "unread/go-trace.out" => run("info").fails(1, "Go execution trace"),
+            "unread/safari.json.gz" => run("info").fails(1, "Safari timeline"),
+            // The manifest gives its nanoseconds, where `info` counts its stacks.
+            "pprof/dotnet-labels.pb.gz" => {
+                let stacks = run("fold --event cpu --weight period").stacks();
+                assert_eq!(stacks.values().sum::<f64>().to_string(), total);
+            }
+            _ => {
+                let counted = run("info --json").json()["samples"].as_f64().unwrap();
+                assert_eq!(counted.to_string(), total, "{file}");
+            }
+        }
+        checked += 1;
+    }
+    assert!(checked >= 19);
 }

@@ -19,6 +19,7 @@ mod frames;
 mod functions;
 mod golden;
 mod info;
+mod kept_files;
 mod large;
 mod layers;
 mod library;

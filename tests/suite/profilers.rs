@@ -184,20 +184,16 @@ fn formats_that_are_not_read_are_named_with_a_conversion() {
 #[test]
 #[ignore = "needs awk"]
 fn the_conversions_that_are_advised_work() {
-    let jstack = "Full thread dump OpenJDK 64-Bit Server VM:\n\n\"main\" #1 runnable\n\
-        \tat demo.Kiln.fire(Kiln.java:9)\n\t- locked <0x1>\n\tat demo.Kiln.main(Kiln.java:3)\n\n";
     let xperf = "Process Name, Stack, Weight, Count\r\nkiln.exe, [Root]/main/fire, 3.0, 3\r\n";
-    for (text, wanted) in [
-        (jstack, "demo.Kiln.main;demo.Kiln.fire 1"),
-        (xperf, "[Root];main;fire 3"),
-    ] {
-        let place = Place::new();
-        place.write("FILE", text);
-        let error = place.run("FILE").err;
-        let advice = &error[error.find("awk ").unwrap()..error.find("| flamereel -").unwrap()];
-        let folded = outcome(place.program("sh", "-c").arg(advice), b"").ok().out;
-        assert_eq!(place.pipe("fold -", folded).stacks(), stacks(wanted));
-    }
+    let place = Place::new();
+    place.write("FILE", xperf);
+    let error = place.run("FILE").err;
+    let advice = &error[error.find("awk ").unwrap()..error.find("| flamereel -").unwrap()];
+    let folded = outcome(place.program("sh", "-c").arg(advice), b"").ok().out;
+    assert_eq!(
+        place.pipe("fold -", folded).stacks(),
+        stacks("[Root];main;fire 3")
+    );
 }
 
 #[test]
