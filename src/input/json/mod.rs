@@ -3,6 +3,7 @@
 mod document;
 mod extent;
 pub mod firefox;
+mod flaw;
 mod hermes;
 mod number;
 mod outline;
