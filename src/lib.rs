@@ -52,6 +52,7 @@ pub mod terminal;
 
 use std::path::Path;
 
+pub use analysis::findings::FindingKind;
 pub use config::{Config, Job, Key};
 pub use error::Error;
 pub use input::{InputFormat, ReadOptions};
@@ -61,10 +62,12 @@ pub use options::{
     WindowOptions,
 };
 pub use recording::pair::Per;
-pub use recording::{Folded, Recording, SampleOptions, Weight};
+pub use recording::{
+    Folded, Group, Measure, MeasureName, MeasureUnit, Recording, SampleOptions, Weight,
+};
 pub use reel::{
-    Caption, Change, ChangeKind, ComparedFunction, Comparison, Frame, Frames, HotFunction, Output,
-    Overview, Phase, Progress, Reel, Report, SampleCount,
+    Caption, Change, ChangeKind, ComparedFunction, Comparison, Finding, Frame, Frames, HotFunction,
+    Output, Overview, Phase, Progress, Reel, Report, SampleCount,
 };
 pub use settings::Format;
 

@@ -8,6 +8,7 @@
 //! batches, and compresses what changed in each. If the file is too large, the fitter repeats steps
 //! 5 to 8 with less detail, then fewer frames, then a smaller canvas, or fails if none is enough.
 
+mod finding;
 mod fold;
 mod frames;
 mod making;
@@ -20,6 +21,7 @@ mod tests;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+pub use self::finding::Finding;
 pub use self::frames::{Frame, Frames};
 pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
 pub use self::report::{Caption, ComparedFunction, Comparison, Progress, Report};
@@ -97,7 +99,7 @@ impl<'a> Reel<'a> {
         // Long calls are cut into pieces, idle ends are dropped, and a flame chart picks its threads.
         selection.reshape(settings.analysis.most_lanes)?;
 
-        // 3. The samples become one call tree, and its findings: phases, changes and their causes.
+        // 3. The samples become one call tree, and its findings: stages, incidents and their causes.
         // Meanwhile the background is decoded.
         let typeface = Typeface::for_picture(&settings.picture)?;
         let open = || OpenBackground::new(&settings.picture.background, &typeface).map(Arc::new);

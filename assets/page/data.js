@@ -26,7 +26,8 @@
  * @property {boolean} loops
  * @property {boolean} inverted
  * @property {boolean} countsSamples
- * @property {boolean} countsFiles
+  * @property {boolean} countsFiles
+ * @property {string} noun What was measured, as it follows "60% of".
  */
 
 /**

@@ -190,7 +190,7 @@ export class Graph {
     const samples = Math.round(box.share * view.samples).toLocaleString("en");
     const facts = [
       data.countsSamples && `${samples} ${samples === "1" ? "sample" : "samples"}`,
-      `${percent(box.share)} of the work`,
+      `${percent(box.share)} of ${this.data.noun}`,
       folded > 0 && `${folded} folded in: zoom to open`,
     ];
     setText(part("tip-name"), data.names[id] || data.labels[id]);

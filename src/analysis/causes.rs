@@ -5,7 +5,7 @@
 //! winner's samples are set aside, and the search repeats on the rest. The thresholds are
 //! judgements.
 
-use crate::analysis::changes::Code;
+use crate::analysis::code::Code;
 use crate::analysis::{Function, FunctionId};
 use crate::recording::pair::{AFTER, BEFORE, Pair};
 use crate::recording::{Children, FrameKind, ROOT, Selection, StackId};

@@ -5,7 +5,7 @@
 
 use foldhash::HashSet;
 
-use super::changes::Code;
+use super::code::Code;
 use super::functions::{ALL, FunctionId};
 use super::member_of;
 use crate::recording::Selection;
@@ -16,17 +16,15 @@ const FEWEST_LINKS: usize = 4;
 const WRAPPERS: [&str; 6] = ["with", "With", "runWith", "RunWith", "run_with", "forEach"];
 /// Either is a conduit if it is the innermost own function in less than this part of its work.
 const MOST_OWN_WORK: f64 = 0.1;
-/// A function with exactly one of these names is a conduit, whatever it does in this recording.
-const IDIOMS: [&str; 12] = [
+/// A function with one of these names, in any case, is a conduit, whatever it does in this recording.
+const IDIOMS: [&str; 10] = [
     "each",
-    "forEach",
+    "foreach",
     "for_each",
-    "ForEach",
     "map",
     "apply",
     "call",
     "invoke",
-    "Invoke",
     "operator()",
     "wrapper",
     "inner",
@@ -69,7 +67,10 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
         let is_hub = callers[id].min(callees[id]) >= FEWEST_LINKS;
         let wraps = WRAPPERS.iter().any(|start| member.starts_with(start));
         let passes_on = own_work[id] < MOST_OWN_WORK * all_work[id];
-        ((is_hub || wraps) && passes_on) || IDIOMS.contains(&member)
+        ((is_hub || wraps) && passes_on)
+            || IDIOMS
+                .iter()
+                .any(|idiom| member.eq_ignore_ascii_case(idiom))
     };
     (0..count).map(is_conduit).collect()
 }

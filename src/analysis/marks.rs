@@ -1,23 +1,102 @@
 //! Gives each node of the finished tree its band (the phase whose colour it takes), and flags the
 //! nodes that the user or a caption names, with their callers.
 
+use super::code::Code;
 use super::phases::{BandId, MOST_BANDS, Phases};
-use super::{Function, FunctionId, Node, NodeId};
+use super::{Activity, Function, FunctionId, Node, NodeId};
 use crate::recording::Selection;
 
-pub fn band_by_callers(nodes: &mut [Node], phases: &Phases) {
+/// A box with this much of its work in one activity or band belongs to it.
+pub const WHOLLY: f64 = 0.95;
+
+pub fn band_by_callers(nodes: &mut [Node], functions: &[Function], phases: &Phases) {
     for id in 1..nodes.len() {
         let callers = nodes[nodes[id].parent as usize].band;
-        nodes[id].band = phases.of_function(nodes[id].function).or(callers);
+        let function = &functions[nodes[id].function as usize];
+        let own = phases
+            .of_function(nodes[id].function)
+            .or(phases.of_function(function.group));
+        nodes[id].band = if function.is_stand_in {
+            callers.or(own)
+        } else {
+            own.or(callers)
+        };
     }
 }
 
-/// In a reversed graph a node's callers stand on it, so it takes the band of most of its samples.
+/// Gives the outermost box of each activity that activity's plain name, as `JIT compiler`.
+pub fn name_activities(
+    nodes: &mut [Node],
+    node_of: &[NodeId],
+    selection: &Selection<'_>,
+    activities: &[Option<Activity>],
+    code: Code<'_>,
+) {
+    if activities.iter().all(Option::is_none) {
+        return;
+    }
+    let mut work = vec![[0.0_f64; Activity::ALL.len() + 1]; nodes.len()];
+    for sample in selection.samples.iter() {
+        let column =
+            activities[sample.stack as usize].map_or(Activity::ALL.len(), |one| one as usize);
+        work[node_of[sample.stack as usize] as usize][column] += selection.work(sample);
+    }
+    for id in (1..nodes.len()).rev() {
+        let (own, parent) = (work[id], nodes[id].parent as usize);
+        work[parent]
+            .iter_mut()
+            .zip(own)
+            .for_each(|(sum, work)| *sum += work);
+    }
+    let mut is_named = vec![false; nodes.len()];
+    for (id, node) in nodes.iter_mut().enumerate().skip(1) {
+        let all: f64 = work[id].iter().sum();
+        let activity = Activity::ALL
+            .into_iter()
+            .find(|&one| work[id][one as usize] > WHOLLY * all);
+        let function = code.function(node.function);
+        is_named[id] = is_named[node.parent as usize];
+        if let Some(activity) =
+            activity.filter(|_| !is_named[id] && !function.is_own && !function.pinned)
+        {
+            node.function = code.id_of(activity);
+            is_named[id] = true;
+        }
+    }
+}
+
+/// The busiest function of each of the user's highlights.
+pub fn pointed_at(
+    highlighted: &[Vec<FunctionId>],
+    code: Code<'_>,
+    selection: &Selection<'_>,
+) -> Vec<FunctionId> {
+    if highlighted.is_empty() {
+        return Vec::new();
+    }
+    let mut weights = selection.stack_weights();
+    code.stacks.accumulate(&mut weights);
+    let mut work = vec![0.0; code.functions.len()];
+    for stack in code.stacks.ids() {
+        work[code.id_at(stack) as usize] += weights[stack as usize];
+    }
+    let by_work = |a: &FunctionId, b: &FunctionId| work[*a as usize].total_cmp(&work[*b as usize]);
+    let mut busiest: Vec<FunctionId> = highlighted
+        .iter()
+        .filter_map(|ids| ids.iter().copied().max_by(by_work))
+        .collect();
+    busiest.sort_by(|a, b| by_work(b, a));
+    busiest
+}
+
+/// Gives each node without a band the one that has over `share` of its samples. In a reversed graph a
+/// node's callers stand on it, so only this can colour it.
 pub fn band_by_samples(
     nodes: &mut [Node],
     node_of: &[NodeId],
     selection: &Selection<'_>,
     phases: &Phases,
+    share: f64,
 ) {
     let mut work = vec![[0.0_f64; MOST_BANDS + 1]; nodes.len()];
     for sample in selection.samples.iter() {
@@ -27,9 +106,9 @@ pub fn band_by_samples(
     }
     for id in (1..nodes.len()).rev() {
         let own = work[id];
-        let half = own.iter().sum::<f64>() / 2.0;
-        let band = own[..MOST_BANDS].iter().position(|&work| work > half);
-        nodes[id].band = band.map(|band| band as BandId);
+        let least = share * own.iter().sum::<f64>();
+        let band = own[..MOST_BANDS].iter().position(|&work| work > least);
+        nodes[id].band = nodes[id].band.or(band.map(|band| band as BandId));
         for (sum, work) in work[nodes[id].parent as usize].iter_mut().zip(own) {
             *sum += work;
         }

@@ -9,14 +9,16 @@
 //! Work is the weight of samples that are not idle, a share is a fraction of the work, and load is
 //! work per second. A function's inclusive work counts its callees, and its self work does not.
 
+mod activities;
 pub mod advice;
 mod blend;
 mod calls;
 mod causes;
 mod changes;
 pub mod chart;
+mod code;
 mod conduits;
-mod findings;
+pub mod findings;
 mod functions;
 pub mod layout;
 mod marks;
@@ -30,24 +32,25 @@ pub mod windows;
 pub use self::blend::{Widths, widths_at};
 use self::calls::{Calls, Merging};
 pub use self::causes::Cause;
-use self::changes::Code;
 pub use self::changes::{Change, NOTABLE_SHARE, Silence};
+use self::code::Code;
 pub use self::findings::Findings;
+use self::findings::{Evidence, Finding, MOST};
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
 use self::marks::{
-    band_by_callers, band_by_samples, inclusive_shares, mark_sought, outermost_matches,
-    pin_highlights,
+    WHOLLY, band_by_callers, band_by_samples, inclusive_shares, mark_sought, name_activities,
+    outermost_matches, pin_highlights, pointed_at,
 };
 use self::threads::ThreadRow;
 use self::tree::Tidying;
 pub use self::tree::{Node, NodeId};
 use crate::error::Result;
-pub use crate::recording::names::{Duty, Origin};
+pub use crate::recording::names::{Activity, Duty, Origin};
 use crate::recording::pair::Pair;
 pub use crate::recording::pattern::member_of;
 use crate::recording::{
-    FrameId, FrameKind, ROOT, Sample, Selection, StackId, Stacks, select_baseline,
+    FrameKind, Measure, ROOT, Sample, Selection, StackId, Stacks, select_baseline,
 };
 use crate::settings::Analysis;
 
@@ -64,6 +67,10 @@ pub struct Profile {
     /// The function of each of the recording's frames.
     function_of: Vec<FunctionId>,
     pub findings: Findings,
+    pub measure: Measure,
+    /// The measure in words, as it follows "60% of".
+    pub noun: &'static str,
+
     /// The two recordings, if this is a comparison.
     pub pair: Option<Pair>,
 
@@ -131,11 +138,14 @@ impl Profile {
             let of_baseline = baseline.map(|other| merge(other, &of_baseline_frame));
             Ok((calls, call_of, of_baseline.transpose()?.unwrap_or_default()))
         };
-        let (merged, findings) = rayon::join(merge, || Findings::new(selection, code, settings));
+        let pointed_at = pointed_at(&highlighted, code, selection);
+        let (merged, findings) = rayon::join(merge, || {
+            Findings::new(selection, code, settings, &pointed_at)
+        });
         let (calls, call_of, baseline_call_of) = merged?;
         let findings = findings?;
         let Findings {
-            changes,
+            finding,
             causes,
             phases,
             ..
@@ -154,11 +164,21 @@ impl Profile {
                 *total += theirs;
             }
         }
-        let blamed = changes.largest.iter().filter(|change| !change.is_of_load);
-        let mut culprits: Vec<FunctionId> = blamed.map(|change| change.function).collect();
+        let mut culprits: Vec<FunctionId> = finding.iter().flat_map(Finding::named).collect();
         culprits.extend(causes.iter().take(NAMED_CAUSES).map(|cause| cause.function));
         let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
         pinned.extend_from_slice(&culprits);
+        // A library without symbols would lose its row to any frame above it.
+        let is_unnamed_part = |function: &Function| {
+            function.origin == Origin::Unresolved && culprits.contains(&function.group)
+        };
+        pinned.extend(
+            (0..)
+                .zip(&functions)
+                .filter(|(_, function)| is_unnamed_part(function))
+                .map(|(id, _)| id),
+        );
+
         for matches in &mut highlighted {
             calls::keep_busy(matches, &calls, &totals, functions.len());
             pin_highlights(matches, &mut pinned, &mut functions);
@@ -184,9 +204,20 @@ impl Profile {
         };
         let node_of = nodes_of(&call_of);
         if settings.reverse {
-            band_by_samples(&mut nodes, &node_of, selection, phases);
+            band_by_samples(&mut nodes, &node_of, selection, phases, MOST);
         } else {
-            band_by_callers(&mut nodes, phases);
+            if settings.finds_phases && !settings.raw {
+                let code = Code {
+                    stacks: &selection.recording.stacks,
+                    function_of: &function_of,
+                    functions: &functions,
+                };
+                name_activities(&mut nodes, &node_of, selection, &findings.activities, code);
+            }
+            band_by_callers(&mut nodes, &functions, phases);
+            if phases.has_bands_by_time {
+                band_by_samples(&mut nodes, &node_of, selection, phases, WHOLLY);
+            }
         }
         let shares = inclusive_shares(&nodes, selection, &node_of);
         mark_sought(&mut nodes, &functions, &culprits, &shares);
@@ -199,6 +230,8 @@ impl Profile {
             function_of,
             warnings,
             findings,
+            measure: selection.measure(),
+            noun: selection.noun(),
             pair: selection.pair.clone(),
 
             highlighted,
@@ -219,12 +252,21 @@ impl Profile {
         selection: &Selection<'_>,
         samples: &[Sample],
     ) -> f64 {
-        let mut is_wanted = vec![false; self.functions.len()];
-        for &function in functions {
-            is_wanted[function as usize] = true;
-        }
-        let is_wanted = |frame: FrameId| is_wanted[self.function_of[frame as usize] as usize];
-        let has = selection.recording.stacks.containing(is_wanted);
+        let code = Code {
+            stacks: &selection.recording.stacks,
+            function_of: &self.function_of,
+            functions: &self.functions,
+        };
+        let has = match functions {
+            &[only] => Evidence {
+                selection,
+                code,
+                activities: &self.findings.activities,
+            }
+            .having(only),
+            _ => code.having_any(functions),
+        };
+
         let mut own = 0.0;
         let mut all = 0.0_f64;
         for sample in samples {
@@ -236,45 +278,68 @@ impl Profile {
         own / all.max(f64::MIN_POSITIVE)
     }
 
-    /// The function with the most self work in `samples`, and its share. Work in a library is
-    /// charged to the nearest own caller, if the program has own code.
-    pub fn busiest_in(
-        &self,
-        selection: &Selection<'_>,
-        samples: &[Sample],
-    ) -> Option<(FunctionId, f64)> {
-        let stacks = &selection.recording.stacks;
-        let has_own = self.functions.iter().any(|function| function.is_own);
-        let answers = |&id: &FunctionId| {
-            let function = &self.functions[id as usize];
-            function.is_telling() && (function.is_own || !has_own) && !function.is_conduit
-        };
-        let mut work = vec![0.0; self.functions.len()];
-        let mut all = 0.0;
-        for sample in samples {
-            all += selection.work(sample);
-            let mut functions = stacks
-                .leaf_first(sample.stack)
-                .map(|frame| self.function_of[frame as usize]);
-            if let Some(id) = functions.find(answers) {
-                work[id as usize] += selection.work(sample);
+    /// The function, and those whose boxes make it up if it stands for a file or a package.
+    pub fn with_members(&self, id: FunctionId) -> Vec<FunctionId> {
+        let members = (0..)
+            .zip(&self.functions)
+            .filter(|(_, function)| function.group == id);
+        [id].into_iter()
+            .chain(members.map(|(member, _)| member))
+            .collect()
+    }
+
+    /// The share of the function's widest box over the whole selection.
+    pub fn widest_box(&self, id: FunctionId, selection: &Selection<'_>) -> f64 {
+        let shares = inclusive_shares(&self.nodes, selection, &self.node_of);
+        let is_its =
+            |node: &Node| node.function == id || self.functions[node.function as usize].group == id;
+        let boxes = self
+            .nodes
+            .iter()
+            .zip(shares)
+            .filter(|(node, _)| is_its(node));
+        boxes.map(|(_, share)| share).fold(0.0, f64::max)
+    }
+
+    /// A name that leads the reader to the function: its label, and its file if the label is generic.
+    pub fn title(&self, id: FunctionId) -> String {
+        let function = &self.functions[id as usize];
+        match function.group {
+            group if function.is_generic() && group != functions::ALL => {
+                format!("{} ({})", function.label, self.label(group))
             }
+            _ => function.label.clone(),
         }
-        let (id, most) = (0..).zip(work).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        (most > 0.0).then(|| (id, most / all))
+    }
+
+    /// The short name of a library function's package, unless its label shows that or it is standard.
+    pub fn package_of(&self, id: FunctionId) -> Option<&str> {
+        let function = &self.functions[id as usize];
+        let package = &self.functions[function.group as usize].label;
+        // `logback` of `ch.qos.logback`, and `gin` of `github.com/gin-gonic/gin`.
+        let short = package.rsplit(['.', '/']).next()?;
+        let is_news = function.origin == Origin::Dependency
+            && !function.is_own
+            && function.group != functions::ALL
+            && !package.ends_with(".js")
+            && !package.ends_with(".py")
+            && !function
+                .label
+                .to_lowercase()
+                .contains(&short.to_lowercase());
+        is_news.then_some(short)
     }
 
     pub fn label(&self, function: FunctionId) -> String {
         self.functions[function as usize].label.clone()
     }
 
-    /// A function's label, cut so that it cannot push a sentence's figures out of the picture.
     pub fn short_label(&self, function: FunctionId) -> String {
-        const LONGEST_BYTES: usize = 48;
-        let label = &self.functions[function as usize].label;
-        let kept = label.floor_char_boundary(LONGEST_BYTES);
-        let ellipsis = if kept < label.len() { "…" } else { "" };
-        format!("{}{ellipsis}", &label[..kept])
+        shortened(&self.functions[function as usize].label)
+    }
+
+    pub fn short_title(&self, function: FunctionId) -> String {
+        shortened(&self.title(function))
     }
 
     pub fn node_of(&self, stack: StackId) -> NodeId {
@@ -300,6 +365,14 @@ impl Profile {
         shares.truncate(count);
         shares
     }
+}
+
+/// Cuts a name so that it cannot push a sentence's figures out of the picture.
+fn shortened(name: &str) -> String {
+    const LONGEST_BYTES: usize = 48;
+    let kept = name.floor_char_boundary(LONGEST_BYTES);
+    let ellipsis = if kept < name.len() { "…" } else { "" };
+    format!("{}{ellipsis}", &name[..kept])
 }
 
 /// How many of these samples are not idle.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::changes::Code;
+use super::code::Code;
 use super::functions::{Function, FunctionId};
 use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
 use crate::settings::Analysis;

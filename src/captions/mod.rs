@@ -18,7 +18,7 @@ pub use self::sentences::{ENDING, Sentences};
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Clock, Selection};
+use crate::recording::{Clock, MeasureName, Selection};
 use crate::settings::{Beat, Contrast, Settings, Showing};
 
 /// The alternative text names the hottest function that has a telling name, if one is among this
@@ -119,6 +119,9 @@ fn of_recording(settings: &Settings, sentences: &Sentences<'_>) -> Draft {
     let subject = main_thread(sentences.selection);
     let extent = describe_extent(sentences.selection);
     let mut about = describe_graph(settings, subject, &extent, sentences.profile);
+    if sentences.profile.findings.finding.is_some() {
+        about += &format!(" {}.", sentences.headline());
+    }
     about.extend(sentences.phases());
     let title_of_view = settings.wording.title_of_view;
     Draft {
@@ -162,7 +165,14 @@ fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
 
 /// `937 cpu-clock samples over 15.3 s`
 fn describe_extent(selection: &Selection<'_>) -> String {
-    let noun = units::sample_noun(selection.event.short_name());
+    // V8 calls its event `cpu`, though it samples the time on the clock.
+    let is_misnamed =
+        selection.measure_name() == MeasureName::Wall && selection.event.is_cpu_time();
+    let noun = units::sample_noun(if is_misnamed {
+        ""
+    } else {
+        selection.event.short_name()
+    });
     let busy = busy_count(selection, &selection.samples);
     let samples = units::counted(busy, &noun);
     let duration = units::seconds(selection.duration(), selection.duration());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use flamereel::{Caption, ComparedFunction, Comparison, Phase, Report};
+use flamereel::{Caption, ComparedFunction, Comparison, Finding, Measure, Phase, Report};
 
 /// Whole counts are written without a fraction.
 pub fn count(count: f64) -> Value {
@@ -16,6 +16,24 @@ pub fn count(count: f64) -> Value {
 pub fn rounded(value: f64) -> Value {
     const SIX_DECIMALS: f64 = 1e6;
     ((value * SIX_DECIMALS).round() / SIX_DECIMALS).into()
+}
+
+pub fn measure(measure: &Measure) -> Value {
+    json!({
+        "name": measure.name.to_string(),
+        "unit": measure.unit.to_string(),
+        "total": count(measure.total),
+    })
+}
+
+pub fn finding(finding: &Finding) -> Value {
+    json!({
+        "kind": finding.kind.to_string(),
+        "headline": finding.headline,
+        "function": finding.function,
+        "detail": finding.detail,
+        "start_s": finding.start.map(rounded),
+    })
 }
 
 pub fn phases(phases: &[Phase]) -> Value {
@@ -67,6 +85,8 @@ pub fn report(report: &Report) -> Value {
         "duration_s": rounded(report.duration),
         "windows": report.windows,
         "samples": count(report.samples),
+                "measure": report.measure.as_ref().map(measure),
+        "finding": report.finding.as_ref().map(finding),
         "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
         "phases": phases(&report.phases),
         "alt_text": report.alt_text,

@@ -137,6 +137,8 @@ pub(super) const OPTIONS: &[Key] = &[
         "Take matching frames out of their stacks, and keep their samples; may repeat"),
     key("Frames", "rename", "REGEX=TEXT", field!(options.samples.rename),
         "Replace text in every name, with $1 for a group; may repeat"),
+        key("Frames", "group", "BY", field!(options.samples.group),
+        "Draw a box for each file or each package, in place of each function"),
     key("Functions", "own", "REGEX", field!(options.frames.own),
         "Which functions are your own code; captions and folded rows name these before any library's \
          [default: guessed from modules, paths and packages]"),

@@ -8,7 +8,7 @@ use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{FrameKind, Measure, Recording};
+use crate::recording::{FrameKind, Recording, Values};
 
 const TITLE: &str = "--- Execution profile ---";
 const EXAMINED_LINES: usize = 60;
@@ -116,12 +116,12 @@ impl Report {
         let samples = trace.samples as f64;
         self.listed_samples += samples;
         let snapshots = &mut self.snapshots;
-        snapshots.add((SAMPLES, Measure::Count), thread, stack, samples)?;
+        snapshots.add((SAMPLES, Values::Count), thread, stack, samples)?;
         if trace.unit == SAMPLES {
             return Ok(());
         }
         // The text does not say whether nanoseconds are of CPU time, wall time or waiting for locks.
-        let event = (trace.unit.as_str(), Measure::Amount);
+        let event = (trace.unit.as_str(), Values::Amount);
         snapshots.add(event, thread, stack, trace.amount as f64)
     }
 }

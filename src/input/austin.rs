@@ -6,7 +6,7 @@ use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, is_digits, lines};
 use crate::error::Result;
-use crate::recording::{FrameKind, Measure, NANOS_A_MICRO, Recording, Sample};
+use crate::recording::{FrameKind, NANOS_A_MICRO, Recording, Sample, Values};
 
 const USUAL_INTERVAL_MICROS: u64 = 100;
 
@@ -107,11 +107,11 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             },
             thread,
         };
-        let measure = match is_time {
-            true => Measure::Span(NANOS_A_MICRO),
-            false => Measure::Amount,
+        let values = match is_time {
+            true => Values::Span(NANOS_A_MICRO),
+            false => Values::Amount,
         };
-        let event = recording.event(event_name, measure);
+        let event = recording.event(event_name, values);
         recording.events[event].interval = is_time.then_some(NANOS_A_MICRO);
         recording.push(event, sample)
     })?;

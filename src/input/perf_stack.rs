@@ -2,7 +2,7 @@
 
 use super::idle;
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, Measure, OFF_CPU, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, OFF_CPU, Recording, StackId, Values};
 
 /// The kernel's default `perf_event_max_stack`. A stack of this length may have lost outer frames.
 pub const MAX_STACK: usize = 127;
@@ -25,11 +25,11 @@ const ENTRY_POINTS: [&str; 14] = [
 ];
 
 /// A blocked thread's sample says for how long in its period.
-pub fn measure_of(event: &str) -> Measure {
+pub fn values_of(event: &str) -> Values {
     if event.starts_with(OFF_CPU) {
-        Measure::Amount
+        Values::Amount
     } else {
-        Measure::Period
+        Values::Period
     }
 }
 

@@ -13,7 +13,7 @@ use super::symbolize::Located;
 use crate::error::Result;
 use crate::input::ReadOptions;
 use crate::input::perf_stack::unresolved_name;
-use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
+use crate::recording::{FrameId, FrameKind, ROOT, Recording, Sample, StackId, Values};
 
 const ROOT_ELEMENT: &[u8] = b"<trace-query-result";
 /// No export nests nearly as deep.
@@ -192,7 +192,7 @@ impl Builder<'_> {
             },
             thread: thread.unwrap_or_else(|| recording.thread("", 0)),
         };
-        let event = recording.event("cpu", Measure::Period);
+        let event = recording.event("cpu", Values::Period);
         recording.events[event].interval = weight.filter(|&nanos| nanos > 0);
         recording.push(event, sample)
     }

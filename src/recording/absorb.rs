@@ -37,7 +37,7 @@ impl Recording {
             thread: threads[sample.thread as usize],
         };
         for theirs in &other.events {
-            let index = self.event(&theirs.name, theirs.measure);
+            let index = self.event(&theirs.name, theirs.values);
             let ours = &mut self.events[index];
             if ours.samples.is_empty() {
                 ours.interval = theirs.interval;

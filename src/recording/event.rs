@@ -25,7 +25,7 @@ const CPU_TIME: [&str; 7] = [
 
 /// What a sample's `value` means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Measure {
+pub enum Values {
     /// perf's period. Each sample counts once unless the user asks otherwise.
     #[default]
     Period,
@@ -40,7 +40,7 @@ pub enum Measure {
 #[derive(Clone, Debug, Default)]
 pub struct Event {
     pub name: String,
-    pub measure: Measure,
+    pub values: Values,
     pub samples: Vec<Sample>,
     /// The nanoseconds that a weight of one stands for, if the file's settings state them.
     pub interval: Option<u64>,
@@ -54,7 +54,7 @@ fn key_of(span: &Sample) -> (u64, u64) {
 
 impl Event {
     pub fn count(&self, samples: &[Sample]) -> f64 {
-        if self.measure == Measure::Count {
+        if self.values == Values::Count {
             samples.iter().fold(0.0, |sum, sample| sum + sample.value)
         } else if self.resumed.is_empty() {
             samples.len() as f64
@@ -66,13 +66,13 @@ impl Event {
 
     /// Makes each sample a run of equal ones, `interval` nanoseconds apart. Its value says how many.
     pub fn make_runs(&mut self, interval: u64) {
-        self.measure = Measure::Span(interval);
+        self.values = Values::Span(interval);
         self.interval = Some(interval);
     }
 
     /// Whether a sample's value is a number of samples, so that counting them means summing it.
     pub(super) fn has_counts(&self) -> bool {
-        self.measure == Measure::Count || self.interval.map(Measure::Span) == Some(self.measure)
+        self.values == Values::Count || self.interval.map(Values::Span) == Some(self.values)
     }
 
     pub fn mark_resumed(&mut self, span: &Sample) {
@@ -157,7 +157,7 @@ impl Hybrid {
         samples.sort_by_key(|sample| sample.time);
         let whole = Event {
             name,
-            measure: events[parts[0]].measure,
+            values: events[parts[0]].values,
             samples,
             ..Event::default()
         };

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use super::{FrameId, FrameKind, ROOT, Recording, Sample, Weight};
+use super::{FrameId, FrameKind, Group, ROOT, Recording, Sample, Weight};
 use crate::error::{Error, Result};
 
 const WHERE_NAMES_ARE: &str = "`flamereel info` lists the threads and the hottest functions";
@@ -39,6 +39,8 @@ pub struct SampleOptions {
     /// In every name, replace what matches each pattern with its text, in which `$1` is a group.
     /// Other patterns match a renamed frame by its old names and by its new ones.
     pub rename: Vec<(String, String)>,
+    /// Replace each function by its file or its package, after the other options have applied.
+    pub group: Option<Group>,
 }
 
 impl SampleOptions {

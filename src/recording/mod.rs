@@ -12,6 +12,8 @@ mod event;
 mod filter;
 mod fold;
 mod frames;
+mod group;
+mod measure;
 pub mod names;
 pub mod naming;
 pub mod pair;
@@ -33,10 +35,12 @@ use std::time::Duration;
 use foldhash::HashMap;
 
 pub use counterparts::Counterparts;
-pub use event::{Event, Measure, OFF_CPU};
+pub use event::{Event, OFF_CPU, Values};
 pub use filter::{Filter, Rule, SampleOptions};
 pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
+pub use group::Group;
+pub use measure::{Measure, MeasureName, MeasureUnit};
 pub use refine::{select, select_baseline};
 pub use rewrite::{Fate, Renamed};
 pub use select::{Selection, Weight};
@@ -84,9 +88,9 @@ impl Sample {
     }
 
     /// The time at which the sample ends. Only spans have a length; other samples are instants.
-    fn end(&self, measure: Measure) -> u64 {
-        match measure {
-            Measure::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
+    fn end(&self, values: Values) -> u64 {
+        match values {
+            Values::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
             _ => self.time,
         }
     }
@@ -170,7 +174,7 @@ impl Recording {
             stack: self.stack(&frames)?,
             thread: self.thread(thread, 0),
         };
-        let event = self.event("", Measure::Amount);
+        let event = self.event("", Values::Amount);
         self.push(event, sample)
     }
 
@@ -204,7 +208,7 @@ impl Recording {
             stack: self.stack(root_first)?,
             thread,
         };
-        let event = self.event("", Measure::Count);
+        let event = self.event("", Values::Count);
         if count == 0.0 {
             Ok(())
         } else {
@@ -301,14 +305,14 @@ impl Recording {
         self.frames.name(self.threads[thread as usize].0)
     }
 
-    pub(crate) fn event(&mut self, name: &str, measure: Measure) -> usize {
+    pub(crate) fn event(&mut self, name: &str, values: Values) -> usize {
         if let Some(&index) = self.event_index.get(name) {
             return index;
         }
         self.event_index.insert(name.to_owned(), self.events.len());
         self.events.push(Event {
             name: printable(name).into_owned(),
-            measure,
+            values,
             ..Event::default()
         });
         self.events.len() - 1

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::names::Activity;
 use super::naming::Naming;
 use crate::error::{Error, Result};
 use crate::recording::{FrameId, NO_STACK, folded_name};
@@ -72,7 +73,14 @@ impl<'a> Pattern<'a> {
         let label = naming.of(frame).label.as_str();
         let folded = folded_name(symbol);
         let names = [label, symbol, &folded, member_of(label)];
+        // A box can go by the plain name of its activity, which only matches as a whole.
+        let activity = naming.of(frame).activity.map(Activity::label);
         match self {
+            Self::Expression(regex)
+                if Some(regex.as_str().trim_matches(['^', '$'])) == activity =>
+            {
+                true
+            }
             Self::Name(wanted) => names.contains(wanted),
             Self::Prefix(kept) => names.iter().any(|name| name.starts_with(kept)),
             Self::Expression(regex) => {

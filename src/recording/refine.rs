@@ -4,7 +4,7 @@
 use super::naming::Naming;
 use super::pattern::Pattern;
 use super::renaming::rename;
-use super::{Fate, Filter, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection};
+use super::{Fate, Filter, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection, group};
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 
@@ -49,6 +49,17 @@ fn refine_beside(
     options: &SampleOptions,
 ) -> Result<()> {
     rename(selection, &options.rename)?;
+    filter_and_hide(selection, compared, options)?;
+    options
+        .group
+        .map_or(Ok(()), |by| group::apply(selection, by))
+}
+
+fn filter_and_hide(
+    selection: &mut Selection<'_>,
+    compared: Option<&Recording>,
+    options: &SampleOptions,
+) -> Result<()> {
     // Labelling every frame would take longer than all the rest of a plain `fold`.
     if options.patterns().next().is_none() && options.hide.is_empty() {
         return Ok(());
@@ -74,6 +85,7 @@ fn refine_beside(
         Fate {
             becomes: stays.then_some(frame),
             is_root: roots.is_some_and(|roots| roots.frames[frame as usize]),
+            merges_repeats: false,
         }
     };
     let fates: Vec<Fate> = naming.frames().map(fate).collect();

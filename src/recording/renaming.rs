@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use regex::Regex;
 
+use super::names::{self, Symbol};
 use super::naming::Naming;
 use super::pattern::Pattern;
 use crate::common::printable::printable;
@@ -64,6 +65,7 @@ pub fn rename(selection: &mut Selection<'_>, renamings: &[(String, String)]) -> 
     let fate = |frame: FrameId| Fate {
         becomes: Some(rename_frame(&naming, frame, &mut rules, &mut target)),
         is_root: false,
+        merges_repeats: false,
     };
     let fates: Vec<Fate> = naming.frames().map(fate).collect();
     for (rule, (pattern, _)) in rules.iter().zip(renamings) {
@@ -101,12 +103,27 @@ fn rename_frame(
     let mut former = history.aliases.get(&frame).cloned().unwrap_or_default();
     former.push(frame);
     history.aliases.entry(renamed).or_default().extend(former);
-    if !naming.frames().contains(&renamed) {
-        history.renamed.entry(renamed).or_insert(Renamed {
-            original: frame,
-            label: label.unwrap_or_else(|| about.label.clone()),
-            identity: identity.unwrap_or_else(|| about.identity.clone()),
-        });
+    if naming.frames().contains(&renamed) {
+        return renamed;
+    }
+    // A rule that matches only a path still changes the name, as `fold` shows, so the label follows.
+    let of_symbol = names::describe(Symbol {
+        name: &symbol,
+        kind: naming.kind(frame),
+        module: naming.recording.frames.module(frame),
+    });
+    let wanted = Renamed {
+        original: frame,
+        label: label.unwrap_or_else(|| of_symbol.label.clone()),
+        identity: identity.unwrap_or_else(|| of_symbol.identity.clone()),
+    };
+    let known = history
+        .renamed
+        .entry(renamed)
+        .or_insert_with(|| wanted.clone());
+    // Frames that were merged must not go by the label of whichever came first.
+    if known.label != wanted.label {
+        (known.label, known.identity) = (of_symbol.label, of_symbol.identity);
     }
     renamed
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Clock, Measure, Sample, Selection};
+use super::{Clock, Sample, Selection, Values};
 use crate::error::{Error, Result};
 
 /// Spans need no splitting if there are at least this many and the longest is under `EVEN_RATIO`
@@ -46,7 +46,7 @@ impl Selection<'_> {
     /// Cuts spans of uneven length into short pieces, so that a long one fills every window that it
     /// covers.
     pub(super) fn split_spans(&mut self) {
-        let Measure::Span(unit) = self.event.measure else {
+        let Values::Span(unit) = self.event.values else {
             return;
         };
         if self.unsplit_samples.is_some() || self.has_many_even_spans() {

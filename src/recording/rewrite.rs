@@ -30,6 +30,8 @@ pub struct Fate {
     pub becomes: Option<FrameId>,
     /// Stacks are cut to start at their outermost frame with this flag, for `--root`.
     pub is_root: bool,
+    /// It is left out where its caller has become the same frame.
+    pub merges_repeats: bool,
 }
 
 impl Recording {
@@ -93,9 +95,10 @@ fn rewrite_stacks(old: &Stacks, fates: &[Fate], new: &mut Stacks) -> Result<Vec<
         let starts_anew = has_root[stack] && !has_root[parent];
         let caller = if starts_anew { ROOT } else { ids[parent] };
         let fate = fates[old.frame(stack as StackId) as usize];
-        ids[stack] = fate
-            .becomes
-            .map_or(caller, |frame| new.child(caller, frame));
+        let is_repeat =
+            |frame: &FrameId| fate.merges_repeats && caller != ROOT && new.frame(caller) == *frame;
+        let frame = fate.becomes.filter(|frame| !is_repeat(frame));
+        ids[stack] = frame.map_or(caller, |frame| new.child(caller, frame));
     }
     Ok(ids)
 }

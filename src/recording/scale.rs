@@ -1,9 +1,9 @@
-//! How much CPU time the samples stand for.
+//! How much time the samples stand for.
 
-use super::{Clock, Measure, NANOS, Selection};
+use super::{Clock, NANOS, Selection, Values};
 
 /// In these formats, a sample's value is the microseconds since the previous sample.
-const V8_FORMATS: [&str; 2] = ["cpuprofile", "chrome-trace"];
+pub(super) const V8_FORMATS: [&str; 2] = ["cpuprofile", "chrome-trace"];
 const MICROSECOND: f64 = 1e-6;
 /// perf events whose period is in nanoseconds.
 const CLOCK_EVENTS: [&str; 2] = ["cpu-clock", "task-clock"];
@@ -19,16 +19,16 @@ const MEDIAN: usize = 50;
 const SHARED_THREAD_ID: i64 = 0;
 
 impl Selection<'_> {
-    /// The seconds of CPU time that one unit of `work` stands for, if the file says or implies it.
+    /// The seconds that one unit of `work` stands for, if the file says or implies it.
     pub fn seconds_a_unit(&self) -> Option<f64> {
         if let Some(nanos) = self.event.interval {
-            let is_weighed = self.by_value || self.event.measure == Measure::Period;
+            let is_weighed = self.by_value || self.event.values == Values::Period;
             return is_weighed.then_some(nanos as f64 / NANOS);
         }
         if self.recording.clock != Clock::Timestamps {
             return None;
         }
-        if let Measure::Span(unit) = self.event.measure {
+        if let Values::Span(unit) = self.event.values {
             let is_time = self.by_value && self.event.name == "time";
             return is_time.then_some(unit as f64 / NANOS);
         }

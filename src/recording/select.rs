@@ -8,7 +8,7 @@ use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
 use super::pair::Pair;
 use super::time_range::keep_time_range;
-use super::{Clock, Event, FrameId, Measure, NANOS, Recording, Sample};
+use super::{Clock, Event, FrameId, NANOS, Recording, Sample, Values};
 use crate::common::named::named_enum;
 use crate::error::Result;
 
@@ -70,14 +70,14 @@ impl<'a> Selection<'a> {
         };
         // An excerpt of a live stream has its own range, so `--from` and `--to` do not apply.
         if recording.stretch.is_none() {
-            keep_time_range(&recording, event.measure, &mut samples, options)?;
+            keep_time_range(&recording, event.values, &mut samples, options)?;
         }
-        let by_value = match (event.measure, options.weight) {
+        let by_value = match (event.values, options.weight) {
             _ if event.has_counts() => true,
             (_, Some(weight)) => weight == Weight::Period,
-            (measure, None) => measure != Measure::Period,
+            (values, None) => values != Values::Period,
         };
-        let covered = (origin, range_of(recording.clock, event.measure, &samples));
+        let covered = (origin, range_of(recording.clock, event.values, &samples));
         let (origin, range) = recording.stretch.unwrap_or(covered);
         Ok(Self {
             idle_stacks: Cow::Owned(recording.idle_stacks()),
@@ -98,14 +98,14 @@ impl<'a> Selection<'a> {
         let recording = &self.recording;
         keep_matching(recording, &mut self.samples, filters, &mut self.warnings)?;
         if recording.stretch.is_none() {
-            self.range = range_of(recording.clock, self.event.measure, &self.samples);
+            self.range = range_of(recording.clock, self.event.values, &self.samples);
         }
         Ok(())
     }
 
     /// The time at which a sample ends. Only spans have a length; other samples are instants.
     pub fn end_of(&self, sample: &Sample) -> u64 {
-        sample.end(self.event.measure)
+        sample.end(self.event.values)
     }
 
     pub fn weight(&self, sample: &Sample) -> f64 {
@@ -176,10 +176,10 @@ impl<'a> Selection<'a> {
     }
 }
 
-fn range_of(clock: Clock, measure: Measure, samples: &[Sample]) -> (u64, u64) {
+fn range_of(clock: Clock, values: Values, samples: &[Sample]) -> (u64, u64) {
     if let Clock::Profiles(count) = clock {
         return (0, count as u64 * NANOS as u64);
     }
-    let ends = samples.iter().map(|sample| sample.end(measure));
+    let ends = samples.iter().map(|sample| sample.end(values));
     (samples[0].time, ends.max().unwrap_or(0))
 }

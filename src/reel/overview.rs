@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::select;
+use super::{Finding, select};
 use crate::analysis::{self, Profile, advice, phases::Band};
 use crate::captions::{ENDING, Sentences};
 use crate::common::named::named_enum;
 use crate::error::Result;
 use crate::options::Options;
-use crate::recording::{Clock, Event, Recording};
+use crate::recording::{Clock, Event, Measure, Recording};
 use crate::settings::Analysis;
 
 const HOTTEST: usize = 8;
@@ -25,6 +25,10 @@ pub struct Overview {
     pub format: String,
     /// The event that the other figures are about.
     pub event: String,
+    /// What that event measures.
+    pub measure: Measure,
+    /// The shape of the run, and where its cost goes.
+    pub finding: Finding,
     /// How many samples passed the filters.
     pub samples: f64,
     /// The seconds that they cover, if they have timestamps.
@@ -68,13 +72,13 @@ pub struct HotFunction {
     pub share: f64,
 }
 
-/// A function whose part of the work varies with time.
+/// A stage of the run, or a function that an incident adds to it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Phase {
     /// As a box is labelled.
     pub function: String,
-    /// When it does all but a stray 4% of its work, in seconds from the first sample.
+    /// When it runs, in seconds from the first sample. Stages do not overlap.
     pub during: Range<f64>,
     /// Its part of all work, from 0 to 1, without any other phase that it calls.
     pub share: f64,
@@ -87,13 +91,7 @@ impl Phase {
             during: band.seconds.clone(),
             share: band.share,
         };
-        profile
-            .findings
-            .phases
-            .in_time()
-            .iter()
-            .map(phase)
-            .collect()
+        profile.findings.phases.in_time().map(phase).collect()
     }
 }
 
@@ -208,6 +206,8 @@ impl Recording {
         Ok(Overview {
             format: self.format.to_owned(),
             event: selection.event.name.clone(),
+            measure: profile.measure,
+            finding: Finding::new(&sentences).expect("an overview always looks for a finding"),
             samples,
             range: (self.clock == Clock::Timestamps).then_some(range.clone()),
             busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),

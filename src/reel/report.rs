@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{Phase, Reel};
+use super::{Finding, Phase, Reel};
 use crate::analysis::Cause;
-use crate::captions;
+use crate::captions::{self, Sentences};
 use crate::output::Written;
+use crate::recording::Measure;
 use crate::recording::pair::{AFTER, BEFORE, relative_change};
 use crate::settings::Settings;
 
@@ -31,7 +32,11 @@ pub struct Report {
     pub windows: usize,
     /// How many samples were used. Folded stacks can have fractions.
     pub samples: f64,
-    /// The largest changes and the caller's own captions, in the order of time.
+    /// What the samples measure. A comparison has its figures in `comparison` instead.
+    pub measure: Option<Measure>,
+    /// The shape of the run, and where its cost goes. A comparison has none.
+    pub finding: Option<Finding>,
+    /// The stages or the incidents, and the caller's own captions, in the order of time.
     pub captions: Vec<Caption>,
     /// In the order of time. A steady program has none, and neither the fire nor a comparison looks for them.
     pub phases: Vec<Phase>,
@@ -49,7 +54,7 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Caption {
-    /// For example `From 5.1 s, formatDate takes 60% of the work, up from 2%.`
+    /// For example `From 5.1 s, formatDate takes 60% of CPU time, up from 2%.`
     pub text: String,
     /// Seconds from the first sample.
     pub start: f64,
@@ -142,6 +147,15 @@ impl Reel<'_> {
             duration: written.duration,
             windows: written.windows,
             samples: self.selection.recorded_count(),
+            measure: self
+                .selection
+                .pair
+                .is_none()
+                .then_some(self.profile.measure),
+            finding: Finding::new(&Sentences {
+                selection: &self.selection,
+                profile: &self.profile,
+            }),
             captions: captions.map(caption).collect(),
             phases: match self.selection.pair {
                 Some(_) => Vec::new(),

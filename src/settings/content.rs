@@ -111,7 +111,7 @@ impl Wording {
             } else if view.reverse {
                 Some("Hot functions and their callers")
             } else {
-                view.diff.as_ref().map(|_| "Where the work has moved")
+                view.diff.as_ref().map(|_| "Where the shares have moved")
             },
             graph_noun: if view.flamechart {
                 "flame chart"

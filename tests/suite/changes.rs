@@ -83,7 +83,13 @@ fn the_first_change_of_each_regression_is_its_culprit() {
         };
         assert_eq!(first["function"], culprit);
         assert_near(first, "start_s", 5.0, 1.0);
-        assert!(first["text"].as_str().unwrap().contains("CPU ×"), "{first}");
+        // V8 samples the time on the clock.
+        let noun = if file.contains("perf") {
+            "CPU ×"
+        } else {
+            "load ×"
+        };
+        assert!(first["text"].as_str().unwrap().contains(noun), "{first}");
         for change in rest {
             let is_true =
                 change["function"].as_str().unwrap().ends_with(others) || change["kind"] == "load";

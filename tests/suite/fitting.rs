@@ -6,7 +6,7 @@ fn a_reduced_gif_uses_most_of_its_limit_and_no_more() {
     for (style, limit) in [
         ("fire", 1_000_000),
         ("fire", 200_000),
-        ("blog", 1_000_000),
+        ("blog", 800_000),
         ("blog", 200_000),
     ] {
         let report = place
@@ -170,5 +170,5 @@ fn an_svg_gives_up_frames_where_pixels_would_give_up_size() {
     let mut texts = document
         .descendants()
         .filter(|node| node.has_tag_name("text"));
-    assert!(texts.any(|node| node.text().is_some_and(|text| text.contains("of the work"))));
+    assert!(texts.any(|node| node.text().is_some_and(|text| text.contains("of CPU time"))));
 }

@@ -130,8 +130,8 @@ fn a_baseline_may_be_of_another_format() {
 fn every_label_works_in_every_filter() {
     let place = Place::new();
     let stacks = [
-        "GC Thread#1;main;[libc.so.6]",
-        "GC Thread#2;main;std::vector<int>::operator[]",
+        "IO Thread#1;main;[libc.so.6]",
+        "IO Thread#2;main;std::vector<int>::operator[]",
         "app;main;net/http.(*conn).serve",
         "app;main;java.util.regex.Pattern$Slice.match",
         "app;main;JS:*render /srv/app.js:4:1",
@@ -146,7 +146,7 @@ fn every_label_works_in_every_filter() {
         labels.iter().any(|label| label.ends_with('…')),
         "{labels:?}"
     );
-    assert!(labels.contains(&"GC Thread#*".to_owned()), "{labels:?}");
+    assert!(labels.contains(&"IO Thread#*".to_owned()), "{labels:?}");
     labels.extend(stacks.map(|stack| stack.rsplit(';').next().unwrap().to_owned()));
     labels.retain(|label| label != "main" && label != "app");
     for label in &labels {
@@ -162,7 +162,7 @@ fn every_label_works_in_every_filter() {
         let searched = run_with(&place, &format!("p {DRAWING}"), "--search", label).ok();
         assert!(!searched.err.contains("--search"), "{label}");
     }
-    let pool = run_with(&place, "info p --json", "--thread", "GC Thread#*").json();
+    let pool = run_with(&place, "info p --json", "--thread", "IO Thread#*").json();
     assert_eq!(pool["threads"].as_array().unwrap().len(), 2);
 }
 

@@ -51,7 +51,7 @@ fn the_example_renders_a_gif_from_samples_in_memory() {
     assert!(report.bytes <= 200_000 && report.samples == 10_000.0);
     assert_eq!(
         report.captions[0].text,
-        "From 5.0 s, compress takes 40% of the work, up from 0%."
+        "From 5.0 s, compress takes 40% of the samples, up from 0%."
     );
 }
 

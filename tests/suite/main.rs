@@ -12,6 +12,7 @@ mod corpus;
 mod damage;
 mod editing;
 mod faults;
+mod findings;
 mod fire;
 mod fitting;
 mod formats;

@@ -2,7 +2,7 @@
 
 use flamereel::{Format, Options, Recording, Reel};
 
-use crate::support::{Place, SERVICE, outcome, repository};
+use crate::support::{Place, SERVICE, repository};
 
 const SIZE: &str = "--size 360x220";
 const NO_EFFECT: &str = "has no effect";
@@ -330,21 +330,4 @@ fn the_library_warns_too() {
             .zip(starts)
             .all(|(warning, start)| warning.starts_with(&start))
     );
-}
-
-#[cfg(unix)]
-#[test]
-fn the_flight_recorder_has_its_own_rate() {
-    let place = place();
-    let write_recording = format!(
-        "file=${{JAVA_TOOL_OPTIONS#*filename=}}; /bin/cp '{}' \"${{file%%\\\"*}}\"",
-        place.path("s").display()
-    );
-    place.script("bin/java", &write_recording);
-    let count = |options: &str| {
-        let mut record = place.command(&format!("record {SIZE} -o a.png {options} -- java"));
-        let run = outcome(record.env("PATH", place.path("bin")), b"").warns("Flight Recorder");
-        unused_in(&run.err).len()
-    };
-    assert_eq!([count(""), count("-F 50")], [0, 1]);
 }

@@ -94,9 +94,7 @@ fn idle_samples_are_not_counted_in_the_picture() {
         .run("p --style blog --windows 2 --tween 0 -o a.svg")
         .ok();
     let svg = String::from_utf8(place.read("a.svg")).unwrap();
-    assert!(
-        svg.contains("500 cpu samples") && svg.contains("250 samples") && !svg.contains("2,000")
-    );
+    assert!(svg.contains("500 samples") && svg.contains("250 samples") && !svg.contains("2,000"));
 }
 
 #[test]

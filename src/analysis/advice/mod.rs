@@ -3,7 +3,7 @@
 
 mod stacks;
 
-pub use self::stacks::about_stacks;
+pub use self::stacks::{about_stacks, has_broken_stacks};
 use super::{Function, Profile};
 use crate::common::units;
 use crate::recording::{Clock, NANOS, ROOT, Selection, StackId, Stacks};
@@ -113,7 +113,7 @@ pub fn about_baseline(
     }
     (unmatched > MOST_UNMATCHED * all).then(|| {
         format!(
-            "{} of the work has no match in the --diff recording, and is coloured as new; \
+            "{} of the graph has no match in the --diff recording, and is coloured as new; \
              check that both are of the same program, recorded in the same way",
             units::percent(unmatched / all)
         )

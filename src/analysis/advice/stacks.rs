@@ -37,6 +37,10 @@ pub fn about_stacks(selection: &Selection<'_>) -> Vec<String> {
     warnings
 }
 
+pub fn has_broken_stacks(selection: &Selection<'_>) -> bool {
+    are_broken(&selection.recording, examined(selection))
+}
+
 /// Whether most stacks end after a native frame or two, short of any common root.
 fn are_broken(recording: &Recording, mut stacks: Vec<Vec<FrameId>>) -> bool {
     if recording.is_traced || !have_callers(&stacks) {

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::chains::{Chains, Code};
 use super::points::Course;
+use crate::analysis::code::{Chains, Code};
 use crate::analysis::{Duty, Function, FunctionId};
 
 /// The fraction of the active time, from its end of the recording, that a marking function must

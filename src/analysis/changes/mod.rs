@@ -10,29 +10,31 @@
 //! changes against false alarms, and a false alarm is taken to be the worse mistake.
 
 mod bins;
-mod chains;
+
 mod episodes;
 mod load;
 mod margins;
-mod points;
+pub mod points;
 mod shares;
 mod signal;
 mod suspects;
 
 use std::ops::Range;
 
-use self::bins::{Bins, Placed};
-pub use self::chains::{Chains, Code};
-use self::points::Course;
-pub use self::signal::varies;
-pub use self::suspects::{Merit, merit};
+pub use self::bins::Bins;
+use self::bins::Placed;
+pub use self::points::{Course, Point};
+pub use self::signal::Sums;
+
+use super::code::Code;
+
 use super::functions::ALL;
 use super::{FunctionId, Origin};
-use crate::recording::{Clock, Selection};
+use crate::recording::{Clock, Selection, StackId};
 
 const MOST_CHANGES: usize = 4;
 /// With fewer samples, only a near-total change could pass: 0% to 100% takes 26 at the very least.
-const FEWEST_SAMPLES: f64 = 40.0;
+pub const FEWEST_SAMPLES: f64 = 40.0;
 /// The least move of a share that is reported. A smaller one may be real, but is not news.
 pub const NOTABLE_SHARE: f64 = 0.05;
 /// The least factor by which the load must change.
@@ -75,7 +77,7 @@ pub struct Level {
     /// The function's part of all work.
     pub share: f64,
     /// Work in a second, in a unit that the two levels of a change have in common.
-    load: f64,
+    pub load: f64,
 }
 
 impl Change {
@@ -86,10 +88,12 @@ impl Change {
         (is_notable || self.is_of_load).then_some(factor)
     }
 
-    /// `riser`, if the change costs enough of all work to be the recording's headline.
-    pub fn leading_riser(&self) -> Option<FunctionId> {
-        const LEADING_COST: f64 = 0.25;
-        self.riser.filter(|_| self.cost >= LEADING_COST)
+    /// Whether it is a ramp, and not a step.
+    pub fn is_gradual(&self) -> bool {
+        /// A ramp takes more than this fraction of the change's time.
+        const GRADUAL: f64 = 0.15;
+        let on_its_way = self.after.seconds.start - self.during.start;
+        on_its_way > GRADUAL * (self.during.end - self.during.start)
     }
 }
 
@@ -113,24 +117,6 @@ pub struct Changes {
     /// The second at which start-up ends, and at which shut-down begins, where they were found.
     pub started: Option<f64>,
     pub stopping: Option<f64>,
-}
-
-impl Changes {
-    /// The functions that must get a band in `phases`: the costliest change's culprit or leading
-    /// riser, and the culprit of any spike, which is too brief for the search for phases to see.
-    pub fn culprits(&self, duration: f64) -> impl Iterator<Item = FunctionId> {
-        const SPIKE: f64 = 0.03;
-        let deserves = move |(rank, change): &(usize, &Change)| {
-            let is_spike = change.during.end - change.during.start < SPIKE * duration;
-            !change.is_of_load && (*rank == 0 || (is_spike && change.before.share < NOTABLE_SHARE))
-        };
-        self.largest
-            .iter()
-            .enumerate()
-            .filter(deserves)
-            .map(|(_, change)| change.function)
-            .chain(self.largest.first().and_then(Change::leading_riser))
-    }
 }
 
 /// What a change must reach, in this recording's units.
@@ -159,8 +145,13 @@ struct Found {
     cost: f64,
 }
 
-pub fn find(selection: &Selection<'_>, code: Code<'_>) -> Changes {
-    let mut points = points::of(selection);
+/// Looks only at the samples whose stacks are `counted`.
+pub fn find(
+    selection: &Selection<'_>,
+    code: Code<'_>,
+    is_counted: impl Fn(StackId) -> bool,
+) -> Changes {
+    let mut points = points::of(selection, points::MOST_POINTS, is_counted);
     let thinned = points::thin_out(&mut points, selection);
     let stacks = thinned.as_ref().unwrap_or(code.stacks);
     let code = Code { stacks, ..code };

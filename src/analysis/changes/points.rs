@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::recording::{Clock, Measure, Selection, StackId, Stacks};
+use crate::recording::{Clock, Selection, StackId, Stacks, Values};
 
 /// A larger selection is thinned to every n-th sample, which trades sensitivity for speed.
-const MOST_POINTS: usize = 250_000;
+pub const MOST_POINTS: usize = 250_000;
 /// A gap is idle time if it exceeds both this many mean gaps and this fraction of all the time.
 const IDLE_PAUSES: f64 = 20.0;
 const IDLE_PART: f64 = 0.02;
@@ -20,13 +20,18 @@ pub struct Point {
     pub stack: StackId,
 }
 
-/// The selection's points, and then one without weight that marks their end.
-pub fn of(selection: &Selection<'_>) -> Vec<Point> {
+/// About `most` points at most, of the stacks that are counted, and then one without weight that
+/// marks their end.
+pub fn of(
+    selection: &Selection<'_>,
+    most: usize,
+    is_counted: impl Fn(StackId) -> bool,
+) -> Vec<Point> {
     let is_series = matches!(selection.recording.clock, Clock::Profiles(_));
     let stride = if is_series {
         1
     } else {
-        selection.samples.len().div_ceil(MOST_POINTS)
+        selection.samples.len().div_ceil(most).max(1)
     };
     let mut points: Vec<Point> = selection
         .samples
@@ -38,9 +43,9 @@ pub fn of(selection: &Selection<'_>) -> Vec<Point> {
             weight: selection.work(sample),
             stack: sample.stack,
         })
-        .filter(|point| point.weight > 0.0)
+        .filter(|point| point.weight > 0.0 && is_counted(point.stack))
         .collect();
-    let unit = one_sample(&points, selection.event.measure);
+    let unit = one_sample(&points, selection.event.values);
     for point in &mut points {
         point.weight /= unit;
     }
@@ -72,11 +77,11 @@ pub fn thin_out(points: &mut [Point], selection: &Selection<'_>) -> Option<Stack
 
 /// The weight of one independent sample. For measured weights it is Σw²/Σw, so that the points add
 /// up to Kish's effective sample size: unequal weights are weaker evidence than equal ones.
-fn one_sample(points: &[Point], measure: Measure) -> f64 {
+fn one_sample(points: &[Point], values: Values) -> f64 {
     let weights = || points.iter().map(|point| point.weight);
-    match measure {
+    match values {
         // Counts may be in any unit; the smallest is taken for one sample.
-        Measure::Count => weights().fold(f64::MAX, f64::min).max(1.0),
+        Values::Count => weights().fold(f64::MAX, f64::min).max(1.0),
         _ => weights().map(|weight| weight * weight).sum::<f64>() / weights().sum::<f64>(),
     }
 }

@@ -9,12 +9,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::bins::{Bins, Placed};
-use super::chains::Code;
 use super::episodes::{self, Direction, Episode};
 use super::signal::{Count, Model, Signal};
 use super::suspects::{Suspect, Suspects, merit};
 use super::{FEWEST_SAMPLES, Found, MOST_CHANGES, Thresholds};
 use crate::analysis::FunctionId;
+use crate::analysis::code::Code;
 
 /// A function can be the culprit if its share moves this much as far as the lead's. A lower value
 /// blames deeper, more specific functions, which account for less of the change.

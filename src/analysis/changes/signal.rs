@@ -281,11 +281,3 @@ impl<'a> Signal<'a> {
         joined
     }
 }
-
-/// Whether a share moves by more than noise. Each bin is (the function's samples, all samples).
-pub fn varies(bins: impl Iterator<Item = (f64, f64)>) -> bool {
-    let (hits, all): (Vec<f64>, Vec<f64>) = bins.unzip();
-    let (hits, all) = (Sums::new(hits), Sums::new(all));
-    let signal = Signal::new(&hits, &all, Model::Share);
-    signal.odd_part(&(0..signal.bins())).is_some()
-}

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::bins::Bins;
-use super::chains::{Chains, Code};
 use super::signal::Sums;
+use crate::analysis::code::{Chains, Code};
 use crate::analysis::{Function, FunctionId};
 use crate::recording::FrameKind;
 

@@ -11,10 +11,10 @@ use foldhash::HashMap;
 
 use self::own::Owner;
 use crate::error::Result;
-use crate::recording::names::{Duty, Origin};
+use crate::recording::names::{Activity, Duty, Origin};
 use crate::recording::naming::Naming;
-use crate::recording::pattern::Pattern;
-use crate::recording::{Counterparts, FrameId, FrameKind, Selection};
+use crate::recording::pattern::{Pattern, member_of};
+use crate::recording::{Counterparts, FrameId, FrameKind, Group, Selection};
 use crate::settings::Analysis;
 
 pub type FunctionId = u32;
@@ -22,6 +22,39 @@ pub type FunctionId = u32;
 /// The root of every graph.
 pub const ALL: FunctionId = 0;
 
+/// Many programs have several functions of each of these names, so a sentence adds the file.
+const GENERIC_NAMES: [&str; 26] = [
+    "<init>",
+    "__call__",
+    "__enter__",
+    "__exit__",
+    "__get__",
+    "__getattr__",
+    "__getitem__",
+    "__init__",
+    "__iter__",
+    "__next__",
+    "add",
+    "callback",
+    "create",
+    "enter",
+    "execute",
+    "exit",
+    "get",
+    "handle",
+    "handler",
+    "main",
+    "next",
+    "process",
+    "run",
+    "set",
+    "start",
+    "update",
+];
+/// A visitor's methods only dispatch on the kind of a node.
+const VISITING: [&str; 4] = ["accept", "visit", "Accept", "Visit"];
+
+/// A function, or something that a finding can name in the place of one.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -29,6 +62,13 @@ pub struct Function {
     pub kind: FrameKind,
     pub origin: Origin,
     pub duty: Duty,
+    /// What the runtime is doing in it, or the activity that it stands for.
+    pub activity: Option<Activity>,
+    /// It has no frames of its own, and stands for a file, a package or an activity.
+    pub is_stand_in: bool,
+    /// What stands for its file if it is own code, and else for its package. `ALL` if unknown.
+    pub group: FunctionId,
+
     /// The user can open and fix it. If next to no code is theirs, dependencies count as own.
     pub is_own: bool,
     pub is_anonymous: bool,
@@ -55,6 +95,49 @@ impl Function {
         self.origin == Origin::Runtime && !self.is_on_helper_thread
     }
 
+    pub fn stands_for_activity(&self) -> Option<Activity> {
+        self.activity.filter(|_| self.is_stand_in)
+    }
+
+    /// Whether it stands for a file or a package.
+    pub fn is_group(&self) -> bool {
+        self.is_stand_in && self.activity.is_none()
+    }
+
+    /// Whether its name says nothing of what the work is.
+    pub fn is_vague(&self) -> bool {
+        self.is_anonymous
+            || self.is_entry
+            || self.is_conduit
+            || VISITING.contains(&member_of(&self.label))
+    }
+
+    /// Whether it is a function of the user's, with a name that says what the work is.
+    pub fn can_be_opened(&self) -> bool {
+        self.is_own && !self.is_stand_in && !self.is_vague()
+    }
+
+    /// Whether its label alone would not lead a reader to it.
+    pub fn is_generic(&self) -> bool {
+        let last_word = self
+            .label
+            .rsplit(':')
+            .next()
+            .filter(|_| !self.label.contains("::"));
+        last_word.is_some_and(|word| GENERIC_NAMES.contains(&word))
+    }
+
+    fn stand_in(label: &str, origin: Origin) -> Self {
+        Self {
+            name: label.to_owned(),
+            label: label.to_owned(),
+            kind: FrameKind::Label,
+            origin,
+            is_stand_in: true,
+            ..Self::all()
+        }
+    }
+
     fn all() -> Self {
         Self {
             name: "all".into(),
@@ -62,6 +145,10 @@ impl Function {
             kind: FrameKind::Thread,
             origin: Origin::Heading,
             duty: Duty::Work,
+            activity: None,
+            is_stand_in: false,
+            group: ALL,
+
             is_own: false,
             is_anonymous: false,
             is_entry: false,
@@ -90,6 +177,8 @@ impl Function {
             kind,
             origin: about.origin,
             duty: about.duty,
+            activity: about.activity,
+
             is_anonymous: about.is_anonymous,
             is_entry: about.is_entry,
             ..Self::all()
@@ -165,11 +254,38 @@ impl Functions {
             let warning = "--own matches no function; `flamereel fold` prints the names";
             functions.warnings.push(warning.into());
         }
+        // `Code::id_of` relies on these coming first.
+        functions
+            .list
+            .extend(Activity::ALL.map(|activity| Function {
+                activity: Some(activity),
+                ..Function::stand_in(activity.label(), Origin::Runtime)
+            }));
+        let mut groups: HashMap<(String, bool), FunctionId> = HashMap::default();
         for (frame, Owner { origin, is_own }) in naming.frames().zip(owners) {
+            let by = if is_own { Group::File } else { Group::Package };
+            let group = naming.group_of(frame, by).map_or(ALL, |name| {
+                *groups
+                    .entry((name, is_own))
+                    .or_insert_with_key(|(name, _)| {
+                        functions.list.push(Function {
+                            is_own,
+                            ..Function::stand_in(name, origin)
+                        });
+                        functions.list.len() as FunctionId - 1
+                    })
+            });
+
             let matched = finds(search.as_ref(), &naming, frame);
+            // A group is unresolved only if all its frames are.
+            let stand_in = &mut functions.list[group as usize];
+            if group != ALL {
+                stand_in.origin = stand_in.origin.max(origin);
+            }
             let id = functions.intern(Function {
                 origin,
                 is_own,
+                group,
                 matched,
                 pinned: matched || asked_for.iter().any(|one| one.matches(&naming, frame)),
                 ..Function::of_frame(&naming, frame, settings.raw)
@@ -216,6 +332,7 @@ impl Functions {
                 if function.is_own {
                     known.is_own = true;
                     known.origin = function.origin;
+                    known.group = function.group;
                 }
             }
         }

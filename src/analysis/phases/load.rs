@@ -7,7 +7,7 @@ use crate::analysis::changes::Changes;
 use crate::analysis::windows::edges;
 use crate::error::Result;
 use crate::recording::pair::{Pair, Quantity, Side};
-use crate::recording::{Clock, NANOS, Sample, Selection, Slice, Slicing};
+use crate::recording::{Clock, MeasureName, NANOS, Sample, Selection, Slice, Slicing};
 
 /// A column with fewer samples would show mostly their noise.
 const SAMPLES_A_COLUMN: usize = 40;
@@ -20,6 +20,9 @@ const SHORTEST_COLUMN: f64 = 0.05;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoadUnit {
     Cores,
+    /// Seconds on the clock in each second, added up over the threads that are not idle.
+    BusyThreads,
+
     SamplesASecond,
     SamplesAProfile,
     /// The weights are in some unit of the file's own.
@@ -82,6 +85,7 @@ impl Load {
     pub fn of_pair(joined: &Selection<'_>, pair: &Pair, phases: &Phases) -> Result<Vec<Self>> {
         let unit = match pair.unit.quantity {
             Quantity::CpuTime => LoadUnit::Cores,
+            Quantity::BusyTime => LoadUnit::BusyThreads,
             Quantity::Samples => LoadUnit::SamplesASecond,
             _ => LoadUnit::Unknown,
         };
@@ -150,9 +154,10 @@ fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
     };
     match (selection.recording.clock, selection.seconds_a_unit()) {
         (Clock::Profiles(_), _) => (LoadUnit::SamplesAProfile, 1.0),
-        (Clock::Timestamps, Some(seconds)) if selection.event.is_cpu_time() => {
+        (Clock::Timestamps, Some(seconds)) if selection.measure_name() == MeasureName::Cpu => {
             (LoadUnit::Cores, seconds)
         }
+        (Clock::Timestamps, Some(seconds)) => (LoadUnit::BusyThreads, seconds),
         (Clock::Timestamps, _) if are_counted() => (LoadUnit::SamplesASecond, 1.0),
         _ => (LoadUnit::Unknown, 1.0),
     }

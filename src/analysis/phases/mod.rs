@@ -1,22 +1,20 @@
 //! Divides the work into a few bands, each under one function and drawn in one colour.
 //!
-//! A sample belongs to the innermost band function in its stack. Bands are the program's phases if
-//! their shares vary with time, and else its largest branches. `survey` lists the candidates,
-//! `splitting` chooses among them by mutual information with time, and `load` measures the bands
-//! for the timeline. The thresholds are all judgements, which trade detail against a short legend.
+//! The bands are what the finding names: its stages, or its subject, and the runtime's activities.
+//! Unless the run has stages, the largest other branches get the remaining colours. A sample belongs
+//! to its activity, or else to the innermost band function in its stack. `load` measures the bands
+//! for the timeline.
 
 pub mod load;
-mod splitting;
-mod survey;
 
 use std::ops::Range;
 
-use self::splitting::Splitter;
-use self::survey::Survey;
-use super::changes::Code;
+use super::NOTABLE_SHARE;
+use super::findings::{Cost, Evidence, Finding, FindingKind, NEARLY_ALL};
 use super::functions::FunctionId;
 use crate::recording::{Selection, StackId};
 
+/// More colours could not be told apart.
 pub const MOST_BANDS: usize = 7;
 /// A band's time span omits this fraction of its work at each end, so no stray sample stretches it.
 const STRAYS: f64 = 0.02;
@@ -31,51 +29,118 @@ pub struct Band {
     pub share: f64,
     /// When the band is active, in seconds from the first sample.
     pub seconds: Range<f64>,
-    /// 0 for the band that matters most: the first change's culprit, or else the largest.
+    /// 0 for the band that matters most, which has the accent colour.
     pub rank: usize,
+    /// It is a stage or an incident, and not just a branch that runs all the time.
+    pub is_phase: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Phases {
-    /// In the order of time, or of rank if `is_steady`.
+    /// Those that run all the time, and then the phases in the order of time.
     pub bands: Vec<Band>,
-    /// Nothing varies with time, so the bands are only branches.
-    pub is_steady: bool,
-    /// For each of the recording's stacks: the band of its innermost function that has one.
+    /// Some stacks have a band by when they run, and not by a function in them.
+    pub has_bands_by_time: bool,
+
+    /// For each of the recording's stacks: its band, if it has one.
     of_stack: Vec<Option<BandId>>,
 }
 
 impl Phases {
-    /// `culprits` get a band however small they are.
-    pub fn find(selection: &Selection<'_>, code: Code<'_>, culprits: &[FunctionId]) -> Self {
-        let mut splitter = Splitter::new(Survey::new(selection, code, culprits));
-        let is_steady = !splitter.split(culprits);
-        let functions = splitter.finish(is_steady);
-
-        let mut bands = measure(selection, &bands_of_stacks(code, &functions), &functions);
-        let is_culprit = |band: &Band| culprits.first() == Some(&band.function);
-        bands.sort_by(|a, b| {
-            is_culprit(b)
-                .cmp(&is_culprit(a))
-                .then(b.share.total_cmp(&a.share))
-        });
-        for (rank, band) in bands.iter_mut().enumerate() {
-            band.rank = rank;
+    /// `first` get the first colours. `next_branch` names the largest branch outside some functions.
+    pub fn new(
+        evidence: Evidence<'_>,
+        finding: Option<&Finding>,
+        first: &[FunctionId],
+        next_branch: impl Fn(&[FunctionId]) -> Option<FunctionId>,
+    ) -> Self {
+        let mut functions = first.to_vec();
+        functions.extend(finding.into_iter().flat_map(named_by));
+        let mut ranked: Vec<FunctionId> = Vec::new();
+        for function in functions {
+            if !ranked.contains(&function) && ranked.len() < MOST_BANDS {
+                ranked.push(function);
+            }
         }
-        if !is_steady {
-            bands.sort_by(|a, b| a.seconds.start.total_cmp(&b.seconds.start));
+        while finding.is_none_or(|finding| finding.kind != FindingKind::Stages)
+            && ranked.len() < MOST_BANDS
+            && let Some(branch) = next_branch(&ranked)
+        {
+            ranked.push(branch);
         }
+        let mut bands = measure(
+            evidence.selection,
+            &bands_of_stacks(evidence, &ranked),
+            &ranked,
+        );
+        bands.retain(|band| band.share > 0.0);
+        for (band, finding) in bands.iter_mut().filter_map(|band| Some((band, finding?))) {
+            let stage = finding
+                .stages
+                .iter()
+                .find(|stage| stage.cost.function == band.function);
+            let mut culprits = finding
+                .incidents
+                .iter()
+                .filter_map(|incident| incident.cost.as_ref());
+            band.is_phase = stage.is_some() || culprits.any(|cost| cost.function == band.function);
+            if let Some(stage) = stage {
+                band.seconds = stage.seconds.clone();
+            }
+        }
+        let start = |band: &Band| {
+            if band.is_phase {
+                band.seconds.start
+            } else {
+                f64::MIN
+            }
+        };
+        bands.sort_by(|a, b| start(a).total_cmp(&start(b)));
         let functions: Vec<FunctionId> = bands.iter().map(|band| band.function).collect();
-        Self {
+        let mut phases = Self {
             bands,
-            is_steady,
-            of_stack: bands_of_stacks(code, &functions),
+            has_bands_by_time: false,
+            of_stack: bands_of_stacks(evidence, &functions),
+        };
+        if finding.is_some_and(|finding| finding.kind == FindingKind::Stages) {
+            phases.fill_library_stages(evidence);
+        }
+        phases
+    }
+
+    /// A stage that is named after a library's function has lost its own, by inlining or stripping. So
+    /// it also gets the stacks without a band that run almost only in its time.
+    fn fill_library_stages(&mut self, evidence: Evidence<'_>) {
+        let Evidence {
+            selection,
+            code,
+            activities,
+        } = evidence;
+        let all = selection.stack_weights();
+        for (id, band) in (0..).zip(&self.bands) {
+            let function = code.function(band.function);
+            if !band.is_phase || function.is_own || function.is_stand_in {
+                continue;
+            }
+            self.has_bands_by_time = true;
+            let mut inside = vec![0.0; all.len()];
+            for sample in &selection.samples[selection.indices_in(&band.seconds)] {
+                inside[sample.stack as usize] += selection.work(sample);
+            }
+            for (stack, its) in self.of_stack.iter_mut().enumerate() {
+                if its.is_none()
+                    && activities[stack].is_none()
+                    && inside[stack] > NEARLY_ALL * all[stack]
+                {
+                    *its = Some(id);
+                }
+            }
         }
     }
 
-    /// The bands if they are phases, and none for a steady program.
-    pub fn in_time(&self) -> &[Band] {
-        if self.is_steady { &[] } else { &self.bands }
+    /// The bands that are phases, in the order of time.
+    pub fn in_time(&self) -> impl Iterator<Item = &Band> {
+        self.bands.iter().filter(|band| band.is_phase)
     }
 
     pub fn of_stack(&self, stack: StackId) -> Option<BandId> {
@@ -91,14 +156,51 @@ impl Phases {
     }
 }
 
-fn bands_of_stacks(code: Code<'_>, functions: &[FunctionId]) -> Vec<Option<BandId>> {
+/// What the finding names, the most important first.
+fn named_by(finding: &Finding) -> Vec<FunctionId> {
+    let mut costs: Vec<_> = finding.stages.iter().map(|stage| &stage.cost).collect();
+    costs.extend(
+        finding
+            .activities
+            .iter()
+            .filter(|cost| cost.share >= NOTABLE_SHARE),
+    );
+    costs.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let culprits = finding
+        .incidents
+        .iter()
+        .filter_map(|incident| incident.cost.as_ref());
+    // A subject that runs through all the stages would take their colours.
+    let is_stage = |subject: &&Cost| {
+        finding
+            .stages
+            .iter()
+            .any(|stage| stage.cost.function == subject.function)
+    };
+    let subject = finding
+        .subject
+        .iter()
+        .filter(|subject| finding.kind != FindingKind::Stages || is_stage(subject));
+    let all = subject.chain(culprits).chain(costs);
+    all.map(|cost| cost.function).collect()
+}
+
+fn bands_of_stacks(evidence: Evidence<'_>, functions: &[FunctionId]) -> Vec<Option<BandId>> {
+    let code = evidence.code;
+    let mut band_of = vec![None; code.functions.len()];
+    for (band, &function) in (0..).zip(functions) {
+        band_of[function as usize] = Some(band);
+    }
     let mut bands = vec![None; code.stacks.len()];
     for stack in code.stacks.ids() {
-        let own = functions
-            .iter()
-            .position(|&function| function == code.id_at(stack));
+        let id = code.id_at(stack);
         let callers = bands[code.stacks.parent(stack) as usize];
-        bands[stack as usize] = own.map(|band| band as BandId).or(callers);
+        let own = match evidence.activities[stack as usize] {
+            // A pause for the collector inside a stage stays a part of that stage.
+            Some(activity) => callers.or(band_of[code.id_of(activity) as usize]),
+            None => band_of[id as usize].or(band_of[code.function(id).group as usize]),
+        };
+        bands[stack as usize] = own.or(callers);
     }
     bands
 }
@@ -116,13 +218,19 @@ fn measure(
             totals[usize::from(band)] += selection.work(sample);
         }
     }
-    let band = |(&function, total): (&FunctionId, &f64)| Band {
+    let band = |(rank, (&function, total)): (usize, (&FunctionId, &f64))| Band {
         function,
         share: total / all_work,
         seconds: 0.0..0.0,
-        rank: 0,
+        rank,
+        is_phase: false,
     };
-    let mut bands: Vec<Band> = functions.iter().zip(&totals).map(band).collect();
+    let mut bands: Vec<Band> = functions
+        .iter()
+        .zip(&totals)
+        .enumerate()
+        .map(band)
+        .collect();
     let mut passed = vec![0.0; functions.len()];
     for sample in selection
         .samples

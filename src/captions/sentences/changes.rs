@@ -1,34 +1,73 @@
-//! The captions of the largest changes.
+//! The words for changes: an incident's headline and caption, and the lines that `info` prints.
 
-use super::{MOST_BEATS, Sentences, capitalised, share};
+use super::{MOST_BEATS, Sentences, capitalised, share, times};
+use crate::analysis::findings::{Cost, Incident};
 use crate::analysis::{Change, NOTABLE_SHARE, Silence};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
+use crate::recording::MeasureName;
 
-/// A change gets a caption only if its cost is at least this fraction of the largest change's.
-const WORTH_A_BEAT: f64 = 0.05;
-/// A change is worded as "grows" if its ramp takes more than this fraction of its duration.
-const GRADUAL: f64 = 0.15;
 /// Two changes whose starts and ends are within this fraction of the recording get one caption.
 const TOGETHER: f64 = 0.03;
 
 impl Sentences<'_> {
-    /// The changes that deserve a caption and a pause, the costliest first.
-    pub(super) fn beats(&self) -> Vec<&Change> {
-        let changes = &self.profile.findings.changes.largest;
+    /// A caption for each of the costliest incidents.
+    pub(super) fn beats(&self, incidents: &[Incident]) -> Vec<Caption> {
         let is_near = |a: f64, b: f64| (a - b).abs() < TOGETHER * self.selection.duration();
-        let mut beats: Vec<&Change> = Vec::new();
-        for change in changes {
-            let is_with = |other: &&Change| {
-                is_near(other.during.start, change.during.start)
-                    && is_near(other.during.end, change.during.end)
+        let mut captions: Vec<Caption> = Vec::new();
+        for Incident { change, cost } in incidents {
+            let is_with = |other: &Caption| {
+                is_near(other.start, change.during.start) && is_near(other.end, change.during.end)
             };
-            if change.cost >= WORTH_A_BEAT * changes[0].cost && !beats.iter().any(is_with) {
-                beats.push(change);
+            if captions.len() < MOST_BEATS && !captions.iter().any(is_with) {
+                captions.push(self.caption(change, cost.as_ref()));
             }
         }
-        beats.truncate(MOST_BEATS);
-        beats
+        captions
+    }
+
+    pub(super) fn incident_headline(&self, Incident { change, cost }: &Incident) -> String {
+        let when = self.when(&change.during);
+        let Some(cost) = cost else {
+            return match change.load_factor().unwrap_or(1.0) {
+                ratio @ 1.0.. => format!(
+                    "{when}, {} is {} as high, with the same shares",
+                    self.load(),
+                    times(ratio)
+                ),
+                ratio => format!(
+                    "{when}, {} is {} lower, with the same shares",
+                    self.load(),
+                    units::percent(1.0 - ratio)
+                ),
+            };
+        };
+        let verb = if change.is_gradual() {
+            "grows to"
+        } else {
+            "takes"
+        };
+        format!(
+            "{when}, {} {verb} {} {}{}",
+            self.name(cost.function),
+            share(cost.share),
+            self.of_a_stretch(),
+            self.mostly(cost)
+        )
+    }
+
+    /// The change in one sentence, for the summary.
+    pub(super) fn recap(&self, change: &Change) -> String {
+        let when = self.when(&change.during);
+        let load = self.load_change(change);
+        if change.is_of_load {
+            return format!("{when}, {}.", load.unwrap_or_default());
+        }
+        let (before, after) = (share(change.before.share), share(change.after.share));
+        let load = load
+            .map(|words| format!(", and {words}"))
+            .unwrap_or_default();
+        format!("{when} it goes from {before} to {after}{load}.")
     }
 
     /// `SeenSet::contains 0% → 62%, in memcmp; CPU ×4`
@@ -37,17 +76,17 @@ impl Sentences<'_> {
         if !change.is_of_load {
             let mut share = format!(
                 "{} {} → {}",
-                self.name(change.function),
+                self.profile.short_label(change.function),
                 units::percent(change.before.share),
                 units::percent(change.after.share)
             );
             if let Some(detail) = change.detail {
-                share += &format!(", in {}", self.name(detail));
+                share += &format!(", in {}", self.profile.short_label(detail));
             }
             parts.push(share);
         }
         if let Some(ratio) = change.load_factor() {
-            let noun = if self.selection.event.is_cpu_time() {
+            let noun = if self.profile.measure.name == MeasureName::Cpu {
                 "CPU"
             } else {
                 "load"
@@ -80,15 +119,17 @@ impl Sentences<'_> {
         })
     }
 
-    pub(super) fn finding(&self, change: &Change) -> Caption {
+    pub(super) fn caption(&self, change: &Change, cost: Option<&Cost>) -> Caption {
         let when = self.when(&change.during);
         let name = self.name(change.function);
         let (before, after) = (share(change.before.share), share(change.after.share));
-        let on_its_way = change.after.seconds.start - change.during.start;
-        let is_gradual = on_its_way > GRADUAL * (change.during.end - change.during.start);
+
         let mut detail = Vec::new();
         let text = if change.is_of_load {
-            detail.extend(change.riser.map(|riser| {
+            let hides_cause = self
+                .finding()
+                .is_some_and(|finding| finding.has_broken_stacks);
+            detail.extend(change.riser.filter(|_| hides_cause).map(|riser| {
                 format!(
                     "It shows in {}, but the stacks hide the cause.",
                     self.name(riser)
@@ -96,23 +137,15 @@ impl Sentences<'_> {
             }));
             format!("{when}, {}.", self.load_change(change).unwrap_or_default())
         } else {
-            detail.extend(
-                change
-                    .detail
-                    .map(|detail| format!("Most of that is in {}.", self.name(detail))),
-            );
+            detail.extend(cost.and_then(|cost| self.explanation(cost)));
             detail.extend(
                 self.load_change(change)
                     .map(|words| capitalised(&words) + "."),
             );
-            match (change.after.share > change.before.share, is_gradual) {
-                (true, true) => {
-                    format!("{when}, {name} grows from {before} to {after} of the work.")
-                }
-                (true, false) => {
-                    format!("{when}, {name} takes {after} of the work, up from {before}.")
-                }
-                (false, _) => format!("{when}, {name} drops from {before} to {after} of the work."),
+            let whole = self.of_a_stretch();
+            match change.is_gradual() {
+                true => format!("{when}, {name} grows from {before} to {after} {whole}."),
+                false => format!("{when}, {name} takes {after} {whole}, up from {before}."),
             }
         };
         if !change.repeats.is_empty() {

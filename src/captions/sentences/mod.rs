@@ -1,17 +1,17 @@
 //! Words the findings about one recording as captions and a headline.
 //!
-//! Usually `changes` gives a caption to each of the largest changes. For a program that just runs
-//! one phase after another, `steps` captions the phases instead. `whole` writes the headline and
-//! the summary. Each caption's figure is true of the samples that its claim names.
+//! `whole` writes the headline, the summary and a tour of the stages. `changes` words incidents and
+//! changes of load, and `words` names things. Every figure comes from a `Cost` or a `Change`, and is
+//! true of the samples that its caption's claim names.
 
 mod changes;
-mod steps;
 mod whole;
+mod words;
 
 use std::ops::Range;
 
-use crate::analysis::phases::Band;
-use crate::analysis::{Change, FunctionId, Profile};
+use crate::analysis::findings::{Finding, FindingKind};
+use crate::analysis::{Change, Profile};
 use crate::captions::Caption;
 use crate::common::units::{self, percent};
 use crate::recording::{Clock, Selection};
@@ -60,17 +60,8 @@ impl Sentences<'_> {
         }
     }
 
-    fn name(&self, function: FunctionId) -> String {
-        self.profile.short_label(function)
-    }
-
-    /// `CPU use`, or `the load`.
-    fn load(&self) -> &'static str {
-        if self.selection.event.is_cpu_time() {
-            "CPU use"
-        } else {
-            "the load"
-        }
+    fn finding(&self) -> Option<&Finding> {
+        self.profile.findings.finding.as_ref()
     }
 
     fn lasts(&self, seconds: &Range<f64>) -> bool {
@@ -100,28 +91,21 @@ impl Sentences<'_> {
         })
     }
 
+    /// The captions before the summary: a tour of the stages, or the incidents.
     pub fn findings(&self) -> Vec<Caption> {
-        if self.is_sequence() {
-            let steps = self
-                .largest_bands()
-                .into_iter()
-                .filter_map(|band| self.step(band));
-            return steps.take(MOST_BEATS).collect();
+        let Some(finding) = self.finding() else {
+            return Vec::new();
+        };
+        let largest = self.profile.findings.changes.largest.first();
+        match finding.kind {
+            FindingKind::Stages => self.tour(&finding.stages),
+            // Broken stacks still show how much work there is.
+            FindingKind::Unclear => Vec::from_iter(
+                largest
+                    .filter(|change| change.is_of_load)
+                    .map(|change| self.caption(change, None)),
+            ),
+            _ => self.beats(&finding.incidents),
         }
-        self.beats()
-            .into_iter()
-            .map(|change| self.finding(change))
-            .collect()
-    }
-
-    fn share_in(&self, function: FunctionId, seconds: &Range<f64>) -> f64 {
-        let samples = &self.selection.samples[self.selection.indices_in(seconds)];
-        self.profile.share_of(&[function], self.selection, samples)
-    }
-
-    fn largest_bands(&self) -> Vec<&Band> {
-        let mut bands: Vec<&Band> = self.profile.findings.phases.bands.iter().collect();
-        bands.sort_by(|a, b| b.share.total_cmp(&a.share));
-        bands
     }
 }

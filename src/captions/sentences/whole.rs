@@ -1,134 +1,158 @@
-//! What is said of the whole recording: its summary, its title and its phases.
+//! What is said of the whole recording: its headline, its summary and its stages.
 
 use std::ops::Range;
 
-use super::{Sentences, capitalised, share, times};
-use crate::analysis::Change;
+use super::{MOST_BEATS, Sentences, capitalised, share};
+use crate::analysis::findings::{Cost, FindingKind, MOST, MUCH, Stage};
 use crate::analysis::phases::Band;
+use crate::analysis::{Activity, FunctionId, busy_count};
 use crate::captions::{Caption, Claim};
-use crate::common::units::percent;
+use crate::common::units;
+
+/// A function's widest box must have this much of its share, or the summary says that it has several.
+const ONE_BOX: f64 = 0.8;
+/// A stage with less of the work gets no stop on the tour.
+const WORTH_A_STOP: f64 = 0.05;
 
 impl Sentences<'_> {
-    /// The largest change, unless the program is a sequence of phases.
-    fn main_change(&self) -> Option<&Change> {
-        self.profile
-            .findings
-            .changes
-            .largest
-            .first()
-            .filter(|_| !self.is_sequence())
+    /// The default title.
+    pub fn headline(&self) -> String {
+        let Some(finding) = self.finding() else {
+            return "Where the time goes".into();
+        };
+        if let Some(incident) = finding.incidents.first() {
+            return self.incident_headline(incident);
+        }
+        let samples = units::counted(
+            busy_count(self.selection, &self.selection.samples),
+            "sample",
+        );
+        let Some(subject) = &finding.subject else {
+            return format!("{samples}, and no function with a name");
+        };
+        let takes = self.takes(subject);
+        match finding.kind {
+            FindingKind::Unclear if finding.has_broken_stacks => {
+                format!("{takes}, but the stacks are broken")
+            }
+            FindingKind::Unclear if finding.lacks_symbols => format!("{takes}, but has no symbols"),
+            FindingKind::Unclear => format!("{takes}, going by only {samples}"),
+            _ => match self
+                .activity(Activity::Waiting)
+                .filter(|waiting| waiting.share > MOST && waiting.function != subject.function)
+            {
+                Some(waiting) => format!(
+                    "{} of the time is waiting, and {} takes {} of the rest",
+                    share(waiting.share),
+                    self.name(subject.function),
+                    share(subject.share / (1.0 - waiting.share))
+                ),
+                None => takes + &self.mostly(subject),
+            },
+        }
+    }
+
+    fn activity(&self, activity: Activity) -> Option<&Cost> {
+        let mut costs = self.finding()?.activities.iter();
+        costs.find(|cost| self.profile.functions[cost.function as usize].activity == Some(activity))
+    }
+
+    /// `report takes 73% of the run`
+    fn takes(&self, cost: &Cost) -> String {
+        format!(
+            "{} takes {} {}",
+            self.opening_name(cost.function),
+            share(cost.share),
+            self.of_the_whole()
+        )
     }
 
     /// The caption about the whole recording, for the last frame and the poster.
     pub fn summary(&self) -> Option<Caption> {
-        let bands = self.largest_bands();
-        let change = self.main_change();
-        let culprit = change.and_then(|change| match change.is_of_load {
-            true => change.leading_riser(),
-            false => Some(change.function),
-        });
-        let function = culprit.or(bands.first().map(|band| band.function))?;
-        let whole = self.share_in(function, &self.selection.range_seconds());
-        let detail = match change {
-            Some(change) => self.recap(change),
-            None => {
-                let next =
-                    |band: &&Band| format!("{} ({})", self.name(band.function), share(band.share));
-                // A band's share omits bands that it calls. Quote it only if it matches the boxes.
-                let is_whole = |band: &&&Band| {
-                    share(self.share_in(band.function, &self.selection.range_seconds()))
-                        == share(band.share)
-                };
-                let others = bands.iter().skip(1).take(2).take_while(is_whole);
-                let next: Vec<String> = others.map(next).collect();
-                if next.is_empty() {
-                    String::new()
-                } else {
-                    format!("Next: {}.", next.join(" and "))
-                }
-            }
-        };
+        let finding = self.finding()?;
+        let subject = finding.subject.as_ref()?;
+        let mut detail = Vec::new();
+        match finding.incidents.first() {
+            Some(incident) => detail.push(self.recap(&incident.change)),
+            None => detail.extend(self.explanation(subject)),
+        }
+        detail.extend(self.spread(subject));
+        let mut others = finding
+            .activities
+            .iter()
+            .filter(|cost| cost.function != subject.function);
+        detail.extend(others.find(|cost| cost.share >= MUCH).map(|cost| {
+            format!(
+                "{} takes {}.",
+                self.opening_name(cost.function),
+                share(cost.share)
+            )
+        }));
         let Range { start, end } = self.selection.range_seconds();
+        let is_steady =
+            finding.kind == FindingKind::Steady && !self.profile.findings.loads.is_empty();
         Some(Caption {
             text: format!(
-                "In all, {} takes {} of the work.",
-                self.name(function),
-                share(whole)
+                "In all, {} takes {} {}.",
+                self.name(subject.function),
+                share(subject.share),
+                self.of_the_whole()
             ),
-            detail,
+            detail: detail.join(" "),
             start,
             end,
             claim: Some(Claim {
                 seconds: start..end,
-                functions: vec![function],
-                share: whole,
+                functions: self.profile.with_members(subject.function),
+                share: subject.share,
                 is_summary: true,
             }),
+            // A steady clip has nothing else to show, so it moves in on the subject.
+            zoom: (is_steady && (WORTH_A_STOP..ONE_BOX).contains(&subject.share)).then_some(true),
             ..Caption::default()
         })
     }
 
-    fn recap(&self, change: &Change) -> String {
-        let when = self.when(&change.during);
-        if change.is_of_load {
-            return format!("{when}, {}.", self.load_change(change).unwrap_or_default());
-        }
-        let (before, after) = (share(change.before.share), share(change.after.share));
-        let load = self
-            .load_change(change)
-            .map(|words| format!(", and {words}"))
-            .unwrap_or_default();
-        format!("{when} it goes from {before} to {after}{load}.")
+    /// Says so if no one box is as wide as the figure.
+    fn spread(&self, cost: &Cost) -> Option<String> {
+        let widest = self.profile.widest_box(cost.function, self.selection);
+        (widest > 0.0 && widest < ONE_BOX * cost.share)
+            .then(|| format!("It has several boxes, and the widest is {}.", share(widest)))
     }
 
-    fn for_a_time(&self, change: &Change) -> &'static str {
-        if self.lasts(&change.during) {
-            ""
-        } else {
-            ", for a while"
-        }
-    }
-
-    /// The default title.
-    pub fn headline(&self) -> String {
-        let bands = self.largest_bands();
-        if let Some(change) = self.main_change() {
-            let name = self.name(change.function);
-            let is_rise = change.after.share > change.before.share;
-            return match change.load_factor() {
-                Some(ratio @ 1.0..) if change.is_of_load => {
-                    let rise = format!("{} rises {}", capitalised(self.load()), times(ratio));
-                    rise + self.for_a_time(change)
-                }
-                Some(ratio) if change.is_of_load => format!(
-                    "{} falls by {}",
-                    capitalised(self.load()),
-                    percent(1.0 - ratio)
+    /// A caption for each of the costliest stages.
+    pub(super) fn tour(&self, stages: &[Stage]) -> Vec<Caption> {
+        let mut stages: Vec<&Stage> = stages
+            .iter()
+            .filter(|stage| stage.cost.share >= WORTH_A_STOP)
+            .collect();
+        stages.sort_by(|a, b| b.cost.share.total_cmp(&a.cost.share));
+        let stop = |Stage { cost, seconds }: &Stage| {
+            let samples = &self.selection.samples[self.selection.indices_in(seconds)];
+            let during = self
+                .profile
+                .share_of(&[cost.function], self.selection, samples);
+            Caption {
+                text: format!(
+                    "{}, {} takes {} {}.",
+                    self.when(seconds),
+                    self.name(cost.function),
+                    share(during),
+                    self.of_a_stretch()
                 ),
-                Some(ratio @ 1.0..) if is_rise => {
-                    format!("{name} drives {} up {}", self.load(), times(ratio))
-                        + self.for_a_time(change)
-                }
-                _ if !is_rise => {
-                    format!("{name} drops to {} of the work", share(change.after.share))
-                }
-                _ if self.lasts(&change.during) => {
-                    format!("{name} grows to {} of the work", share(change.after.share))
-                }
-                _ => format!("{name} peaks at {} of the work", share(change.after.share)),
-            };
-        }
-        let Some(name) = bands.first().map(|band| self.name(band.function)) else {
-            return "Where the time goes".into();
+                detail: self.explanation(cost).unwrap_or_default(),
+                start: seconds.start,
+                end: seconds.end,
+                claim: Some(Claim {
+                    seconds: seconds.clone(),
+                    functions: vec![cost.function],
+                    share: during,
+                    is_summary: false,
+                }),
+                ..Caption::default()
+            }
         };
-        match (
-            self.is_sequence(),
-            self.profile.findings.phases.is_steady && !self.profile.findings.loads.is_empty(),
-        ) {
-            (true, _) => format!("{name} is the largest of {} phases", bands.len()),
-            (false, true) => format!("Steady work, led by {name}"),
-            (false, false) => format!("{name} leads the work"),
-        }
+        stages.into_iter().take(MOST_BEATS).map(stop).collect()
     }
 
     /// A sentence that lists the phases, for the alternative text.
@@ -141,14 +165,15 @@ impl Sentences<'_> {
                 share(band.share)
             )
         };
-        let phases: Vec<String> = self
-            .profile
-            .findings
-            .phases
-            .in_time()
-            .iter()
-            .map(tell)
-            .collect();
+        let phases: Vec<String> = self.profile.findings.phases.in_time().map(tell).collect();
         (!phases.is_empty()).then(|| format!(" Its phases are {}.", phases.join(", ")))
+    }
+
+    /// A name at the start of a sentence. Only a plain name is capitalised, never a function's.
+    fn opening_name(&self, function: FunctionId) -> String {
+        match self.profile.functions[function as usize].stands_for_activity() {
+            Some(_) => capitalised(&self.name(function)),
+            None => self.name(function),
+        }
     }
 }

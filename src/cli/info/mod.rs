@@ -54,6 +54,8 @@ fn as_json(overview: &Overview, command: &str) -> Value {
     json!({
         "format": overview.format,
         "event": overview.event,
+                "measure": json::measure(&overview.measure),
+        "finding": json::finding(&overview.finding),
         "samples": json::count(overview.samples),
         "duration_s": json::rounded(duration),
         "events": Value::from_iter(overview.events.iter().map(count)),
@@ -87,6 +89,7 @@ fn suggested_command(overview: &Overview, inputs: &[PathBuf], options: Options) 
         ("exclude", options.exclude),
         ("weight", options.weight.map(|weight| weight.to_string())),
         ("root", options.root),
+        ("group", options.group.map(|group| group.to_string())),
         ("own", frames.own),
     ];
     let hidden = options

@@ -36,6 +36,8 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
         width: terminal_width(),
         lines: Vec::new(),
     };
+    page.paragraph(&format!("{}.", overview.finding.headline));
+    page.line("");
     let span = overview.range.as_ref().map(|range| range.end - range.start);
     let extent = match span {
         Some(span) => format!(" over {}", units::seconds(span, span)),

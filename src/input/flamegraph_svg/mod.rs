@@ -18,7 +18,7 @@ use super::text::{decode, without_offset};
 use super::{Context, idle};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Measure, ROOT, Recording, StackId};
+use crate::recording::{ROOT, Recording, StackId, Values};
 
 const EXAMINED_BYTES: usize = 4096;
 const OPENINGS: [&[u8]; 4] = [b"<?xml", b"<!DOCTYPE", b"<!--", b"<svg"];
@@ -109,7 +109,7 @@ fn record(tree: &Tree<'_>) -> Result<Recording> {
             }
         };
         stacks.push(stack);
-        profile.add((event, Measure::Count), thread, stack, call.own.max(0.0))?;
+        profile.add((event, Values::Count), thread, stack, call.own.max(0.0))?;
     }
     Ok(profile.recording)
 }

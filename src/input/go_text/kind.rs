@@ -1,13 +1,13 @@
 //! The kinds of profile that Go writes as text, and what the numbers before a stack mean in each.
 
 use crate::input::text::is_digits;
-use crate::recording::{Measure, NANOS};
+use crate::recording::{NANOS, Values};
 
 /// Go states twice its sampling rate in a heap profile's header, as an old C++ profiler did.
 const STATED_RATES: f64 = 2.0;
 
 /// An event, named as in the same profile's protobuf, and a stack's value in it.
-type Value<'a> = ((&'a str, Measure), f64);
+type Value<'a> = ((&'a str, Values), f64);
 
 pub enum Kind {
     /// `rate` is the mean number of bytes allocated between two samples.
@@ -68,20 +68,20 @@ impl Kind {
                 let (live, live_bytes) = unsampled(live, live_bytes, rate);
                 let (all, all_bytes) = unsampled(all, all_bytes, rate);
                 vec![
-                    (("alloc_objects", Measure::Count), all),
-                    (("alloc_space", Measure::Amount), all_bytes),
-                    (("inuse_objects", Measure::Count), live),
-                    (("inuse_space", Measure::Amount), live_bytes),
+                    (("alloc_objects", Values::Count), all),
+                    (("alloc_space", Values::Amount), all_bytes),
+                    (("inuse_objects", Values::Count), live),
+                    (("inuse_space", Values::Amount), live_bytes),
                 ]
             }
             (&Self::Contention { cycles_a_second }, &[cycles, count]) => {
                 let nanos = (cycles / (cycles_a_second? / NANOS)).trunc();
                 vec![
-                    (("contentions", Measure::Count), count),
-                    (("delay", Measure::Amount), nanos),
+                    (("contentions", Values::Count), count),
+                    (("delay", Values::Amount), nanos),
                 ]
             }
-            (Self::Count { name }, &[count]) => vec![((name, Measure::Count), count)],
+            (Self::Count { name }, &[count]) => vec![((name, Values::Count), count)],
             _ => return None,
         })
     }

@@ -11,7 +11,7 @@ use super::types::{self, Types};
 use super::weights::Intervals;
 use crate::error::Result;
 use crate::input::binary::Bytes;
-use crate::recording::{Measure, Recording, Sample};
+use crate::recording::{Recording, Sample, Values};
 
 const METADATA: i64 = 0;
 const CHECKPOINT: i64 = 1;
@@ -43,11 +43,11 @@ impl Kind {
         }
     }
 
-    fn measure(&self) -> Measure {
+    fn values(&self) -> Values {
         match self.amount_field {
-            Some(DURATION) => Measure::Span(1),
-            Some(_) => Measure::Amount,
-            None => Measure::Period,
+            Some(DURATION) => Values::Span(1),
+            Some(_) => Values::Amount,
+            None => Values::Period,
         }
     }
 }
@@ -170,7 +170,7 @@ fn read_samples<'a>(
             stack,
             thread: names.thread(event, recording),
         };
-        let index = recording.event(kind.our_name, kind.measure());
+        let index = recording.event(kind.our_name, kind.values());
         if kind.class == executions::CLASS {
             executions.add(sample, names.state(event));
         } else {

@@ -2,7 +2,7 @@
 
 use super::cursor::Value;
 use super::pools::Pools;
-use crate::recording::{Measure, Recording, Sample};
+use crate::recording::{Recording, Sample, Values};
 
 pub const CLASS: &str = "jdk.ExecutionSample";
 pub const SETTING_CLASS: &str = "jdk.ActiveSetting";
@@ -69,12 +69,12 @@ impl Executions {
             }
         }
         if !cpu.is_empty() {
-            let event = recording.event("cpu", Measure::Period);
+            let event = recording.event("cpu", Values::Period);
             recording.events[event].samples = cpu;
             recording.events[event].interval = interval;
         }
         if !wall.is_empty() {
-            let event = recording.event("wall", Measure::Amount);
+            let event = recording.event("wall", Values::Amount);
             recording.events[event].samples.extend(wall);
         }
     }

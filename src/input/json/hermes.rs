@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Converted, Number};
 use crate::recording::{
-    FrameId, FrameKind, Frames, Measure, NANOS_A_MICRO, ROOT, Recording, Sample, StackId,
+    FrameId, FrameKind, Frames, NANOS_A_MICRO, ROOT, Recording, Sample, StackId, Values,
 };
 
 /// The outermost frame of every stack. A sample with no other found JavaScript idle.
@@ -70,7 +70,7 @@ impl Sampled {
     /// `thread_names` is by thread id, as the JSON has it.
     pub fn finish(self, thread_names: &BTreeMap<String, String>) -> Converted {
         let mut recording = Recording::new();
-        let event = recording.event("cpu", Measure::Amount);
+        let event = recording.event("cpu", Values::Amount);
         let mut stacks: HashMap<String, (StackId, usize)> = HashMap::default();
         let mut threads: HashMap<String, u32> = HashMap::default();
         for sample in &self.samples {

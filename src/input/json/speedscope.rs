@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
 use crate::input::text::{decode, without_offset};
-use crate::recording::{FrameId, FrameKind, Measure, ROOT, Recording, Sample, StackId};
+use crate::recording::{FrameId, FrameKind, ROOT, Recording, Sample, StackId, Values};
 
 /// The file, its profiles, one profile, and its array of samples or events.
 const WHOLE_BELOW: usize = 4;
@@ -160,7 +160,7 @@ fn convert(file: File) -> Converted {
         recording
             .events
             .iter_mut()
-            .for_each(|event| event.measure = Measure::Amount);
+            .for_each(|event| event.values = Values::Amount);
     }
 
     Ok(recording)
@@ -205,11 +205,11 @@ impl Reader<'_> {
     }
 
     /// An empty stack is idle time.
-    fn push(&mut self, at: f64, value: f64, mut stack: StackId, measure: Measure) -> Converted<()> {
+    fn push(&mut self, at: f64, value: f64, mut stack: StackId, values: Values) -> Converted<()> {
         if stack == ROOT {
             stack = self.recording.idle_in(ROOT);
         }
-        let event = self.recording.event(self.event_name, measure);
+        let event = self.recording.event(self.event_name, values);
         let nanos = (at * self.unit as f64).round() as i64;
         let sample = Sample {
             time: nanos.saturating_add(TIME_OFFSET).max(0) as u64,
@@ -232,10 +232,10 @@ impl Reader<'_> {
         let start = profile.start_value.0.unwrap_or(0.0);
         let length = profile.end_value.0.unwrap_or(f64::MAX) - start;
         // Weights that sum past the end are amounts from several CPUs, not a timeline.
-        let (squeeze, measure) = if length > 0.0 && total > length * ROUNDING_SLACK {
-            (length / total, Measure::Amount)
+        let (squeeze, values) = if length > 0.0 && total > length * ROUNDING_SLACK {
+            (length / total, Values::Amount)
         } else {
-            (1.0, Measure::Span(self.unit))
+            (1.0, Values::Span(self.unit))
         };
         let mut elapsed = 0.0;
         for (stack, &weight) in profile.samples.iter().zip(&profile.weights) {
@@ -245,12 +245,12 @@ impl Reader<'_> {
                 .collect::<Converted<Vec<FrameId>>>()?;
             let stack = self.recording.stack(&frames)?;
             let at = start + elapsed * squeeze;
-            self.push(at, weight, stack, measure)?;
+            self.push(at, weight, stack, values)?;
             elapsed += weight;
         }
-        let event = self.recording.event(self.event_name, measure);
-        if measure == Measure::Amount {
-            self.recording.events[event].measure = measure;
+        let event = self.recording.event(self.event_name, values);
+        if values == Values::Amount {
+            self.recording.events[event].values = values;
         }
         Ok(())
     }
@@ -305,8 +305,8 @@ impl Reader<'_> {
                     "some frames close before their callees, and are kept open until those close";
                 self.recording.warn(warning.into());
             }
-            let measure = Measure::Span(self.unit);
-            self.push(event.at, until - event.at, innermost(&open), measure)?;
+            let values = Values::Span(self.unit);
+            self.push(event.at, until - event.at, innermost(&open), values)?;
         }
         Ok(())
     }

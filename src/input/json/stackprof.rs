@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::{
-    Clock, FrameId, FrameKind, Measure, NANOS, NANOS_A_MICRO, Recording, Sample,
+    Clock, FrameId, FrameKind, NANOS, NANOS_A_MICRO, Recording, Sample, Values,
 };
 
 /// The profile, and in it the arrays of stacks and times.
@@ -72,12 +72,12 @@ fn convert(profile: Profile) -> Converted {
     } else {
         &profile.mode
     };
-    let measure = if has_times {
-        Measure::Period
+    let values = if has_times {
+        Values::Period
     } else {
-        Measure::Count
+        Values::Count
     };
-    let event = recording.event(name, measure);
+    let event = recording.event(name, values);
     let micros = profile.interval.filter(|_| ["cpu", "time"].contains(&name));
     recording.events[event].interval = micros.map(|micros| micros.saturating_mul(NANOS_A_MICRO));
     let thread = recording.thread("", 0);

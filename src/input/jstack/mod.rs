@@ -12,7 +12,7 @@ use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Clock, FrameKind, Measure, NANOS, Recording, Sample};
+use crate::recording::{Clock, FrameKind, NANOS, Recording, Sample, Values};
 
 const TITLE: &str = "Full thread dump ";
 /// What follows the threads. The report of a deadlock repeats some of their stacks.
@@ -78,7 +78,7 @@ impl Dumps {
             thread: recording.thread(&thread.name, thread.id),
         };
         for name in thread.event().into_iter().chain(["wall"]) {
-            let event = recording.event(name, Measure::Count);
+            let event = recording.event(name, Values::Count);
             recording.push(event, sample)?;
         }
         Ok(())

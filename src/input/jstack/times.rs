@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::common::named::Named;
 use crate::input::InputFormat;
-use crate::recording::{Clock, Measure, NANOS, Recording};
+use crate::recording::{Clock, NANOS, Recording, Values};
 
 const SECOND: u64 = NANOS as u64;
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
@@ -71,7 +71,7 @@ pub fn spread_over_time(recording: &mut Recording) {
         sample.time = times[dumps.partition_point(|&time| time < sample.time)];
     }
     for event in &mut recording.events {
-        event.measure = Measure::Span(usual_gap);
+        event.values = Values::Span(usual_gap);
     }
 }
 

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::input::symbolize::unwind::Cache;
 use crate::input::symbolize::{Mapping, Modules, Place};
 use crate::input::{ReadOptions, perf_stack};
-use crate::recording::{Clock, FrameId, Measure, NANOS, Recording, Sample, StackId};
+use crate::recording::{Clock, FrameId, NANOS, Recording, Sample, StackId, Values};
 
 /// So many samples are unwound at once, and by one thread at least so many of them.
 const BATCH: usize = 2048;
@@ -226,12 +226,12 @@ impl Machine {
         let mut push = |event: usize, period: u64| {
             let name = &events.list[event].name;
             // A member of a group is not sampled in step with itself, so it must be weighed.
-            let measure = if event == raw.event {
-                perf_stack::measure_of(name)
+            let values = if event == raw.event {
+                perf_stack::values_of(name)
             } else {
-                Measure::Amount
+                Values::Amount
             };
-            let index = self.recording.event(name, measure);
+            let index = self.recording.event(name, values);
             let value = period as f64;
             self.recording.push(
                 index,

@@ -251,7 +251,7 @@ impl<'a> Parser<'a> {
             thread,
         };
         let name = decode(header.event);
-        let event = recording.event(&name, perf_stack::measure_of(&name));
+        let event = recording.event(&name, perf_stack::values_of(&name));
         recording.push(event, sample)
     }
 }

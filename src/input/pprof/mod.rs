@@ -16,7 +16,7 @@ use super::source::Source;
 use super::text::decode;
 use crate::error::Result;
 use crate::limits;
-use crate::recording::{FrameId, Measure, NANOS, Recording, Sample};
+use crate::recording::{FrameId, NANOS, Recording, Sample, Values};
 
 const COUNT: &str = "count";
 const NANOSECONDS: &str = "nanoseconds";
@@ -103,12 +103,12 @@ impl Profile {
         let (name, unit) = (self.text(value_type.name), self.text(value_type.unit));
         // Where nothing was counted, an amount is all that there is to count.
         let is_count = unit == COUNT || self.position_of_unit(COUNT).is_none();
-        let measure = if is_count {
-            Measure::Count
+        let values = if is_count {
+            Values::Count
         } else {
-            Measure::Amount
+            Values::Amount
         };
-        let event = recording.event(&name, measure);
+        let event = recording.event(&name, values);
         recording.events[event].interval = match (&*name, &*unit) {
             ("cpu", NANOSECONDS) => Some(1),
             (_, COUNT) => self.cpu_period(),

@@ -10,7 +10,7 @@ static RUNTIMES: Table = Table::new(
 static LIBRARIES: Table = Table::new(
     "libc.* libc-* libm.* libm-* libpthread* libdl.* libdl-* librt.* librt-* libstdc++* libc++*
     libgcc_s* libstd-* libsystem_* libSystem.* libobjc.* libdyld.* [vdso] [vsyscall] linux-vdso*
-    node nodejs node.exe libnode.* libv8* deno bun java libjava.* libnio.* libnet.* libzip.*
+    node nodejs node.exe libnode.* v8 libv8* deno bun java libjava.* libnio.* libnet.* libzip.*
     libjimage.* python python2* python3* libpython* ruby ruby2* ruby3* libruby* dotnet
     ntdll* kernel32* KERNEL32* kernelbase* KERNELBASE* ucrtbase* msvcrt* vcruntime*",
 );

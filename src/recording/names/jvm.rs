@@ -29,8 +29,9 @@ static DEPENDENCIES: Table = Table::new(
 /// Reversed domains: the project of `com.acme.shop` is `com.acme`; of `kafka.server`, `kafka`.
 static DOMAINS: Table = Table::new("com org net io dev edu gov de ch uk fr nl me co ai software");
 /// Prefixes that many projects share, so the project takes a third part: `org.apache.kafka`.
-static HOSTS: Table =
-    Table::new("org.apache.* org.eclipse.* com.google.* com.github.* io.github.*");
+static HOSTS: Table = Table::new(
+    "org.apache.* org.eclipse.* com.google.* com.github.* io.github.* com.fasterxml.* ch.qos.* com.sun.*",
+);
 /// What stands between a class and its method in perf-map-agent's names, and in folded ones.
 const JOINTS: [&str; 4] = [";::", ":::", ";.", ":."];
 
@@ -53,6 +54,8 @@ pub fn describe(name: &str) -> Option<Description> {
         (&DEPENDENCIES, Origin::Dependency),
     ];
     let origin = match classify(&identity, &tables) {
+        // javac and the JDK's other tools are programs, and no part of its library.
+        Some(Origin::Library) if identity.starts_with("com.sun.tools.") => Origin::Dependency,
         Some(Origin::Library) if ADAPTERS.has(method) => Origin::Plumbing,
         origin => origin.unwrap_or(Origin::Program),
     };

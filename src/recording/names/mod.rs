@@ -4,6 +4,7 @@
 //! in turn, the most distinctive syntax first. Each ecosystem has a file with its parser and with
 //! tables of well-known names, which decide the [`Origin`]. `duty` spots start-up and shut-down.
 
+mod activity;
 mod binaries;
 mod c;
 mod cpp;
@@ -25,6 +26,7 @@ mod table;
 mod tests;
 mod text;
 
+pub use self::activity::Activity;
 pub use self::python::process as python_process;
 use self::table::Table;
 use crate::recording::{FrameKind, is_unresolved};
@@ -84,6 +86,9 @@ pub struct Description {
     pub label: String,
     pub origin: Origin,
     pub duty: Duty,
+    /// What the runtime is doing, if the name alone says that.
+    pub activity: Option<Activity>,
+
     /// A closure, lambda or block. Captions prefer to name a function that is not anonymous.
     pub is_anonymous: bool,
     /// Where a program starts: `main`, or a script's top level.
@@ -100,6 +105,8 @@ impl Description {
             label: label.into(),
             origin,
             duty: Duty::Work,
+            activity: None,
+
             is_anonymous: false,
             is_entry: false,
             package: String::new(),
@@ -124,7 +131,13 @@ pub fn describe(symbol: Symbol<'_>) -> Description {
     }
 
     let mut about = match symbol.kind {
-        FrameKind::Thread | FrameKind::LostRoot | FrameKind::Idle => {
+        FrameKind::Thread => {
+            return Description {
+                activity: activity::of_thread(name),
+                ..Description::verbatim(symbol.name, Origin::Heading)
+            };
+        }
+        FrameKind::LostRoot | FrameKind::Idle => {
             return Description::verbatim(symbol.name, Origin::Heading);
         }
         FrameKind::Label => {
@@ -150,6 +163,7 @@ pub fn describe(symbol: Symbol<'_>) -> Description {
         about.identity = name.to_owned();
     }
     about.duty = duty::of(&about);
+    about.activity = activity::of_function(&about);
     about
 }
 

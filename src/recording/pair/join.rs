@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::Result;
-use crate::recording::{Clock, Event, FrameId, Measure, NANOS, Recording, Sample, Selection};
+use crate::recording::{Clock, Event, FrameId, NANOS, Recording, Sample, Selection, Values};
 
 /// One of the two selections, and how to weigh it.
 pub struct Part<'a> {
@@ -60,13 +60,13 @@ impl Selection<'static> {
 
         let is_counted = |part: &Part<'_>| {
             let first = &part.selection.samples[0];
-            part.selection.event.measure == Measure::Count && (part.weigh)(first) == first.value
+            part.selection.event.values == Values::Count && (part.weigh)(first) == first.value
         };
         let event = Event {
             name: after.selection.event.name.clone(),
-            measure: match is_counted(&before) || is_counted(&after) {
-                true => Measure::Count,
-                false => Measure::Amount,
+            values: match is_counted(&before) || is_counted(&after) {
+                true => Values::Count,
+                false => Values::Amount,
             },
             samples: samples.clone(),
             ..Event::default()

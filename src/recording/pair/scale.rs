@@ -3,7 +3,7 @@
 use super::unit::Quantity;
 use super::{AFTER, BEFORE};
 use crate::error::{Error, Result};
-use crate::recording::{Event, Measure, NANOS, Sample, Selection, Weight};
+use crate::recording::{Event, MeasureName, NANOS, Sample, Selection, Values, Weight};
 
 #[derive(Clone, Copy)]
 enum Weighing {
@@ -39,7 +39,7 @@ impl Scale {
         let has_unnamed = events.iter().any(|event| event.name.is_empty());
         if !(is_same || has_unnamed || events.into_iter().all(is_time)) {
             return Err(Error::Input(format!(
-                "the events {} and {} measure different things, and cannot be compared; \
+                "the events {} and {} values different things, and cannot be compared; \
                  record the same event in both, or choose one that both have with --event",
                 before.name, after.name
             )));
@@ -54,6 +54,12 @@ impl Scale {
         }
         if let [Some(old), Some(new)] = both.each_ref().map(Selection::seconds_a_unit) {
             let quantity = match before.is_cpu_time() && after.is_cpu_time() {
+                true if both
+                    .iter()
+                    .any(|one| one.measure_name() == MeasureName::Wall) =>
+                {
+                    Quantity::BusyTime
+                }
                 true => Quantity::CpuTime,
                 false => Quantity::Time,
             };
@@ -61,8 +67,8 @@ impl Scale {
         }
         if is_same && events.into_iter().all(has_amounts) {
             let (quantity, factor) = Quantity::of_event(after);
-            let weighing = |event: &Event| match event.measure {
-                Measure::Span(unit) if quantity == Quantity::Time => {
+            let weighing = |event: &Event| match event.values {
+                Values::Span(unit) if quantity == Quantity::Time => {
                     Weighing::Values(unit as f64 / NANOS)
                 }
                 _ => Weighing::Values(factor),
@@ -89,7 +95,7 @@ impl Scale {
 
     pub fn weigh(&self, side: usize, selection: &Selection<'_>, sample: &Sample) -> f64 {
         match self.weighings[side] {
-            Weighing::Samples if selection.event.measure == Measure::Count => sample.value,
+            Weighing::Samples if selection.event.values == Values::Count => sample.value,
             Weighing::Samples => 1.0,
             Weighing::Weights(factor) => selection.weight(sample) * factor,
             Weighing::Values(factor) => sample.value * factor,
@@ -101,7 +107,7 @@ impl Scale {
         if selection.recording.is_traced {
             return 0.0;
         }
-        if selection.event.measure == Measure::Count {
+        if selection.event.values == Values::Count {
             let one = Sample {
                 value: 1.0,
                 ..selection.samples[0]
@@ -118,9 +124,9 @@ impl Scale {
 
 /// Whether the event's samples carry real weights. Periods that are all 1 mean the file gave none.
 fn has_amounts(event: &Event) -> bool {
-    match event.measure {
-        Measure::Amount | Measure::Span(_) => true,
-        Measure::Count => false,
-        Measure::Period => event.name != "cpu" && event.samples.iter().any(|one| one.value > 1.0),
+    match event.values {
+        Values::Amount | Values::Span(_) => true,
+        Values::Count => false,
+        Values::Period => event.name != "cpu" && event.samples.iter().any(|one| one.value > 1.0),
     }
 }

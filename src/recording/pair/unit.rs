@@ -7,6 +7,8 @@ use crate::recording::{Event, NANOS, OFF_CPU};
 pub enum Quantity {
     /// In seconds, as is `Time`.
     CpuTime,
+    /// Time on the clock while not idle, from a sampler that calls its event `cpu`, as V8 does.
+    BusyTime,
     Time,
     Bytes,
     Samples,
@@ -70,8 +72,8 @@ impl Unit {
     /// The unit's name in machine-readable output: `seconds`, `bytes/s`, `cores`.
     pub fn name(&self) -> String {
         let name = match &self.quantity {
-            Quantity::CpuTime if self.is_rate => return "cores".into(),
-            Quantity::CpuTime | Quantity::Time => "seconds",
+            Quantity::CpuTime | Quantity::BusyTime if self.is_rate => return "cores".into(),
+            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time => "seconds",
             Quantity::Bytes => "bytes",
             Quantity::Samples => "samples",
             Quantity::Events(name) => name,
@@ -84,6 +86,7 @@ impl Unit {
         match &self.quantity {
             Quantity::CpuTime if self.is_rate => "CPU use",
             Quantity::CpuTime => "CPU time",
+            Quantity::BusyTime => "busy time",
             Quantity::Time => "time",
             Quantity::Bytes => "allocation",
             Quantity::Samples => "samples",
@@ -112,7 +115,7 @@ impl Unit {
         let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
         let multiples = match self.quantity {
             _ if is_cores => CORES,
-            Quantity::CpuTime | Quantity::Time => SECONDS,
+            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time => SECONDS,
             Quantity::Bytes => BYTES,
             Quantity::Samples | Quantity::Events(_) => COUNTS,
         };

@@ -123,7 +123,7 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
         };
         return vec![format!("{width} · {marks}: {old}"), width];
     }
-    let width = "width: share of the work";
+    let width = format!("width: share of {}", source.profile.noun);
     if spec.picture.colors == Colors::Phases && source.has_own_code {
         let dim = if spec.inks.ground.is_light() {
             "pale: library code"
@@ -132,7 +132,7 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
         };
         return vec![format!("{width} · {dim}"), dim.into()];
     }
-    vec![width.into()]
+    vec![width]
 }
 
 /// `4.4 s – 5.1 s · 139 samples`

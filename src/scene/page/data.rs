@@ -29,6 +29,8 @@ pub struct Data {
     pub counts_samples: bool,
     /// Whether the time axis counts the profiles of a series, not seconds.
     pub counts_files: bool,
+    /// What was measured, as it follows "60% of".
+    pub noun: &'static str,
 }
 
 /// A box's fill and text colour, as CSS values.

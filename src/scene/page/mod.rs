@@ -94,6 +94,7 @@ impl Page {
             inverted: spec.picture.inverted,
             counts_samples: spec.counts_samples,
             counts_files: matches!(spec.clock, Clock::Profiles(_)),
+            noun: source.profile.noun,
         };
         Ok(Self { data, colors })
     }

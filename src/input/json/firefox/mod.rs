@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::input::source::Source;
 use crate::input::symbolize::Library;
 use crate::input::{Context, ReadOptions};
-use crate::recording::{Measure, ROOT, Recording, Sample, StackId};
+use crate::recording::{ROOT, Recording, Sample, StackId, Values};
 
 /// The profile, and its list of threads.
 const WHOLE_BELOW: usize = 2;
@@ -210,7 +210,7 @@ impl Importer<'_> {
         self.has_cpu_use |= cpu_use.iter().any(|delta| delta.0.is_some());
         let event = recording.event(
             table.weight_type.as_deref().unwrap_or(SAMPLES),
-            Measure::Amount,
+            Values::Amount,
         );
         let rows = table.column("stack");
         for (row, (stack, millis)) in rows.iter().zip(times(table)).enumerate() {

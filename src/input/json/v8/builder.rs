@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::schema::Profile;
 use super::tree::Tree;
 use crate::input::json::{Converted, warn_of_untimed};
-use crate::recording::{FrameKind, Frames, Measure, ROOT, Recording, Sample, StackId};
+use crate::recording::{FrameKind, Frames, ROOT, Recording, Sample, StackId, Values};
 
 const NANOS_PER_MICRO: f64 = 1e3;
 const MICROS_PER_SECOND: f64 = 1e6;
@@ -129,7 +129,7 @@ impl Builder {
                 thread,
             };
         }
-        let event = recording.event("cpu", Measure::Period);
+        let event = recording.event("cpu", Values::Period);
         recording.push_all(event, self.samples)?;
         warn_of_untimed(self.with_node as f64 - self.with_delta as f64, recording);
         Ok(())

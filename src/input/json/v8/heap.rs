@@ -9,10 +9,10 @@ use crate::input::json::Converted;
 use crate::input::json::document::Document;
 use crate::input::snapshots::Snapshots;
 use crate::input::source::Source;
-use crate::recording::{Measure, ROOT, Recording};
+use crate::recording::{ROOT, Recording, Values};
 
 /// Named as in Go's heap profiles.
-const EVENT: (&str, Measure) = ("inuse_space", Measure::Amount);
+const EVENT: (&str, Values) = ("inuse_space", Values::Amount);
 /// The tree is one value of the profile, and is of no use unless it is whole.
 const WHOLE_BELOW: usize = 1;
 

@@ -126,6 +126,8 @@ fn scale_mark(load: &Load, peak: f64) -> Option<(f64, String)> {
     let words = match load.unit {
         LoadUnit::Cores if mark >= 1.0 => units::counted(mark, "core"),
         LoadUnit::Cores => format!("{} core", units::decimal(mark, mark)),
+        LoadUnit::BusyThreads if mark >= 1.0 => units::counted(mark, "thread"),
+        LoadUnit::BusyThreads => format!("{} thread", units::decimal(mark, mark)),
         LoadUnit::SamplesASecond if mark >= 1.0 => format!("{} samples/s", units::count(mark)),
         LoadUnit::SamplesASecond => format!("{} samples/s", units::decimal(mark, mark)),
         LoadUnit::SamplesAProfile => units::counted(mark, "sample"),

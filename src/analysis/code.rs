@@ -1,6 +1,7 @@
-//! Lists the chosen functions in a stack quickly, by links that skip all its other frames.
+//! The recording's stacks as functions, and a quick way to list some chosen functions in a stack.
 
-use crate::analysis::{Function, FunctionId};
+use super::functions::ALL;
+use super::{Activity, Function, FunctionId};
 use crate::recording::{Children, ROOT, StackId, Stacks};
 
 /// A view of the recording's stacks in which each frame is resolved to its function.
@@ -48,13 +49,29 @@ impl<'a> Code<'a> {
         repeats
     }
 
-    /// For each stack, whether it has this function.
+    /// The function that stands for an activity.
+    pub fn id_of(self, activity: Activity) -> FunctionId {
+        activity as FunctionId + 1
+    }
+
+    /// For each stack, whether it has this function, or a function of this file or package.
     pub fn having(self, id: FunctionId) -> Vec<bool> {
-        self.stacks
-            .containing(|frame| self.function_of[frame as usize] == id)
+        self.having_any(&[id])
+    }
+
+    pub fn having_any(self, ids: &[FunctionId]) -> Vec<bool> {
+        let mut is_wanted = vec![false; self.functions.len()];
+        ids.iter().for_each(|&id| is_wanted[id as usize] = true);
+        let is_member = |&id: &FunctionId| {
+            let group = self.function(id).group;
+            is_wanted[id as usize] || (group != ALL && is_wanted[group as usize])
+        };
+        let of_frame: Vec<bool> = self.function_of.iter().map(is_member).collect();
+        self.stacks.containing(|frame| of_frame[frame as usize])
     }
 }
 
+/// Links each stack to its nearest caller that ends in a chosen function, to skip all other frames.
 pub struct Chains<'a> {
     code: Code<'a>,
     /// Each function's slot: its index in `chosen`, if it is there.

@@ -1,0 +1,87 @@
+//! The words for what was measured, and for the functions that a sentence names.
+
+use super::{Sentences, share};
+use crate::analysis::findings::{Cost, Detail, MOST, MUCH};
+use crate::analysis::{Activity, FunctionId, member_of};
+use crate::recording::{MeasureName, MeasureUnit};
+
+/// Wall time within this fraction of the recording's length is simply "the run".
+const ABOUT_THE_RUN: f64 = 0.1;
+
+impl Sentences<'_> {
+    /// What follows a share of the whole recording: `of CPU time`, `of the 120 MB allocated`.
+    pub(super) fn of_the_whole(&self) -> String {
+        let measure = self.profile.measure;
+        let is_the_run = measure.unit == MeasureUnit::Seconds
+            && (measure.total / self.selection.duration() - 1.0).abs() <= ABOUT_THE_RUN;
+        match measure.name {
+            MeasureName::Wall if is_the_run => "of the run".into(),
+            MeasureName::Allocated | MeasureName::Blocked if measure.unit != MeasureUnit::Count => {
+                format!("of the {} {}", measure.write_total(), measure.name)
+            }
+            _ => self.of_a_stretch(),
+        }
+    }
+
+    /// What follows a share of a stretch of time.
+    pub(super) fn of_a_stretch(&self) -> String {
+        format!("of {}", self.profile.noun)
+    }
+
+    /// What a change of load is a change in.
+    pub(super) fn load(&self) -> &'static str {
+        match self.profile.measure.name {
+            MeasureName::Cpu => "CPU use",
+            MeasureName::Allocated => "the rate of allocation",
+            MeasureName::Live => "live memory",
+            MeasureName::Blocked => "blocking",
+            _ => "the load",
+        }
+    }
+
+    pub(super) fn name(&self, id: FunctionId) -> String {
+        match self.profile.functions[id as usize].stands_for_activity() {
+            Some(activity @ (Activity::Compiling | Activity::Collecting)) => {
+                format!("the {}", activity.label())
+            }
+            _ => self.profile.short_title(id),
+        }
+    }
+
+    /// A detail's name: for a library call, with its package, as in `logback's Logger.debug`.
+    fn detail_name(&self, id: FunctionId) -> String {
+        /// In bytes. Beside its package, a longer label is given without its class.
+        const LONGEST: usize = 24;
+        let label = self.profile.short_label(id);
+        match self.profile.package_of(id) {
+            Some(package) if label.len() > LONGEST => format!("{package}'s {}", member_of(&label)),
+            Some(package) => format!("{package}'s {label}"),
+            None => self.name(id),
+        }
+    }
+
+    /// `, mostly in django's get_object` if that is true, and else `, 28% of it in indent.js`.
+    pub(super) fn mostly(&self, cost: &Cost) -> String {
+        match cost.detail {
+            Some(Detail { function, share }) if share > MOST => {
+                format!(", mostly in {}", self.detail_name(function))
+            }
+            Some(detail) if detail.share >= MUCH => format!(
+                ", {} of it in {}",
+                share(detail.share),
+                self.detail_name(detail.function)
+            ),
+            _ => String::new(),
+        }
+    }
+
+    /// `68% of that is in Django's get_object.`
+    pub(super) fn explanation(&self, cost: &Cost) -> Option<String> {
+        let detail = cost.detail?;
+        Some(format!(
+            "{} of that is in {}.",
+            share(detail.share),
+            self.detail_name(detail.function)
+        ))
+    }
+}

@@ -1,0 +1,272 @@
+//! The finding, the measure and `--group`, on recordings whose story is known from how they were made.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::support::{Place, outcome, repository, stacks};
+
+/// `perf script` text. Each part is its seconds, and the stacks of each hundredth of a second in them.
+fn recording(parts: &[(u32, &[&str])]) -> String {
+    let (mut text, mut tick) = (String::new(), 0);
+    for (seconds, stacks) in parts {
+        for _ in 0..seconds * 100 {
+            for (index, stack) in stacks.iter().enumerate() {
+                let (thread, frames) = stack.split_once(';').unwrap();
+                let micros = tick % 100 * 10_000 + index * 10_000 / stacks.len();
+                writeln!(
+                    text,
+                    "{thread} 7 {}.{micros:06}: 1000000 cpu-clock:",
+                    tick / 100
+                )
+                .unwrap();
+                for frame in frames.rsplit(';') {
+                    let (name, module) = frame.split_once('@').unwrap_or((frame, "/opt/app"));
+                    writeln!(text, "\t401130 {name} ({module})").unwrap();
+                }
+                text.push('\n');
+            }
+            tick += 1;
+        }
+    }
+    text
+}
+
+fn info(input: impl AsRef<[u8]>) -> Value {
+    Place::new().pipe("info --json -", input).json()
+}
+
+fn info_of(file: &str, options: &str) -> Value {
+    let mut command = Place::new().command(&format!("info --json {options}"));
+    outcome(command.current_dir(repository("tests/data")).arg(file), b"").json()
+}
+
+fn phases(info: &Value) -> Vec<&str> {
+    let phases = info["phases"].as_array().unwrap().iter();
+    phases
+        .map(|phase| phase["function"].as_str().unwrap())
+        .collect()
+}
+
+const USUAL: [&str; 2] = ["app;main;serve;route", "app;main;serve;reply"];
+
+#[test]
+fn a_batch_job_is_told_by_its_costliest_stage() {
+    let text = recording(&[
+        (2, &["app;main;run_job;read_rows;split"]),
+        (
+            7,
+            &[
+                "app;main;run_job;report;fetch;query",
+                "app;main;run_job;report;fetch;query",
+                "app;main;run_job;report;format",
+            ],
+        ),
+        (1, &["app;main;run_job;export;split"]),
+    ]);
+    let found = info(&text);
+    assert_eq!(found["finding"]["kind"], "stages");
+    assert_eq!(
+        found["finding"]["headline"],
+        "report takes 88% of CPU time, mostly in query"
+    );
+    assert_eq!(phases(&found), ["read_rows", "report", "export"]);
+    assert_eq!(
+        found["measure"],
+        serde_json::json!({"name": "cpu", "unit": "seconds", "total": 2.4})
+    );
+    assert!(
+        Place::new()
+            .pipe("info -", &text)
+            .ok()
+            .out
+            .starts_with("report takes 88%")
+    );
+    let rendered = Place::new()
+        .pipe("- --json --size 100x100 -o a.png", &text)
+        .json();
+    assert_eq!(rendered["finding"], found["finding"]);
+    assert_eq!(rendered["measure"], found["measure"]);
+}
+
+#[test]
+fn added_work_is_an_incident_and_more_of_the_same_is_load() {
+    let library = "app;main;serve;audit;deflate@/usr/lib/libz.so.1";
+    let incident = info(recording(&[
+        (6, &USUAL),
+        (4, &[USUAL[0], USUAL[1], library, library]),
+    ]));
+    let finding = &incident["finding"];
+    assert_eq!(
+        finding["headline"],
+        "From 6.0 s, audit takes 50% of CPU time, mostly in deflate"
+    );
+    assert_eq!(
+        [&finding["kind"], &finding["function"], &finding["detail"]],
+        ["incident", "audit", "deflate"]
+    );
+    assert!((finding["start_s"].as_f64().unwrap() - 6.0).abs() < 0.02);
+
+    let load = info(recording(&[(6, &USUAL), (4, &USUAL.repeat(3))]));
+    assert_eq!(load["finding"]["kind"], "load");
+    assert!(load["finding"]["function"].is_null());
+}
+
+#[test]
+fn warm_up_and_a_blip_leave_a_run_steady() {
+    let warm = [USUAL[0], USUAL[1], "app;main;serve;fill_cache"];
+    let blip = [
+        USUAL[0],
+        USUAL[1],
+        "app;main;serve;rotate_log",
+        "app;main;serve;rotate_log",
+    ];
+    let found = info(recording(&[
+        (3, &warm),
+        (20, &USUAL),
+        (1, &blip),
+        (16, &USUAL),
+    ]));
+    assert_eq!(found["finding"]["kind"], "steady");
+    assert!(found["changes"].to_string().contains("rotate_log"));
+}
+
+#[test]
+fn the_runtime_has_plain_names_and_is_the_subject_only_as_the_story() {
+    let compiler = "node;v8::internal::compiler::Pipeline::Run@/usr/bin/node";
+    let with_compiler = recording(&[(5, &[compiler, compiler, "node;main;serve;route"])]);
+    assert_eq!(info(&with_compiler)["finding"]["function"], "route");
+    let place = Place::new();
+    let report = place
+        .pipe("- --style blog --json -o a.svg", &with_compiler)
+        .json();
+    assert!(
+        String::from_utf8(place.read("a.svg"))
+            .unwrap()
+            .contains("JIT compiler"),
+        "{report}"
+    );
+    let mut focus = place.command("fold - --focus");
+    let focused = outcome(focus.arg("JIT compiler"), with_compiler.as_bytes()).stacks();
+    assert_eq!(focused.values().sum::<f64>(), 1000.0);
+    let collector = "app;runtime.gcBgMarkWorker;runtime.scanobject";
+    let found = info(recording(&[(
+        5,
+        &[collector, collector, "app;main.main;main.parse"],
+    )]));
+    assert_eq!(
+        found["finding"]["headline"],
+        "The garbage collector takes 67% of CPU time"
+    );
+}
+
+#[test]
+fn a_file_of_many_small_functions_is_named_and_so_is_a_generic_functions_file() {
+    let in_file =
+        |name: &str| format!("main (app.py:1);check (lint.py:2);{name} (indent.py:3) 20\n");
+    let mut folded: String = ["offset", "width", "token", "line"].map(in_file).concat();
+    folded += "main (app.py:1);check (lint.py:2);semi (semi.py:3) 20\n";
+    assert_eq!(info(&folded)["finding"]["function"], "indent.py");
+    let generic = "main (app.py:1);run (jobs.py:2) 70\nmain (app.py:1);report (app.py:9) 30\n";
+    assert_eq!(info(generic)["finding"]["function"], "run (jobs.py)");
+}
+
+#[test]
+fn the_words_follow_the_measure() {
+    let wanted = [
+        (
+            "regressions/feed-before.cpuprofile.gz",
+            "",
+            "wall",
+            "of the busy time",
+        ),
+        (
+            "regressions/orders-before.perf.txt.gz",
+            "",
+            "cpu",
+            "of CPU time",
+        ),
+        (
+            "faults/alloc-late-start.jfr.gz",
+            "--event alloc",
+            "allocated",
+            "MB allocated",
+        ),
+        ("faults/go-block.pprof", "", "blocked", "s blocked"),
+        ("real/hoard.heapprofile", "", "live", "of live memory"),
+    ];
+    for (file, options, name, words) in wanted {
+        let found = info_of(file, options);
+        assert_eq!(found["measure"]["name"], name, "{file}");
+        let headline = found["finding"]["headline"].as_str().unwrap();
+        assert!(headline.contains(words), "{file}: {headline}");
+    }
+    let place = Place::new();
+    let feed = repository("tests/data/regressions/feed-before.cpuprofile.gz");
+    outcome(place.command("--style blog -o a.svg").arg(feed), b"").ok();
+    let drawn = String::from_utf8(place.read("a.svg")).unwrap();
+    assert!(!drawn.contains("CPU") && !drawn.contains(" core") && !drawn.contains("the work"));
+}
+
+#[test]
+fn too_few_samples_broken_stacks_and_missing_names_are_unclear() {
+    let stripped = info(recording(&[(2, &["app;[unknown];[unknown];[unknown]"])]));
+    assert_eq!(
+        stripped["finding"]["headline"],
+        "app takes 100% of CPU time, but has no symbols"
+    );
+    let few = info("main;work 12\n");
+    assert_eq!(
+        few["finding"]["headline"],
+        "work takes 100% of the samples, going by only 12 samples"
+    );
+    let broken = info_of("regressions/orders-nofp.perf.txt.gz", "");
+    assert_eq!(
+        [&few["finding"]["kind"], &broken["finding"]["kind"]],
+        ["unclear"; 2]
+    );
+}
+
+#[test]
+fn groups_replace_functions() {
+    let folded = "main (/app/a.py:1);load (/app/a.py:5);get (/v/site-packages/orm/q.py:2);run (/v/site-packages/orm/sql.py:9) 3\n\
+                  main (/app/a.py:1);shop::Cart::total;shop::Cart::sum 2\n";
+    let fold = |by: &str| {
+        Place::new()
+            .pipe(&format!("fold - --group {by}"), folded)
+            .stacks()
+    };
+    assert_eq!(fold("file"), stacks("a.py;q.py;sql.py 3\na.py;Cart 2"));
+    assert_eq!(fold("package"), stacks("a.py;orm 3\na.py;shop 2"));
+}
+
+#[test]
+fn a_merged_box_is_labelled_as_fold_names_it() {
+    let folded = "main;lex /app/marked/a.js:1 30\nmain;parse /app/marked/b.js:2 40\n";
+    let found = Place::new()
+        .pipe("info --json - --rename .*/marked/.*=markdown", folded)
+        .json();
+    assert_eq!(
+        found["hottest"],
+        serde_json::json!([{"name": "markdown", "share": 1.0}])
+    );
+}
+
+#[test]
+fn a_share_in_several_boxes_says_so() {
+    let text = recording(&[(
+        3,
+        &[
+            "app;main;load;hash",
+            "app;main;save;hash",
+            "app;main;sync;hash",
+            "app;main;idle",
+        ],
+    )]);
+    let place = Place::new();
+    place
+        .pipe("- --style blog --size 960x540 -o a.svg", text)
+        .ok();
+    let drawn = String::from_utf8(place.read("a.svg")).unwrap();
+    assert!(drawn.contains("hash takes 75% of CPU time") && drawn.contains("the widest is 25%"));
+}
