@@ -107,8 +107,12 @@ impl<'a> Pattern<'a> {
 pub fn member_of(label: &str) -> &str {
     /// In bytes. A shorter member name is never shown without its type.
     const SHORTEST: usize = 3;
+    /// What follows the dot in a file's name is no member.
+    const EXTENSIONS: [&str; 8] = ["cjs", "cpp", "hpp", "java", "jsx", "mjs", "php", "tsx"];
     let is_word = |member: &&str| {
-        member.len() >= SHORTEST && !member.starts_with(|c: char| c.is_ascii_digit())
+        member.len() >= SHORTEST
+            && !EXTENSIONS.contains(member)
+            && !member.starts_with(|c: char| c.is_ascii_digit())
     };
     let member = label.rsplit([':', '.']).next();
     member

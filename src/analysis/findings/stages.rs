@@ -144,7 +144,7 @@ impl<'a> Table<'a> {
                 / (self.bins.work.over(&all) - self.bins.work.over(&bins));
             let stands_out = inside / self.bins.work.over(&bins) >= STOPPED * share_outside;
             let is_stage = stands_out
-                && inside >= fill * self.bins.work.over(&bins)
+                && inside >= if is_loading { MOST } else { fill } * self.bins.work.over(&bins)
                 && inside >= work.over(&all) * if is_loading { MOST } else { NEARLY_ALL }
                 && inside >= (LEAST_STAGE * self.all_work).max(FEWEST_SAMPLES / 4.0)
                 && self.program.over(&bins) < longest * self.program.over(&all);

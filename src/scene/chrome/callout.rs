@@ -177,6 +177,9 @@ fn lead_in(profile: &Profile, window: &Window) -> Option<(&'static str, Option<F
     let started = profile.findings.changes.started;
     let is_starting = started.is_some_and(|started| window.shown.end <= started + 1e-6);
     let words = match (is_starting, leading) {
+        (true, Some((band, _))) if profile.functions[band.function as usize].is_stand_in => {
+            "Starting up,"
+        }
         (true, Some(_)) => "Starting up, in",
         (true, None) => "Starting up",
         (false, Some((_, MOST_OF_IT..))) => "Mostly in",
