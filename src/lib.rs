@@ -52,6 +52,7 @@ pub mod terminal;
 
 use std::path::Path;
 
+pub use analysis::Verdict;
 pub use analysis::findings::FindingKind;
 pub use config::{Config, Job, Key};
 pub use error::Error;

@@ -26,6 +26,7 @@ pub use self::frames::{Frame, Frames};
 pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
 pub use self::report::{Caption, ComparedFunction, Comparison, Progress, Report};
 pub use self::save::Output;
+pub(crate) use self::save::{ONLY_COMPARISONS, is_markdown};
 use crate::analysis::{Profile, advice};
 use crate::captions::Captions;
 use crate::error::Result;
@@ -76,12 +77,12 @@ pub(crate) fn select<'a>(recording: &'a Recording, options: &Options) -> Result<
     Ok(selection)
 }
 
-/// 1. Or joins the two recordings of a comparison, and applies the filters to both.
-fn select_pair(recordings: [&Recording; 2], options: &Options) -> Result<Selection<'static>> {
+/// 1. Or joins the runs of a comparison, and applies the filters to all.
+fn select_pair(recordings: [&[&Recording]; 2], options: &Options) -> Result<Selection<'static>> {
     let mut selection = Pair::select(recordings, &options.samples, options.compare.per)?;
     selection
         .warnings
-        .extend(unused_in_reading(options, &recordings));
+        .extend(unused_in_reading(options, &recordings.concat()));
     Ok(selection)
 }
 

@@ -31,7 +31,7 @@ pub mod windows;
 
 pub use self::blend::{Widths, widths_at};
 use self::calls::{Calls, Merging};
-pub use self::causes::Cause;
+pub use self::causes::{Cause, Verdict};
 pub use self::changes::{Change, NOTABLE_SHARE, Silence};
 use self::code::Code;
 pub use self::findings::Findings;
@@ -309,6 +309,14 @@ impl Profile {
                 format!("{} ({})", function.label, self.label(group))
             }
             _ => function.label.clone(),
+        }
+    }
+
+    /// As `title`, but a library's function is followed by its package.
+    pub fn detail_title(&self, id: FunctionId) -> String {
+        match self.package_of(id) {
+            Some(package) => format!("{} ({package})", self.label(id)),
+            None => self.title(id),
         }
     }
 

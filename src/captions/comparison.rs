@@ -2,11 +2,12 @@
 
 use super::sentences::capitalised;
 use super::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
-use crate::analysis::{Cause, Profile};
+use crate::analysis::findings::{MOST, MUCH};
+use crate::analysis::{Cause, Profile, Verdict};
 use crate::common::units;
 use crate::recording::pair::{AFTER, BEFORE, Pair};
 
-/// A function that explains this fraction of the total change is reported as its sole cause.
+/// A function that explains this fraction of the total change leaves the rest "about the same".
 const NEARLY_ALL: f64 = 0.9;
 /// In standard errors: a smaller change in the remaining work is called "about the same".
 const CLEAR_OF_NOISE: f64 = 3.0;
@@ -14,6 +15,12 @@ const CLEAR_OF_NOISE: f64 = 3.0;
 pub struct ComparisonSentences<'a> {
     pub pair: &'a Pair,
     pub profile: &'a Profile,
+}
+
+/// `+15%` or `−3%`.
+pub fn signed(change: f64) -> String {
+    let sign = if change < 0.0 { '−' } else { '+' };
+    format!("{sign}{:.0}%", change.abs() * 100.0)
 }
 
 impl ComparisonSentences<'_> {
@@ -29,7 +36,19 @@ impl ComparisonSentences<'_> {
     }
 
     fn name(&self, cause: &Cause) -> String {
-        self.profile.short_label(cause.function)
+        self.name_with(cause, &str::to_owned)
+    }
+
+    /// `code` writes a function's name. An activity's is plain words.
+    fn name_with(&self, cause: &Cause, code: &dyn Fn(&str) -> String) -> String {
+        match self.profile.functions[cause.function as usize].stands_for_activity() {
+            Some(activity) => activity.in_a_sentence().into(),
+            None => code(&self.profile.short_title(cause.function)),
+        }
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.profile.findings.verdict.unwrap_or(Verdict::Unclear)
     }
 
     /// A cause's part of the whole change.
@@ -38,28 +57,73 @@ impl ComparisonSentences<'_> {
     }
 
     pub fn headline(&self) -> String {
-        /// The headline names a function only if it explains at least this fraction of the change.
-        const MUCH: f64 = 0.3;
-        let noun = capitalised(self.pair.unit.noun());
-        let figures = format!("{noun} {}", self.arrow(self.pair.amounts()));
-        if self.pair.is_within_noise() {
-            return match self.change() {
-                0.0 => format!("{figures}: no change"),
-                _ => format!("{figures}: within sampling noise"),
+        self.headline_with(&str::to_owned, &str::to_owned)
+    }
+
+    /// `code` writes a function's name, and `words` any other text that comes from the recording.
+    pub fn headline_with(
+        &self,
+        code: &dyn Fn(&str) -> String,
+        words: &dyn Fn(&str) -> String,
+    ) -> String {
+        let noun = words(self.pair.unit.noun());
+        let causes = &self.profile.findings.causes;
+        if self.profile.findings.is_decided() {
+            let result = self.result_in_words(&noun);
+            return match causes
+                .first()
+                .map(|cause| (self.name_with(cause, code), self.part(cause)))
+            {
+                Some((name, part)) if part > MOST => format!("{result}, mostly in {name}"),
+                Some((name, MUCH..)) => format!("{result}, led by {name}"),
+                _ => result,
             };
         }
-        let figures = format!("{figures}, {}", self.pair.write_change());
-        match self
-            .profile
-            .findings
-            .causes
-            .first()
-            .map(|cause| (self.name(cause), self.part(cause)))
-        {
-            Some((name, NEARLY_ALL..)) => format!("{figures}, in {name}"),
-            Some((name, MUCH..)) => format!("{figures}, led by {name}"),
-            _ => figures,
+        let figures = format!("{} {}", capitalised(&noun), self.arrow(self.pair.amounts()));
+        let first_that = |rises: bool| causes.iter().find(|cause| (cause.explained > 0.0) == rises);
+        let [from, to] =
+            [false, true].map(|rises| first_that(rises).map(|cause| self.name_with(cause, code)));
+        match (from, to, self.pair.interval(), self.verdict()) {
+            (Some(from), Some(to), ..) => format!("{figures}: it moved from {from} to {to}"),
+            (Some(from), None, ..) => format!("{figures}, with a smaller share in {from}"),
+            (None, Some(to), ..) => format!("{figures}, with a larger share in {to}"),
+            _ if self.change() == 0.0 => format!("{figures}: no change"),
+            (.., Some(range), Verdict::Same) => format!(
+                "{figures}: the same, to within {:.0}%",
+                (range.start.abs().max(range.end) * 100.0).ceil()
+            ),
+            (.., Some(_), _) => format!("{figures}: no clear change"),
+            (.., None, Verdict::Same) => format!("{figures}: within sampling noise"),
+            (.., None, _) => format!("{figures}, but that may be the machine"),
         }
+    }
+
+    /// `32% less CPU time`, or `6 times the CPU time` where a percentage would be hard to read.
+    fn result_in_words(&self, noun: &str) -> String {
+        let less = if noun.ends_with('s') { "fewer" } else { "less" };
+        let written = self.pair.write_change();
+        match (
+            written.strip_prefix('−'),
+            written.strip_prefix('+'),
+            written.strip_prefix('×'),
+        ) {
+            (Some(fall), ..) => format!("{fall} {less} {noun}"),
+            (_, Some(rise), _) => format!("{rise} more {noun}"),
+            (.., Some(factor)) => format!("{factor} times the {noun}"),
+            _ => format!("{} is all new", capitalised(noun)),
+        }
+    }
+
+    /// How to get a verdict, if there is none.
+    pub fn advice(&self) -> Option<String> {
+        (self.verdict() == Verdict::Unclear).then(|| match self.pair.interval() {
+            Some(range) => format!(
+                "The change lies between {} and {}. More runs would narrow that.",
+                signed(range.start),
+                signed(range.end)
+            ),
+            None => "To find out, record each side three times or more, in turns.".into(),
+        })
     }
 
     /// `totals of runs of 12.0 s and 12.1 s`
@@ -69,7 +133,22 @@ impl ComparisonSentences<'_> {
         } else {
             "totals"
         };
+        let [old_runs, new_runs] = self.pair.runs();
+        if old_runs + new_runs > 2 {
+            let interval = self.pair.interval().map(|range| {
+                format!(
+                    " · 95% interval {} to {}",
+                    signed(range.start),
+                    signed(range.end)
+                )
+            });
+            return format!(
+                "means of {old_runs} and {new_runs} runs{}",
+                interval.unwrap_or_default()
+            );
+        }
         let [before, after] = self.pair.lengths();
+
         if before == 0.0 || after == 0.0 {
             return format!("{what} of two recordings");
         }
@@ -101,11 +180,20 @@ impl ComparisonSentences<'_> {
             ..Caption::default()
         };
         let Some(cause) = cause else {
-            let text = match self.pair.is_within_noise() {
-                true => "No function differs by more than sampling noise.",
-                false => "No one function explains it: the change is spread over many.",
+            let text = match self.verdict() {
+                Verdict::Same => "No function's share has clearly changed.",
+                Verdict::Unclear => {
+                    "The shares hardly move, and two runs of the same code can differ this much."
+                }
+                Verdict::Less | Verdict::More => {
+                    "No one function explains it: the change is spread over many."
+                }
             };
-            return vec![caption(text.into(), String::new(), AFTER)];
+            return vec![caption(
+                text.into(),
+                self.advice().unwrap_or_default(),
+                AFTER,
+            )];
         };
         let mut captions = Vec::new();
         if holds_on_old {
@@ -128,7 +216,12 @@ impl ComparisonSentences<'_> {
     }
 
     fn result(&self, cause: &Cause) -> String {
-        let name = self.name(cause);
+        let is_activity = self.profile.functions[cause.function as usize].is_stand_in;
+        let name = if is_activity {
+            capitalised(&self.name(cause))
+        } else {
+            self.name(cause)
+        };
         let [before, after] = cause.amounts.map(|amount| self.pair.write(amount));
         match cause.amounts {
             [_, 0.0] => format!("{name} took {before}, and is gone."),
@@ -148,7 +241,7 @@ impl ComparisonSentences<'_> {
             return format!("The rest is about the same: {}.", self.arrow(rest));
         }
         let way = if moved < 0.0 { "falls" } else { "rises" };
-        let is_much_of_it = |next: &&Cause| next.explained / moved >= 0.5;
+        let is_much_of_it = |next: &&Cause| next.explained / moved >= MOST;
         let next = self.profile.findings.causes.get(1).filter(is_much_of_it);
         let mostly = next.map(|next| format!(", mostly in {}", self.name(next)));
         let amount = self.pair.write(moved.abs());

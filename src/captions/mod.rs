@@ -9,11 +9,12 @@
 mod beats;
 mod caption;
 mod comparison;
+pub mod markdown;
 mod sentences;
 
 use self::beats::Editor;
 pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
-use self::comparison::ComparisonSentences;
+pub use self::comparison::ComparisonSentences;
 pub use self::sentences::{ENDING, Sentences};
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;

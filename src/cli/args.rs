@@ -167,11 +167,17 @@ pub struct RenderArgs {
 #[derive(Args)]
 pub struct CompareArgs {
     /// The recording before the change: a file, a directory of files, or -
-    #[arg(required_unless_present = "config", requires = "after")]
+    #[arg(required_unless_present_any = ["config", "runs_before"], requires = "after")]
     pub before: Option<PathBuf>,
     /// The recording after it
-    #[arg(required_unless_present = "config")]
+    #[arg(required_unless_present_any = ["config", "runs_before"])]
     pub after: Option<PathBuf>,
+    /// Several runs before the change, one for each path
+    #[arg(long = "before", value_name = "RUN", num_args = 1.., requires = "runs_after", conflicts_with = "before")]
+    pub runs_before: Vec<PathBuf>,
+    /// Several runs after it
+    #[arg(long = "after", value_name = "RUN", num_args = 1.., requires = "runs_before")]
+    pub runs_after: Vec<PathBuf>,
     #[command(flatten)]
     pub render: RenderArgs,
 }

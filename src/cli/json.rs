@@ -53,7 +53,11 @@ fn comparison(comparison: &Comparison) -> Value {
         json!({
             "function": function.function,
             "before": count(function.before),
-            "after": count(function.after),
+                        "after": count(function.after),
+            "detail": function.detail,
+            "low": function.interval.as_ref().map(|range| rounded(range.start)),
+            "high": function.interval.as_ref().map(|range| rounded(range.end)),
+
         })
     };
     json!({
@@ -61,6 +65,11 @@ fn comparison(comparison: &Comparison) -> Value {
         "after": count(comparison.after),
         "unit": comparison.unit,
         "change": rounded(comparison.change),
+                "verdict": comparison.verdict.to_string(),
+        "headline": comparison.headline,
+        "runs": comparison.runs,
+        "low": comparison.interval.as_ref().map(|range| rounded(range.start)),
+        "high": comparison.interval.as_ref().map(|range| rounded(range.end)),
         "within_noise": comparison.is_within_noise,
         "functions": comparison.functions.iter().map(function).collect::<Vec<_>>(),
     })

@@ -29,6 +29,7 @@ pub fn run() -> ExitCode {
     }
     let (cli, flags) = args::parse();
     signals::install();
+    let success = |()| ExitCode::SUCCESS;
     let outcome = match &cli.command {
         None => cli
             .inputs
@@ -40,21 +41,21 @@ pub fn run() -> ExitCode {
         Some(Command::Demo(args)) => render::demo(args, &flags),
         Some(Command::Record(args)) => record::run(args, &flags),
         Some(Command::Compare(args)) => render::compare(args, &flags),
-        Some(Command::Info(args)) => info::run(args, &flags),
-        Some(Command::Play(args)) => play::run(args, &flags),
-        Some(Command::Fold(args)) => fold(args, &flags),
+        Some(Command::Info(args)) => info::run(args, &flags).map(success),
+        Some(Command::Play(args)) => play::run(args, &flags).map(success),
+        Some(Command::Fold(args)) => fold(args, &flags).map(success),
         Some(Command::Completions { shell }) => {
             // clap_complete panics when a write fails, so it writes to memory.
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut args::command(), "flamereel", &mut script);
-            console::result(|out| out.write_all(&script))
+            console::result(|out| out.write_all(&script)).map(success)
         }
         Some(Command::Man) => {
-            console::result(|out| clap_mangen::Man::new(args::command()).render(out))
+            console::result(|out| clap_mangen::Man::new(args::command()).render(out)).map(success)
         }
     };
     match outcome {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             console::error(&error.to_string());
             match error {

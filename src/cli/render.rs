@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Instant;
 
-use flamereel::{Comparison, Config, Error, Job, Report};
+use flamereel::{Config, Error, Job, Report, Verdict};
 
 use super::args::{CompareArgs, RenderArgs};
 use super::console::{self, Progress};
@@ -13,18 +14,24 @@ use super::json;
 use crate::common::printable::printable;
 use crate::common::units;
 
-pub fn files(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<(), Error> {
+/// The exit code for `--fail-above`.
+const REGRESSED: u8 = 3;
+
+pub fn files(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<ExitCode, Error> {
     run(config(inputs, args, flags)?, args, |job| job.run())
 }
 
-pub fn compare(args: &CompareArgs, flags: &Flags) -> Result<(), Error> {
+pub fn compare(args: &CompareArgs, flags: &Flags) -> Result<ExitCode, Error> {
     let inputs: Vec<PathBuf> = args.before.iter().chain(&args.after).cloned().collect();
     let mut config = config(&inputs, &args.render, flags)?;
+    let mut runs = Config::default();
+    (runs.before, runs.after) = (args.runs_before.clone(), args.runs_after.clone());
+    config.override_with(&runs);
     config.compare = true;
     run(config, &args.render, |job| job.run())
 }
 
-pub fn demo(args: &RenderArgs, flags: &Flags) -> Result<(), Error> {
+pub fn demo(args: &RenderArgs, flags: &Flags) -> Result<ExitCode, Error> {
     let mut config = config(&[], args, flags)?;
     config.inputs.clear();
     config.compare = false;
@@ -53,9 +60,14 @@ pub fn run(
     config: Config,
     args: &RenderArgs,
     start: impl FnOnce(Job<'_>) -> Result<Vec<Report>, Error>,
-) -> Result<(), Error> {
-    let Config { json, quiet, .. } = config;
-    super::refuse_typed_input(&config.inputs)?;
+) -> Result<ExitCode, Error> {
+    let Config {
+        json,
+        quiet,
+        fail_above,
+        ..
+    } = config;
+    super::refuse_typed_input(&[&config.inputs[..], &config.before, &config.after].concat())?;
     let mut job = Job::new(config)?;
     if let Some(path) = &args.save_config {
         job = job.saving_config(path, args.force);
@@ -83,7 +95,22 @@ pub fn run(
             }
         }
         Ok(())
-    })
+    })?;
+    let comparison = reports
+        .first()
+        .and_then(|report| report.comparison.as_ref());
+    match comparison.zip(fail_above) {
+        Some((comparison, limit))
+            if comparison.verdict == Verdict::More && comparison.change > limit =>
+        {
+            console::error(&format!(
+                "{}, which is above --fail-above",
+                comparison.headline
+            ));
+            Ok(ExitCode::from(REGRESSED))
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }
 
 /// The line that is printed for each output.
@@ -112,23 +139,16 @@ fn summary(report: &Report, seconds: f64) -> String {
         "{output}: {bytes}, {width}x{height}, {length}, \
          from {samples} in {windows} (took {seconds:.1} s)"
     );
+    if report.frames == 0 {
+        line = format!("{output}: {bytes}");
+    }
     if let Some(comparison) = &report.comparison {
-        line += &format!("; {}", verdict(comparison));
+        line += &format!("; {}", comparison.headline);
     }
     if !report.reduced.is_empty() {
         line += &format!("; to fit, gave up {}", report.reduced.join(", "));
     }
     line
-}
-
-/// `-32%, led by pricing::price`
-fn verdict(comparison: &Comparison) -> String {
-    let change = format!("{:+.0}%", comparison.change * 100.0);
-    match comparison.functions.first() {
-        _ if comparison.is_within_noise => "the difference is within sampling noise".into(),
-        Some(first) => format!("{change}, led by {}", first.function),
-        None => change,
-    }
 }
 
 fn file_size(size: u64) -> String {

@@ -8,7 +8,7 @@ use super::Config;
 use crate::error::{Error, Result};
 use crate::options::{Diff, Options, Target};
 use crate::recording::Recording;
-use crate::reel::{Output, Progress, Reel, Report, Watcher};
+use crate::reel::{ONLY_COMPARISONS, Output, Progress, Reel, Report, Watcher, is_markdown};
 use crate::settings::Format;
 
 /// What a recording's name may end in, any number of times.
@@ -36,6 +36,9 @@ impl<'a> Job<'a> {
         if config.outputs.is_empty() {
             let format = config.options.target.map_or(Format::Gif, Target::format);
             config.outputs.push(format!("{stem}.{format}").into());
+        }
+        if !config.compare && config.outputs.iter().any(|path| is_markdown(path)) {
+            return Err(Error::Options(ONLY_COMPARISONS.into()));
         }
         let outputs = config
             .outputs
@@ -83,8 +86,12 @@ impl<'a> Job<'a> {
         } = &self.config;
         let read = |files: &[PathBuf]| Recording::read_with(files, &options.read);
         if self.config.compare {
-            let (before, after) = (read(&inputs[..1])?, read(&inputs[1..])?);
-            return self.write(Reel::compare(&before, &after, options)?);
+            let read_runs =
+                |paths: &[PathBuf]| paths.chunks(1).map(read).collect::<Result<Vec<_>>>();
+            let [before, after] = self.config.runs().map(read_runs);
+            let runs = [before?, after?];
+            let [before, after] = runs.each_ref().map(|side| side.iter().collect::<Vec<_>>());
+            return self.write(Reel::compare_runs(&before, &after, options)?);
         }
         let recording = if self.config.is_of_demo() {
             Recording::demo()?
@@ -156,16 +163,41 @@ fn forget_stale_baseline(options: &mut Options) {
     }
 }
 
+impl Config {
+    /// The paths of a comparison's runs, before and after.
+    fn runs(&self) -> [&[PathBuf]; 2] {
+        match &self.inputs[..] {
+            [] => [&self.before, &self.after],
+            inputs => [&inputs[..1], &inputs[1..]],
+        }
+    }
+
+    fn check_runs(&self) -> Result<()> {
+        let [before, after] = self.runs();
+        let has_both_forms = !self.inputs.is_empty() && self.before.len() + self.after.len() > 0;
+        let from_pipe = before
+            .iter()
+            .chain(after)
+            .filter(|path| path.as_os_str() == "-");
+        let problem =
+            if has_both_forms || self.inputs.len() > 2 || before.is_empty() || after.is_empty() {
+                "a comparison needs two `inputs`: the recording before, and the one after; \
+             or else the runs of each side, as `before` and `after`"
+            } else if from_pipe.count() > 1 {
+                "only one of the two recordings can come from standard input"
+            } else {
+                return Ok(());
+            };
+        Err(Error::Options(problem.into()))
+    }
+}
+
 /// The name of the default output, without its extension.
 fn default_stem(config: &Config) -> Result<String> {
     let problem = match (config.compare, &config.inputs[..]) {
         _ if config.is_of_demo() => return Ok("yule-log".into()),
-        (true, [before, after]) if before == after && before.as_os_str() == "-" => {
-            "only one of the two recordings can come from standard input"
-        }
-        (true, [_, _]) => return Ok("compare".into()),
+        (true, _) => return config.check_runs().map(|()| "compare".into()),
         (false, [first, ..]) => return Ok(without_suffixes(first)),
-        (true, _) => "a comparison needs two `inputs`: the recording before, and the one after",
         (false, []) => {
             "the config file has no `inputs`; add them, or name a recording or `demo` as well"
         }

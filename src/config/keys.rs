@@ -62,6 +62,19 @@ const COLORS: Access = Access {
     choices: Vec::new,
 };
 
+/// `fail-above` is written as a percentage, and kept as a fraction.
+const FAIL_ABOVE: Access = Access {
+    load: |config, value, home| set_fail_above(config, &String::from_toml(value, home)?),
+    store: |config, home| config.fail_above.map(values::percentage_text).store(home),
+    put_flag: |config, flag| set_fail_above(config, unicode(flag)?),
+    ..field!(fail_above)
+};
+
+fn set_fail_above(config: &mut Config, text: &str) -> Parsed<()> {
+    config.fail_above = Some(values::percentage(text)?);
+    Ok(())
+}
+
 fn set_colors(config: &mut Config, text: &str) -> Parsed<()> {
     let picture = &mut config.options.picture;
     (picture.colors, picture.palette) = values::coloring(text)?.split();
@@ -73,6 +86,8 @@ const FILES: &[Key] = &[
     key("", "compare", "", field!(compare), ""),
     key("", "demo", "", field!(demo), ""),
     key("", "inputs", "FILE", field!(inputs), ""),
+    key("", "before", "FILE", field!(before), ""),
+    key("", "after", "FILE", field!(after), ""),
     key("", "outputs", "FILE", field!(outputs), ""),
 ];
 
@@ -111,6 +126,8 @@ pub(super) const OPTIONS: &[Key] = &[
         "Compare totals, which suits a job, or work per second, which suits a service [default: total]"),
     key("Comparison", "names", "OLD,NEW", field!(options.compare.names),
         "What the picture calls the two recordings [default: before,after]"),
+        key("Comparison", "fail-above", "PERCENT", FAIL_ABOVE,
+        "Write the outputs, and then exit with 3 if the verdict is `more` and the change is above this, such as 10%"),
     key("Input", "input-format", "NAME", field!(options.read.format),
         "Read the input as this format [default: detected from its content]"),
     key("Input", "lines", "", field!(options.read.lines),

@@ -48,6 +48,10 @@ const PREAMBLE: &str = "\
 pub struct Config {
     /// The files of one recording, or with `compare` the one before and the one after.
     pub inputs: Vec<PathBuf>,
+    /// For a comparison, in place of `inputs`: the runs before the change, each a file or a directory.
+    pub before: Vec<PathBuf>,
+    /// The runs after the change.
+    pub after: Vec<PathBuf>,
     /// The files to write.
     pub outputs: Vec<PathBuf>,
     /// Whether it is for [`Reel::compare`](crate::Reel::compare).
@@ -58,6 +62,8 @@ pub struct Config {
     pub options: Options,
     /// For the command: print the results as JSON.
     pub json: bool,
+    /// For the command: exit with 3 if a comparison finds more work, by over this fraction.
+    pub fail_above: Option<f64>,
     /// For the command: print no progress, summary or warnings.
     pub quiet: bool,
 }
@@ -142,6 +148,7 @@ impl Config {
         }
         let CompareOptions { layout, per, names } = &config.options.compare;
         config.compare |= layout.is_some() || per.is_some() || names.is_some();
+        config.compare |= !config.before.is_empty() || !config.after.is_empty();
         Ok(config)
     }
 
@@ -156,7 +163,11 @@ impl Config {
             let set = keys::saved().filter(|key| (key.access.is_set)(self));
             self.options.for_other_outputs = set.map(|key| key.name).collect();
         }
+        if !other.inputs.is_empty() || !other.before.is_empty() {
+            (self.inputs, self.before, self.after) = Default::default();
+        }
         let (ours, theirs) = (&mut self.options, &other.options);
+
         // Each of these gives way to its alternative too.
         if theirs.windows.count.is_some() || theirs.windows.length.is_some() {
             (ours.windows.count, ours.windows.length) = (None, None);
@@ -201,7 +212,15 @@ impl Config {
     fn stage(&self, path: &Path, may_replace: bool) -> Result<Option<Staging>> {
         let staging = Staging::new(path, Contents::File)?;
         if staging
-            .protect(&[&self.inputs[..], &self.options.files()].concat())
+            .protect(
+                &[
+                    &self.inputs[..],
+                    &self.before,
+                    &self.after,
+                    &self.options.files(),
+                ]
+                .concat(),
+            )
             .is_err()
         {
             return Err(Error::Options(format!(

@@ -61,6 +61,18 @@ pub fn time(text: &str) -> Parsed<Duration> {
         .ok_or_else(|| "write a time as 1.5, 1.5s, 500ms, 2m or 1:30".into())
 }
 
+/// As a fraction. The sign is required, since `0.1` could mean either.
+pub fn percentage(text: &str) -> Parsed<f64> {
+    match with_unit(text) {
+        Some((number, unit)) if unit == "%" => Ok(number / 100.0),
+        _ => Err("write a percentage with its sign, such as 10%".into()),
+    }
+}
+
+pub fn percentage_text(fraction: f64) -> String {
+    format!("{}%", (fraction * 100.0) as f32)
+}
+
 pub fn max_size(text: &str) -> Parsed<MaxSize> {
     /// Or 2.01MB would come out one byte short.
     const ROUNDING_ERROR: f64 = 1e-6;

@@ -41,6 +41,23 @@ pub struct Written {
 }
 
 impl Written {
+    /// For an output that is no picture.
+    pub fn of_text(bytes: usize) -> Self {
+        Self {
+            bytes: bytes as u64,
+            encoded: Encoded {
+                frames: 0,
+                size: (0, 0),
+                encoder: None,
+            },
+            duration: 0.0,
+            windows: 0,
+            reduced: Vec::new(),
+            warnings: Vec::new(),
+            unused: Vec::new(),
+        }
+    }
+
     fn new(settings: &Settings, animation: &Animation<'_>, encoded: Encoded, bytes: u64) -> Self {
         let storyboard = &animation.storyboard;
         let regular = storyboard

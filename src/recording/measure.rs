@@ -67,6 +67,7 @@ impl Measure {
         Unit {
             quantity,
             is_rate: false,
+            is_java_only: false,
         }
         .write(self.total, self.total)
     }

@@ -1,6 +1,5 @@
 //! The one thing that there is to say of a recording.
 
-use crate::analysis::FunctionId;
 use crate::analysis::findings::FindingKind;
 use crate::captions::Sentences;
 
@@ -29,17 +28,13 @@ impl Finding {
         let finding = profile.findings.finding.as_ref()?;
         let incident = finding.incidents.first();
         let cost = incident.map_or(finding.subject.as_ref(), |incident| incident.cost.as_ref());
-        let with_package = |id: FunctionId| match profile.package_of(id) {
-            Some(package) => format!("{} ({package})", profile.label(id)),
-            None => profile.title(id),
-        };
         Some(Self {
             kind: finding.kind,
             headline: sentences.headline(),
             function: cost.map(|cost| profile.title(cost.function)),
             detail: cost
                 .and_then(|cost| cost.detail)
-                .map(|detail| with_package(detail.function)),
+                .map(|detail| profile.detail_title(detail.function)),
             start: incident.map(|incident| incident.change.during.start),
         })
     }

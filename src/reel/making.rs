@@ -50,6 +50,19 @@ impl<'a> Reel<'a> {
     /// # Errors
     /// As for [`new`](Self::new), and if the two recordings' events measure different things.
     pub fn compare(before: &Recording, after: &Recording, options: &Options) -> Result<Self> {
+        Self::compare_runs(&[before], &[after], options)
+    }
+
+    /// As [`compare`](Self::compare), for any number of runs on each side. The graph shows each side's
+    /// mean run. With several on both, the verdict comes from the spread between them.
+    ///
+    /// # Errors
+    /// As for [`compare`](Self::compare), and if a side has no run.
+    pub fn compare_runs(
+        before: &[&Recording],
+        after: &[&Recording],
+        options: &Options,
+    ) -> Result<Self> {
         options.validate_comparison()?;
         let selection = select_pair([before, after], options)?;
         Self::prepare(selection, options.clone(), Destination::Frames, None)

@@ -1,10 +1,11 @@
 //! What a render tells its caller.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::{Finding, Phase, Reel};
-use crate::analysis::Cause;
-use crate::captions::{self, Sentences};
+use crate::analysis::{Cause, Verdict};
+use crate::captions::{self, ComparisonSentences, Sentences};
 use crate::output::Written;
 use crate::recording::Measure;
 use crate::recording::pair::{AFTER, BEFORE, relative_change};
@@ -88,9 +89,18 @@ pub struct Comparison {
     pub unit: String,
     /// −0.38 for 38% less. Infinite if there was no work before.
     pub change: f64,
+    /// Whether there is less work, more, the same, or no telling.
+    pub verdict: Verdict,
+    /// The verdict as one sentence, which is the default title.
+    pub headline: String,
+    /// How many runs there were before, and after. The figures are their means.
+    pub runs: [usize; 2],
+    /// The 95% interval of `change`, if both sides have several runs.
+    pub interval: Option<Range<f64>>,
     /// Whether sampling alone could have made the difference.
     pub is_within_noise: bool,
-    /// Those whose work differs by more than noise, the one that explains most first.
+    /// Those whose work differs, the one that explains most first. Empty unless the verdict is less
+    /// or more, or work has clearly moved between functions.
     pub functions: Vec<ComparedFunction>,
 }
 
@@ -104,6 +114,10 @@ pub struct ComparedFunction {
     pub before: f64,
     /// As `before`.
     pub after: f64,
+    /// The call, file or package beneath it that has most of its work, as in [`Finding::detail`].
+    pub detail: Option<String>,
+    /// The 95% interval of its relative change, if both sides have several runs in which it ran.
+    pub interval: Option<Range<f64>>,
 }
 
 impl Reel<'_> {
@@ -114,6 +128,8 @@ impl Reel<'_> {
             function: self.profile.label(cause.function),
             before: cause.amounts[BEFORE],
             after: cause.amounts[AFTER],
+            detail: cause.detail.map(|id| self.profile.detail_title(id)),
+            interval: cause.interval.clone(),
         };
         let [before, after] = pair.amounts();
         Some(Comparison {
@@ -121,6 +137,14 @@ impl Reel<'_> {
             after,
             unit: pair.unit.name(),
             change: relative_change([before, after]),
+            verdict: self.profile.findings.verdict?,
+            headline: ComparisonSentences {
+                pair,
+                profile: &self.profile,
+            }
+            .headline(),
+            runs: pair.runs(),
+            interval: pair.interval(),
             is_within_noise: pair.is_within_noise(),
             functions: self.profile.findings.causes.iter().map(function).collect(),
         })

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::{Progress, Reel, Report};
+use crate::captions::{ComparisonSentences, markdown};
 use crate::common::scratch;
 use crate::encode::{Job, tool_for};
 use crate::error::{Error, Result};
@@ -20,12 +21,14 @@ use crate::settings::{Destination, Format, Settings, Unused};
 /// beside the path until it is dropped.
 #[derive(Debug)]
 pub struct Output {
-    destination: Destination,
+    /// `None` for Markdown, which is no picture.
+    destination: Option<Destination>,
     staging: Staging,
 }
 
 impl Output {
-    /// The extension picks the [`Format`], and a final `/` a directory of PNG frames.
+    /// The extension picks the [`Format`], and a final `/` a directory of PNG frames. A comparison
+    /// can also be written as Markdown, `.md`.
     ///
     /// For MP4, WebM and WebP this runs `ffmpeg`, to ask for its encoders.
     ///
@@ -34,10 +37,12 @@ impl Output {
     /// cannot be written.
     pub fn new(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         let path = path.as_ref();
-        let destination = Destination::of_path(path)?;
-        check(destination, options)?;
+        let destination = (!is_markdown(path))
+            .then(|| Destination::of_path(path))
+            .transpose()?;
+        destination.map_or(Ok(()), |destination| check(destination, options))?;
         let contents = match destination {
-            Destination::Directory => Contents::FRAMES,
+            Some(Destination::Directory) => Contents::FRAMES,
             _ => Contents::File,
         };
         let staging = Staging::new(path, contents)?;
@@ -52,6 +57,15 @@ impl Output {
     pub fn abandon_all() {
         scratch::abandon_all();
     }
+}
+
+pub(crate) const ONLY_COMPARISONS: &str =
+    "only a comparison can be written as Markdown; use `flamereel compare`";
+
+pub(crate) fn is_markdown(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+        && !path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
 /// Refuses an output that cannot be made, before any work is done for it.
@@ -108,6 +122,10 @@ impl Reel<'_> {
             },
         ) in outputs.iter().enumerate()
         {
+            let Some(destination) = destination else {
+                drafts.push(self.draft_markdown(staging, outputs)?);
+                continue;
+            };
             let draft = |reel: &Reel<'_>, settings: &Settings, job: &Job<'_>| {
                 output::draft(reel, settings, job, staging)
             };
@@ -120,7 +138,12 @@ impl Reel<'_> {
             )?);
         }
         // One output that uses an option is enough for it to have had an effect.
-        let unused: Vec<Vec<Unused>> = drafts.iter().map(|draft| draft.unused.clone()).collect();
+        let unused: Vec<Vec<Unused>> = drafts
+            .iter()
+            .zip(outputs)
+            .filter(|(_, output)| output.destination.is_some())
+            .map(|(draft, _)| draft.unused.clone())
+            .collect();
         let is_unused_by_all = |one: &Unused| {
             unused
                 .iter()
@@ -162,6 +185,61 @@ impl Reel<'_> {
             .map_err(Error::writing(name))?;
         writer.flush().map_err(Error::writing(name))?;
         Ok(draft.into_report())
+    }
+
+    /// Writes a comparison's Markdown. It shows the first of `outputs` that a forge can show inline.
+    fn draft_markdown(
+        &self,
+        staging: &Staging,
+        outputs: &[Output],
+    ) -> Result<Draft<Option<usize>>> {
+        let Some((pair, contrast)) = self
+            .selection
+            .pair
+            .as_ref()
+            .zip(self.settings.mode.contrast())
+        else {
+            return Err(Error::Options(ONLY_COMPARISONS.into()));
+        };
+        let is_inline = |output: &&Output| {
+            let format = output.destination.and_then(Destination::format);
+            matches!(
+                format,
+                Some(Format::Png | Format::Gif | Format::Apng | Format::Svg | Format::Webp)
+            )
+        };
+        let path_from_here = |output: &Output| {
+            let [picture, markdown] =
+                [&output.staging.shown, &staging.shown].map(std::path::absolute);
+            let path = pathdiff::diff_paths(picture.ok()?, markdown.ok()?.parent()?)?;
+            Some(
+                path.to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/"),
+            )
+        };
+        let shown = outputs.iter().find(is_inline);
+        let alt_text = &self
+            .captions
+            .alt_text(shown.is_some_and(|output| output.destination == Some(Destination::Still)));
+        let picture = shown
+            .and_then(path_from_here)
+            .map(|path| markdown::Picture { path, alt_text });
+        let sentences = ComparisonSentences {
+            pair,
+            profile: &self.profile,
+        };
+        let text = markdown::write(
+            &sentences,
+            self.settings.wording.title.as_deref(),
+            &contrast.names,
+            picture,
+        );
+        std::fs::write(staging.draft(0), &text).map_err(Error::writing(&staging.shown))?;
+        Ok(Draft {
+            report: self.report(&self.settings, Written::of_text(text.len())),
+            unused: Vec::new(),
+            content: Some(0),
+        })
     }
 
     /// Resolves the settings for the output of this index, and has `write` encode it.

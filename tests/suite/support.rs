@@ -163,6 +163,31 @@ impl Place {
         outcome(&mut self.program(program, arguments), b"").ok().out
     }
 
+    /// Runs the shell blocks of one section of a manual page.
+    #[cfg(unix)]
+    pub fn recipe(&self, page: &str, heading: &str) -> Outcome {
+        let page = fs::read_to_string(repository(page)).unwrap();
+        let (_, section) = page.split_once(&format!("## {heading}\n")).unwrap();
+        let blocks = section
+            .split("\n## ")
+            .next()
+            .unwrap()
+            .split("```sh\n")
+            .skip(1);
+        let script: String = blocks
+            .map(|block| block.split("```").next().unwrap())
+            .collect();
+        assert!(script.contains("flamereel"));
+        self.write(
+            "recipe.sh",
+            format!("flamereel() {{ \"$BINARY\" \"$@\"; }}\n{script}"),
+        );
+        outcome(
+            self.program("sh", "-eu recipe.sh").env("BINARY", BINARY),
+            b"",
+        )
+    }
+
     pub fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().into_rgba8()
     }

@@ -6,7 +6,7 @@ use super::Evidence;
 use crate::analysis::changes::{Course, Point, points};
 use crate::analysis::code::Code;
 use crate::analysis::{Activity, Function, FunctionId};
-use crate::recording::{FrameKind, MeasureName, StackId, Stacks};
+use crate::recording::{MeasureName, StackId, Stacks};
 
 /// A larger selection is thinned to every n-th sample. This many still give a share to within a point.
 const MOST_POINTS: usize = 20_000;
@@ -24,8 +24,7 @@ pub struct Census<'a> {
     /// `Code::repeats`, for functions and for groups.
     repeats: [Vec<bool>; 2],
     pub is_wall_time: bool,
-    /// The recording is perf's, and has JIT code, in which perf cannot see inlined functions.
-    pub loses_inlined: bool,
+    pub has_jit_map: bool,
 }
 
 /// The inclusive work of every function and group in some of the points.
@@ -107,11 +106,7 @@ impl<'a> Census<'a> {
             whole,
             group_of,
             repeats,
-            loses_inlined: selection.recording.format.starts_with("perf")
-                && whole
-                    .functions
-                    .iter()
-                    .any(|function| function.kind == FrameKind::Jit),
+            has_jit_map: evidence.has_jit_map(),
 
             is_wall_time: selection.measure_name() == MeasureName::Wall,
         }

@@ -281,7 +281,7 @@ fn turnover(
             let (id, parent) = (code.id_at(stack), code.stacks.parent(stack));
             let is_common = ours.share(id) >= least;
             // perf loses a function when the JIT inlines it, so there its callees have the last word.
-            let is_overruled = census.loses_inlined && is_common && code.function(id).is_telling();
+            let is_overruled = census.has_jit_map && is_common && code.function(id).is_telling();
             has[stack as usize] =
                 (is_common && has_stopped(&id)) || (has[parent as usize] && !is_overruled);
         }

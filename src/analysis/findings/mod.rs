@@ -17,7 +17,7 @@ mod tests;
 use std::ops::Range;
 
 use self::census::Census;
-use super::causes::{self, Cause};
+use super::causes::{self, Cause, Difference, Verdict};
 use super::changes::{self, Change, Changes, FEWEST_SAMPLES, NOTABLE_SHARE};
 use super::code::Code;
 use super::phases::Phases;
@@ -25,7 +25,8 @@ use super::phases::load::Load;
 use super::{Activity, FunctionId, Origin, activities, advice};
 use crate::common::named::named_enum;
 use crate::error::Result;
-use crate::recording::{Clock, Sample, Selection, Values};
+use crate::recording::pair::{AFTER, BEFORE, Pair};
+use crate::recording::{Clock, FrameKind, Sample, Selection, Values};
 use crate::settings::Analysis;
 
 /// More than this share is "most".
@@ -109,6 +110,8 @@ pub struct Findings {
     pub finding: Option<Finding>,
     /// How one recording changes over time.
     pub changes: Changes,
+    /// `None` unless this is a comparison.
+    pub verdict: Option<Verdict>,
     /// The functions that explain the difference between the two recordings of a comparison.
     pub causes: Vec<Cause>,
     pub phases: Phases,
@@ -174,6 +177,17 @@ impl Evidence<'_> {
         }
     }
 
+    /// Whether perf named JIT code from a map. That misnames reused addresses, and loses a function
+    /// once the compiler has inlined it.
+    pub fn has_jit_map(&self) -> bool {
+        let has_jit_code = self
+            .code
+            .functions
+            .iter()
+            .any(|function| function.kind == FrameKind::Jit);
+        has_jit_code && self.selection.recording.format.starts_with("perf")
+    }
+
     /// The own function in which an activity most often happens, if it happens in any.
     fn cause_of(&self, activity: Activity) -> Option<FunctionId> {
         let stacks = self.code.stacks;
@@ -214,6 +228,11 @@ impl Evidence<'_> {
 }
 
 impl Findings {
+    /// Whether this is a comparison that found less work or more.
+    pub fn is_decided(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Less | Verdict::More))
+    }
+
     /// `highlighted` are the functions that the user's beats point at, which get the first colours.
     pub(super) fn new(
         selection: &Selection<'_>,
@@ -238,7 +257,9 @@ impl Findings {
             .finds_changes
             .then(|| Finding::new(evidence, &census, &changes));
         let pair = selection.pair.as_ref();
-        let causes = pair.map_or_else(Vec::new, |pair| causes::find(selection, pair, code));
+        let difference = pair.map(|pair| explained_difference(evidence, &census, pair));
+        let verdict = difference.as_ref().map(|difference| difference.verdict);
+        let causes = difference.map_or_else(Vec::new, |difference| difference.causes);
         let mut phases = Phases::default();
         let mut loads = Vec::new();
         if settings.finds_phases {
@@ -255,12 +276,34 @@ impl Findings {
         Ok(Self {
             finding,
             changes,
+            verdict,
             causes,
             phases,
             loads,
             activities,
         })
     }
+}
+
+/// A comparison's verdict and causes, each cause with its detail.
+fn explained_difference(evidence: Evidence<'_>, census: &Census<'_>, pair: &Pair) -> Difference {
+    let mut difference = causes::find(evidence, pair);
+    for cause in &mut difference.causes {
+        let side = if cause.amounts[AFTER] > cause.amounts[BEFORE] {
+            AFTER
+        } else {
+            BEFORE
+        };
+        let (first, last) = pair.sides[side].stint.range;
+        let seconds = evidence.selection.seconds(first)..evidence.selection.seconds(last);
+        let detail = evidence
+            .explained(census, cause.function, Some(seconds))
+            .detail;
+        cause.detail = detail
+            .filter(|detail| detail.share > MOST)
+            .map(|detail| detail.function);
+    }
+    difference
 }
 
 impl Finding {

@@ -2,7 +2,7 @@
 
 use super::{Sentences, share};
 use crate::analysis::findings::{Cost, Detail, MOST, MUCH};
-use crate::analysis::{Activity, FunctionId, member_of};
+use crate::analysis::{FunctionId, member_of};
 use crate::recording::{MeasureName, MeasureUnit};
 
 /// Wall time within this fraction of the recording's length is simply "the run".
@@ -41,10 +41,8 @@ impl Sentences<'_> {
 
     pub(super) fn name(&self, id: FunctionId) -> String {
         match self.profile.functions[id as usize].stands_for_activity() {
-            Some(activity @ (Activity::Compiling | Activity::Collecting)) => {
-                format!("the {}", activity.label())
-            }
-            _ => self.profile.short_title(id),
+            Some(activity) => activity.in_a_sentence().into(),
+            None => self.profile.short_title(id),
         }
     }
 

@@ -16,6 +16,7 @@ mod supervise;
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use flamereel::{Error, Job, ReadOptions, Recording};
 
@@ -28,7 +29,7 @@ use super::args::RecordArgs;
 use super::flags::Flags;
 use super::{console, render, signals};
 
-pub fn run(args: &RecordArgs, flags: &Flags) -> Result<(), Error> {
+pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
     let mut config = render::config(&[], &args.render, flags)?;
     config.compare = false;
     // Mistakes in the options must show before the recording. Until there is a file to read, the

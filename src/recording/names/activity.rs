@@ -20,6 +20,14 @@ impl Activity {
         Self::Waiting,
     ];
 
+    pub fn in_a_sentence(self) -> &'static str {
+        match self {
+            Self::Compiling => "the JIT compiler",
+            Self::Collecting => "the garbage collector",
+            Self::Loading | Self::Waiting => self.label(),
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Compiling => "JIT compiler",

@@ -1,15 +1,22 @@
-//! Lays two selections end to end in one, so that they share their frames and stacks.
+//! Lays the two sides of a comparison end to end in one selection, so that they share their frames
+//! and stacks. The runs of one side lie on top of each other, each from its own first sample.
 
 use std::borrow::Cow;
 
 use crate::error::Result;
 use crate::recording::{Clock, Event, FrameId, NANOS, Recording, Sample, Selection, Values};
 
-/// One of the two selections, and how to weigh it.
+/// A joined thread's id is its run's index shifted by this many bits, plus its own index. Filters
+/// renumber threads, but keep their ids.
+const RUN_SHIFT: u32 = 32;
+
+/// One run, and how to merge it.
 pub struct Part<'a> {
     pub selection: &'a Selection<'a>,
-    /// A sample's weight in the unit that both share.
-    pub weigh: &'a dyn Fn(&Sample) -> f64,
+    /// A sample's weight in its side's mean run, in the unit that all share.
+    pub weigh: Box<dyn Fn(&Sample) -> f64 + 'a>,
+    /// For each frame, the same function in the last run, if that has it.
+    pub counterparts: Vec<Option<FrameId>>,
 }
 
 /// The time range that one recording occupies in the joined selection.
@@ -29,42 +36,32 @@ impl Stint {
 }
 
 impl Selection<'static> {
-    /// `counterpart` maps a frame of `before` to the same function in `after`. Unless both have
-    /// timestamps, each side is collapsed into one profile of totals.
-    pub fn join(
-        [before, after]: [Part<'_>; 2],
-        counterpart: impl Fn(FrameId) -> Option<FrameId>,
-    ) -> Result<(Self, [Stint; 2])> {
-        let (old, new) = (&before.selection.recording, &after.selection.recording);
-        let mut joined = new.emptied();
-        joined.files.extend_from_slice(&old.files);
-        let has_time = old.clock == Clock::Timestamps && new.clock == Clock::Timestamps;
-        if !has_time {
+    /// The last run gives the names. Unless all have timestamps, each side becomes one profile of totals.
+    pub fn join(sides: [&[Part<'_>]; 2]) -> Result<(Self, [Stint; 2])> {
+        let parts = || sides.into_iter().flatten();
+        let [_, after] = sides;
+        let last = after[after.len() - 1].selection;
+        let mut joined = last.recording.emptied();
+        joined.files = parts()
+            .flat_map(|part| part.selection.recording.files.clone())
+            .collect();
+        if parts().any(|part| part.selection.recording.clock != Clock::Timestamps) {
             joined.clock = Clock::Profiles(2);
         }
-        let mut old_frames = joined.frames.absorb(&old.frames);
-        for (frame, adopted) in (0..).zip(&mut old_frames) {
-            if let Some(same) = counterpart(frame).filter(|same| same != adopted) {
-                let aliases = joined.history.aliases.entry(same).or_default();
-                aliases.push(std::mem::replace(adopted, same));
-            }
-        }
-        let new_frames: Vec<FrameId> = new.frames.ids().collect();
-
         let mut samples = Vec::new();
-        let first = joined.adopt(&before, &old_frames, 0, &mut samples)?;
+        let first = joined.adopt_side(sides[0], 0, &mut samples)?;
         let (start, first_end) = first.range;
-        let origin = first_end.saturating_add(1);
-        let second = joined.adopt(&after, &new_frames, origin, &mut samples)?;
+        let second = joined.adopt_side(after, first_end.saturating_add(1), &mut samples)?;
         let (_, end) = second.range;
+        samples.sort_by_key(|sample| sample.time);
 
         let is_counted = |part: &Part<'_>| {
             let first = &part.selection.samples[0];
             part.selection.event.values == Values::Count && (part.weigh)(first) == first.value
         };
         let event = Event {
-            name: after.selection.event.name.clone(),
-            values: match is_counted(&before) || is_counted(&after) {
+            name: last.event.name.clone(),
+            values: match parts().any(is_counted) {
                 true => Values::Count,
                 false => Values::Amount,
             },
@@ -111,19 +108,56 @@ impl Selection<'_> {
 }
 
 impl Recording {
-    /// Merges in a part's stacks and threads. Appends its samples, shifted to start from `origin`.
-    fn adopt(
+    /// Which of its side's runs a joined sample is from.
+    pub(super) fn run_of(&self, sample: &Sample) -> usize {
+        let (_, id) = self.threads[sample.thread as usize];
+        (id >> RUN_SHIFT) as usize
+    }
+
+    fn adopt_side(
         &mut self,
-        Part { selection, weigh }: &Part<'_>,
-        frames: &[FrameId],
+        runs: &[Part<'_>],
         origin: u64,
         samples: &mut Vec<Sample>,
     ) -> Result<Stint> {
+        let (mut start, mut end) = (u64::MAX, origin);
+        for (run, part) in (0..).zip(runs) {
+            let (first, last) = self.adopt(part, run, origin, samples)?;
+            (start, end) = (start.min(first), end.max(last));
+        }
+        Ok(Stint {
+            origin,
+            range: (start, end),
+        })
+    }
+
+    /// Merges in a part's stacks and threads. Appends its samples, shifted to start from `origin`,
+    /// and returns their range.
+    fn adopt(
+        &mut self,
+        Part {
+            selection,
+            weigh,
+            counterparts,
+        }: &Part<'_>,
+        run: i64,
+        origin: u64,
+        samples: &mut Vec<Sample>,
+    ) -> Result<(u64, u64)> {
         let theirs = &selection.recording;
+        let mut frames = self.frames.absorb(&theirs.frames);
+        for (adopted, &counterpart) in frames.iter_mut().zip(counterparts) {
+            if let Some(same) = counterpart.filter(|same| same != adopted) {
+                let aliases = self.history.aliases.entry(same).or_default();
+                aliases.push(std::mem::replace(adopted, same));
+            }
+        }
         let rename = |frame: FrameId| Some(frames[frame as usize]);
         let stacks = self.stacks.absorb(&theirs.stacks, rename)?;
-        let adopt_thread = |&(name, id): &(FrameId, i64)| self.thread_of(frames[name as usize], id);
-        let threads: Vec<u32> = theirs.threads.iter().map(adopt_thread).collect();
+        let adopt_thread = |(index, &(name, _)): (i64, &(FrameId, i64))| {
+            self.thread_of(frames[name as usize], run << RUN_SHIFT | index)
+        };
+        let threads: Vec<u32> = (0..).zip(&theirs.threads).map(adopt_thread).collect();
         let has_time = self.clock == Clock::Timestamps;
         let moved = |time: u64| origin.saturating_add(time - selection.origin);
         samples.extend(selection.samples.iter().map(|sample| Sample {
@@ -133,10 +167,9 @@ impl Recording {
             thread: threads[sample.thread as usize],
         }));
         let (first, last) = selection.range;
-        let range = match has_time {
+        Ok(match has_time {
             true => (moved(first), moved(last)),
             false => (origin, origin + NANOS as u64 - 1),
-        };
-        Ok(Stint { origin, range })
+        })
     }
 }

@@ -1,27 +1,37 @@
-//! Puts the two recordings of a comparison on one call tree and one scale.
+//! Puts the runs on the two sides of a comparison on one call tree and one scale.
 //!
 //! `scale` picks a unit that both can be weighed in. `join` lays them end to end in one selection,
 //! with matching functions merged, so that filters and analysis treat both alike. The [`Pair`]
-//! holds each side's place in that selection, its total and its sampling noise. `unit` formats
-//! amounts.
+//! holds each side's place in that selection, its mean run's total and its sampling noise. `spread`
+//! weighs a difference against the spread between runs, and `unit` formats amounts.
 
 mod join;
 mod scale;
+pub mod spread;
 mod unit;
 
 use std::ops::Range;
 
 use self::join::{Part, Stint};
+use rayon::prelude::*;
+
 use self::scale::Scale;
+use self::spread::Runs;
 pub use self::unit::{Quantity, Unit};
 use super::naming::Naming;
 use super::refine::refine;
-use super::{Clock, Counterparts, FrameKind, Recording, Sample, SampleOptions, Selection};
+use super::{
+    Clock, Counterparts, FrameKind, MeasureUnit, Recording, Sample, SampleOptions, Selection,
+    StackId,
+};
 use crate::common::named::named_enum;
 use crate::common::units;
 use crate::error::{Error, Result};
 
-/// If the durations differ by more than this factor, a warning suggests choosing `--per`.
+/// Runs that are busy for less than this part of their time wait for work as a
+/// service does. A job keeps a thread busy until it ends.
+const BUSY: f64 = 0.6;
+/// If the durations of services differ by more than this factor, a warning suggests choosing `--per`.
 const SIMILAR_LENGTHS: f64 = 1.1;
 /// In standard errors: a difference of the totals that is smaller could be chance.
 const CLEAR_OF_NOISE: f64 = 2.0;
@@ -43,7 +53,7 @@ named_enum! {
 #[derive(Clone, Copy, Debug)]
 pub struct Side {
     pub stint: Stint,
-    /// In seconds. Zero if unknown.
+    /// Of the mean run, in seconds. Zero if unknown.
     pub length: f64,
     /// Converts sample weights to the pair's unit: 1 for totals, or 1 / `length` for rates.
     pub factor: f64,
@@ -56,6 +66,9 @@ pub struct Side {
 #[derive(Clone, Debug)]
 pub struct Pair {
     pub sides: [Side; 2],
+    /// Each run's total, in the pair's unit.
+    pub totals: [Vec<f64>; 2],
+
     pub unit: Unit,
     pub has_time: bool,
     /// Only one recording has thread frames, so a row of threads would separate equal stacks.
@@ -65,40 +78,71 @@ pub struct Pair {
 const ORDINALS: [&str; 2] = ["first", "second"];
 
 impl Pair {
-    /// The samples of both recordings as one selection, after every filter. Its `pair` is set.
+    /// The samples of all runs as one selection, after every filter. Its `pair` is set.
     pub fn select(
-        recordings: [&Recording; 2],
+        recordings: [&[&Recording]; 2],
         options: &SampleOptions,
         per: Option<Per>,
     ) -> Result<Selection<'static>> {
-        let mut selections = select_both(recordings, options)?;
-        let scale = Scale::common(&selections, options.weight)?;
-        let grains = [BEFORE, AFTER].map(|side| scale.grain(side, &selections[side]));
-        let samples = selections.iter().map(Selection::count).sum();
-        selections.iter_mut().for_each(Selection::split_spans);
-        let is_split = selections.iter().any(|side| side.unsplit_samples.is_some());
-        let (mut joined, stints) = join(&selections, &scale)?;
-        for warning in selections.iter().flat_map(|side| &side.warnings) {
+        let counts = recordings.map(<[_]>::len);
+        if counts.contains(&0) {
+            return Err(Error::Options(
+                "a comparison needs a run on each side".into(),
+            ));
+        }
+        let indices = [
+            0..counts[BEFORE],
+            counts[BEFORE]..counts[BEFORE] + counts[AFTER],
+        ];
+        let mut runs = select_all(recordings, options)?;
+        let scale = Scale::common(&runs, options.weight)?;
+        let grains: Vec<f64> = (0..runs.len())
+            .map(|run| scale.grain(run, &runs[run]))
+            .collect();
+        let samples = runs.iter().map(Selection::count).sum();
+        runs.iter_mut().for_each(Selection::split_spans);
+        let is_split = runs.iter().any(|run| run.unsplit_samples.is_some());
+        let of_runs: Vec<f64> = runs.iter().map(length_of).collect();
+        let is_rate = per == Some(Per::Second);
+        if is_rate && of_runs.contains(&0.0) {
+            let problem =
+                "--per second needs two recordings with timestamps or a length; give --per total";
+            return Err(Error::Input(problem.into()));
+        }
+        let mean = |values: &[f64], side: usize| {
+            values[indices[side].clone()].iter().sum::<f64>() / counts[side] as f64
+        };
+        let lengths = [BEFORE, AFTER].map(|side| {
+            if of_runs.contains(&0.0) {
+                0.0
+            } else {
+                mean(&of_runs, side)
+            }
+        });
+
+        // A side is drawn as its mean run. For rates, each run is first stretched to the mean length.
+        let part_of_mean = |run: usize| {
+            let side = usize::from(run >= counts[BEFORE]);
+            let stretch = if is_rate {
+                lengths[side] / of_runs[run]
+            } else {
+                1.0
+            };
+            stretch / counts[side] as f64
+        };
+        let parts = parts(&runs, &scale, part_of_mean);
+        let (mut joined, stints) = Selection::join(indices.clone().map(|side| &parts[side]))?;
+        for warning in runs.iter().flat_map(|run| &run.warnings) {
             if !joined.warnings.contains(warning) {
                 joined.warnings.push(warning.clone());
             }
         }
         joined.warnings.extend(scale.warning.clone());
         refine(&mut joined, options)?;
-
-        let has_time = joined.recording.clock == Clock::Timestamps;
-        let lengths = selections.each_ref().map(length_of);
-        let has_lengths = !lengths.contains(&0.0);
-
-        let is_rate = per == Some(Per::Second);
-        if is_rate && !has_lengths {
-            let problem =
-                "--per second needs two recordings with timestamps or a length; give --per total";
-            return Err(Error::Input(problem.into()));
-        }
-        if per.is_none() && has_lengths {
+        if per.is_none() && runs.iter().all(looks_like_service) {
             joined.warnings.extend(hint_about(lengths));
         }
+
         let side = |side: usize| {
             let factor = if is_rate { 1.0 / lengths[side] } else { 1.0 };
             let part = joined.part(stints[side]);
@@ -108,18 +152,25 @@ impl Pair {
                 length: lengths[side],
                 factor,
                 amount: factor * work.fold(0.0, |sum, work| sum + work),
-                grain: factor * grains[side],
+                grain: factor * mean(&grains, side) / counts[side] as f64,
             }
         };
-        let pair = Self {
+        let has_time = joined.recording.clock == Clock::Timestamps;
+        let mut pair = Self {
             threads_differ: threads_differ(&joined, stints),
             sides: [BEFORE, AFTER].map(side),
+            totals: counts.map(|count| vec![0.0; count]),
             unit: Unit {
-                quantity: scale.quantity,
+                is_java_only: scale.quantity == Quantity::CpuTime
+                    && runs
+                        .iter()
+                        .all(|run| run.recording.format == "jfr" && run.event.name == "cpu"),
+                quantity: scale.quantity.clone(),
                 is_rate,
             },
             has_time,
         };
+        pair.totals = pair.amounts_by_run(&joined, |_| true);
         if pair.largest() == 0.0 {
             let problem = "both recordings are idle, so there is no work to compare";
             return Err(Error::NoSamples(problem.into()));
@@ -127,6 +178,44 @@ impl Pair {
         joined.unsplit_samples = (is_split || !has_time).then_some(samples);
         joined.pair = Some(pair);
         Ok(joined)
+    }
+
+    /// How many runs each side has.
+    pub fn runs(&self) -> [usize; 2] {
+        self.totals.each_ref().map(Vec::len)
+    }
+
+    /// Each run's work in the stacks that are counted, in the pair's unit.
+    pub fn amounts_by_run(
+        &self,
+        joined: &Selection<'_>,
+        is_counted: impl Fn(StackId) -> bool,
+    ) -> [Vec<f64>; 2] {
+        [BEFORE, AFTER].map(|side| {
+            let mut amounts = vec![0.0; self.totals[side].len()];
+            let factor = self.sides[side].factor * amounts.len() as f64;
+            let part = joined.part(self.sides[side].stint);
+            for sample in part
+                .samples
+                .iter()
+                .filter(|sample| is_counted(sample.stack))
+            {
+                amounts[joined.recording.run_of(sample)] += factor * part.work(sample);
+            }
+            amounts
+        })
+    }
+
+    /// `None` unless both sides have several runs.
+    pub fn spread_of(&self, amounts: &[Vec<f64>; 2]) -> Option<[Runs; 2]> {
+        let [before, after] =
+            [BEFORE, AFTER].map(|side| Runs::of(&amounts[side], self.sides[side].grain));
+        Some([before?, after?])
+    }
+
+    /// The 95% interval of the total's relative change, if both sides have several runs.
+    pub fn interval(&self) -> Option<Range<f64>> {
+        self.spread_of(&self.totals).and_then(spread::interval)
     }
 
     pub fn amounts(&self) -> [f64; 2] {
@@ -201,48 +290,84 @@ pub fn relative_change([before, after]: [f64; 2]) -> f64 {
     }
 }
 
-/// Selects from each recording. If their default events differ, one that both have is preferred.
-fn select_both<'a>(
-    recordings: [&'a Recording; 2],
+/// Selects from each run, those before first. If their default events differ, one that all have is
+/// preferred.
+fn select_all<'a>(
+    recordings: [&[&'a Recording]; 2],
     options: &SampleOptions,
-) -> Result<[Selection<'a>; 2]> {
-    let select = |side: usize, options: &SampleOptions| {
-        Selection::new(recordings[side], options).map_err(|error| match error {
-            Error::Options(_) => error,
-            _ => Error::NoSamples(format!("the {} recording: {error}", ORDINALS[side])),
-        })
-    };
-    let mut both = [select(BEFORE, options)?, select(AFTER, options)?];
-    for (side, other) in [(BEFORE, AFTER), (AFTER, BEFORE)] {
-        let name = &both[other].event.name;
-        if options.event.is_none() && *name != both[side].event.name {
-            let event = Some(name.clone());
-            let same_event = SampleOptions {
-                event,
-                ..options.clone()
-            };
-            if let Ok(selection) = select(side, &same_event) {
-                both[side] = selection;
+) -> Result<Vec<Selection<'a>>> {
+    let select = |options: &SampleOptions| -> Result<Vec<Selection<'a>>> {
+        let mut runs = Vec::new();
+        for (side, recordings) in recordings.iter().enumerate() {
+            for (number, recording) in (1..).zip(*recordings) {
+                let which = match recordings.len() {
+                    1 => format!("the {} recording", ORDINALS[side]),
+                    _ => format!("run {number} of the {} side", ORDINALS[side]),
+                };
+                runs.push(
+                    Selection::new(recording, options).map_err(|error| match error {
+                        Error::Options(_) => error,
+                        _ => Error::NoSamples(format!("{which}: {error}")),
+                    })?,
+                );
             }
         }
+        Ok(runs)
+    };
+    let runs = select(options)?;
+    let [first, last] = [&runs[0], &runs[runs.len() - 1]].map(|run| run.event.name.clone());
+    if options.event.is_some() || runs.iter().all(|run| run.event.name == last) {
+        return Ok(runs);
     }
-    Ok(both)
+    let with_event = |name: String| {
+        select(&SampleOptions {
+            event: Some(name),
+            ..options.clone()
+        })
+        .ok()
+    };
+    Ok([last, first]
+        .into_iter()
+        .find_map(with_event)
+        .unwrap_or(runs))
 }
 
-fn join(both: &[Selection<'_>; 2], scale: &Scale) -> Result<(Selection<'static>, [Stint; 2])> {
-    let [before, after] = both;
-    let (old, new) = rayon::join(
-        || Naming::new(&before.recording),
-        || Naming::new(&after.recording),
-    );
-    let counterparts = Counterparts::new(&new, after, &old, before);
-    let weighers =
-        [BEFORE, AFTER].map(|side| move |sample: &Sample| scale.weigh(side, &both[side], sample));
-    let parts = [BEFORE, AFTER].map(|side| Part {
-        selection: &both[side],
-        weigh: &weighers[side],
-    });
-    Selection::join(parts, |frame| counterparts.of(frame))
+fn parts<'a>(
+    runs: &'a [Selection<'a>],
+    scale: &'a Scale,
+    part_of_mean: impl Fn(usize) -> f64,
+) -> Vec<Part<'a>> {
+    let last = &runs[runs.len() - 1];
+    let names = Naming::new(&last.recording);
+    let counterparts_of = |run: &Selection<'_>| {
+        let its = Naming::new(&run.recording);
+        let counterparts = Counterparts::new(&names, last, &its, run);
+        its.frames().map(|frame| counterparts.of(frame)).collect()
+    };
+    let mut counterparts: Vec<_> = runs[..runs.len() - 1]
+        .par_iter()
+        .map(counterparts_of)
+        .collect();
+    counterparts.push(Vec::new());
+    let part = |(index, (selection, counterparts)): (usize, (&'a Selection<'a>, _))| {
+        let factor = part_of_mean(index);
+        let weigh = Box::new(move |sample: &Sample| factor * scale.weigh(index, selection, sample));
+        Part {
+            selection,
+            weigh,
+            counterparts,
+        }
+    };
+    runs.iter()
+        .zip(counterparts)
+        .enumerate()
+        .map(part)
+        .collect()
+}
+
+fn looks_like_service(run: &Selection<'_>) -> bool {
+    let measure = run.measure();
+    measure.unit == MeasureUnit::Seconds && measure.total < BUSY * length_of(run)
 }
 
 /// In seconds. Zero if unknown.

@@ -1,9 +1,8 @@
 //! Finds a unit that two recordings can both be weighed in, or says why there is none.
 
 use super::unit::Quantity;
-use super::{AFTER, BEFORE};
 use crate::error::{Error, Result};
-use crate::recording::{Event, MeasureName, NANOS, Sample, Selection, Values, Weight};
+use crate::recording::{Event, MeasureName, MeasureUnit, NANOS, Sample, Selection, Values, Weight};
 
 #[derive(Clone, Copy)]
 enum Weighing {
@@ -18,7 +17,8 @@ enum Weighing {
 pub struct Scale {
     pub quantity: Quantity,
     pub warning: Option<String>,
-    weighings: [Weighing; 2],
+    /// One for each run.
+    weighings: Vec<Weighing>,
 }
 
 /// Whether the event measures time: CPU time, or a format's unspecified `time`.
@@ -32,69 +32,79 @@ fn is_countable(selection: &Selection<'_>) -> bool {
 }
 
 impl Scale {
-    pub fn common(both: &[Selection<'_>; 2], weight: Option<Weight>) -> Result<Self> {
-        let events = both.each_ref().map(|selection| &*selection.event);
-        let [before, after] = events;
-        let is_same = before.short_name() == after.short_name();
-        let has_unnamed = events.iter().any(|event| event.name.is_empty());
-        if !(is_same || has_unnamed || events.into_iter().all(is_time)) {
+    /// `runs` are those of both sides.
+    pub fn common(runs: &[Selection<'_>], weight: Option<Weight>) -> Result<Self> {
+        let events = || runs.iter().map(|run| &*run.event);
+        let last = &runs[runs.len() - 1];
+        let is_like_last = |event: &Event| event.short_name() == last.event.short_name();
+        let fits = |event: &&Event| {
+            is_like_last(event)
+                || event.name.is_empty()
+                || last.event.name.is_empty()
+                || (is_time(event) && is_time(&last.event))
+        };
+        if let Some(other) = events().find(|event| !fits(event)) {
             return Err(Error::Input(format!(
-                "the events {} and {} values different things, and cannot be compared; \
+                "the events {} and {} measure different things, and cannot be compared; \
                  record the same event in both, or choose one that both have with --event",
-                before.name, after.name
+                other.name, last.event.name
             )));
         }
-        let scale = |quantity: Quantity, weighings: [Weighing; 2]| Self {
+        let scale = |quantity: Quantity, weighings: Vec<Weighing>| Self {
             quantity,
             weighings,
             warning: None,
         };
+        let counted = || scale(Quantity::Samples, vec![Weighing::Samples; runs.len()]);
         if weight == Some(Weight::Count) {
-            return Ok(scale(Quantity::Samples, [Weighing::Samples; 2]));
+            return Ok(counted());
         }
-        if let [Some(old), Some(new)] = both.each_ref().map(Selection::seconds_a_unit) {
-            let quantity = match before.is_cpu_time() && after.is_cpu_time() {
-                true if both
+        if let Some(weighings) = runs.iter().map(in_seconds).collect() {
+            let quantity = match events().all(Event::is_cpu_time) {
+                true if runs
                     .iter()
-                    .any(|one| one.measure_name() == MeasureName::Wall) =>
+                    .any(|run| run.measure_name() == MeasureName::Wall) =>
                 {
                     Quantity::BusyTime
                 }
                 true => Quantity::CpuTime,
                 false => Quantity::Time,
             };
-            return Ok(scale(quantity, [old, new].map(Weighing::Weights)));
+            return Ok(scale(quantity, weighings));
         }
-        if is_same && events.into_iter().all(has_amounts) {
-            let (quantity, factor) = Quantity::of_event(after);
+        let is_same = events().all(is_like_last);
+        if is_same && events().all(has_amounts) {
+            let (quantity, factor) = Quantity::of_event(&last.event);
             let weighing = |event: &Event| match event.values {
                 Values::Span(unit) if quantity == Quantity::Time => {
                     Weighing::Values(unit as f64 / NANOS)
                 }
                 _ => Weighing::Values(factor),
             };
-            let weighings = events.map(weighing);
+            let weighings = events().map(weighing).collect();
             return Ok(scale(quantity, weighings));
         }
-        if !both.iter().all(is_countable) {
+        if !runs.iter().all(is_countable) {
             return Err(Error::Input(
                 "one recording has the durations of calls, and the other counts of samples with \
                  no known rate, which cannot be compared; record both in the same way"
                     .into(),
             ));
         }
-        let formats = both.each_ref().map(|selection| selection.recording.format);
-        let is_alike = is_same && formats[BEFORE] == formats[AFTER];
+        let is_alike = is_same
+            && runs
+                .iter()
+                .all(|run| run.recording.format == last.recording.format);
         let warning = "a recording does not say at which rate it was sampled, so samples are \
                        compared; the figures hold only if both had the same rate";
         Ok(Self {
-            warning: (!is_alike || both[AFTER].event.is_cpu_time()).then(|| warning.into()),
-            ..scale(Quantity::Samples, [Weighing::Samples; 2])
+            warning: (!is_alike || last.event.is_cpu_time()).then(|| warning.into()),
+            ..counted()
         })
     }
 
-    pub fn weigh(&self, side: usize, selection: &Selection<'_>, sample: &Sample) -> f64 {
-        match self.weighings[side] {
+    pub fn weigh(&self, run: usize, selection: &Selection<'_>, sample: &Sample) -> f64 {
+        match self.weighings[run] {
             Weighing::Samples if selection.event.values == Values::Count => sample.value,
             Weighing::Samples => 1.0,
             Weighing::Weights(factor) => selection.weight(sample) * factor,
@@ -103,7 +113,7 @@ impl Scale {
     }
 
     /// The variance-to-mean ratio of a sum of weights, Σw² / Σw, if samples are a Poisson process.
-    pub fn grain(&self, side: usize, selection: &Selection<'_>) -> f64 {
+    pub fn grain(&self, run: usize, selection: &Selection<'_>) -> f64 {
         if selection.recording.is_traced {
             return 0.0;
         }
@@ -112,11 +122,11 @@ impl Scale {
                 value: 1.0,
                 ..selection.samples[0]
             };
-            return self.weigh(side, selection, &one);
+            return self.weigh(run, selection, &one);
         }
         let busy = selection.samples.iter();
         let busy = busy.filter(|sample| selection.work(sample) > 0.0);
-        let weights = busy.map(|sample| self.weigh(side, selection, sample));
+        let weights = busy.map(|sample| self.weigh(run, selection, sample));
         let squares: f64 = weights.clone().map(|weight| weight * weight).sum();
         squares / weights.sum::<f64>().max(f64::MIN_POSITIVE)
     }
@@ -129,4 +139,17 @@ fn has_amounts(event: &Event) -> bool {
         Values::Count => false,
         Values::Period => event.name != "cpu" && event.samples.iter().any(|one| one.value > 1.0),
     }
+}
+
+/// Weighs a run so that its total is that of its measure, if that is a time.
+fn in_seconds(run: &Selection<'_>) -> Option<Weighing> {
+    let nominal = run.seconds_a_unit()?;
+    let work: f64 = run.samples.iter().map(|sample| run.work(sample)).sum();
+    let measure = run.measure();
+    let is_known = measure.unit == MeasureUnit::Seconds && work > 0.0;
+    Some(Weighing::Weights(if is_known {
+        measure.total / work
+    } else {
+        nominal
+    }))
 }

@@ -41,6 +41,8 @@ pub struct Unit {
     pub quantity: Quantity,
     /// Amounts are per second, not totals.
     pub is_rate: bool,
+    /// Flight Recorder's sampler misses the compiler, the collector and native code.
+    pub is_java_only: bool,
 }
 
 /// A unit to write amounts in.
@@ -84,6 +86,7 @@ impl Unit {
     /// What is measured, within a sentence.
     pub fn noun(&self) -> &str {
         match &self.quantity {
+            _ if self.is_java_only => "time in Java code",
             Quantity::CpuTime if self.is_rate => "CPU use",
             Quantity::CpuTime => "CPU time",
             Quantity::BusyTime => "busy time",
@@ -102,7 +105,7 @@ impl Unit {
             "in total"
         };
         match self.quantity {
-            Quantity::CpuTime => format!("CPU time {per}"),
+            Quantity::CpuTime if !self.is_java_only => format!("CPU time {per}"),
             _ => format!("{} {per}", self.noun()),
         }
     }

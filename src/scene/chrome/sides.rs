@@ -109,7 +109,7 @@ impl<'a> Sides<'a> {
         let needed = pen.width(&self.contrast.names[side], metrics.name)
             + metrics.padding
             + pen.width(&with_change, metrics.name);
-        if side == AFTER && !self.pair.is_within_noise() && needed <= line.width {
+        if side == AFTER && self.profile.findings.is_decided() && needed <= line.width {
             figures = with_change;
         }
         let figures = pen.text(line, &figures, metrics.name, inks.text);

@@ -108,10 +108,13 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     }
     if let Some((pair, contrast)) = source.profile.pair.as_ref().zip(spec.mode.contrast()) {
         if !is_total {
-            return vec!["width: work in this span, on one scale".into()];
+            return vec![format!(
+                "width: {} in this span, on one scale",
+                pair.unit.noun()
+            )];
         }
         let width = format!("width: {}, on one scale", pair.unit.in_full());
-        if pair.is_within_noise() {
+        if !source.profile.findings.is_decided() {
             return vec![width];
         }
         let [old, _] = &contrast.names;
