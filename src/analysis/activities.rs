@@ -22,14 +22,18 @@ pub fn of_stacks(code: Code<'_>, selection: &Selection<'_>) -> Vec<Option<Activi
         return activities;
     }
     let leads_to_main = leads_to_main_module(code, selection);
-    // Only a wall-clock sample can find a thread waiting.
-    let can_wait = selection.measure_name() == MeasureName::Wall;
+    let measure = selection.measure_name();
     for stack in stacks.ids() {
-        let own = is_named(stack).filter(|activity| match activity {
-            Activity::Loading => !leads_to_main[stack as usize],
-            Activity::Waiting => can_wait,
-            Activity::Compiling | Activity::Collecting => true,
-        });
+        let own = match (is_named(stack), measure) {
+            (Some(Activity::Loading), _) if leads_to_main[stack as usize] => None,
+            // Only a wall-clock sample can find a thread waiting. Among waits, only idle ones stand apart.
+            (Some(Activity::Waiting | Activity::Idling), MeasureName::Wall) => {
+                Some(Activity::Waiting)
+            }
+            (Some(Activity::Idling), MeasureName::Blocked) => Some(Activity::Idling),
+            (Some(Activity::Waiting | Activity::Idling), _) => None,
+            (activity, _) => activity,
+        };
         activities[stack as usize] = activities[stacks.parent(stack) as usize].or(own);
     }
     activities

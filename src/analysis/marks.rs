@@ -154,7 +154,7 @@ pub fn mark_sought(
 /// Each node's share of the selection's work, with its callees.
 pub fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
     let mut weights = vec![0.0; nodes.len()];
-    for sample in selection.samples.iter() {
+    for sample in selection.whole() {
         weights[node_of[sample.stack as usize] as usize] += selection.work(sample);
     }
     for (id, node) in nodes.iter().enumerate().skip(1).rev() {

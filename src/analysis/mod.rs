@@ -392,7 +392,7 @@ pub fn busy_count(selection: &Selection<'_>, samples: &[Sample]) -> f64 {
 fn own_shares(selection: &Selection<'_>, function_of: &[FunctionId], functions: usize) -> Vec<f64> {
     let mut shares = vec![0.0; functions];
     let mut all_work = f64::MIN_POSITIVE;
-    for sample in selection.samples.iter() {
+    for sample in selection.whole() {
         all_work += selection.work(sample);
         if sample.stack != ROOT {
             let frame = selection.recording.stacks.frame(sample.stack);

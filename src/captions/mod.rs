@@ -19,7 +19,7 @@ pub use self::sentences::{ENDING, Sentences};
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Clock, MeasureName, Selection};
+use crate::recording::{Clock, MeasureName, Selection, Values};
 use crate::settings::{Beat, Contrast, Settings, Showing};
 
 /// The alternative text names the hottest function that has a telling name, if one is among this
@@ -178,6 +178,15 @@ fn describe_extent(selection: &Selection<'_>) -> String {
     let samples = units::counted(busy, &noun);
     let duration = units::seconds(selection.duration(), selection.duration());
     match selection.recording.clock {
+        _ if selection.is_level() => format!("{} snapshots", selection.snapshots()),
+        _ if selection.is_of_survivors() => format!(
+            "{} over {duration}",
+            units::counted(busy, "sampled survivor")
+        ),
+        // The rows of a profile of amounts are not samples.
+        Clock::Profiles(count) if selection.event.values == Values::Amount => {
+            units::counted(count as f64, &format!("{} profile", selection.event.name))
+        }
         Clock::Timestamps if selection.unsplit_samples.is_some() => duration,
         Clock::Timestamps => format!("{samples} over {duration}"),
         Clock::Profiles(count @ 2..) => format!("{samples} in {count} profiles"),

@@ -53,11 +53,10 @@ fn comparison(comparison: &Comparison) -> Value {
         json!({
             "function": function.function,
             "before": count(function.before),
-                        "after": count(function.after),
+            "after": count(function.after),
             "detail": function.detail,
             "low": function.interval.as_ref().map(|range| rounded(range.start)),
             "high": function.interval.as_ref().map(|range| rounded(range.end)),
-
         })
     };
     json!({
@@ -65,7 +64,7 @@ fn comparison(comparison: &Comparison) -> Value {
         "after": count(comparison.after),
         "unit": comparison.unit,
         "change": rounded(comparison.change),
-                "verdict": comparison.verdict.to_string(),
+        "verdict": comparison.verdict.to_string(),
         "headline": comparison.headline,
         "runs": comparison.runs,
         "low": comparison.interval.as_ref().map(|range| rounded(range.start)),
@@ -94,7 +93,7 @@ pub fn report(report: &Report) -> Value {
         "duration_s": rounded(report.duration),
         "windows": report.windows,
         "samples": count(report.samples),
-                "measure": report.measure.as_ref().map(measure),
+        "measure": report.measure.as_ref().map(measure),
         "finding": report.finding.as_ref().map(finding),
         "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
         "phases": phases(&report.phases),

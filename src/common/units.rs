@@ -83,3 +83,22 @@ pub fn multiplier(ratio: f64) -> String {
     let digits = format!("{ratio:.*}", usize::from(ratio < ROUNDS_TO_TEN));
     digits.trim_end_matches(".0").to_owned()
 }
+
+/// `640 B`, `2.1 MB` or `90 MB`.
+pub fn bytes(bytes: f64) -> String {
+    let multiples = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
+    let (size, unit) = multiples
+        .into_iter()
+        .find(|&(size, _)| bytes.round() >= size)
+        .unwrap_or((1.0, "B"));
+    format!("{} {unit}", multiplier(bytes / size))
+}
+
+/// A length of time: `0.4 ms`, `70 ms`, `0.7 s`, `11.1 s` or `1,200 s`.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.5 => format!("{} ms", multiplier(seconds * 1e3)),
+        ..100.0 => format!("{seconds:.1} s"),
+        _ => format!("{} s", count(seconds.round())),
+    }
+}

@@ -7,10 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::recording::{Clock, NANOS, Recording};
-
-/// The time from one profile of a series to the next.
-const PROFILE: u64 = NANOS as u64;
+use crate::recording::{Clock, PROFILE, Recording};
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")

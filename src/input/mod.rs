@@ -36,7 +36,7 @@ use self::files::expand_directories;
 pub use self::options::{InputFormat, ReadOptions};
 use self::source::Source;
 use crate::error::{Error, Result};
-use crate::recording::Recording;
+use crate::recording::{Clock, Recording};
 
 /// Unless samples are awaited, detection sees at least this much of an input that has it.
 const DETECTION_BYTES: usize = 1 << 16;
@@ -154,7 +154,12 @@ impl Recording {
         }
         for event in &mut self.events {
             event.samples.sort_by_key(|sample| sample.time);
+            if self.clock == Clock::Timestamps {
+                event.make_off_cpu_spans();
+            }
         }
+        self.subtract_running_totals();
+        self.name_threads();
         self.stacks.shrink();
         Ok(self)
     }

@@ -16,6 +16,8 @@ impl Recording {
             .profile_seconds
             .zip(other.profile_seconds)
             .map(|(ours, theirs)| ours + theirs);
+        let extents = [self.extent, other.extent].into_iter().flatten();
+        self.extent = extents.reduce(|(a, b), (c, d)| (a.min(c), b.max(d)));
         self.is_traced |= other.is_traced;
         if self.format.is_empty() {
             self.format = other.format;
@@ -44,6 +46,8 @@ impl Recording {
             } else if ours.interval != theirs.interval {
                 ours.interval = None;
             }
+            ours.holders.extend(theirs.holders.iter().map(adopt));
+            ours.heap.extend(&theirs.heap);
             ours.resumed.extend(&theirs.resumed);
             ours.samples.extend(theirs.samples.iter().map(adopt));
         }

@@ -44,6 +44,12 @@ pub struct Event {
     pub samples: Vec<Sample>,
     /// The nanoseconds that a weight of one stands for, if the file's settings state them.
     pub interval: Option<u64>,
+    /// For waits: a copy of each whose thread is the one that held the lock, where the file says so.
+    pub holders: Vec<Sample>,
+    /// For a sample of survivors: the time of each garbage collection, and the bytes in use after it.
+    pub heap: Vec<(u64, f64)>,
+    /// The file had running totals, and the samples are the differences between neighbouring profiles.
+    pub is_differenced: bool,
     /// Spans that resume a traced call after a callee, by time and length. `count` skips them.
     pub(super) resumed: HashSet<(u64, u64)>,
 }
@@ -87,6 +93,17 @@ impl Event {
             .last()
             .is_some_and(|last| last.time >= FIRST_MADE_UP - ROUNDING)
             && self.name.starts_with(OFF_CPU)
+    }
+
+    /// perf writes a long wait when it ends. This moves each to its start, and gives it its length.
+    pub fn make_off_cpu_spans(&mut self) {
+        if self.name.starts_with(OFF_CPU) && !self.has_made_up_times() {
+            self.values = Values::Span(1);
+            for wait in &mut self.samples {
+                wait.time = wait.time.saturating_sub(wait.value as u64);
+            }
+            self.samples.sort_by_key(|wait| wait.time);
+        }
     }
 
     /// `cycles` for `cycles:ppp` and `cpu_core/cycles/P`; a tracepoint keeps its group.

@@ -78,12 +78,12 @@ impl Folded<'_> {
         &self.selection.warnings
     }
 
-    /// Writes one line for each distinct stack, sorted.
+    /// Writes one line for each distinct stack, sorted. Of a series of heap profiles it writes the last.
     ///
     /// # Errors
     /// Those of `writer`.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
-        self.write_part(0..self.selection.samples.len(), &mut writer)
+        self.write_part(self.selection.whole_indices(), &mut writer)
     }
 
     /// As `write_to`, for some of the selection's samples.

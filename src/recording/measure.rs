@@ -1,9 +1,9 @@
 //! What a selection's samples measure. Every noun, axis and total in the output follows from this.
 
-use super::pair::{Quantity, Unit};
 use super::scale::V8_FORMATS;
-use super::{Clock, Event, NANOS, NANOS_A_MICRO, OFF_CPU, Sample, Selection, Values};
+use super::{Event, NANOS, NANOS_A_MICRO, OFF_CPU, Sample, Selection, Values};
 use crate::common::named::named_enum;
+use crate::common::units;
 
 named_enum! {
     /// What was measured.
@@ -57,24 +57,18 @@ const WALL_FORMATS: [&str; 5] = [
 ];
 
 impl Measure {
-    /// `3.70 s`, `120 MB` or `5,273`.
-    pub(crate) fn write_total(&self) -> String {
-        let quantity = match self.unit {
-            MeasureUnit::Seconds => Quantity::Time,
-            MeasureUnit::Bytes => Quantity::Bytes,
-            MeasureUnit::Count => Quantity::Samples,
-        };
-        Unit {
-            quantity,
-            is_rate: false,
-            is_java_only: false,
+    /// An amount in its unit: `3.7 s`, `120 MB` or `5,273`.
+    pub(crate) fn write(&self, amount: f64) -> String {
+        match self.unit {
+            MeasureUnit::Seconds => units::duration(amount),
+            MeasureUnit::Bytes => units::bytes(amount),
+            MeasureUnit::Count => units::count(amount.round()),
         }
-        .write(self.total, self.total)
     }
 }
 
 impl Event {
-    fn measure_name(&self) -> MeasureName {
+    pub fn measure_name(&self) -> MeasureName {
         match self.short_name() {
             "delay" | "lock" | "park" | OFF_CPU => MeasureName::Blocked,
             "wall" | "time" => MeasureName::Wall,
@@ -92,6 +86,7 @@ impl Selection<'_> {
         let is_wall = WALL_FORMATS.contains(&self.recording.format);
         match self.event.measure_name() {
             MeasureName::Cpu | MeasureName::Count if is_wall => MeasureName::Wall,
+            _ if self.is_of_survivors() => MeasureName::Live,
             // With `--weight count`, an amount is no longer what is drawn.
             MeasureName::Allocated | MeasureName::Live | MeasureName::Blocked if !self.by_value => {
                 MeasureName::Count
@@ -114,6 +109,7 @@ impl Selection<'_> {
             MeasureName::Wall if is_partly_idle() => "the busy time",
             MeasureName::Wall => "the time",
             MeasureName::Allocated => "the bytes allocated",
+            MeasureName::Live if self.is_of_survivors() => "the sampled survivors",
             MeasureName::Live => "live memory",
             MeasureName::Blocked => "the time blocked",
             MeasureName::Count => "the samples",
@@ -123,15 +119,15 @@ impl Selection<'_> {
     pub fn measure(&self) -> Measure {
         let name = self.measure_name();
         let (unit, _) = self.unit();
-        let mut samples = &self.samples[..];
-        if name == MeasureName::Live && matches!(self.recording.clock, Clock::Profiles(_)) {
-            samples = samples
-                .chunk_by(|a, b| a.time == b.time)
-                .next_back()
-                .unwrap_or_default();
+        if let Some(&(_, total)) = self.heap().last() {
+            let unit = MeasureUnit::Bytes;
+            return Measure { name, unit, total };
         }
         let amount = self.amounts();
-        let total = samples.iter().fold(0.0, |sum, sample| sum + amount(sample));
+        let total = self
+            .whole()
+            .iter()
+            .fold(0.0, |sum, sample| sum + amount(sample));
         Measure { name, unit, total }
     }
 
@@ -147,12 +143,13 @@ impl Selection<'_> {
     }
 
     /// The measure's unit, and how much of it one unit of work is.
-    fn unit(&self) -> (MeasureUnit, f64) {
+    pub fn unit(&self) -> (MeasureUnit, f64) {
         let of_spans = match self.event.values {
             Values::Span(nanos) if self.by_value => Some(nanos as f64 / NANOS),
             _ => None,
         };
         let seconds = match self.measure_name() {
+            MeasureName::Live if self.event.values == Values::Period => None,
             MeasureName::Allocated | MeasureName::Live => return (MeasureUnit::Bytes, 1.0),
             MeasureName::Blocked => {
                 of_spans.or((self.event.values == Values::Amount).then_some(1.0 / NANOS))

@@ -13,6 +13,7 @@ mod filter;
 mod fold;
 mod frames;
 mod group;
+mod levels;
 mod measure;
 pub mod names;
 pub mod naming;
@@ -24,6 +25,7 @@ mod reshape;
 mod rewrite;
 mod scale;
 mod select;
+mod series;
 mod slices;
 mod stacks;
 mod time_range;
@@ -55,6 +57,8 @@ use crate::limits;
 
 pub const NANOS: f64 = 1e9;
 pub const NANOS_A_MICRO: u64 = 1000;
+/// The time from one profile of a series to the next.
+pub const PROFILE: u64 = NANOS as u64;
 
 /// What a sample's `time` means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,6 +122,8 @@ pub struct Recording {
     /// Set for an excerpt of a live stream: the time of the stream's first sample, and the time
     /// range of the excerpt.
     pub(crate) stretch: Option<(u64, (u64, u64))>,
+    /// The time that the profiler ran, if its events share one clock. Waits are too few to show that.
+    pub(crate) extent: Option<(u64, u64)>,
     pub(crate) frames: Frames,
     pub(crate) history: History,
     pub(crate) stacks: Stacks,
@@ -294,6 +300,19 @@ impl Recording {
         self.thread_of(name, id)
     }
 
+    /// Numbers the threads that have no name, if there are several, so that they can be told apart.
+    pub(crate) fn name_threads(&mut self) {
+        let is_nameless = |&index: &usize| {
+            self.thread_name(index as u32).is_empty() && self.threads[index].1 != 0
+        };
+        let nameless: Vec<usize> = (0..self.threads.len()).filter(is_nameless).collect();
+        for (number, &index) in (1..).zip(&nameless).filter(|_| nameless.len() > 1) {
+            self.threads[index].0 = self
+                .frames
+                .intern(&format!("thread {number}"), FrameKind::Thread);
+        }
+    }
+
     fn thread_of(&mut self, name: FrameId, id: i64) -> u32 {
         *self.thread_index.entry((name, id)).or_insert_with(|| {
             self.threads.push((name, id));
@@ -339,7 +358,9 @@ impl Recording {
     }
 
     pub(crate) fn samples_mut(&mut self) -> impl Iterator<Item = &mut Sample> {
-        self.events.iter_mut().flat_map(|event| &mut event.samples)
+        self.events
+            .iter_mut()
+            .flat_map(|event| event.samples.iter_mut().chain(&mut event.holders))
     }
 
     /// For each stack, whether the program is doing nothing in it.

@@ -99,7 +99,7 @@ pub fn running_line(name: &str) -> Option<u32> {
 }
 
 /// `pool-*-thread-*` for `pool-65-thread-3`.
-fn pool_name(thread: &str) -> String {
+pub fn pool_name(thread: &str) -> String {
     let mut name = String::with_capacity(thread.len());
     let mut is_in_number = false;
     for c in thread.chars() {

@@ -32,7 +32,10 @@ impl Selection<'_> {
     /// Narrows the range to the first and last work. Idle samples outside it count towards the
     /// windows at its ends.
     fn trim_idle_ends(&mut self) {
-        if self.recording.clock != Clock::Timestamps || self.recording.stretch.is_some() {
+        if self.recording.clock != Clock::Timestamps
+            || self.recording.stretch.is_some()
+            || self.spans_extent()
+        {
             return;
         }
         let busy = || self.samples.iter().filter(|sample| self.work(sample) > 0.0);

@@ -47,6 +47,7 @@ impl Recording {
             is_demo: self.is_demo,
             profile_seconds: self.profile_seconds,
             stretch: self.stretch,
+            extent: self.extent,
             frames: self.frames.clone(),
             history: self.history.clone(),
             ..Self::default()
@@ -76,6 +77,8 @@ impl Selection<'_> {
         self.event = Cow::Owned(Event {
             name: self.event.name.clone(),
             samples: rewritten(&self.event.samples),
+            holders: rewritten(&self.event.holders),
+            heap: self.event.heap.clone(),
             resumed: self.event.resumed.clone(),
             ..*self.event
         });

@@ -8,7 +8,7 @@ use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
 use super::pair::Pair;
 use super::time_range::keep_time_range;
-use super::{Clock, Event, FrameId, NANOS, Recording, Sample, Values};
+use super::{Clock, Event, FrameId, MeasureName, NANOS, Recording, Sample, Values};
 use crate::common::named::named_enum;
 use crate::error::Result;
 
@@ -29,7 +29,7 @@ pub struct Selection<'a> {
     pub recording: Cow<'a, Recording>,
     pub event: Cow<'a, Event>,
     pub samples: Cow<'a, [Sample]>,
-    /// The time of the event's first sample. Times that users give and see are relative to it.
+    /// The time of the first sample, of any event if they share a clock. Times that users give and see are relative to it.
     pub origin: u64,
     /// The time that the clip covers, both ends included.
     pub range: (u64, u64),
@@ -59,6 +59,14 @@ impl<'a> Selection<'a> {
                 .iter_mut()
                 .for_each(|sample| sample.time = 0);
         }
+        if let (true, Clock::Profiles(count)) = (event.is_differenced, recording.clock) {
+            recording.to_mut().clock = Clock::Profiles(count - 1);
+            warnings.push(format!(
+                "{} is a running total, so each profile shows what was added until the next; \
+                 what the first already held is left out",
+                event.name
+            ));
+        }
         if !samples.is_sorted_by_key(|sample| sample.time) {
             samples.to_mut().sort_by_key(|sample| sample.time);
         }
@@ -66,11 +74,13 @@ impl<'a> Selection<'a> {
         let origin = if matches!(recording.clock, Clock::Profiles(_)) {
             0
         } else {
-            samples[0].time
+            recording
+                .extent
+                .map_or(samples[0].time, |(start, _)| start.min(samples[0].time))
         };
         // An excerpt of a live stream has its own range, so `--from` and `--to` do not apply.
         if recording.stretch.is_none() {
-            keep_time_range(&recording, event.values, &mut samples, options)?;
+            keep_time_range(&recording, origin, event.values, &mut samples, options)?;
         }
         let by_value = match (event.values, options.weight) {
             _ if event.has_counts() => true,
@@ -79,7 +89,7 @@ impl<'a> Selection<'a> {
         };
         let covered = (origin, range_of(recording.clock, event.values, &samples));
         let (origin, range) = recording.stretch.unwrap_or(covered);
-        Ok(Self {
+        let mut selection = Self {
             idle_stacks: Cow::Owned(recording.idle_stacks()),
             recording,
             event: Cow::Borrowed(event),
@@ -91,13 +101,36 @@ impl<'a> Selection<'a> {
             unsplit_samples: None,
             warnings,
             by_value,
-        })
+        };
+        selection.cover_extent(options);
+        Ok(selection)
+    }
+
+    /// Whether the times without samples are a part of the story, as those without a wait are.
+    pub fn spans_extent(&self) -> bool {
+        let is_sparse = matches!(
+            self.event.measure_name(),
+            MeasureName::Blocked | MeasureName::Live
+        );
+        is_sparse && self.recording.extent.is_some() && self.recording.clock == Clock::Timestamps
+    }
+
+    fn cover_extent(&mut self, options: &SampleOptions) {
+        if let Some((_, end)) = self.recording.extent.filter(|_| self.spans_extent()) {
+            let [from, to] = [options.from, options.to]
+                .map(|time| time.map(|time| self.time_at(time.as_secs_f64())));
+            let (first, last) = self.range;
+            self.range = (
+                from.unwrap_or(self.origin).min(first),
+                to.unwrap_or(end).min(end).max(last),
+            );
+        }
     }
 
     pub fn filter(&mut self, filters: &[Filter]) -> Result<()> {
         let recording = &self.recording;
         keep_matching(recording, &mut self.samples, filters, &mut self.warnings)?;
-        if recording.stretch.is_none() {
+        if recording.stretch.is_none() && !self.spans_extent() {
             self.range = range_of(recording.clock, self.event.values, &self.samples);
         }
         Ok(())

@@ -86,7 +86,10 @@ impl Selection<'_> {
         let end = index_of(seconds.end);
         // An interval that starts at the very end still gets the last sample, so it is not empty.
         let latest = end.saturating_sub(usize::from(seconds.start >= self.seconds(last)));
-        index_of(seconds.start).min(latest)..end
+        self.standing_for(
+            index_of(seconds.start).min(latest)..end,
+            self.time_at(seconds.end),
+        )
     }
 
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {

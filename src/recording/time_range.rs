@@ -13,6 +13,7 @@ const ROUNDING: u64 = 1;
 /// `samples` must be in time order, and not empty.
 pub fn keep_time_range(
     recording: &Recording,
+    origin: u64,
     values: Values,
     samples: &mut Cow<'_, [Sample]>,
     options: &SampleOptions,
@@ -28,7 +29,6 @@ pub fn keep_time_range(
         }
         _ => {}
     }
-    let origin = samples[0].time;
     let last = samples[samples.len() - 1].time;
     let time_at = |offset: Duration| {
         origin.saturating_add(u64::try_from(offset.as_nanos()).unwrap_or(u64::MAX))

@@ -17,7 +17,8 @@ pub struct Finding {
     /// The call, file or package beneath the subject that explains most of its cost. A library's
     /// function is followed by its package, as in `Logger.debug (logback)`.
     pub detail: Option<String>,
-    /// When an incident or a change of load begins, in seconds from the first sample.
+    /// When an incident or a change of load begins, in seconds from the first sample. In a series of
+    /// profiles, each counts as a second.
     pub start: Option<f64>,
 }
 
@@ -35,7 +36,7 @@ impl Finding {
             detail: cost
                 .and_then(|cost| cost.detail)
                 .map(|detail| profile.detail_title(detail.function)),
-            start: incident.map(|incident| incident.change.during.start),
+            start: finding.start(),
         })
     }
 }

@@ -64,12 +64,16 @@ impl Folded<'_> {
                 .map_err(Error::writing(path))
         };
         let Some(slicing) = slicing else {
-            draft(0, 0..self.selection.samples.len())?;
+            draft(0, self.selection.whole_indices())?;
             return staging.place_file(0).map(|()| None);
         };
         let slices = self.selection.slices(slicing, false)?;
         for (index, slice) in slices.iter().enumerate() {
-            draft(index, slice.samples.clone())?;
+            draft(
+                index,
+                self.selection
+                    .standing_for(slice.samples.clone(), slice.end),
+            )?;
         }
         staging.place_series(slices.len())
     }

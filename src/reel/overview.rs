@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::{Finding, select};
+use crate::analysis::findings::FindingKind;
 use crate::analysis::{self, Profile, advice, phases::Band};
 use crate::captions::{ENDING, Sentences};
 use crate::common::named::named_enum;
 use crate::error::Result;
 use crate::options::Options;
-use crate::recording::{Clock, Event, Measure, Recording};
+use crate::recording::{Clock, Event, Measure, MeasureName, Recording};
 use crate::settings::Analysis;
 
 const HOTTEST: usize = 8;
@@ -29,6 +30,8 @@ pub struct Overview {
     pub measure: Measure,
     /// The shape of the run, and where its cost goes.
     pub finding: Finding,
+    /// The leaks and stalls that the recording's other events show, each after its event's name.
+    pub other_findings: Vec<(String, Finding)>,
     /// How many samples passed the filters.
     pub samples: f64,
     /// The seconds that they cover, if they have timestamps.
@@ -38,7 +41,7 @@ pub struct Overview {
     pub busy_times: Vec<f64>,
     /// All of the recording's events.
     pub events: Vec<SampleCount>,
-    /// The busiest first.
+    /// The busiest first, by names that a filter on threads takes. Empty if the file names none.
     pub threads: Vec<SampleCount>,
     /// The functions that do most work themselves, the hottest first.
     pub hottest: Vec<HotFunction>,
@@ -170,6 +173,30 @@ impl Recording {
     /// # Errors
     /// If a filter is invalid, or leaves no sample.
     pub fn overview(&self, options: &Options) -> Result<Overview> {
+        let mut overview = self.overview_of_one_event(options)?;
+        let can_hide_a_story = |event: &&Event| {
+            event.name != overview.event
+                && matches!(
+                    event.measure_name(),
+                    MeasureName::Live | MeasureName::Blocked
+                )
+        };
+        let story = |event: &Event| {
+            let mut options = options.clone();
+            options.samples.event = Some(event.name.clone());
+            let finding = self.overview_of_one_event(&options).ok()?.finding;
+            (finding.kind == FindingKind::Incident).then(|| (event.name.clone(), finding))
+        };
+        overview.other_findings = self
+            .events
+            .iter()
+            .filter(can_hide_a_story)
+            .filter_map(story)
+            .collect();
+        Ok(overview)
+    }
+
+    fn overview_of_one_event(&self, options: &Options) -> Result<Overview> {
         let mut selection = select(self, options)?;
         let count = |name: &str, samples: f64| SampleCount {
             name: name.to_owned(),
@@ -178,6 +205,7 @@ impl Recording {
         let samples = selection.count();
         let threads = selection.threads().into_iter();
         let threads = threads
+            .filter(|(name, _)| !name.is_empty())
             .map(|(name, samples)| count(name, samples))
             .collect();
         let events = self.events.iter().filter(|event| !event.samples.is_empty());
@@ -208,6 +236,7 @@ impl Recording {
             event: selection.event.name.clone(),
             measure: profile.measure,
             finding: Finding::new(&sentences).expect("an overview always looks for a finding"),
+            other_findings: Vec::new(),
             samples,
             range: (self.clock == Clock::Timestamps).then_some(range.clone()),
             busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),

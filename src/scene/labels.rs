@@ -142,6 +142,8 @@ impl<'a> Labeller<'a> {
     fn figure(&self, figure: Figure) -> Option<String> {
         match figure {
             Figure::Percent(percent) => Some(format!("{percent}%")),
+            Figure::Measured(amount) => Some(self.profile.measure.write(amount.into())),
+            Figure::Rate(rate) => Some(format!("{}/s", self.profile.measure.write(rate.into()))),
             Figure::Amount(part) => {
                 let pair = self.profile.pair.as_ref()?;
                 Some(pair.write(f64::from(part) * pair.largest()))

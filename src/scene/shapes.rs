@@ -128,6 +128,7 @@ pub enum Role {
     Guide,
     Load,
     Tick,
+    Swatch,
     Playhead,
     Pointer,
 }

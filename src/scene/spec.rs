@@ -8,7 +8,7 @@ use crate::captions::{Caption, Heading};
 use crate::common::color::Rgb;
 use crate::error::Result;
 use crate::playback::Playback;
-use crate::recording::{Clock, Selection};
+use crate::recording::{Clock, Selection, Values};
 use crate::settings::{Colors, Mode, Picture, Reduction, Settings, StyleTraits};
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,9 @@ impl SceneSpec {
             heading: heading.clone(),
             captions: playback.captions.clone(),
             clock: selection.recording.clock,
-            counts_samples: selection.unsplit_samples.is_none(),
+            counts_samples: selection.unsplit_samples.is_none()
+                && (selection.event.values != Values::Amount
+                    || selection.recording.clock == Clock::Timestamps),
         })
     }
 

@@ -17,6 +17,8 @@ pub struct Analysis {
     pub order: Order,
     pub finds_changes: bool,
     pub finds_phases: bool,
+    /// Branches that the finding is not about get colours too, as a fire or the user's own palette needs.
+    pub colors_rivals: bool,
     pub merges_threads: bool,
     /// How many threads a flame chart has room for. `None` for any other graph.
     pub most_lanes: Option<usize>,
@@ -39,6 +41,7 @@ impl Analysis {
             order: Order::InTime,
             finds_changes: true,
             finds_phases: true,
+            colors_rivals: false,
             merges_threads: options.frames.merge_threads,
             most_lanes: None,
             own: options.frames.own.clone(),
@@ -58,6 +61,10 @@ impl Analysis {
             order: basics.style.order,
             finds_changes: !basics.facts.is_live && !basics.facts.is_comparison,
             finds_phases: basics.style.explains || picture.colors == Some(Colors::Phases),
+            colors_rivals: !basics.style.explains
+                || !picture.palette.is_empty()
+                || view.flamechart
+                || view.reverse,
             most_lanes: view.flamechart.then(|| picture::most_lanes(basics)),
             search: view.search.clone(),
             highlights: highlights.collect(),

@@ -92,6 +92,9 @@ pub struct Facts {
     clock: Clock,
     seconds: f64,
     is_live: bool,
+    /// The samples are snapshots of a level, or objects that survive to the end.
+    is_level: bool,
+    is_of_survivors: bool,
     is_comparison: bool,
     /// Both recordings of the comparison have timestamps and a length.
     can_play_both: bool,
@@ -104,6 +107,8 @@ impl Facts {
             clock: selection.recording.clock,
             seconds: selection.duration(),
             is_live: selection.recording.stretch.is_some(),
+            is_level: selection.is_level(),
+            is_of_survivors: selection.is_of_survivors() && pair.is_none(),
             is_comparison: pair.is_some(),
             can_play_both: pair.is_some_and(|pair| pair.can_play()),
         }

@@ -32,10 +32,16 @@ impl Windows {
     pub(super) fn new(options: &Options, basics: &Basics) -> Self {
         let (given, style) = (&options.windows, &basics.style);
         let slicing = given.slicing();
-        // A scale that the user chose, or one that compares two recordings, must be exact.
+        // A scale that the user chose must be exact, as must one that compares two recordings or shows growth.
+        let Facts {
+            is_comparison,
+            is_level,
+            is_of_survivors,
+            ..
+        } = basics.facts;
         let exact_scale = given
             .scale
-            .or(basics.facts.is_comparison.then_some(Scale::Load));
+            .or((is_comparison || is_level || is_of_survivors).then_some(Scale::Load));
         let (scale, full_load, load_exponent) = match exact_scale {
             Some(scale) => (scale, 1.0, 1.0),
             None => (style.scale, style.full_load, style.load_exponent),
@@ -44,7 +50,8 @@ impl Windows {
         Self {
             slicing,
             follows_changes: are_edges_free && style.explains,
-            is_cumulative: given.cumulative,
+            // Survivors pile up: each is still there in every later window.
+            is_cumulative: given.cumulative || is_of_survivors,
             blur: given.smooth.or(match basics.facts.clock {
                 // Each profile of a series is shown as it was recorded.
                 Clock::Profiles(_) => Some(0.0),

@@ -132,6 +132,8 @@ impl Given {
             "on a still of the whole range; choose a moment with --at, or write a .gif");
         self.set_aside(is_poster, &[EARLIER_WINDOW],
             "on a still of the whole range, which has no earlier window; choose one with --at, or give --diff FILE");
+        self.set_aside(basics.facts.is_level, &[CUMULATIVE, SMOOTH],
+            "on snapshots of a level, which are never added up; leave it out");
         self.set_aside(self.options.windows.cumulative, &[SMOOTH],
             "with --cumulative, whose windows are sums; leave one of them out");
         // The share that a search states is taken from the windows, so there smoothing still shows.

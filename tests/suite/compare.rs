@@ -72,7 +72,8 @@ fn widest(picture: &RgbaImage, is_it: impl Fn([u8; 4]) -> bool) -> usize {
 #[test]
 fn real_fixes_have_the_gain_of_their_samples_and_their_culprit_first() {
     for (pair, samples, culprit) in [
-        (FEED, [5343.0, 3313.0], "formatDate"),
+        // V8 states the time between its samples, in microseconds.
+        (FEED, [9_181_982.0, 5_815_127.0], "formatDate"),
         (ORDERS, [4379.0, 2962.0], "pricing::price"),
     ] {
         let place = place_with(pair);
@@ -508,7 +509,7 @@ fn the_pull_request_recipe_runs() {
     assert_eq!(outcome.code, Some(3), "{}", outcome.err);
     let text = String::from_utf8(place.read("profile.md")).unwrap();
     assert!(
-        text.contains("more time, mostly in `checksum`") && text.contains("(profile.png)"),
+        text.contains("more busy time, mostly in `checksum`") && text.contains("(profile.png)"),
         "{text}"
     );
 }

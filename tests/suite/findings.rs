@@ -190,10 +190,10 @@ fn the_words_follow_the_measure() {
             "faults/alloc-late-start.jfr.gz",
             "--event alloc",
             "allocated",
-            "MB allocated",
+            "MB of 207 MB",
         ),
-        ("faults/go-block.pprof", "", "blocked", "s blocked"),
-        ("real/hoard.heapprofile", "", "live", "of live memory"),
+        ("faults/go-block.pprof", "", "blocked", "Threads wait"),
+        ("real/hoard.heapprofile", "", "live", " in use"),
     ];
     for (file, options, name, words) in wanted {
         let found = info_of(file, options);

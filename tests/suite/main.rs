@@ -24,6 +24,7 @@ mod kept_files;
 mod large;
 mod layers;
 mod library;
+mod memory_and_waiting;
 mod misreads;
 mod page;
 mod page_in_browser;

@@ -6,7 +6,7 @@ mod stacks;
 pub use self::stacks::{about_stacks, has_broken_stacks};
 use super::{Function, Profile};
 use crate::common::units;
-use crate::recording::{Clock, NANOS, ROOT, Selection, StackId, Stacks};
+use crate::recording::{Clock, MeasureName, NANOS, ROOT, Selection, StackId, Stacks, Values};
 use crate::settings::Settings;
 
 /// With fewer samples, the boxes' motion is mostly sampling noise.
@@ -27,7 +27,7 @@ pub fn about_recording(
     if settings.analysis.samples.root.is_none() {
         warnings.extend(about_stacks(selection));
     }
-    if !settings.windows.skips_idle && selection.pair.is_none() {
+    if !settings.windows.skips_idle && selection.pair.is_none() && !selection.spans_extent() {
         warnings.extend(long_gap(settings, selection));
     }
     let is_found = |node: usize| profile.function(node as u32).matched;
@@ -44,10 +44,22 @@ fn thin_evidence(settings: &Settings, selection: &Selection<'_>) -> Option<Strin
         return (!settings.style.explains).then(|| warning.into());
     }
     let samples = selection.recorded_count();
-    (samples < FEWEST_SAMPLES && selection.unsplit_samples.is_none()).then(|| {
+    // Waits are exact, and neither heap profiles nor survivors have a rate to raise.
+    let is_sampled = selection.unsplit_samples.is_none()
+        && !matches!(
+            selection.measure_name(),
+            MeasureName::Blocked | MeasureName::Live
+        )
+        && (selection.event.values != Values::Amount
+            || selection.recording.clock == Clock::Timestamps);
+    let how = match selection.recording.format {
+        perf if perf.starts_with("perf") => " (perf record -F 999)",
+        _ => "",
+    };
+    (samples < FEWEST_SAMPLES && is_sampled).then(|| {
         format!(
             "only {}: too few for motion or narrow boxes to mean much; \
-             record for longer or at a higher rate (perf record -F 999)",
+             record for longer or at a higher rate{how}",
             units::counted(samples, "sample")
         )
     })

@@ -79,6 +79,9 @@ impl<'a> Census<'a> {
         let is_counted =
             |stack: StackId| matches!(activities[stack as usize], None | Some(Activity::Loading));
         let mut points = points::of(selection, MOST_POINTS, is_counted);
+        if let Some(last) = selection.snapshots().checked_sub(1) {
+            points.retain(|point| point.time >= last as f64);
+        }
         let (stacks, ids) = whole.stacks.keeping(points.iter().map(|point| point.stack));
         let mut is_loading = vec![false; stacks.len()];
         for point in &mut points {

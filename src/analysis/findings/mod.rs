@@ -1,15 +1,18 @@
 //! What happens in a recording, whichever way it is drawn.
 //!
 //! The [`Finding`] answers, in this order: whose each sample is (`activities`), what shape the run has
-//! (`incidents` and `stages`), and where the cost goes (`subject`). A false alarm is far worse than a
+//! (`incidents` and `stages`, or `memory` and `stalls`), and where the cost goes (`subject`). A false alarm is far worse than a
 //! plain sentence, so when no shape is clear, the finding only says where the cost goes.
 //!
 //! The searches run on a `census`, which may be a part of the samples. Every figure that is stated
 //! is then counted from all of them.
 
 mod census;
+mod evidence;
 mod incidents;
+mod memory;
 mod stages;
+mod stalls;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -17,16 +20,20 @@ mod tests;
 use std::ops::Range;
 
 use self::census::Census;
+pub use self::evidence::Evidence;
+pub use self::memory::Growth;
+pub use self::stalls::Stall;
 use super::causes::{self, Cause, Difference, Verdict};
 use super::changes::{self, Change, Changes, FEWEST_SAMPLES, NOTABLE_SHARE};
 use super::code::Code;
 use super::phases::Phases;
+use super::phases::lanes::Lane;
 use super::phases::load::Load;
 use super::{Activity, FunctionId, Origin, activities, advice};
 use crate::common::named::named_enum;
 use crate::error::Result;
 use crate::recording::pair::{AFTER, BEFORE, Pair};
-use crate::recording::{Clock, FrameKind, Sample, Selection, Values};
+use crate::recording::{Clock, MeasureName, Selection, Values};
 use crate::settings::Analysis;
 
 /// More than this share is "most".
@@ -97,6 +104,9 @@ pub struct Finding {
     pub stages: Vec<Stage>,
     /// The costliest first. Empty unless the kind is `Incident` or `Load`.
     pub incidents: Vec<Incident>,
+    /// For memory in use, and for threads that are held up. Either makes the kind `Incident`.
+    pub growth: Option<Growth>,
+    pub stall: Option<Stall>,
     /// The activities that have any work, the costliest first.
     pub activities: Vec<Cost>,
     pub has_broken_stacks: bool,
@@ -117,114 +127,10 @@ pub struct Findings {
     pub phases: Phases,
     /// The data of each recording's timeline. Empty where the samples have no time.
     pub loads: Vec<Load>,
+    /// What each thread does when. Empty unless several threads wait, or are sampled on the clock.
+    pub lanes: Vec<Lane>,
     /// For each stack, its activity, or `None` if it is the program's.
     pub activities: Vec<Option<Activity>>,
-}
-
-/// All the samples, for counting.
-#[derive(Clone, Copy)]
-pub struct Evidence<'a> {
-    pub selection: &'a Selection<'a>,
-    pub code: Code<'a>,
-    pub activities: &'a [Option<Activity>],
-}
-
-impl Evidence<'_> {
-    /// For each stack, whether it has the function, or belongs to what the function stands for.
-    pub fn having(&self, id: FunctionId) -> Vec<bool> {
-        match self.code.function(id).stands_for_activity() {
-            Some(activity) => self
-                .activities
-                .iter()
-                .map(|its| *its == Some(activity))
-                .collect(),
-            None => self.code.having(id),
-        }
-    }
-
-    fn cost(
-        &self,
-        function: FunctionId,
-        detail: Option<FunctionId>,
-        seconds: Option<Range<f64>>,
-    ) -> Cost {
-        let samples = match &seconds {
-            Some(seconds) => &self.selection.samples[self.selection.indices_in(seconds)],
-            None => &self.selection.samples[..],
-        };
-        let work_where = |is_counted: &dyn Fn(usize) -> bool| {
-            let counted = samples
-                .iter()
-                .filter(|sample| is_counted(sample.stack as usize));
-            counted.fold(0.0, |sum, sample: &Sample| {
-                sum + self.selection.work(sample)
-            })
-        };
-        let has = self.having(function);
-        let own = work_where(&|stack| has[stack]);
-        let detail = detail.map(|function| {
-            let has_detail = self.having(function);
-            let share =
-                work_where(&|stack| has[stack] && has_detail[stack]) / own.max(f64::MIN_POSITIVE);
-            Detail { function, share }
-        });
-        let detail = detail.filter(|detail| detail.share >= MUCH / 2.0);
-        let share = own / work_where(&|_| true).max(f64::MIN_POSITIVE);
-        Cost {
-            function,
-            share,
-            detail,
-        }
-    }
-
-    /// Whether perf named JIT code from a map. That misnames reused addresses, and loses a function
-    /// once the compiler has inlined it.
-    pub fn has_jit_map(&self) -> bool {
-        let has_jit_code = self
-            .code
-            .functions
-            .iter()
-            .any(|function| function.kind == FrameKind::Jit);
-        has_jit_code && self.selection.recording.format.starts_with("perf")
-    }
-
-    /// The own function in which an activity most often happens, if it happens in any.
-    fn cause_of(&self, activity: Activity) -> Option<FunctionId> {
-        let stacks = self.code.stacks;
-        let mut innermost = vec![None; stacks.len()];
-        let mut work = vec![0.0; self.code.functions.len()];
-        let weights = self.selection.stack_weights();
-        for stack in stacks.ids() {
-            let (id, index) = (self.code.id_at(stack), stack as usize);
-            let is_outside =
-                self.activities[index].is_none() && self.code.function(id).can_be_opened();
-            innermost[index] = if is_outside {
-                Some(id)
-            } else {
-                innermost[stacks.parent(stack) as usize]
-            };
-            if let Some(id) = innermost[index].filter(|_| self.activities[index] == Some(activity))
-            {
-                work[id as usize] += weights[index];
-            }
-        }
-        let (id, most) = (0..).zip(work).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        (most > 0.0).then_some(id)
-    }
-
-    /// The function's cost, with the detail that explains it.
-    fn explained(
-        &self,
-        census: &Census<'_>,
-        function: FunctionId,
-        seconds: Option<Range<f64>>,
-    ) -> Cost {
-        let detail = match self.code.function(function).stands_for_activity() {
-            Some(activity) => self.cause_of(activity),
-            None => subject::beneath(census, function, seconds.as_ref()),
-        };
-        self.cost(function, detail, seconds)
-    }
 }
 
 impl Findings {
@@ -248,7 +154,7 @@ impl Findings {
         };
         let (census, changes) = rayon::join(
             || Census::new(evidence),
-            || match settings.finds_changes {
+            || match settings.finds_changes && !selection.is_level() {
                 true => changes::find(selection, code, |_| true),
                 false => Changes::default(),
             },
@@ -262,16 +168,26 @@ impl Findings {
         let causes = difference.map_or_else(Vec::new, |difference| difference.causes);
         let mut phases = Phases::default();
         let mut loads = Vec::new();
+        let mut lanes = Vec::new();
         if settings.finds_phases {
             let mut first = highlighted.to_vec();
             first.extend(causes.first().map(|cause| cause.function));
-            phases = Phases::new(evidence, finding.as_ref(), &first, |taken| {
-                subject::branches(&census, taken)
-            });
+            phases = Phases::new(
+                evidence,
+                finding.as_ref(),
+                &first,
+                settings.colors_rivals,
+                |taken| subject::branches(&census, taken),
+            );
             loads = match pair {
                 Some(pair) => Load::of_pair(selection, pair, &phases)?,
                 None => Vec::from_iter(Load::new(selection, &phases, &changes)?),
             };
+            lanes = Lane::all(
+                evidence,
+                &phases,
+                finding.as_ref().and_then(|finding| finding.stall.as_ref()),
+            );
         }
         Ok(Self {
             finding,
@@ -280,6 +196,7 @@ impl Findings {
             causes,
             phases,
             loads,
+            lanes,
             activities,
         })
     }
@@ -345,17 +262,20 @@ impl Finding {
             subject: None,
             stages: Vec::new(),
             incidents: Vec::new(),
+            growth: None,
+            stall: None,
             activities,
             lacks_symbols: false,
             has_broken_stacks: advice::has_broken_stacks(selection),
         };
         // A trace is exact, and a profile of amounts does not say how many samples it had.
         let has_samples = !selection.recording.is_traced
+            && selection.measure_name() != MeasureName::Blocked
             && (selection.event.values != Values::Amount
                 || selection.recording.clock == Clock::Timestamps);
         let is_thin =
             has_samples && super::busy_count(selection, &selection.samples) < FEWEST_SAMPLES;
-        if !is_thin {
+        if !is_thin && !finding.find_growth_or_stall(evidence, census) {
             finding.find_shape(evidence, census, changes);
         }
         if is_thin || (finding.has_broken_stacks && finding.kind == FindingKind::Steady) {
@@ -374,6 +294,61 @@ impl Finding {
             finding.kind = FindingKind::Unclear;
         }
         finding
+    }
+
+    /// False if the run's shape is still to be found.
+    fn find_growth_or_stall(&mut self, evidence: Evidence<'_>, census: &Census<'_>) -> bool {
+        let selection = evidence.selection;
+        if selection.is_level() {
+            (self.subject, self.growth) = memory::in_snapshots(evidence).unzip();
+        } else if selection.is_of_survivors() {
+            self.growth = subject::find(census).and_then(|id| memory::of_heap(evidence, id));
+        } else {
+            let is_blocked = selection.measure_name() == MeasureName::Blocked;
+            self.stall = stalls::find(
+                evidence,
+                is_blocked.then(|| subject::find(census)).flatten(),
+            );
+            self.subject = self
+                .stall
+                .as_ref()
+                .map(|stall| evidence.explained(census, stall.function, None));
+        }
+        if self.growth.is_some() || self.stall.is_some() {
+            self.kind = FindingKind::Incident;
+        }
+        // Shares of a level, of survivors or of waits say nothing of stages or load.
+        self.stall.is_some()
+            || selection.is_level()
+            || matches!(
+                selection.measure_name(),
+                MeasureName::Live | MeasureName::Blocked
+            )
+    }
+
+    /// Whether the function is one of a run's stages, or else a culprit or the subject.
+    pub fn is_about(&self, function: FunctionId) -> bool {
+        let is_it = |cost: &Cost| cost.function == function;
+        match self.kind {
+            FindingKind::Stages => self.stages.iter().any(|stage| is_it(&stage.cost)),
+            _ if self.incidents.is_empty() => self.subject.as_ref().is_some_and(is_it),
+            _ => self
+                .incidents
+                .iter()
+                .any(|incident| incident.cost.as_ref().is_some_and(is_it)),
+        }
+    }
+
+    /// When the incident, the change of load, the growth or the stall begins.
+    pub fn start(&self) -> Option<f64> {
+        let of_incident = self
+            .incidents
+            .first()
+            .map(|incident| incident.change.during.start);
+        let of_stall = self.stall.as_ref().map(|stall| stall.seconds().start);
+        of_incident
+            .or(of_stall)
+            .or(self.growth.as_ref().map(|growth| growth.start))
     }
 
     fn find_shape(&mut self, evidence: Evidence<'_>, census: &Census<'_>, changes: &Changes) {
@@ -449,7 +424,7 @@ impl Finding {
         let is_story = |cost: &&Cost| match evidence.code.function(cost.function).activity {
             // The collector's work is the program's doing. The others come with any short or quiet run.
             Some(Activity::Collecting) => cost.share > of_program,
-            Some(Activity::Waiting) => of_program < NOTABLE_SHARE,
+            Some(Activity::Waiting | Activity::Idling) => of_program < NOTABLE_SHARE,
             _ => cost.share > MOST && of_program < MUCH,
         };
         let story = self

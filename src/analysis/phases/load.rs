@@ -7,7 +7,7 @@ use crate::analysis::changes::Changes;
 use crate::analysis::windows::edges;
 use crate::error::Result;
 use crate::recording::pair::{Pair, Quantity, Side};
-use crate::recording::{Clock, MeasureName, NANOS, Sample, Selection, Slice, Slicing};
+use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, Sample, Selection, Slice, Slicing};
 
 /// A column with fewer samples would show mostly their noise.
 const SAMPLES_A_COLUMN: usize = 40;
@@ -22,7 +22,12 @@ pub enum LoadUnit {
     Cores,
     /// Seconds on the clock in each second, added up over the threads that are not idle.
     BusyThreads,
-
+    BlockedThreads,
+    BytesASecond,
+    /// In each profile of a series, or in use.
+    Bytes,
+    /// Of waiting, in each profile of a series.
+    Seconds,
     SamplesASecond,
     SamplesAProfile,
     /// The weights are in some unit of the file's own.
@@ -60,6 +65,9 @@ impl Load {
         phases: &Phases,
         changes: &Changes,
     ) -> Result<Option<Self>> {
+        if selection.is_of_survivors() {
+            return Ok(Self::of_heap(selection));
+        }
         let count = match selection.recording.clock {
             Clock::Profiles(..=1) => return Ok(None),
             _ if selection.duration() == 0.0 => return Ok(None),
@@ -79,6 +87,32 @@ impl Load {
         };
         let columns = measure(selection, phases, slices, &steps, amount);
         Ok(Some(Self { columns, unit }))
+    }
+
+    /// The heap after each collection, which no one band can be charged with.
+    fn of_heap(selection: &Selection<'_>) -> Option<Self> {
+        let heap = selection.heap();
+        let ends = heap
+            .iter()
+            .skip(1)
+            .map(|&(second, _)| second)
+            .chain([selection.range_seconds().end]);
+        let column = |(&(start, bytes), end): (&(f64, f64), f64)| {
+            let mut loads = [0.0; MOST_BANDS + 1];
+            loads[MOST_BANDS] = bytes;
+            Column {
+                start,
+                end,
+                loads,
+                is_after_step: true,
+            }
+        };
+        let mut columns: Vec<Column> = heap.iter().zip(ends).map(column).collect();
+        columns.first_mut()?.start = selection.range_seconds().start;
+        (selection.duration() > 0.0).then_some(Self {
+            columns,
+            unit: LoadUnit::Bytes,
+        })
     }
 
     /// One `Load` for each recording of a comparison, or none if they have no time.
@@ -127,18 +161,21 @@ fn measure(
     amount: impl Fn(&Sample) -> f64,
 ) -> Vec<Column> {
     let shortest = SHORTEST_COLUMN * selection.duration() / slices.len() as f64;
+    let are_totals = selection.measure_name() == MeasureName::Blocked;
     let column = |slice: Slice| {
-        let seconds = ((slice.end - slice.start) as f64 / NANOS).max(shortest);
+        let seconds = match selection.is_level() {
+            true => 1.0,
+            false => ((slice.end - slice.start) as f64 / NANOS).max(shortest),
+        };
         let mut loads = [0.0; MOST_BANDS + 1];
         for sample in &selection.samples[slice.samples] {
-            let band = phases.of_stack(sample.stack);
-            loads[band.map_or(MOST_BANDS, usize::from)] += amount(sample) / seconds;
+            loads[phases.layer_of(sample.stack)] += amount(sample) / seconds;
         }
         Column {
             start: selection.seconds(slice.start),
             end: selection.seconds(slice.end),
             loads,
-            is_after_step: steps.contains(&slice.start),
+            is_after_step: are_totals || steps.contains(&slice.start),
         }
     };
     slices.into_iter().map(column).collect()
@@ -152,6 +189,20 @@ fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
             .iter()
             .all(|sample| selection.weight(sample) == 1.0)
     };
+    let measure = selection.measure();
+    let is_series = selection.recording.clock != Clock::Timestamps;
+    let seconds_a_wait = selection.unit().1;
+    match (measure.name, measure.unit, is_series) {
+        (_, MeasureUnit::Bytes, true) => return (LoadUnit::Bytes, 1.0),
+        (_, MeasureUnit::Bytes, false) => return (LoadUnit::BytesASecond, 1.0),
+        (MeasureName::Blocked, MeasureUnit::Seconds, true) => {
+            return (LoadUnit::Seconds, seconds_a_wait);
+        }
+        (MeasureName::Blocked, MeasureUnit::Seconds, false) => {
+            return (LoadUnit::BlockedThreads, seconds_a_wait);
+        }
+        _ => {}
+    }
     match (selection.recording.clock, selection.seconds_a_unit()) {
         (Clock::Profiles(_), _) => (LoadUnit::SamplesAProfile, 1.0),
         (Clock::Timestamps, Some(seconds)) if selection.measure_name() == MeasureName::Cpu => {

@@ -1,10 +1,11 @@
 //! Divides the work into a few bands, each under one function and drawn in one colour.
 //!
 //! The bands are what the finding names: its stages, or its subject, and the runtime's activities.
-//! Unless the run has stages, the largest other branches get the remaining colours. A sample belongs
+//! Unless the run has stages, the largest other branches are bands too, but have no colour. A sample belongs
 //! to its activity, or else to the innermost band function in its stack. `load` measures the bands
 //! for the timeline.
 
+pub mod lanes;
 pub mod load;
 
 use std::ops::Range;
@@ -17,7 +18,7 @@ use crate::recording::{Selection, StackId};
 /// More colours could not be told apart.
 pub const MOST_BANDS: usize = 7;
 /// A band's time span omits this fraction of its work at each end, so no stray sample stretches it.
-const STRAYS: f64 = 0.02;
+pub const STRAYS: f64 = 0.02;
 
 /// An index into `Phases::bands`.
 pub type BandId = u8;
@@ -29,8 +30,9 @@ pub struct Band {
     pub share: f64,
     /// When the band is active, in seconds from the first sample.
     pub seconds: Range<f64>,
-    /// 0 for the band that matters most, which has the accent colour.
-    pub rank: usize,
+    /// 0 for the band that matters most, which has the accent colour. `None` for a rival of the subject,
+    /// which states its share but has no colour.
+    pub rank: Option<usize>,
     /// It is a stage or an incident, and not just a branch that runs all the time.
     pub is_phase: bool,
 }
@@ -52,6 +54,7 @@ impl Phases {
         evidence: Evidence<'_>,
         finding: Option<&Finding>,
         first: &[FunctionId],
+        colors_rivals: bool,
         next_branch: impl Fn(&[FunctionId]) -> Option<FunctionId>,
     ) -> Self {
         let mut functions = first.to_vec();
@@ -87,6 +90,16 @@ impl Phases {
             if let Some(stage) = stage {
                 band.seconds = stage.seconds.clone();
             }
+        }
+        let is_in_story = |band: &Band| {
+            first.contains(&band.function)
+                || finding.is_some_and(|finding| finding.is_about(band.function))
+        };
+        let mut ranks = 0..;
+        for band in &mut bands {
+            band.rank = (colors_rivals || is_in_story(band))
+                .then(|| ranks.next())
+                .flatten();
         }
         let start = |band: &Band| {
             if band.is_phase {
@@ -145,6 +158,19 @@ impl Phases {
 
     pub fn of_stack(&self, stack: StackId) -> Option<BandId> {
         self.of_stack.get(stack as usize).copied().flatten()
+    }
+
+    /// The stack's band if that has a colour, and else `MOST_BANDS`, which stands for all other work.
+    pub fn layer_of(&self, stack: StackId) -> usize {
+        let band = self.of_stack(stack).map(usize::from);
+        band.filter(|&band| self.bands[band].rank.is_some())
+            .unwrap_or(MOST_BANDS)
+    }
+
+    /// The timeline's layers, from the bottom: all other work, and then the bands that have a colour.
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+        let colored = (0..self.bands.len()).filter(|&band| self.bands[band].rank.is_some());
+        std::iter::once(MOST_BANDS).chain(colored)
     }
 
     pub fn of_function(&self, function: FunctionId) -> Option<BandId> {
@@ -218,19 +244,14 @@ fn measure(
             totals[usize::from(band)] += selection.work(sample);
         }
     }
-    let band = |(rank, (&function, total)): (usize, (&FunctionId, &f64))| Band {
+    let band = |(&function, total): (&FunctionId, &f64)| Band {
         function,
         share: total / all_work,
         seconds: 0.0..0.0,
-        rank,
+        rank: None,
         is_phase: false,
     };
-    let mut bands: Vec<Band> = functions
-        .iter()
-        .zip(&totals)
-        .enumerate()
-        .map(band)
-        .collect();
+    let mut bands: Vec<Band> = functions.iter().zip(&totals).map(band).collect();
     let mut passed = vec![0.0; functions.len()];
     for sample in selection
         .samples

@@ -1,11 +1,9 @@
 //! Moves the edges between windows onto the edges of profiles and changes, to keep those sharp.
 
 use crate::analysis::changes::Changes;
-use crate::recording::{Clock, NANOS, Selection, Slice};
+use crate::recording::{Clock, PROFILE, Selection, Slice};
 
-const PROFILE: u64 = NANOS as u64;
-
-/// In a series, each window is a whole number of profiles.
+/// In a series, each window is a whole number of profiles. Of a level, it shows the last of them.
 pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
     if matches!(selection.recording.clock, Clock::Profiles(2..)) {
         let usual = slices[0].end - slices[0].start;
@@ -18,6 +16,10 @@ pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
                 selection,
             );
         }
+    }
+    for slice in slices.iter_mut().filter(|_| selection.is_level()) {
+        slice.samples = selection.standing_for(slice.samples.clone(), slice.end);
+        slice.fullness = 1.0;
     }
 }
 

@@ -96,7 +96,7 @@ pub fn of_all(
     let pruning = Pruning::new(profile, spec, 1).within(view_width);
     let (first, last) = selection.range;
     let seconds = selection.seconds(first)..selection.seconds(last);
-    stops::summarise(seconds, 0..selection.samples.len(), selection, &pruning)
+    stops::summarise(seconds, selection.whole_indices(), selection, &pruning)
 }
 
 /// Like `build`, but each `width` is still a load, so that `scale` can take several sets together.
@@ -125,6 +125,7 @@ pub fn unscaled(
         window.end = selection.seconds(own.slice.end);
         window.shown = selection.seconds(raw[mix.covered.start].slice.start)
             ..selection.seconds(raw[mix.covered.end - 1].slice.end);
+        window.shown = stops::shown_of(window.shown, selection);
         window.counts = counts[mix.covered.start]..counts[mix.covered.end];
         window
     };
@@ -155,7 +156,14 @@ pub fn unscaled(
             .collect()
     };
     let usual_nanos = (raw[0].slice.end - raw[0].slice.start) as f64 / raw[0].slice.fullness;
-    stops::insert(&mut windows, &spec.stops, selection, &pruning, usual_nanos);
+    let are_rates = !selection.is_level() && !spec.settings.is_cumulative;
+    stops::insert(
+        &mut windows,
+        &spec.stops,
+        selection,
+        &pruning,
+        are_rates.then_some(usual_nanos),
+    );
     Ok(windows)
 }
 

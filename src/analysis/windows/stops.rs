@@ -17,13 +17,13 @@ pub struct Stop {
     pub view_width: f64,
 }
 
-/// `usual_nanos` is the length of a regular window.
+/// `usual_nanos` is the length of a regular window, if widths are rates.
 pub(super) fn insert(
     windows: &mut Vec<Window>,
     stops: &[Stop],
     selection: &Selection<'_>,
     pruning: &Pruning<'_>,
-    usual_nanos: f64,
+    usual_nanos: Option<f64>,
 ) {
     for (index, stop) in stops.iter().enumerate() {
         let place = windows
@@ -34,7 +34,8 @@ pub(super) fn insert(
             let pruning = pruning.within(stop.view_width);
             let samples = selection.indices_in(seconds);
             let made = summarise(seconds.clone(), samples, selection, &pruning);
-            let length = (seconds.end - seconds.start) * NANOS / usual_nanos;
+            let length =
+                usual_nanos.map_or(1.0, |usual| (seconds.end - seconds.start) * NANOS / usual);
             window = Window {
                 start: window.start,
                 end: window.end,
@@ -44,6 +45,14 @@ pub(super) fn insert(
         }
         window.stop = Some(index);
         windows.insert(place, window);
+    }
+}
+
+/// Of these seconds, those that their graph is made from.
+pub(super) fn shown_of(seconds: Range<f64>, selection: &Selection<'_>) -> Range<f64> {
+    match selection.is_level() {
+        true => (seconds.end.ceil() - 1.0).max(0.0)..seconds.end.ceil().max(1.0),
+        false => seconds,
     }
 }
 
@@ -62,7 +71,7 @@ pub(super) fn summarise(
         );
     }
     Window {
-        shown,
+        shown: shown_of(shown, selection),
         counts: busy_count(selection, &samples[..start])..busy_count(selection, &samples[..end]),
         ..pruning.summarise(&mut tally)
     }

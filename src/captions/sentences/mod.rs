@@ -1,10 +1,12 @@
 //! Words the findings about one recording as captions and a headline.
 //!
 //! `whole` writes the headline, the summary and a tour of the stages. `changes` words incidents and
-//! changes of load, and `words` names things. Every figure comes from a `Cost` or a `Change`, and is
+//! changes of load, `memory` and `waiting` have the words for those measures, and `words` names things. Every figure comes from a `Cost` or a `Change`, and is
 //! true of the samples that its caption's claim names.
 
 mod changes;
+mod memory;
+mod waiting;
 mod whole;
 mod words;
 
@@ -98,6 +100,7 @@ impl Sentences<'_> {
         };
         let largest = self.profile.findings.changes.largest.first();
         match finding.kind {
+            _ if let Some(stall) = &finding.stall => vec![self.stall_caption(stall)],
             FindingKind::Stages => self.tour(&finding.stages),
             // Broken stacks still show how much work there is.
             FindingKind::Unclear => Vec::from_iter(

@@ -30,6 +30,12 @@ impl Sentences<'_> {
         let Some(subject) = &finding.subject else {
             return format!("{samples}, and no function with a name");
         };
+        let of_measure = self
+            .of_memory(finding, subject)
+            .or_else(|| self.of_waiting(finding, subject));
+        if let Some(headline) = of_measure.filter(|_| finding.kind != FindingKind::Unclear) {
+            return headline;
+        }
         let takes = self.takes(subject);
         match finding.kind {
             FindingKind::Unclear if finding.has_broken_stacks => {
@@ -170,7 +176,7 @@ impl Sentences<'_> {
     }
 
     /// A name at the start of a sentence. Only a plain name is capitalised, never a function's.
-    fn opening_name(&self, function: FunctionId) -> String {
+    pub(super) fn opening_name(&self, function: FunctionId) -> String {
         match self.profile.functions[function as usize].stands_for_activity() {
             Some(_) => capitalised(&self.name(function)),
             None => self.name(function),

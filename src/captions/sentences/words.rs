@@ -17,7 +17,7 @@ impl Sentences<'_> {
         match measure.name {
             MeasureName::Wall if is_the_run => "of the run".into(),
             MeasureName::Allocated | MeasureName::Blocked if measure.unit != MeasureUnit::Count => {
-                format!("of the {} {}", measure.write_total(), measure.name)
+                format!("of the {} {}", measure.write(measure.total), measure.name)
             }
             _ => self.of_a_stretch(),
         }

@@ -2,7 +2,6 @@
 
 mod heatmap;
 mod shell;
-
 mod text;
 
 use std::ops::Range;
@@ -14,7 +13,7 @@ use super::args::InfoArgs;
 use super::flags::Flags;
 use super::{console, json};
 use crate::common::units;
-use flamereel::{Change, Error, HotFunction, Options, Overview, SampleCount};
+use flamereel::{Change, Error, Finding, HotFunction, Options, Overview, SampleCount};
 
 pub fn run(args: &InfoArgs, flags: &Flags) -> Result<(), Error> {
     let options = flags.alone()?.options;
@@ -47,6 +46,7 @@ fn as_json(overview: &Overview, command: &str) -> Value {
             "cost": json::rounded(change.cost),
         })
     };
+    let other = |(event, finding): &(String, Finding)| json!({ "event": event, "finding": json::finding(finding) });
     let duration = overview
         .range
         .as_ref()
@@ -54,8 +54,9 @@ fn as_json(overview: &Overview, command: &str) -> Value {
     json!({
         "format": overview.format,
         "event": overview.event,
-                "measure": json::measure(&overview.measure),
+        "measure": json::measure(&overview.measure),
         "finding": json::finding(&overview.finding),
+        "other_findings": Value::from_iter(overview.other_findings.iter().map(other)),
         "samples": json::count(overview.samples),
         "duration_s": json::rounded(duration),
         "events": Value::from_iter(overview.events.iter().map(count)),

@@ -37,6 +37,9 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
         lines: Vec::new(),
     };
     page.paragraph(&format!("{}.", overview.finding.headline));
+    for (event, finding) in &overview.other_findings {
+        page.paragraph(&format!("With --event {event}: {}.", finding.headline));
+    }
     page.line("");
     let span = overview.range.as_ref().map(|range| range.end - range.start);
     let extent = match span {

@@ -7,6 +7,7 @@ use super::executions::{self, Executions};
 use super::header::Header;
 use super::names::Names;
 use super::pools::Pools;
+use super::survivors::{self, Survivors};
 use super::types::{self, Types};
 use super::weights::Intervals;
 use crate::error::Result;
@@ -67,9 +68,18 @@ const KINDS: &[Kind] = &[
     ),
     Kind::weighed("profiler.Malloc", "malloc", "size"),
     Kind::weighed("profiler.LiveObject", "live", "allocationSize"),
+    Kind::counted(survivors::CLASS, "live"),
     Kind::weighed("jdk.JavaMonitorEnter", "lock", DURATION),
     Kind::weighed("jdk.ThreadPark", "park", DURATION),
 ];
+
+/// What can be made into samples only once all chunks are read.
+#[derive(Default)]
+pub struct Pending {
+    pub executions: Executions,
+    pub intervals: Intervals,
+    pub survivors: Survivors,
+}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -81,8 +91,7 @@ pub fn read(
     header: &Header,
     body: &[u8],
     recording: &mut Recording,
-    executions: &mut Executions,
-    intervals: &mut Intervals,
+    pending: &mut Pending,
 ) -> Result<Outcome> {
     let start = Cursor {
         bytes: Bytes(body),
@@ -107,8 +116,7 @@ pub fn read(
     for checkpoint in start.events().filter(|event| event.class == CHECKPOINT) {
         is_whole &= pools.add(checkpoint.cursor).is_some();
     }
-    let samples_without_stack =
-        read_samples(header, start, &pools, recording, executions, intervals)?;
+    let samples_without_stack = read_samples(header, start, &pools, recording, pending)?;
     Ok(Outcome {
         is_whole,
         samples_without_stack,
@@ -131,17 +139,23 @@ fn read_samples<'a>(
     start: Cursor<'a>,
     pools: &Pools<'a>,
     recording: &mut Recording,
-    executions: &mut Executions,
-    intervals: &mut Intervals,
+    pending: &mut Pending,
 ) -> Result<u64> {
+    let Pending {
+        executions,
+        intervals,
+        survivors,
+    } = pending;
     let kinds = kinds_by_class(&pools.types);
     let mut names = Names::new(pools);
     let mut skipped = 0;
     for event in start.events() {
         let Some(kind) = kinds.get(&event.class) else {
             let class = pools.types.classes.get(&event.class);
-            if class.is_some_and(|class| class.name == executions::SETTING_CLASS) {
-                executions.note_setting(pools, event);
+            match class.map(|class| class.name) {
+                Some(executions::SETTING_CLASS) => executions.note_setting(pools, event),
+                Some(survivors::HEAP_CLASS) => survivors.note_heap(header, pools, event),
+                _ => {}
             }
             continue;
         };
@@ -170,7 +184,17 @@ fn read_samples<'a>(
             stack,
             thread: names.thread(event, recording),
         };
+        if kind.class == survivors::CLASS {
+            let allocated = pools.integer(event, "allocationTime").unwrap_or(ticks);
+            survivors.add(sample, header.time_at(allocated));
+            continue;
+        }
         let index = recording.event(kind.our_name, kind.values());
+        if let Some(thread) = names.previous_owner(event, recording) {
+            recording.events[index]
+                .holders
+                .push(Sample { thread, ..sample });
+        }
         if kind.class == executions::CLASS {
             executions.add(sample, names.state(event));
         } else {

@@ -10,6 +10,7 @@ pub struct Header {
     pub body_bytes: u64,
     pub is_packed: bool,
     start_nanos: i64,
+    nanos: i64,
     start_ticks: i64,
     nanos_per_tick: f64,
 }
@@ -31,7 +32,7 @@ impl Header {
         let _pools_offset = bytes.i64_be()?;
         let _metadata_offset = bytes.i64_be()?;
         let start_nanos = bytes.i64_be()?;
-        let _duration = bytes.i64_be()?;
+        let nanos = bytes.i64_be()?;
         let start_ticks = bytes.i64_be()?;
         let ticks_per_second = bytes.i64_be().filter(|&ticks| ticks > 0)?;
         let [_state, _, _, flags] = bytes.array()?;
@@ -39,9 +40,16 @@ impl Header {
             body_bytes: size.checked_sub(Self::BYTES)?,
             is_packed: flags & COMPRESSED_INTEGERS != 0,
             start_nanos,
+            nanos,
             start_ticks,
             nanos_per_tick: NANOS / ticks_per_second as f64,
         })
+    }
+
+    /// When the chunk begins and ends.
+    pub fn extent(&self) -> (u64, u64) {
+        let start = self.start_nanos.max(0) as u64;
+        (start, start + self.nanos.max(0) as u64)
     }
 
     pub fn nanos_in(&self, ticks: f64) -> f64 {

@@ -6,19 +6,19 @@ mod executions;
 mod header;
 mod names;
 mod pools;
+mod survivors;
 mod types;
 mod weights;
 
-use self::executions::Executions;
+use self::chunk::Pending;
 use self::header::{Header, MAGIC};
-use self::weights::Intervals;
 use super::Context;
 use super::binary::{MIB, read_up_to};
 use super::source::Source;
 use crate::common::units;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::recording::Recording;
+use crate::recording::{Recording, Values};
 
 pub fn detect(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
@@ -31,8 +31,8 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         )));
     }
     let mut recording = Recording::new();
-    let mut executions = Executions::default();
-    let mut intervals = Intervals::default();
+    let mut pending = Pending::default();
+    let mut chunks: Option<(u64, u64)> = None;
     let mut bytes = Vec::new();
     let mut without_stack = 0;
     while fill(source, Header::BYTES, &mut bytes)? > 0 {
@@ -41,20 +41,33 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             break;
         };
         let length = fill(source, header.body_bytes, &mut bytes)?;
-        let outcome = chunk::read(
-            &header,
-            &bytes,
-            &mut recording,
-            &mut executions,
-            &mut intervals,
-        )?;
+        let outcome = chunk::read(&header, &bytes, &mut recording, &mut pending)?;
+        let (start, end) = header.extent();
+        chunks = Some(chunks.map_or((start, end), |(first, last)| {
+            (first.min(start), last.max(end))
+        }));
         without_stack += outcome.samples_without_stack;
         if !outcome.is_whole || length < header.body_bytes {
             recording.warn(source.cut_off_warning());
         }
     }
-    executions.add_to(&mut recording);
-    weights::settle(&mut recording, &intervals);
+    pending.executions.add_to(&mut recording);
+    weights::settle(&mut recording, &pending.intervals);
+    if let Some((start, end)) = chunks {
+        // Periodic samples show when the profiler really began.
+        let periodic = recording
+            .events
+            .iter()
+            .filter(|event| event.values != Values::Span(1));
+        let first = periodic
+            .flat_map(|event| &event.samples)
+            .map(|sample| sample.time)
+            .min();
+        recording.extent = Some((first.unwrap_or(start), end));
+        pending
+            .survivors
+            .add_to(&mut recording, first.unwrap_or(start));
+    }
     if without_stack > 0 {
         let samples = units::counted(without_stack as f64, "sample");
         recording.warn(format!("skipped {samples} whose stack is not in the file"));

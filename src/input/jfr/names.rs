@@ -40,6 +40,20 @@ impl<'p, 'a> Names<'p, 'a> {
         let key = pools
             .key(event, "sampledThread")
             .or_else(|| pools.key(event, "eventThread"));
+        self.thread_of(key, recording)
+    }
+
+    /// The thread that had a monitor last before a waiting thread got it.
+    pub fn previous_owner(&mut self, event: Value<'a>, recording: &mut Recording) -> Option<u32> {
+        let key = self
+            .pools
+            .key(event, "previousOwner")
+            .filter(|&key| self.pools.entry(key).is_some())?;
+        Some(self.thread_of(Some(key), recording))
+    }
+
+    fn thread_of(&mut self, key: Option<Key>, recording: &mut Recording) -> u32 {
+        let pools = self.pools;
         *self.threads.entry(key).or_insert_with(|| {
             let name = key.and_then(|key| thread_name(pools, key));
             recording.thread(&name.unwrap_or_default(), key.map_or(0, |key| key.id))

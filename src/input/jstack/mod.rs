@@ -5,6 +5,8 @@
 mod thread;
 mod times;
 
+use foldhash::HashMap;
+
 use self::thread::Thread;
 pub use self::times::spread_over_time;
 use super::Context;
@@ -33,6 +35,9 @@ struct Dumps {
     /// The JVM itself wrote this dump, so it must close with one of the `ENDINGS`.
     expects_ending: bool,
     thread: Option<Thread>,
+    /// In the current dump, by a lock's address: the thread that holds it, and the waits for it.
+    holders: HashMap<String, u32>,
+    waits: Vec<(String, Sample)>,
     is_after_blank: bool,
     skipped: Skipped,
 }
@@ -45,6 +50,7 @@ impl Dumps {
         }
         self.close_thread()?;
         if line.starts_with(TITLE) {
+            self.note_holders();
             self.dates.push(times::date_in(&self.last_line));
             self.is_in_dump = true;
         } else if ENDINGS.iter().any(|ending| line.starts_with(ending)) {
@@ -81,11 +87,34 @@ impl Dumps {
             let event = recording.event(name, Values::Count);
             recording.push(event, sample)?;
         }
+        let is_blocked = thread.event() == Some("lock");
+        self.waits.extend(
+            thread
+                .awaited
+                .filter(|_| is_blocked)
+                .map(|lock| (lock, sample)),
+        );
+        self.holders
+            .extend(thread.held.into_iter().map(|lock| (lock, sample.thread)));
         Ok(())
+    }
+
+    /// Call it at the end of each dump.
+    fn note_holders(&mut self) {
+        for (lock, wait) in self.waits.drain(..) {
+            let event = self.recording.event("lock", Values::Count);
+            let holder = self
+                .holders
+                .get(&lock)
+                .map(|&thread| Sample { thread, ..wait });
+            self.recording.events[event].holders.extend(holder);
+        }
+        self.holders.clear();
     }
 
     /// Gives the samples their times. `starts` has an entry for each dump of the earlier files.
     fn finish(mut self, starts: &mut Vec<u64>) -> Recording {
+        self.note_holders();
         let earlier = starts.len() as u64;
         let dates: Option<Vec<u64>> = self.dates.iter().copied().collect();
         for sample in self.recording.samples_mut() {

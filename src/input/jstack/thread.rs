@@ -58,6 +58,9 @@ pub struct Thread {
     pub id: i64,
     /// The dump left out its outer frames, as `ThreadInfo.toString` does after eight.
     pub is_truncated: bool,
+    /// The address of the lock that it waits for, and those of the locks that it holds.
+    pub awaited: Option<String>,
+    pub held: Vec<String>,
     state: State,
     leaf_first: Vec<String>,
     /// The frames of a platform thread that runs a virtual one. They are listed first, but are the
@@ -79,6 +82,8 @@ impl Thread {
             name: name.to_owned(),
             id: details.split(' ').find_map(id_in).unwrap_or(0),
             is_truncated: false,
+            awaited: None,
+            held: Vec::new(),
             state: State::named_in(details),
             leaf_first: Vec::new(),
             carrier: Vec::new(),
@@ -93,6 +98,11 @@ impl Thread {
             self.state = State::named_in(state);
         } else if line.starts_with("- parking to wait for") && is_lock(line) {
             self.state = State::Blocked;
+            self.awaited = address_in(line);
+        } else if line.starts_with("- waiting to lock") {
+            self.awaited = address_in(line);
+        } else if line.starts_with("- locked") || line.starts_with("- <") {
+            self.held.extend(address_in(line));
         } else if line == "..." {
             self.is_truncated = true;
         } else if line.starts_with("Carrying virtual thread") {
@@ -101,7 +111,9 @@ impl Thread {
             self.carrier = std::mem::take(&mut self.leaf_first);
         } else {
             // Notes on monitors, and the owner of the one that is awaited.
-            return line.starts_with("- ") || line.starts_with("owned by ");
+            return line.starts_with("- ")
+                || line.starts_with("Locked ownable")
+                || line.starts_with("owned by ");
         }
         true
     }
@@ -124,6 +136,12 @@ impl Thread {
             State::Runnable | State::Waiting => None,
         }
     }
+}
+
+/// `0x7f2a` of `- locked <0x7f2a> (a java.lang.Object)`.
+fn address_in(line: &str) -> Option<String> {
+    let (_, rest) = line.split_once('<')?;
+    Some(rest.split_once('>')?.0.to_owned())
 }
 
 /// Threads also park on queues, futures and conditions, where they only wait for work.

@@ -70,6 +70,7 @@ pub fn spread_over_time(recording: &mut Recording) {
     for sample in recording.samples_mut() {
         sample.time = times[dumps.partition_point(|&time| time < sample.time)];
     }
+    recording.extent = Some((times[0], times[times.len() - 1] + usual_gap));
     for event in &mut recording.events {
         event.values = Values::Span(usual_gap);
     }

@@ -10,21 +10,24 @@ pub enum Activity {
     Collecting,
     Loading,
     Waiting,
+    /// Waiting for work or for a timer, which no one is held up by.
+    Idling,
 }
 
 impl Activity {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::Compiling,
         Self::Collecting,
         Self::Loading,
         Self::Waiting,
+        Self::Idling,
     ];
 
     pub fn in_a_sentence(self) -> &'static str {
         match self {
             Self::Compiling => "the JIT compiler",
             Self::Collecting => "the garbage collector",
-            Self::Loading | Self::Waiting => self.label(),
+            Self::Loading | Self::Waiting | Self::Idling => self.label(),
         }
     }
 
@@ -34,6 +37,7 @@ impl Activity {
             Self::Collecting => "garbage collector",
             Self::Loading => "loading modules",
             Self::Waiting => "waiting",
+            Self::Idling => "idle waiting",
         }
     }
 }
@@ -72,17 +76,29 @@ static LOADER_FILES: Table = Table::new(
     "node:internal/modules/* node:internal/bootstrap/* internal/modules/* <frozen~importlib* <frozen~zipimport>
     <frozen~site>",
 );
+/// A thread in one of these may be waiting for a lock, or for work.
 static WAITS: Table = Table::new(
-    "System.Threading.WaitHandle.* System.Threading.Monitor.Wait System.Threading.Monitor.ObjWait
+    "System.Threading.WaitHandle.* System.Threading.ManualResetEventSlim.Wait System.Threading.SemaphoreSlim.Wait*
+    jdk.internal.misc.Unsafe.park sun.misc.Unsafe.park runtime.gopark runtime.futexsleep __futex_abstimed_wait*",
+);
+/// A thread in one of these waits for work, for a timer or for other threads to finish.
+static IDLE_WAITS: Table = Table::new(
+    "System.Threading.Monitor.Wait System.Threading.Monitor.ObjWait
     System.Threading.Thread.Sleep* System.Threading.Thread.Join System.Threading.LowLevelLifoSemaphore.Wait*
-    System.Threading.ManualResetEventSlim.Wait System.Threading.SemaphoreSlim.Wait*
     System.Threading.PortableThreadPool.IOCompletionPoller.Poll System.Net.Sockets.SocketAsyncEngine.EventLoop
     System.Windows.Threading.Dispatcher.GetMessage System.IO.StdInReader.ReadKey
-    java.lang.Object.wait* java.lang.Thread.sleep* jdk.internal.misc.Unsafe.park sun.misc.Unsafe.park
-    java.lang.ref.Reference.waitForReferencePendingList sun.nio.ch.EPoll.wait sun.nio.ch.KQueue.poll
-    sun.nio.ch.Net.accept sun.nio.ch.Net.poll runtime.gopark runtime.futexsleep runtime.notesleep
-    epoll_wait epoll_pwait pthread_cond_wait pthread_cond_timedwait __futex_abstimed_wait* nanosleep
-    clock_nanosleep waitpid wait4 Kernel#sleep* Thread#join* Thread::Queue#pop*",
+    java.lang.Object.wait* java.lang.Thread.sleep* java.lang.ref.Reference.waitForReferencePendingList
+    java.lang.ref.ReferenceQueue.remove java.util.concurrent.ThreadPoolExecutor.getTask
+    java.util.concurrent.ThreadPoolExecutor.awaitTermination java.util.concurrent.ForkJoinPool.awaitWork
+    java.util.concurrent.LinkedBlockingQueue.take java.util.concurrent.ArrayBlockingQueue.take
+    java.util.concurrent.LinkedBlockingQueue.poll java.util.concurrent.ArrayBlockingQueue.poll
+    java.util.concurrent.SynchronousQueue.take java.util.concurrent.SynchronousQueue.poll
+    java.util.concurrent.DelayQueue.take java.util.concurrent.CountDownLatch.await java.util.concurrent.TimeUnit.sleep
+    sun.nio.ch.EPoll.wait sun.nio.ch.KQueue.poll sun.nio.ch.Net.accept sun.nio.ch.Net.poll
+    runtime.notesleep runtime.chanrecv* runtime.selectgo sync.(*WaitGroup).Wait sync.(*Cond).Wait
+    epoll_wait epoll_pwait pthread_cond_wait pthread_cond_timedwait pthread_join nanosleep clock_nanosleep waitpid wait4
+    __x64_sys_epoll_* __x64_sys_clock_nanosleep __x64_sys_wait4 __arm64_sys_epoll_* __arm64_sys_clock_nanosleep worker_thread
+    Kernel#sleep* Thread#join* Thread::Queue#pop*",
 );
 /// Node's functions that wait for a child process. An npm script's parent spends its life in them.
 static NODE_WAITS: Table = Table::new("spawnSync");
@@ -111,6 +127,7 @@ pub fn of_function(about: &Description) -> Option<Activity> {
         (&COLLECTOR, Activity::Collecting),
         (&LOADER, Activity::Loading),
         (&WAITS, Activity::Waiting),
+        (&IDLE_WAITS, Activity::Idling),
     ];
     first_match(&about.identity, &tables)
 }

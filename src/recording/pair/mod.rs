@@ -95,6 +95,12 @@ impl Pair {
             counts[BEFORE]..counts[BEFORE] + counts[AFTER],
         ];
         let mut runs = select_all(recordings, options)?;
+        for run in runs
+            .iter_mut()
+            .filter(|run| !run.whole().is_empty() && run.is_level())
+        {
+            run.samples = run.whole().to_vec().into();
+        }
         let scale = Scale::common(&runs, options.weight)?;
         let grains: Vec<f64> = (0..runs.len())
             .map(|run| scale.grain(run, &runs[run]))

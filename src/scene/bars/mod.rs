@@ -45,6 +45,9 @@ pub enum Figure {
     Percent(u8),
     /// Its work in a comparison, as a fraction of the larger recording's total.
     Amount(f32),
+    /// Its bytes or its seconds of waiting, and its bytes a second.
+    Measured(f32),
+    Rate(f32),
 }
 
 impl Bar {

@@ -7,6 +7,7 @@
 mod axis;
 mod callout;
 mod heading;
+mod legend;
 mod pen;
 mod pointer;
 mod sides;
@@ -14,24 +15,25 @@ mod sign;
 mod status;
 mod timeline;
 
+use self::axis::Axis;
 use self::callout::Callout;
 pub use self::pen::Pen;
 use self::pen::Plate;
 use self::sides::Sides;
-use self::timeline::{Axes, Timeline};
+use self::timeline::{Draft, Timeline};
 use super::panel::Source;
 use super::{Placement, Rect, Role, Scene, Text, regions};
 use crate::analysis::Profile;
 use crate::captions::Caption;
 use crate::playback::Moment;
+use crate::recording::MeasureName;
 
 /// The largest fraction of the canvas's height that each strip may take. The graph has the rest.
 const HEADING_PART: f32 = 0.24;
 const CALLOUT_PART: f32 = 0.17;
-const TIMELINE_PART: f32 = 0.34;
+const TIMELINE_PART: f32 = 0.36;
 /// The timeline grows into height that a shallow graph cannot use, up to this fraction.
 const TALL_TIMELINE_PART: f32 = 0.4;
-const MOST_LANES: i32 = 3;
 /// Least canvas sizes, in line heights of note text: the width and the height for any text around
 /// the graph, and the height for the footer.
 const NARROWEST_FOR_TEXT: i32 = 8;
@@ -155,13 +157,14 @@ impl<'a> Chrome<'a> {
             pen.plate(scene, Plate::Footer, plate);
         }
         if let Some(line) = *chart_axis {
-            axis::draw(
-                scene,
-                pen,
+            let seconds = &source.chart_view(moment.position);
+            Axis {
                 line,
-                &source.chart_view(moment.position),
-                CHART_TICK_IDS,
-            );
+                seconds,
+                first_id: CHART_TICK_IDS,
+                onset: None,
+            }
+            .draw(scene, pen);
         }
         if let Some(line) = *status {
             status::draw(scene, pen, line, source, moment);
@@ -200,7 +203,11 @@ impl<'a> Chrome<'a> {
         let y = graph.y + (graph.height - height) / 2 / metrics.grid * metrics.grid;
         let text = pen.text(
             Rect { y, height, ..graph },
-            "idle",
+            if self.profile.measure.name == MeasureName::Blocked {
+                "no one waits"
+            } else {
+                "idle"
+            },
             metrics.caption,
             inks.muted,
         );
@@ -241,33 +248,23 @@ impl Footer {
             _ => 0,
         };
         let most = part(TIMELINE_PART).min(canvas.bottom() - top - lines);
-        let for_names = most - metrics.chart - line;
-        if let Some(load) = profile
-            .findings
-            .loads
-            .first()
-            .filter(|_| spec.style.explains && spec.mode.contrast().is_none() && for_names >= 0)
-        {
-            let axes = Axes::of(&profile.findings.loads);
-            let most_lanes = (for_names / metrics.name.line).min(MOST_LANES) as usize;
-            let (least, lanes) =
-                Timeline::least_height(pen, profile, load, &axes, pen.inset(*free), most_lanes);
+        let room = Rect {
+            height: most,
+            ..pen.inset(*free)
+        };
+        let has_timeline = spec.style.explains && spec.mode.contrast().is_none();
+        if let Some(draft) = Draft::new(pen, profile, 0, room).filter(|_| has_timeline) {
             let spare = free
                 .height
                 .saturating_sub(tallest)
                 .saturating_sub(lines + metrics.space);
             let height = match spec.stage.placement {
-                Placement::Fill => spare.min(part(TALL_TIMELINE_PART)).max(least),
-                _ => least,
+                Placement::Fill if draft.can_grow() => {
+                    spare.min(part(TALL_TIMELINE_PART)).max(draft.least_height)
+                }
+                _ => draft.least_height,
             };
-            footer.timeline = Some(Timeline::new(
-                pen,
-                profile,
-                load,
-                &axes,
-                pen.inset(free.take_bottom(height)),
-                lanes,
-            ));
+            footer.timeline = Some(draft.place(pen, pen.inset(free.take_bottom(height))));
             free.take_bottom(metrics.space);
         }
         footer.status = Some(pen.inset(free.take_bottom(line)));

@@ -2,7 +2,7 @@
 //! long as the total) or a timeline.
 
 use super::pen::{Pen, Plate};
-use super::timeline::{Axes, Timeline};
+use super::timeline::{Draft, Timeline};
 use crate::analysis::Profile;
 use crate::captions::NEW_GRAPH;
 use crate::playback::Moment;
@@ -178,13 +178,12 @@ fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
 
 /// Lays out one side's timeline if it fits, and removes its height from the bottom of `area`.
 fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> Option<Timeline> {
-    let metrics = &pen.spec.metrics;
-    let height = metrics.chart + metrics.note.line;
-    let load = profile.findings.loads.get(side)?;
-    let axes = Axes::of(&profile.findings.loads);
-    (height <= part_of(*area, LARGEST_PART)).then(|| {
-        let strip = pen.inset(area.take_bottom(height));
-        area.take_bottom(metrics.space);
-        Timeline::new(pen, profile, load, &axes, strip, 0)
-    })
+    let room = Rect {
+        height: part_of(*area, LARGEST_PART),
+        ..pen.inset(*area)
+    };
+    let draft = Draft::new(pen, profile, side, room)?;
+    let strip = pen.inset(area.take_bottom(draft.least_height));
+    area.take_bottom(pen.spec.metrics.space);
+    Some(draft.place(pen, strip))
 }

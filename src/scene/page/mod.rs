@@ -142,16 +142,25 @@ impl Builder<'_> {
 
     /// The bands in stacking order, starting with the work outside all phases.
     fn bands(&mut self) -> Vec<Band> {
-        let phases = self.source.profile.findings.phases.bands.iter().map(Some);
+        let phases = self
+            .source
+            .profile
+            .findings
+            .phases
+            .bands
+            .iter()
+            .filter(|band| band.rank.is_some())
+            .map(Some);
         let band = |phase: Option<&phases::Band>| {
-            let color = |inks: &super::Inks| palette::of_band(phase.map(|phase| phase.rank), inks);
+            let color =
+                |inks: &super::Inks| palette::of_band(phase.and_then(|phase| phase.rank), inks);
             Band {
                 function: phase.map(|phase| self.function(phase.function)),
                 color: self.schemes.color(|spec| color(&spec.inks)),
                 text_color: self
                     .schemes
                     .color(|spec| palette::as_text(color(&spec.inks), &spec.inks)),
-                rank: phase.map_or(MOST_BANDS, |phase| phase.rank),
+                rank: phase.and_then(|phase| phase.rank).unwrap_or(MOST_BANDS),
             }
         };
         std::iter::once(None).chain(phases).map(band).collect()
@@ -199,7 +208,7 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec
             .get(side)
             .into_iter()
             .flat_map(|load| &load.columns);
-        let bands = || std::iter::once(MOST_BANDS).chain(0..profile.findings.phases.bands.len());
+        let bands = || profile.findings.phases.layers();
         let column = |column: &phases::load::Column| Column {
             start: column.start,
             end: column.end,

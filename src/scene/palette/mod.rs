@@ -25,7 +25,7 @@ pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> 
     let of_its_band = || {
         let band = &profile.findings.phases.bands
             [usize::from(profile.findings.phases.of_function(function)?)];
-        Some(of_band(Some(band.rank), &spec.inks))
+        Some(of_band(Some(band.rank?), &spec.inks))
     };
     spec.inks.accent.or_else(of_its_band)
 }

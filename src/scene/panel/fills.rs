@@ -21,6 +21,8 @@ pub struct Fills<'a> {
     source: &'a Source<'a>,
     captioned: &'a [FunctionId],
     is_total: bool,
+    /// The figure of the whole graph, where boxes state amounts and not shares.
+    measured: Option<Figure>,
     view: View,
     /// Each node's width before magnification clips it. Empty where it is not needed.
     uncut: Widths,
@@ -38,11 +40,12 @@ fn width_in(widths: &Widths, node: NodeId) -> f64 {
     width
 }
 
+fn rank_of(profile: &Profile, node: &Node) -> Option<usize> {
+    profile.findings.phases.bands[usize::from(node.band?)].rank
+}
+
 fn band_color(profile: &Profile, spec: &SceneSpec, node: &Node) -> Rgb {
-    let rank = node
-        .band
-        .map(|band| profile.findings.phases.bands[usize::from(band)].rank);
-    palette::of_band(rank, &spec.inks)
+    palette::of_band(rank_of(profile, node), &spec.inks)
 }
 
 fn names_band(profile: &Profile, node: &Node) -> bool {
@@ -56,7 +59,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let of_band = band_color(profile, spec, node);
     match spec.picture.colors {
         Colors::Phases if names_band(profile, node) => of_band,
-        Colors::Phases if node.band.is_none() => match function.is_own {
+        Colors::Phases if rank_of(profile, node).is_none() => match function.is_own {
             true => of_band,
             false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
         },
@@ -93,6 +96,10 @@ impl<'a> Fills<'a> {
             source,
             captioned: caption.map_or(&[], Caption::functions),
             is_total: source.is_total(moment.position),
+            measured: source
+                .figures
+                .get(moment.position.round() as usize)
+                .copied(),
             view: moment.view,
             whole: if uncut.is_empty() {
                 1.0
@@ -182,7 +189,11 @@ impl<'a> Fills<'a> {
                 Some(_) => self
                     .is_total
                     .then_some(Figure::Amount((share * self.whole) as f32)),
-                None => Some(Figure::Percent((share * 100.0).round() as u8)),
+                None => match self.measured {
+                    Some(Figure::Measured(all)) => Some(Figure::Measured(share as f32 * all)),
+                    Some(Figure::Rate(all)) => Some(Figure::Rate(share as f32 * all)),
+                    _ => Some(Figure::Percent((share * 100.0).round() as u8)),
+                },
             };
         }
     }

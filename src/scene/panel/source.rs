@@ -8,8 +8,9 @@ use crate::analysis::layout::{self, Span};
 use crate::analysis::windows::Window;
 use crate::analysis::{Profile, Widths, widths_at};
 use crate::playback::{Graph, Moment};
-use crate::recording::Selection;
+use crate::recording::{Clock, MeasureName, MeasureUnit, Selection};
 use crate::scene::SceneSpec;
+use crate::scene::bars::Figure;
 use crate::settings::Look;
 
 /// The fraction of the recording that a flame chart shows at once.
@@ -25,6 +26,8 @@ pub struct Source<'a> {
     pub selection: &'a Selection<'a>,
     pub profile: &'a Profile,
     pub windows: Vec<Window>,
+    /// Each window's bytes or seconds of waiting. Empty where boxes state shares.
+    pub figures: Vec<Figure>,
     pub old: Option<Window>,
     /// The calls of a flame chart's thread. Empty for any other graph.
     calls: Vec<Call>,
@@ -51,6 +54,7 @@ impl<'a> Source<'a> {
             spec: Arc::clone(spec),
             selection,
             profile,
+            figures: figures(selection, profile, &windows),
             windows,
             old,
             calls: Vec::new(),
@@ -137,4 +141,31 @@ impl<'a> Source<'a> {
         let between = |from: f64, to: f64| from + (to - from) * position.fract();
         between(earlier.start, later.start)..between(earlier.end, later.end)
     }
+}
+
+fn figures(selection: &Selection<'_>, profile: &Profile, windows: &[Window]) -> Vec<Figure> {
+    let measure = profile.measure;
+    let is_amount = (measure.unit == MeasureUnit::Bytes && !selection.is_of_survivors())
+        || (measure.name, measure.unit) == (MeasureName::Blocked, MeasureUnit::Seconds)
+        || profile
+            .findings
+            .finding
+            .as_ref()
+            .is_some_and(|finding| finding.stall.is_some());
+    if !is_amount || selection.pair.is_some() {
+        return Vec::new();
+    }
+    let is_flow =
+        measure.name == MeasureName::Allocated && selection.recording.clock == Clock::Timestamps;
+    let amount = selection.amounts();
+    let figure = |Window { shown, .. }: &Window| {
+        let indices = selection.indices_in(shown);
+        let is_all = indices.len() == selection.samples.len();
+        let sum: f64 = selection.samples[indices].iter().map(&amount).sum();
+        match is_flow && !is_all && !shown.is_empty() {
+            true => Figure::Rate((sum / (shown.end - shown.start)) as f32),
+            false => Figure::Measured(sum as f32),
+        }
+    };
+    windows.iter().map(figure).collect()
 }

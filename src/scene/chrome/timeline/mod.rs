@@ -1,98 +1,41 @@
-//! The whole recording as a stacked area chart of load over time, with a scale and a time axis.
+//! The second chart, under the graph: the whole recording along time.
 //!
-//! Each layer is a band: the work under one phase's function. A band's name goes inside its area,
-//! or in a lane (a line of text above the chart). Only the playhead, which marks the span that the
-//! graph shows, moves; the rest is drawn once.
+//! It has a heading with its key, then the chart, then a time axis. The chart is a stacked `area` of
+//! load, a thin strip of shares where the load says nothing, or `lanes` of threads. Only the playhead,
+//! which marks the span that the graph shows, moves; the rest is drawn once.
 
+mod area;
+mod lanes;
 mod names;
 
 use std::ops::Range;
 
+use self::area::{Chart, scale_mark, x_of};
 use self::names::Names;
-use super::axis;
+use super::axis::{self, Axis};
+use super::legend::{self, Entry};
 use super::pen::Pen;
 use crate::analysis::Profile;
+use crate::analysis::findings::{Finding, FindingKind};
 use crate::analysis::phases::MOST_BANDS;
 use crate::analysis::phases::load::{Column, Load, LoadUnit};
-use crate::common::units;
-use crate::scene::{Point, Rect, Role, Scene, palette};
+use crate::recording::{Clock, MeasureName};
+use crate::scene::{Rect, Role, Scene, palette};
 
 /// The scale's label is drawn only if the timeline is at least this many times as wide as it.
-const GUTTER_PARTS: i32 = 6;
-
-/// Indices into `Column::loads`, bottom first: work outside all bands, then bands in time order.
-fn layers(profile: &Profile) -> impl DoubleEndedIterator<Item = usize> + Clone {
-    [MOST_BANDS]
-        .into_iter()
-        .chain(0..profile.findings.phases.bands.len())
-}
-
-/// Maps times and loads to canvas coordinates.
-struct Chart<'a> {
-    profile: &'a Profile,
-    columns: &'a [Column],
-    area: Rect,
-    seconds: Range<f64>,
-    /// The load at the top of the area.
-    peak: f64,
-}
-
-impl Chart<'_> {
-    fn x(&self, second: f64) -> f32 {
-        x_of(self.area, &self.seconds, second)
-    }
-
-    fn y(&self, load: f64) -> f32 {
-        self.area.bottom() as f32 - (load / self.peak).min(1.0) as f32 * self.area.height as f32
-    }
-
-    /// The loads at the bottom and at the top of one layer in a column.
-    fn extent(&self, column: &Column, layer: usize) -> Range<f64> {
-        let below = layers(self.profile).take_while(|&other| other != layer);
-        let bottom: f64 = below.map(|other| column.loads[other]).sum();
-        bottom..bottom + column.loads[layer]
-    }
-
-    /// The polygon from the floor to the top of a layer. It joins the middles of the columns, but
-    /// is vertical at an abrupt change of load and beside idle time.
-    fn outline(&self, layer: usize) -> Vec<Point> {
-        let is_edge = |before: Option<&Column>, after: Option<&Column>| match (before, after) {
-            (Some(before), Some(after)) => {
-                after.is_after_step || before.total() == 0.0 || after.total() == 0.0
-            }
-            _ => true,
-        };
-        let floor = self.area.bottom() as f32;
-        let mut corners = vec![[self.x(self.columns[0].start).round(), floor]];
-        for (index, column) in self.columns.iter().enumerate() {
-            let y = self.y(self.extent(column, layer).end);
-            if is_edge(self.columns.get(index.wrapping_sub(1)), Some(column)) {
-                corners.push([self.x(column.start).round(), y]);
-            }
-            corners.push([self.x(column.start.midpoint(column.end)), y]);
-            if is_edge(Some(column), self.columns.get(index + 1)) {
-                corners.push([self.x(column.end).round(), y]);
-            }
-        }
-        let end = self.columns[self.columns.len() - 1].end;
-        corners.push([self.x(end).round(), floor]);
-        corners
-    }
-}
-
-fn x_of(area: Rect, seconds: &Range<f64>, second: f64) -> f32 {
-    let part = (second - seconds.start) / (seconds.end - seconds.start);
-    area.x as f32 + part.clamp(0.0, 1.0) as f32 * area.width as f32
-}
+const GUTTER_PARTS: i32 = 5;
+/// The load is level if this part of the columns have at least this part of the usual load.
+const LEVEL: f64 = 0.85;
+const MOST_NAME_LINES: i32 = 2;
 
 /// The time range and peak load that cover several timelines, so that they share one scale.
-pub struct Axes {
+struct Axes {
     seconds: Range<f64>,
     peak: f64,
 }
 
 impl Axes {
-    pub fn of(loads: &[Load]) -> Self {
+    fn of(loads: &[Load]) -> Self {
         let seconds = loads.iter().map(Load::seconds);
         let both = |a: Range<f64>, b: Range<f64>| a.start.min(b.start)..a.end.max(b.end);
         Self {
@@ -105,8 +48,29 @@ impl Axes {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Area,
+    Strip,
+    Lanes,
+}
+
+/// A timeline that has its form, but not yet its place.
+pub struct Draft<'a> {
+    profile: &'a Profile,
+    load: &'a Load,
+    axes: Axes,
+    form: Form,
+    /// The load's columns, or for a strip their shares.
+    columns: Vec<Column>,
+    has_heading: bool,
+    /// Lines above the chart, for the names of bands that are too small to hold them.
+    name_lines: i32,
+    pub least_height: i32,
+}
+
 pub struct Timeline {
-    /// The whole timeline's area, with its names and axis.
+    /// The whole timeline's area, with its heading and axis.
     pub strip: Rect,
     /// The static part, which is everything but the playhead.
     scene: Scene,
@@ -114,72 +78,133 @@ pub struct Timeline {
     seconds: Range<f64>,
 }
 
-/// A round load near the peak for the scale line, and its label, such as `2 cores`.
-fn scale_mark(load: &Load, peak: f64) -> Option<(f64, String)> {
-    /// The mark may exceed the peak by this factor, so that a peak of 1.9 cores is marked at 2.
-    const NEARLY: f64 = 1.12;
-    let reach = peak * NEARLY;
-    let mut mark = units::round_step(reach / 2.5);
-    if units::round_step(mark * 1.5) <= reach {
-        mark = units::round_step(mark * 1.5);
-    }
-    let words = match load.unit {
-        LoadUnit::Cores if mark >= 1.0 => units::counted(mark, "core"),
-        LoadUnit::Cores => format!("{} core", units::decimal(mark, mark)),
-        LoadUnit::BusyThreads if mark >= 1.0 => units::counted(mark, "thread"),
-        LoadUnit::BusyThreads => format!("{} thread", units::decimal(mark, mark)),
-        LoadUnit::SamplesASecond if mark >= 1.0 => format!("{} samples/s", units::count(mark)),
-        LoadUnit::SamplesASecond => format!("{} samples/s", units::decimal(mark, mark)),
-        LoadUnit::SamplesAProfile => units::counted(mark, "sample"),
-        LoadUnit::Unknown => return None,
-    };
-    Some((mark, words))
+fn is_level(load: &Load) -> bool {
+    let mut totals: Vec<f64> = load.columns.iter().map(Column::total).collect();
+    totals.sort_by(f64::total_cmp);
+    let at = |part: f64| totals[((totals.len() - 1) as f64 * part) as usize];
+    at(1.0 - LEVEL) >= LEVEL * at(LEVEL) && at(LEVEL) > 0.0
 }
 
-impl Timeline {
-    /// The least height needed at the width of `strip`, and how many lanes of names that includes.
-    pub fn least_height(
-        pen: &Pen<'_>,
-        profile: &Profile,
-        load: &Load,
-        axes: &Axes,
-        strip: Rect,
-        most_lanes: usize,
-    ) -> (i32, usize) {
+fn as_shares(column: &Column) -> Column {
+    let total = column.total().max(f64::MIN_POSITIVE);
+    Column {
+        loads: column.loads.map(|load| load / total),
+        ..column.clone()
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// For one of the profile's loads. `None` if there is none, or if it does not fit in `room`.
+    pub fn new(pen: &Pen<'_>, profile: &'a Profile, side: usize, room: Rect) -> Option<Self> {
         let metrics = &pen.spec.metrics;
-        let (chart, _) = chart_in(
-            pen,
+        let findings = &profile.findings;
+        let load = findings.loads.get(side)?;
+        let line = metrics.note.line;
+        let of_lanes = findings.lanes.len() as i32 * line;
+        let is_plain =
+            |finding: &Finding| matches!(finding.kind, FindingKind::Stages | FindingKind::Steady);
+        let is_time = matches!(
+            profile.measure.name,
+            MeasureName::Cpu | MeasureName::Wall | MeasureName::Count
+        );
+        let (form, chart) = if of_lanes > 0 && of_lanes + 2 * line <= room.height {
+            (Form::Lanes, of_lanes)
+        } else if is_time && findings.finding.as_ref().is_some_and(is_plain) && is_level(load) {
+            (Form::Strip, metrics.name.line)
+        } else {
+            (Form::Area, metrics.chart)
+        };
+        let spare = Some(room.height - chart - line).filter(|&spare| spare >= 0)? / line;
+        let mut draft = Self {
             profile,
             load,
-            axes,
-            Rect {
-                height: metrics.chart,
-                ..strip
-            },
-        );
-        let lanes = Names::place(pen, &chart, strip, most_lanes).lanes;
-        (
-            metrics.chart + metrics.note.line + lanes as i32 * metrics.name.line,
-            lanes,
-        )
+            axes: Axes::of(&findings.loads),
+            form,
+            columns: load.columns.clone(),
+            has_heading: spare > 0 && profile.pair.is_none(),
+            name_lines: 0,
+            least_height: 0,
+        };
+        if form == Form::Strip {
+            draft.columns = load.columns.iter().map(as_shares).collect();
+            draft.axes.peak = 1.0;
+        }
+        if form != Form::Lanes && draft.has_heading {
+            let (chart, _) = draft.chart_in(
+                pen,
+                Rect {
+                    height: chart,
+                    ..room
+                },
+            );
+            draft.name_lines =
+                Names::place(pen, &chart, room, (spare - 1).min(MOST_NAME_LINES) as usize).lines
+                    as i32;
+        }
+        draft.least_height = chart + (1 + i32::from(draft.has_heading) + draft.name_lines) * line;
+        Some(draft)
     }
 
-    pub fn new(
-        pen: &Pen<'_>,
-        profile: &Profile,
-        load: &Load,
-        axes: &Axes,
-        mut strip: Rect,
-        lanes: usize,
-    ) -> Self {
-        let spec = &pen.spec;
-        let (inks, metrics) = (&spec.inks, &spec.metrics);
-        let whole = strip;
-        let axis = strip.take_bottom(metrics.note.line);
-        strip.take_top(lanes as i32 * metrics.name.line);
-        let (chart, mark) = chart_in(pen, profile, load, axes, strip);
-        let area = chart.area;
+    /// Whether more height would show more.
+    pub fn can_grow(&self) -> bool {
+        self.form != Form::Strip
+    }
+
+    pub fn place(&self, pen: &Pen<'_>, whole: Rect) -> Timeline {
+        let metrics = &pen.spec.metrics;
         let mut scene = Scene::default();
+        let mut strip = whole;
+        let under = strip.take_bottom(metrics.note.line);
+        let heading = strip.take_top(i32::from(self.has_heading) * metrics.note.line);
+        strip.take_top(self.name_lines * metrics.note.line);
+        strip.take_top(metrics.stroke);
+        let seconds = self.axes.seconds.clone();
+        let (area, key) = match self.form {
+            Form::Lanes => (
+                lanes::draw(&mut scene, pen, self.profile, strip, &seconds),
+                lanes::key(pen, self.profile),
+            ),
+            Form::Area | Form::Strip => self.draw_area(&mut scene, pen, strip),
+        };
+        if self.has_heading {
+            legend::draw(&mut scene, pen, heading, self.heading(pen), &key);
+        }
+        let finding = self.profile.findings.finding.as_ref();
+        let onset = finding
+            .and_then(Finding::start)
+            .filter(|_| pen.spec.clock == Clock::Timestamps);
+        if let Some(second) = onset.filter(|_| metrics.stroke > 0) {
+            let x = x_of(area, &seconds, second).round() as i32 - metrics.stroke / 2;
+            let mark = Rect::new(x, area.y, metrics.stroke, area.height + 2 * metrics.stroke);
+            scene.block(Role::Tick, axis::ONSET_ID, pen.spec.inks.text, mark);
+        }
+        let line = Rect {
+            x: area.x,
+            width: area.width,
+            ..under
+        };
+        Axis {
+            line,
+            seconds: &seconds,
+            first_id: 0,
+            onset,
+        }
+        .draw(&mut scene, pen);
+        Timeline {
+            strip: whole,
+            scene,
+            area,
+            seconds,
+        }
+    }
+
+    /// Gives the chart's area, and the key to what has no name on it.
+    fn draw_area(&self, scene: &mut Scene, pen: &Pen<'_>, strip: Rect) -> (Rect, Vec<Entry>) {
+        /// Less other work than this part of all needs no key.
+        const VISIBLE: f64 = 0.01;
+        let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
+        let (chart, mark) = self.chart_in(pen, strip);
+        let area = chart.area;
         if let Some((mark, words)) = mark {
             let y = chart.y(mark).round() as i32;
             scene.block(
@@ -193,9 +218,9 @@ impl Timeline {
                 },
             );
             let height = metrics.note.line;
-            let top = (y - height / 2).max(area.y - height / 4) / metrics.grid * metrics.grid;
+            let y = (y - height / 2).max(area.y) / metrics.grid * metrics.grid;
             let line = Rect {
-                y: top,
+                y,
                 height,
                 width: area.x - strip.x,
                 ..strip
@@ -204,41 +229,67 @@ impl Timeline {
                 .texts
                 .push(pen.text(line, &words, metrics.note, inks.muted));
         }
-        // Each layer is filled down to the floor, top one first, so that no seam shows between two.
-        for (layer, id) in layers(profile).rev().zip(0..) {
-            let rank = profile
-                .findings
-                .phases
-                .bands
-                .get(layer)
-                .map(|band| band.rank);
-            scene.polygon(
-                Role::Load,
-                id,
-                palette::of_band(rank, inks),
-                &chart.outline(layer),
-            );
-        }
-        Names::place(pen, &chart, strip, lanes).draw(&mut scene, pen, &chart);
-        axis::draw(
-            &mut scene,
-            pen,
-            Rect {
-                x: area.x,
-                width: area.width,
-                ..axis
-            },
-            &chart.seconds,
-            0,
-        );
-        Self {
-            strip: whole,
-            scene,
-            area,
-            seconds: chart.seconds,
+        chart.draw(scene, pen);
+        Names::place(pen, &chart, strip, self.name_lines as usize).draw(scene, pen, &chart);
+        let sum = |of: fn(&Column) -> f64| self.columns.iter().map(of).sum::<f64>();
+        let has_colors = self.profile.findings.phases.layers().count() > 1
+            && sum(Column::total) > sum(|column| column.loads[MOST_BANDS]);
+        let has_grey = sum(|column| column.loads[MOST_BANDS]) > VISIBLE * sum(Column::total);
+        let key = (has_colors && has_grey)
+            .then(|| Entry::block(palette::of_band(None, inks), "everything else"));
+        (area, Vec::from_iter(key))
+    }
+
+    fn heading(&self, pen: &Pen<'_>) -> &'static str {
+        let is_live = self.profile.measure.name == MeasureName::Live;
+        match (self.form, self.load.unit) {
+            (Form::Lanes, _) => "Threads over time",
+            (Form::Strip, _) => "Shares over time",
+            (_, LoadUnit::Cores) => "CPU use over time",
+            (_, LoadUnit::BusyThreads) => "Busy threads over time",
+            (_, LoadUnit::BlockedThreads) => "Blocked threads over time",
+            (_, LoadUnit::BytesASecond) => "Allocation over time",
+            (_, LoadUnit::Bytes) if pen.spec.clock == Clock::Timestamps => {
+                "Heap after each collection"
+            }
+            (_, LoadUnit::Bytes) if is_live => "Memory in use, by snapshot",
+            (_, LoadUnit::Bytes) => "Allocation, by profile",
+            (_, LoadUnit::Seconds) => "Waiting, by profile",
+            (_, LoadUnit::SamplesAProfile) => "Samples, by profile",
+            (_, LoadUnit::SamplesASecond) => "Samples over time",
+            (_, LoadUnit::Unknown) => "Work over time",
         }
     }
 
+    /// Lays out the chart in `strip`, right of the scale's label. Also returns the scale's mark.
+    fn chart_in(&self, pen: &Pen<'_>, strip: Rect) -> (Chart<'_>, Option<(f64, String)>) {
+        let metrics = &pen.spec.metrics;
+        let peak = self.axes.peak;
+        let gutter = |words: &str| pen.width(words, metrics.note) + metrics.padding;
+        let mark = match self.form {
+            Form::Strip => Some((1.0, "100%".into())),
+            Form::Area | Form::Lanes => scale_mark(self.load, peak),
+        };
+        let mark = mark.filter(|(_, words)| gutter(words) * GUTTER_PARTS <= strip.width);
+        let gutter = mark
+            .as_ref()
+            .map_or(metrics.padding, |(_, words)| gutter(words));
+        let chart = Chart {
+            profile: self.profile,
+            columns: &self.columns,
+            area: Rect {
+                x: strip.x + gutter,
+                width: strip.width - gutter - metrics.stroke,
+                ..strip
+            },
+            seconds: self.axes.seconds.clone(),
+            peak: mark.as_ref().map_or(peak, |&(mark, _)| peak.max(mark)),
+        };
+        (chart, mark)
+    }
+}
+
+impl Timeline {
     /// Draws the timeline, with the playhead around the seconds in `shown`, if any.
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, shown: Option<Range<f64>>) {
         scene.shapes.extend_from_slice(&self.scene.shapes);
@@ -268,35 +319,4 @@ impl Timeline {
         };
         scene.block(Role::Playhead, 0, ink, underline);
     }
-}
-
-/// Lays out the chart in `strip`, right of the scale's label. Also returns the scale's mark.
-fn chart_in<'a>(
-    pen: &Pen<'_>,
-    profile: &'a Profile,
-    load: &'a Load,
-    axes: &Axes,
-    strip: Rect,
-) -> (Chart<'a>, Option<(f64, String)>) {
-    let metrics = &pen.spec.metrics;
-    let columns = &load.columns[..];
-    let peak = axes.peak;
-    let gutter = |words: &str| pen.width(words, metrics.note) + metrics.padding;
-    let mark =
-        scale_mark(load, peak).filter(|(_, words)| gutter(words) * GUTTER_PARTS <= strip.width);
-    let gutter = mark
-        .as_ref()
-        .map_or(metrics.padding, |(_, words)| gutter(words));
-    let chart = Chart {
-        profile,
-        columns,
-        area: Rect {
-            x: strip.x + gutter,
-            width: strip.width - gutter - metrics.stroke,
-            ..strip
-        },
-        seconds: axes.seconds.clone(),
-        peak: mark.as_ref().map_or(peak, |&(mark, _)| peak.max(mark)),
-    };
-    (chart, mark)
 }

@@ -1,6 +1,6 @@
-//! Puts each band's name inside its area, or else in a lane above the chart, over its peak.
+//! Puts each band's name inside its area, or else in a line above the chart, over its peak.
 
-use super::Chart;
+use super::area::Chart;
 use crate::analysis::member_of;
 use crate::analysis::phases::load::Column;
 use crate::scene::chrome::pen::Pen;
@@ -8,9 +8,9 @@ use crate::scene::{Rect, Role, Scene, Text, palette};
 
 /// A name fits in a band that is this many ems thick.
 const THICK_ENOUGH: f32 = 0.95;
-/// A name in a lane loses its qualifier if it is wider than the strip's width divided by this.
+/// A name in a line loses its qualifier if it is wider than the strip's width divided by this.
 const WIDEST_PARTS: i32 = 3;
-/// With more bands than this, all names in lanes lose their qualifiers.
+/// With more bands than this, all names in lines lose their qualifiers.
 const MOST_WHOLE_NAMES: usize = 4;
 /// Half the width of the leader line from a name to its band, in stroke widths.
 const HALF_LEADER: f32 = 0.35;
@@ -21,16 +21,16 @@ struct Name {
     band: usize,
     words: String,
     rect: Rect,
-    /// For a name in a lane: the point in its band that the leader line ends at.
+    /// For a name in a line: the point in its band that the leader line ends at.
     anchor: Option<[i32; 2]>,
 }
 
 pub struct Names {
     names: Vec<Name>,
-    pub lanes: usize,
+    pub lines: usize,
 }
 
-/// A name that has still to find room in a lane.
+/// A name that has still to find room in a line.
 struct Waiting {
     band: usize,
     words: String,
@@ -39,8 +39,8 @@ struct Waiting {
 }
 
 impl Names {
-    /// Places the bands' names, in at most `most_lanes` lanes as wide as `strip`.
-    pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lanes: usize) -> Self {
+    /// Places the bands' names, in at most `most_lines` lines as wide as `strip`.
+    pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lines: usize) -> Self {
         let metrics = &pen.spec.metrics;
         let bands = &chart.profile.findings.phases.bands;
         let label = |band: usize| {
@@ -49,7 +49,8 @@ impl Names {
         };
         let mut names = Vec::new();
         let mut waiting = Vec::new();
-        for band in 0..bands.len() {
+        let is_drawn = |&band: &usize| chart.columns.iter().any(|column| column.loads[band] > 0.0);
+        for band in (0..bands.len()).filter(is_drawn) {
             let whole = label(band);
             let is_twin =
                 |other: usize| other != band && member_of(&label(other)) == member_of(&whole);
@@ -59,7 +60,7 @@ impl Names {
                 member_of(&whole)
             };
             let inside = |words: &str| {
-                let rect = room_inside(pen, chart, band, pen.width(words, metrics.name))?;
+                let rect = room_inside(pen, chart, band, pen.width(words, metrics.note))?;
                 Some(Name {
                     band,
                     words: words.to_owned(),
@@ -71,13 +72,11 @@ impl Names {
                 names.push(name);
                 continue;
             }
-            let is_long = pen.width(&whole, metrics.name) > strip.width / WIDEST_PARTS
-                || bands.len() > MOST_WHOLE_NAMES;
+            let is_long = pen.width(&whole, metrics.note) > strip.width / WIDEST_PARTS
+                || chart.profile.findings.phases.layers().count() > MOST_WHOLE_NAMES + 1;
             let words = if is_long { short } else { &whole };
-            let words = pen
-                .typeface
-                .shorten(words, metrics.name.style, strip.width / 2);
-            let width = pen.width(&words, metrics.name);
+            let words = words.to_owned();
+            let width = pen.width(&words, metrics.note);
             waiting.push(Waiting {
                 band,
                 words,
@@ -87,11 +86,11 @@ impl Names {
         }
         let gap = 2 * metrics.padding;
         let needed: i32 = waiting.iter().map(|name| name.width + gap).sum();
-        let lanes = ((needed + strip.width - 1) / strip.width.max(1)) as usize;
-        let lanes = lanes.min(most_lanes);
+        let lines = ((needed + strip.width - 1) / strip.width.max(1)) as usize;
+        let lines = lines.min(most_lines);
         // The most important bands go first, and so keep their names if not all fit.
         waiting.sort_by_key(|name| bands[name.band].rank);
-        let mut rows: Vec<Vec<Waiting>> = (0..lanes).map(|_| Vec::new()).collect();
+        let mut rows: Vec<Vec<Waiting>> = (0..lines).map(|_| Vec::new()).collect();
         for name in waiting {
             let used = |row: &Vec<Waiting>| row.iter().map(|name| name.width + gap).sum::<i32>();
             let nearest = |row: &Vec<Waiting>| {
@@ -109,19 +108,19 @@ impl Names {
                 row.push(name);
             }
         }
-        for (row, lane) in rows.into_iter().zip(1..) {
-            let y = chart.area.y - metrics.stroke - lane * metrics.name.line;
+        for (row, line) in rows.into_iter().zip(1..) {
+            let y = chart.area.y - metrics.stroke - line * metrics.note.line;
             names.extend(spread(
                 row,
                 Rect {
                     y,
-                    height: metrics.name.line,
+                    height: metrics.note.line,
                     ..strip
                 },
                 gap,
             ));
         }
-        Self { names, lanes }
+        Self { names, lines }
     }
 
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, chart: &Chart<'_>) {
@@ -133,9 +132,9 @@ impl Names {
             anchor,
         } in &self.names
         {
-            let hue = palette::of_band(Some(chart.profile.findings.phases.bands[*band].rank), inks);
+            let hue = palette::of_band(chart.profile.findings.phases.bands[*band].rank, inks);
             let Some([x, y]) = *anchor else {
-                let text = pen.text(*rect, words, metrics.name, palette::ink_on(hue));
+                let text = pen.text(*rect, words, metrics.note, palette::ink_on(hue));
                 scene.texts.push(Text {
                     ground: hue,
                     ..text
@@ -144,7 +143,7 @@ impl Names {
             };
             scene
                 .texts
-                .push(pen.text(*rect, words, metrics.name, palette::as_text(hue, inks)));
+                .push(pen.text(*rect, words, metrics.note, palette::as_text(hue, inks)));
             let from = x.clamp(rect.x, rect.right());
             let crosses = |other: &Name| {
                 let is_below = other.anchor.is_some() && other.rect.y > rect.y;
@@ -173,7 +172,7 @@ impl Names {
 fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Option<Rect> {
     let metrics = &pen.spec.metrics;
     let needed = (width + metrics.padding) as f32;
-    let least = (metrics.name.style.size * THICK_ENOUGH).max(metrics.grid as f32);
+    let least = (metrics.note.style.size * THICK_ENOUGH).max(metrics.grid as f32);
     let columns = chart.columns;
     let seconds = &chart.profile.findings.phases.bands[band].seconds;
     let centre = chart.x(seconds.start.midpoint(seconds.end));
@@ -189,7 +188,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
         let bottom = chart.y(extents().map(|extent| extent.start).fold(0.0, f64::max));
         let top = chart.y(extents().map(|extent| extent.end).fold(f64::MAX, f64::min));
         let middle = left.midpoint(chart.x(columns[last].end));
-        let height = metrics.name.line;
+        let height = metrics.note.line;
         let y = (top.midpoint(bottom) as i32 - height / 2 + metrics.grid / 2) / metrics.grid
             * metrics.grid;
         // Prefer a thick place and, among those thick enough, one near the band's middle.
@@ -226,8 +225,8 @@ fn peak_of(chart: &Chart<'_>, band: usize) -> [i32; 2] {
     ]
 }
 
-/// Puts names in a lane, each as near to its anchor as the others let it be.
-fn spread(mut row: Vec<Waiting>, lane: Rect, gap: i32) -> Vec<Name> {
+/// Puts names in a line, each as near to its anchor as the others let it be.
+fn spread(mut row: Vec<Waiting>, line: Rect, gap: i32) -> Vec<Name> {
     row.sort_by_key(|name| name.anchor);
     let mut lefts: Vec<i32> = row
         .iter()
@@ -241,12 +240,12 @@ fn spread(mut row: Vec<Waiting>, lane: Rect, gap: i32) -> Vec<Name> {
             lefts[index] += overlap - overlap / 2;
         }
     }
-    let mut reached = lane.x;
+    let mut reached = line.x;
     for (left, name) in lefts.iter_mut().zip(&row) {
         *left = reached.max(*left);
         reached = *left + name.width + gap;
     }
-    let mut limit = lane.right();
+    let mut limit = line.right();
     for (left, name) in lefts.iter_mut().zip(&row).rev() {
         *left = (limit - name.width).min(*left);
         limit = *left - gap;
@@ -257,7 +256,7 @@ fn spread(mut row: Vec<Waiting>, lane: Rect, gap: i32) -> Vec<Name> {
         rect: Rect {
             x,
             width: name.width,
-            ..lane
+            ..line
         },
         anchor: Some(name.anchor),
     };

@@ -1,0 +1,105 @@
+//! What grows, in a series of heap snapshots or in a sample of survivors.
+//!
+//! The subject is found as for any cost, but among the bytes that were added. So it is not whatever
+//! holds or allocates most.
+
+use std::borrow::Cow;
+
+use super::census::Census;
+use super::{Cost, Evidence, MUCH, subject};
+use crate::analysis::phases::STRAYS;
+use crate::analysis::{FunctionId, NOTABLE_SHARE};
+use crate::recording::{Sample, StackId};
+
+/// A level has grown if it reaches this multiple of what it was.
+const GROWN: f64 = 1.25;
+/// Growth begins when this part of it has happened.
+const BEGUN: f64 = 0.05;
+/// Growth must go on after this part of the run, in which caches fill.
+const WARM_UP_PARTS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Growth {
+    /// The subject's level in the first snapshot and in the last. With survivors, the heap's.
+    pub from: f64,
+    pub to: f64,
+    /// In seconds, or the index of a snapshot.
+    pub start: f64,
+}
+
+/// The function whose level grows, with its share of the last snapshot.
+pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Cost, Growth)> {
+    let selection = evidence.selection;
+    let count = selection.snapshots();
+    let third = (count - 1) / WARM_UP_PARTS;
+    let samples_of = |index: usize| &selection.samples[selection.snapshot(index)];
+    let by_stack = |index: usize| {
+        let mut levels = vec![0.0; evidence.code.stacks.len()];
+        for sample in samples_of(index) {
+            levels[sample.stack as usize] += selection.work(sample);
+        }
+        levels
+    };
+    // Garbage comes and goes. What has grown is higher at the end than at any time early on.
+    let extreme = |indices: std::ops::Range<usize>, pick: fn(f64, f64) -> f64| {
+        let levels = indices.map(by_stack);
+        levels.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| pick(a, b)).collect())
+    };
+    let early = extreme(0..third + 1, f64::max)?;
+    let late = extreme(count - third.max(1)..count, f64::min)?;
+    let like = *selection.whole().first()?;
+    let gain = |(stack, (late, early)): (StackId, (f64, f64))| Sample {
+        stack,
+        value: late - early,
+        ..like
+    };
+    let gains = (0..).zip(late.into_iter().zip(early)).map(gain);
+    let mut added = selection.clone();
+    added.samples = Cow::Owned(gains.filter(|gain| gain.value > 0.0).collect());
+    let census = Census::new(Evidence {
+        selection: &added,
+        ..evidence
+    });
+    let function = subject::find(&census)?;
+
+    let has = evidence.having(function);
+    let level = |index: usize| -> f64 {
+        let its = samples_of(index)
+            .iter()
+            .filter(|sample| has[sample.stack as usize]);
+        its.fold(0.0, |sum, sample| sum + selection.work(sample))
+    };
+    let levels: Vec<f64> = (0..count).map(level).collect();
+    let (from, to) = (levels[0], levels[count - 1]);
+    let warm = levels[..=third].iter().copied().fold(0.0, f64::max);
+    let cost = evidence.cost(function, subject::beneath(&census, function, None), None);
+    let has_grown = to >= GROWN * warm && cost.share * (1.0 - warm / to) >= NOTABLE_SHARE;
+    let start = levels
+        .iter()
+        .rposition(|&level| level <= from + BEGUN * (to - from))? as f64;
+    has_grown.then_some((cost, Growth { from, to, start }))
+}
+
+/// The heap's growth, if it grows and `function` goes on allocating survivors.
+pub fn of_heap(evidence: Evidence<'_>, function: FunctionId) -> Option<Growth> {
+    let selection = evidence.selection;
+    let has = evidence.having(function);
+    let its = selection
+        .samples
+        .iter()
+        .filter(|sample| has[sample.stack as usize]);
+    let times: Vec<f64> = its.map(|sample| selection.seconds(sample.time)).collect();
+    let heap = selection.heap();
+    let [&(_, from), &(last, to)] = [heap.first()?, heap.last()?];
+    let warm_up = selection.range_seconds().start + selection.duration() / WARM_UP_PARTS as f64;
+    let early = heap.iter().filter(|&&(second, _)| second <= warm_up);
+    let warm = early.fold(from, |most, &(_, bytes)| most.max(bytes));
+    // An object that no collection has tested yet may only be young.
+    let later = times
+        .iter()
+        .filter(|second| (warm_up..last).contains(second))
+        .count();
+    let goes_on = later as f64 >= MUCH * selection.samples.len() as f64;
+    let start = *times.get((STRAYS * times.len() as f64) as usize)?;
+    (goes_on && to >= GROWN * warm).then_some(Growth { from, to, start })
+}

@@ -1,0 +1,238 @@
+//! Stalls: times at which several threads are held up in one function.
+//!
+//! A *stay* is a stretch in which a thread's stack does not change. In a recording of waits, every stay
+//! is a wait. Wall-clock samples do not say whether a thread is blocked, so there a wait is a stay that
+//! is far longer than the function usually takes, and that ends together with another thread's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::{Evidence, MOST, NEARLY_ALL};
+use crate::analysis::FunctionId;
+use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId, Values};
+
+/// A stall lasts at least this part of the run, and all together cost this part of what was measured.
+const SHORTEST: f64 = 0.01;
+const LEAST_COST: f64 = 0.1;
+/// Stalls that cover more of the run, or that are more than this many, are its normal state.
+const MOST_COVERED: f64 = 0.6;
+const MOST_STALLS: usize = 24;
+/// A wall-clock stay is a wait if it is this many times as long as the function's median stay.
+const FAR_LONGER: f64 = 10.0;
+/// Waits end together if they do so within this part of the stall's length.
+const TOGETHER: f64 = 0.2;
+/// In a series, a profile is part of a stall if it has this part of the worst one's waiting.
+const OF_THE_WORST: f64 = 0.25;
+/// In seconds. Rounding leaves such gaps between the pieces of one span.
+const SEAM: f64 = 1e-6;
+
+#[derive(Clone, Debug)]
+pub struct Stall {
+    pub function: FunctionId,
+    /// When it happens, in the order of time. Never empty.
+    pub times: Vec<Range<f64>>,
+    /// The threads that are held up. Empty if the file has none.
+    pub threads: BTreeSet<u32>,
+    /// In seconds, added up over those threads.
+    pub lost: f64,
+    /// The thread that has the lock, if the file makes that clear.
+    pub holder: Option<u32>,
+}
+
+impl Stall {
+    pub fn seconds(&self) -> Range<f64> {
+        self.times[0].start..self.times[self.times.len() - 1].end
+    }
+
+    /// The time for which it lasts, over all its repeats.
+    pub fn length(&self) -> f64 {
+        self.times.iter().map(length).sum()
+    }
+}
+
+struct Stay {
+    thread: u32,
+    stack: StackId,
+    seconds: Range<f64>,
+}
+
+fn length(seconds: &Range<f64>) -> f64 {
+    seconds.end - seconds.start
+}
+
+/// The costliest stall, if one is news. `subject` is where the cost goes.
+pub fn find(evidence: Evidence<'_>, subject: Option<FunctionId>) -> Option<Stall> {
+    let selection = evidence.selection;
+    let measure = selection.measure();
+    let stall = match (measure.name, selection.recording.clock) {
+        _ if measure.unit != MeasureUnit::Seconds => None,
+        (MeasureName::Blocked, Clock::Profiles(count)) => in_series(evidence, subject?, count),
+        (MeasureName::Blocked | MeasureName::Wall, Clock::Timestamps)
+            if selection.recording.threads.len() > 1 =>
+        {
+            let by_function = stays(evidence).into_iter();
+            let stalls =
+                by_function.filter_map(|(function, stays)| among(evidence, function, stays));
+            stalls.max_by(|a, b| a.lost.total_cmp(&b.lost))
+        }
+        _ => None,
+    }?;
+    let amount = selection.amounts();
+    let of_program = selection
+        .samples
+        .iter()
+        .filter(|sample| evidence.activities[sample.stack as usize].is_none());
+    let is_news = stall.lost >= LEAST_COST * of_program.map(amount).sum::<f64>()
+        && stall.length() <= MOST_COVERED * selection.duration()
+        && stall.times.len() <= MOST_STALLS;
+    is_news.then_some(stall)
+}
+
+/// The program's stays in the order of their starts, by their innermost own function, or else their leaf.
+fn stays(evidence: Evidence<'_>) -> BTreeMap<FunctionId, Vec<Stay>> {
+    let Evidence {
+        selection,
+        code,
+        activities,
+    } = evidence;
+    let are_instants = !matches!(selection.event.values, Values::Span(_));
+    let mut latest: Vec<Option<usize>> = vec![None; selection.recording.threads.len()];
+    let mut stays: Vec<Stay> = Vec::new();
+    for sample in selection.samples.iter() {
+        let seconds = selection.seconds(sample.time)..selection.seconds(selection.end_of(sample));
+        let latest = &mut latest[sample.thread as usize];
+        match latest.map(|index| &mut stays[index]) {
+            Some(stay)
+                if stay.stack == sample.stack
+                    && (are_instants || seconds.start <= stay.seconds.end + SEAM) =>
+            {
+                stay.seconds.end = seconds.end;
+            }
+            earlier => {
+                if let Some(stay) = earlier.filter(|_| are_instants) {
+                    stay.seconds.end = seconds.start;
+                }
+                // An idle sample only ends the stay before it.
+                let stack = if selection.work(sample) > 0.0 {
+                    sample.stack
+                } else {
+                    ROOT
+                };
+                *latest = Some(stays.len());
+                stays.push(Stay {
+                    thread: sample.thread,
+                    stack,
+                    seconds,
+                });
+            }
+        }
+    }
+    let mut own = vec![None; code.stacks.len()];
+    for stack in code.stacks.ids() {
+        let id = Some(code.id_at(stack)).filter(|&id| code.function(id).can_be_opened());
+        own[stack as usize] = id.or(own[code.stacks.parent(stack) as usize]);
+    }
+    let mut by_function: BTreeMap<FunctionId, Vec<Stay>> = BTreeMap::new();
+    for stay in stays {
+        if stay.stack != ROOT && activities[stay.stack as usize].is_none() {
+            let function = own[stay.stack as usize].unwrap_or(code.id_at(stay.stack));
+            by_function.entry(function).or_default().push(stay);
+        }
+    }
+    by_function
+}
+
+/// The stall that one function's stays make, if any.
+fn among(evidence: Evidence<'_>, function: FunctionId, mut waits: Vec<Stay>) -> Option<Stall> {
+    let selection = evidence.selection;
+    let is_wall = selection.measure_name() == MeasureName::Wall;
+    let mut lengths: Vec<f64> = waits.iter().map(|stay| length(&stay.seconds)).collect();
+    let all: f64 = lengths.iter().sum();
+    let middle = lengths.len() / 2;
+    let median = *lengths.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let shortest =
+        (SHORTEST * selection.duration()).max(if is_wall { FAR_LONGER * median } else { 0.0 });
+    waits.retain(|wait| length(&wait.seconds) >= shortest);
+
+    let mut stall = Stall {
+        function,
+        times: Vec::new(),
+        threads: BTreeSet::new(),
+        lost: 0.0,
+        holder: None,
+    };
+    let mut reached = f64::MIN;
+    let overlapping = waits.chunk_by(|earlier, later| {
+        reached = reached.max(earlier.seconds.end);
+        later.seconds.start < reached
+    });
+    for group in overlapping {
+        let end = group
+            .iter()
+            .fold(0.0_f64, |end, wait| end.max(wait.seconds.end));
+        let seconds = group[0].seconds.start..end;
+        let counts =
+            |wait: &&Stay| !is_wall || end - wait.seconds.end <= TOGETHER * length(&seconds);
+        let counted = || group.iter().filter(counts);
+        let threads: BTreeSet<u32> = counted().map(|wait| wait.thread).collect();
+        if threads.len() > 1 {
+            stall.lost += counted().map(|wait| length(&wait.seconds)).sum::<f64>();
+            stall.threads.extend(threads);
+            stall.times.push(seconds);
+        }
+    }
+    stall.holder = holder(evidence, &stall);
+    (stall.lost > MOST * all).then_some(stall)
+}
+
+/// In a queue, a lock's last owner is mostly just the waiter ahead. So only a thread that is not among
+/// the waiters counts, and it must be behind most of the stalls.
+fn holder(evidence: Evidence<'_>, stall: &Stall) -> Option<u32> {
+    let selection = evidence.selection;
+    let mut stalls_behind: BTreeMap<u32, BTreeSet<usize>> = BTreeMap::new();
+    for held in selection
+        .event
+        .holders
+        .iter()
+        .filter(|held| !stall.threads.contains(&held.thread))
+    {
+        let middle = selection.seconds(held.time.midpoint(selection.end_of(held)));
+        let index = stall
+            .times
+            .iter()
+            .position(|seconds| seconds.contains(&middle));
+        stalls_behind.entry(held.thread).or_default().extend(index);
+    }
+    stalls_behind.retain(|_, stalls| stalls.len() as f64 > MOST * stall.times.len() as f64);
+    let (&thread, _) = stalls_behind
+        .first_key_value()
+        .filter(|_| stalls_behind.len() == 1)?;
+    Some(thread).filter(|&thread| !selection.recording.thread_name(thread).is_empty())
+}
+
+/// Profiles say only how long all threads waited, so a stall is a few profiles with nearly all of that.
+fn in_series(evidence: Evidence<'_>, function: FunctionId, count: usize) -> Option<Stall> {
+    let selection = evidence.selection;
+    let (has, amount) = (evidence.having(function), selection.amounts());
+    let mut waited = vec![0.0; count];
+    for sample in selection
+        .samples
+        .iter()
+        .filter(|sample| has[sample.stack as usize])
+    {
+        waited[(sample.time as f64 / NANOS) as usize] += amount(sample);
+    }
+    let least = OF_THE_WORST * waited.iter().copied().fold(0.0, f64::max);
+    let bad: Vec<usize> = (0..count).filter(|&index| waited[index] >= least).collect();
+    let lost: f64 = bad.iter().map(|&index| waited[index]).sum();
+    let seconds = |run: &[usize]| run[0] as f64..(run[0] + run.len()) as f64;
+    let is_news = lost >= NEARLY_ALL * waited.iter().sum::<f64>()
+        && !evidence.code.function(function).is_stand_in;
+    is_news.then(|| Stall {
+        function,
+        times: bad.chunk_by(|a, b| a + 1 == *b).map(seconds).collect(),
+        threads: BTreeSet::new(),
+        lost,
+        holder: None,
+    })
+}

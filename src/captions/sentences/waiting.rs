@@ -1,0 +1,90 @@
+//! The words for threads that wait.
+
+use super::Sentences;
+use crate::analysis::findings::{Cost, Finding, MOST, NEARLY_ALL, Stall};
+use crate::captions::{Caption, Claim};
+use crate::common::units;
+use crate::recording::{Clock, MeasureName, MeasureUnit};
+
+impl Sentences<'_> {
+    /// `None` unless there is a stall, or waits were measured.
+    pub(super) fn of_waiting(&self, finding: &Finding, subject: &Cost) -> Option<String> {
+        let measure = self.profile.measure;
+        if let Some(stall) = &finding.stall {
+            let behind = stall
+                .holder
+                .map(|thread| format!(", behind {}", self.selection.recording.thread_name(thread)));
+            let (lost, place) = (units::duration(stall.lost), self.place_of_waits(subject));
+            return Some(format!(
+                "{} lose {lost} {place}{}",
+                self.waiters(stall),
+                behind.unwrap_or_default()
+            ));
+        }
+        let is_activity = self.profile.functions[subject.function as usize].is_stand_in;
+        if (measure.name, measure.unit) != (MeasureName::Blocked, MeasureUnit::Seconds)
+            || is_activity
+        {
+            return None;
+        }
+        let rest = (subject.share < NEARLY_ALL)
+            .then(|| format!(", of {} in all", measure.write(measure.total)));
+        let its = measure.write(subject.share * measure.total);
+        Some(format!(
+            "Threads wait {its} {}{}",
+            self.place_of_waits(subject),
+            rest.unwrap_or_default()
+        ))
+    }
+
+    fn waiters(&self, stall: &Stall) -> String {
+        match stall.threads.len() {
+            0 => "Threads".into(),
+            count => format!("{count} threads"),
+        }
+    }
+
+    /// Go's mutex profile charges a wait to the call that ends it, and so has the holder's stack.
+    fn place_of_waits(&self, subject: &Cost) -> String {
+        let shares = self.profile.functions.iter().zip(&self.profile.own_shares);
+        let unlocking =
+            shares.filter(|(function, _)| function.label.to_lowercase().ends_with("unlock"));
+        let name = self.name(subject.function);
+        match unlocking.map(|(_, share)| share).sum::<f64>() > MOST {
+            true => format!("on a lock that {name} holds"),
+            false => format!("in {name}"),
+        }
+    }
+
+    /// The clip stops on the first time that the stall happens.
+    pub(super) fn stall_caption(&self, stall: &Stall) -> Caption {
+        let first = stall.times[0].clone();
+        let each = units::duration(stall.length() / stall.times.len() as f64);
+        let (when, waiters) = (
+            self.when(&stall.seconds()),
+            self.waiters(stall).to_lowercase(),
+        );
+        let text = match (self.selection.recording.clock, stall.times.len()) {
+            (Clock::Timestamps, 1) => format!("{when}, {waiters} stall at once."),
+            (Clock::Timestamps, count) => {
+                format!("{when}, {waiters} stall {count} times, for about {each} each.")
+            }
+            _ => format!("{when}, {waiters} stall."),
+        };
+        let samples = &self.selection.samples[self.selection.indices_in(&first)];
+        Caption {
+            text,
+            start: first.start,
+            end: stall.seconds().end,
+            claim: Some(Claim {
+                functions: vec![stall.function],
+                share: self
+                    .profile
+                    .share_of(&[stall.function], self.selection, samples),
+                seconds: first,
+                is_summary: false,
+            }),
+            ..Caption::default()
+        }
+    }
+}
