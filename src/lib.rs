@@ -58,9 +58,9 @@ pub use config::{Config, Job, Key};
 pub use error::Error;
 pub use input::{InputFormat, ReadOptions};
 pub use options::{
-    At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Layout, Loop, MaxSize,
-    MotionOptions, Options, PictureOptions, Scale, Style, Target, Theme, Transition, ViewOptions,
-    WindowOptions,
+    At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Hearth, Layout, Loop,
+    MaxSize, MotionOptions, Options, PictureOptions, Scale, Style, Target, Theme, Transition,
+    ViewOptions, WindowOptions,
 };
 pub use recording::pair::Per;
 pub use recording::{

@@ -11,6 +11,8 @@
 mod finding;
 mod fold;
 mod frames;
+#[cfg(test)]
+mod legibility;
 mod making;
 mod overview;
 mod report;
@@ -151,7 +153,15 @@ impl Render for Reel<'_> {
         let timing = playback.timing.clone();
 
         // 6. Each tick gets a scene of shapes and text. Meanwhile the background is scaled.
-        let spec = SceneSpec::new(settings, selection, &captions.heading, &playback)?;
+        let opening = self.background.opening(&settings.picture)?;
+        let spec = SceneSpec::new(
+            settings,
+            selection,
+            profile,
+            &captions.heading,
+            &playback,
+            opening,
+        )?;
         let background = BackgroundSpec::new(settings, &spec);
         let (storyboard, background) = rayon::join(
             || Storyboard::new(spec, typeface, selection, profile, playback),

@@ -189,7 +189,8 @@ impl Profile {
             functions: &functions,
             pinned: &pinned,
             stages: &stages,
-            fold: !settings.raw,
+            fold: !(settings.raw
+                || (settings.unfolds_shallow && tree::is_shallow(&calls, &totals))),
             shorten: !settings.raw && !settings.reverse,
             reverse: settings.reverse,
             order: settings.order,

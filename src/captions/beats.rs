@@ -171,7 +171,7 @@ impl Editor<'_> {
     fn share(&self, at: At, functions: &[FunctionId], seconds: &Range<f64>) -> f64 {
         let share_in = |selection: &Selection<'_>, is_whole: bool| {
             let samples = match is_whole {
-                true => &selection.samples[..],
+                true => selection.whole(),
                 false => &selection.samples[selection.indices_in(seconds)],
             };
             self.profile.share_of(functions, selection, samples)
@@ -191,8 +191,10 @@ fn edited(caption: Caption, beat: &Beat) -> Caption {
         let lines: Vec<&str> = words.lines().collect();
         printable(&lines.join(" ")).into_owned()
     });
+    let is_users = caption.is_users || text != caption.text || detail != caption.detail;
     Caption {
-        is_users: caption.is_users || text != caption.text || detail != caption.detail,
+        is_users,
+        note: caption.note.filter(|_| !is_users),
         text,
         detail,
         zoom: beat.zoom.or(caption.zoom),

@@ -14,6 +14,9 @@ pub struct Caption {
     pub text: String,
     /// A second sentence, drawn less prominently. May be empty.
     pub detail: String,
+    /// What a picture says in place of both, beside the box, while its automatic title says the rest.
+    /// May be empty. `None` if the title does not cover it.
+    pub note: Option<String>,
     /// Seconds from the first sample.
     pub start: f64,
     pub end: f64,

@@ -79,22 +79,29 @@ impl ComparisonSentences<'_> {
                 _ => result,
             };
         }
-        let figures = format!("{} {}", capitalised(&noun), self.arrow(self.pair.amounts()));
         let first_that = |rises: bool| causes.iter().find(|cause| (cause.explained > 0.0) == rises);
         let [from, to] =
             [false, true].map(|rises| first_that(rises).map(|cause| self.name_with(cause, code)));
-        match (from, to, self.pair.interval(), self.verdict()) {
-            (Some(from), Some(to), ..) => format!("{figures}: it moved from {from} to {to}"),
-            (Some(from), None, ..) => format!("{figures}, with a smaller share in {from}"),
-            (None, Some(to), ..) => format!("{figures}, with a larger share in {to}"),
-            _ if self.change() == 0.0 => format!("{figures}: no change"),
-            (.., Some(range), Verdict::Same) => format!(
-                "{figures}: the same, to within {:.0}%",
-                (range.start.abs().max(range.end) * 100.0).ceil()
+        let total = match (self.pair.interval(), self.verdict()) {
+            _ if self.change() == 0.0 => format!("No change in {noun}"),
+            (Some(range), Verdict::Same) => {
+                format!(
+                    "The same {noun}, to within {:.0}%",
+                    (range.start.abs().max(range.end) * 100.0).ceil()
+                )
+            }
+            (None, Verdict::Same) => format!("The same {noun}, within sampling noise"),
+            (None, _) if causes.is_empty() => format!(
+                "{}, but that may be the machine",
+                self.result_in_words(&noun)
             ),
-            (.., Some(_), _) => format!("{figures}: no clear change"),
-            (.., None, Verdict::Same) => format!("{figures}: within sampling noise"),
-            (.., None, _) => format!("{figures}, but that may be the machine"),
+            _ => format!("No clear change in {noun}"),
+        };
+        match (from, to) {
+            (Some(from), Some(to)) => format!("{total}, but work moved from {from} to {to}"),
+            (Some(from), None) => format!("{total}, but a smaller share in {from}"),
+            (None, Some(to)) => format!("{total}, but a larger share in {to}"),
+            (None, None) => total,
         }
     }
 
@@ -126,13 +133,8 @@ impl ComparisonSentences<'_> {
         })
     }
 
-    /// `totals of runs of 12.0 s and 12.1 s`
+    /// `means of 4 and 4 runs`
     pub fn extent(&self) -> String {
-        let what = if self.pair.unit.is_rate {
-            "rates"
-        } else {
-            "totals"
-        };
         let [old_runs, new_runs] = self.pair.runs();
         if old_runs + new_runs > 2 {
             let interval = self.pair.interval().map(|range| {
@@ -149,11 +151,11 @@ impl ComparisonSentences<'_> {
         }
         let [before, after] = self.pair.lengths();
 
-        if before == 0.0 || after == 0.0 {
-            return format!("{what} of two recordings");
+        if !self.pair.unit.is_rate {
+            return "one run of each".into();
         }
         let [before, after] = [before, after].map(|one| units::seconds(one, before.max(after)));
-        format!("{what} of runs of {before} and {after}")
+        format!("rates in runs of {before} and {after}")
     }
 
     /// The result, preceded by a caption on what will change if the clip pauses on the old graph.
@@ -182,24 +184,33 @@ impl ComparisonSentences<'_> {
         let Some(cause) = cause else {
             let text = match self.verdict() {
                 Verdict::Same => "No function's share has clearly changed.",
-                Verdict::Unclear => {
-                    "The shares hardly move, and two runs of the same code can differ this much."
-                }
+                Verdict::Unclear => "Two runs of the same code can differ this much.",
                 Verdict::Less | Verdict::More => {
                     "No one function explains it: the change is spread over many."
                 }
             };
-            return vec![caption(
-                text.into(),
-                self.advice().unwrap_or_default(),
-                AFTER,
-            )];
+            let note = (self.verdict() == Verdict::Same).then(String::new);
+            return vec![Caption {
+                note,
+                ..caption(text.into(), self.advice().unwrap_or_default(), AFTER)
+            }];
         };
         let mut captions = Vec::new();
         if holds_on_old {
-            captions.push(caption(self.outlook(cause), String::new(), BEFORE));
+            captions.push(Caption {
+                note: Some(String::new()),
+                ..caption(self.outlook(cause), String::new(), BEFORE)
+            });
         }
-        captions.push(caption(self.result(cause), self.remainder(cause), AFTER));
+        let (remainder, is_news) = self.remainder(cause);
+        captions.push(Caption {
+            note: Some(if is_news {
+                remainder.clone()
+            } else {
+                String::new()
+            }),
+            ..caption(self.result(cause), remainder, AFTER)
+        });
         captions
     }
 
@@ -231,20 +242,26 @@ impl ComparisonSentences<'_> {
         }
     }
 
-    /// A sentence on how the work outside the main `cause` changed.
-    fn remainder(&self, cause: &Cause) -> String {
+    /// A sentence on how the work outside the main `cause` changed, and whether it did.
+    fn remainder(&self, cause: &Cause) -> (String, bool) {
         let whole = self.pair.amounts();
         let rest = [BEFORE, AFTER].map(|side| (whole[side] - cause.amounts[side]).max(0.0));
         let moved = rest[AFTER] - rest[BEFORE];
         let is_small = moved.abs() <= (1.0 - NEARLY_ALL) * self.change().abs();
         if is_small || moved.abs() <= CLEAR_OF_NOISE * self.pair.noise(rest) {
-            return format!("The rest is about the same: {}.", self.arrow(rest));
+            return (
+                format!("The rest is about the same: {}.", self.arrow(rest)),
+                false,
+            );
         }
         let way = if moved < 0.0 { "falls" } else { "rises" };
         let is_much_of_it = |next: &&Cause| next.explained / moved >= MOST;
         let next = self.profile.findings.causes.get(1).filter(is_much_of_it);
         let mostly = next.map(|next| format!(", mostly in {}", self.name(next)));
         let amount = self.pair.write(moved.abs());
-        format!("The rest {way} by {amount}{}.", mostly.unwrap_or_default())
+        (
+            format!("The rest {way} by {amount}{}.", mostly.unwrap_or_default()),
+            next.is_some(),
+        )
     }
 }

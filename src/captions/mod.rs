@@ -15,7 +15,7 @@ mod sentences;
 use self::beats::Editor;
 pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
 pub use self::comparison::ComparisonSentences;
-pub use self::sentences::{ENDING, Sentences};
+pub use self::sentences::{ENDING, ONE_BOX, Sentences};
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
@@ -42,6 +42,8 @@ pub struct Captions {
 pub struct Heading {
     pub title: String,
     pub subtitle: String,
+    /// The automatic subtitle, where it goes under the graph in place of under the title.
+    pub extent: String,
     /// The user wrote the title or subtitle, and so gets a warning if the heading does not fit.
     pub is_users: bool,
 }
@@ -80,10 +82,15 @@ impl Captions {
             None if wording.has_automatic_heading => automatic,
             None => String::new(),
         };
+        let (mut subtitle, mut extent) = (choose(&wording.subtitle, draft.subtitle), String::new());
+        if wording.subtitle.is_none() && settings.style.explains {
+            std::mem::swap(&mut subtitle, &mut extent);
+        }
         Ok(Self {
             heading: Heading {
                 title: choose(&wording.title, draft.title),
-                subtitle: choose(&wording.subtitle, draft.subtitle),
+                subtitle,
+                extent,
                 is_users: wording.title.is_some() || wording.subtitle.is_some(),
             },
             list,

@@ -97,6 +97,7 @@ pub fn report(report: &Report) -> Value {
         "finding": report.finding.as_ref().map(finding),
         "captions": report.captions.iter().map(caption).collect::<Vec<_>>(),
         "phases": phases(&report.phases),
+        "hearth": report.hearth,
         "alt_text": report.alt_text,
         "reduced": report.reduced,
         "warnings": report.warnings,

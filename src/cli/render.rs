@@ -145,6 +145,9 @@ fn summary(report: &Report, seconds: f64) -> String {
     if let Some(comparison) = &report.comparison {
         line += &format!("; {}", comparison.headline);
     }
+    if let Some([x, y, width, height]) = report.hearth {
+        line += &format!("; the fire is in the opening at --hearth {x},{y},{width},{height}");
+    }
     if !report.reduced.is_empty() {
         line += &format!("; to fit, gave up {}", report.reduced.join(", "));
     }

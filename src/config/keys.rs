@@ -196,6 +196,8 @@ pub(super) const OPTIONS: &[Key] = &[
         "A PNG, JPEG, WebP, GIF or SVG file, a CSS colour, fireplace or transparent"),
     key("Picture", "area", "X,Y,W,H", field!(options.picture.area),
         "Where in the picture the graph goes, in pixels"),
+    key("Picture", "hearth", "X,Y,W,H", field!(options.picture.hearth),
+        "The fireplace's opening in the --background picture, in its own pixels or with % [default: looked for]"),
     key("Picture", "colors", "NAME|LIST", COLORS,
         "The colours of the boxes: a list such as '#268bd2,#2aa198', or a name \
          [default: fire for fire, phases for blog]\n\n\

@@ -11,7 +11,7 @@ use super::paths::{Home, refuse_controls};
 use super::values::{self, Parsed};
 use crate::common::color::Rgb;
 use crate::common::named::Named;
-use crate::options::{At, Background, Diff, MaxSize};
+use crate::options::{At, Background, Diff, Hearth, MaxSize};
 
 /// A type that can be the value of an option.
 pub trait Stored: Sized {
@@ -211,6 +211,9 @@ stored!(
 );
 stored!([u32; 4], |value| values::area(&joined(value)?), |numbers| {
     numbers.to_vec()
+});
+stored!(Hearth, |value| values::hearth(&joined(value)?), |&hearth| {
+    values::hearth_text(hearth)
 });
 stored!([u8; 3], |value| values::color(&text(value)?), |&color| Rgb(
     color

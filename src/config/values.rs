@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::common::color::Rgb;
 use crate::common::named::Named;
-use crate::options::{Background, Colors, MaxSize};
+use crate::options::{Background, Colors, Hearth, MaxSize};
 
 pub type Parsed<T> = Result<T, String>;
 
@@ -111,6 +111,35 @@ pub fn size(text: &str) -> Parsed<(u32, u32)> {
 pub fn area(text: &str) -> Parsed<[u32; 4]> {
     numbers(text, &[','])
         .ok_or_else(|| "write an area as X,Y,WIDTH,HEIGHT in pixels, such as 80,40,800,420".into())
+}
+
+pub fn hearth(text: &str) -> Parsed<Hearth> {
+    let in_percent = || {
+        let percent = |part: &str| {
+            part.trim()
+                .strip_suffix('%')?
+                .trim()
+                .parse()
+                .ok()
+                .filter(|number| (0.0..=100.0).contains(number))
+        };
+        text.split(',')
+            .map(percent)
+            .collect::<Option<Vec<f32>>>()?
+            .try_into()
+            .ok()
+    };
+    let hearth = numbers(text, &[','])
+        .map(Hearth::Pixels)
+        .or_else(|| in_percent().map(Hearth::Percent));
+    hearth.ok_or_else(|| "write a hearth as X,Y,WIDTH,HEIGHT in the picture's pixels, or all in percent, such as 30%,40%,35%,45%".into())
+}
+
+pub fn hearth_text(hearth: Hearth) -> String {
+    match hearth {
+        Hearth::Pixels(numbers) => numbers.map(|number| number.to_string()).join(","),
+        Hearth::Percent(numbers) => numbers.map(|number| format!("{number}%")).join(","),
+    }
 }
 
 pub fn caption(text: &str) -> Parsed<(Duration, String)> {

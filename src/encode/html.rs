@@ -51,7 +51,10 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> 
     let html = filled(&[
         ("policy", policy),
         ("title", markup::escape(&heading.title)),
-        ("subtitle", markup::escape(&heading.subtitle)),
+        (
+            "subtitle",
+            markup::escape(&[&*heading.subtitle, &heading.extent].concat()),
+        ),
         ("description", markup::escape(job.description)),
         ("style", style),
         ("poster", svg::last_scene(animation, job.description)),

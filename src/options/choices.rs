@@ -135,5 +135,17 @@ named_enum! {
         Slide = "slide",
         /// Stories and reels: a video of 1080 by 1920.
         Stories = "stories",
+        /// A television: a fire of 1920 by 1080 with names on its bricks, which loops for a minute.
+        Tv = "tv",
     }
+}
+
+/// A rectangle in a background picture: left, top, width and height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Hearth {
+    /// In the picture's own pixels, whatever the canvas and the crop.
+    Pixels([u32; 4]),
+    /// In percent of the picture's width and height.
+    Percent([f32; 4]),
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::beat::{At, Beat};
-pub use self::choices::{Colors, Layout, Loop, Scale, Style, Target, Theme, Transition};
+pub use self::choices::{Colors, Hearth, Layout, Loop, Scale, Style, Target, Theme, Transition};
 use crate::error::Result;
 use crate::input::ReadOptions;
 use crate::recording::pair::Per;
@@ -148,6 +148,8 @@ pub struct PictureOptions {
     pub background: Option<Background>,
     /// Where the graph goes: left, top, width and height in pixels.
     pub area: Option<[u32; 4]>,
+    /// The opening of the fireplace in a background picture. By default it is looked for.
+    pub hearth: Option<Hearth>,
     /// The colours of the boxes.
     pub colors: Option<Colors>,
     /// Your own colours as red, green and blue, instead of `colors`. In the blog style phases take

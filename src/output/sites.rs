@@ -81,6 +81,11 @@ fn uploads(target: Target) -> Vec<Upload> {
             fps: 60.0,
             ..within(300 * MB)
         })],
+        // A large screen shows the steps of a lower frame rate.
+        Target::Tv => vec![video(Limits {
+            least_fps: 24.0,
+            ..Limits::NONE
+        })],
         Target::Card => vec![upload(&[Format::Png], Limits::NONE)],
         Target::Slide => vec![upload(
             &[Format::Mp4, Format::Webm, Format::Gif, Format::Png],

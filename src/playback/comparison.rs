@@ -25,11 +25,7 @@ impl ComparedWindows<'_> {
             Showing::Totals => vec![self.totals([BEFORE; 2]), self.totals([AFTER; 2])],
             Showing::Playing => self.playing()?.into(),
         };
-        let mut graphs: Vec<Graph> = windows.into_iter().map(Graph::new).collect();
-        if let Some(newer) = graphs.last_mut() {
-            newer.old = Some(self.total(BEFORE));
-        }
-        Ok(graphs)
+        Ok(windows.into_iter().map(Graph::new).collect())
     }
 
     /// One recording's total as a window, with a width relative to the larger recording.
@@ -44,7 +40,7 @@ impl ComparedWindows<'_> {
         Window {
             width: side.amount / self.pair.largest(),
             is_total: true,
-            ..windows::of_all(&part, self.profile, self.spec, view_width)
+            ..windows::of_span(&part, self.profile, self.spec, None, view_width)
         }
     }
 

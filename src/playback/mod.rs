@@ -24,7 +24,7 @@ use self::timing::Keyframe;
 pub use self::timing::{Moment, Timing};
 pub use self::windows::Graph;
 use crate::analysis::Profile;
-use crate::analysis::windows::Window;
+use crate::analysis::windows::{Window, of_span};
 use crate::captions::Caption;
 use crate::error::{Error, Result};
 use crate::recording::Selection;
@@ -90,7 +90,24 @@ impl Playback {
             script,
         } = Plan::new(settings, selection, captions)?;
         let spec = windows::spec(settings, timing.windows, size, script.stops());
-        let graphs = windows::graphs(settings, selection, profile, &spec)?;
+        let mut graphs = windows::graphs(settings, selection, profile, &spec)?;
+        // The poster of an incident shows the time that its title is about.
+        let summary = captions.iter().rfind(|caption| caption.is_summary());
+        if let Some(claim) = summary.and_then(|summary| summary.claim.as_ref())
+            && settings.picture.is_poster
+            && settings.style.explains
+            && settings.wording.title_of_view.is_none()
+            && selection.pair.is_none()
+        {
+            let window = &mut graphs[0].windows[0];
+            let made = of_span(selection, profile, &spec, Some(claim.seconds.clone()), 1.0);
+            *window = Window {
+                start: window.start,
+                end: window.end,
+                width: window.width,
+                ..made
+            };
+        }
         // Of two graphs, a close-up follows the newer one.
         lay_keyframes(
             &mut timing,

@@ -7,12 +7,12 @@ use super::camera::{Framing, View};
 use super::timing::Moment;
 use crate::analysis::windows::{Stop, Window};
 use crate::captions::Caption;
-use crate::settings::{Settings, Transition};
+use crate::settings::{Destination, Mode, Settings, Transition};
 
 /// Seconds to pass through all windows, not counting pauses.
-const TRAVEL: f64 = 6.5;
+const TRAVEL: f64 = 4.0;
 /// Seconds to morph into a caption's stop, to morph out of it, and to zoom in or out.
-const ARRIVE: f64 = 0.6;
+const ARRIVE: f64 = 0.5;
 const LEAVE: f64 = 0.4;
 const ZOOM: f64 = 0.6;
 /// Seconds to reach a stop in a comparison, where the graph is the same and only the caption changes.
@@ -23,6 +23,10 @@ const SLOWEST_STEP: f64 = 0.8;
 const SLOWING: [f64; 2] = [3.5, 2.0];
 /// A pause gives the viewer these seconds to find the caption and its box, and then time to read.
 const GLANCE: f64 = 1.0;
+/// The seconds on the summary, at least: at the start, and at the end.
+const OPENING: f64 = 1.0;
+const CLOSING: f64 = 2.5;
+const SHORTEST_PAUSE: f64 = 1.5;
 const CHARACTERS_A_SECOND: f64 = 24.0;
 /// A box under `SMALL_BOX` of the graph's width is magnified until it has about `MAGNIFIED_BOX`.
 const SMALL_BOX: f64 = 0.12;
@@ -30,8 +34,8 @@ const MAGNIFIED_BOX: f64 = 0.3;
 const MOST_MAGNIFICATION: f64 = 10.0;
 
 /// In seconds, for a comparison's totals: the least rest on the old graph, and on the new one.
-const REST_ON_OLD: f64 = 1.5;
-const REST_ON_NEW: f64 = 3.0;
+const REST_ON_OLD: f64 = 2.5;
+const REST_ON_NEW: f64 = 3.5;
 /// A zoom's detail is chosen before the boxes are known. It assumes that a function's widest box
 /// has at least this part of the function's share.
 const WIDEST_BOX: f64 = 0.3;
@@ -47,6 +51,8 @@ pub struct Script {
     pub captions: Vec<Caption>,
     /// One for each caption, or none if the clip runs at one speed.
     pauses: Vec<Pause>,
+    /// The first caption is a copy of the summary.
+    opens_on_summary: bool,
     /// The time to read the summary, if the clip ends on one.
     pub last_hold: Option<f64>,
     /// The seconds from a comparison's old total to its new one.
@@ -64,14 +70,23 @@ impl Script {
         let mut script = Self {
             captions: shown(settings, all),
             pauses: Vec::new(),
+            opens_on_summary: false,
             last_hold: None,
             morph,
             rests: [0.0; 2],
             warning: None,
         };
         if settings.wording.why_no_pauses.is_none() || morph.is_some() {
+            let least = |caption: &Caption| match (morph.is_some(), caption.is_summary()) {
+                (true, true) => REST_ON_NEW,
+                (true, false) => REST_ON_OLD,
+                (false, true) => CLOSING,
+                (false, false) => SHORTEST_PAUSE,
+            };
             let pause = |caption: &Caption| Pause {
-                length: caption.pause.unwrap_or_else(|| reading_time(caption)),
+                length: caption
+                    .pause
+                    .unwrap_or_else(|| reading_time(caption).max(least(caption))),
                 framing: if can_zoom {
                     framing(caption)
                 } else {
@@ -91,10 +106,37 @@ impl Script {
         if morph.is_some() {
             script.rest_on_totals(settings.style.burns);
         }
+        script.open_on_summary(settings);
         if !settings.is_still {
             script.warning = unmet_beats(settings, script.sets_the_pace(), can_zoom);
         }
         script
+    }
+
+    /// Feeds and mail show only a clip's first frame, so that frame is the verdict's.
+    fn open_on_summary(&mut self, settings: &Settings) {
+        let can_open = settings.mode == Mode::OverTime
+            && settings.picture.baseline.is_none()
+            && matches!(
+                settings.destination,
+                Destination::Clip(_) | Destination::Directory
+            );
+        let summary = self
+            .captions
+            .last()
+            .filter(|last| last.is_summary() && can_open && !self.pauses.is_empty());
+        if let Some(summary) = summary.cloned() {
+            self.captions.insert(0, summary);
+            self.pauses.insert(
+                0,
+                Pause {
+                    length: 0.0,
+                    framing: Framing::Whole,
+                },
+            );
+            self.rests[0] = OPENING;
+            self.opens_on_summary = true;
+        }
     }
 
     /// Gives the viewer time to see both totals of a comparison. Flames must not freeze, so a
@@ -128,7 +170,11 @@ impl Script {
                 },
             }
         };
-        self.captions.iter().zip(&self.pauses).map(stop).collect()
+        let mut stops: Vec<Stop> = self.captions.iter().zip(&self.pauses).map(stop).collect();
+        if self.opens_on_summary {
+            stops[0].at = f64::NEG_INFINITY;
+        }
+        stops
     }
 
     /// About how long the clip takes, without its last hold, if the script sets the pace.
@@ -162,7 +208,7 @@ impl Script {
         };
         let pauses: f64 = self.pauses.iter().map(added_by).sum();
         self.sets_the_pace()
-            .then(|| step * (windows - 1) as f64 + pauses)
+            .then(|| step * (windows - 1) as f64 + pauses + self.rests[0])
     }
 
     /// When the clip reaches each of `windows`, which include the stops, and when it leaves it.
@@ -252,7 +298,7 @@ fn shown(settings: &Settings, all: &[Caption]) -> Vec<Caption> {
     let mut captions = all.to_vec();
     captions.retain(|caption| caption.is_users || settings.wording.draws_automatic);
     if settings.picture.is_poster {
-        // A poster draws the whole range, so a caption about a part of it would not match the graph.
+        // A poster draws the summary's range, so a caption about another would not match the graph.
         // The user's own is kept only if there is no other, and it goes before automatic ones.
         let is_of_span = |caption: &Caption| caption.claim.is_some() && !caption.is_summary();
         let has_other = !captions.iter().all(is_of_span);
@@ -261,6 +307,11 @@ fn shown(settings: &Settings, all: &[Caption]) -> Vec<Caption> {
         captions.retain(|caption| caption.is_users || !has_users);
     } else if settings.wording.why_no_pauses.is_some() {
         captions.retain(|caption| caption.is_users || !caption.is_summary());
+    }
+    for caption in captions.iter_mut().filter(|_| settings.wording.draws_notes) {
+        if let Some(note) = &caption.note {
+            (caption.text, caption.detail) = (note.clone(), String::new());
+        }
     }
     captions
 }

@@ -4,8 +4,9 @@ use super::comparison::ComparedWindows;
 use crate::analysis::Profile;
 use crate::analysis::windows::{self, Stop, Window, WindowSpec};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::recording::{Clock, Selection, Slicing};
-use crate::settings::{Destination, Settings};
+use crate::settings::{Destination, Loop, Settings};
 
 /// The default number of windows for a fire that flickers by resampling one profile of totals.
 const FLICKER_WINDOWS: usize = 12;
@@ -45,7 +46,21 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
     if settings.picture.is_poster {
         return Ok(fixed(1));
     }
-    let most = settings.style.most_windows;
+    // A long fire gets more windows, and not slower ones.
+    let passes = if settings.motion.looping == Loop::Palindrome {
+        2.0
+    } else {
+        1.0
+    };
+    let length = settings
+        .motion
+        .duration
+        .filter(|_| settings.style.burns && settings.motion.tween.is_none());
+    let stretch = length.map_or(1.0, |length| {
+        (length / passes / settings.style.pass_seconds).max(1.0)
+    });
+    let stretched = |count: usize| ((count as f64 * stretch) as usize).min(limits::WINDOWS);
+    let most = stretched(settings.style.most_windows);
     match (selection.recording.clock, given) {
         (Clock::Profiles(1), _) if settings.style.explains => Err(Error::Input(
             "one profile of totals has no time to animate; give a timed recording \
@@ -53,7 +68,7 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
              or a series of profiles, or write a still with -o NAME.png"
                 .into(),
         )),
-        (Clock::Profiles(1), None) => Ok(free(FLICKER_WINDOWS)),
+        (Clock::Profiles(1), None) => Ok(free(stretched(FLICKER_WINDOWS))),
         (Clock::Profiles(profiles @ 2..), Some(given)) if given > profiles => {
             Err(Error::Options(format!(
                 "a series of {profiles} profiles has at most {profiles} windows; lower --windows"
@@ -65,7 +80,7 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
         _ if selection.duration() == 0.0 => Ok(fixed(1)),
         _ => {
             let samples = selection.samples.len() as f64;
-            let count = samples.sqrt().min(samples / FEWEST_SAMPLES_A_WINDOW);
+            let count = (samples.sqrt() * stretch).min(samples / FEWEST_SAMPLES_A_WINDOW);
             Ok(free(count.clamp(2.0, most as f64).round() as usize))
         }
     }
@@ -77,8 +92,6 @@ pub struct Graph {
     pub windows: Vec<Window>,
     /// The thread of a flame chart's lane.
     pub thread: Option<u32>,
-    /// The old total of a comparison, whose outline stays behind the new graph.
-    pub old: Option<Window>,
 }
 
 impl Graph {
@@ -86,7 +99,6 @@ impl Graph {
         Self {
             windows,
             thread: None,
-            old: None,
         }
     }
 }

@@ -43,6 +43,9 @@ pub struct Report {
     pub phases: Vec<Phase>,
     /// The figures, if it is of [`Reel::compare`].
     pub comparison: Option<Comparison>,
+    /// The opening in the background picture that the fire stands in: left, top, width and height, in
+    /// the picture's own pixels.
+    pub hearth: Option<[u32; 4]>,
     /// A description for people who cannot see the picture.
     pub alt_text: String,
     /// What was given up to meet a limit.
@@ -186,6 +189,7 @@ impl Reel<'_> {
                 None => Phase::all(&self.profile),
             },
             comparison: self.comparison(),
+            hearth: self.background.hearth(&settings.picture),
             alt_text: self.captions.alt_text(settings.is_still),
             warnings: [self.warnings.clone(), written.warnings].concat(),
             reduced: written.reduced,

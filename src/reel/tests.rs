@@ -301,7 +301,25 @@ fn two_stacks() -> Recording {
 }
 
 #[test]
-fn tidying_folds_recursion_and_pass_through_frames_and_raw_does_not() {
+fn a_deep_chain_is_one_row_with_a_mark() {
+    let mut recording = Recording::new();
+    for leaf in ["parse", "walk"] {
+        let stack = ["a", "b", "c", "d", "e", "f", "serve", leaf];
+        recording.add_sample(Duration::ZERO, &stack, 1.0).unwrap();
+    }
+    let reel = Reel::new(&recording, &blog()).unwrap();
+    let scene = reel.animate(&reel.settings).unwrap().scene(0);
+    assert_eq!(bars(&scene).len(), 3);
+    assert!(
+        scene
+            .shapes
+            .iter()
+            .any(|shape| shape.role == Role::FoldMark)
+    );
+}
+
+#[test]
+fn a_shallow_graph_folds_only_recursion_and_raw_does_not() {
     let recording = two_stacks();
     let labels = |raw: bool| -> Vec<String> {
         let mut options = blog();
@@ -316,7 +334,7 @@ fn tidying_folds_recursion_and_pass_through_frames_and_raw_does_not() {
     };
     assert_eq!(
         labels(false),
-        ["Server::run", "(2 frames folded in)", "parse", "walk"]
+        ["start", "boot", "Server::run", "parse", "walk"]
     );
     let unfolded = [
         "start",
@@ -348,7 +366,15 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
         left: 0.5,
         width: 0.5,
     };
-    let spec = SceneSpec::new(settings, selection, &captions.heading, &playback).unwrap();
+    let spec = SceneSpec::new(
+        settings,
+        selection,
+        &reel.profile,
+        &captions.heading,
+        &playback,
+        None,
+    )
+    .unwrap();
     let scene = Storyboard::new(spec, typeface, selection, profile, playback).scene(0);
     let bars = bars(&scene);
     let (left, right) = bars.split_at(bars.len() / 2);

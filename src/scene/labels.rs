@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::bars::{Bar, Figure};
-use super::{Rect, SceneSpec, Text, Type, Typeface, palette};
+use super::{Rect, Role, Scene, SceneSpec, Text, Type, Typeface, palette};
 use crate::analysis::{NodeId, Origin, Profile, member_of};
 use crate::common::color::Rgb;
-use crate::common::units;
+use crate::settings::{Look, SMALLEST_FONT};
 
 /// A box with room for fewer characters, ellipsis included, gets no truncated name.
 const FEWEST_CHARACTERS: i32 = 5;
@@ -14,16 +14,22 @@ const FEWEST_CHARACTERS: i32 = 5;
 const SLACK: i32 = 2;
 /// Names are truncated to this before they are measured, since no box is wide enough for more.
 const LONGEST_LABEL_BYTES: usize = 1024;
-/// A box says "(N frames folded in)" only when it stands for at least this many other frames.
-const FEWEST_FOLDED: u16 = 2;
-/// How far the "folded in" remark's ink is mixed towards the box's fill.
-const REMARK_FADE: f32 = 0.4;
+/// A box has a fold mark only when it stands for at least this many other frames.
+pub const FEWEST_FOLDED: u16 = 2;
+/// How far the fold mark's ink is mixed towards the box's fill.
+const MARK_FADE: f32 = 0.5;
+/// A marked box's label is up to this part of its height, so that it can be read on a phone.
+const LARGE: f32 = 0.78;
+/// A name that does not fit may be set at this part of the usual size.
+const SMALL: f32 = 0.8;
 
 /// The forms that a label can take, from the shortest to the most informative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Wording {
     /// The first this many bytes of the `Member` wording, and an ellipsis.
     Cut(u8),
+    /// The `Member` wording, in smaller type.
+    Small,
     /// `addRow`
     Member,
     /// `Insert.addRow`
@@ -42,11 +48,15 @@ pub struct Labeller<'a> {
     style: Type,
     /// With `--raw`, a name may be truncated but is never reduced to its member.
     raw: bool,
+    /// A name that does not fit is truncated, and not left out.
+    truncates: bool,
+    /// The largest size of a marked box's label. Zero where there is only one size of text.
+    largest: f32,
     /// The width of a typical character (`n`), in pixels.
     character: i32,
     /// The padding between a box's left edge and its text.
     inset: i32,
-    uncut: HashMap<NodeId, [Label; 2]>,
+    uncut: HashMap<NodeId, [Label; 3]>,
 }
 
 impl<'a> Labeller<'a> {
@@ -58,6 +68,14 @@ impl<'a> Labeller<'a> {
             typeface,
             style,
             raw: spec.picture.raw,
+            truncates: spec.picture.raw
+                || spec.picture.is_in_cells
+                || spec.style.look == Look::Classic,
+            largest: if spec.picture.is_in_cells {
+                0.0
+            } else {
+                spec.metrics.name.style.size
+            },
             character,
             inset: character * 3 / 4,
             uncut: HashMap::default(),
@@ -72,15 +90,28 @@ impl<'a> Labeller<'a> {
         let member = if is_path { member_of(&whole) } else { &whole };
         match wording {
             Wording::Whole => whole,
-            Wording::Member => member.to_owned(),
+            Wording::Member | Wording::Small => member.to_owned(),
             Wording::Cut(bytes) => {
                 format!("{}…", &member[..member.floor_char_boundary(bytes.into())])
             }
         }
     }
 
+    fn style_of(&self, wording: Wording) -> Type {
+        let size = (self.style.size * SMALL)
+            .max(SMALLEST_FONT)
+            .min(self.style.size);
+        if wording == Wording::Small && !self.truncates {
+            Type { size, ..self.style }
+        } else {
+            self.style
+        }
+    }
+
     fn measured(&self, node: NodeId, wording: Wording) -> Label {
-        let width = self.typeface.width(&self.worded(node, wording), self.style);
+        let width = self
+            .typeface
+            .width(&self.worded(node, wording), self.style_of(wording));
         Label {
             wording,
             width: width.try_into().unwrap_or(i16::MAX),
@@ -89,14 +120,14 @@ impl<'a> Labeller<'a> {
 
     fn best_within(&mut self, node: NodeId, room: i32) -> Option<Label> {
         if !self.uncut.contains_key(&node) {
-            let labels =
-                [Wording::Whole, Wording::Member].map(|wording| self.measured(node, wording));
+            let labels = [Wording::Whole, Wording::Member, Wording::Small]
+                .map(|wording| self.measured(node, wording));
             self.uncut.insert(node, labels);
         }
         let uncut = self.uncut[&node]
             .into_iter()
             .find(|label| i32::from(label.width) <= room);
-        if uncut.is_some() || room < FEWEST_CHARACTERS * self.character {
+        if uncut.is_some() || !self.truncates || room < FEWEST_CHARACTERS * self.character {
             return uncut;
         }
         let member = self.worded(node, Wording::Member);
@@ -116,9 +147,11 @@ impl<'a> Labeller<'a> {
             // A truncated name gives way to an untruncated one as soon as that fits, without slack.
             Wording::Cut(_) => self
                 .best_within(node, room)
-                .filter(|label| label.wording >= Wording::Member)
+                .filter(|label| label.wording >= Wording::Small)
                 .or_else(|| self.best_within(node, room - SLACK * self.character)),
-            Wording::Member => self.best_within(node, room - SLACK * self.character),
+            Wording::Member | Wording::Small => {
+                self.best_within(node, room - SLACK * self.character)
+            }
         };
         Some(
             better
@@ -151,43 +184,102 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    /// Adds a bar's name, then its figure and its count of folded frames if there is room for them.
-    pub fn write(&self, texts: &mut Vec<Text>, bar: &Bar, label: Label, face: Rect) {
-        let name = self.text(
-            self.worded(bar.node, label.wording),
-            face.x + self.inset,
-            face,
-            bar.fill,
-        );
-        let quiet = name.ink.mix(bar.fill, REMARK_FADE);
-        let mut x = name.x + i32::from(label.width);
-        let folded = self.profile.nodes[bar.node as usize].folded;
-        let share = bar.figure.and_then(|figure| self.figure(figure));
-        let share = share.map(|words| (words, name.ink));
-        let frames = (folded >= FEWEST_FOLDED).then(|| {
-            (
-                format!("({} folded in)", units::counted(folded.into(), "frame")),
-                quiet,
-            )
-        });
-        texts.push(name);
-        for (content, ink) in [share, frames].into_iter().flatten() {
-            let start = x + 2 * self.character;
-            x = start + self.typeface.width(&content, self.style);
-            if x + self.inset > face.right() {
-                return;
+    /// The bar's name and, if there is room, its figure. A qualifier gives way to the figure.
+    fn texts(&self, bar: &Bar, face: Rect) -> Vec<Text> {
+        let Some(label) = bar.label else {
+            return Vec::new();
+        };
+        let figure = bar.figure.and_then(|figure| self.figure(figure));
+        let set = |wording: Wording, size: f32, figure: Option<&String>| {
+            let style = Type { size, ..self.style };
+            let mut x = face.x + self.inset;
+            let mut texts = Vec::new();
+            for content in [self.worded(bar.node, wording)]
+                .into_iter()
+                .chain(figure.cloned())
+            {
+                let width = self.typeface.width(&content, style);
+                texts.push(Text {
+                    style,
+                    ..self.text(content, x, face, bar.fill)
+                });
+                x += width + self.character;
             }
-            texts.push(Text {
-                ink,
-                ..self.text(content, start, face, bar.fill)
-            });
+            (x - self.character + self.inset / 3 <= face.right()).then_some(texts)
+        };
+        let large = (face.height as f32 * LARGE).min(self.largest).floor();
+        let is_large = bar.is_marked && large > self.style.size;
+        let sizes = [
+            large,
+            large.midpoint(self.style.size).floor(),
+            self.style.size,
+        ];
+        let wordings = [label.wording, label.wording.min(Wording::Member)];
+        let mut choices = sizes[if is_large { 0 } else { sizes.len() - 1 }..]
+            .iter()
+            .flat_map(|&size| wordings.map(|wording| (wording, size)));
+        let alone = || {
+            vec![Text {
+                style: self.style_of(label.wording),
+                ..self.text(
+                    self.worded(bar.node, label.wording),
+                    face.x + self.inset,
+                    face,
+                    bar.fill,
+                )
+            }]
+        };
+        match figure.is_some() || is_large {
+            true => choices
+                .find_map(|(wording, size)| set(wording, size, figure.as_ref()))
+                .unwrap_or_else(alone),
+            false => alone(),
         }
+    }
+
+    /// What the box has no room to say of its name and its figure.
+    pub fn unsaid(&self, bar: &Bar, face: Rect) -> String {
+        let name = self
+            .profile
+            .short_label(self.profile.nodes[bar.node as usize].function);
+        let all = [name]
+            .into_iter()
+            .chain(bar.figure.and_then(|figure| self.figure(figure)));
+        Vec::from_iter(all.skip(self.texts(bar, face).len())).join(" ")
+    }
+
+    /// Adds a bar's texts, and then its fold mark if there is room for it.
+    pub fn write(&self, scene: &mut Scene, bar: &Bar, face: Rect) {
+        let texts = self.texts(bar, face);
+        if let Some(last) = texts.last().filter(|_| {
+            self.largest > 0.0 && self.profile.nodes[bar.node as usize].folded >= FEWEST_FOLDED
+        }) {
+            let side = self.character;
+            let mark = Rect::new(
+                face.right() - self.inset - side,
+                face.y + (face.height - side) / 2,
+                side,
+                side,
+            );
+            if last.x + self.typeface.width(&last.content, last.style) + 2 * side <= mark.x {
+                scene.fold_mark(
+                    Role::FoldMark,
+                    bar.id,
+                    last.ink.mix(bar.fill, MARK_FADE),
+                    mark,
+                );
+            }
+        }
+        scene.texts.extend(texts);
     }
 
     /// The label of a fire's brick: only the name, chosen afresh in each scene.
     pub fn on_brick(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
         let label = self.choose(node, face.width, None)?;
         let x = face.x + self.inset * 2 / 3;
-        Some(self.text(self.worded(node, label.wording), x, face, ground))
+        Some(Text {
+            style: self.style_of(label.wording),
+            ..self.text(self.worded(node, label.wording), x, face, ground)
+        })
     }
 }

@@ -3,11 +3,14 @@
 use super::{Font, Type};
 use crate::settings::{CELL_HEIGHT, CELL_WIDTH, Picture, SMALLEST_FONT};
 
-/// Pixels on the default canvas. Scaled to a 390 px phone, all text but notes is still 9 px high.
+/// Pixels on the default canvas. Scaled to a 375 px phone, titles and names are still 8.5 px high.
 const TITLE: f32 = 28.0;
-const CAPTION: f32 = 22.5;
+const CAPTION: f32 = 20.0;
+const ASIDE: f32 = 17.0;
 const NAME: f32 = 22.2;
-const CHART: f32 = 72.0;
+const CHART: f32 = 58.0;
+/// A square or tall canvas is read on a phone, and has the height for a title that is this much larger.
+const PHONE_TITLE: f32 = 1.2;
 
 /// One horizontal line of a cut mark, `from` pixels beyond the last row.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,8 @@ pub struct Metrics {
     pub space: i32,
     pub title: TextStyle,
     pub caption: TextStyle,
+    /// For a caption that stands beside its box.
+    pub aside: TextStyle,
     /// For the names of bands, and of a comparison's recordings.
     pub name: TextStyle,
     /// The subtitle, the clock, legends and axes.
@@ -86,11 +91,21 @@ fn pixel_metrics(size: (u32, u32)) -> Metrics {
         gap: length(2.0).min(3),
         stroke: length(2.0),
         side_margin: length(20.0),
-        end_margin: length(14.0 * tallness * tallness),
+        end_margin: length(12.0 * tallness * tallness),
         padding: length(10.0).max(4),
         space: length(8.0 * tallness).max(4),
-        title: setting(Font::Heading, TITLE, 14.0, 1.22),
+        title: setting(
+            Font::Heading,
+            if height >= width {
+                TITLE * PHONE_TITLE
+            } else {
+                TITLE
+            },
+            14.0,
+            1.2,
+        ),
         caption: setting(Font::Prose, CAPTION, 12.0, 1.24),
+        aside: setting(Font::Prose, ASIDE, SMALLEST_FONT, 1.3),
         name: setting(Font::Prose, NAME, SMALLEST_FONT, 1.16),
         note: TextStyle {
             style: Type {
@@ -127,6 +142,7 @@ fn cell_metrics() -> Metrics {
         space: 0,
         title: setting,
         caption: setting,
+        aside: setting,
         name: setting,
         note: setting,
         chart: 3 * CELL_HEIGHT,

@@ -28,6 +28,6 @@ use self::palette::Ramp;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
 pub use self::spec::SceneSpec;
 use self::stage::Placement;
-pub use self::stage::{Camera, Drawing, Prop};
+pub use self::stage::{Camera, Drawing, Opening, Prop};
 pub use self::storyboard::Storyboard;
 pub use self::typeface::{Font, Type, Typeface, is_right_to_left};

@@ -36,20 +36,17 @@ impl Rect {
         )
     }
 
-    /// This rectangle, extended down to the bottom of `other`.
-    pub const fn through(self, other: Self) -> Self {
-        Self {
-            height: other.bottom() - self.y,
-            ..self
-        }
-    }
-
     /// The intersection with `bounds`.
     pub fn within(self, bounds: Self) -> Self {
         let (x, y) = (self.x.max(bounds.x), self.y.max(bounds.y));
         let right = self.right().min(bounds.right());
         let bottom = self.bottom().min(bounds.bottom());
         Self::new(x, y, (right - x).max(0), (bottom - y).max(0))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        let shared = self.within(other);
+        shared.width > 0 && shared.height > 0
     }
 
     pub fn take_top(&mut self, height: i32) -> Self {
@@ -111,14 +108,12 @@ pub enum Role {
     Flame,
     Lick,
     Core,
-    /// A box of a comparison's old graph.
-    Ghost,
     Joint,
     Bar,
     Slivers,
     CutMark,
-    /// In a comparison, a notch that marks the old width of a box that has grown.
-    OldEdge,
+    /// The lines on a box that stands for several frames.
+    FoldMark,
     Spark,
     /// This role and all later ones are drawn in front of the logs and the grate.
     Plate,
@@ -140,7 +135,10 @@ impl Role {
 
     /// Whether the shape belongs to text, and so must jump with it in an animated SVG, not glide.
     pub fn is_with_text(self) -> bool {
-        matches!(self, Self::Plate | Self::Callout | Self::Pointer)
+        matches!(
+            self,
+            Self::FoldMark | Self::Plate | Self::Callout | Self::Pointer
+        )
     }
 
     /// Whether drawing order within this role is free, so that shapes can be grouped by fill.
@@ -209,6 +207,24 @@ impl Scene {
             fill,
             form,
         });
+    }
+
+    /// Adds three thin lines that fill `rect`, with the ids `3 * id` to `3 * id + 2`.
+    pub fn fold_mark(&mut self, role: Role, id: u32, fill: Rgb, rect: Rect) {
+        const LINES: i32 = 3;
+        let pitch = (rect.height / LINES).max(2);
+        for (line, id) in (0..LINES).zip(LINES as u32 * id..) {
+            self.block(
+                role,
+                id,
+                fill,
+                Rect {
+                    y: rect.y + line * pitch + pitch / 4,
+                    height: pitch / 2,
+                    ..rect
+                },
+            );
+        }
     }
 
     /// Adds a border just inside `rect`, as four blocks with the ids `4 * id` to `4 * id + 3`.

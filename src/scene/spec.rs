@@ -2,8 +2,9 @@
 //! them on this canvas.
 
 use super::metrics::Metrics;
-use super::stage::{Placement, Stage};
+use super::stage::{Opening, Placement, Stage};
 use super::{Font, Inks, Ramp, Type, palette};
+use crate::analysis::{Profile, Verdict};
 use crate::captions::{Caption, Heading};
 use crate::common::color::Rgb;
 use crate::error::Result;
@@ -39,8 +40,10 @@ impl SceneSpec {
     pub fn new(
         settings: &Settings,
         selection: &Selection<'_>,
+        profile: &Profile,
         heading: &Heading,
         playback: &Playback,
+        opening: Option<Opening>,
     ) -> Result<Self> {
         let size = playback.size;
         let metrics = Metrics::new(&settings.picture, size);
@@ -52,8 +55,11 @@ impl SceneSpec {
             seconds_before: settings.motion.seconds_before,
             size,
             metrics,
-            stage: Stage::new(settings, heading, size, metrics.units_per_pixel)?,
-            inks: Inks::of(&settings.picture),
+            stage: Stage::new(settings, heading, size, metrics.units_per_pixel, opening)?,
+            inks: Inks::of(
+                &settings.picture,
+                profile.findings.verdict == Some(Verdict::Less),
+            ),
             font_size: settings.font_size(size),
             min_width: settings.min_width(size),
             damping: settings.damping(size),
@@ -97,7 +103,7 @@ impl SceneSpec {
         matches!(self.stage.placement, Placement::OnLogs(_))
     }
 
-    pub(super) fn flame(&self) -> Ramp {
+    pub fn flame(&self) -> Ramp {
         self.inks
             .palette
             .unwrap_or(palette::heat(self.picture.colors))

@@ -1,10 +1,11 @@
 //! All the scenes of a clip: its panels, and the text and timeline around them.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::chrome::{Chrome, Pen};
-use super::panel::{Panel, Scale, Source};
-use super::{Rect, Scene, SceneSpec, Typeface};
+use super::panel::{Mark, Panel, Scale, Source};
+use super::{Scene, SceneSpec, Typeface};
 use crate::analysis::Profile;
 use crate::analysis::windows::Window;
 use crate::captions::Caption;
@@ -129,9 +130,15 @@ impl<'a> Storyboard<'a> {
         self.chrome
             .draw(&mut scene, &first.source, moment, caption, is_idle);
         if let Some(caption) = caption {
-            let boxes = |panel: &Panel<'_>| panel.boxes_of(index, moment, caption.functions());
-            let boxes: Vec<Vec<Rect>> = self.panels.iter().map(boxes).collect();
-            self.chrome.point(&mut scene, caption, &boxes);
+            let marks: Vec<Vec<Mark>> =
+                self.panels.iter().map(|panel| panel.marks(index)).collect();
+            // A note would jump about while the view moves.
+            let neighbours =
+                [index.wrapping_sub(1), index + 1].map(|other| self.moments.get(other));
+            let is_at_rest = neighbours
+                .iter()
+                .any(|other| other.is_none_or(|other| other.view == moment.view));
+            self.chrome.point(&mut scene, caption, &marks, is_at_rest);
         }
         scene
     }
@@ -148,6 +155,11 @@ impl<'a> Storyboard<'a> {
     fn missing_characters(&self) -> Option<String> {
         /// A longer list of characters would flood the terminal.
         const MOST_LISTED: usize = 20;
+        const EMOJI: [RangeInclusive<char>; 3] = [
+            '\u{2600}'..='\u{27bf}',
+            '\u{2b00}'..='\u{2bff}',
+            '\u{1f000}'..='\u{1faff}',
+        ];
         let heading = &self.spec.heading;
         let mut words = format!("{} {}", heading.title, heading.subtitle);
         words.extend(self.spec.captions.iter().map(Caption::whole_text));
@@ -160,12 +172,17 @@ impl<'a> Storyboard<'a> {
         );
         words.extend(self.panels.iter().flat_map(Panel::labelled_names));
         let missing = self.typeface.missing(&words);
+        let are_emoji = missing
+            .iter()
+            .any(|character| EMOJI.iter().any(|block| block.contains(character)));
+        let fix = match are_emoji {
+            true => {
+                "colour fonts are not supported, so leave emoji out, or give a font with outlines, such as Noto Emoji, with --font"
+            }
+            false => "give one that does with --font",
+        };
         let listed: String = missing.into_iter().take(MOST_LISTED).collect();
-        (!listed.is_empty()).then(|| {
-            format!(
-                "no font has the characters '{listed}', which are drawn as □; \
-                 give one that does with --font"
-            )
-        })
+        (!listed.is_empty())
+            .then(|| format!("no font has the characters '{listed}', which are drawn as □; {fix}"))
     }
 }

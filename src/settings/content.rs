@@ -15,6 +15,8 @@ pub struct Analysis {
     /// Stacks are merged from their leaves.
     pub reverse: bool,
     pub order: Order,
+    /// A tree that has only a few rows anyway keeps them all.
+    pub unfolds_shallow: bool,
     pub finds_changes: bool,
     pub finds_phases: bool,
     /// Branches that the finding is not about get colours too, as a fire or the user's own palette needs.
@@ -39,6 +41,7 @@ impl Analysis {
             raw: false,
             reverse: false,
             order: Order::InTime,
+            unfolds_shallow: false,
             finds_changes: true,
             finds_phases: true,
             colors_rivals: false,
@@ -59,6 +62,7 @@ impl Analysis {
             raw: picture.raw,
             reverse: view.reverse,
             order: basics.style.order,
+            unfolds_shallow: basics.style.explains,
             finds_changes: !basics.facts.is_live && !basics.facts.is_comparison,
             finds_phases: basics.style.explains || picture.colors == Some(Colors::Phases),
             colors_rivals: !basics.style.explains
@@ -98,6 +102,8 @@ pub struct Wording {
     pub keeps_automatic: bool,
     /// Those that are kept are also drawn. The user's own captions always are.
     pub draws_automatic: bool,
+    /// The title is the headline, so automatic captions shrink to their notes.
+    pub draws_notes: bool,
     /// Why the clip runs at one speed, and what to do. `None` if it stops for each caption.
     pub why_no_pauses: Option<&'static str>,
 }
@@ -132,6 +138,8 @@ impl Wording {
             keeps_automatic: view.beats.is_empty() && !view.no_captions && !facts.is_live,
             // A fire carries only the user's own words, and a flame chart has no shares to speak of.
             draws_automatic: style.explains && !view.flamechart,
+            draws_notes: picture.title.is_none()
+                && !(view.reverse || view.diff.is_some() || basics.destination.is_terminal()),
             why_no_pauses: why_no_pauses(options, basics),
         }
     }

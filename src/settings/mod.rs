@@ -30,7 +30,9 @@ pub use self::unused::{Unused, unused_in_reading};
 use crate::common::printable::printable;
 use crate::options::{Layout, Options, Style};
 // Later stages use these plain values of options, and take them from here.
-pub use crate::options::{At, Background, Beat, Colors, Loop, Scale, Target, Theme, Transition};
+pub use crate::options::{
+    At, Background, Beat, Colors, Hearth, Loop, Scale, Target, Theme, Transition,
+};
 use crate::recording::{Clock, Selection};
 
 /// Every choice that shapes one output.
@@ -141,6 +143,9 @@ impl Settings {
         limits: Limits,
     ) -> Self {
         let mut given = unused::Given::new(options);
+        if options.target == Some(Target::Tv) {
+            motion::set_for_television(&mut given.options);
+        }
         given.set_aside_for_destination(facts, destination);
         let basics = Basics::new(&given.options, facts, destination, limits);
         given.set_aside_for_output(&basics);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Basics, Facts, Loop, Scale, Speed, TERMINAL_FPS, Transition};
 use crate::limits;
-use crate::options::Options;
+use crate::options::{Options, Style};
 use crate::recording::{Clock, Slicing};
 
 pub const DEFAULT_FPS: f64 = 20.0;
@@ -167,5 +167,18 @@ pub(super) fn set_terminal_speed(options: &mut Options, speed: Speed, facts: Fac
     let is_rate_implied = motion.duration.is_some() && are_ticks_given;
     if !is_rate_implied {
         motion.fps.get_or_insert(fps);
+    }
+}
+
+/// Fills in what `--for tv` implies, where the user has not chosen.
+pub(super) fn set_for_television(
+    Options {
+        motion, picture, ..
+    }: &mut Options,
+) {
+    const LOOP: Duration = Duration::from_secs(60);
+    picture.labels.get_or_insert(true);
+    if motion.tween.is_none() && picture.style != Some(Style::Blog) {
+        motion.duration.get_or_insert(LOOP);
     }
 }

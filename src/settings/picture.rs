@@ -9,7 +9,7 @@ use super::{Background, Basics, CELL_WIDTH, Colors, Destination, Settings, Targe
 use crate::common::asset::Asset;
 use crate::common::color::Rgb;
 use crate::error::Result;
-use crate::options::{Diff, Options, Style};
+use crate::options::{Diff, Hearth, Options, Style};
 
 const DEFAULT_SIZE: (u32, u32) = (960, 540);
 /// At 11 px the embedded font's stems and x-height fall on whole pixels. Less is not readable.
@@ -30,6 +30,9 @@ pub struct Picture {
     pub background: Background,
     /// Where the user wants the graph: left, top, width and height.
     pub area: Option<[u32; 4]>,
+    /// The fire may stand in a fireplace of the user's picture, and `hearth` is where they say that is.
+    pub seeks_hearth: bool,
+    pub hearth: Option<Hearth>,
     /// With `None`, the theme is the one that suits the background.
     pub theme: Option<Theme>,
     /// The user chose neither theme nor background, so a page is light or dark as its reader likes.
@@ -68,9 +71,18 @@ pub fn usual_canvas(target: Option<Target>) -> (Style, (u32, u32)) {
     match target {
         Some(Target::Card) => (Style::Blog, (1200, 630)),
         Some(Target::Slide) => (Style::Blog, (1920, 1080)),
+        Some(Target::Tv) => (Style::Fire, (1920, 1080)),
         Some(Target::Stories) => (Style::Fire, (1080, 1920)),
         _ => (Style::Fire, DEFAULT_SIZE),
     }
+}
+
+pub(super) fn can_use_hearth(Options { picture, view, .. }: &Options, basics: &Basics) -> bool {
+    let has_picture = picture
+        .background
+        .as_ref()
+        .is_some_and(Background::is_users_picture);
+    has_picture && basics.style.burns && picture.area.is_none() && !view.inverted
 }
 
 impl Picture {
@@ -91,6 +103,8 @@ impl Picture {
                 None => Background::Color(picture.theme.unwrap_or(Theme::Dark).ground().opaque()),
             },
             area: picture.area,
+            seeks_hearth: can_use_hearth(options, basics),
+            hearth: picture.hearth,
             theme: picture.theme,
             follows_reader: picture.theme.is_none() && picture.background.is_none(),
             colors: match picture.colors {
@@ -134,8 +148,8 @@ impl Picture {
     /// Text grows with the width, since a web page scales a picture by its width. A canvas that is
     /// lower than 16:9 shrinks its text to match, and a taller one enlarges it a little.
     pub fn text_scale((width, height): (u32, u32)) -> f32 {
-        const GROWTH_WITH_HEIGHT: f32 = 0.3;
-        const MOST_GROWTH: f32 = 1.5;
+        const GROWTH_WITH_HEIGHT: f32 = 0.5;
+        const MOST_GROWTH: f32 = 1.6;
         let (default_width, default_height) = DEFAULT_SIZE;
         let across = width as f32 / default_width as f32;
         let tallness = height as f32 / default_height as f32 / across;

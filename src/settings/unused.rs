@@ -8,7 +8,7 @@ use std::fmt;
 use std::mem::take;
 
 use super::{
-    Background, Basics, Colors, Destination, Facts, Loop, Mode, Speed, Transition, motion,
+    Background, Basics, Colors, Destination, Facts, Loop, Mode, Speed, Transition, motion, picture,
 };
 use crate::common::named::Named;
 use crate::input::InputFormat;
@@ -67,6 +67,7 @@ const HOLD: Taker = taker!("hold", motion.hold);
 const FIRE: Taker = taker!("style", picture.style, |it| *it != Style::Blog);
 const SIZE: Taker = taker!("size", picture.size);
 const AREA: Taker = taker!("area", picture.area);
+const HEARTH: Taker = taker!("hearth", picture.hearth);
 const SCENERY: Taker = taker!("background", picture.background, |it| it
     .flat_color()
     .is_none());
@@ -177,6 +178,8 @@ impl Given {
 
     fn set_aside_looks(&mut self, basics: &Basics) {
         let Basics { style, facts, .. } = basics;
+        self.set_aside(!picture::can_use_hearth(&self.options, basics), &[HEARTH],
+            "unless a fire stands over a picture; give --background FILE, without --style blog, --area or --inverted");
         let has_labels = self.options.picture.labels.unwrap_or(style.has_labels);
         self.set_aside(style.burns && !has_labels, &[FONT_SIZE],
             "on a fire without labels; add --labels");

@@ -122,3 +122,44 @@ fn poor_recordings_get_a_warning_that_names_the_fix() {
         .pipe(&format!("- {QUICK} --flamechart"), with_gap)
         .warns("leave it out with --from and --to");
 }
+
+#[test]
+fn an_emoji_that_cannot_be_drawn_is_not_blamed_on_the_wrong_font() {
+    let outcome = Place::new()
+        .run("s --style blog --title Fire🪵 -o a.png")
+        .ok();
+    // A system may have an emoji font with outlines, and then it is drawn.
+    assert_eq!(
+        outcome.err.contains("colour fonts are not supported"),
+        outcome.err.contains('□'),
+        "{}",
+        outcome.err
+    );
+}
+
+#[test]
+fn a_large_font_gives_an_svg_only_the_glyphs_in_use() {
+    let place = Place::new();
+    let mut font = std::fs::read(crate::support::repository(
+        "assets/font/Inter-Medium-subset.otf",
+    ))
+    .unwrap();
+    place.write("small.otf", &font);
+    font.resize(5_000_000, 0);
+    place.write("large.otf", font);
+    let [small, large] = ["small", "large"].map(|font| {
+        place
+            .run(&format!(
+                "s --style blog --title Ωmega --font {font}.otf --windows 2 --tween 0 -o a.svg"
+            ))
+            .ok();
+        String::from_utf8(place.read("a.svg")).unwrap()
+    });
+    assert!(small.contains("@font-face") && !small.contains("<use"));
+    assert!(
+        large.len() < 300_000
+            && large.contains(">Ωmega<")
+            && large.contains(r##"<use href="#g937""##)
+    );
+    assert!(large.contains(r#"<path id="g937" d="M"#) && !large.contains(r#"id="g1046""#));
+}

@@ -10,9 +10,10 @@ use crate::support::{Place, repository};
 
 const FEED: [&str; 2] = ["feed-before.cpuprofile.gz", "feed-after.cpuprofile.gz"];
 const ORDERS: [&str; 2] = ["orders-before.perf.txt.gz", "orders-after.perf.txt.gz"];
-const ABOVE_GAUGES: usize = 400;
-/// The fill of the function that explains most.
+const UNDER_THE_TOTALS: usize = 150;
+/// The fill of the function that explains most, for a regression and for a fix.
 const CULPRIT: [u8; 4] = [0xff, 0x62, 0x42, 0xff];
+const FIXED: [u8; 4] = [0x3f, 0xd0, 0xa8, 0xff];
 
 /// It holds the two as `a` and `b`.
 fn place_of(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Place {
@@ -64,7 +65,7 @@ fn widest(picture: &RgbaImage, is_it: impl Fn([u8; 4]) -> bool) -> usize {
     let longest_in = |row: Vec<[u8; 4]>| row.split(|&pixel| !is_it(pixel)).map(<[_]>::len).max();
     let rows = picture
         .rows()
-        .take(ABOVE_GAUGES)
+        .skip(UNDER_THE_TOTALS)
         .map(|row| row.map(|pixel| pixel.0).collect());
     rows.filter_map(longest_in).max().unwrap()
 }
@@ -111,7 +112,7 @@ fn a_recording_against_itself_shows_no_change_in_any_range() {
                 .json();
             assert_eq!(change(&report["comparison"]), 0.0, "{range} {options}");
             assert_eq!(report["comparison"]["functions"], serde_json::json!([]));
-            assert!(report["alt_text"].as_str().unwrap().contains("no change"));
+            assert!(report["alt_text"].as_str().unwrap().contains("No change"));
         }
     }
 }
@@ -125,20 +126,20 @@ fn unchanged_code_keeps_its_pixels_and_the_fixed_function_shrinks_to_scale() {
     place.run("compare a b -o f/ --no-captions --fps 4").ok();
     let frames = place.pictures("f");
     let (old, new) = (&frames[0], &frames[frames.len() - 1]);
-    let widths = [old, new].map(|frame| widest(frame, |pixel| pixel == CULPRIT) as f64);
+    let widths = [old, new].map(|frame| widest(frame, |pixel| pixel == FIXED) as f64);
     assert!(
         (widths[0] - 0.6 * 920.0).abs() < 5.0 && (widths[1] - 0.15 * 920.0).abs() < 5.0,
         "{widths:?}"
     );
     let column = |frame: &RgbaImage| {
-        (100..380)
+        (150..500)
             .map(|y| *frame.get_pixel(360, y))
             .collect::<Vec<_>>()
     };
     assert_eq!(column(old), column(new));
-    // The outline of what is gone stays.
+    // Nothing of the old graph stays, to make the new one look as long.
     let ground = new.get_pixel(0, 0);
-    assert!((100..380).any(|y| new.get_pixel(900, y) != ground));
+    assert!((150..500).all(|y| new.get_pixel(900, y) == ground));
 }
 
 #[test]
@@ -429,7 +430,7 @@ fn work_that_moves_at_the_same_total_is_told() {
         figures["headline"]
             .as_str()
             .unwrap()
-            .ends_with("it moved from sort to hash")
+            .ends_with("work moved from sort to hash")
     );
 }
 

@@ -268,5 +268,8 @@ fn a_share_in_several_boxes_says_so() {
         .pipe("- --style blog --size 960x540 -o a.svg", text)
         .ok();
     let drawn = String::from_utf8(place.read("a.svg")).unwrap();
-    assert!(drawn.contains("hash takes 75% of CPU time") && drawn.contains("the widest is 25%"));
+    assert!(
+        drawn.contains("hash takes 75% of CPU time")
+            && drawn.contains("all outlined boxes together")
+    );
 }

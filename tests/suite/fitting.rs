@@ -6,8 +6,8 @@ fn a_reduced_gif_uses_most_of_its_limit_and_no_more() {
     for (style, limit) in [
         ("fire", 1_000_000),
         ("fire", 200_000),
-        ("blog", 800_000),
-        ("blog", 200_000),
+        ("blog", 500_000),
+        ("blog", 150_000),
     ] {
         let report = place
             .run(&format!("s --style {style} --max-size {limit} --json"))

@@ -140,10 +140,14 @@ fn every_label_works_in_every_filter() {
     place.write("p", perf_text(&stacks));
     place.run(&format!("p {DRAWING} --title= --subtitle=")).ok();
     let mut labels = drawn_texts(&place);
-    let is_prose = |text: &str| text.starts_with("width:") || text.ends_with("folded in)");
+    let is_prose = |text: &str| {
+        ["width:", "dim:", "everything", "Shares"]
+            .iter()
+            .any(|start| text.starts_with(start))
+    };
     labels.retain(|text| text.starts_with(|c: char| !c.is_ascii_digit()) && !is_prose(text));
     assert!(
-        labels.iter().any(|label| label.ends_with('…')),
+        !labels.iter().any(|label| label.starts_with("a_name")),
         "{labels:?}"
     );
     assert!(labels.contains(&"IO Thread#*".to_owned()), "{labels:?}");

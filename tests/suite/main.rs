@@ -19,6 +19,7 @@ mod formats;
 mod frames;
 mod functions;
 mod golden;
+mod hearth;
 mod info;
 mod kept_files;
 mod large;

@@ -285,7 +285,7 @@ fn off_cpu_waits_end_at_their_sample_and_sleep_is_no_stall() {
     let place = Place::new();
     for (leaf, expected) in [
         ("pthread_mutex_lock", "2 threads lose 4.0 s in commit"),
-        ("clock_nanosleep", "Idle waiting takes"),
+        ("clock_nanosleep", "Threads wait idly"),
     ] {
         let edges = [wait(9, 10.01, 0.01, leaf), wait(9, 20.0, 0.01, leaf)];
         place.write(

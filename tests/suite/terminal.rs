@@ -183,7 +183,7 @@ fn the_blog_style_has_real_text_in_256_colours_and_follows_a_resize() {
         .set_size(cells(40), cells(140));
     session.master.resize(size(40, 140)).unwrap();
     session.until(|screen| {
-        screen.contents_between(0, 110, 0, 140).contains("samples")
+        screen.rows(110, 30).any(|row| row.contains("library code"))
             && screen.contents_between(39, 0, 39, 20).contains("playing")
     });
     session.press("\x03");

@@ -182,7 +182,8 @@ fn among(evidence: Evidence<'_>, function: FunctionId, mut waits: Vec<Stay>) -> 
         }
     }
     stall.holder = holder(evidence, &stall);
-    (stall.lost > MOST * all).then_some(stall)
+    // Where most waiting is in many short waits, the long ones are only their tail.
+    (stall.lost > if is_wall { 0.0 } else { MOST * all }).then_some(stall)
 }
 
 /// In a queue, a lock's last owner is mostly just the waiter ahead. So only a thread that is not among

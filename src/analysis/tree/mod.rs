@@ -9,6 +9,7 @@ mod shortening;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use super::NOTABLE_SHARE;
 use super::functions::{ALL, Function, FunctionId};
 use super::phases::BandId;
 use crate::common::stable_hash::stable_hash;
@@ -296,4 +297,15 @@ fn balance(heaviest_first: &mut [NodeId], weights: &[f64], left_first: bool) {
         }
     }
     heaviest_first.copy_from_slice(row.make_contiguous());
+}
+
+/// Whether all calls with a notable part of the work fit in a few rows. `totals` are inclusive.
+pub fn is_shallow(calls: &Stacks, totals: &[f64]) -> bool {
+    const FEW_ROWS: usize = 6;
+    let is_notable =
+        |&call: &StackId| totals[call as usize] >= NOTABLE_SHARE * totals[ROOT as usize];
+    calls
+        .ids()
+        .filter(is_notable)
+        .all(|call| calls.leaf_first(call).nth(FEW_ROWS).is_none())
 }

@@ -86,17 +86,26 @@ pub fn build(
     Ok(windows)
 }
 
-/// One window of all samples, with the detail that a view of this width needs.
-pub fn of_all(
+/// One window of these seconds or of all, with the detail that a view of this width needs.
+pub fn of_span(
     selection: &Selection<'_>,
     profile: &Profile,
     spec: &WindowSpec,
+    seconds: Option<Range<f64>>,
     view_width: f64,
 ) -> Window {
     let pruning = Pruning::new(profile, spec, 1).within(view_width);
-    let (first, last) = selection.range;
-    let seconds = selection.seconds(first)..selection.seconds(last);
-    stops::summarise(seconds, selection.whole_indices(), selection, &pruning)
+    let samples = seconds
+        .as_ref()
+        .map_or(selection.whole_indices(), |seconds| {
+            selection.indices_in(seconds)
+        });
+    stops::summarise(
+        seconds.unwrap_or(selection.range_seconds()),
+        samples,
+        selection,
+        &pruning,
+    )
 }
 
 /// Like `build`, but each `width` is still a load, so that `scale` can take several sets together.

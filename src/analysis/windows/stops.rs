@@ -9,7 +9,8 @@ use crate::recording::{NANOS, Selection};
 
 #[derive(Clone, Debug)]
 pub struct Stop {
-    /// The stop is inserted after the window that contains this second, or else after the last.
+    /// The stop is inserted after the window that contains this second, or else after the last. At minus
+    /// infinity, it is before the first.
     pub at: f64,
     /// The seconds to show. `None` repeats that window.
     pub seconds: Option<Range<f64>>,
@@ -26,10 +27,15 @@ pub(super) fn insert(
     usual_nanos: Option<f64>,
 ) {
     for (index, stop) in stops.iter().enumerate() {
-        let place = windows
+        let after = windows
             .partition_point(|window| window.start <= stop.at)
             .max(1);
-        let mut window = windows[place - 1].clone();
+        let place = if stop.at == f64::NEG_INFINITY {
+            0
+        } else {
+            after
+        };
+        let mut window = windows[after - 1].clone();
         if let Some(seconds) = &stop.seconds {
             let pruning = pruning.within(stop.view_width);
             let samples = selection.indices_in(seconds);

@@ -20,7 +20,19 @@ impl Sentences<'_> {
                 is_near(other.start, change.during.start) && is_near(other.end, change.during.end)
             };
             if captions.len() < MOST_BEATS && !captions.iter().any(is_with) {
-                captions.push(self.caption(change, cost.as_ref()));
+                let note = match captions.is_empty() {
+                    true => self.incident_note(change),
+                    false if change.is_of_load => self.load_change(change).unwrap_or_default(),
+                    false => format!(
+                        "rises from {} to {}",
+                        share(change.before.share),
+                        share(change.after.share)
+                    ),
+                };
+                captions.push(Caption {
+                    note: Some(note),
+                    ..self.caption(change, cost.as_ref())
+                });
             }
         }
         captions
@@ -56,18 +68,16 @@ impl Sentences<'_> {
         )
     }
 
-    /// The change in one sentence, for the summary.
-    pub(super) fn recap(&self, change: &Change) -> String {
-        let when = self.when(&change.during);
-        let load = self.load_change(change);
-        if change.is_of_load {
-            return format!("{when}, {}.", load.unwrap_or_default());
-        }
-        let (before, after) = (share(change.before.share), share(change.after.share));
-        let load = load
-            .map(|words| format!(", and {words}"))
-            .unwrap_or_default();
-        format!("{when} it goes from {before} to {after}{load}.")
+    /// What the headline leaves out.
+    pub(super) fn incident_note(&self, change: &Change) -> String {
+        let before = match change.before.share {
+            _ if change.is_of_load => None,
+            0.0 => Some("new".into()),
+            before => Some(format!("up from {}", share(before))),
+        };
+        let repeats = (!change.repeats.is_empty())
+            .then(|| format!("happens {} times", change.repeats.len() + 1));
+        Vec::from_iter(before.into_iter().chain(repeats)).join(", ")
     }
 
     /// `SeenSet::contains 0% → 62%, in memcmp; CPU ×4`

@@ -12,6 +12,7 @@ mod words;
 
 use std::ops::Range;
 
+pub use self::whole::ONE_BOX;
 use crate::analysis::findings::{Finding, FindingKind};
 use crate::analysis::{Change, Profile};
 use crate::captions::Caption;
@@ -19,7 +20,7 @@ use crate::common::units::{self, percent};
 use crate::recording::{Clock, Selection};
 
 /// A clip stops for at most this many findings.
-const MOST_BEATS: usize = 3;
+const MOST_BEATS: usize = 2;
 /// A change that reaches this final fraction of the recording counts as lasting to the end.
 pub const ENDING: f64 = 0.02;
 

@@ -1,6 +1,7 @@
 //! The words for threads that wait.
 
 use super::Sentences;
+use crate::analysis::Activity;
 use crate::analysis::findings::{Cost, Finding, MOST, NEARLY_ALL, Stall};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
@@ -21,15 +22,20 @@ impl Sentences<'_> {
                 behind.unwrap_or_default()
             ));
         }
-        let is_activity = self.profile.functions[subject.function as usize].is_stand_in;
-        if (measure.name, measure.unit) != (MeasureName::Blocked, MeasureUnit::Seconds)
-            || is_activity
-        {
+        if (measure.name, measure.unit) != (MeasureName::Blocked, MeasureUnit::Seconds) {
             return None;
         }
         let rest = (subject.share < NEARLY_ALL)
             .then(|| format!(", of {} in all", measure.write(measure.total)));
         let its = measure.write(subject.share * measure.total);
+        if self.profile.functions[subject.function as usize].stands_for_activity()
+            == Some(Activity::Idling)
+        {
+            return Some(format!(
+                "Threads wait idly for {its}{}",
+                self.mostly(subject)
+            ));
+        }
         Some(format!(
             "Threads wait {its} {}{}",
             self.place_of_waits(subject),
@@ -56,6 +62,15 @@ impl Sentences<'_> {
         }
     }
 
+    pub(super) fn stall_note(&self, stall: &Stall) -> String {
+        let each = units::duration(stall.length() / stall.times.len() as f64);
+        match (self.selection.recording.clock, stall.times.len()) {
+            (Clock::Timestamps, 1) => format!("one stall of {each}"),
+            (Clock::Timestamps, count) => format!("{count} stalls of about {each}"),
+            _ => String::new(),
+        }
+    }
+
     /// The clip stops on the first time that the stall happens.
     pub(super) fn stall_caption(&self, stall: &Stall) -> Caption {
         let first = stall.times[0].clone();
@@ -74,6 +89,7 @@ impl Sentences<'_> {
         let samples = &self.selection.samples[self.selection.indices_in(&first)];
         Caption {
             text,
+            note: Some(self.stall_note(stall)),
             start: first.start,
             end: stall.seconds().end,
             claim: Some(Claim {

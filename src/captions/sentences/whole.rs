@@ -1,16 +1,14 @@
 //! What is said of the whole recording: its headline, its summary and its stages.
 
-use std::ops::Range;
-
 use super::{MOST_BEATS, Sentences, capitalised, share};
-use crate::analysis::findings::{Cost, FindingKind, MOST, MUCH, Stage};
+use crate::analysis::findings::{Cost, FindingKind, Incident, MOST, Stage};
 use crate::analysis::phases::Band;
 use crate::analysis::{Activity, FunctionId, busy_count};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
 
 /// A function's widest box must have this much of its share, or the summary says that it has several.
-const ONE_BOX: f64 = 0.8;
+pub const ONE_BOX: f64 = 0.8;
 /// A stage with less of the work gets no stop on the tour.
 const WORTH_A_STOP: f64 = 0.05;
 
@@ -73,57 +71,64 @@ impl Sentences<'_> {
         )
     }
 
-    /// The caption about the whole recording, for the last frame and the poster.
+    /// The caption for the poster, and for a clip's first and last frames. Its graph is the one that
+    /// the headline's figure is true of.
     pub fn summary(&self) -> Option<Caption> {
         let finding = self.finding()?;
-        let subject = finding.subject.as_ref()?;
-        let mut detail = Vec::new();
-        match finding.incidents.first() {
-            Some(incident) => detail.push(self.recap(&incident.change)),
-            None => detail.extend(self.explanation(subject)),
-        }
-        detail.extend(self.spread(subject));
-        let mut others = finding
-            .activities
-            .iter()
-            .filter(|cost| cost.function != subject.function);
-        detail.extend(others.find(|cost| cost.share >= MUCH).map(|cost| {
-            format!(
-                "{} takes {}.",
-                self.opening_name(cost.function),
-                share(cost.share)
-            )
-        }));
-        let Range { start, end } = self.selection.range_seconds();
+        let whole = self.selection.range_seconds();
+        let (seconds, cost, note) = match (finding.incidents.first(), &finding.stall) {
+            (Some(Incident { change, cost }), _) => {
+                let seconds = if cost.is_some() {
+                    &change.after.seconds
+                } else {
+                    &whole
+                };
+                (seconds.clone(), cost.as_ref(), self.incident_note(change))
+            }
+            (None, Some(stall)) => (
+                stall.seconds(),
+                finding.subject.as_ref(),
+                self.stall_note(stall),
+            ),
+            (None, None) => {
+                let subject = finding.subject.as_ref()?;
+                let widest = self.profile.widest_box(subject.function, self.selection);
+                let is_spread = widest > 0.0 && widest < ONE_BOX * subject.share;
+                (
+                    whole.clone(),
+                    Some(subject),
+                    if is_spread {
+                        "all outlined boxes together"
+                    } else {
+                        ""
+                    }
+                    .into(),
+                )
+            }
+        };
+        let samples = &self.selection.samples[self.selection.indices_in(&seconds)];
+        let share = cost.map_or(0.0, |cost| {
+            self.profile
+                .share_of(&[cost.function], self.selection, samples)
+        });
         let is_steady =
             finding.kind == FindingKind::Steady && !self.profile.findings.loads.is_empty();
         Some(Caption {
-            text: format!(
-                "In all, {} takes {} {}.",
-                self.name(subject.function),
-                share(subject.share),
-                self.of_the_whole()
-            ),
-            detail: detail.join(" "),
-            start,
-            end,
+            text: format!("{}.", self.headline()),
+            note: Some(note),
+            start: whole.start,
+            end: whole.end,
             claim: Some(Claim {
-                seconds: start..end,
-                functions: self.profile.with_members(subject.function),
-                share: subject.share,
+                seconds,
+                functions: cost
+                    .map_or_else(Vec::new, |cost| self.profile.with_members(cost.function)),
+                share,
                 is_summary: true,
             }),
             // A steady clip has nothing else to show, so it moves in on the subject.
-            zoom: (is_steady && (WORTH_A_STOP..ONE_BOX).contains(&subject.share)).then_some(true),
+            zoom: (is_steady && (WORTH_A_STOP..ONE_BOX).contains(&share)).then_some(true),
             ..Caption::default()
         })
-    }
-
-    /// Says so if no one box is as wide as the figure.
-    fn spread(&self, cost: &Cost) -> Option<String> {
-        let widest = self.profile.widest_box(cost.function, self.selection);
-        (widest > 0.0 && widest < ONE_BOX * cost.share)
-            .then(|| format!("It has several boxes, and the widest is {}.", share(widest)))
     }
 
     /// A caption for each of the costliest stages.
@@ -147,6 +152,13 @@ impl Sentences<'_> {
                     self.of_a_stretch()
                 ),
                 detail: self.explanation(cost).unwrap_or_default(),
+                // The headline has the subject's cause.
+                note: Some(
+                    match self.finding().and_then(|finding| finding.subject.as_ref()) {
+                        Some(subject) if subject.function == cost.function => String::new(),
+                        _ => self.mostly(cost).trim_start_matches(", ").to_owned(),
+                    },
+                ),
                 start: seconds.start,
                 end: seconds.end,
                 claim: Some(Claim {

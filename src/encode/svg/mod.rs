@@ -53,10 +53,11 @@ fn opening(animation: &Animation<'_>, description: &str) -> String {
 /// The scene that a clip ends on, on its flat ground, with no font and no style sheet.
 pub fn last_scene(animation: &Animation<'_>, description: &str) -> String {
     let storyboard = &animation.storyboard;
-    let scene = animation.scene(animation.scene_count() - 1);
-    let figures = figures::morphing(storyboard.typeface(), &Keyframes::still(), &[scene]);
+    let scenes = [animation.scene(animation.scene_count() - 1)];
+    let figures = figures::morphing(storyboard.typeface(), &Keyframes::still(), &scenes);
     [
         opening(animation, description),
+        text::definitions(storyboard.typeface(), &scenes),
         background::fill(animation, storyboard.spec().inks.ground.opaque()),
         figures.behind,
         figures.in_front,
@@ -98,6 +99,7 @@ pub fn encode(
     let svg = [
         opening(animation, job.description),
         format!("<style>{font}text{{white-space:pre}}</style>"),
+        text::definitions(typeface, &scenes),
         background.behind,
         figures.behind,
         background.in_front,

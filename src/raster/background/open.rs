@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Cursor;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use image::codecs::gif::GifDecoder;
@@ -43,6 +43,7 @@ impl OpenBackground {
         Ok(Self {
             content,
             warnings: opener.warnings,
+            found: OnceLock::new(),
             latest: Mutex::default(),
         })
     }

@@ -6,16 +6,20 @@ use rayon::prelude::*;
 use resvg::usvg;
 use tiny_skia::{Pixmap, PixmapMut, Transform};
 
-use super::{BackgroundKind, Content, Picture, markup_of};
+use super::{BackgroundKind, Content, Picture, light, markup_of};
+use crate::common::color::Rgb;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::layer::Layer;
 use crate::raster::{Crop, Pixel, blank, over, pixels_mut, premultiply};
-use crate::scene::{Camera, Prop, SceneSpec};
+use crate::scene::{Camera, Prop, Rect, SceneSpec};
 use crate::settings::Settings;
 
 /// A fixed number, because pixels must not depend on the number of threads.
 const STRIPS: u32 = 4;
+pub const CENTRE: [f32; 2] = [0.5; 2];
+/// The colour of the fire's light, as a place on its ramp from white-hot to dark.
+const FIRELIGHT: f32 = 0.64;
 const MOST_SCALED_PIXELS: u64 = 2 * limits::BACKGROUND_PIXELS;
 
 /// What a background's pixels depend on.
@@ -25,6 +29,11 @@ pub struct BackgroundSpec {
     /// Above 1, only that much coarser detail of a picture is kept.
     pub softness: f32,
     pub props: Vec<Prop>,
+    /// Which part of a picture is kept: 0 for its left or top end, and 1 for the other.
+    pub anchor: [f32; 2],
+    /// The opening that the fire lights, with the light's colour, and the band behind a title.
+    pub lit: Option<(Rect, Rgb)>,
+    pub shaded: Option<Rect>,
     /// What goes under a see-through background, in formats without alpha.
     pub matte: Option<Pixel>,
 }
@@ -40,6 +49,12 @@ impl BackgroundSpec {
                 1.0
             },
             props: scene.stage.props.clone(),
+            anchor: scene.stage.hearth.map_or(CENTRE, |hearth| hearth.anchor),
+            lit: scene
+                .stage
+                .hearth
+                .map(|hearth| (hearth.rect, scene.flame().at(FIRELIGHT))),
+            shaded: scene.stage.sign.filter(|_| is_users_picture),
             matte: (!settings.destination.has_alpha()).then(|| scene.inks.ground.opaque()),
         }
     }
@@ -66,22 +81,24 @@ impl ScaledBackground {
                 pixels_mut(&mut canvas).fill(premultiply(*color));
                 vec![canvas]
             }
-            Content::Drawing(tree) => {
-                let mut canvas = blank(size);
-                draw(tree, covering(tree, size), &mut canvas);
-                vec![canvas]
-            }
+            Content::Drawing(tree) => vec![drawn(tree, size, spec.anchor)],
             Content::Pictures(pictures) => {
                 check_total(pictures.len(), size)?;
                 ends = running_times(pictures);
-                let scale = |picture: &Picture| cover(&picture.premultiplied, size, spec.softness);
+                let scale = |picture: &Picture| cover(&picture.premultiplied, &spec);
                 pictures.par_iter().map(scale).collect()
             }
         };
         let behind = || {
-            frames
-                .par_iter_mut()
-                .for_each(|frame| draw_props(&spec.props, false, frame))
+            frames.par_iter_mut().for_each(|frame| {
+                if let Some((opening, color)) = spec.lit {
+                    light::light(frame, opening, color);
+                }
+                if let Some(band) = spec.shaded {
+                    light::shade(frame, band);
+                }
+                draw_props(&spec.props, false, frame);
+            })
         };
         let in_front = || {
             if !spec.props.iter().any(|prop| prop.drawing.is_in_front()) {
@@ -163,16 +180,19 @@ fn put_over(canvas: &mut Pixmap, under: Pixel) {
     }
 }
 
-/// Fills the canvas with the drawing's middle.
-fn covering(tree: &usvg::Tree, (width, height): (u32, u32)) -> Camera {
+/// A canvas filled with the drawing.
+pub fn drawn(tree: &usvg::Tree, size @ (width, height): (u32, u32), anchor: [f32; 2]) -> Pixmap {
     let drawing = tree.size();
     let scale = (width as f32 / drawing.width()).max(height as f32 / drawing.height());
-    Camera {
+    let camera = Camera {
         scale,
         stretch: 1.0,
-        x: (width as f32 - drawing.width() * scale) / 2.0,
-        y: (height as f32 - drawing.height() * scale) / 2.0,
-    }
+        x: (width as f32 - drawing.width() * scale) * anchor[0],
+        y: (height as f32 - drawing.height() * scale) * anchor[1],
+    };
+    let mut canvas = blank(size);
+    draw(tree, camera, &mut canvas);
+    canvas
 }
 
 fn draw_props(props: &[Prop], in_front: bool, canvas: &mut Pixmap) {
@@ -216,16 +236,24 @@ fn draw(
     });
 }
 
-/// Crops the picture's middle to the canvas's shape, and scales it.
-fn cover(picture: &RgbaImage, size: (u32, u32), softness: f32) -> Pixmap {
+/// Crops the picture to the canvas's shape, and scales it.
+fn cover(
+    picture: &RgbaImage,
+    &BackgroundSpec {
+        size,
+        softness,
+        anchor,
+        ..
+    }: &BackgroundSpec,
+) -> Pixmap {
     let (width, height) = size;
     let across = f64::from(picture.width()) / f64::from(width);
     let down = f64::from(picture.height()) / f64::from(height);
     let in_picture = |side: u32| (f64::from(side) * across.min(down)).round() as u32;
     let kept_width = in_picture(width).clamp(1, picture.width());
     let kept_height = in_picture(height).clamp(1, picture.height());
-    let left = (picture.width() - kept_width) / 2;
-    let top = (picture.height() - kept_height) / 2;
+    let left = ((picture.width() - kept_width) as f32 * anchor[0]) as u32;
+    let top = ((picture.height() - kept_height) as f32 * anchor[1]) as u32;
     let cropped = imageops::crop_imm(picture, left, top, kept_width, kept_height);
     let scaled = if softness > 1.0 {
         let coarser = |side: u32| (side as f32 / softness).ceil() as u32;

@@ -34,6 +34,8 @@ pub struct Bar {
     pub is_sliver: bool,
     /// Whether it has callees that are cut off, because they lie beyond the last row.
     pub is_cut: bool,
+    /// A caption is about it, and not about one of its callers too.
+    pub is_marked: bool,
     pub label: Option<Label>,
     pub figure: Option<Figure>,
 }
@@ -141,8 +143,8 @@ impl Rows {
                     );
                 }
             }
-            if let (Some(label), Some(labeller)) = (bar.label, labeller) {
-                labeller.write(&mut scene.texts, bar, label, face);
+            if let Some(labeller) = labeller {
+                labeller.write(scene, bar, face);
             }
         }
     }

@@ -196,6 +196,7 @@ impl<'a> Settler<'a> {
                 fill: Rgb::default(),
                 is_sliver,
                 is_cut: false,
+                is_marked: false,
                 label: labeller.and_then(|labeller| labeller.choose(span.node, width, old_label)),
                 figure: None,
             });

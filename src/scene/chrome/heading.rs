@@ -1,12 +1,13 @@
 //! The title and the subtitle, which are the same in every scene.
 
 use super::pen::{Pen, Plate};
-use crate::captions::Heading;
-use crate::scene::{Rect, Scene, TextStyle, is_right_to_left};
+use crate::analysis::Profile;
+use crate::captions::{Caption, Heading};
+use crate::scene::{Rect, Scene, TextStyle, is_right_to_left, palette};
 
 /// A title that needs more lines than this (or than one, in landscape) is scaled by `SMALLER`.
-const LINES_AT_FULL_SIZE: usize = 2;
-const SMALLER: f32 = 0.78;
+const LINES_AT_FULL_SIZE: usize = 3;
+const SMALLER: f32 = 0.86;
 const MOST_SUBTITLE_LINES: usize = 3;
 
 pub struct SetHeading {
@@ -16,7 +17,7 @@ pub struct SetHeading {
 }
 
 /// Typesets the heading from the top of `room`, truncating what does not fit.
-pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
+pub fn set(pen: &Pen<'_>, profile: &Profile, room: Rect) -> SetHeading {
     let spec = &pen.spec;
     let Heading {
         title, subtitle, ..
@@ -31,14 +32,43 @@ pub fn set(pen: &Pen<'_>, room: Rect) -> SetHeading {
     free.take_top(lip);
     let setting = title_setting(pen, free.width);
     let most = |free: Rect, setting: TextStyle| (free.height / setting.line).max(0) as usize;
-    let titles = pen.paragraph(title, setting, free.width, most(free, setting));
+    let mut titles = pen.paragraph(title, setting, free.width, most(free, setting));
+    // Two lines read best if the second is a clause of its own.
+    if let (2, Some((verdict, rest))) = (titles.lines.len(), title.rsplit_once(", ")) {
+        let clauses =
+            [format!("{verdict},"), rest.to_owned()].map(|clause| pen.typeface.drawable(&clause));
+        if !spec.heading.is_users
+            && clauses
+                .iter()
+                .all(|clause| pen.width(clause, setting) <= free.width)
+        {
+            titles.lines = clauses.into();
+        }
+    }
     let mut scene = Scene::default();
+    // The subject's name has the colour of its box.
+    let named = spec
+        .captions
+        .iter()
+        .rfind(|caption| caption.is_summary())
+        .and_then(Caption::function);
+    let subject = named
+        .filter(|_| !spec.heading.is_users)
+        .and_then(|function| {
+            let hue = palette::of_subject(spec, profile, function)?;
+            Some((
+                profile.short_label(function),
+                palette::as_text(hue, &spec.inks),
+            ))
+        });
     let mut line = free;
     for content in &titles.lines {
         line = free.take_top(setting.line);
-        scene
-            .texts
-            .push(pen.line(line, content, setting, spec.inks.text));
+        let text = pen.line(line, content, setting, spec.inks.text);
+        match &subject {
+            Some((name, ink)) => pen.emphasise(&mut scene, text, name, *ink),
+            None => scene.texts.push(text),
+        }
     }
 
     let mut is_cut = titles.is_cut;

@@ -1,6 +1,6 @@
 //! Everything around the graph, and how the canvas is divided between that and the graph.
 //!
-//! Horizontal strips are taken off the canvas: the heading and the callout (the caption's card)
+//! Horizontal strips are taken off the canvas: the heading and the callout (for long captions)
 //! from the top, the timeline and the status line from the bottom. The panels get what is left. A
 //! plate is a solid rectangle behind text, which keeps it legible over a background picture.
 
@@ -8,12 +8,13 @@ mod axis;
 mod callout;
 mod heading;
 mod legend;
+mod note;
 mod pen;
-mod pointer;
 mod sides;
 mod sign;
 mod status;
 mod timeline;
+mod totals;
 
 use self::axis::Axis;
 use self::callout::Callout;
@@ -21,19 +22,19 @@ pub use self::pen::Pen;
 use self::pen::Plate;
 use self::sides::Sides;
 use self::timeline::{Draft, Timeline};
-use super::panel::Source;
+use super::panel::{Mark, STRETCH, Source};
 use super::{Placement, Rect, Role, Scene, Text, regions};
 use crate::analysis::Profile;
-use crate::captions::Caption;
+use crate::captions::{Caption, ENDING};
 use crate::playback::Moment;
 use crate::recording::MeasureName;
 
 /// The largest fraction of the canvas's height that each strip may take. The graph has the rest.
-const HEADING_PART: f32 = 0.24;
+const HEADING_PART: f32 = 0.26;
 const CALLOUT_PART: f32 = 0.17;
 const TIMELINE_PART: f32 = 0.36;
 /// The timeline grows into height that a shallow graph cannot use, up to this fraction.
-const TALL_TIMELINE_PART: f32 = 0.4;
+const TALL_TIMELINE_PART: f32 = 0.5;
 /// Least canvas sizes, in line heights of note text: the width and the height for any text around
 /// the graph, and the height for the footer.
 const NARROWEST_FOR_TEXT: i32 = 8;
@@ -51,7 +52,7 @@ pub struct Chrome<'a> {
     heading: Scene,
     callout: Option<Callout>,
     footer: Footer,
-    sides: Option<Sides<'a>>,
+    sides: Option<Sides>,
 }
 
 /// What is under the graph.
@@ -66,6 +67,24 @@ struct Footer {
 impl<'a> Chrome<'a> {
     /// `tallest` is the greatest height that the graph can use; the timeline may take the excess.
     pub fn new(pen: Pen<'a>, profile: &'a Profile, panels: usize, tallest: i32) -> Self {
+        let chrome = Self::within(pen, profile, panels, tallest, 0);
+        // Height that neither chart can use goes around the whole figure, and not into a hole in it.
+        let unused = chrome.areas[0].height - (tallest as f32 * STRETCH) as i32;
+        match chrome.pen.spec.stage.placement {
+            Placement::Fill if unused > 0 => {
+                Self::within(chrome.pen, profile, panels, tallest, unused / 2)
+            }
+            _ => chrome,
+        }
+    }
+
+    fn within(
+        pen: Pen<'a>,
+        profile: &'a Profile,
+        panels: usize,
+        tallest: i32,
+        margin: i32,
+    ) -> Self {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
         let mut free = pen.canvas();
@@ -74,19 +93,21 @@ impl<'a> Chrome<'a> {
             free.width >= NARROWEST_FOR_TEXT * line && free.height >= LOWEST_FOR_TEXT * line;
         let whole = if has_text { free.height as f32 } else { 0.0 };
         let part = |part: f32| (whole * part) as i32;
+        free = free.inset(0, margin);
 
         let heading = match spec.stage.sign {
             Some(wall) => sign::set(&pen, wall),
             None => heading::set(
                 &pen,
+                profile,
                 Rect {
                     height: part(HEADING_PART),
                     ..free
                 },
             ),
         };
-        if heading.height > 0 {
-            free.take_top(heading.height + metrics.space);
+        if heading.height > 0 && spec.stage.hearth.is_none() {
+            free.take_top(heading.height + metrics.space * 3 / 2);
         }
         let mut callout = Callout::new(
             &pen,
@@ -133,13 +154,9 @@ impl<'a> Chrome<'a> {
         let pen = &self.pen;
         scene.shapes.extend_from_slice(&self.heading.shapes);
         scene.texts.extend_from_slice(&self.heading.texts);
-        match (&self.callout, caption.filter(|caption| caption.has_words())) {
-            (Some(callout), Some(caption)) => callout.caption(scene, pen, self.profile, caption),
-            (Some(callout), None) if pen.spec.style.explains && !pen.spec.mode.is_flame_chart() => {
-                let window = &source.windows[moment.position.round() as usize];
-                callout.commentary(scene, pen, self.profile, window);
-            }
-            _ => {}
+        let in_strip = caption.filter(|caption| caption.has_words() && !note::holds(pen, caption));
+        if let Some((callout, caption)) = self.callout.as_ref().zip(in_strip) {
+            callout.caption(scene, pen, self.profile, caption);
         }
         if let Some(sides) = &self.sides {
             sides.draw(scene, pen, source, moment);
@@ -170,27 +187,35 @@ impl<'a> Chrome<'a> {
             status::draw(scene, pen, line, source, moment);
         }
         if let Some(timeline) = timeline {
-            let is_whole = pen.spec.picture.is_poster || caption.is_some_and(Caption::is_summary);
-            timeline.draw(
-                scene,
-                pen,
-                (!is_whole).then(|| source.playhead(moment.position)),
-            );
+            let shown = source.playhead(moment.position);
+            let is_whole = shown.end - shown.start >= (1.0 - ENDING) * source.selection.duration();
+            timeline.draw(scene, pen, (!is_whole).then_some(shown));
         }
     }
 
-    /// Outlines the caption's boxes in each panel. In the top panels, also draws an arrow from the
-    /// caption's card to the widest box.
-    pub fn point(&self, scene: &mut Scene, caption: &Caption, boxes: &[Vec<Rect>]) {
-        let callout = self.callout.as_ref().filter(|_| caption.has_words());
-        for (panel, boxes) in boxes.iter().enumerate() {
-            // Only the top panels get an arrow, since it would cross any graph above its target.
-            let is_at_top = self.areas[panel].y == self.areas[0].y;
-            let from = callout
-                .filter(|_| is_at_top)
-                .map(|callout| callout.strip.bottom());
+    /// Outlines the caption's boxes in each panel. The last panel gets its words, if they make a note.
+    pub fn point(
+        &self,
+        scene: &mut Scene,
+        caption: &Caption,
+        marks: &[Vec<Mark>],
+        is_at_rest: bool,
+    ) {
+        for (panel, (marks, &area)) in marks.iter().zip(&self.areas).enumerate() {
             let mut own = Scene::default();
-            pointer::draw(&mut own, &self.pen, boxes, from);
+            note::outline(&mut own, &self.pen, marks);
+            let has_words = panel + 1 == self.areas.len() && note::holds(&self.pen, caption);
+            let widest = marks.iter().rev().max_by_key(|mark| mark.rect.width);
+            if is_at_rest {
+                note::draw(
+                    &mut own,
+                    scene,
+                    &self.pen,
+                    area,
+                    widest,
+                    if has_words { &caption.text } else { "" },
+                );
+            }
             scene.add_panel(panel, own);
         }
     }
@@ -231,6 +256,7 @@ impl Footer {
         let canvas = pen.canvas();
         let line = metrics.note.line;
         let has_legend = spec.picture.search.is_some() || spec.picture.baseline.is_some();
+        let end = free.bottom();
         let mut footer = Self::default();
         if !(spec.style.explains || has_legend) || canvas.height < LOWEST_FOR_STATUS * line {
             return footer;
@@ -262,10 +288,13 @@ impl Footer {
                 Placement::Fill if draft.can_grow() => {
                     spare.min(part(TALL_TIMELINE_PART)).max(draft.least_height)
                 }
+                Placement::Fill => spare
+                    .min(draft.least_height + metrics.chart / 2)
+                    .max(draft.least_height),
                 _ => draft.least_height,
             };
             footer.timeline = Some(draft.place(pen, pen.inset(free.take_bottom(height))));
-            free.take_bottom(metrics.space);
+            free.take_bottom(metrics.space * 5 / 4);
         }
         footer.status = Some(pen.inset(free.take_bottom(line)));
         if spec.mode.is_flame_chart() {
@@ -274,7 +303,7 @@ impl Footer {
             free.take_bottom(metrics.space / 2);
         }
         let y = free.bottom() + metrics.space / 2;
-        let bottom = canvas.bottom() + metrics.space / 2;
+        let bottom = end + metrics.space / 2;
         footer.plate = Some(Rect {
             y,
             height: bottom - y,
@@ -299,11 +328,17 @@ fn warnings(pen: &Pen<'_>, is_heading_cut: bool, callout: Option<&Callout>) -> V
         let is_cut = callout.map_or(caption.is_users && caption.has_words(), |callout| {
             callout.cuts(pen, caption)
         });
-        if is_cut {
-            warnings.push(format!(
-                "the caption '{}' does not fit, and is cut; {FIX}",
-                caption.text
-            ));
+        let fix = if caption.is_users {
+            FIX
+        } else {
+            "use a larger --size, or --no-captions"
+        };
+        let warning = format!(
+            "the caption '{}' does not fit, and is cut; {fix}",
+            caption.text
+        );
+        if is_cut && !note::holds(pen, caption) && !warnings.contains(&warning) {
+            warnings.push(warning);
         }
     }
     warnings

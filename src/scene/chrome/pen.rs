@@ -18,6 +18,7 @@ pub enum Plate {
     Footer,
     Idle,
     Side,
+    Totals,
 }
 
 /// Text that has been broken into lines.
@@ -75,6 +76,17 @@ impl Pen<'_> {
         self.typeface.width(&text.content, text.style)
     }
 
+    /// The room that a text's letters take.
+    pub fn bounds(&self, text: &Text) -> Rect {
+        let height = text.style.size.ceil() as i32;
+        Rect::new(
+            text.x,
+            text.y + (text.height - height) / 2,
+            self.width_of(text),
+            height,
+        )
+    }
+
     pub fn flush_right(&self, mut text: Text, line: Rect) -> Text {
         text.x = line.right() - self.width_of(&text);
         text
@@ -87,6 +99,36 @@ impl Pen<'_> {
             self.flush_right(text, line)
         } else {
             text
+        }
+    }
+
+    /// Adds `text`, with the first whole-word occurrence of `name` coloured in `ink`.
+    pub fn emphasise(&self, scene: &mut Scene, text: Text, name: &str, ink: Rgb) {
+        let content = &text.content;
+        let is_word = |&(at, _): &(usize, &str)| {
+            !content[..at].ends_with(char::is_alphanumeric)
+                && !content[at + name.len()..].starts_with(char::is_alphanumeric)
+        };
+        let found = content.match_indices(name).find(is_word);
+        let Some((at, _)) = found.filter(|_| !name.is_empty() && name.is_ascii()) else {
+            return scene.texts.push(text);
+        };
+        let end = at + name.len();
+        for (part, ink) in [
+            (0..at, text.ink),
+            (at..end, ink),
+            (end..content.len(), text.ink),
+        ] {
+            let words = content[part.clone()].trim_start();
+            let before = &content[..part.end - words.len()];
+            if !words.is_empty() {
+                scene.texts.push(Text {
+                    x: text.x + self.typeface.width(before, text.style),
+                    content: words.trim_end().to_owned(),
+                    ink,
+                    ..text.clone()
+                });
+            }
         }
     }
 

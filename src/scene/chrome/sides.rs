@@ -1,185 +1,148 @@
-//! The tag under each graph of a comparison: the recording's name and total, with a gauge (a bar as
-//! long as the total) or a timeline.
+//! Divides a comparison's canvas: the two totals, and then each graph with its name and its timeline.
 
 use super::pen::{Pen, Plate};
 use super::timeline::{Draft, Timeline};
+use super::totals;
 use crate::analysis::Profile;
 use crate::captions::NEW_GRAPH;
 use crate::playback::Moment;
-use crate::recording::pair::{AFTER, BEFORE, Pair};
+use crate::recording::pair::{AFTER, BEFORE};
 use crate::scene::panel::Source;
-use crate::scene::{Rect, Role, Scene, Text, palette, regions};
-use crate::settings::{Contrast, Showing};
+use crate::scene::{Rect, Role, Scene, regions};
+use crate::settings::Showing;
 
-/// In stroke widths.
-const GAUGE_HEIGHT: i32 = 5;
-/// The largest fraction of the height that a side's timeline, or the two tags' text, may take.
+/// The largest fraction of the height that the totals, or a side's timeline, may take.
 const LARGEST_PART: f32 = 0.4;
-/// How far a gauge's grey is from neutral towards muted.
-const GAUGE_STRENGTH: f32 = 0.45;
 
-struct Tag {
-    line: Rect,
-    gauge: Option<Rect>,
+struct Side {
+    /// Where its name goes, if there is room.
+    line: Option<Rect>,
     timeline: Option<Timeline>,
 }
 
-pub struct Sides<'a> {
-    contrast: Contrast,
-    pair: &'a Pair,
-    profile: &'a Profile,
-    /// The tags for before and after. Empty if there is no room for them.
-    tags: Vec<Tag>,
+pub struct Sides {
+    totals: Scene,
+    /// What each graph is called. A fire has no bars, so there the total follows the name.
+    tags: [String; 2],
+    /// A morph has one.
+    sides: Vec<Side>,
 }
 
-impl<'a> Sides<'a> {
-    /// Returns the tags and the area left for each graph. `None` unless this is a comparison.
-    pub fn new(pen: &Pen<'_>, profile: &'a Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
+fn part_of(area: Rect) -> i32 {
+    (area.height as f32 * LARGEST_PART) as i32
+}
+
+impl Sides {
+    /// Also returns the area left for each graph. `None` unless this is a comparison.
+    pub fn new(pen: &Pen<'_>, profile: &Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
         let spec = &pen.spec;
-        let contrast = spec.mode.contrast()?.clone();
-        let mut tags = Vec::new();
-        let has_room = |area: Rect| 2 * spec.metrics.name.line <= part_of(area, LARGEST_PART);
-        let areas = if contrast.showing == Showing::Morph {
-            if has_room(free) {
-                tags = vec![tag(pen, &mut free, None), tag(pen, &mut free, None)];
-                tags.reverse();
-            }
-            vec![regions::graph_area(spec, free)]
+        let metrics = &spec.metrics;
+        let (contrast, pair) = spec.mode.contrast().zip(profile.pair.as_ref())?;
+        let has_room = totals::height(pen) <= part_of(free);
+        let mut totals = Scene::default();
+        let mut tags = contrast.names.clone();
+        if spec.style.explains && has_room {
+            totals = totals::draw(
+                pen,
+                profile,
+                pair,
+                &contrast.names,
+                free.take_top(totals::height(pen)),
+            );
+            free.take_top(metrics.space);
         } else {
-            let whole = regions::graph_area(spec, free);
-            let mut areas = [BEFORE, AFTER].map(|side| regions::panel_area(spec, whole, side, 2));
-            for (side, area) in areas.iter_mut().enumerate().filter(|_| has_room(whole)) {
-                let plays = contrast.showing == Showing::Playing && spec.style.explains;
-                let timeline = plays.then(|| timeline(pen, profile, side, area)).flatten();
+            tags = [BEFORE, AFTER]
+                .map(|side| format!("{} {}", tags[side], pair.write(pair.amounts()[side])));
+        }
+        let count = if contrast.showing == Showing::Morph {
+            1
+        } else {
+            2
+        };
+        let whole = regions::graph_area(spec, free);
+        let mut areas: Vec<Rect> = (0..count)
+            .map(|side| regions::panel_area(spec, whole, side, count))
+            .collect();
+        let side = |(side, area): (usize, &mut Rect)| {
+            let plays = contrast.showing == Showing::Playing && spec.style.explains;
+            let timeline = plays.then(|| timeline(pen, profile, side, area)).flatten();
+            let line = has_room.then(|| match (spec.style.explains, spec.is_on_logs()) {
+                (true, _) => area.take_top(metrics.aside.line),
                 // A fire must stay on its logs, so its tag goes in front of them and takes no room.
-                let mut floor = Rect {
-                    y: free.bottom(),
-                    height: 0,
+                (false, true) => Rect {
+                    y: free.bottom() - metrics.name.line,
+                    height: metrics.name.line,
                     ..*area
-                };
-                let room = if spec.is_on_logs() { &mut floor } else { area };
-                tags.push(tag(pen, room, timeline));
-            }
-            areas.into()
+                },
+                (false, false) => area.take_bottom(metrics.name.line),
+            });
+            Side { line, timeline }
         };
-        let sides = Self {
-            contrast,
-            pair: profile.pair.as_ref()?,
-            profile,
-            tags,
-        };
-        Some((sides, areas))
+        let sides = areas.iter_mut().enumerate().map(side).collect();
+        Some((
+            Self {
+                totals,
+                tags,
+                sides,
+            },
+            areas,
+        ))
     }
 
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, source: &Source<'_>, moment: Moment) {
-        let is_total = source.is_total(moment.position);
-        // How far the morph from the old graph to the new one has come, from 0 to 1.
-        let progress = match self.contrast.showing {
-            Showing::Morph => {
-                let [from, to] = source
-                    .around(moment.position)
-                    .map(|at| at.start / NEW_GRAPH);
-                let part = moment.position.fract();
-                from + (to - from) * part * part * (3.0 - 2.0 * part)
-            }
-            Showing::Totals | Showing::Playing => 1.0,
-        };
-        for (side, tag) in self.tags.iter().enumerate() {
+        let metrics = &pen.spec.metrics;
+        scene.add_panel(0, self.totals.clone());
+        for (index, Side { line, timeline }) in self.sides.iter().enumerate() {
+            let is_new = self.sides.len() == 1
+                && source.windows[moment.position.round() as usize].start >= NEW_GRAPH;
             let mut own = Scene::default();
-            if side == BEFORE || progress > 0.0 {
-                let progress = if side == BEFORE { 0.0 } else { progress };
-                self.words(&mut own, pen, tag, side, side == BEFORE || progress == 1.0);
-                self.gauge(&mut own, pen, tag, progress);
+            if let Some(mut line) = *line {
+                // A still has no taller graph to come, so the name moves down to this one.
+                if pen.spec.picture.is_poster
+                    && pen.spec.style.explains
+                    && !pen.spec.picture.inverted
+                {
+                    let boxes = scene.shapes.iter().filter(|shape| {
+                        matches!(shape.role, Role::Bar | Role::Slivers | Role::CutMark)
+                    });
+                    let beneath = boxes.map(|shape| shape.form.bounds()).filter(|rect| {
+                        rect.y >= line.bottom() && (line.x..line.right()).contains(&rect.x)
+                    });
+                    line.y = beneath
+                        .map(|rect| rect.y - line.height)
+                        .min()
+                        .unwrap_or(line.y);
+                }
+                let setting = if pen.spec.style.explains {
+                    metrics.aside
+                } else {
+                    metrics.name
+                };
+                let text = pen.text(
+                    pen.inset(line),
+                    &self.tags[if is_new { AFTER } else { index }],
+                    setting,
+                    pen.spec.inks.text,
+                );
+                let width = pen.width_of(&text) + 2 * (text.x - line.x);
+                pen.plate(&mut own, Plate::Side, Rect { width, ..line });
+                own.texts.push(text);
             }
-            if let Some(timeline) = &tag.timeline {
-                let shown = (!is_total).then(|| source.playhead(moment.position));
+            if let Some(timeline) = timeline {
+                pen.plate(&mut own, Plate::Footer, timeline.strip);
+                let shown =
+                    (!source.is_total(moment.position)).then(|| source.playhead(moment.position));
                 timeline.draw(&mut own, pen, shown);
             }
-            scene.add_panel(side + 1, own);
+            scene.add_panel(index + 1, own);
         }
-    }
-
-    /// Draws a tag's text, such as `after  2.96 s, −32%`.
-    fn words(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, side: usize, has_figures: bool) {
-        let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
-        let amounts = self.pair.amounts();
-        let mut figures = self.pair.write(amounts[side]);
-        let mut line = pen.inset(tag.line);
-        let with_change = format!("{figures}, {}", self.pair.write_change());
-        let needed = pen.width(&self.contrast.names[side], metrics.name)
-            + metrics.padding
-            + pen.width(&with_change, metrics.name);
-        if side == AFTER && self.profile.findings.is_decided() && needed <= line.width {
-            figures = with_change;
-        }
-        let figures = pen.text(line, &figures, metrics.name, inks.text);
-        line.width -= pen.width_of(&figures) + metrics.padding;
-        let name = pen.text(line, &self.contrast.names[side], metrics.name, inks.muted);
-        let x = name.x + pen.width_of(&name) + metrics.padding;
-        let right = x + pen.width_of(&figures) + (line.x - tag.line.x);
-        let plate = match (tag.gauge, &tag.timeline) {
-            (Some(gauge), _) => tag.line.through(gauge.inset(0, -metrics.space / 2)),
-            (None, Some(timeline)) => tag.line.through(timeline.strip),
-            (None, None) => Rect {
-                width: right - tag.line.x,
-                ..tag.line
-            },
-        };
-        pen.plate(scene, Plate::Side, plate);
-        scene.texts.push(name);
-        scene
-            .texts
-            .extend(has_figures.then_some(Text { x, ..figures }));
-    }
-
-    /// Draws a bar as wide as the graph, with the main cause's work coloured at its right end.
-    fn gauge(&self, scene: &mut Scene, pen: &Pen<'_>, tag: &Tag, progress: f64) {
-        let Some(gauge) = tag.gauge else {
-            return;
-        };
-        let spec = &pen.spec;
-        let pixels = |[before, after]: [f64; 2]| {
-            let amount = before + (after - before) * progress;
-            (amount / self.pair.largest() * f64::from(gauge.width)).round() as i32
-        };
-        let width = (pixels(self.pair.amounts()) - spec.metrics.gap).max(0);
-        let grey = spec.inks.neutral.mix(spec.inks.muted, GAUGE_STRENGTH);
-        scene.block(Role::Load, 0, grey, Rect { width, ..gauge });
-        if let Some(cause) = self.profile.findings.causes.first() {
-            let its = pixels(cause.amounts).min(width);
-            let rect = Rect {
-                x: gauge.x + width - its,
-                width: its,
-                ..gauge
-            };
-            let hue = palette::of_subject(spec, self.profile, cause.function);
-            scene.block(Role::Load, 1, hue.unwrap_or(spec.inks.text), rect);
-        }
-    }
-}
-
-fn part_of(area: Rect, part: f32) -> i32 {
-    (area.height as f32 * part) as i32
-}
-
-/// Lays out a tag, and removes its height from the bottom of `area`.
-fn tag(pen: &Pen<'_>, area: &mut Rect, timeline: Option<Timeline>) -> Tag {
-    let metrics = &pen.spec.metrics;
-    let has_gauge = pen.spec.style.explains && timeline.is_none();
-    let gauge = has_gauge.then(|| area.take_bottom(GAUGE_HEIGHT * metrics.stroke));
-    let line = area.take_bottom(metrics.name.line + metrics.gap);
-    area.take_bottom(metrics.space * 3 / 4);
-    Tag {
-        line,
-        gauge,
-        timeline,
     }
 }
 
 /// Lays out one side's timeline if it fits, and removes its height from the bottom of `area`.
 fn timeline(pen: &Pen<'_>, profile: &Profile, side: usize, area: &mut Rect) -> Option<Timeline> {
     let room = Rect {
-        height: part_of(*area, LARGEST_PART),
+        height: part_of(*area),
         ..pen.inset(*area)
     };
     let draft = Draft::new(pen, profile, side, room)?;

@@ -1,4 +1,4 @@
-//! The heading as a painted sign that hangs over the fire.
+//! The heading over a fire: a painted sign in our own room, and plain lettering anywhere else.
 
 use super::heading::SetHeading;
 use super::pen::{Paragraph, Pen};
@@ -91,7 +91,9 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
     let mut scene = Scene::default();
     if let Some(width) = width {
         let mut free = wall.inset((wall.width - width) / 2, (wall.height - height) / 2);
-        if pen.spec.picture.needs_plates() {
+        let is_on_picture = pen.spec.picture.background.is_users_picture();
+        let has_board = pen.spec.picture.needs_plates() && !is_on_picture;
+        if has_board {
             board(&mut scene, pen, free, parts[0].setting.line / 2);
         }
         for (part, content) in lines() {
@@ -103,14 +105,21 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
                 pen.spec.inks.text,
             );
             let x = line.x + (line.width - pen.width_of(&text)) / 2;
-            scene.texts.push(match pen.spec.picture.needs_plates() {
-                true => Text {
+            scene.texts.push(match (has_board, is_on_picture) {
+                (true, _) => Text {
                     x,
                     ink: part.ink,
                     ground: BOARD,
                     ..text
                 },
-                false => Text { x, ..text },
+                // The picture is shaded behind it.
+                (false, true) => Text {
+                    x,
+                    ink: LETTERS,
+                    ground: SHADOW,
+                    ..text
+                },
+                (false, false) => Text { x, ..text },
             });
         }
     }

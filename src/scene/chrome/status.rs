@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::legend::{self, Entry, Swatch};
 use super::pen::Pen;
 use crate::common::units;
 use crate::playback::{Moment, View};
-use crate::recording::Clock;
+use crate::recording::{Clock, MeasureUnit};
 use crate::scene::panel::Source;
 use crate::scene::{Rect, Role, Scene, Text, palette};
 use crate::settings::Baseline;
@@ -18,6 +19,8 @@ const PATTERN_PARTS: i32 = 4;
 /// `Role::Callout` ids. A caption's card uses 0 and 1.
 const MAGNIFIED_TAG: u32 = 2;
 const SEARCH_TAG: u32 = 3;
+/// Clear of the ids of the timeline's key.
+const SWATCH_IDS: u32 = 100;
 
 pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_>, moment: Moment) {
     let spec = &pen.spec;
@@ -62,24 +65,30 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         .around(moment.position)
         .iter()
         .any(|window| window.is_total);
-    if spec.style.explains && spec.clock != Clock::Profiles(1) && !is_total {
-        let clock = pen.text(
-            line,
-            &clock(pen, source, moment.position),
-            metrics.note,
-            inks.text,
-        );
-        let used = pen.width_of(&clock) + 2 * metrics.padding;
-        scene.texts.push(clock);
-        line.x += used;
-        line.width -= used;
+    let extent = &spec.heading.extent;
+    let left = match spec.style.explains && spec.clock != Clock::Profiles(1) && !is_total {
+        true => clock(pen, source, moment.position),
+        false if pen.width(extent, metrics.note) <= line.width => extent.clone(),
+        false => String::new(),
+    };
+    let room = line.width - pen.width(&left, metrics.note) - 2 * metrics.padding;
+    let mut wordings = keys(pen, source, is_total).into_iter();
+    let words = wordings.find(|key| pen.width(key, metrics.note) <= room);
+    let mut key = Vec::from_iter(words.map(|words| Entry::new(Swatch::None, &words)));
+    if spec.style.explains && spec.picture.baseline.is_none() {
+        if spec.picture.colors == Colors::Phases && source.has_library_code {
+            let dim = if inks.ground.is_light() {
+                "pale"
+            } else {
+                "dim"
+            };
+            key.push(Entry::new(Swatch::None, &format!("{dim}: library code")));
+        }
+        if source.has_folded_rows && spec.picture.labels && metrics.stroke > 0 {
+            key.push(Entry::new(Swatch::FoldMark, "folded calls"));
+        }
     }
-    let mut keys = keys(pen, source, is_total).into_iter();
-    if let Some(key) = keys.find(|key| pen.width(key, metrics.note) <= line.width) {
-        scene
-            .texts
-            .push(pen.flush_right(pen.text(line, &key, metrics.note, inks.muted), line));
-    }
+    legend::draw(scene, pen, line, &left, &key, SWATCH_IDS);
 }
 
 /// Wordings of the key, from the fullest to the shortest. The first that fits is drawn.
@@ -106,36 +115,13 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
     if spec.mode.is_flame_chart() || !spec.style.explains {
         return Vec::new();
     }
-    if let Some((pair, contrast)) = source.profile.pair.as_ref().zip(spec.mode.contrast()) {
-        if !is_total {
-            return vec![format!(
-                "width: {} in this span, on one scale",
-                pair.unit.noun()
-            )];
-        }
-        let width = format!("width: {}, on one scale", pair.unit.in_full());
-        if !source.profile.findings.is_decided() {
-            return vec![width];
-        }
-        let [old, _] = &contrast.names;
-        let [before, after] = pair.amounts();
-        let marks = if after > before {
-            "notches"
-        } else {
-            "outlines"
-        };
-        return vec![format!("{width} · {marks}: {old}"), width];
-    }
-    let width = format!("width: share of {}", source.profile.noun);
-    if spec.picture.colors == Colors::Phases && source.has_own_code {
-        let dim = if spec.inks.ground.is_light() {
-            "pale: library code"
-        } else {
-            "dim: library code"
-        };
-        return vec![format!("{width} · {dim}"), dim.into()];
-    }
-    vec![width]
+    let is_amount = !source.figures.is_empty() && source.profile.measure.unit == MeasureUnit::Bytes;
+    vec![match &source.profile.pair {
+        Some(pair) if is_total => format!("width: {}, on one scale", pair.unit.in_full()),
+        Some(pair) => format!("width: {} in this span, on one scale", pair.unit.noun()),
+        None if is_amount => format!("width: {}", source.profile.noun),
+        None => format!("width: share of {}", source.profile.noun),
+    }]
 }
 
 /// `4.4 s – 5.1 s · 139 samples`

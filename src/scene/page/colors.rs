@@ -31,6 +31,7 @@ impl Schemes {
                 spec.inks = Inks {
                     palette: spec.inks.palette,
                     accent: spec.inks.accent,
+                    is_good_news: spec.inks.is_good_news,
                     ..Inks::new(Some(theme), None)
                 };
             }

@@ -16,6 +16,8 @@ pub struct Inks {
     /// The user's own colours, if given: `palette` for boxes, and `accent` for highlights.
     pub palette: Option<Ramp>,
     pub accent: Option<Rgb>,
+    /// The subject has got better, so its colour must not be that of an alarm.
+    pub is_good_news: bool,
 }
 
 /// The contrast ratio that WCAG level AA requires of text.
@@ -24,11 +26,12 @@ const LEAST_CONTRAST: f32 = 4.5;
 const TEXT_ON_DARK: Rgb = Rgb::hex(0xf2f3f7);
 const TEXT_ON_LIGHT: Rgb = Rgb::hex(0x1c1e26);
 /// Tints the greys between ground and text.
-const SLATE: Rgb = Rgb::hex(0x7d8db8);
+pub const SLATE: Rgb = Rgb::hex(0x7d8db8);
 
 impl Inks {
-    pub fn of(picture: &Picture) -> Self {
+    pub fn of(picture: &Picture, is_good_news: bool) -> Self {
         Self {
+            is_good_news,
             palette: Ramp::new(&picture.palette),
             accent: picture.accent,
             ..match (&picture.background, picture.theme) {
@@ -60,6 +63,7 @@ impl Inks {
             card: ground.mix(cool, 0.13),
             palette: None,
             accent: None,
+            is_good_news: false,
         }
     }
 
@@ -75,10 +79,11 @@ impl Inks {
             card: WOOD.mix(CANDLE, 0.08),
             palette: None,
             accent: None,
+            is_good_news: false,
         }
     }
 
-    /// The colour of outlines and arrows.
+    /// The colour of outlines.
     pub fn pointer(&self) -> Rgb {
         self.accent
             .map_or(self.text, |accent| legible(accent, self.ground))

@@ -7,6 +7,7 @@
 mod inks;
 mod ramp;
 
+use self::inks::SLATE;
 pub use self::inks::{Inks, ink_on, legible};
 pub use self::ramp::Ramp;
 use super::SceneSpec;
@@ -115,6 +116,8 @@ pub fn of_function(colors: Colors, function: &Function) -> Rgb {
 const BANDS: [u32; MOST_BANDS] = [
     0xff6242, 0xffb830, 0xffecb8, 0xa08cff, 0x7fd4ff, 0xd8437e, 0x2fb39b,
 ];
+/// Replaces the first band colour where that band has got better.
+const RELIEF: u32 = 0x3fd0a8;
 /// Replaces the white band colour on a light background.
 const SAND: u32 = 0xead9a6;
 
@@ -125,9 +128,10 @@ pub fn of_band(rank: Option<usize>, inks: &Inks) -> Rgb {
         return palette.nth(rank);
     }
     match rank {
+        Some(0) if inks.is_good_news => Rgb::hex(RELIEF),
         Some(WHITE_RANK) if inks.ground.is_light() => Rgb::hex(SAND),
         Some(rank) => Rgb::hex(BANDS[rank]),
-        None => inks.neutral.mix(inks.muted, 0.2),
+        None => inks.neutral.mix(SLATE, 0.3),
     }
 }
 
@@ -158,7 +162,11 @@ fn dimmed(color: Rgb, inks: &Inks) -> Rgb {
     if inks.ground.is_light() {
         return color.mix(inks.ground, 0.62);
     }
-    let warmth = if inks.palette.is_some() { 0.0 } else { 0.5 };
+    let warmth = if inks.palette.is_some() || inks.is_good_news {
+        0.0
+    } else {
+        0.5
+    };
     color.mix(inks.ground.mix(EMBER, warmth), 0.6)
 }
 

@@ -3,7 +3,7 @@
 use super::source::Source;
 use crate::analysis::layout::Span;
 use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
-use crate::captions::Caption;
+use crate::captions::{Caption, ONE_BOX};
 use crate::common::color::Rgb;
 use crate::playback::{Moment, View};
 use crate::scene::bars::{Bar, Figure};
@@ -15,6 +15,9 @@ use crate::settings::Colors;
 const HEAT_SHADES: usize = 12;
 const ROOT_COOLNESS: f32 = 0.12;
 const COOLNESS_STEP: f32 = 0.05;
+
+/// How far a box without a label is mixed towards the background colour.
+const NAMELESS_FADE: f32 = 0.3;
 
 /// Colours the boxes of one moment.
 pub struct Fills<'a> {
@@ -59,10 +62,12 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let of_band = band_color(profile, spec, node);
     match spec.picture.colors {
         Colors::Phases if names_band(profile, node) => of_band,
-        Colors::Phases if rank_of(profile, node).is_none() => match function.is_own {
-            true => of_band,
-            false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
-        },
+        Colors::Phases if rank_of(profile, node).is_none() => {
+            match function.is_own || names_band(profile, node) {
+                true => of_band,
+                false => spec.inks.neutral.mix(spec.inks.ground, 0.25),
+            }
+        }
         Colors::Phases => {
             let is_bright = function.is_own || !source.has_own_code;
             palette::in_band(of_band, function, is_bright, &spec.inks)
@@ -96,10 +101,7 @@ impl<'a> Fills<'a> {
             source,
             captioned: caption.map_or(&[], Caption::functions),
             is_total: source.is_total(moment.position),
-            measured: source
-                .figures
-                .get(moment.position.round() as usize)
-                .copied(),
+            measured: source.figure_at(moment.position),
             view: moment.view,
             whole: if uncut.is_empty() {
                 1.0
@@ -152,7 +154,28 @@ impl<'a> Fills<'a> {
             .or_else(own)
     }
 
-    pub fn paint(&self, bar: &mut Bar, rows: usize) {
+    /// Colours one scene's bars, and gives them their figures.
+    pub fn paint(&self, bars: &mut [Bar], rows: usize) {
+        bars.iter_mut().for_each(|bar| self.paint_one(bar, rows));
+        // The figure of one box among several would contradict the caption's.
+        let widths = || {
+            bars.iter()
+                .filter(|bar| bar.is_marked)
+                .map(|bar| f64::from(bar.exact_width))
+        };
+        let profile = self.source.profile;
+        let is_scattered =
+            |&id: &FunctionId| profile.pair.is_some() && profile.functions[id as usize].is_stand_in;
+        if widths().fold(0.0, f64::max) < ONE_BOX * widths().sum::<f64>()
+            || self.captioned.iter().any(is_scattered)
+        {
+            bars.iter_mut()
+                .filter(|bar| bar.is_marked)
+                .for_each(|bar| bar.figure = None);
+        }
+    }
+
+    fn paint_one(&self, bar: &mut Bar, rows: usize) {
         let Source { spec, profile, .. } = self.source;
         let node = &profile.nodes[bar.node as usize];
         if bar.is_sliver {
@@ -163,7 +186,10 @@ impl<'a> Fills<'a> {
             } else {
                 spec.inks.muted
             };
-            bar.fill = palette::of_slivers(color, &spec.inks);
+            bar.fill = match rank_of(profile, node) {
+                None if is_by_band => spec.inks.neutral.mix(spec.inks.ground, 0.45),
+                _ => palette::of_slivers(color, &spec.inks),
+            };
             return;
         }
         let share = self.share(bar.node, bar.exact_width.into());
@@ -180,11 +206,30 @@ impl<'a> Fills<'a> {
                 spec.flame()
                     .at(ROOT_COOLNESS + shade as f32 * COOLNESS_STEP)
             }
+            // A box without a name steps back, so that the eye follows those with one.
+            Colors::Phases
+                if spec.picture.labels
+                    && bar.label.is_none()
+                    && !is_captioned
+                    && !names_band(profile, node) =>
+            {
+                self.by_function(bar.node)
+                    .mix(spec.inks.ground, NAMELESS_FADE)
+            }
             _ => self.by_function(bar.node),
         };
         bar.fill = self.marking(bar.node, share).unwrap_or_else(plain);
         // A flame chart's widths are durations, not shares, so its boxes state no figure.
-        if (is_captioned || names_band(profile, node)) && !spec.mode.is_flame_chart() {
+        let is_beneath = |functions: &[FunctionId]| {
+            let caller =
+                |node: &&Node| (node.depth > 1).then(|| &profile.nodes[node.parent as usize]);
+            std::iter::successors(caller(&node), caller)
+                .any(|caller| functions.contains(&caller.function))
+        };
+        bar.is_marked = is_captioned && !is_beneath(self.captioned);
+        if (bar.is_marked || (names_band(profile, node) && !is_beneath(&[node.function])))
+            && !spec.mode.is_flame_chart()
+        {
             bar.figure = match profile.pair {
                 Some(_) => self
                     .is_total

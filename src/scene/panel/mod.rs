@@ -2,10 +2,9 @@
 //!
 //! A `Source` gives the exact spans of the boxes at any moment, a `Scale` fixes the row height for
 //! the clip, and `Fills` picks colours. Bars depend on the previous scene, so all are settled up
-//! front; a fire is computed on demand. A `Ghost` outlines a comparison's old graph behind the new.
+//! front; a fire is computed on demand.
 
 mod fills;
-mod ghost;
 mod sizing;
 mod source;
 
@@ -15,19 +14,17 @@ use rayon::prelude::*;
 
 use self::fills::Fills;
 pub use self::fills::fill_of;
-use self::ghost::Ghost;
-pub use self::sizing::Scale;
+pub use self::sizing::{STRETCH, Scale};
 pub use self::source::Source;
 use super::bars::{Bar, Rows, Settler};
 use super::fire::Fire;
 use super::labels::Labeller;
 use super::{Rect, Scene, Typeface};
-use crate::analysis::layout;
 use crate::analysis::layout::Span;
-use crate::analysis::{FunctionId, widths_at};
 use crate::captions::Caption;
+use crate::common::color::Rgb;
 use crate::common::units;
-use crate::playback::{Moment, View};
+use crate::playback::Moment;
 
 /// Scenes are laid out in parallel this many at a time, which bounds the spans in memory.
 const BATCH: usize = 64;
@@ -39,11 +36,18 @@ enum Content {
     Bars { rows: Rows, scenes: Vec<Vec<Bar>> },
 }
 
+/// A box that a caption is about.
+pub struct Mark {
+    pub rect: Rect,
+    pub fill: Rgb,
+    /// Its name and figure, or as much of them as the box has no room for.
+    pub unsaid: String,
+}
+
 pub struct Panel<'a> {
     pub source: Source<'a>,
     typeface: &'a Typeface,
     content: Content,
-    ghost: Option<Ghost>,
 }
 
 impl<'a> Panel<'a> {
@@ -55,11 +59,9 @@ impl<'a> Panel<'a> {
         moments: &[Moment],
         captioned: &[Option<&Caption>],
     ) -> Self {
-        let mut ghost = None;
         let content = match scale {
             Scale::Fire(fire) => Content::Fire(fire),
             Scale::Rows(rows) => {
-                ghost = old_bars(&source, rows, moments[0]).map(Ghost::new);
                 let scenes = settle(&source, typeface, rows, moments, captioned);
                 Content::Bars { rows, scenes }
             }
@@ -68,13 +70,7 @@ impl<'a> Panel<'a> {
             source,
             typeface,
             content,
-            ghost,
         }
-    }
-
-    fn ghost_at(&self, moment: Moment) -> Option<&Ghost> {
-        let is_comparable = moment.view == View::WHOLE && self.source.is_total(moment.position);
-        self.ghost.as_ref().filter(|_| is_comparable)
     }
 
     pub fn draw(&self, index: usize, moment: Moment, caption: Option<&Caption>) -> Scene {
@@ -89,15 +85,6 @@ impl<'a> Panel<'a> {
                     &scenes[index],
                     labeller.as_ref(),
                 );
-                if let Some(ghost) = self.ghost_at(moment) {
-                    ghost.draw(
-                        &mut scene,
-                        &self.source,
-                        self.typeface,
-                        rows,
-                        &scenes[index],
-                    );
-                }
             }
         }
         scene
@@ -107,19 +94,25 @@ impl<'a> Panel<'a> {
         matches!(&self.content, Content::Bars { scenes, .. } if scenes[index].is_empty())
     }
 
-    /// The boxes of `functions` in one scene or, if they have none there, their ghost outlines.
-    pub fn boxes_of(&self, index: usize, moment: Moment, functions: &[FunctionId]) -> Vec<Rect> {
+    /// The boxes that the scene's caption is about.
+    pub fn marks(&self, index: usize) -> Vec<Mark> {
         let Content::Bars { rows, scenes } = &self.content else {
             return Vec::new();
         };
-        let nodes = &self.source.profile.nodes;
-        let is_its =
-            |bar: &&Bar| !bar.is_sliver && functions.contains(&nodes[bar.node as usize].function);
-        let mut bars: Vec<Bar> = scenes[index].iter().filter(is_its).copied().collect();
-        if let Some(ghost) = self.ghost_at(moment).filter(|_| bars.is_empty()) {
-            bars.extend(ghost.boxes_of(&self.source, &scenes[index], functions));
-        }
-        bars.iter().map(|bar| rows.face(bar)).collect()
+        let labeller = labeller(&self.source, self.typeface);
+        let mark = |bar: &Bar| Mark {
+            rect: rows.face(bar),
+            fill: bar.fill,
+            unsaid: labeller
+                .as_ref()
+                .map(|labeller| labeller.unsaid(bar, rows.face(bar)))
+                .unwrap_or_default(),
+        };
+        scenes[index]
+            .iter()
+            .filter(|bar| bar.is_marked)
+            .map(mark)
+            .collect()
     }
 
     fn draw_fire(&self, scene: &mut Scene, fire: &Fire, moment: Moment, caption: Option<&Caption>) {
@@ -182,18 +175,6 @@ fn labeller<'a>(source: &Source<'a>, typeface: &'a Typeface) -> Option<Labeller<
         .then(|| Labeller::new(source.profile, typeface, spec))
 }
 
-fn old_bars(source: &Source<'_>, rows: Rows, moment: Moment) -> Option<Vec<Bar>> {
-    let nodes = &source.profile.nodes;
-    let widths = widths_at(std::slice::from_ref(source.old.as_ref()?), nodes, 0.0);
-    let mut settler = Settler::new(rows, &source.spec, source.profile, None);
-    let mut bars = settler.settle(&layout::left_aligned(&widths, nodes));
-    let fills = Fills::at(source, moment, None);
-    for bar in &mut bars {
-        fills.paint(bar, rows.count);
-    }
-    Some(bars)
-}
-
 /// Lays out, snaps and colours the bars of every scene, in order.
 fn settle(
     source: &Source<'_>,
@@ -213,9 +194,7 @@ fn settle(
         for ((spans, &moment), &caption) in laid_out.iter().zip(batch).zip(captions) {
             let fills = Fills::at(source, moment, caption);
             let mut bars = settler.settle(spans);
-            for bar in &mut bars {
-                fills.paint(bar, rows.count);
-            }
+            fills.paint(&mut bars, rows.count);
             scenes.push(bars);
         }
     }

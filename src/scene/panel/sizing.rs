@@ -16,13 +16,13 @@ const MEASURED_WINDOWS: usize = 64;
 const FITTING: f32 = 0.6;
 const SPIKES: f64 = 0.04;
 /// The limits of the row height, in ems.
-const TALLEST_ROW: f32 = 3.4;
-const LOWEST_ROW: f32 = 1.75;
+const TALLEST_ROW: f32 = 2.8;
+const LOWEST_ROW: f32 = 1.9;
 /// A lower limit for flame charts and `--raw`, which both need many rows.
 const LOWEST_DENSE_ROW: f32 = 1.25;
 const LOWEST_ROW_PIXELS: f32 = 3.0;
 /// Rows may exceed `TALLEST_ROW` by this factor, to use spare height that the timeline cannot take.
-const STRETCH: f32 = 1.5;
+pub const STRETCH: f32 = 1.5;
 /// Fit this many rows if any window is that deep, to leave room for a named box and its callee.
 const FEWEST_ROWS: f32 = 5.0;
 /// The gap between rows is at most the row height divided by this.

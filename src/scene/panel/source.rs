@@ -6,11 +6,12 @@ use std::sync::Arc;
 use crate::analysis::chart::{self, Call};
 use crate::analysis::layout::{self, Span};
 use crate::analysis::windows::Window;
-use crate::analysis::{Profile, Widths, widths_at};
+use crate::analysis::{NOTABLE_SHARE, NodeId, Profile, Widths, widths_at};
 use crate::playback::{Graph, Moment};
 use crate::recording::{Clock, MeasureName, MeasureUnit, Selection};
 use crate::scene::SceneSpec;
 use crate::scene::bars::Figure;
+use crate::scene::labels::FEWEST_FOLDED;
 use crate::settings::Look;
 
 /// The fraction of the recording that a flame chart shows at once.
@@ -28,12 +29,14 @@ pub struct Source<'a> {
     pub windows: Vec<Window>,
     /// Each window's bytes or seconds of waiting. Empty where boxes state shares.
     pub figures: Vec<Figure>,
-    pub old: Option<Window>,
     /// The calls of a flame chart's thread. Empty for any other graph.
     calls: Vec<Call>,
     /// Whether a flame chart covers so much time that most calls are too short to see.
     pub is_too_long: bool,
     pub has_own_code: bool,
+    /// Whether the key should explain dim boxes, and the fold mark.
+    pub has_library_code: bool,
+    pub has_folded_rows: bool,
 }
 
 impl<'a> Source<'a> {
@@ -45,21 +48,35 @@ impl<'a> Source<'a> {
         graph: Graph,
         width: i32,
     ) -> Self {
-        let Graph {
-            windows,
-            thread,
-            old,
-        } = graph;
+        let Graph { windows, thread } = graph;
+        let has_own_code = profile.functions.iter().any(|function| function.is_own);
+        let is_wide = |&&(_, share): &&(NodeId, f32)| f64::from(share) >= NOTABLE_SHARE / 2.0;
+        let leaves = windows
+            .iter()
+            .flat_map(|window| &window.shares)
+            .filter(is_wide)
+            .map(|&(node, _)| node);
+        let caller =
+            |&node: &NodeId| Some(profile.nodes[node as usize].parent).filter(|&parent| parent > 0);
+        let mut wide = leaves
+            .filter(|&node| node > 0)
+            .flat_map(|node| std::iter::successors(Some(node), caller));
+        let has_library_code = has_own_code
+            && wide
+                .clone()
+                .any(|node| !profile.function(node).is_own && profile.function(node).is_telling());
+        let has_folded_rows = wide.any(|node| profile.nodes[node as usize].folded >= FEWEST_FOLDED);
         let mut source = Self {
             spec: Arc::clone(spec),
             selection,
             profile,
             figures: figures(selection, profile, &windows),
             windows,
-            old,
             calls: Vec::new(),
             is_too_long: false,
-            has_own_code: profile.functions.iter().any(|function| function.is_own),
+            has_own_code,
+            has_library_code,
+            has_folded_rows,
         };
         if let Some(thread) = thread {
             let view = source.chart_view(0.0);
@@ -73,6 +90,19 @@ impl<'a> Source<'a> {
             source.is_too_long = samples as f64 * pixel > SAMPLES_A_PIXEL * selection.duration();
         }
         source
+    }
+
+    /// The whole graph's figure. It glides with the boxes, unless it changes from a rate to a sum.
+    pub fn figure_at(&self, position: f64) -> Option<Figure> {
+        let at = |position: f64| self.figures.get(position as usize).copied();
+        let between = |from: f32, to: f32| from + (to - from) * position.fract() as f32;
+        match (at(position.floor())?, at(position.ceil())?) {
+            (Figure::Measured(from), Figure::Measured(to)) => {
+                Some(Figure::Measured(between(from, to)))
+            }
+            (Figure::Rate(from), Figure::Rate(to)) => Some(Figure::Rate(between(from, to))),
+            _ => at(position.round()),
+        }
     }
 
     pub fn widths(&self, position: f64) -> Widths {

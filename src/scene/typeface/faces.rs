@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 use skrifa::MetadataProvider;
 use skrifa::instance::{LocationRef, Size};
+use skrifa::outline::pen::SvgPen;
 
 use super::Font;
 use crate::common::asset::Asset;
@@ -44,6 +45,15 @@ fn advance_in(data: &[u8], index: u32, c: char) -> Option<f32> {
     let glyph = font.charmap().map(c)?;
     font.outline_glyphs().get(glyph)?;
     let metrics = font.glyph_metrics(Size::new(EM), LocationRef::default());
+    // A colour font's own outlines are empty, and would be drawn as a silent gap.
+    let is_blank = || {
+        metrics
+            .bounds(glyph)
+            .is_none_or(|bounds| bounds.x_max <= bounds.x_min)
+    };
+    if font.color_glyphs().get(glyph).is_some() && is_blank() {
+        return None;
+    }
     Some((metrics.advance_width(glyph)? / EM).clamp(0.0, WIDEST_GLYPH))
 }
 
@@ -70,6 +80,17 @@ impl Face {
 
     pub fn bytes(&self) -> &[u8] {
         (*self.data).as_ref()
+    }
+
+    /// The character as SVG path data, with y upwards, in units of which `em` make an em.
+    pub(super) fn outline(&self, c: char, em: f32) -> Option<String> {
+        let font = skrifa::FontRef::from_index(self.bytes(), self.index).ok()?;
+        let mut path = SvgPen::with_precision(0);
+        font.outline_glyphs()
+            .get(font.charmap().map(c)?)?
+            .draw(Size::new(em), &mut path)
+            .ok()?;
+        Some(path.to_string())
     }
 
     pub(super) fn advance(&self, c: char) -> Option<f32> {

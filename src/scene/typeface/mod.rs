@@ -89,6 +89,12 @@ impl Typeface {
         self.ruler == Ruler::Font
     }
 
+    /// A character as SVG path data, with y upwards, in units of which `em` make an em.
+    pub fn outline(&self, character: char, em: f32) -> Option<String> {
+        self.face(self.face_of(character, Font::Prose)?)?
+            .outline(character, em)
+    }
+
     /// The index of the face that `font` tries first.
     pub fn main_face(&self, font: Font) -> usize {
         self.faces.main(font)

@@ -7,7 +7,7 @@ use crate::analysis::Profile;
 use crate::analysis::phases::lanes::Doing;
 use crate::common::color::Rgb;
 use crate::recording::MeasureName;
-use crate::scene::chrome::legend::Entry;
+use crate::scene::chrome::legend::{Entry, Swatch};
 use crate::scene::chrome::pen::Pen;
 use crate::scene::{Rect, Role, Scene, palette};
 
@@ -45,11 +45,11 @@ pub fn draw(
         width: strip.width - gutter - metrics.stroke,
         ..strip
     };
-    let height = (strip.height + metrics.stroke) / lanes.len() as i32 / metrics.grid * metrics.grid;
+    let height = strip.height / lanes.len() as i32 / metrics.grid * metrics.grid;
     let mut ids = 0..;
     for (lane, index) in lanes.iter().zip(0..) {
         let row = Rect {
-            y: strip.y - metrics.stroke + index * height,
+            y: strip.y + index * height,
             height,
             ..area
         };
@@ -125,9 +125,9 @@ pub fn key(pen: &Pen<'_>, profile: &Profile) -> Vec<Entry> {
     let all = of_bands.chain(others.map(|(doing, words)| (doing, words.to_owned())));
     let blocks = all
         .filter(is_drawn)
-        .map(|(doing, words)| Entry::block(color(pen, profile, doing), &words));
-    let line = Entry::line(
-        pen.spec.inks.neutral,
+        .map(|(doing, words)| Entry::new(Swatch::Block(color(pen, profile, doing)), &words));
+    let line = Entry::new(
+        Swatch::Line(pen.spec.inks.neutral),
         if is_blocked { "not blocked" } else { "idle" },
     );
     blocks.chain([line]).collect()

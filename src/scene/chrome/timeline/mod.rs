@@ -13,7 +13,7 @@ use std::ops::Range;
 use self::area::{Chart, scale_mark, x_of};
 use self::names::Names;
 use super::axis::{self, Axis};
-use super::legend::{self, Entry};
+use super::legend::{self, Entry, Swatch};
 use super::pen::Pen;
 use crate::analysis::Profile;
 use crate::analysis::findings::{Finding, FindingKind};
@@ -27,6 +27,8 @@ const GUTTER_PARTS: i32 = 5;
 /// The load is level if this part of the columns have at least this part of the usual load.
 const LEVEL: f64 = 0.85;
 const MOST_NAME_LINES: i32 = 2;
+/// Of the line that parts the timeline from the graph.
+const RULE_ID: u32 = axis::ONSET_ID + 1;
 
 /// The time range and peak load that cover several timelines, so that they share one scale.
 struct Axes {
@@ -110,7 +112,17 @@ impl<'a> Draft<'a> {
         let (form, chart) = if of_lanes > 0 && of_lanes + 2 * line <= room.height {
             (Form::Lanes, of_lanes)
         } else if is_time && findings.finding.as_ref().is_some_and(is_plain) && is_level(load) {
-            (Form::Strip, metrics.name.line)
+            (Form::Strip, metrics.name.line + metrics.stroke)
+        } else if findings
+            .finding
+            .as_ref()
+            .is_some_and(|finding| finding.kind == FindingKind::Load)
+        {
+            // A change of load shows only here.
+            (
+                Form::Area,
+                (room.height - 2 * line).max(metrics.chart) / metrics.grid * metrics.grid,
+            )
         } else {
             (Form::Area, metrics.chart)
         };
@@ -157,7 +169,7 @@ impl<'a> Draft<'a> {
         let under = strip.take_bottom(metrics.note.line);
         let heading = strip.take_top(i32::from(self.has_heading) * metrics.note.line);
         strip.take_top(self.name_lines * metrics.note.line);
-        strip.take_top(metrics.stroke);
+        strip.take_top(2 * metrics.stroke);
         let seconds = self.axes.seconds.clone();
         let (area, key) = match self.form {
             Form::Lanes => (
@@ -167,7 +179,13 @@ impl<'a> Draft<'a> {
             Form::Area | Form::Strip => self.draw_area(&mut scene, pen, strip),
         };
         if self.has_heading {
-            legend::draw(&mut scene, pen, heading, self.heading(pen), &key);
+            legend::draw(&mut scene, pen, heading, self.heading(pen), &key, 0);
+            let rule = Rect {
+                y: heading.y - metrics.space / 2,
+                height: metrics.stroke / 2,
+                ..heading
+            };
+            scene.block(Role::Tick, RULE_ID, pen.spec.inks.neutral, rule);
         }
         let finding = self.profile.findings.finding.as_ref();
         let onset = finding
@@ -235,8 +253,12 @@ impl<'a> Draft<'a> {
         let has_colors = self.profile.findings.phases.layers().count() > 1
             && sum(Column::total) > sum(|column| column.loads[MOST_BANDS]);
         let has_grey = sum(|column| column.loads[MOST_BANDS]) > VISIBLE * sum(Column::total);
-        let key = (has_colors && has_grey)
-            .then(|| Entry::block(palette::of_band(None, inks), "everything else"));
+        let key = (has_colors && has_grey).then(|| {
+            Entry::new(
+                Swatch::Block(palette::of_band(None, inks)),
+                "everything else",
+            )
+        });
         (area, Vec::from_iter(key))
     }
 

@@ -4,6 +4,10 @@
 //! Lengths are in the drawings' own units, from the middle of the firebox, with y downwards. A
 //! "story" is a style that explains, with flat bars and a timeline, as opposed to a fire.
 
+mod hearth;
+
+use self::hearth::Hearth;
+pub use self::hearth::Opening;
 use super::Rect;
 use crate::captions::Heading;
 use crate::error::{Error, Result};
@@ -124,6 +128,8 @@ pub struct Stage {
     pub placement: Placement,
     /// Where the heading hangs, if it is a sign.
     pub sign: Option<Rect>,
+    /// The fireplace of the user's picture, if the fire stands in one.
+    pub hearth: Option<Hearth>,
 }
 
 /// A canvas in pixels, with the height that a sign needs at its top.
@@ -164,6 +170,7 @@ impl Stage {
         heading: &Heading,
         size: (u32, u32),
         units: u32,
+        opening: Option<Opening>,
     ) -> Result<Self> {
         let Settings { picture, style, .. } = settings;
         let (width, height) = size;
@@ -182,6 +189,7 @@ impl Stage {
         let mut stage = match (&picture.background, style.burns) {
             (Background::Fireplace, false) if area.is_none() => Self::firebox(canvas),
             (Background::Fireplace, _) => Self::fireplace(canvas),
+            _ if let Some(opening) = opening => Self::in_opening(canvas, opening),
             (_, false) => Self::bare(canvas, Placement::Fill),
             _ if area.is_some() || is_see_through || picture.inverted => {
                 Self::bare(canvas, Placement::Bonfire)
@@ -197,6 +205,7 @@ impl Stage {
             props: Vec::new(),
             placement,
             sign: canvas.sign_above(canvas.sign_height),
+            hearth: None,
         }
     }
 
@@ -207,10 +216,16 @@ impl Stage {
         let is_emoji = width.min(height) <= EMOJI_SIDE && !has_sign;
         let (seen_width, top, bottom) = match (is_emoji, has_sign) {
             (true, _) => (EMOJI_WIDTH, GARLAND_TOP, EMBERS_BOTTOM),
-            (false, true) => (ROOM_WIDTH, MANTEL_TOP, HEARTH_EDGE),
+            // The sign hangs in front of the mantel if it must, so that the fire keeps its size.
+            (false, true) => (ROOM_WIDTH, ARCH_TOP, HEARTH_EDGE),
             (false, false) => (ROOM_WIDTH, GARLAND_TOP, HEARTH_EDGE),
         };
         let scale = (width / seen_width).min((height - canvas.sign_height) / (bottom - top));
+        let scale = scale.min(if is_emoji {
+            scale
+        } else {
+            height / (HEARTH_EDGE - GARLAND_TOP)
+        });
         let wall = TALL_WALL.max(canvas.sign_height / scale);
         let for_fireplace = height / scale - wall - TALL_FLOOR - (bottom - FLOOR);
         let stretch = (for_fireplace / (FLOOR - MANTEL_TOP)).clamp(1.0, MOST_STRETCH);
@@ -255,7 +270,8 @@ impl Stage {
         Self {
             props,
             placement: Placement::OnLogs(area),
-            sign: canvas.sign_above(mantel),
+            sign: canvas.sign_above(mantel.max(canvas.sign_height)),
+            hearth: None,
         }
     }
 
@@ -280,6 +296,7 @@ impl Stage {
                 floor: (camera.row_of(LOGS_BOTTOM) * canvas.units as f32) as i32,
             },
             sign: None,
+            hearth: None,
         }
     }
 

@@ -1,0 +1,150 @@
+//! A fire in the fireplace of the user's picture.
+
+use image::RgbaImage;
+use serde_json::Value;
+
+use crate::support::{Place, repository};
+
+fn place_with(room: &str) -> Place {
+    let place = Place::new();
+    place.write(
+        "r.svg",
+        std::fs::read(repository(&format!("tests/data/rooms/{room}.svg"))).unwrap(),
+    );
+    place
+}
+
+/// The left, top, right and bottom of the pixels that have a flame's colour.
+fn flames(frames: &[RgbaImage]) -> [u32; 4] {
+    let pixels = frames.iter().flat_map(RgbaImage::enumerate_pixels);
+    let burning = pixels.filter(|(_, _, pixel)| pixel[2] > 220 && pixel[0] < 130);
+    burning.fold(
+        [u32::MAX, u32::MAX, 0, 0],
+        |[left, top, right, bottom], (x, y, _)| {
+            [left.min(x), top.min(y), right.max(x), bottom.max(y)]
+        },
+    )
+}
+
+#[test]
+fn the_opening_is_found_and_the_fire_stays_in_it() {
+    for (room, size, opening) in [
+        ("arched", "400x300", [180, 440, 360, 340]),
+        ("bright", "400x300", [420, 560, 360, 260]),
+        ("dark", "300x400", [240, 800, 420, 280]),
+    ] {
+        let place = place_with(room);
+        let report = place.run(&format!("s --background r.svg --size {size} --colors blue --windows 4 --tween 1 -o f/ --json")).json();
+        let found: Vec<i64> = report["hearth"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|side| side.as_i64().unwrap())
+            .collect();
+        assert!(
+            found
+                .iter()
+                .zip(opening)
+                .all(|(found, truth)| (found - truth).abs() <= 12),
+            "{room}: {found:?}"
+        );
+        // Only a white wall takes on as much blue as the flames have.
+        if room != "bright" {
+            let [x, y, width, height] = opening.map(|side| side as u32 / 3);
+            let [left, top, right, bottom] = flames(&place.pictures("f"));
+            assert!(
+                left >= x && top >= y && right <= x + width && bottom <= y + height,
+                "{room}"
+            );
+            assert!(right - left > width * 2 / 3, "{room}");
+        }
+    }
+}
+
+#[test]
+fn the_crop_keeps_the_opening_and_the_fire_lights_the_stone() {
+    let place = place_with("dark");
+    let lit = |arguments: &str| {
+        place
+            .run(&format!(
+                "s --background r.svg --size 450x200 -o x.png {arguments}"
+            ))
+            .ok();
+        place.picture("x.png")
+    };
+    let [left, top, right, bottom] = flames(&[lit("--colors blue")]);
+    assert!(left > 120 && right < 330 && top > 0 && bottom < 199 && right - left > 120);
+    // The surround is #2c2926.
+    let stone = *lit("").get_pixel(110, 140);
+    assert!(
+        stone[0] > 0x2c + 15 && stone[0] > stone[2] + 20,
+        "{stone:?}"
+    );
+}
+
+#[test]
+fn a_given_hearth_is_in_the_pictures_own_pixels_or_in_percent() {
+    let place = place_with("arched");
+    let render = |hearth: &str| {
+        place.run(&format!("s --background r.svg --size 400x300 --colors blue -o x.png --hearth {hearth} --force --save-config c.toml"))
+    };
+    assert!(
+        render("720,540,360,270")
+            .ok()
+            .out
+            .contains("--hearth 720,540,360,270")
+    );
+    let in_pixels = place.picture("x.png");
+    let [left, top, right, bottom] = flames(std::slice::from_ref(&in_pixels)).map(|edge| edge * 3);
+    assert!(
+        left >= 720 && right <= 1080 && bottom <= 810 && top >= 540,
+        "{left} {top} {right} {bottom}"
+    );
+    render("60%,60%,30%,30%").ok();
+    place.run("--config c.toml").ok();
+    assert!(place.picture("x.png") == in_pixels);
+    render("900,0,400,100").fails(2, "1200x900");
+    render("10%,5,5,5").fails(2, "percent");
+    place
+        .run("s --hearth 1,1,5,5 --size 200x120 -o x.png")
+        .warns("--background");
+}
+
+#[test]
+fn a_picture_without_a_fireplace_keeps_the_campfire_and_gets_no_sign() {
+    let place = Place::new();
+    place.write("r.svg", r##"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="40" height="30" fill="#888"/></svg>"##);
+    let report = place
+        .run("s --background r.svg --title Greetings -o x.png --json")
+        .json();
+    assert_eq!(report["hearth"], Value::Null);
+    assert!(
+        !place
+            .picture("x.png")
+            .pixels()
+            .any(|pixel| pixel.0 == [0x17, 0x3a, 0x22, 0xff])
+    );
+}
+
+#[test]
+fn a_title_hardly_shrinks_the_fire_in_our_own_room() {
+    let place = Place::new();
+    let width = |title: &str| {
+        place.run(&format!("s --colors blue -o x.png {title}")).ok();
+        let [left, _, right, _] = flames(&[place.picture("x.png")]);
+        f64::from(right - left)
+    };
+    assert!(width("--title Greetings") > 0.9 * width(""));
+}
+
+#[cfg(feature = "h264")]
+#[test]
+fn a_television_gets_a_minute_with_more_windows() {
+    let report = Place::new().run("demo --for tv --size 64x36 --json").json();
+    assert!(report["output"].as_str().unwrap().ends_with(".mp4"));
+    assert!(
+        (report["duration_s"].as_f64().unwrap() - 60.0).abs() < 0.1 && report["frames"] == 1800,
+        "{report}"
+    );
+    assert!(report["windows"].as_u64().unwrap() > 100);
+}
