@@ -133,7 +133,7 @@ impl ComparisonSentences<'_> {
         })
     }
 
-    /// `means of 4 and 4 runs`
+    /// `mean of 4 runs each`
     pub fn extent(&self) -> String {
         let [old_runs, new_runs] = self.pair.runs();
         if old_runs + new_runs > 2 {
@@ -144,8 +144,12 @@ impl ComparisonSentences<'_> {
                     signed(range.end)
                 )
             });
+            let runs = match old_runs == new_runs {
+                true => format!("{old_runs} runs each"),
+                false => format!("{old_runs} runs before, {new_runs} after"),
+            };
             return format!(
-                "means of {old_runs} and {new_runs} runs{}",
+                "mean of {runs}{}",
                 interval.unwrap_or_default()
             );
         }

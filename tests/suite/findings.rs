@@ -270,6 +270,6 @@ fn a_share_in_several_boxes_says_so() {
     let drawn = String::from_utf8(place.read("a.svg")).unwrap();
     assert!(
         drawn.contains("hash takes 75% of CPU time")
-            && drawn.contains("all outlined boxes together")
+            && drawn.contains("the outlined boxes add up to 75%")
     );
 }

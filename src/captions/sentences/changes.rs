@@ -43,12 +43,12 @@ impl Sentences<'_> {
         let Some(cost) = cost else {
             return match change.load_factor().unwrap_or(1.0) {
                 ratio @ 1.0.. => format!(
-                    "{when}, {} is {} as high, with the same shares",
+                    "{when}, {} is {} as high, with the same mix of work",
                     self.load(),
                     times(ratio)
                 ),
                 ratio => format!(
-                    "{when}, {} is {} lower, with the same shares",
+                    "{when}, {} is {} lower, with the same mix of work",
                     self.load(),
                     units::percent(1.0 - ratio)
                 ),
@@ -70,11 +70,7 @@ impl Sentences<'_> {
 
     /// What the headline leaves out.
     pub(super) fn incident_note(&self, change: &Change) -> String {
-        let before = match change.before.share {
-            _ if change.is_of_load => None,
-            0.0 => Some("new".into()),
-            before => Some(format!("up from {}", share(before))),
-        };
+        let before = (!change.is_of_load).then(|| format!("up from {}", share(change.before.share)));
         let repeats = (!change.repeats.is_empty())
             .then(|| format!("happens {} times", change.repeats.len() + 1));
         Vec::from_iter(before.into_iter().chain(repeats)).join(", ")

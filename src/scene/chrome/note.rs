@@ -10,7 +10,7 @@ const WIDEST_PARTS: i32 = 2;
 /// In stroke widths. On a narrower box, an outline would hide the box.
 const NARROWEST_OUTLINED: i32 = 8;
 /// To cover a box is as bad as to stand this many times the covered width away, and a label worse.
-const COVERING_A_BOX: i32 = 2;
+const COVERING_A_BOX: i32 = 8;
 const COVERING_A_LABEL: i32 = 100;
 /// `Role::Callout` ids. The strip's and the status line's are lower.
 const PLATE: u32 = 4;

@@ -146,14 +146,11 @@ pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
     legible(color.mix(inks.text, towards_text), inks.card)
 }
 
-/// Colours a box in a band: a shade of `band` if `is_bright` (the program's own code), else dimmed.
-pub fn in_band(band: Rgb, function: &Function, is_bright: bool, inks: &Inks) -> Rgb {
-    const LIGHTER: [f32; 3] = [0.0, 0.1, 0.2];
-    if !is_bright {
-        return dimmed(band, inks);
-    }
-    let shade = stable_hash(function.label.as_bytes()) as usize % LIGHTER.len();
-    band.mix(Rgb::hex(0xfff6e6), LIGHTER[shade])
+/// Colours a callee in a band: a little dimmer than the band's own box if `is_bright` (the program's own
+/// code), and else much dimmer.
+pub fn in_band(band: Rgb, is_bright: bool, inks: &Inks) -> Rgb {
+    const OWN_DIMMING: f32 = 0.4;
+    band.mix(dimmed(band, inks), if is_bright { OWN_DIMMING } else { 1.0 })
 }
 
 fn dimmed(color: Rgb, inks: &Inks) -> Rgb {

@@ -1,6 +1,7 @@
 //! Chooses each box's colour, and which boxes state their share.
 
 use super::source::Source;
+use crate::analysis::findings::{Finding, MOST};
 use crate::analysis::layout::Span;
 use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
 use crate::captions::{Caption, ONE_BOX};
@@ -55,13 +56,23 @@ fn names_band(profile: &Profile, node: &Node) -> bool {
     profile.findings.phases.of_function(node.function).is_some()
 }
 
+/// Whether it is the call that the headline says the cost is mostly in.
+fn is_detail(profile: &Profile, node: &Node) -> bool {
+    let is_named = |finding: &Finding| {
+        let culprit = finding.incidents.first().and_then(|incident| incident.cost.as_ref());
+        let detail = culprit.or(finding.subject.as_ref()).and_then(|cost| cost.detail);
+        detail.is_some_and(|detail| detail.function == node.function && detail.share > MOST)
+    };
+    rank_of(profile, node) == Some(0) && profile.findings.finding.as_ref().is_some_and(is_named)
+}
+
 /// A box's ordinary colour, when no search, difference or caption highlights it.
 pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let profile = source.profile;
     let function = &profile.functions[node.function as usize];
     let of_band = band_color(profile, spec, node);
     match spec.picture.colors {
-        Colors::Phases if names_band(profile, node) => of_band,
+        Colors::Phases if names_band(profile, node) || is_detail(profile, node) => of_band,
         Colors::Phases if rank_of(profile, node).is_none() => {
             match function.is_own || names_band(profile, node) {
                 true => of_band,
@@ -69,8 +80,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
             }
         }
         Colors::Phases => {
-            let is_bright = function.is_own || !source.has_own_code;
-            palette::in_band(of_band, function, is_bright, &spec.inks)
+palette::in_band(of_band, function.is_own || !source.has_own_code, &spec.inks)
         }
         _ if function.origin == Origin::Heading && spec.style.explains => spec.inks.neutral,
         colors => palette::of_function(colors, function),

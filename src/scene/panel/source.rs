@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::chart::{self, Call};
 use crate::analysis::layout::{self, Span};
 use crate::analysis::windows::Window;
-use crate::analysis::{NOTABLE_SHARE, NodeId, Profile, Widths, widths_at};
+use crate::analysis::{Function, Profile, Widths, widths_at};
 use crate::playback::{Graph, Moment};
 use crate::recording::{Clock, MeasureName, MeasureUnit, Selection};
 use crate::scene::SceneSpec;
@@ -21,6 +21,9 @@ const SHORTEST_CHART_SECONDS: f64 = 1e-6;
 const NARROWEST_CALL: f64 = 1.0;
 /// With more of a thread's samples than this in a pixel, single calls cannot be seen.
 const SAMPLES_A_PIXEL: f64 = 2.0;
+
+/// This many rows fit in most pictures.
+const USUALLY_SEEN: u16 = 8;
 
 pub struct Source<'a> {
     pub spec: Arc<SceneSpec>,
@@ -50,22 +53,10 @@ impl<'a> Source<'a> {
     ) -> Self {
         let Graph { windows, thread } = graph;
         let has_own_code = profile.functions.iter().any(|function| function.is_own);
-        let is_wide = |&&(_, share): &&(NodeId, f32)| f64::from(share) >= NOTABLE_SHARE / 2.0;
-        let leaves = windows
-            .iter()
-            .flat_map(|window| &window.shares)
-            .filter(is_wide)
-            .map(|&(node, _)| node);
-        let caller =
-            |&node: &NodeId| Some(profile.nodes[node as usize].parent).filter(|&parent| parent > 0);
-        let mut wide = leaves
-            .filter(|&node| node > 0)
-            .flat_map(|node| std::iter::successors(Some(node), caller));
-        let has_library_code = has_own_code
-            && wide
-                .clone()
-                .any(|node| !profile.function(node).is_own && profile.function(node).is_telling());
-        let has_folded_rows = wide.any(|node| profile.nodes[node as usize].folded >= FEWEST_FOLDED);
+        let low = || profile.nodes.iter().filter(|node| node.depth <= USUALLY_SEEN);
+        let is_library = |function: &Function| !function.is_own && function.is_telling();
+        let has_library_code = has_own_code && low().any(|node| is_library(&profile.functions[node.function as usize]));
+        let has_folded_rows = low().any(|node| node.folded >= FEWEST_FOLDED);
         let mut source = Self {
             spec: Arc::clone(spec),
             selection,
