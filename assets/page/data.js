@@ -4,18 +4,21 @@
  * @typedef {{fill: string, ink: string}} Paint
  * @typedef {{depth: number[], function: number[], paint: number[]}} Tree
  * @typedef {{id: number[], weight: number[]}} Weights
- * @typedef {{start: number, end: number, samples: number, width: number, isStop: boolean, own: Weights}} Slice
+ * @typedef {{start: number, end: number, at: number, samples: number, width: number, isStop: boolean, own: Weights}} Slice
  * @typedef {{start: number, end: number, loads: number[]}} Column
  * @typedef {{name: string, bins: Slice[], columns: Column[]}} Side
  * @typedef {{function: number | null, color: string, textColor: string, rank: number}} Band
- * @typedef {{text: string, more: string, functions: number[]}} Beat
+ * @typedef {{text: string, more: string, isNote: boolean, functions: number[]}} Beat
  * @typedef {{position: number, left: number, width: number, beat: number | null}} Moment
+ * @typedef {{name: string, stretches: [number, number, number, string][]}} Lane
+ * @typedef {{heading: string, mark: [number, string] | null, onset: number | null, lanes: Lane[]}} TimelineData
  * @typedef {object} Data
  * @property {string[]} labels
  * @property {string[]} names
+ * @property {string[]} members
  * @property {Paint[]} paints
  * @property {Tree & {call: number[], folded: number[]}} nodes
- * @property {Tree & {node: number[]}} calls
+ * @property {Tree & {node: number[], pruned: number[]}} calls
  * @property {Slice[]} windows
  * @property {Side[]} sides
  * @property {Band[]} bands
@@ -26,8 +29,15 @@
  * @property {boolean} loops
  * @property {boolean} inverted
  * @property {boolean} countsSamples
-  * @property {boolean} countsFiles
- * @property {string} noun What was measured, as it follows "60% of".
+ * @property {boolean} countsFiles
+ * @property {string} noun
+ * @property {{size: number, decimals: number, suffix: string} | null} notation
+ * @property {boolean} isLevel
+ * @property {boolean} isCumulative
+ * @property {boolean} isPruned
+ * @property {number[]} subject
+ * @property {string} subjectColor
+ * @property {TimelineData | null} timeline
  */
 
 /**

@@ -9,8 +9,8 @@ export function part(id) {
  * @param {Element} parent
  * @param {string} className
  */
-export function addTo(parent, className, text = "") {
-  const element = parent.appendChild(document.createElement("div"));
+export function addTo(parent, className, text = "", tag = "div") {
+  const element = parent.appendChild(document.createElement(tag));
   element.className = className;
   element.textContent = text;
   return element;
@@ -43,7 +43,9 @@ export function between(from, to, amount) {
   return from + (to - from) * amount;
 }
 
-/** @param {number} share */
-export function percent(share) {
-  return `${(share * 100).toFixed(share < 0.0995 ? 1 : 0)}%`;
+/** @param {number[] | Float64Array} numbers */
+export function sum(numbers) {
+  let total = 0;
+  for (const number of numbers) total += number;
+  return total;
 }

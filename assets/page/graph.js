@@ -1,15 +1,16 @@
 // The boxes as elements, their tooltip, and the way through them by keyboard.
 
-import { addTo, clamp, part, percent, setText } from "./dom.js";
+import { addTo, clamp, part, setText } from "./dom.js";
+import { figureText, tipText } from "./words.js";
 
 /** @typedef {import("./layout.js").Box} GraphBox */
 
 /** In pixels. */
-const LOWEST_ROW = 22;
+const LOWEST_ROW = 21;
 const HIGHEST_ROW = 34;
-const NARROWEST_BOX = 2;
-const NARROWEST_LABEL = 30;
-const NARROWEST_GHOST = 24;
+const NARROWEST_BOX = 4;
+const LABEL_PADDING = 6;
+const FOLD_MARK = 22;
 const TIP_DISTANCE = 14;
 /** Rows grow once the graph has room for this many. */
 const WANTED_ROWS = 10;
@@ -34,6 +35,12 @@ export class Graph {
     /** The id of the box that the keyboard is on. */
     this.chosen = 0;
     this.functionsOfBands = new Set(data.bands.map((band) => band.function));
+    this.pruned = new Set(data.calls.pruned);
+    /** @type {Map<string, number>} */
+    this.textWidths = new Map();
+    this.ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+    /** Whether a box has said the beat's note, and the name and figure of a pointed box that has no room for them. */
+    this.said = { hasNote: false, missing: "" };
     this.listen();
   }
 
@@ -45,6 +52,10 @@ export class Graph {
       this.chosen = 0;
       this.describe();
     };
+    /** Where the last click was. A zoom puts another box there, which the reader has not pointed at. */
+    let clicked = "";
+    /** @param {MouseEvent} event */
+    const placeOf = (event) => `${Math.round(event.clientX)},${Math.round(event.clientY)}`;
     const forget = () => {
       this.pointer = null;
       this.chosen = 0;
@@ -54,7 +65,9 @@ export class Graph {
     let tapped = 0;
     let isTouch = false;
     this.element.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
-    this.element.addEventListener("pointermove", point);
+    this.element.addEventListener("pointermove", (event) => {
+      if (event.pointerType !== "touch" && placeOf(event) !== clicked) point(event);
+    });
     this.element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || forget());
     this.element.addEventListener("blur", forget);
     this.element.addEventListener("keydown", (event) => this.press(event));
@@ -63,6 +76,7 @@ export class Graph {
       const box = this.current();
       const isFirstTap = isTouch && box?.id !== tapped;
       tapped = box?.id ?? 0;
+      clicked = placeOf(event);
       if (box && !isFirstTap) this.enter(box);
     });
   }
@@ -70,7 +84,8 @@ export class Graph {
   /** @param {GraphBox} box */
   enter({ id }) {
     const call = this.view?.tree === this.data.calls ? id : this.data.nodes.call[id];
-    this.chosen &&= call;
+    this.pointer = null;
+    this.chosen = call;
     this.zoomTo(call);
   }
 
@@ -133,46 +148,87 @@ export class Graph {
     });
   }
 
+  /** @param {string} text */
+  widthOf(text) {
+    let width = this.textWidths.get(text);
+    if (width === undefined) {
+      const box = this.element.querySelector(".box") ?? this.element;
+      if (this.textWidths.size === 0) this.ruler.font = `bold 13px ${getComputedStyle(box).fontFamily}`;
+      width = this.ruler.measureText(text).width + LABEL_PADDING;
+      this.textWidths.set(text, width);
+    }
+    return width;
+  }
+
+  /**
+   * A label is whole, or absent. Its qualifier gives way to its figure.
+   * @param {number} id of a function
+   * @param {string[]} extras in the order in which they are added while there is room
+   * @param {number} room in pixels
+   */
+  label(id, extras, room) {
+    const names = [this.data.labels[id], this.data.members[id]].filter(Boolean);
+    for (let count = extras.length; count >= 0; count--) {
+      const wordings = names.map((name) => [name, ...extras.slice(0, count)].join("  "));
+      const fitting = wordings.find((words) => this.widthOf(words) <= room);
+      if (fitting) return fitting;
+    }
+    return "";
+  }
+
   /**
    * @param {import("./view.js").View} view
-   * @param {boolean[]} isMatch for each function
+   * @param {import("./search.js").Search} search
+   * @param {number[]} pointed the functions to outline
    */
-  draw(view, isMatch) {
+  draw(view, search, pointed) {
     this.view = view;
+    const { data } = this;
     const { tree, beat } = view;
-    const { paints, labels, calls } = this.data;
+    const isOfCalls = tree === data.calls;
+    const holders = search.holders(view);
     const stale = this.drawn;
     this.drawn = new Map();
-    /** @type {(key: string, box: GraphBox, className: string) => HTMLElement} */
-    const place = (key, box, className) => {
-      const element = stale.get(key) ?? addTo(this.element, className);
-      stale.delete(key);
-      this.drawn.set(key, element);
-      if (element.className !== className) element.className = className;
-      const { width } = this.size;
-      const left = Math.round(box.left * width);
-      element.style.left = `${left}px`;
-      element.style.width = `${Math.round((box.left + box.width) * width) - left - 1}px`;
-      element.style.top = `${this.topOf(box.row)}px`;
-      return element;
-    };
-    for (const box of view.ghosts) {
-      if (box.width * this.size.width >= NARROWEST_GHOST) place(`ghost${box.id}`, box, "ghost");
-    }
+    const said = (this.said = { hasNote: false, missing: "" });
+    let widestPointed = 0;
     for (const box of view.boxes) {
       const id = tree.function[box.id];
-      const isPointed = beat?.functions.includes(id);
-      const classes = ["box", isMatch[id] && "match", isPointed && "pointed", box.isCut && "cut"];
-      const key = `${tree === calls ? "call" : "node"}${box.id}`;
-      const isNew = !stale.has(key);
-      const element = place(key, box, classes.filter(Boolean).join(" "));
-      if (isNew) {
-        element.style.backgroundColor = paints[tree.paint[box.id]].fill;
-        element.style.color = paints[tree.paint[box.id]].ink;
+      const key = `${isOfCalls ? "call" : "node"}${box.id}`;
+      let element = stale.get(key);
+      stale.delete(key);
+      if (!element) {
+        element = addTo(this.element, "box");
+        element.style.backgroundColor = data.paints[tree.paint[box.id]].fill;
+        element.style.color = data.paints[tree.paint[box.id]].ink;
       }
-      const hasFigure = this.data.sides.length === 1 && (isPointed || this.functionsOfBands.has(id));
-      const label = hasFigure ? `${labels[id]}  ${percent(box.share)}` : labels[id];
-      setText(element, box.width * this.size.width < NARROWEST_LABEL ? "" : label);
+      this.drawn.set(key, element);
+      const left = Math.round(box.left * this.size.width);
+      const width = Math.round((box.left + box.width) * this.size.width) - left - 1;
+      Object.assign(element.style, { left: `${left}px`, width: `${width}px`, top: `${this.topOf(box.row)}px` });
+
+      const isPointed = pointed.includes(id);
+      const figure = isPointed || this.functionsOfBands.has(id) ? figureText(data, view, box.share) : "";
+      /** @type {string} */
+      const note = isPointed && beat?.isNote && !said.hasNote ? beat.text : "";
+      const label = this.label(id, [figure, note].filter(Boolean), width);
+      said.hasNote ||= note !== "" && label.endsWith(note);
+      if (isPointed && box.width > widestPointed) {
+        widestPointed = box.width;
+        said.missing = label === "" ? `${data.labels[id]} ${figure}` : "";
+      }
+      setText(element, label);
+      const hasRoom = label !== "" && this.widthOf(label) + FOLD_MARK <= width;
+      const classes = {
+        box: true,
+        match: search.isMatch[id],
+        holds: holders.has(box.id) && !search.isMatch[id],
+        pointed: isPointed,
+        narrow: width < FOLD_MARK,
+        cut: box.isCut || (isOfCalls && this.pruned.has(box.id)),
+        folded: hasRoom && !isOfCalls && data.nodes.folded[box.id] > 1,
+      };
+      const className = Object.entries(classes).flatMap(([name, isOn]) => (isOn ? name : []));
+      if (element.className !== className.join(" ")) element.className = className.join(" ");
     }
     for (const element of stale.values()) element.remove();
     this.element.dataset.empty = view.boxes.length === 0 ? "Nothing ran here" : "";
@@ -186,15 +242,8 @@ export class Graph {
     tip.hidden = cursor.hidden = !box;
     if (!box || !view) return;
     const id = view.tree.function[box.id];
-    const folded = view.tree === data.nodes ? data.nodes.folded[box.id] : 0;
-    const samples = Math.round(box.share * view.samples).toLocaleString("en");
-    const facts = [
-      data.countsSamples && `${samples} ${samples === "1" ? "sample" : "samples"}`,
-      `${percent(box.share)} of ${this.data.noun}`,
-      folded > 0 && `${folded} folded in: zoom to open`,
-    ];
     setText(part("tip-name"), data.names[id] || data.labels[id]);
-    setText(part("tip-facts"), facts.filter(Boolean).join(" · "));
+    setText(part("tip-facts"), tipText(data, view, box));
     const top = this.topOf(box.row);
     cursor.style.left = `${box.left * size.width}px`;
     cursor.style.width = `${box.width * size.width}px`;

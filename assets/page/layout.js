@@ -60,24 +60,21 @@ export function blended(windows, position, count) {
 }
 
 /**
- * Each call's own weight from `start` to `end`. A bin that is partly inside counts in part.
+ * Each call's weight with its callees, in the bins from `start` to `end`.
  * @param {SliceData[]} bins
  * @param {number[]} span
- * @param {number} count of calls
+ * @param {number[]} parents of the calls
  */
-export function summed(bins, [start, end], count) {
-  const own = new Float64Array(count);
+export function summed(bins, [start, end], parents) {
+  const own = new Float64Array(parents.length);
   let samples = 0;
   let amount = 0;
-  for (const bin of bins) {
-    const length = bin.end - bin.start;
-    const inside = length > 0 ? (Math.min(bin.end, end) - Math.max(bin.start, start)) / length : 1;
-    if (inside <= 0) continue;
-    samples += bin.samples * inside;
-    amount += bin.width * inside;
-    bin.own.id.forEach((id, at) => (own[id] += bin.own.weight[at] * inside));
+  for (const bin of bins.filter((bin) => bin.end > start && bin.start < end)) {
+    samples += bin.samples;
+    amount += bin.width;
+    bin.own.id.forEach((id, at) => (own[id] += bin.own.weight[at]));
   }
-  return { own, samples, amount };
+  return { own, totals: withCallees(own.slice(), parents), samples, amount };
 }
 
 /**

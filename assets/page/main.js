@@ -1,16 +1,17 @@
 // The state, the controls that change it, and the clock.
 
-import { readAddress, writeAddress } from "./address.js";
+import { Address } from "./address.js";
+import { Chart } from "./chart.js";
 import { unpack } from "./data.js";
-import { part, percent, setText } from "./dom.js";
+import { part, setText } from "./dom.js";
 import { Graph } from "./graph.js";
-import { summed } from "./layout.js";
+import { Header } from "./header.js";
+import { Search } from "./search.js";
 import { Timeline } from "./timeline.js";
 import { Views } from "./view.js";
+import { statusText } from "./words.js";
 
-/** In milliseconds. Browsers limit how often the address may change. */
-const ADDRESS_DELAY = 200;
-/** A longer wait for a frame was a hidden tab. */
+/** In milliseconds. A longer wait for a frame was a hidden tab. */
 const LONGEST_FRAME = 100;
 /** The part of a comparison's recording that scrubbing shows. */
 const SCRUBBED_PART = 0.1;
@@ -19,61 +20,82 @@ class Page {
   /** @param {import("./data.js").Data} data */
   constructor(data) {
     this.data = data;
-    this.views = new Views(data);
-    this.graph = new Graph(data, (zoom) => this.change({ zoom }));
-    this.timeline = new Timeline(data, this.views.whole, {
-      scrub: (second) => this.scrub(second),
-      select: (from, to) => this.select(from, to),
+    const views = (this.views = new Views(data));
+    /** @param {number} call */
+    const zoomTo = (call) => this.zoomTo(call);
+    this.graph = new Graph(data, zoomTo);
+    this.header = new Header(views, {
+      zoomTo,
+      choose: (side) => this.change({ side, range: this.state.range ?? views.whole }),
     });
-    this.hasTime = data.sides.every((side) => side.columns.length > 0);
+    this.timeline =
+      data.timeline &&
+      new Timeline(new Chart(data, data.timeline, views.whole), {
+        scrub: (second) => this.scrub(second),
+        select: (from, to) => this.select(from, to),
+      });
+    this.address = new Address(views, () => this.state);
     const isPlaying = data.moments.length > 1 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     /** @type {import("./view.js").State} */
-    this.state = {
-      seconds: isPlaying ? 0 : this.views.lastSecond,
-      isPlaying,
-      range: null,
-      side: 0,
-      zoom: 0,
-      search: "",
-    };
-    this.matches = this.views.matches("");
+    this.state = { seconds: isPlaying ? 0 : views.lastSecond, isPlaying, range: null, side: 0, zoom: 0, search: "" };
+    this.search = new Search(views, "");
+    /** @type {number[]} The zooms that the reader came through, each of which is an entry of the history. */
+    this.levels = [];
     /** The side that the timeline was drawn for; -1 if it is out of date. */
     this.drawnSide = -1;
-    this.addressTimer = 0;
     this.nextFrame = 0;
+    /** False where the address cannot be changed. */
+    this.hasHistory = false;
     part("play").hidden = data.moments.length === 1;
-    part("time").hidden = part("select").hidden = !this.hasTime;
-    part("sides").hidden = !this.views.isPair;
-    this.listen();
-    this.apply(readAddress(this.views));
+    part("time").hidden = part("select").hidden = !this.timeline;
+    setText(part("key"), `width: ${data.notation ? "" : "share of "}${data.noun}`);
+    this.listenToControls();
+    this.listenToBrowser();
+    this.apply(this.address.read());
   }
 
-  listen() {
+  listenToControls() {
     const search = /** @type {HTMLInputElement} */ (part("search"));
     search.addEventListener("input", () => this.change({ search: search.value }));
     part("play").addEventListener("click", () => this.togglePlay());
-    part("reset").addEventListener("click", () => this.change({ zoom: 0 }));
+    part("reset").addEventListener("click", () => this.zoomOut());
+    part("next").addEventListener("click", () => this.step(1));
     part("select").addEventListener("click", () => {
-      const isOn = part("select").ariaPressed !== "true";
-      part("select").ariaPressed = String(isOn);
-      if (!isOn) this.change({ range: null });
+      part("select").setAttribute("aria-pressed", String(part("select").getAttribute("aria-pressed") !== "true"));
     });
-    this.data.sides.forEach(({ name }, side) => {
-      const button = part(`side-${side}`);
-      setText(button, name);
-      button.addEventListener("click", () => {
-        this.change({ side, range: this.state.range ?? this.views.whole, isPlaying: false });
-      });
+    search.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
+      if (event.key === "Escape") this.change({ search: "" });
     });
     addEventListener("keydown", (event) => {
-      if (event.key === "Escape") this.change(this.state.zoom ? { zoom: 0 } : { range: null });
-      if (event.target === search || ![" ", "/"].includes(event.key)) return;
+      if (event.target === search) return;
+      if (event.key === "Escape") this.escape();
+      if (![" ", "/"].includes(event.key)) return;
       if (event.key === " " && event.target instanceof HTMLButtonElement) return;
       event.preventDefault();
       if (event.key === "/") search.focus();
       else this.togglePlay();
     });
-    addEventListener("hashchange", () => this.apply(readAddress(this.views)));
+  }
+
+  listenToBrowser() {
+    // Back and Forward change only the zoom. An address that the reader typed has no state.
+    addEventListener("popstate", ({ state }) => {
+      if (!state) return;
+      const level = this.levels.lastIndexOf(state.zoom);
+      if (state.zoom !== this.state.zoom) {
+        this.levels = level < 0 ? [...this.levels, this.state.zoom] : this.levels.slice(0, level);
+      }
+      this.apply({ zoom: state.zoom });
+      this.address.write();
+    });
+    addEventListener("hashchange", () => {
+      if (location.hash === this.address.written) return;
+      this.levels = [];
+      this.apply(this.address.read());
+    });
+    // To copy the address, the reader must leave the page.
+    addEventListener("blur", () => window.top === window && this.address.write());
     new ResizeObserver(([{ contentRect }]) => {
       this.graph.resize(contentRect);
       this.drawnSide = -1;
@@ -87,31 +109,74 @@ class Page {
     this.change({ isPlaying: true, range: null, seconds: seconds < this.views.lastSecond ? seconds : 0 });
   }
 
-  /** @param {number} second */
-  scrub(second) {
-    const reach = (this.timeline.length * SCRUBBED_PART) / 2;
-    // A comparison's story is of totals, and has no such moment.
-    if (this.views.isPair) return this.select(second - reach, second + reach);
-    this.change({ seconds: this.views.clipSecondOf(second), range: null, isPlaying: false });
+  /** @param {number} zoom */
+  zoomTo(zoom) {
+    const before = this.state.zoom;
+    if (zoom === before) return this.draw();
+    this.address.write();
+    this.apply({ zoom });
+    this.hasHistory = this.address.write(true);
+    this.levels.push(before);
+  }
+
+  /** To the level that the reader came from, or else to the caller. */
+  zoomOut() {
+    if (!this.state.zoom) return;
+    const { callParents } = this.views;
+    const earlier = this.levels[this.levels.length - 1];
+    let zoom = callParents[this.state.zoom];
+    while (earlier !== undefined && zoom > earlier) zoom = callParents[zoom];
+    if (zoom !== earlier) return this.change({ zoom: callParents[this.state.zoom] });
+    this.levels.pop();
+    this.apply({ zoom });
+    if (this.hasHistory) history.back();
+  }
+
+  escape() {
+    part("select").setAttribute("aria-pressed", "false");
+    if (this.state.zoom) this.zoomOut();
+    else this.change({ range: null });
   }
 
   /**
-   * Widens the range to whole bins, so that its figures are exact.
+   * Zooms to the next match, or the one before. If the span has none, it widens to the whole recording.
+   * @param {number} direction
+   */
+  step(direction) {
+    const steps = () => (this.graph.view ? this.search.steps(this.graph.view.counts[this.graph.view.side]) : []);
+    if (this.search.calls.length === 0) return;
+    this.apply({ isPlaying: false });
+    if (steps().length === 0) this.apply({ range: this.views.whole, side: this.graph.view?.side ?? 0 });
+    const calls = steps();
+    const place = calls.indexOf(this.state.zoom);
+    if (calls.length === 0) return;
+    if (place < 0) this.zoomTo(calls[0]);
+    else this.change({ zoom: calls[(place + direction + calls.length) % calls.length] });
+    setText(part("spoken"), `Match ${calls.indexOf(this.state.zoom) + 1} of ${calls.length}`);
+  }
+
+  /** @param {number} second */
+  scrub(second) {
+    const { whole, isPair } = this.views;
+    const reach = ((whole[1] - whole[0]) * SCRUBBED_PART) / 2;
+    // A comparison's story is of totals, and has no such moment.
+    if (isPair) return this.select(second - reach, second + reach);
+    const range = this.data.isCumulative ? this.views.snapped([whole[0], second]) : null;
+    this.change({ seconds: this.views.clipSecondOf(second), range, isPlaying: false });
+  }
+
+  /**
    * @param {number} from
    * @param {number} to
    */
   select(from, to) {
-    const side = this.graph.view?.side ?? 0;
-    const bins = this.data.sides[side].bins.filter((bin) => bin.end >= from && bin.start <= to);
-    if (bins.length === 0) return;
-    this.change({ range: [bins[0].start, bins[bins.length - 1].end], side, isPlaying: false });
+    this.change({ range: this.views.snapped([from, to]), side: this.graph.view?.side ?? 0 });
   }
 
   /** @param {Partial<import("./view.js").State>} changes that the reader made */
   change(changes) {
     this.apply(changes);
-    clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => writeAddress(this.state), ADDRESS_DELAY);
+    this.address.update();
   }
 
   /** @param {Partial<import("./view.js").State>} changes */
@@ -120,11 +185,13 @@ class Page {
     if (state.range) state.isPlaying = false;
     if (changes.search !== undefined) {
       /** @type {HTMLInputElement} */ (part("search")).value = state.search;
-      this.matches = this.views.matches(state.search);
+      this.search = new Search(this.views, state.search);
       this.drawnSide = -1;
     }
     setText(part("play"), state.isPlaying ? "Pause" : "Play");
-    part("reset").hidden = !state.zoom;
+    // A button that is disabled or hidden would drop the focus, and move its neighbours.
+    part("reset").setAttribute("aria-disabled", String(!state.zoom));
+    part("next").setAttribute("aria-disabled", String(this.search.calls.length === 0));
     this.draw();
     cancelAnimationFrame(this.nextFrame);
     if (state.isPlaying) this.playFrom(performance.now());
@@ -136,41 +203,27 @@ class Page {
       const { state, data, views } = this;
       state.seconds += Math.min(Math.max(now - before, 0), LONGEST_FRAME) / 1000;
       if (state.seconds > views.lastSecond + data.hold) {
-        if (!data.loops) return this.apply({ isPlaying: false });
+        if (!data.loops) return this.change({ isPlaying: false });
         state.seconds = 0;
       }
       this.draw();
+      // No one sees a frame's address, and a reload of the post should not leave the figure paused.
+      if (window.top === window) this.address.update();
       this.playFrom(now);
     });
   }
 
   draw() {
-    const { state, data, timeline } = this;
+    const { state, data, timeline, search } = this;
     const view = this.views.of(state, this.graph.room());
-    this.graph.draw(view, this.matches.functions);
-    setText(part("beat-text"), view.beat?.text ?? "");
-    setText(part("beat-more"), view.beat?.more ?? "");
-    part("beat").classList.toggle("told", Boolean(view.beat?.text || view.beat?.more));
-    data.sides.forEach((_, side) => (part(`side-${side}`).ariaPressed = String(side === view.side)));
-    const facts = [
-      this.hasTime && timeline.writeSpan(view.span),
-      data.countsSamples && `${Math.round(view.samples).toLocaleString("en")} samples`,
-      state.search && `${percent(this.matchedShare(view))} found`,
-    ];
-    setText(part("status"), facts.filter(Boolean).join(" · "));
-    if (!this.hasTime) return;
-    if (this.drawnSide !== view.side) timeline.draw(data.sides[view.side], this.matches.isWithin);
+    this.graph.draw(view, search, view.beat?.functions ?? (state.range ? data.subject : []));
+    this.header.draw(view, state.zoom, this.graph.said);
+    setText(part("status"), statusText(data, view, search));
+    if (!timeline) return;
+    if (this.drawnSide !== view.side) timeline.chart.draw(data.sides[view.side], search);
     this.drawnSide = view.side;
-    timeline.showPlayhead(view.span, state.isPlaying);
-  }
-
-  /** @param {import("./view.js").View} view */
-  matchedShare({ side, span }) {
-    const { isWithin } = this.matches;
-    const { own } = summed(this.data.sides[side].bins, span, isWithin.length);
-    const all = own.reduce((total, weight) => total + weight, 0);
-    const found = own.reduce((total, weight, call) => total + (isWithin[call] ? weight : 0), 0);
-    return all > 0 ? found / all : 0;
+    const { at } = data.windows[Math.round(this.views.momentAt(state.seconds).position)];
+    timeline.showPlayhead(view.span, state.range ? view.span[1] : at, state.isPlaying);
   }
 }
 

@@ -1,4 +1,7 @@
 // What is to be seen in a given state: the story's moment, or the reader's range or zoom.
+//
+// A span always begins and ends on the edges of bins, and its figures are the sums of those bins. Only
+// the boxes of a moving picture are blended from windows.
 
 import { between, clamp } from "./dom.js";
 import { blended, boxesOf, parentsOf, summed, withCallees } from "./layout.js";
@@ -12,11 +15,9 @@ import { blended, boxesOf, parentsOf, summed, withCallees } from "./layout.js";
  * @property {number} zoom a call; 0 is none
  * @property {string} search
  * @typedef {ReturnType<Views["of"]>} View
+ * @typedef {ReturnType<Views["counted"]>} Count
  * @typedef {{rows: number, narrowest: number}} Room
  */
-
-/** The callers under a zoomed box take at most this part of the rows. */
-const CALLER_ROWS = 1 / 3;
 
 export class Views {
   /** @param {import("./data.js").Data} data */
@@ -26,8 +27,11 @@ export class Views {
     this.callParents = parentsOf(data.calls);
     this.isPair = data.sides.length > 1;
     this.lastSecond = (data.moments.length - 1) / data.fps;
-    const bins = data.sides.flatMap((side) => side.bins);
-    this.whole = [bins[0].start, Math.max(...bins.map((bin) => bin.end))];
+    const edges = data.sides.flatMap((side) => side.bins).flatMap((bin) => [bin.start, bin.end]);
+    this.edges = [...new Set(edges)].sort((a, b) => a - b);
+    this.whole = [this.edges[0], this.edges[this.edges.length - 1]];
+    /** @type {{span: string, counts: Count[]}} The latest sums, which most frames need again. */
+    this.latest = { span: "", counts: [] };
   }
 
   /** @param {number} seconds */
@@ -42,13 +46,18 @@ export class Views {
   }
 
   /**
-   * The seconds of the recording that a position among the windows shows.
-   * @param {number} position
+   * The nearest span of whole bins. It has at least one, and of snapshots only the last.
+   * @param {number[]} span
    */
-  spanAt(position) {
-    const from = this.data.windows[Math.floor(position)];
-    const to = this.data.windows[Math.ceil(position)];
-    return [between(from.start, to.start, position % 1), between(from.end, to.end, position % 1)];
+  snapped(span) {
+    const { edges } = this;
+    const [first, last] = span.map((second) => {
+      const distances = edges.map((edge) => Math.abs(edge - second));
+      return distances.indexOf(Math.min(...distances));
+    });
+    const end = clamp(Math.max(last, first + 1), 1, edges.length - 1);
+    if (this.data.isLevel) return [edges[end] - 1, edges[end]];
+    return [edges[Math.min(first, end - 1)], edges[end]];
   }
 
   /**
@@ -58,11 +67,25 @@ export class Views {
   clipSecondOf(second) {
     const { moments, windows, fps } = this.data;
     const distances = moments.map(({ position }) => {
-      const [start, end] = this.spanAt(position);
-      const isAtStop = [Math.floor, Math.ceil].some((round) => windows[round(position)].isStop);
-      return isAtStop ? Infinity : Math.abs((start + end) / 2 - second);
+      const [from, to] = [Math.floor, Math.ceil].map((round) => windows[round(position)]);
+      const nearest = windows[Math.round(position)];
+      if (nearest.isStop) return Infinity;
+      return Math.abs((from.isStop || to.isStop ? nearest.at : between(from.at, to.at, position % 1)) - second);
     });
     return distances.indexOf(Math.min(...distances)) / fps;
+  }
+
+  /**
+   * One side's sums over a span, by call and by node.
+   * @param {import("./data.js").Side} side
+   * @param {number[]} span
+   */
+  counted({ bins }, span) {
+    const { calls, nodes } = this.data;
+    const sums = summed(bins, span, this.callParents);
+    const ofNodes = new Float64Array(nodes.depth.length);
+    sums.own.forEach((weight, call) => (ofNodes[calls.node[call]] += weight));
+    return { ...sums, ofNodes: withCallees(ofNodes, this.nodeParents) };
   }
 
   /**
@@ -72,84 +95,43 @@ export class Views {
   of(state, room) {
     const { data } = this;
     const moment = this.momentAt(state.seconds);
-    const storySide = this.isPair ? Math.round(this.spanAt(moment.position)[0]) : 0;
+    const window = data.windows[Math.round(moment.position)];
+    // The windows of a comparison's totals start at 0 and at 1.
+    const storySide = this.isPair ? Math.round(window.start) : 0;
     const side = state.range ? state.side : storySide;
-    const span = state.range ?? (this.isPair ? this.whole : this.spanAt(moment.position));
+    const span = this.snapped(state.range ?? (this.isPair ? this.whole : [window.start, window.end]));
+    if (this.latest.span !== String(span)) {
+      this.latest = { span: String(span), counts: data.sides.map((side) => this.counted(side, span)) };
+    }
+    /** @type {Count[]} */
+    const counts = this.latest.counts;
+    const count = counts[side];
     const beat = state.range || moment.beat === null ? null : data.beats[moment.beat];
-    const ofStory = () => {
-      const { own, width } = blended(data.windows, moment.position, data.nodes.depth.length);
-      return this.tidy(own, { left: -moment.left / moment.width, width: width / moment.width }, room);
-    };
-    // The story of one recording needs only its windows.
-    if (!state.range && !state.zoom && !this.isPair) {
-      const { samples } = data.windows[Math.round(moment.position)];
-      return { side, span, beat, samples, tree: data.nodes, ghosts: [], ...ofStory() };
-    }
-    const sums = data.sides.map(({ bins }) => summed(bins, span, data.calls.depth.length));
-    const common = { side, span, beat, samples: sums[side].samples };
+    const magnified = state.range || state.zoom ? 1 : 1 / moment.width;
+    const common = { side, span, counts, beat, magnified, isCounted: true };
     if (state.zoom) {
-      const totals = withCallees(sums[side].own, this.callParents);
-      const boxes = this.zoomed(totals, state.zoom, room);
-      return { ...common, tree: data.calls, totals, boxes, ghosts: [] };
+      const boxes = boxesOf(data.calls, count.totals, state.zoom, { left: 0, width: 1 }, room);
+      return { ...common, tree: data.calls, boxes };
     }
-    const largest = Math.max(...sums.map((sum) => sum.amount)) || 1;
-    /** @param {number} which */
-    const ofRange = (which) => {
-      const own = new Float64Array(data.nodes.depth.length);
-      sums[which].own.forEach((weight, call) => (own[data.calls.node[call]] += weight));
-      return this.tidy(own, { left: 0, width: sums[which].amount / largest }, room);
-    };
-    const hasGhosts = side === 1 && (state.range || moment.width === 1);
-    const ghosts = hasGhosts ? ofRange(0).boxes : [];
-    return { ...common, tree: data.nodes, ghosts, ...(state.range ? ofRange(side) : ofStory()) };
+    if (state.range) {
+      const width = count.amount / (Math.max(...counts.map(({ amount }) => amount)) || 1);
+      return { ...common, tree: data.nodes, boxes: this.tidy(count.ofNodes, { left: 0, width }, room) };
+    }
+    const isCounted = !state.isPlaying || (window.isStop && moment.position % 1 === 0);
+    const blend = isCounted ? null : blended(data.windows, moment.position, data.nodes.depth.length);
+    const totals = blend ? withCallees(blend.own, this.nodeParents) : count.ofNodes;
+    const place = { left: -moment.left * magnified, width: (blend ?? window).width * magnified };
+    return { ...common, isCounted, tree: data.nodes, boxes: this.tidy(totals, place, room) };
   }
 
   /**
-   * The clip's tree, whose root is not drawn.
-   * @param {Float64Array} own
+   * The boxes of the clip's tree, whose root is not drawn.
+   * @param {Float64Array} totals
    * @param {{left: number, width: number}} place
    * @param {Room} room
    */
-  tidy(own, place, room) {
-    const totals = withCallees(own, this.nodeParents);
+  tidy(totals, place, room) {
     const all = boxesOf(this.data.nodes, totals, 0, place, { ...room, rows: room.rows + 1 });
-    return { totals, boxes: all.slice(1).map((box) => ({ ...box, row: box.row - 1 })) };
-  }
-
-  /**
-   * One call at the full width, on its nearest callers.
-   * @param {Float64Array} totals
-   * @param {number} zoom
-   * @param {Room} room
-   */
-  zoomed(totals, zoom, room) {
-    const callers = [];
-    const most = Math.floor(room.rows * CALLER_ROWS);
-    for (let id = this.callParents[zoom]; id > 0 && callers.length < most; id = this.callParents[id]) {
-      callers.unshift(id);
-    }
-    const full = { left: 0, width: 1 };
-    const rows = room.rows - callers.length;
-    const above = boxesOf(this.data.calls, totals, zoom, full, { ...room, rows });
-    if (above.length === 0) return [];
-    return [
-      ...callers.map((id, row) => ({ ...full, id, row, share: totals[id] / totals[0], isCut: false })),
-      ...above.map((box) => ({ ...box, row: box.row + callers.length })),
-    ];
-  }
-
-  /**
-   * Which functions a search finds, and which calls are in one of those.
-   * @param {string} search
-   */
-  matches(search) {
-    const { labels, names, calls } = this.data;
-    const wanted = search.trim().toLowerCase();
-    /** @param {string} text */
-    const has = (text) => wanted !== "" && text.toLowerCase().includes(wanted);
-    const functions = labels.map((label, id) => id > 0 && (has(label) || has(names[id])));
-    const isWithin = calls.function.map((id) => functions[id]);
-    this.callParents.forEach((parent, call) => (isWithin[call] ||= isWithin[parent]));
-    return { functions, isWithin };
+    return all.slice(1).map((box) => ({ ...box, row: box.row - 1 }));
   }
 }

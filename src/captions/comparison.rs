@@ -148,10 +148,7 @@ impl ComparisonSentences<'_> {
                 true => format!("{old_runs} runs each"),
                 false => format!("{old_runs} runs before, {new_runs} after"),
             };
-            return format!(
-                "mean of {runs}{}",
-                interval.unwrap_or_default()
-            );
+            return format!("mean of {runs}{}", interval.unwrap_or_default());
         }
         let [before, after] = self.pair.lengths();
 

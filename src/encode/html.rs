@@ -18,13 +18,17 @@ use crate::scene::Page;
 const TEMPLATE: &str = include_str!("../../assets/page/page.html");
 const STYLE: &str = include_str!("../../assets/page/page.css");
 /// Each after those that it imports.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 12] = [
     include_str!("../../assets/page/data.js"),
     include_str!("../../assets/page/dom.js"),
     include_str!("../../assets/page/layout.js"),
     include_str!("../../assets/page/view.js"),
+    include_str!("../../assets/page/search.js"),
+    include_str!("../../assets/page/words.js"),
     include_str!("../../assets/page/graph.js"),
+    include_str!("../../assets/page/chart.js"),
     include_str!("../../assets/page/timeline.js"),
+    include_str!("../../assets/page/header.js"),
     include_str!("../../assets/page/address.js"),
     include_str!("../../assets/page/main.js"),
 ];
@@ -33,7 +37,7 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> 
     let Animation {
         storyboard, timing, ..
     } = animation;
-    let page = Page::new(storyboard, timing)?;
+    let page = Page::new(storyboard, timing);
     // A browser hashes them with plain line ends, whatever a checkout has.
     let style: String = page
         .colors
@@ -51,10 +55,8 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> 
     let html = filled(&[
         ("policy", policy),
         ("title", markup::escape(&heading.title)),
-        (
-            "subtitle",
-            markup::escape(&[&*heading.subtitle, &heading.extent].concat()),
-        ),
+        ("subtitle", markup::escape(&heading.subtitle)),
+        ("extent", markup::escape(&heading.extent)),
         ("description", markup::escape(job.description)),
         ("style", style),
         ("poster", svg::last_scene(animation, job.description)),

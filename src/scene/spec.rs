@@ -32,6 +32,7 @@ pub struct SceneSpec {
     pub heading: Heading,
     pub captions: Vec<Caption>,
     pub clock: Clock,
+    pub is_cumulative: bool,
     /// Whether to show sample counts. False if samples were split or summed, which skews the count.
     pub counts_samples: bool,
 }
@@ -66,6 +67,7 @@ impl SceneSpec {
             heading: heading.clone(),
             captions: playback.captions.clone(),
             clock: selection.recording.clock,
+            is_cumulative: settings.windows.is_cumulative,
             counts_samples: selection.unsplit_samples.is_none()
                 && (selection.event.values != Values::Amount
                     || selection.recording.clock == Clock::Timestamps),

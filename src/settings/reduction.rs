@@ -154,14 +154,17 @@ impl Reduction {
 
     /// How many calls a page stores. The most is what its script can sum for every frame.
     pub fn calls_in_a_page(self) -> usize {
-        const MOST: f32 = 60_000.0;
-        const EACH_LEVEL: f32 = 30.0;
-        (MOST / EACH_LEVEL.powf(self.coarseness)) as usize
+        const MOST: f32 = 250_000.0;
+        const EACH_LEVEL: f32 = 100.0;
+        match self.loses_detail() {
+            true => (MOST / EACH_LEVEL.powf(self.coarseness)) as usize,
+            false => usize::MAX,
+        }
     }
 
     /// How many spans of time a page stores, from which a reader's range is summed.
     pub fn bins_in_a_page(self) -> usize {
-        const MOST: f32 = 200.0;
+        const MOST: f32 = 400.0;
         (MOST / (1.0 + self.coarseness)) as usize
     }
 

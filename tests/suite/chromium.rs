@@ -4,7 +4,6 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use base64::Engine;
 use image::RgbaImage;
@@ -82,15 +81,6 @@ impl Browser {
         let request =
             json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
         self.call("Runtime.evaluate", request)["result"]["value"].take()
-    }
-
-    #[track_caller]
-    pub fn wait_for(&mut self, condition: &str) {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while self.evaluate(&format!("Boolean({condition})")) != true {
-            assert!(Instant::now() < deadline, "never true: {condition}");
-            std::thread::sleep(Duration::from_millis(20));
-        }
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {

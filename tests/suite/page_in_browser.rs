@@ -1,190 +1,158 @@
-//! The HTML page in Chromium, under real pointer and key events.
+//! The HTML page's controls.
 #![cfg(unix)]
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::chromium::Browser;
-use crate::samples::{fixture, perf_text};
-use crate::support::Place;
+use crate::in_each_browser;
+use crate::reader::{Reader, by_id, labelled};
+use crate::samples::fixture;
+use crate::support::repository;
 
-const SHIFT: u32 = 8;
-const STATUS: &str = "document.getElementById('status').textContent";
+in_each_browser!(
+    it_plays_scrubs_and_shows_a_range,
+    zooms_have_a_trail_and_a_way_back,
+    hidden_matches_are_marked_and_stepped_to,
+    a_comparison_has_a_switch
+);
 
-struct Reader {
-    browser: Browser,
-    place: Place,
-}
+const FOCUS: &str = "document.activeElement.id";
 
-fn labelled(label: &str) -> String {
-    let label = json!(label);
-    format!(
-        "[...document.querySelectorAll('.box')].find(box => box.textContent.startsWith({label}))"
-    )
-}
-
-fn by_id(id: &str) -> String {
-    format!("document.getElementById('{id}')")
-}
-
-impl Reader {
-    fn of(place: Place, arguments: &str) -> Self {
-        place.run(&format!("{arguments} -o a.html")).ok();
-        place.write("empty.html", "");
-        let mut browser = Browser::open(&place.path("empty.html"));
-        browser.resize(960, 640);
-        for domain in ["Network", "Runtime", "Log"] {
-            browser.call(&format!("{domain}.enable"), json!({}));
-        }
-        Self { browser, place }
-    }
-
-    /// Ten seconds: `load` for four, and then `fire`, which only passes on to `heat`.
-    fn of_kiln() -> Self {
-        let stack = |tick: u32| match tick {
-            _ if tick.is_multiple_of(5) => "main;poll",
-            ..800 => "main;load",
-            _ => "main;fire;stoke;blow;heat",
-        };
-        let place = Place::new();
-        place.write(
-            "k",
-            perf_text((0..2000).map(|tick| (f64::from(tick) / 200.0, stack(tick)))),
-        );
-        Self::of(place, "k")
-    }
-
-    fn load(&mut self, fragment: &str) {
-        self.browser
-            .call("Page.navigate", json!({ "url": "about:blank" }));
-        self.browser.wait_for("location.href === 'about:blank'");
-        let url = format!("file://{}{fragment}", self.place.path("a.html").display());
-        self.browser.call("Page.navigate", json!({ "url": url }));
-    }
-
-    fn visit(&mut self, fragment: &str) {
-        self.load(fragment);
-        self.browser
-            .wait_for("document.getElementById('graph')?.style.getPropertyValue('--row')");
-    }
-
-    fn text(&mut self, id: &str) -> String {
-        let text = self.browser.evaluate(&format!("{}.innerText", by_id(id)));
-        text.as_str().unwrap().to_owned()
-    }
-
-    /// Moves to a part of the way across an element, and does `kind` there.
-    fn mouse(&mut self, kind: &str, element: &str, across: f64, modifiers: u32) {
-        let find = format!(
-            "(r => [r.x + r.width * {across}, r.y + r.height / 2])({element}.getBoundingClientRect())"
-        );
-        let at = self.browser.evaluate(&find);
-        let event = json!({ "type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1, "modifiers": modifiers });
-        self.browser.call("Input.dispatchMouseEvent", event);
-    }
-
-    fn drag(&mut self, element: &str, [from, to]: [f64; 2], modifiers: u32) {
-        self.mouse("mousePressed", element, from, modifiers);
-        self.mouse("mouseMoved", element, to, modifiers);
-        self.mouse("mouseReleased", element, to, modifiers);
-    }
-
-    fn click(&mut self, element: &str) {
-        self.drag(element, [0.5, 0.5], 0);
-    }
-
-    fn press(&mut self, key: &str, modifiers: u32) {
-        let text = if key.len() == 1 { key } else { "" };
-        for kind in ["keyDown", "keyUp"] {
-            let event = json!({ "type": kind, "key": key, "text": text, "modifiers": modifiers });
-            self.browser.call("Input.dispatchKeyEvent", event);
-        }
-    }
-
-    fn shows(&mut self, label: &str) -> bool {
-        self.browser
-            .evaluate(&format!("Boolean({})", labelled(label)))
-            == true
-    }
-
-    fn prefer(&mut self, name: &str, value: &str) {
-        let features = json!({ "features": [{ "name": name, "value": value }] });
-        self.browser.call("Emulation.setEmulatedMedia", features);
-    }
-
-    /// No request but for the page, no exception, and nothing that the policy had to stop.
-    fn assert_quiet(&mut self) {
-        self.browser.evaluate("0");
-        let is_loud = |event: &&Value| match event["method"].as_str().unwrap() {
-            "Network.requestWillBeSent" => event["params"]["type"] != "Document",
-            method => ["Runtime.exceptionThrown", "Log.entryAdded"].contains(&method),
-        };
-        assert_eq!(self.browser.events.iter().find(is_loud), None);
-    }
-}
-
-#[test]
-#[ignore = "needs chromium"]
-fn it_plays_pauses_scrubs_and_shows_a_range() {
-    let mut reader = Reader::of_kiln();
+fn it_plays_scrubs_and_shows_a_range(mut reader: Reader) {
+    reader.render_kiln("");
     reader.visit("");
-    reader.browser.wait_for(&labelled("heat"));
-    reader.press(" ", 0);
+    reader.wait_for(&labelled("heat"));
+    reader.wait_for("Number(new URLSearchParams(location.hash.slice(1)).get('t')) > 1");
+    reader.press("Space");
     assert_eq!(reader.text("play"), "Play");
     let timeline = by_id("timeline");
-    reader.drag(&timeline, [0.9, 0.15], 0);
+    reader.drag(&timeline, [0.9, 0.15], false);
     assert!(reader.shows("load") && !reader.shows("heat"));
-    reader.press("End", 0);
+    reader.press("End");
     assert!(reader.shows("heat") && !reader.shows("load"));
+
+    reader.click(&by_id("select"));
+    reader.drag(&timeline, [0.2, 0.6], false);
+    assert_eq!(reader.text("status"), "2 s – 6 s · 800 samples");
     assert_eq!(
-        reader.browser.evaluate(&format!("{timeline}.role")),
-        "slider"
+        reader.evaluate(&format!("{}.getAttribute('aria-pressed')", by_id("select"))),
+        "false"
+    );
+    reader.hover(&labelled("load"));
+    assert!(
+        reader
+            .text("tip-facts")
+            .starts_with("320 samples · 40% of ")
     );
 
-    reader.drag(&timeline, [0.202, 0.598], SHIFT);
-    assert_eq!(reader.text("status"), "2 s – 6 s · 800 samples");
-    reader.mouse("mouseMoved", &labelled("load"), 0.5, 0);
-    assert!(reader.text("tip").contains("320 samples · 40% of "));
-    reader.click(&by_id("play"));
-    reader
-        .browser
-        .wait_for(&format!("!{STATUS}.includes('800')"));
+    reader.drag(&timeline, [0.7, 0.7], false);
+    reader.wait_for("!location.hash.includes('range')");
+    let link = reader.evaluate("location.hash");
+    reader.visit(link.as_str().unwrap());
+    reader.evaluate(&format!("{timeline}.focus()"));
+    reader.press("ArrowRight");
+    let second = reader.evaluate(&format!("Number({timeline}.getAttribute('aria-valuenow'))"));
+    assert!((7.0..7.6).contains(&second.as_f64().unwrap()), "{second}");
     reader.assert_quiet();
 }
 
-#[test]
-#[ignore = "needs chromium"]
-fn a_zoom_opens_folded_rows_and_a_link_restores_it_with_the_search() {
-    let mut reader = Reader::of_kiln();
+fn zooms_have_a_trail_and_a_way_back(mut reader: Reader) {
+    reader.render_kiln("");
     reader.visit("#range=0,10");
-    assert!(!reader.shows("stoke"));
-    reader.click(&labelled("heat"));
-    assert!(reader.shows("stoke") && !reader.shows("load"));
-    for key in ["/", "b", "l", "o"] {
-        reader.press(key, 0);
-    }
-    let found = "[[...document.querySelectorAll('.match')].map(box => box.textContent), document.querySelectorAll('.searching').length]";
-    assert_eq!(reader.browser.evaluate(found), json!([["blow"], 1]));
-    assert!(reader.text("status").ends_with("48% found"));
-    reader
-        .browser
-        .wait_for("location.hash.includes('search=blo')");
-    let (link, seen) = (
-        reader.browser.evaluate("location.hash"),
-        reader.text("status"),
-    );
-    reader.visit(link.as_str().unwrap());
-    assert_eq!(reader.text("status"), seen);
-    assert_eq!(reader.browser.evaluate(found), json!([["blow"], 1]));
+    let trail = "[...document.querySelectorAll('#trail button')].map(button => button.textContent).slice(-3).join()";
+    let places = "[...document.querySelectorAll('footer *, #graph')].map(one => [one.offsetLeft, one.offsetTop]).join()";
+    let before = reader.evaluate(places);
+    reader.click(&labelled("main"));
+    reader.click(&labelled("stoke"));
+    assert_eq!(reader.evaluate(trail), "open,feed,stoke");
+    assert!(reader.shows("heat") && !reader.shows("load") && reader.text("tip-name") == "stoke");
+    assert_eq!(reader.evaluate(places), before);
+    reader.evaluate("history.back()");
+    reader.wait_for(&format!("{trail}.endsWith('main')"));
 
-    reader.press("Escape", 0);
-    assert!(reader.shows("load"));
-    for key in ["Tab", "ArrowUp", "ArrowUp", "Enter"] {
-        reader.press(key, 0);
-    }
+    reader.click(&labelled("stoke"));
+    reader.press("/ b l o Escape");
+    assert_eq!(
+        reader.evaluate(&format!("[{}.value, {trail}]", by_id("search"))),
+        json!(["", "open,feed,stoke"])
+    );
+    reader.click(&by_id("reset"));
+    reader.wait_for(&format!("{trail}.endsWith('main') && location.hash.endsWith(history.state.zoom) && history.state.zoom < 3"));
+    reader.press("Escape");
+    assert_eq!(
+        reader.evaluate(&format!("[{}.hidden, {FOCUS}]", by_id("trail"))),
+        json!([true, "reset"])
+    );
+
+    reader.visit("#range=0,10");
+    reader.evaluate(&format!("{}.focus()", by_id("graph")));
+    reader.press("ArrowUp ArrowUp ArrowUp Enter");
     assert!(reader.text("spoken").contains("load") && !reader.shows("poll"));
-    reader.click(&by_id("play"));
-    assert!(reader.text("play") == "Pause" && reader.text("reset") == "Zoom out");
+    reader.click("document.querySelector('#trail button')");
+    assert!(reader.shows("poll") && reader.evaluate(FOCUS) == "graph");
     reader.visit("#t=1e99&zoom=-4&range=x,y&side=9");
+    reader.assert_quiet();
+}
+
+fn hidden_matches_are_marked_and_stepped_to(mut reader: Reader) {
+    reader.render_kiln("");
+    let marked = "[...document.querySelectorAll('.match, .holds')].map(box => box.className.match(/match|holds/) + ' ' + box.textContent.split(' ')[0]).join()";
+    for (search, boxes, status) in [
+        ("stoke", "holds fire", "48% found"),
+        ("rare", "holds poll", "0.1% found"),
+        ("load", "match load", "32% found"),
+        ("nothing", "", "no match"),
+    ] {
+        reader.visit(&format!("#range=0,10&search={search}"));
+        let found = reader
+            .evaluate(marked)
+            .as_str()
+            .unwrap()
+            .replace("heat", "fire");
+        assert!(
+            found == boxes && reader.text("status").ends_with(status),
+            "{search}: {found}, {}",
+            reader.text("status")
+        );
+    }
+    reader.visit("#range=0,2&search=rare");
+    assert!(reader.text("status").ends_with("no match in this span"));
+    reader.press("/ Enter");
+    assert_eq!(reader.evaluate(marked), "match rare");
+    reader.wait_for("location.hash.includes('zoom')");
+    let (link, seen) = (reader.evaluate("location.hash"), reader.text("status"));
+    reader.visit(link.as_str().unwrap());
+    assert!(reader.text("status") == seen && reader.shows("rare"));
+    reader.assert_quiet();
+}
+
+fn render_fix(reader: &Reader) {
+    reader
+        .place
+        .write("before", fixture("regressions/feed-before.cpuprofile.gz"));
+    reader
+        .place
+        .write("after", fixture("regressions/feed-after.cpuprofile.gz"));
+    reader.render("compare before after");
+}
+
+fn a_comparison_has_a_switch(mut reader: Reader) {
+    render_fix(&reader);
+    reader.visit("");
+    let [after, before] = ["side-1", "side-0"].map(|side| {
+        reader.click(&by_id(side));
+        assert_ne!(reader.evaluate("document.querySelectorAll('.pointed').length"), 0);
+        let right = "Math.max(...[...document.querySelectorAll('.box')].map(box => box.offsetLeft + box.offsetWidth))";
+        reader.evaluate(right).as_f64().unwrap()
+    });
+    assert!((after / before - 0.63).abs() < 0.02, "{before} {after}");
+    reader.hover(&labelled("formatDate"));
+    assert!(
+        reader
+            .text("tip-facts")
+            .starts_with("before 4.01 s · after 0.21 s · −3.80 s (−95%)"),
+        "{}",
+        reader.text("tip-facts")
+    );
     reader.assert_quiet();
 }
 
@@ -192,105 +160,143 @@ fn a_zoom_opens_folded_rows_and_a_link_restores_it_with_the_search() {
 #[ignore = "needs chromium"]
 fn names_stay_text() {
     let name = "</script><img src=x onerror=document.title=1>{{script}}";
-    let place = Place::new();
-    place.write("p", format!("main;{name} 5\nmain;cool 2"));
-    let mut reader = Reader::of(place, r#"p --raw --title </title>"<b>{{data}}"#);
+    let mut reader = Reader::chromium();
+    reader
+        .place
+        .write("p", format!("main;{name} 5\nmain;cool 2"));
+    reader.render(r#"p --raw --title </title>"<b>{{data}}"#);
     reader.visit("");
-    assert!(reader.shows(name));
-    let state = reader
-        .browser
-        .evaluate("[document.title, document.querySelectorAll('img, b').length]");
+    reader.click(&labelled(name));
+    assert!(reader.text("trail").ends_with(name));
+    let state = reader.evaluate("[document.title, document.querySelectorAll('img, b').length]");
     assert_eq!(state, json!([r#"</title>"<b>{{data}}"#, 0]));
     reader.assert_quiet();
+}
+
+fn prefer(reader: &mut Reader, name: &str, value: &str) {
+    let features = json!({ "features": [{ "name": name, "value": value }] });
+    reader
+        .devtools()
+        .call("Emulation.setEmulatedMedia", features);
 }
 
 #[test]
 #[ignore = "needs chromium"]
 fn it_follows_the_readers_settings() {
-    let mut reader = Reader::of_kiln();
+    let mut reader = Reader::chromium();
+    reader.render_kiln("");
     let mut is_light_under = |scheme: &str| {
-        reader.prefer("prefers-color-scheme", scheme);
+        prefer(&mut reader, "prefers-color-scheme", scheme);
         reader.visit("");
-        reader.browser.screenshot().unwrap().get_pixel(1, 1)[0] > 128
+        reader.devtools().screenshot().unwrap().get_pixel(1, 1)[0] > 128
     };
     assert!(is_light_under("light") && !is_light_under("dark"));
-    reader.prefer("prefers-reduced-motion", "reduce");
-    reader.browser.resize(390, 700);
+    prefer(&mut reader, "prefers-reduced-motion", "reduce");
+    reader.devtools().resize(390, 700);
     reader.visit("");
     assert_eq!(reader.text("play"), "Play");
-    assert_eq!(
-        reader
-            .browser
-            .evaluate("document.documentElement.scrollWidth"),
-        390
-    );
-    reader.browser.call(
+    assert_eq!(reader.evaluate("document.documentElement.scrollWidth"), 390);
+    reader.devtools().call(
         "Emulation.setScriptExecutionDisabled",
         json!({ "value": true }),
     );
-    reader.load("");
-    reader
-        .browser
-        .wait_for("document.querySelector('#poster svg')?.getBoundingClientRect().width === 390");
+    reader.load("a.html");
+    reader.wait_for("document.querySelector('#poster svg')?.getBoundingClientRect().width === 390");
 }
 
 #[test]
 #[ignore = "needs chromium"]
-fn a_comparison_has_a_switch() {
-    let place = Place::new();
-    place.write("before", fixture("regressions/feed-before.cpuprofile.gz"));
-    place.write("after", fixture("regressions/feed-after.cpuprofile.gz"));
-    let mut reader = Reader::of(place, "compare before after");
-    reader.visit("");
-    let [before, after] = ["side-0", "side-1"].map(|side| {
-        reader.click(&by_id(side));
-        let right = "Math.max(...[...document.querySelectorAll('.box')].map(box => box.offsetLeft + box.offsetWidth))";
-        reader.browser.evaluate(right).as_f64().unwrap()
-    });
-    assert!((after / before - 0.62).abs() < 0.03, "{before} {after}");
-    reader.assert_quiet();
-}
-
-#[test]
-#[ignore = "needs chromium"]
-fn its_boxes_are_where_the_clips_are_at_the_same_moment() {
-    /// The clip's graph on a canvas of 960, and how far an edge of it may lag or be inset.
-    const MARGIN: f64 = 20.0;
-    const TOLERANCE: f64 = 8.0;
-    const WIDE_BOXES: &str = "[...document.querySelectorAll('.box')].filter(box => box.offsetWidth > 70).map(box => ({
-        edges: [box.offsetLeft, box.offsetLeft + box.offsetWidth].map(x => x / box.parentNode.clientWidth),
-        fill: getComputedStyle(box).backgroundColor }))";
-    let mut reader = Reader::of(
-        Place::new(),
-        "s --style blog --theme dark --fps 10 --duration 8s -o f/",
+fn on_a_phone_the_graph_has_room_and_a_swipe_scrolls_the_post() {
+    let mut reader = Reader::chromium();
+    render_fix(&reader);
+    reader.devtools().resize(375, 460);
+    reader.devtools().call(
+        "Emulation.setTouchEmulationEnabled",
+        json!({ "enabled": true }),
     );
-    let frames = reader.place.pictures("f");
-    let mut compared = 0;
-    for tick in (3..frames.len()).step_by(11) {
-        reader.visit(&format!("#t={}", tick as f64 / 10.0));
-        let mut runs = Vec::new();
-        for row in frames[tick].rows() {
-            let mut left = 0.0;
-            for run in row.collect::<Vec<_>>().chunk_by(|a, b| a == b) {
-                let [r, g, b, _] = run[0].0;
-                runs.push((
-                    format!("rgb({r}, {g}, {b})"),
-                    [left, left + run.len() as f64],
-                ));
-                left += run.len() as f64;
-            }
+    reader.visit("#range=0,99");
+    assert!(
+        reader.shows("formatDate")
+            && reader.evaluate(&format!("{}.offsetHeight >= 7 * 21", by_id("graph"))) == true
+    );
+    assert!(
+        reader
+            .evaluate(&format!("{}.innerText", by_id("hint")))
+            .as_str()
+            .unwrap()
+            .starts_with("Tap")
+    );
+
+    reader.render_kiln("");
+    let html = String::from_utf8(reader.place.read("a.html")).unwrap();
+    // A frame with `srcdoc` shares the post's origin, so that the test can read it.
+    let frame = format!(
+        r#"<iframe style="width:375px;height:460px;border:0" srcdoc="{}">"#,
+        html.replace('&', "&amp;").replace('"', "&quot;")
+    );
+    reader.place.write("post.html", format!(r#"<!doctype html><meta charset="utf-8"><body style="margin:0;height:3000px">{frame}</iframe>"#));
+    prefer(&mut reader, "prefers-reduced-motion", "reduce");
+    reader.load("post.html");
+    let inner = |id: &str| format!("frames[0]?.{}", by_id(id));
+    reader.wait_for(&format!(
+        "{}?.style.getPropertyValue('--row')",
+        inner("graph")
+    ));
+    let mut swipe = |across: f64, down: f64| {
+        let y = reader
+            .evaluate(&format!(
+                "{}.getBoundingClientRect().y + 15 - scrollY",
+                inner("timeline")
+            ))
+            .as_f64()
+            .unwrap();
+        for step in 0..=11 {
+            let part = f64::from(step) / 10.0;
+            let (kind, points) = match step {
+                11 => ("touchEnd", json!([])),
+                _ => (
+                    if step == 0 { "touchStart" } else { "touchMove" },
+                    json!([{ "x": 100.0 + across * part, "y": y + down * part }]),
+                ),
+            };
+            reader.devtools().call(
+                "Input.dispatchTouchEvent",
+                json!({ "type": kind, "touchPoints": points }),
+            );
         }
-        for found in reader.browser.evaluate(WIDE_BOXES).as_array().unwrap() {
-            let wanted = |end: usize| {
-                MARGIN + found["edges"][end].as_f64().unwrap() * (960.0 - 2.0 * MARGIN)
-            };
-            let is_it = |(fill, edges): &(String, [f64; 2])| {
-                found["fill"] == *fill
-                    && (0..2).all(|end| (edges[end] - wanted(end)).abs() <= TOLERANCE)
-            };
-            assert!(runs.iter().any(is_it), "tick {tick} has no {found}");
-            compared += 1;
+        reader.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))",
+        );
+        reader.evaluate(&format!("[scrollY > 0, {}.textContent]", inner("status")))
+    };
+    let (tapped, scrubbed, scrolled) = (swipe(0.0, 0.0), swipe(150.0, 0.0), swipe(3.0, -150.0));
+    assert!(
+        tapped[1].as_str().unwrap().starts_with("2.")
+            && scrubbed[1].as_str().unwrap().starts_with("6."),
+        "{tapped} {scrubbed}"
+    );
+    assert_eq!(
+        (&scrubbed[0], scrolled),
+        (&json!(false), json!([true, scrubbed[1]]))
+    );
+}
+
+#[test]
+#[ignore = "needs chromium, and axe from .ci/lint-page"]
+fn axe_finds_nothing_serious() {
+    let axe = std::fs::read_to_string(repository(
+        "target/page-tools/node_modules/axe-core/axe.min.js",
+    ))
+    .unwrap();
+    let serious = "axe.run().then(({ violations }) => violations.filter(one => ['serious', 'critical'].includes(one.impact)).map(one => [one.id, one.nodes[0].html]))";
+    let mut reader = Reader::chromium();
+    for (scheme, fragment) in [("light", "#t=9999"), ("dark", "#t=3&zoom=2&search=o")] {
+        prefer(&mut reader, "prefers-color-scheme", scheme);
+        for render in [render_fix, |reader: &Reader| reader.render("s")] {
+            render(&reader);
+            reader.visit(fragment);
+            reader.evaluate(&axe);
+            assert_eq!(reader.evaluate(serious), json!([]), "{scheme}");
         }
     }
-    assert!(compared > 30);
 }

@@ -23,6 +23,11 @@ pub struct Calls {
 }
 
 impl Calls {
+    /// Whether the tree may lack its lightest calls.
+    pub fn is_pruned(&self) -> bool {
+        self.of_stack.len() > heaviest::MOST_CALLS && self.tree.len() >= heaviest::MOST_CALLS / 2
+    }
+
     pub fn totals(&self, selection: &Selection<'_>) -> Vec<f64> {
         totals(&self.tree, selection, &self.of_stack)
     }

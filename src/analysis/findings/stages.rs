@@ -96,8 +96,9 @@ impl<'a> Table<'a> {
         let bins = Bins::by_work(course.part(points));
         let mut chains = Chains::new(code, &chosen);
         let mut work = vec![vec![0.0; bins.len()]; chosen.len()];
-        for bin in 0..bins.len() {
-            for point in bins.course.points(&bins.points(&(bin..bin + 1))) {
+        let points_of = |bin: usize| bins.course.points(&bins.points(&(bin..bin + 1)));
+        for (bin, points) in (0..bins.len()).map(points_of).enumerate() {
+            for point in points {
                 match census.is_loading(point) {
                     true => work[loading][bin] += point.weight,
                     false => chains.walk(point.stack, |slot| work[slot][bin] += point.weight),

@@ -70,7 +70,8 @@ impl Sentences<'_> {
 
     /// What the headline leaves out.
     pub(super) fn incident_note(&self, change: &Change) -> String {
-        let before = (!change.is_of_load).then(|| format!("up from {}", share(change.before.share)));
+        let before =
+            (!change.is_of_load).then(|| format!("up from {}", share(change.before.share)));
         let repeats = (!change.repeats.is_empty())
             .then(|| format!("happens {} times", change.repeats.len() + 1));
         Vec::from_iter(before.into_iter().chain(repeats)).join(", ")

@@ -94,8 +94,9 @@ impl Sentences<'_> {
                 let subject = finding.subject.as_ref()?;
                 let widest = self.profile.widest_box(subject.function, self.selection);
                 let is_spread = widest > 0.0 && widest < ONE_BOX * subject.share;
-                let note = is_spread.then(|| format!("the outlined boxes add up to {}", share(subject.share)));
-(whole.clone(), Some(subject), note.unwrap_or_default())
+                let note = is_spread
+                    .then(|| format!("the outlined boxes add up to {}", share(subject.share)));
+                (whole.clone(), Some(subject), note.unwrap_or_default())
             }
         };
         let samples = &self.selection.samples[self.selection.indices_in(&seconds)];

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use self::scale::Scale;
 use self::spread::Runs;
-pub use self::unit::{Quantity, Unit};
+pub use self::unit::{Notation, Quantity, Unit};
 use super::naming::Naming;
 use super::refine::refine;
 use super::{

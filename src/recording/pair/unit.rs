@@ -45,6 +45,14 @@ pub struct Unit {
     pub is_java_only: bool,
 }
 
+/// How amounts are written: divided by `size`, with these decimals, and followed by `suffix`.
+#[derive(serde::Serialize)]
+pub struct Notation {
+    size: f64,
+    decimals: usize,
+    suffix: String,
+}
+
 /// A unit to write amounts in.
 struct Multiple {
     size: f64,
@@ -112,6 +120,18 @@ impl Unit {
 
     /// Formats an amount with the unit and decimals that suit `largest`, so that figures line up.
     pub fn write(&self, amount: f64, largest: f64) -> String {
+        let Notation {
+            size,
+            decimals,
+            suffix,
+        } = self.notation(largest);
+        match decimals {
+            0 => format!("{}{suffix}", units::count((amount / size).round())),
+            _ => format!("{:.decimals$}{suffix}", amount / size),
+        }
+    }
+
+    pub fn notation(&self, largest: f64) -> Notation {
         const DIGITS: f64 = 3.0;
         /// A lower bound on the argument of `log10`, which is infinite at zero.
         const SMALLEST: f64 = 1e-6;
@@ -126,14 +146,15 @@ impl Unit {
         let Multiple { size, suffix } = fitting.unwrap_or(&multiples[multiples.len() - 1]);
         let whole_digits = (largest / size).max(SMALLEST).log10().floor() + 1.0;
         let is_whole = suffix.is_empty() && !self.is_rate;
-        let number = match (DIGITS - whole_digits) as usize {
-            decimals @ 1.. if !is_whole => {
-                let decimals = decimals - usize::from(whole_digits <= 0.0);
-                format!("{:.decimals$}", amount / size)
-            }
-            _ => units::count((amount / size).round()),
+        let decimals = match (DIGITS - whole_digits) as usize {
+            decimals @ 1.. if !is_whole => decimals - usize::from(whole_digits <= 0.0),
+            _ => 0,
         };
         let per = if self.is_rate && !is_cores { "/s" } else { "" };
-        format!("{number}{suffix}{per}")
+        Notation {
+            size: *size,
+            decimals,
+            suffix: format!("{suffix}{per}"),
+        }
     }
 }

@@ -13,7 +13,7 @@ mod pen;
 mod sides;
 mod sign;
 mod status;
-mod timeline;
+pub mod timeline;
 mod totals;
 
 use self::axis::Axis;

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::recording::pair::Notation;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Data {
@@ -9,6 +11,8 @@ pub struct Data {
     pub labels: Vec<String>,
     /// The full name of each function, or an empty string where it equals the label.
     pub names: Vec<String>,
+    /// Each label without its class or module, or an empty string where it has none.
+    pub members: Vec<String>,
     pub paints: Vec<Paint>,
     pub nodes: Nodes,
     pub calls: Calls,
@@ -30,7 +34,39 @@ pub struct Data {
     /// Whether the time axis counts the profiles of a series, not seconds.
     pub counts_files: bool,
     /// What was measured, as it follows "60% of".
-    pub noun: &'static str,
+    pub noun: String,
+    /// How a bin's `width` is written, if it is an amount that boxes state: in a comparison, of bytes,
+    /// or of waiting.
+    pub notation: Option<Notation>,
+    /// The bins are snapshots, of which a span shows only its last.
+    pub is_level: bool,
+    /// Each window has all the samples so far.
+    pub is_cumulative: bool,
+    /// Some calls are left out, so a search may find too little.
+    pub is_pruned: bool,
+    /// The functions that the title is about, and the colour of the first one's name in it.
+    pub subject: Vec<u32>,
+    pub subject_color: String,
+    /// `None` if the recording has no time axis.
+    pub timeline: Option<Timeline>,
+}
+
+#[derive(Serialize)]
+pub struct Timeline {
+    pub heading: &'static str,
+    /// A load to mark on the scale, and its label.
+    pub mark: Option<(f64, String)>,
+    /// The second at which an incident begins.
+    pub onset: Option<f64>,
+    /// If there are any, they are drawn in place of the columns.
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Serialize)]
+pub struct Lane {
+    pub name: String,
+    /// The start, the end, the fullness and the colour of each.
+    pub stretches: Vec<(f64, f64, f64, String)>,
 }
 
 /// A box's fill and text colour, as CSS values.
@@ -65,6 +101,8 @@ pub struct Calls {
     pub tree: Tree,
     /// For each call, the index in `Nodes` of the node that holds its own samples.
     pub node: Vec<u32>,
+    /// The calls that hold the samples of callees that are left out.
+    pub pruned: Vec<u32>,
 }
 
 /// Self weights, which exclude callees, as a sparse list.
@@ -80,6 +118,8 @@ pub struct Weights {
 pub struct Slice {
     pub start: f64,
     pub end: f64,
+    /// For a window, the middle of its own time, without what it borrows from its neighbours.
+    pub at: f64,
     pub samples: f64,
     /// For a window, its fraction of the graph's width. For a bin, its work, on both sides' scale.
     pub width: f64,
@@ -116,9 +156,12 @@ pub struct Band {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Beat {
     pub text: String,
     pub more: String,
+    /// The text is a few words that belong beside the function's name.
+    pub is_note: bool,
     pub functions: Vec<u32>,
 }
 

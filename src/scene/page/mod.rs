@@ -12,17 +12,19 @@ mod trees;
 use foldhash::HashMap;
 
 use self::colors::Schemes;
-use self::data::{Band, Beat, Calls, Column, Data, Moment, Nodes, Side, Tree};
+use self::data::{Band, Beat, Calls, Column, Data, Lane, Moment, Nodes, Side, Timeline, Tree};
 use self::trees::Trees;
+use super::chrome::timeline::{self, lanes};
 use super::panel::Source;
 use super::{Storyboard, palette};
+use crate::analysis::findings::Finding;
+use crate::analysis::phases::lanes::Stretch;
 use crate::analysis::phases::{self, MOST_BANDS};
-use crate::analysis::{FunctionId, Node};
+use crate::analysis::{FunctionId, Node, member_of};
 use crate::captions::Caption;
-use crate::error::Result;
 use crate::playback::{self, Timing};
-use crate::recording::pair::{AFTER, BEFORE};
-use crate::recording::{Clock, ROOT};
+use crate::recording::pair::{AFTER, BEFORE, Notation, Quantity, Unit};
+use crate::recording::{Clock, MeasureUnit, ROOT};
 use crate::settings::Loop;
 
 pub struct Page {
@@ -40,7 +42,7 @@ struct Builder<'a> {
 }
 
 impl Page {
-    pub fn new(storyboard: &Storyboard<'_>, timing: &Timing) -> Result<Self> {
+    pub fn new(storyboard: &Storyboard<'_>, timing: &Timing) -> Self {
         let source = storyboard.source();
         let Source {
             spec,
@@ -69,22 +71,39 @@ impl Page {
             .iter()
             .map(|caption| builder.beat(caption))
             .collect();
-        let (labels, names) = builder.labels_and_names();
+        let summary = spec.captions.iter().rfind(|caption| caption.is_summary());
+        let subject = summary
+            .map(|summary| builder.beat(summary).functions)
+            .unwrap_or_default();
+        let subject_color = builder.schemes.color(|spec| {
+            let hue =
+                summary.and_then(|summary| palette::of_subject(spec, profile, summary.function()?));
+            hue.map_or(spec.inks.text, |hue| palette::as_text(hue, &spec.inks))
+        });
+        let timeline = builder.timeline();
+        let (labels, names): (Vec<String>, _) = builder.labels_and_names();
         let moment = |moment: &playback::Moment| Moment {
             position: moment.position as f32,
             left: moment.view.left as f32,
             width: moment.view.width as f32,
             beat: storyboard.caption_at(moment.position),
         };
+        let member = |label: &String| {
+            Some(member_of(label))
+                .filter(|member| member != label)
+                .unwrap_or_default()
+                .to_owned()
+        };
         let colors = builder.schemes.root_rule();
         let data = Data {
+            members: labels.iter().map(member).collect(),
             labels,
             names,
             paints: builder.schemes.paints,
             nodes,
             calls,
             windows: windows.iter().map(|window| trees.window(window)).collect(),
-            sides: sides(source, &trees, spec.reduction.bins_in_a_page())?,
+            sides: sides(source, &trees, spec.reduction.bins_in_a_page()),
             bands,
             beats,
             moments: storyboard.moments().iter().map(moment).collect(),
@@ -94,9 +113,20 @@ impl Page {
             inverted: spec.picture.inverted,
             counts_samples: spec.counts_samples,
             counts_files: matches!(spec.clock, Clock::Profiles(_)),
-            noun: source.profile.noun,
+            noun: profile
+                .pair
+                .as_ref()
+                .map_or(profile.noun, |pair| pair.unit.noun())
+                .to_owned(),
+            notation: notation(source),
+            is_level: selection.is_level(),
+            is_cumulative: windows.len() > 1 && spec.is_cumulative,
+            is_pruned: !trees.pruned.is_empty() || profile.calls.is_pruned(),
+            subject,
+            subject_color,
+            timeline,
         };
-        Ok(Self { data, colors })
+        Self { data, colors }
     }
 }
 
@@ -127,7 +157,10 @@ impl Builder<'_> {
 
     fn calls(&mut self, trees: &Trees<'_>) -> Calls {
         let profile = self.source.profile;
-        let mut calls = Calls::default();
+        let mut calls = Calls {
+            pruned: trees.pruned.clone(),
+            ..Calls::default()
+        };
         for &(call, depth) in &trees.calls {
             let id = profile.calls.node_of[call as usize];
             let mut node = profile.nodes[id as usize];
@@ -166,10 +199,37 @@ impl Builder<'_> {
         std::iter::once(None).chain(phases).map(band).collect()
     }
 
+    fn timeline(&self) -> Option<Timeline> {
+        let Source { spec, profile, .. } = self.source;
+        let (heading, mark) = timeline::words(profile, spec.clock)?;
+        let stretch = |Stretch {
+                           seconds,
+                           doing,
+                           fullness,
+                       }: &Stretch| {
+            let color = self
+                .schemes
+                .color(|spec| lanes::color(&spec.inks, profile, *doing));
+            (seconds.start, seconds.end, *fullness, color)
+        };
+        let lane = |lane: &phases::lanes::Lane| Lane {
+            name: lane.name.clone(),
+            stretches: lane.stretches.iter().map(stretch).collect(),
+        };
+        Some(Timeline {
+            heading,
+            mark,
+            onset: profile.findings.finding.as_ref().and_then(Finding::start),
+            lanes: profile.findings.lanes.iter().map(lane).collect(),
+        })
+    }
+
     fn beat(&mut self, caption: &Caption) -> Beat {
         Beat {
             text: caption.text.clone(),
             more: caption.detail.clone(),
+            is_note: caption.note.as_ref() == Some(&caption.text)
+                && self.source.profile.pair.is_none(),
             functions: caption
                 .functions()
                 .iter()
@@ -194,7 +254,7 @@ impl Builder<'_> {
     }
 }
 
-fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec<Side>> {
+fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> {
     let Source {
         spec,
         profile,
@@ -222,19 +282,37 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Result<Vec
         most_bins
     };
     let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.mode.contrast()) else {
-        return Ok(vec![Side {
+        return vec![Side {
             name: String::new(),
-            bins: trees.bins(selection, most_bins, 1.0)?,
+            bins: trees.bins(selection, most_bins, selection.unit().1),
             columns: columns(0),
-        }]);
+        }];
     };
     let side = |side: usize| {
         let factor = pair.sides[side].factor;
-        Ok(Side {
+        Side {
             name: contrast.names[side].clone(),
-            bins: trees.bins(&pair.on_clock(selection, side), most_bins, factor)?,
+            bins: trees.bins(&pair.on_clock(selection, side), most_bins, factor),
             columns: columns(side),
-        })
+        }
     };
     [BEFORE, AFTER].into_iter().map(side).collect()
+}
+
+fn notation(source: &Source<'_>) -> Option<Notation> {
+    let profile = source.profile;
+    if let Some(pair) = &profile.pair {
+        return Some(pair.unit.notation(pair.largest()));
+    }
+    let quantity = if profile.measure.unit == MeasureUnit::Bytes {
+        Quantity::Bytes
+    } else {
+        Quantity::Time
+    };
+    let unit = Unit {
+        quantity,
+        is_rate: false,
+        is_java_only: false,
+    };
+    (!source.figures.is_empty()).then(|| unit.notation(profile.measure.total))
 }

@@ -1,12 +1,13 @@
 //! Prunes the node tree and the call tree to what a page has room for, and encodes their weights.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::data::{Slice, Weights};
-use crate::analysis::windows::{Window, edges};
+use crate::analysis::windows::Window;
 use crate::analysis::{NodeId, Profile, busy_count};
-use crate::error::Result;
-use crate::recording::{Children, Clock, ROOT, Sample, Selection, Slicing, StackId};
+use crate::common::units;
+use crate::recording::{Children, Clock, NANOS, ROOT, Sample, Selection, StackId, Values};
 
 /// Shares are stored as integers out of this total, which is far finer than any screen's pixels.
 const SHARE_PARTS: f32 = 20_000.0;
@@ -20,6 +21,8 @@ pub struct Trees<'a> {
     pub nodes: Vec<NodeId>,
     /// For every call: its index in `calls` or, if it was pruned, that of its nearest kept caller.
     pub place_of_call: Vec<u32>,
+    /// The indices in `calls` of those that have lost a callee.
+    pub pruned: Vec<u32>,
     /// What a sample's weight is multiplied by to be stored.
     precision: f64,
 }
@@ -58,9 +61,15 @@ impl<'a> Trees<'a> {
         for call in (1..tree.len()).filter(|&call| !is_kept[call]) {
             place_of_call[call] = place_of_call[tree.parent(call as StackId) as usize];
         }
+        let is_lost = |&call: &usize| !is_kept[call] && totals[call] > 0.0;
+        let pruned: BTreeSet<u32> = (1..tree.len())
+            .filter(is_lost)
+            .map(|call| place_of_call[call])
+            .collect();
         let is_whole = |sample: &Sample| selection.work(sample).fract() == 0.0;
         let mean = totals[0] / selection.samples.len().max(1) as f64;
-        let is_counted = mean < WEIGHT_PARTS && selection.samples.iter().all(is_whole);
+        let is_counted = (mean < WEIGHT_PARTS || selection.event.values == Values::Count)
+            && selection.samples.iter().all(is_whole);
         Self {
             profile,
             calls,
@@ -69,6 +78,7 @@ impl<'a> Trees<'a> {
                 .filter_map(|(id, is_needed)| is_needed.then_some(id))
                 .collect(),
             place_of_call,
+            pruned: pruned.into_iter().collect(),
             precision: if is_counted { 1.0 } else { WEIGHT_PARTS / mean },
         }
     }
@@ -89,6 +99,7 @@ impl<'a> Trees<'a> {
         Slice {
             start: seconds.start,
             end: seconds.end,
+            at: window.start.midpoint(window.end),
             samples: window.counts.end - window.counts.start,
             width: window.width,
             is_stop: window.stop.is_some(),
@@ -96,16 +107,21 @@ impl<'a> Trees<'a> {
         }
     }
 
-    /// Sums samples into at most `most` bins. `factor` puts a comparison's sides on one scale.
-    pub fn bins(&self, selection: &Selection<'_>, most: usize, factor: f64) -> Result<Vec<Slice>> {
-        let count = match selection.recording.clock {
-            Clock::Profiles(profiles) => profiles.clamp(1, most),
-            _ => selection.samples.len().clamp(1, most),
-        };
-        let mut slices = selection.slices(Slicing::Count(count), false)?;
-        edges::keep_profiles_whole(&mut slices, selection);
-        let bin = |slice: &crate::recording::Slice| {
-            let samples = &selection.samples[slice.samples.clone()];
+    /// Sums samples into at most `most` bins. `factor` converts their work to the unit that is shown.
+    pub fn bins(&self, selection: &Selection<'_>, most: usize, factor: f64) -> Vec<Slice> {
+        let edges = round_edges(selection, most);
+        let mut firsts: Vec<usize> = edges
+            .iter()
+            .map(|&edge| {
+                selection
+                    .samples
+                    .partition_point(|sample| sample.time < selection.time_at(edge))
+            })
+            .collect();
+        firsts[edges.len() - 1] = selection.samples.len();
+        let bin = |(&[start, end], &[first, past]): (&[f64; 2], &[usize; 2])| {
+            let samples =
+                &selection.samples[selection.standing_for(first..past, selection.time_at(end))];
             let mut own: BTreeMap<u32, f64> = BTreeMap::new();
             for sample in samples {
                 let call = self.profile.calls.of_stack[sample.stack as usize];
@@ -113,8 +129,9 @@ impl<'a> Trees<'a> {
                     selection.work(sample);
             }
             Slice {
-                start: selection.seconds(slice.start),
-                end: selection.seconds(slice.end),
+                start,
+                end,
+                at: start,
                 samples: busy_count(selection, samples),
                 width: own.values().sum::<f64>() * factor,
                 is_stop: false,
@@ -124,8 +141,44 @@ impl<'a> Trees<'a> {
                 ),
             }
         };
-        Ok(slices.iter().map(bin).collect())
+        edges
+            .array_windows()
+            .zip(firsts.array_windows())
+            .map(bin)
+            .collect()
     }
+}
+
+/// The seconds at which bins begin and end. They are round, so that a span which the page states can be
+/// checked with `--from` and `--to`.
+fn round_edges(selection: &Selection<'_>, most: usize) -> Vec<f64> {
+    /// The first and the last edge are this much finer, so as not to reach beyond a range that the user gave.
+    const FINER: f64 = 10.0;
+    let Range { start, end } = selection.range_seconds();
+    let rounded = |second: f64| (second * NANOS).round() / NANOS;
+    let mut step = units::round_step((end - start) / most.max(1) as f64);
+    let ends = match selection.recording.clock {
+        Clock::Timestamps => {
+            let fine = 10_f64.powf(step.log10().ceil()) / FINER;
+            [
+                (start / fine).floor() * fine,
+                (rounded(end / fine).floor() + 1.0) * fine,
+            ]
+        }
+        Clock::SampleOrder | Clock::Profiles(_) => {
+            step = step.max(1.0);
+            [
+                start,
+                end + f64::from(selection.recording.clock == Clock::SampleOrder),
+            ]
+        }
+    };
+    let [first, last] = ends.map(rounded);
+    let grid = ((first / step) as u64..).map(|index| rounded(index as f64 * step));
+    let inside = grid
+        .skip_while(|&edge| edge <= first)
+        .take_while(|&edge| edge < last && most > 1);
+    [first].into_iter().chain(inside).chain([last]).collect()
 }
 
 /// The largest total that is not among the `count` largest, or zero.

@@ -150,7 +150,10 @@ pub fn as_text(color: Rgb, inks: &Inks) -> Rgb {
 /// code), and else much dimmer.
 pub fn in_band(band: Rgb, is_bright: bool, inks: &Inks) -> Rgb {
     const OWN_DIMMING: f32 = 0.4;
-    band.mix(dimmed(band, inks), if is_bright { OWN_DIMMING } else { 1.0 })
+    band.mix(
+        dimmed(band, inks),
+        if is_bright { OWN_DIMMING } else { 1.0 },
+    )
 }
 
 fn dimmed(color: Rgb, inks: &Inks) -> Rgb {

@@ -59,8 +59,13 @@ fn names_band(profile: &Profile, node: &Node) -> bool {
 /// Whether it is the call that the headline says the cost is mostly in.
 fn is_detail(profile: &Profile, node: &Node) -> bool {
     let is_named = |finding: &Finding| {
-        let culprit = finding.incidents.first().and_then(|incident| incident.cost.as_ref());
-        let detail = culprit.or(finding.subject.as_ref()).and_then(|cost| cost.detail);
+        let culprit = finding
+            .incidents
+            .first()
+            .and_then(|incident| incident.cost.as_ref());
+        let detail = culprit
+            .or(finding.subject.as_ref())
+            .and_then(|cost| cost.detail);
         detail.is_some_and(|detail| detail.function == node.function && detail.share > MOST)
     };
     rank_of(profile, node) == Some(0) && profile.findings.finding.as_ref().is_some_and(is_named)
@@ -80,7 +85,7 @@ pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
             }
         }
         Colors::Phases => {
-palette::in_band(of_band, function.is_own || !source.has_own_code, &spec.inks)
+            palette::in_band(of_band, function.is_own || !source.has_own_code, &spec.inks)
         }
         _ if function.origin == Origin::Heading && spec.style.explains => spec.inks.neutral,
         colors => palette::of_function(colors, function),

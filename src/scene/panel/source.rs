@@ -53,9 +53,15 @@ impl<'a> Source<'a> {
     ) -> Self {
         let Graph { windows, thread } = graph;
         let has_own_code = profile.functions.iter().any(|function| function.is_own);
-        let low = || profile.nodes.iter().filter(|node| node.depth <= USUALLY_SEEN);
+        let low = || {
+            profile
+                .nodes
+                .iter()
+                .filter(|node| node.depth <= USUALLY_SEEN)
+        };
         let is_library = |function: &Function| !function.is_own && function.is_telling();
-        let has_library_code = has_own_code && low().any(|node| is_library(&profile.functions[node.function as usize]));
+        let has_library_code = has_own_code
+            && low().any(|node| is_library(&profile.functions[node.function as usize]));
         let has_folded_rows = low().any(|node| node.folded >= FEWEST_FOLDED);
         let mut source = Self {
             spec: Arc::clone(spec),

@@ -9,7 +9,7 @@ use crate::common::color::Rgb;
 use crate::recording::MeasureName;
 use crate::scene::chrome::legend::{Entry, Swatch};
 use crate::scene::chrome::pen::Pen;
-use crate::scene::{Rect, Role, Scene, palette};
+use crate::scene::{Inks, Rect, Role, Scene, palette};
 
 /// The threads' names take at most the width divided by this.
 const NAME_PARTS: i32 = 3;
@@ -18,14 +18,14 @@ const BAR: f64 = 0.72;
 /// The band colour that the holder of a lock gets.
 const HOLDER_RANK: usize = 1;
 
-fn color(pen: &Pen<'_>, profile: &Profile, doing: Doing) -> Rgb {
+pub fn color(inks: &Inks, profile: &Profile, doing: Doing) -> Rgb {
     let rank = match doing {
         Doing::Work(band) => {
             band.and_then(|band| profile.findings.phases.bands[usize::from(band)].rank)
         }
         Doing::Holding => Some(HOLDER_RANK),
     };
-    palette::of_band(rank, &pen.spec.inks)
+    palette::of_band(rank, inks)
 }
 
 /// Gives the area right of the names.
@@ -79,7 +79,7 @@ pub fn draw(
             scene.block(
                 Role::Load,
                 id,
-                color(pen, profile, stretch.doing),
+                color(inks, profile, stretch.doing),
                 Rect {
                     x: left,
                     width: (right - left).max(1),
@@ -123,9 +123,9 @@ pub fn key(pen: &Pen<'_>, profile: &Profile) -> Vec<Entry> {
             .any(|stretch| stretch.doing == doing)
     };
     let all = of_bands.chain(others.map(|(doing, words)| (doing, words.to_owned())));
-    let blocks = all
-        .filter(is_drawn)
-        .map(|(doing, words)| Entry::new(Swatch::Block(color(pen, profile, doing)), &words));
+    let blocks = all.filter(is_drawn).map(|(doing, words)| {
+        Entry::new(Swatch::Block(color(&pen.spec.inks, profile, doing)), &words)
+    });
     let line = Entry::new(
         Swatch::Line(pen.spec.inks.neutral),
         if is_blocked { "not blocked" } else { "idle" },

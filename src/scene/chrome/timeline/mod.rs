@@ -5,7 +5,7 @@
 //! which marks the span that the graph shows, moves; the rest is drawn once.
 
 mod area;
-mod lanes;
+pub mod lanes;
 mod names;
 
 use std::ops::Range;
@@ -179,7 +179,14 @@ impl<'a> Draft<'a> {
             Form::Area | Form::Strip => self.draw_area(&mut scene, pen, strip),
         };
         if self.has_heading {
-            legend::draw(&mut scene, pen, heading, self.heading(pen), &key, 0);
+            legend::draw(
+                &mut scene,
+                pen,
+                heading,
+                heading_of(self.form, self.profile, self.load, pen.spec.clock),
+                &key,
+                0,
+            );
             let rule = Rect {
                 y: heading.y - metrics.space / 2,
                 height: metrics.stroke / 2,
@@ -262,27 +269,6 @@ impl<'a> Draft<'a> {
         (area, Vec::from_iter(key))
     }
 
-    fn heading(&self, pen: &Pen<'_>) -> &'static str {
-        let is_live = self.profile.measure.name == MeasureName::Live;
-        match (self.form, self.load.unit) {
-            (Form::Lanes, _) => "Threads over time",
-            (Form::Strip, _) => "Shares over time",
-            (_, LoadUnit::Cores) => "CPU use over time",
-            (_, LoadUnit::BusyThreads) => "Busy threads over time",
-            (_, LoadUnit::BlockedThreads) => "Blocked threads over time",
-            (_, LoadUnit::BytesASecond) => "Allocation over time",
-            (_, LoadUnit::Bytes) if pen.spec.clock == Clock::Timestamps => {
-                "Heap after each collection"
-            }
-            (_, LoadUnit::Bytes) if is_live => "Memory in use, by snapshot",
-            (_, LoadUnit::Bytes) => "Allocation, by profile",
-            (_, LoadUnit::Seconds) => "Waiting, by profile",
-            (_, LoadUnit::SamplesAProfile) => "Samples, by profile",
-            (_, LoadUnit::SamplesASecond) => "Samples over time",
-            (_, LoadUnit::Unknown) => "Work over time",
-        }
-    }
-
     /// Lays out the chart in `strip`, right of the scale's label. Also returns the scale's mark.
     fn chart_in(&self, pen: &Pen<'_>, strip: Rect) -> (Chart<'_>, Option<(f64, String)>) {
         let metrics = &pen.spec.metrics;
@@ -341,4 +327,36 @@ impl Timeline {
         };
         scene.block(Role::Playhead, 0, ink, underline);
     }
+}
+
+fn heading_of(form: Form, profile: &Profile, load: &Load, clock: Clock) -> &'static str {
+    let is_live = profile.measure.name == MeasureName::Live;
+    match (form, load.unit) {
+        (Form::Lanes, _) => "Threads over time",
+        (Form::Strip, _) => "Shares over time",
+        (_, LoadUnit::Cores) => "CPU use over time",
+        (_, LoadUnit::BusyThreads) => "Busy threads over time",
+        (_, LoadUnit::BlockedThreads) => "Blocked threads over time",
+        (_, LoadUnit::BytesASecond) => "Allocation over time",
+        (_, LoadUnit::Bytes) if clock == Clock::Timestamps => "Heap after each collection",
+        (_, LoadUnit::Bytes) if is_live => "Memory in use, by snapshot",
+        (_, LoadUnit::Bytes) => "Allocation, by profile",
+        (_, LoadUnit::Seconds) => "Waiting, by profile",
+        (_, LoadUnit::SamplesAProfile) => "Samples, by profile",
+        (_, LoadUnit::SamplesASecond) => "Samples over time",
+        (_, LoadUnit::Unknown) => "Work over time",
+    }
+}
+
+/// For a page, which draws its own: the heading, and a load to mark on the scale with its label.
+pub fn words(profile: &Profile, clock: Clock) -> Option<(&'static str, Option<(f64, String)>)> {
+    let findings = &profile.findings;
+    let load = findings.loads.first()?;
+    Some(match findings.lanes.is_empty() {
+        true => (
+            heading_of(Form::Area, profile, load, clock),
+            scale_mark(load, Axes::of(&findings.loads).peak),
+        ),
+        false => (heading_of(Form::Lanes, profile, load, clock), None),
+    })
 }
