@@ -38,7 +38,7 @@ fn main() {
     let bench = Bench::new();
     println!("| Clip | Encoder | MB | PSNR (dB) | Seconds |\n|---|---|---|---|---|");
     for (clip, job) in [
-        ("reference", bench.reference_job("input.txt")),
+        ("reference", Bench::reference_job("input.txt")),
         ("fire", "flamereel input.txt -q --max-size none".into()),
     ] {
         bench.cost(&format!("{job} -o {clip}/")).unwrap();

@@ -38,8 +38,11 @@ fn main() {
     println!("| While it | Frames a second | 99% of frames within |\n|---|---|---|");
     let mut browser = Browser::open(&page);
     browser.resize(1280, 720);
-    browser.wait_for("document.querySelector('.box')");
     std::thread::sleep(BROWSERS_START);
+    assert_eq!(
+        browser.evaluate("Boolean(document.querySelector('.box'))"),
+        true
+    );
     let searching = "location.hash = 'zoom=1&search=e'";
     for (doing, action) in [
         ("plays", "0"),

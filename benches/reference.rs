@@ -12,17 +12,31 @@ const SAMPLES: usize = 16_000;
 
 fn main() {
     let bench = Bench::new();
-    let job = |input: &str| bench.reference_job(input) + " -o out.gif";
+    let job = |input: &str| Bench::reference_job(input) + " -o out.gif";
     let reference = job("input.txt");
     let ours = ("reference job", reference.as_str());
-    let earlier = |command: &str| command.replacen("flamereel", "./earlier", 1);
     support::print_ratio_header();
 
-    let others = "./pipeline fast input.txt background.png peer.gif";
-    bench.print_ratio(9, ours, ("inferno + resvg + ffmpeg", others));
-    bench.print_ratio(21, ours, ("an earlier release", &earlier(&reference)));
-    let fire = "flamereel input.txt -q -o out.gif";
-    bench.print_ratio(21, ("fire", fire), ("an earlier release", &earlier(fire)));
+    let others = "bash pipeline input.txt background.png peer.gif";
+    bench.print_ratio(3, ours, ("inferno + resvg + ffmpeg", others));
+    let blog = "flamereel input.txt -q --style blog -o out.mp4";
+    // With no program on the path, the built-in encoder is used.
+    let built_in = blog.replace("flamereel", "env PATH= \"$(command -v flamereel)\"");
+    for (runs, name, command) in [
+        (15, "reference job", reference.as_str()),
+        (15, "fire", "flamereel input.txt -q -o out.gif"),
+        (3, "fire MP4", "flamereel input.txt -q -o out.mp4"),
+        (3, "blog MP4", blog),
+        (3, "blog MP4, built in", &built_in),
+        (
+            1,
+            "`--for slide`",
+            "flamereel input.txt -q --for slide -o out.mp4",
+        ),
+    ] {
+        let earlier = command.replacen("flamereel", "./earlier", 1);
+        bench.print_ratio(runs, (name, command), ("an earlier release", &earlier));
+    }
     let collapse = ("`inferno-collapse-perf`", "inferno-collapse-perf input.txt");
     bench.print_ratio(15, ("`fold`", "flamereel fold input.txt"), collapse);
 

@@ -5,7 +5,7 @@ mod support;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 
-use support::programs::{self, BUSHY, DEEP, Shape};
+use support::programs::{self, BUSHY, DEEP, Shape, WIDE};
 use support::{Bench, Cost};
 
 type Maker = fn(Shape, usize, &mut BufWriter<File>) -> io::Result<()>;
@@ -45,14 +45,19 @@ fn make(bench: &Bench, maker: Maker, shape: Shape, count: usize) -> f64 {
 
 fn main() {
     const FIRE: &str = "flamereel large -q -o out.gif";
+    const BLOG: &str = "flamereel large -q --style blog -o out.gif";
     const STILL: &str = "inferno-collapse-perf large | inferno-flamegraph";
     let bench = Bench::new();
 
     support::print_ratio_header();
-    for (name, shape) in [("bushy", BUSHY), ("deep", DEEP)] {
+    for (name, shape, command) in [
+        ("bushy, fire", BUSHY, FIRE),
+        ("deep, fire", DEEP, FIRE),
+        ("wide, blog", WIDE, BLOG),
+    ] {
         let megabytes = make(&bench, programs::distinct_stacks, shape, STACKS);
         let name = format!("{name}, {megabytes:.0} MB");
-        bench.print_ratio(3, (&name, FIRE), ("inferno, one still", STILL));
+        bench.print_ratio(3, (&name, command), ("inferno, one still", STILL));
     }
 
     println!("\n| File | Samples | MB | Time, memory | Memory/file |\n|---|---|---|---|---|");

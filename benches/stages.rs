@@ -22,7 +22,7 @@ fn job(style: Style) -> (Recording, Options) {
     options.motion.looping = Some(Loop::Palindrome);
     options.picture.style = Some(style);
     if style == Style::Blog {
-        options.picture.background = support::background().map(Background::File);
+        options.picture.background = Some(Background::Bytes(support::background().into()));
     }
     (recording, options)
 }

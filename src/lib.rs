@@ -25,6 +25,10 @@
 //! `ffmpeg` is run for MP4, WebM and WebP, and `perf script` to read a perf.data that cannot be
 //! unwound here. Both are looked for on `PATH`. Each call that can run one says so.
 //!
+//! # In a browser
+//! The library builds for `wasm32-unknown-unknown`, with clang for zstd. There it has no files:
+//! use [`Recording::from_readers`] and [`Reel::write_to`]. It refuses a perf.data.
+//!
 //! # Features
 //! `cli`, which is on by default, builds the `flamereel` command. A library user can turn it off.
 //! `h264`, also on by default, writes MP4 where there is no `ffmpeg` with x264.
@@ -67,8 +71,8 @@ pub use recording::{
     Folded, Group, Measure, MeasureName, MeasureUnit, Recording, SampleOptions, Weight,
 };
 pub use reel::{
-    Caption, Change, ChangeKind, ComparedFunction, Comparison, Finding, Frame, Frames, HotFunction,
-    Output, Overview, Phase, Progress, Reel, Report, SampleCount,
+    Caption, Change, ChangeKind, ComparedFunction, Comparison, Finding, Frame, Frames, FreezeFrame,
+    FunctionBox, HotFunction, Output, Overview, Phase, Progress, Reel, Report, SampleCount,
 };
 pub use settings::Format;
 

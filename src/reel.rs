@@ -11,6 +11,7 @@
 mod finding;
 mod fold;
 mod frames;
+mod freeze_frame;
 #[cfg(test)]
 mod legibility;
 mod making;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub use self::finding::Finding;
 pub use self::frames::{Frame, Frames};
+pub use self::freeze_frame::{FreezeFrame, FunctionBox};
 pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
 pub use self::report::{Caption, ComparedFunction, Comparison, Progress, Report};
 pub use self::save::Output;

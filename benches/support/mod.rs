@@ -17,8 +17,30 @@ fn given(variable: &str) -> Option<PathBuf> {
         .map(|path| fs::canonicalize(path).unwrap_or_else(|error| panic!("{variable}: {error}")))
 }
 
-pub fn background() -> Option<PathBuf> {
-    given("BENCH_BACKGROUND")
+/// A PNG: `BENCH_BACKGROUND`, or else a wall of bricks with a grain, which is as hard to compress as a photo.
+pub fn background() -> Vec<u8> {
+    const BRICK: (u32, u32) = (96, 36);
+    const JOINT: u32 = 4;
+    if let Some(path) = given("BENCH_BACKGROUND") {
+        return fs::read(path).unwrap();
+    }
+    let mut grain = fastrand::Rng::with_seed(1);
+    let wall = image::RgbImage::from_fn(960, 540, |x, y| {
+        let row = y / BRICK.1;
+        let x = x + row % 2 * BRICK.0 / 2;
+        let shade = fastrand::Rng::with_seed(u64::from(row << 8 | (x / BRICK.0))).u8(..24);
+        let is_joint = x % BRICK.0 < JOINT || y % BRICK.1 < JOINT;
+        let color = if is_joint {
+            [40, 36, 32]
+        } else {
+            [84 + shade, 34 + shade / 2, 26]
+        };
+        let speck = grain.u8(..10);
+        image::Rgb(color.map(|channel| channel + speck))
+    });
+    let mut png = std::io::Cursor::new(Vec::new());
+    wall.write_to(&mut png, image::ImageFormat::Png).unwrap();
+    png.into_inner()
 }
 
 /// `perf script` text: `BENCH_RECORDING`, plain or gzipped, or else the demo's.
@@ -32,8 +54,8 @@ pub fn recording_text() -> Vec<u8> {
         .map_or(bytes.clone(), |_| text)
 }
 
-/// A directory that holds the recording as `input.txt`, and what else is given: `background.png`,
-/// the other tools' `pipeline` and an `earlier` flamereel.
+/// A directory that holds `input.txt`, `background.png`, the other tools' `pipeline`, and an `earlier`
+/// flamereel if one is given.
 pub struct Bench(tempfile::TempDir);
 
 #[derive(Clone, Copy)]
@@ -57,14 +79,10 @@ impl Bench {
     pub fn new() -> Self {
         let bench = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
         fs::write(bench.path("input.txt"), recording_text()).unwrap();
-        for (name, source) in [
-            ("background.png", background()),
-            ("pipeline", given("BENCH_PIPELINE")),
-            ("earlier", given("BENCH_EARLIER")),
-        ] {
-            if let Some(source) = source {
-                fs::copy(source, bench.path(name)).unwrap();
-            }
+        fs::write(bench.path("background.png"), background()).unwrap();
+        fs::write(bench.path("pipeline"), include_str!("peer-pipeline")).unwrap();
+        if let Some(earlier) = given("BENCH_EARLIER") {
+            fs::copy(earlier, bench.path("earlier")).unwrap();
         }
         bench
     }
@@ -74,14 +92,9 @@ impl Bench {
     }
 
     /// The reference job, as a shell command without an output.
-    pub fn reference_job(&self, input: &str) -> String {
-        let background = if self.path("background.png").exists() {
-            "--background background.png"
-        } else {
-            ""
-        };
+    pub fn reference_job(input: &str) -> String {
         format!(
-            "flamereel {input} -q --style blog --size 960x540 --windows 30 --tween 4 --fps 20 --loop palindrome {background}"
+            "flamereel {input} -q --style blog --size 960x540 --windows 30 --tween 4 --fps 20 --loop palindrome --background background.png"
         )
     }
 

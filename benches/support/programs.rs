@@ -5,7 +5,6 @@ use std::io::{self, Write};
 
 use fastrand::Rng;
 
-const FUNCTIONS: usize = 5000;
 const FUNCTIONS_A_MODULE: usize = 50;
 const MICROS_A_SAMPLE: usize = 250;
 const MOST_CALLEES: usize = 64;
@@ -13,19 +12,28 @@ const MOST_CALLEES: usize = 64;
 /// How a stack is drawn: a walk from `main`, in which each function has a few callees.
 #[derive(Clone, Copy)]
 pub struct Shape {
+    pub functions: usize,
     pub callees: usize,
     pub depths: [usize; 2],
 }
 
 /// Stacks part near their tips, so most new stacks add a node or two.
 pub const BUSHY: Shape = Shape {
+    functions: 5000,
     callees: 16,
     depths: [4, 8],
 };
 /// Stacks part halfway up, so each new one adds a chain.
 pub const DEEP: Shape = Shape {
+    functions: 5000,
     callees: 3,
     depths: [14, 22],
+};
+/// A large program, in which the analysis has many functions to weigh.
+pub const WIDE: Shape = Shape {
+    functions: 40_000,
+    callees: 16,
+    depths: [5, 10],
 };
 
 struct Program {
@@ -37,10 +45,10 @@ struct Program {
 impl Program {
     fn new(shape: Shape) -> Self {
         let mut random = Rng::with_seed(1);
-        let callees = |_| std::array::from_fn(|_| random.usize(1..FUNCTIONS));
+        let callees = |_| std::array::from_fn(|_| random.usize(1..shape.functions));
         Self {
             shape,
-            callees: (0..FUNCTIONS).map(callees).collect(),
+            callees: (0..shape.functions).map(callees).collect(),
             random,
         }
     }

@@ -3,8 +3,6 @@
 //! Their names say nothing of the work, so a caller or a callee is named instead. A conduit is a
 //! hub or a wrapper that does little work itself, or else has one of the names in `IDIOMS`.
 
-use foldhash::HashSet;
-
 use super::code::Code;
 use super::functions::{ALL, FunctionId};
 use super::member_of;
@@ -30,13 +28,39 @@ const IDIOMS: [&str; 10] = [
     "inner",
 ];
 
+/// The first few different functions at one end of a function's calls. More would decide nothing.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    known: [FunctionId; FEWEST_LINKS],
+    count: usize,
+}
+
+impl Links {
+    fn add(&mut self, other: FunctionId) {
+        if !self.are_many() && !self.known[..self.count].contains(&other) {
+            self.known[self.count] = other;
+            self.count += 1;
+        }
+    }
+
+    fn are_many(&self) -> bool {
+        self.count == FEWEST_LINKS
+    }
+}
+
 /// For each function, whether it is a conduit.
 pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let count = code.functions.len();
     let mut totals = selection.stack_weights();
     code.stacks.accumulate(&mut totals);
     let mut innermost = vec![ALL; code.stacks.len()];
-    let mut links: HashSet<(FunctionId, FunctionId)> = HashSet::default();
+    let mut callers = vec![Links::default(); count];
+    let mut callees = callers.clone();
+    let are_own: Vec<bool> = code
+        .functions
+        .iter()
+        .map(|function| function.is_own)
+        .collect();
     let mut own_work = vec![0.0; count];
     let mut all_work = vec![0.0; count];
     for stack in code
@@ -46,25 +70,20 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     {
         let id = code.id_at(stack);
         let caller = innermost[code.stacks.parent(stack) as usize];
-        let is_own = code.function(id).is_own;
+        let is_own = are_own[id as usize];
         innermost[stack as usize] = if is_own { id } else { caller };
         if is_own && id != caller {
-            links.insert((caller, id));
+            callers[id as usize].add(caller);
+            callees[caller as usize].add(id);
             all_work[id as usize] += totals[stack as usize];
         }
     }
     for sample in selection.samples.iter() {
         own_work[innermost[sample.stack as usize] as usize] += selection.work(sample);
     }
-    let mut callers = vec![0; count];
-    let mut callees = vec![0; count];
-    for (caller, callee) in links {
-        callees[caller as usize] += 1;
-        callers[callee as usize] += 1;
-    }
     let is_conduit = |id: usize| {
         let member = member_of(&code.functions[id].label);
-        let is_hub = callers[id].min(callees[id]) >= FEWEST_LINKS;
+        let is_hub = callers[id].are_many() && callees[id].are_many();
         let wraps = WRAPPERS.iter().any(|start| member.starts_with(start));
         let passes_on = own_work[id] < MOST_OWN_WORK * all_work[id];
         ((is_hub || wraps) && passes_on)

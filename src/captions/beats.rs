@@ -9,6 +9,7 @@ use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::recording::Selection;
 use crate::recording::pair::{AFTER, BEFORE};
+use crate::recording::pattern;
 use crate::settings::{At, Beat, Settings};
 
 /// The default length of a beat without `until`, as a fraction of the recording.
@@ -36,10 +37,7 @@ impl Editor<'_> {
             }
             None => (At::Time(rounded(caption.start)), None),
         };
-        let exactly = |id: FunctionId| {
-            let label = &self.profile.functions[id as usize].label;
-            format!("^{}$", regex::escape(label))
-        };
+        let exactly = |id: FunctionId| pattern::exactly(&self.profile.functions[id as usize].label);
         Beat {
             until,
             detail: caption.detail.clone(),

@@ -67,3 +67,11 @@ impl Drop for Scratch {
         open.retain(|directory| directory != self.path());
     }
 }
+
+/// The system's directory for temporary files. A browser has none, and nothing is written there.
+pub fn system_directory() -> PathBuf {
+    if cfg!(target_family = "wasm") {
+        return PathBuf::new();
+    }
+    std::env::temp_dir()
+}

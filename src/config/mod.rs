@@ -101,17 +101,35 @@ impl Config {
     /// message gives the line.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = read_text(path)?;
-        let mut config = Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
+        let mut config = Self::from_bytes(&read_bytes(path)?, path)?;
+        config.options.config_file = std::path::absolute(path).ok();
+        Ok(config)
+    }
+
+    /// As [`read`](Self::read), if the file at `path` held `bytes`.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn from_bytes(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = decode(bytes, path)?;
+        Self::parse(&text, &Home::of(path)).map_err(|Fault { at, problem }| {
             let line = line_at(text.as_bytes(), at);
             Error::Options(format!(
                 "{}, line {line}: {}",
                 path.display(),
                 printable(&problem)
             ))
-        })?;
-        config.options.config_file = std::path::absolute(path).ok();
-        Ok(config)
+        })
+    }
+
+    /// The text that [`save`](Self::save) would write to `path`.
+    ///
+    /// # Errors
+    /// If something has no file that could be named: a background, font or baseline in memory.
+    pub fn to_toml(&self, path: impl AsRef<Path>) -> Result<String> {
+        self.to_text(&Home::of(path.as_ref()))
+            .map_err(Error::Options)
     }
 
     /// Renders it as the command does: reads the inputs, and writes every output. A [`Job`] does the
@@ -228,8 +246,8 @@ impl Config {
                 path.display()
             )));
         }
-        let text = self.to_text(&Home::of(path)).map_err(Error::Options)?;
-        match read_text(path) {
+        let text = self.to_toml(path)?;
+        match read_bytes(path).and_then(|bytes| decode(&bytes, path)) {
             Ok(earlier) if earlier.lines().eq(text.lines()) => return Ok(None),
             Ok(earlier) if earlier.is_empty() => {}
             Err(Error::Read { source, .. }) if source.kind() == ErrorKind::NotFound => {}
@@ -281,20 +299,25 @@ fn check_version(entries: &[Entry<'_, '_>]) -> Result<(), Fault> {
     }
 }
 
-/// In UTF-8, or in the encoding that a byte order mark says.
-fn read_text(path: &Path) -> Result<String> {
+/// No more than it takes to see that the file is too long.
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let most = limits::CONFIG_BYTES;
     fs::File::open(path)
-        .and_then(|file| file.take(most + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limits::CONFIG_BYTES + 1).read_to_end(&mut bytes))
         .map_err(Error::reading(path))?;
+    Ok(bytes)
+}
+
+/// From UTF-8, or from the encoding that a byte order mark says.
+fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let most = limits::CONFIG_BYTES;
     let name = path.display();
     if bytes.len() as u64 > most {
         return Err(Error::Limit(format!(
             "{name} passes a config file's limit of {most} bytes; is it a recording?"
         )));
     }
-    let text = String::from_utf8(whole_as_utf8(&bytes)).map_err(|error| {
+    let text = String::from_utf8(whole_as_utf8(bytes)).map_err(|error| {
         let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
         Error::Options(format!(
             "{name}, line {line}: this is not UTF-8 text; save the config file as UTF-8"

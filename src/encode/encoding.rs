@@ -32,6 +32,8 @@ pub struct VideoSpec {
     /// Flat boxes and text take fewer bytes exactly than a lossy WebP needs to come near them.
     pub is_lossless: bool,
     pub bars_edit_list: bool,
+    /// Each tick needs a frame, even where the picture stays.
+    pub is_rate_constant: bool,
 }
 
 /// Which colours a clip draws besides those of its boxes and text.
@@ -62,6 +64,8 @@ impl Encoding {
                 strain,
                 is_lossless: codec == Codec::Webp && blends == Blends::Few && strain <= 1.0,
                 bars_edit_list: settings.limits.bars_edit_list,
+                // libwebp merges equal frames itself, and gives the last one the mean length.
+                is_rate_constant: settings.limits.least_fps > 0.0 || codec == Codec::Webp,
             })
         };
         let palette = reduction.palette(blends == Blends::OfEdges);

@@ -1,6 +1,6 @@
 //! Tells a video's size from a few short stretches of it.
 
-use crate::playback::Timing;
+use crate::raster::Animation;
 
 /// Long enough for an encoder to settle after a cut, and short enough to have many.
 const STRETCH: usize = 5;
@@ -18,10 +18,11 @@ pub struct Excerpt {
 
 impl Excerpt {
     /// `None` for a clip that is too short to have one.
-    pub fn of(timing: &Timing) -> Option<Self> {
-        let shot = |played: usize| timing.shot(timing.forward_tick(played));
-        let played = 1..timing.played_ticks();
-        let moving: Vec<usize> = played.filter(|&at| shot(at) != shot(at - 1)).collect();
+    pub fn of(animation: &Animation<'_>) -> Option<Self> {
+        let played = 1..animation.timing.played_ticks();
+        let moving: Vec<usize> = played
+            .filter(|&at| !animation.is_held(at - 1, at))
+            .collect();
         let count = (moving.len() / PART / STRETCH).min(MOST_STRETCHES);
         if count < FEWEST_STRETCHES {
             return None;

@@ -7,10 +7,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use tiny_skia::Pixmap;
+
 use super::VideoSpec;
 use super::dial::Dial;
 use super::excerpt::Excerpt;
-use super::{Encoded, Job};
+use super::schedule::Schedule;
+use super::{Encoded, Job, yuv};
 use crate::common::child_process::converse;
 use crate::common::scratch::Scratch;
 use crate::error::{Error, Result};
@@ -18,11 +21,9 @@ use crate::raster::{Animation, straight_pixels};
 use crate::settings::Codec;
 use crate::settings::Loop;
 
-/// Without both the matrix and the tags, players guess, and oranges shift. From 7.1 on,
-/// ffmpeg takes the tags from the frames, and before that from the options.
-const BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:\
-                     flags=accurate_rnd+full_chroma_inp,format=yuv420p,\
-                     setparams=color_primaries=bt709:color_trc=bt709:colorspace=bt709:range=tv \
+/// Without these tags, players guess, and oranges shift. From 7.1 on, ffmpeg takes them from the
+/// frames, and before that from the options.
+const BT709: &str = "setparams=color_primaries=bt709:color_trc=bt709:colorspace=bt709:range=tv \
                      -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 
 /// x264's default, and near enough to libvpx's.
@@ -66,28 +67,25 @@ fn codec_arguments(
         strain,
         is_lossless,
         bars_edit_list,
+        ..
     }: VideoSpec,
     animation: &Animation<'_>,
+    schedule: &Schedule,
 ) -> String {
+    let filters = format!(
+        "-vf setpts='N+{}',{BT709}",
+        delay_expression(&schedule.starts, 0)
+    );
     match codec {
-        Codec::H264 => {
-            // An odd side repeats its last pixels.
-            let (width, height) = encoded_size(codec, animation);
-            let right = width - animation.width;
-            let bottom = height - animation.height;
-            format!(
-                "-vf pad=iw+{right}:ih+{bottom},\
-                 fillborders=right={right}:bottom={bottom}:mode=smear,{BT709} \
-                 -profile:v high -preset veryfast -crf {:.2} -x264-params {} \
-                 -threads 4 {}",
-                X264_CRF.at(strain),
-                colour_care(strain),
-                // Reordered frames need an edit list to start at zero.
-                if bars_edit_list { "-bf 0" } else { "" }
-            )
-        }
+        Codec::H264 => format!(
+            "{filters} -profile:v high -preset veryfast -crf {:.2} -x264-params {} -threads 4 {}",
+            X264_CRF.at(strain),
+            colour_care(strain),
+            // Reordered frames need an edit list to start at zero.
+            if bars_edit_list { "-bf 0" } else { "" }
+        ),
         Codec::Vp9 => format!(
-            "-vf {BT709} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1",
+            "{filters} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1",
             VP9_CRF.at(strain)
         ),
         // A background that moves is not flat.
@@ -99,6 +97,23 @@ fn codec_arguments(
             WEBP_QUALITY.at(strain)
         ),
     }
+}
+
+/// In ffmpeg's language: by how many ticks frame `N` starts late. `starts` are those of the frames from
+/// `first` on. It halves them again and again, because ffmpeg limits an expression's depth.
+fn delay_expression(starts: &[usize], first: usize) -> String {
+    let delay = |at: usize| starts[at] - (first + at);
+    let last = starts.len() - 1;
+    if delay(0) == delay(last) {
+        return delay(0).to_string();
+    }
+    let steps: Vec<usize> = (1..=last)
+        .filter(|&at| delay(at) != delay(at - 1))
+        .collect();
+    let middle = steps[steps.len() / 2];
+    let before = delay_expression(&starts[..middle], first);
+    let after = delay_expression(&starts[middle..], first + middle);
+    format!("if(lt(N,{}),{before},{after})", first + middle)
 }
 
 fn container_arguments(spec: VideoSpec, animation: &Animation<'_>) -> &'static str {
@@ -123,117 +138,170 @@ fn colour_care(strain: f64) -> String {
     format!("chroma-qp-offset={chroma_offset:.0}:qcomp={evenness:.2}:pbratio={b_frame_ratio:.2}")
 }
 
-fn spawn(
-    animation: &Animation<'_>,
-    spec: VideoSpec,
-    container: &str,
-    file: &Path,
-) -> Result<Child> {
-    let arguments = format!(
-        "-v error -y -f rawvideo -pix_fmt rgba -video_size {}x{} -framerate {:.4} -i pipe:0 \
-         -c:v {} -fflags +bitexact {} {container}",
-        animation.width,
-        animation.height,
-        animation.timing.fps,
-        encoder_name(spec.codec),
-        codec_arguments(spec, animation)
-    );
-    // The prefix keeps a path with `-` or `:` in it a path.
-    let mut target = OsString::from("file:");
-    target.push(file);
-    Command::new("ffmpeg")
-        .args(arguments.split_whitespace())
-        .arg(target)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error})")))
+/// The ffmpeg on `PATH`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ffmpeg {
+    /// The option that keeps it from repeating frames. Its name changed in 5.1.
+    sync_option: &'static str,
 }
 
-/// Has ffmpeg encode these played ticks into a file of its own, since it goes back into what it
-/// wrote. `sent` is told how many have gone.
-fn run(
-    animation: &Animation<'_>,
+/// One encoding.
+struct Pass<'a> {
+    animation: &'a Animation<'a>,
     spec: VideoSpec,
-    container: &str,
-    ticks: &[usize],
-    job: &Job<'_>,
-    sent: impl Fn(usize) -> Result<()>,
-    out: &mut dyn Write,
-) -> Result<()> {
-    let scratch = Scratch::new_in(job.temp_dir).map_err(job.failed())?;
-    let file = scratch.path().join("video");
-    let feed = |child: &mut Child| {
-        let mut pipe = child.stdin.take().expect("`spawn` asks for a pipe");
-        animation.stream(ticks, straight_pixels, |index, frame| {
-            pipe.write_all(frame.as_flattened()).map_err(job.failed())?;
-            sent(index + 1)
-        })
-    };
-    let child = spawn(animation, spec, container, &file)?;
-    let (fed, status, complaints) = converse(child, feed).map_err(job.failed())?;
-    let has_written = file.metadata().is_ok_and(|file| file.len() > 0);
-    match fed {
-        Err(Error::Cancelled) => Err(Error::Cancelled),
-        Ok(()) if status.success() && has_written => {
-            let mut file = File::open(file).map_err(job.failed())?;
-            io::copy(&mut file, out).map(drop).map_err(job.failed())
+    schedule: &'a Schedule,
+    container: &'a str,
+}
+
+impl Pass<'_> {
+    /// The bytes of a frame as ffmpeg is told to expect them, in one or more parts.
+    fn raw_frame(&self, frame: &Pixmap) -> Vec<Vec<u8>> {
+        if self.spec.codec == Codec::Webp {
+            return vec![straight_pixels(frame).into_flattened()];
         }
-        _ => Err(Error::Program(format!(
-            "ffmpeg could not write {} ({status}): {complaints}",
-            job.name.display()
-        ))),
+        let planes = yuv::convert(frame, encoded_size(self.spec.codec, self.animation));
+        vec![planes.luma, planes.blue, planes.red]
+    }
+
+    fn input_arguments(&self) -> String {
+        let (width, height) = encoded_size(self.spec.codec, self.animation);
+        let pixels = match self.spec.codec {
+            Codec::H264 | Codec::Vp9 => "yuv420p -colorspace bt709 -color_range tv",
+            Codec::Webp => "rgba",
+        };
+        let fps = self.animation.timing.fps;
+        format!(
+            "-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps:.4} -i pipe:0"
+        )
     }
 }
 
-pub fn encode(
-    animation: &Animation<'_>,
-    spec: VideoSpec,
-    job: &Job<'_>,
-    out: &mut dyn Write,
-) -> Result<Encoded> {
-    let ticks = animation.timing.with_hold();
-    let container = container_arguments(spec, animation);
-    let sent = |done: usize| (job.progress)(done, ticks.len());
-    run(animation, spec, container, &ticks, job, sent, out)?;
-    Ok(Encoded {
-        frames: ticks.len(),
-        size: encoded_size(spec.codec, animation),
-        encoder: Some(encoder_name(spec.codec)),
-    })
-}
+impl Ffmpeg {
+    /// `banner` is what it prints when it starts. Only its libraries' versions have a fixed form there.
+    pub fn of_banner(banner: &str) -> Self {
+        /// That of ffmpeg 5, which is the last that is sure to know `-vsync`.
+        const OLD_LIBAVFORMAT: u32 = 59;
+        let version = banner
+            .split_once("libavformat ")
+            .and_then(|(_, rest)| rest.split_once('.'));
+        let major: Option<u32> = version.and_then(|(major, _)| major.trim().parse().ok());
+        let is_old = major.is_some_and(|major| major <= OLD_LIBAVFORMAT);
+        Self {
+            sync_option: if is_old { "-vsync" } else { "-fps_mode" },
+        }
+    }
 
-/// The file's size, from an excerpt.
-pub fn estimate(
-    animation: &Animation<'_>,
-    spec: VideoSpec,
-    excerpt: &Excerpt,
-    job: &Job<'_>,
-) -> Result<Option<f64>> {
-    let ticks = &excerpt.ticks;
-    let mut listing = Vec::new();
-    let sent = |_| (job.progress)(0, animation.timing.ticks);
-    run(
-        animation,
-        spec,
-        "-f framecrc",
-        ticks,
-        job,
-        sent,
-        &mut listing,
-    )?;
-    // Each line has a stream, the times to decode and to show, a duration, a size and a checksum.
-    let packet = |line: &str| {
-        let fields: Vec<&str> = line.split(',').map(str::trim).collect();
-        let [_, _, shown, _, bytes, ..] = fields[..] else {
-            return None;
+    fn spawn(self, pass: &Pass<'_>, file: &Path) -> Result<Child> {
+        let arguments = format!(
+            "-v error -y {} -c:v {} -fflags +bitexact {} passthrough {} {}",
+            pass.input_arguments(),
+            encoder_name(pass.spec.codec),
+            self.sync_option,
+            codec_arguments(pass.spec, pass.animation, pass.schedule),
+            pass.container,
+        );
+        // The prefix keeps a path with `-` or `:` in it a path.
+        let mut target = OsString::from("file:");
+        target.push(file);
+        Command::new("ffmpeg")
+            .args(arguments.split_whitespace())
+            .arg(target)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| Error::Program(format!("cannot run ffmpeg ({error})")))
+    }
+
+    /// Has ffmpeg encode into a file of its own, since it goes back into what it wrote. `sent` is
+    /// told how many frames have gone.
+    fn run(
+        self,
+        pass: &Pass<'_>,
+        job: &Job<'_>,
+        sent: impl Fn(usize) -> Result<()>,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let scratch = Scratch::new_in(job.temp_dir).map_err(job.failed())?;
+        let file = scratch.path().join("video");
+        let feed = |child: &mut Child| {
+            let mut pipe = child.stdin.take().expect("`spawn` asks for a pipe");
+            let convert = |frame: &Pixmap| pass.raw_frame(frame);
+            pass.animation
+                .stream(&pass.schedule.ticks, convert, |index, parts| {
+                    for part in parts {
+                        pipe.write_all(part).map_err(job.failed())?;
+                    }
+                    sent(index + 1)
+                })
         };
-        Some((shown.parse().ok()?, bytes.parse().ok()?))
-    };
-    let listing = String::from_utf8_lossy(&listing);
-    let packets: BTreeMap<i64, usize> = listing.lines().filter_map(packet).collect();
-    let sizes: Vec<usize> = packets.into_values().collect();
-    let frames = animation.timing.with_hold().len();
-    Ok(excerpt.whole_size(&sizes, frames.div_ceil(FRAMES_A_KEY_FRAME)))
+        let child = self.spawn(pass, &file)?;
+        let (fed, status, complaints) = converse(child, feed).map_err(job.failed())?;
+        let has_written = file.metadata().is_ok_and(|file| file.len() > 0);
+        match fed {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            Ok(()) if status.success() && has_written => {
+                let mut file = File::open(file).map_err(job.failed())?;
+                io::copy(&mut file, out).map(drop).map_err(job.failed())
+            }
+            _ => Err(Error::Program(format!(
+                "ffmpeg could not write {} ({status}): {complaints}",
+                job.name.display()
+            ))),
+        }
+    }
+
+    pub fn encode(
+        self,
+        animation: &Animation<'_>,
+        spec: VideoSpec,
+        job: &Job<'_>,
+        out: &mut dyn Write,
+    ) -> Result<Encoded> {
+        let pass = Pass {
+            animation,
+            spec,
+            schedule: &Schedule::new(animation, spec.is_rate_constant),
+            container: container_arguments(spec, animation),
+        };
+        let frames = pass.schedule.ticks.len();
+        self.run(&pass, job, |done| (job.progress)(done, frames), out)?;
+        Ok(Encoded {
+            frames,
+            size: encoded_size(spec.codec, animation),
+            encoder: Some(encoder_name(spec.codec)),
+        })
+    }
+
+    /// The file's size, from an excerpt.
+    pub fn estimate(
+        self,
+        animation: &Animation<'_>,
+        spec: VideoSpec,
+        excerpt: &Excerpt,
+        job: &Job<'_>,
+    ) -> Result<Option<f64>> {
+        let pass = Pass {
+            animation,
+            spec,
+            schedule: &Schedule::constant(excerpt.ticks.clone()),
+            container: "-f framecrc",
+        };
+        let mut listing = Vec::new();
+        let sent = |_| (job.progress)(0, animation.timing.ticks);
+        self.run(&pass, job, sent, &mut listing)?;
+        // Each line has a stream, the times to decode and to show, a duration, a size and a checksum.
+        let packet = |line: &str| {
+            let fields: Vec<&str> = line.split(',').map(str::trim).collect();
+            let [_, _, shown, _, bytes, ..] = fields[..] else {
+                return None;
+            };
+            Some((shown.parse().ok()?, bytes.parse().ok()?))
+        };
+        let listing = String::from_utf8_lossy(&listing);
+        let packets: BTreeMap<i64, usize> = listing.lines().filter_map(packet).collect();
+        let sizes: Vec<usize> = packets.into_values().collect();
+        let frames = Schedule::new(animation, spec.is_rate_constant).ticks.len();
+        Ok(excerpt.whole_size(&sizes, frames.div_ceil(FRAMES_A_KEY_FRAME)))
+    }
 }

@@ -10,8 +10,10 @@ mod h264;
 mod html;
 mod palette;
 pub mod png;
+mod schedule;
 mod svg;
 mod video;
+mod yuv;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -28,6 +30,7 @@ use crate::settings::Codec;
 pub struct Job<'a> {
     /// What messages call the output.
     pub name: &'a Path,
+    pub tool: Tool,
     /// Where temporary files may go.
     pub temp_dir: &'a Path,
     /// The alternative text, for formats that carry one.
@@ -69,7 +72,7 @@ pub enum Encoder<'a> {
     Apng(Animation<'a>),
     IndexedPng(Indexer<'a>),
     Svg(Animation<'a>, SvgSpec),
-    #[cfg_attr(not(feature = "h264"), expect(dead_code, reason = "there is one tool"))]
+
     Video(Animation<'a>, VideoSpec, Tool),
     Html(Animation<'a>),
 }
@@ -100,15 +103,17 @@ impl<'a> Encoder<'a> {
 
     /// The file's size, if that can be told for much less than the cost of writing it.
     pub fn estimate(&self, job: &Job<'_>) -> Result<Option<f64>> {
-        let excerpt = Excerpt::of(&self.animation().timing);
+        let excerpt = Excerpt::of(self.animation());
         match (self, excerpt) {
             (Self::Gif(indexer), _) => Ok(Some(gif::estimate(indexer))),
             #[cfg(feature = "h264")]
             (Self::Video(animation, spec, Tool::BuiltIn), Some(excerpt)) => {
-                h264::estimate(animation, spec.strain, &excerpt, job)
+                h264::estimate(animation, *spec, &excerpt, job)
             }
-            (Self::Video(animation, spec, _), Some(excerpt)) if spec.codec != Codec::Webp => {
-                ffmpeg::estimate(animation, *spec, &excerpt, job)
+            (Self::Video(animation, spec, Tool::Ffmpeg(ffmpeg)), Some(excerpt))
+                if spec.codec != Codec::Webp =>
+            {
+                ffmpeg.estimate(animation, *spec, &excerpt, job)
             }
             _ => Ok(None),
         }
@@ -123,10 +128,14 @@ impl<'a> Encoder<'a> {
             Self::Svg(animation, spec) => svg::encode(animation, *spec, job, out),
             Self::Html(animation) => html::encode(animation, job, out),
             #[cfg(feature = "h264")]
-            Self::Video(animation, spec, Tool::BuiltIn) => {
-                h264::encode(animation, spec.strain, job, out)
+            Self::Video(animation, spec, Tool::BuiltIn) => h264::encode(animation, *spec, job, out),
+            #[cfg(not(feature = "h264"))]
+            Self::Video(_, _, Tool::BuiltIn) => {
+                unreachable!("`tool_for` has no encoder of its own to give")
             }
-            Self::Video(animation, spec, _) => ffmpeg::encode(animation, *spec, job, out),
+            Self::Video(animation, spec, Tool::Ffmpeg(ffmpeg)) => {
+                ffmpeg.encode(animation, *spec, job, out)
+            }
         }?;
         out.flush().map_err(job.failed())?;
         Ok(encoded)

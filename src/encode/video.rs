@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use super::ffmpeg;
+use super::ffmpeg::{self, Ffmpeg};
 use crate::error::{Error, Result};
 use crate::settings::{Codec, Format};
 
@@ -10,7 +10,7 @@ use crate::settings::{Codec, Format};
 pub enum Tool {
     /// Which includes all formats that are no video.
     BuiltIn,
-    Ffmpeg,
+    Ffmpeg(Ffmpeg),
 }
 
 impl Tool {
@@ -44,15 +44,16 @@ pub fn tool_for(format: Format) -> Result<Tool> {
     };
     let encoder = ffmpeg::encoder_name(codec);
     let listing = Command::new("ffmpeg")
-        .args(["-hide_banner", "-encoders"])
+        .arg("-encoders")
         .stdin(Stdio::null())
         .output();
     let problem = match listing {
         Err(error) => format!("ffmpeg, which cannot be run ({error}); install it"),
         Ok(listing) => {
+            let banner = String::from_utf8_lossy(&listing.stderr);
             let listing = String::from_utf8_lossy(&listing.stdout);
             if listing.split_whitespace().any(|word| word == encoder) {
-                return Ok(Tool::Ffmpeg);
+                return Ok(Tool::Ffmpeg(Ffmpeg::of_banner(&banner)));
             }
             format!(
                 "an ffmpeg with the {encoder} encoder, which this one lacks; \

@@ -14,7 +14,7 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 /// What editors and file managers leave in a directory.
-fn is_litter(name: &OsStr) -> bool {
+pub fn is_litter(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
     let is_sidecar = name.ends_with(".syms.json");
     is_sidecar
@@ -64,7 +64,7 @@ fn without_digits(path: &Path) -> String {
 }
 
 /// Sorts `2` before `10`.
-fn natural_key(path: &Path) -> Vec<u8> {
+pub fn natural_key(path: &Path) -> Vec<u8> {
     const PADDED_DIGITS: usize = 32;
     let name = path.as_os_str().as_encoded_bytes();
     let mut key = Vec::new();

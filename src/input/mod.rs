@@ -30,7 +30,7 @@ mod unread;
 mod xctrace;
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::files::expand_directories;
 pub use self::options::{InputFormat, ReadOptions};
@@ -85,11 +85,47 @@ impl Recording {
     /// As for [`read`](Self::read).
     pub fn read_with(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         let paths = expand_directories(inputs)?;
+        let mut recording =
+            Self::join(&paths, paths.iter().map(|path| files::open(path)), options)?;
+        recording.files = files::absolute(&paths);
+        Ok(recording)
+    }
+
+    /// Reads named streams as one recording, as [`read_with`](Self::read_with) does the files of a
+    /// directory: in the natural order of their names, and without hidden files.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn from_readers(
+        readers: impl IntoIterator<Item = (impl Into<PathBuf>, impl Read + Send)>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let mut named: Vec<(PathBuf, _)> = readers
+            .into_iter()
+            .map(|(name, reader)| (name.into(), reader))
+            .collect();
+        if named.len() > 1 {
+            named.retain(|(name, _)| !name.file_name().is_some_and(files::is_litter));
+        }
+        named.sort_by_cached_key(|(name, _)| files::natural_key(name));
+        let names: Vec<PathBuf> = named.iter().map(|(name, _)| name.clone()).collect();
+        let sources = named
+            .into_iter()
+            .map(|(name, reader)| Source::open(name, None, reader));
+        Self::join(&names, sources, options)
+    }
+
+    /// `sources` opens what each of `paths` names.
+    fn join<'s>(
+        paths: &[PathBuf],
+        sources: impl Iterator<Item = Result<Source<'s>>>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let mut whole: Option<Self> = None;
         let mut empty = Vec::new();
         let mut context = Context::new(options);
-        for (index, path) in paths.iter().enumerate() {
-            let mut source = files::open(path)?;
+        for (index, (path, source)) in paths.iter().zip(sources).enumerate() {
+            let mut source = source?;
             if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
                 empty.push(files::EmptyFile { index, path });
                 continue;
@@ -107,8 +143,7 @@ impl Recording {
         whole.has_lines = options.lines;
         whole.skips_inlined = options.no_inline;
         whole.warnings.extend(context.perf.warnings());
-        whole.files = files::absolute(&paths);
-        whole.finish(&files::first_names(&paths))
+        whole.finish(&files::first_names(paths))
     }
 
     /// Reads a recording from any stream, as [`read`](Self::read) does from a file. It may run

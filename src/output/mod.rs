@@ -94,7 +94,7 @@ pub fn draft(
 ) -> Result<(Written, Option<usize>)> {
     if let Some(format) = settings.destination.format() {
         let create = |attempt: usize| File::create(staging.draft(attempt));
-        let best = Fitter::new(render, settings, format, job)?.run(create)?;
+        let best = Fitter::new(render, settings, format, job).run(create)?;
         return Ok((best.written, Some(best.number)));
     }
     // A directory of frames is for checking and further work, so no size limit applies to it.

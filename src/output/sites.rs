@@ -100,6 +100,13 @@ impl Target {
         uploads(self)[0].formats[0]
     }
 
+    /// Whether this site takes the format.
+    pub fn takes(self, format: Format) -> bool {
+        uploads(self)
+            .iter()
+            .any(|upload| upload.formats.contains(&format))
+    }
+
     /// Its limits, as one line for `--help`.
     pub(crate) fn describe(self) -> String {
         let uploads = uploads(self);

@@ -21,7 +21,7 @@ pub use self::camera::View;
 pub use self::caption_times::CaptionTimes;
 use self::script::Script;
 use self::timing::Keyframe;
-pub use self::timing::{Moment, Timing};
+pub use self::timing::{Moment, Shot, Timing};
 pub use self::windows::Graph;
 use crate::analysis::Profile;
 use crate::analysis::windows::{Window, of_span};

@@ -16,6 +16,13 @@ pub struct Moment {
     pub view: View,
 }
 
+impl Moment {
+    /// Whether its boxes are where those of `other` are, as in a pause.
+    pub fn has_layout_of(&self, other: &Self) -> bool {
+        (self.position, self.view) == (other.position, other.view)
+    }
+}
+
 /// A position and a view that the clip reaches at one tick. It moves evenly from each keyframe to
 /// the next, so two keyframes at one position are a pause.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! The centre of the crate: the scene, and the pixels, of any tick.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
@@ -12,7 +12,7 @@ use super::renderer::Renderer;
 use super::{Canvas, Crop, Pixel, ScaledBackground};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
-use crate::playback::Timing;
+use crate::playback::{Moment, Shot, Timing};
 use crate::scene::{Scene, Storyboard};
 
 /// What each thread gets to work on at once.
@@ -27,6 +27,8 @@ pub struct Animation<'a> {
     pub background: Arc<ScaledBackground>,
     renderer: Renderer<'a>,
     canvases: BufferPool<Canvas>,
+    /// For each scene, the first of the run of equal scenes that it is in.
+    first_alike: OnceLock<Vec<usize>>,
 }
 
 impl<'a> Animation<'a> {
@@ -45,6 +47,7 @@ impl<'a> Animation<'a> {
             storyboard,
             background,
             canvases: BufferPool::default(),
+            first_alike: OnceLock::new(),
         }
     }
 
@@ -69,6 +72,47 @@ impl<'a> Animation<'a> {
 
     pub fn scene(&self, index: usize) -> Scene {
         self.storyboard.scene(index)
+    }
+
+    /// Whether two played ticks are known to show the same picture, as they do in a pause.
+    pub fn is_held(&self, earlier: usize, later: usize) -> bool {
+        let first_alike = self.first_alike.get_or_init(|| self.find_first_alike());
+        let picture = |played: usize| {
+            let tick = self.timing.forward_tick(played);
+            let Shot { scene, mix } = self.timing.shot(tick);
+            let scene = if mix > 0.0 { scene } else { first_alike[scene] };
+            (scene, mix, self.background_frame(tick))
+        };
+        picture(earlier) == picture(later)
+    }
+
+    fn find_first_alike(&self) -> Vec<usize> {
+        let moments = self.storyboard.moments();
+        let mut firsts = Vec::with_capacity(moments.len());
+        for pause in moments.chunk_by(Moment::has_layout_of) {
+            let start = firsts.len();
+            firsts.push(start);
+            if pause.len() == 1 {
+                continue;
+            }
+            // Flames flicker on through a pause, so the scenes themselves are compared.
+            let mut last = self.scene(start);
+            for index in start + 1..start + pause.len() {
+                let scene = self.scene(index);
+                firsts.push(if scene == last {
+                    firsts[index - 1]
+                } else {
+                    index
+                });
+                last = scene;
+            }
+        }
+        firsts
+    }
+
+    /// These played ticks, in runs that each show one picture.
+    pub fn stays<'t>(&self, played: &'t [usize]) -> Vec<&'t [usize]> {
+        played.chunk_by(|&a, &b| self.is_held(a, b)).collect()
     }
 
     /// The pixels that a scene may touch.
@@ -135,11 +179,7 @@ impl<'a> Animation<'a> {
         convert: impl Fn(&Pixmap) -> T + Sync,
         mut take: impl FnMut(usize, &T) -> Result<()>,
     ) -> Result<()> {
-        let picture = |played: usize| {
-            let tick = self.timing.forward_tick(played);
-            (self.timing.shot(tick), self.background_frame(tick))
-        };
-        let stays: Vec<&[usize]> = played.chunk_by(|&a, &b| picture(a) == picture(b)).collect();
+        let stays = self.stays(played);
         let mut done = 0;
         for batch in stays.chunks(self.batch_size(size_of::<Pixel>())) {
             let frames = self.draw_batch(batch.par_iter().map(|stay| stay[0]), &convert);

@@ -103,6 +103,11 @@ impl<'a> Pattern<'a> {
     }
 }
 
+/// A pattern for this name and no other.
+pub fn exactly(name: &str) -> String {
+    format!("^{}$", regex::escape(name))
+}
+
 /// `addRow` of `Insert.addRow`, which is all that a narrow box shows.
 pub fn member_of(label: &str) -> &str {
     /// In bytes. A shorter member name is never shown without its type.

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Progress, Reel, Report};
 use crate::captions::{ComparisonSentences, markdown};
 use crate::common::scratch;
-use crate::encode::{Job, tool_for};
+use crate::encode::{Job, Tool, tool_for};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::options::Options;
@@ -23,6 +23,7 @@ use crate::settings::{Destination, Format, Settings, Unused};
 pub struct Output {
     /// `None` for Markdown, which is no picture.
     destination: Option<Destination>,
+    tool: Tool,
     staging: Staging,
 }
 
@@ -40,7 +41,8 @@ impl Output {
         let destination = (!is_markdown(path))
             .then(|| Destination::of_path(path))
             .transpose()?;
-        destination.map_or(Ok(()), |destination| check(destination, options))?;
+        let tool =
+            destination.map_or(Ok(Tool::BuiltIn), |destination| check(destination, options))?;
         let contents = match destination {
             Some(Destination::Directory) => Contents::FRAMES,
             _ => Contents::File,
@@ -48,6 +50,7 @@ impl Output {
         let staging = Staging::new(path, contents)?;
         Ok(Self {
             destination,
+            tool,
             staging,
         })
     }
@@ -68,11 +71,11 @@ pub(crate) fn is_markdown(path: &Path) -> bool {
         && !path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
-/// Refuses an output that cannot be made, before any work is done for it.
-fn check(destination: Destination, options: &Options) -> Result<()> {
+/// Refuses an output that cannot be made, before any work is done for it, and finds its encoder.
+fn check(destination: Destination, options: &Options) -> Result<Tool> {
     sites::limits(options.target, destination)?;
     let Some(format) = destination.format() else {
-        return Ok(());
+        return Ok(Tool::BuiltIn);
     };
     if format == Format::Gif && options.motion.fps > Some(limits::GIF_FPS) {
         return Err(Error::Options(format!(
@@ -85,7 +88,7 @@ fn check(destination: Destination, options: &Options) -> Result<()> {
             "a page cannot show --flamechart or --diff; leave it out, or use `flamereel compare`";
         return Err(Error::Options(problem.into()));
     }
-    tool_for(format).map(drop)
+    tool_for(format)
 }
 
 impl Reel<'_> {
@@ -114,14 +117,12 @@ impl Reel<'_> {
             output.staging.protect(&inputs)?;
         }
         let mut drafts = Vec::new();
-        for (
-            index,
-            Output {
+        for (index, output) in outputs.iter().enumerate() {
+            let Output {
                 destination,
+                tool,
                 staging,
-            },
-        ) in outputs.iter().enumerate()
-        {
+            } = output;
             let Some(destination) = destination else {
                 drafts.push(self.draft_markdown(staging, outputs)?);
                 continue;
@@ -132,6 +133,7 @@ impl Reel<'_> {
             drafts.push(self.encode(
                 index,
                 *destination,
+                *tool,
                 &staging.shown,
                 staging.temp_dir(),
                 draft,
@@ -173,13 +175,20 @@ impl Reel<'_> {
     /// the render is cancelled. Nothing is written before the whole file has been made.
     pub fn write_to(&self, format: Format, mut writer: impl Write) -> Result<Report> {
         let destination = Destination::of_format(format);
-        check(destination, &self.options)?;
+        let tool = check(destination, &self.options)?;
         let name = Path::new("the output");
         let in_memory = |reel: &Reel<'_>, settings: &Settings, job: &Job<'_>| {
-            let best = Fitter::new(reel, settings, format, job)?.run(|_| Ok(Vec::new()))?;
+            let best = Fitter::new(reel, settings, format, job).run(|_| Ok(Vec::new()))?;
             Ok((best.written, best.file))
         };
-        let draft = self.encode(0, destination, name, &std::env::temp_dir(), in_memory)?;
+        let draft = self.encode(
+            0,
+            destination,
+            tool,
+            name,
+            &scratch::system_directory(),
+            in_memory,
+        )?;
         writer
             .write_all(&draft.content)
             .map_err(Error::writing(name))?;
@@ -247,6 +256,7 @@ impl Reel<'_> {
         &self,
         index: usize,
         destination: Destination,
+        tool: Tool,
         name: &Path,
         temp_dir: &Path,
         write: impl FnOnce(&Reel<'_>, &Settings, &Job<'_>) -> Result<(Written, T)>,
@@ -280,6 +290,7 @@ impl Reel<'_> {
         let description = &reel.captions.alt_text(settings.is_still);
         let job = Job {
             name,
+            tool,
             temp_dir,
             description,
             progress: &progress,

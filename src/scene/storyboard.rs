@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::chrome::{Chrome, Pen};
 use super::panel::{Mark, Panel, Scale, Source};
-use super::{Scene, SceneSpec, Typeface};
-use crate::analysis::Profile;
+use super::{Rect, Scene, SceneSpec, Typeface};
 use crate::analysis::windows::Window;
+use crate::analysis::{NodeId, Profile};
 use crate::captions::Caption;
 use crate::playback::Graph;
 use crate::playback::Moment;
@@ -141,6 +141,27 @@ impl<'a> Storyboard<'a> {
             self.chrome.point(&mut scene, caption, &marks, is_at_rest);
         }
         scene
+    }
+
+    /// The boxes of all of a scene's panels, in pixels.
+    pub fn boxes(&self, index: usize) -> Vec<(NodeId, Rect)> {
+        let moment = self.moments[index];
+        self.panels
+            .iter()
+            .flat_map(|panel| panel.boxes(index, moment))
+            .collect()
+    }
+
+    /// The second of the recording that a scene is centred on. A summary or a total has none.
+    pub fn time_of(&self, index: usize) -> Option<f64> {
+        let position = self.moments[index].position;
+        let caption = self.caption_times.showing(&self.spec.captions, position);
+        let claim = caption.and_then(|caption| caption.claim.as_ref());
+        let is_sum = claim.is_some_and(|claim| claim.is_summary)
+            || self.source().is_total(position)
+            || self.windows().len() == 1;
+        let span = self.source().playhead(position);
+        (!is_sum).then_some(span.start.midpoint(span.end))
     }
 
     /// Warnings from playback and layout, such as text or stacks that are cut off.

@@ -301,3 +301,58 @@ fn the_encoders_own_variables_change_no_byte() {
     };
     assert!(video(&[]) == video(&[("RFF_SUBPEL", "0"), ("RUSTY_H264_LEGACY_CAVLC", "1")]));
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_pause_is_one_long_frame_and_all_else_keeps_its_time() {
+    let place = Place::new();
+    let clip = "s --style blog --size 480x270 --json";
+    let report = place.run(&format!("{clip} -o f/")).json();
+    let (drawn, duration) = (place.pictures("f"), report["duration"].as_f64().unwrap());
+    let mut reports = ["a.mp4", "a.webm"]
+        .map(|name| (name, place.run(&format!("{clip} -o {name}")).json()))
+        .to_vec();
+    if cfg!(feature = "h264") {
+        reports.push((
+            "b.mp4",
+            without_ffmpeg(&place, &format!("{clip} -o b.mp4")).json(),
+        ));
+    }
+    for (name, report) in reports {
+        let frames = report["frames"].as_u64().unwrap();
+        assert_eq!(probe(&place, name)["nb_read_frames"], frames.to_string());
+        assert!(
+            (frames as f64) < 0.7 * duration * 20.0,
+            "{name}: {frames} frames"
+        );
+        let length = place.tool(
+            "ffprobe",
+            &format!("-v error -show_entries format=duration -of csv=p=0 {name}"),
+        );
+        assert!(
+            (length.trim().parse::<f64>().unwrap() - duration).abs() < 0.06,
+            "{name}: {length} s, not {duration}"
+        );
+        std::fs::create_dir(place.path(&format!("{name}.d"))).unwrap();
+        place.tool(
+            "ffmpeg",
+            &format!("-v error -i {name} -vf fps=20 {name}.d/%04d.png"),
+        );
+        let shown = place.pictures(&format!("{name}.d"));
+        assert!(shown.len() >= drawn.len());
+        for (tick, (shown, drawn)) in shown.iter().zip(&drawn).enumerate() {
+            assert!(
+                psnr(shown, drawn) > 27.0,
+                "{name}, tick {tick}: {}",
+                psnr(shown, drawn)
+            );
+        }
+    }
+
+    let steady = place
+        .run("s --style blog --for stories --size 270x480 --json -o c.mp4")
+        .json();
+    let stream = probe(&place, "c.mp4");
+    assert!(steady["frames"].as_f64().unwrap() >= 23.0 * steady["duration"].as_f64().unwrap());
+    assert_eq!(stream["r_frame_rate"], stream["avg_frame_rate"]);
+}

@@ -199,40 +199,58 @@ impl<'a> Signal<'a> {
         measure(self.model, inside, outside) / self.dispersion(shorter)
     }
 
+    /// Whether the `contrast` of `inner` may stand out by more than `score`. It is at most four times
+    /// Pearson's chi-squared, and that test needs no root or division. Most intervals fail it.
+    /// `level` and `exposure` are those of `outer`.
+    #[inline]
+    fn may_beat(
+        &self,
+        score: f64,
+        inner: &Range<usize>,
+        outer: &Range<usize>,
+        (level, exposure): (f64, f64),
+    ) -> bool {
+        let inside = self.count(inner);
+        let surplus = inside.hits - level * inside.exposure;
+        let spread = self.model.variance(level) * inside.exposure * (exposure - inside.exposure);
+        let dispersion = self.dispersion(inner.len().min(outer.len() - inner.len()));
+        4.0 * surplus * surplus * exposure >= score * dispersion * spread
+    }
+
     /// The interval that differs most from the rest of `outer`, if significantly. Lengths of 1, 2,
     /// 4… bins are tried at half overlap, so the time is linear and not quadratic.
     fn odd_part(&self, outer: &Range<usize>) -> Option<Range<usize>> {
-        let mut best = 0..0;
-        let mut best_score = 0.0;
-        let mut consider = |part: Range<usize>| {
-            let score = self.standing_out(&part, outer, Model::contrast);
-            if score > best_score {
-                best_score = score;
-                best = part;
+        let all = (self.level(outer), self.exposure.over(outer));
+        let mut best = (0..0, 0.0);
+        let consider = |part: Range<usize>, best: &mut (Range<usize>, f64)| {
+            if self.may_beat(best.1, &part, outer, all) {
+                let score = self.standing_out(&part, outer, Model::contrast);
+                if score > best.1 {
+                    *best = (part, score);
+                }
             }
-            best.clone()
         };
-        let mut found = 0..0;
         let mut length = 1;
         while length < outer.len() {
             for start in (outer.start..outer.end - 1).step_by(length.div_ceil(2)) {
-                found = consider(start..(start + length).min(outer.end));
+                consider(start..(start + length).min(outer.end), &mut best);
             }
             length *= 2;
         }
-        if found.is_empty() {
+        if best.0.is_empty() {
             return None;
         }
         // Refine the best interval of that coarse grid bin by bin: first its start, then its end.
-        let reach = found.len();
-        let end = found.end;
-        for start in found.start.saturating_sub(reach).max(outer.start)..end {
-            found = consider(start..end);
+        let Range { start, end } = best.0;
+        let reach = end - start;
+        for start in start.saturating_sub(reach).max(outer.start)..end {
+            consider(start..end, &mut best);
         }
-        let start = found.start;
-        for end in start + 1..=(found.end + reach).min(outer.end) {
-            found = consider(start..end);
+        let Range { start, end } = best.0;
+        for end in start + 1..=(end + reach).min(outer.end) {
+            consider(start..end, &mut best);
         }
+        let (found, _) = best;
         (self.standing_out(&found, outer, Model::deviance) >= SIGNIFICANCE).then_some(found)
     }
 

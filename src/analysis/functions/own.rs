@@ -118,7 +118,12 @@ impl<'a> Survey<'a> {
 
     /// The share of all work whose stack has a frame that passes `test`.
     fn share_under(&self, test: impl Fn(FrameId) -> bool) -> f64 {
-        let found = self.naming.recording.stacks.containing(test);
+        let passes: Vec<bool> = self.naming.frames().map(test).collect();
+        let found = self
+            .naming
+            .recording
+            .stacks
+            .containing(|frame| passes[frame as usize]);
         let (mut under, mut all) = (0.0, f64::MIN_POSITIVE);
         for (stack, work) in self.work() {
             all += work;

@@ -21,6 +21,7 @@ const FRAME_OVERHEAD: usize = 19;
 /// Data is stored in blocks of this many bytes, each behind one that gives its length.
 const BLOCK: usize = 255;
 const ESTIMATED_STEPS: usize = 8;
+const BATCHES_AT_ONCE: usize = 2;
 
 /// A compressed part of the canvas.
 struct Patch {
@@ -114,26 +115,34 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>, out: &mut dyn Write) -> Resu
     let ticks = animation.timing.ticks;
     let mut writer = Writer::new(out, job.temp_dir, indexer).map_err(job.failed())?;
     let compressor = Compressor::new(indexer);
-    let batch = animation.batch_size(1).min(ticks);
-    // The first is the last frame of the batch before.
-    let mut frames = vec![Vec::new(); batch + 1];
-    for start in (0..ticks).step_by(batch) {
-        let count = batch.min(ticks - start);
-        frames[1..=count]
-            .par_iter_mut()
-            .enumerate()
-            .with_max_len(1)
-            .for_each(|(at, frame)| indexer.fill(start + at, frame));
-        let steps: Vec<Option<Step>> = frames[..=count]
-            .par_windows(2)
-            .with_max_len(1)
-            .map(|pair| compressor.step(&pair[0], &pair[1]))
-            .collect();
-        for step in steps {
-            writer.tick(step).map_err(job.failed())?;
+    let forward: Vec<usize> = (0..ticks).collect();
+    let stays = animation.stays(&forward);
+    // One batch is drawn while the one before is compressed, so no thread waits for the last frame of either.
+    let batch_size = animation.batch_size(BATCHES_AT_ONCE).min(stays.len());
+    // The first of each is the last frame of the batch before.
+    let [mut drawn, mut next] = [(); BATCHES_AT_ONCE].map(|()| vec![Vec::new(); batch_size + 1]);
+    let mut waiting: &[&[usize]] = &[];
+    let mut done = 0;
+    for batch in stays.chunks(batch_size).chain([&[][..]]) {
+        let draw = || {
+            let frames = next[1..].par_iter_mut().zip(batch).with_max_len(1);
+            frames.for_each(|(frame, stay)| indexer.fill(stay[0], frame));
+        };
+        let compress = || -> Vec<Option<Step>> {
+            let pairs = drawn[..=waiting.len()].par_windows(2).with_max_len(1);
+            pairs
+                .map(|pair| compressor.step(&pair[0], &pair[1]))
+                .collect()
+        };
+        let (steps, ()) = rayon::join(compress, draw);
+        for (step, stay) in steps.into_iter().zip(waiting) {
+            writer.take(step, stay.len()).map_err(job.failed())?;
+            done += stay.len();
         }
-        frames.swap(0, count);
-        (job.progress)(start + count, ticks)?;
+        (job.progress)(done, ticks)?;
+        std::mem::swap(&mut next[0], &mut drawn[waiting.len()]);
+        std::mem::swap(&mut next, &mut drawn);
+        waiting = batch;
     }
     let frames = writer.finish().map_err(job.failed())?;
     Ok(Encoded::of(animation, frames))
@@ -144,12 +153,12 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
     let timing = &indexer.animation.timing;
     let compressor = Compressor::new(indexer);
     let steps = timing.ticks - 1;
-    let sampled = steps.min(ESTIMATED_STEPS);
-    let changes = |&tick: &usize| timing.shot(tick) != timing.shot(tick + 1);
+    let moving: Vec<usize> = (0..steps)
+        .filter(|&tick| !indexer.animation.is_held(tick, tick + 1))
+        .collect();
+    let sampled = moving.len().min(ESTIMATED_STEPS);
     let step_bytes = |index: usize| {
-        let tick = (2 * index + 1) * steps / (2 * sampled);
-        // Between cuts nothing changes, so the cuts themselves are measured.
-        let tick = (tick..steps).find(changes).unwrap_or(tick);
+        let tick = moving[(2 * index + 1) * moving.len() / (2 * sampled)];
         let (before, after) = (indexer.frame(tick), indexer.frame(tick + 1));
         let crop = Crop::of_change(&before, &after, compressor.width);
         crop.map_or(0, |crop| {
@@ -162,7 +171,7 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
     );
     let palette = indexer.palette.colors.len().next_power_of_two() * 3;
     let usual_step = sampled_bytes as f64 / sampled.max(1) as f64;
-    let changing_part = (0..steps).filter(changes).count() as f64 / steps.max(1) as f64;
+    let changing_part = moving.len() as f64 / steps.max(1) as f64;
     let played_steps = (timing.played_ticks() - 1) as f64;
     (first_frame + palette) as f64 + usual_step * changing_part * played_steps
 }

@@ -14,8 +14,12 @@ use crate::raster::Crop;
 use crate::settings::Loop;
 
 const BUFFER_BYTES: usize = 1 << 18;
-/// A longer way back waits in a temporary file.
-const SPOOL_IN_MEMORY: usize = 2 << 20;
+/// A longer way back waits in a temporary file, except in a browser, which has none.
+const SPOOL_IN_MEMORY: usize = if cfg!(target_family = "wasm") {
+    usize::MAX
+} else {
+    2 << 20
+};
 /// In centiseconds. Browsers play anything shorter as 10.
 const SHORTEST_DELAY: u64 = 2;
 /// A frame that outlasts the longest delay is repeated after this one, which changes nothing.
@@ -84,17 +88,17 @@ impl<'a> Writer<'a> {
         })
     }
 
-    /// Takes the next forward tick, which is `None` if it looks like the one before.
-    pub fn tick(&mut self, step: Option<Step>) -> io::Result<()> {
+    /// Takes the next forward picture, which stays for `ticks`. It is `None` if it looks like the last.
+    pub fn take(&mut self, step: Option<Step>, ticks: usize) -> io::Result<()> {
         let Some(Step { forward, back }) = step else {
             if let Some(pending) = &mut self.pending {
-                pending.ticks += 1;
+                pending.ticks += ticks;
             }
             return Ok(());
         };
         let newest = Pending {
             patch: forward,
-            ticks: 1,
+            ticks,
         };
         let Some(Pending { patch, ticks }) = self.pending.replace(newest) else {
             return Ok(());

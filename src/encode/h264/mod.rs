@@ -1,17 +1,18 @@
 //! MP4 with no other program: H.264 from rusty_h264, in muxide's container.
 
 mod stream;
-mod yuv;
 
 use std::io::{self, Write};
 
 use muxide::api::{MuxerBuilder, VideoCodec};
 use rayon::prelude::*;
+use rusty_h264_common::YuvFrame;
 use rusty_h264_encoder::{EncodeError, Encoder, EncoderConfig, Preset};
 
 use super::dial::Dial;
 use super::excerpt::Excerpt;
-use super::{Encoded, Job};
+use super::schedule::Schedule;
+use super::{Encoded, Job, VideoSpec, yuv};
 use crate::error::{Error, Result};
 use crate::raster::Animation;
 
@@ -28,9 +29,20 @@ const LONGEST_RUN: usize = 250;
 const SHORTEST_RUN: usize = 50;
 /// Progress is told when each run has taken this many more frames.
 const FRAMES_A_ROUND: usize = 8;
-/// Level 4.2, and the macroblocks a second from which a clip needs it.
-const FAST_LEVEL: u8 = 42;
-const FAST_MACROBLOCK_RATE: f64 = 108_000.0;
+/// Each level of H.264's table A-1, with the most macroblocks that it allows in a second. The encoder
+/// itself raises the level for a large frame, but not for a high rate.
+const LEVELS: [(u8, f64); 9] = [
+    (30, 40_500.0),
+    (31, 108_000.0),
+    (32, 216_000.0),
+    (42, 522_240.0),
+    (50, 589_824.0),
+    (51, 983_040.0),
+    (52, 2_073_600.0),
+    (60, 4_177_920.0),
+    (61, 8_355_840.0),
+];
+const HIGHEST_LEVEL: u8 = 62;
 
 struct Run<'a> {
     encoder: Encoder,
@@ -60,7 +72,16 @@ impl<'a> Run<'a> {
         let (round, left) = self.left.split_at(self.left.len().min(FRAMES_A_ROUND));
         self.left = left;
         for &played in round {
-            let frame = animation.with_frame(animation.timing.forward_tick(played), yuv::convert);
+            let size = even_size(animation);
+            let tick = animation.timing.forward_tick(played);
+            let planes = animation.with_frame(tick, |frame| yuv::convert(frame, size));
+            let frame = YuvFrame {
+                width: size.0 as usize,
+                height: size.1 as usize,
+                y: planes.luma,
+                u: planes.blue,
+                v: planes.red,
+            };
             self.bytes
                 .extend(self.encoder.try_encode(&frame).map_err(failed)?);
         }
@@ -89,9 +110,9 @@ fn configuration((width, height): (u32, u32), fps: f64, strain: f64) -> EncoderC
     config.aq_strength = 0.0;
     // Dropping small corrections leaves ghosts of old labels on flat boxes.
     config.cabac_rdoq_p = 0.0;
-    if (config.mb_width() * config.mb_height()) as f64 * fps > FAST_MACROBLOCK_RATE {
-        config.level_idc = FAST_LEVEL;
-    }
+    let rate = (config.mb_width() * config.mb_height()) as f64 * fps;
+    let enough = LEVELS.iter().find(|&&(_, most)| rate <= most);
+    config.level_idc = enough.map_or(HIGHEST_LEVEL, |&(level, _)| level);
     config
 }
 
@@ -124,18 +145,18 @@ fn encode_runs(
 
 pub fn encode(
     animation: &Animation<'_>,
-    strain: f64,
+    spec: VideoSpec,
     job: &Job<'_>,
     out: &mut dyn Write,
 ) -> Result<Encoded> {
-    let ticks = animation.timing.with_hold();
+    let Schedule { ticks, starts } = Schedule::new(animation, spec.is_rate_constant);
     let frames = ticks.len();
     let runs: Vec<&[usize]> = ticks.chunks(run_length(frames)).collect();
-    let streams = encode_runs(animation, strain, &runs, |done| {
+    let streams = encode_runs(animation, spec.strain, &runs, |done| {
         (job.progress)(done, frames)
     })?;
     let size = even_size(animation);
-    mux(&streams, size, animation.timing.fps, out).map_err(job.failed())?;
+    mux(&streams, &starts, size, animation.timing.fps, out).map_err(job.failed())?;
     Ok(Encoded {
         frames,
         size,
@@ -146,20 +167,21 @@ pub fn encode(
 /// The file's size, from an excerpt.
 pub fn estimate(
     animation: &Animation<'_>,
-    strain: f64,
+    spec: VideoSpec,
     excerpt: &Excerpt,
     job: &Job<'_>,
 ) -> Result<Option<f64>> {
     let tell = |_| (job.progress)(0, animation.timing.ticks);
-    let streams = encode_runs(animation, strain, &excerpt.halves(), tell)?;
+    let streams = encode_runs(animation, spec.strain, &excerpt.halves(), tell)?;
     let pictures = streams.iter().flat_map(|run| stream::pictures(run));
     let sizes: Vec<usize> = pictures.map(|picture| picture.bytes.len()).collect();
-    let frames = animation.timing.with_hold().len();
+    let frames = Schedule::new(animation, spec.is_rate_constant).ticks.len();
     Ok(excerpt.whole_size(&sizes, frames.div_ceil(run_length(frames))))
 }
 
 fn mux(
     runs: &[Vec<u8>],
+    starts: &[usize],
     (width, height): (u32, u32),
     fps: f64,
     out: &mut dyn Write,
@@ -169,14 +191,28 @@ fn mux(
         .with_fast_start(true)
         .build()
         .map_err(io::Error::other)?;
-    for (index, picture) in runs
-        .iter()
-        .flat_map(|run| stream::pictures(run))
-        .enumerate()
-    {
+    let pictures = runs.iter().flat_map(|run| stream::pictures(run));
+    for (picture, &start) in pictures.zip(starts) {
         muxer
-            .write_video(index as f64 / fps, &picture.bytes, picture.is_key)
+            .write_video(start as f64 / fps, &picture.bytes, picture.is_key)
             .map_err(io::Error::other)?;
     }
     muxer.finish().map_err(io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_level_is_the_lowest_that_allows_the_rate() {
+        let clips = [
+            ((1280, 720), 30.0),
+            ((1920, 1080), 60.0),
+            ((2560, 1440), 60.0),
+            ((3840, 2160), 60.0),
+        ];
+        let levels = clips.map(|(size, fps)| configuration(size, fps, 0.0).level_idc);
+        assert_eq!(levels, [31, 42, 51, 52]);
+    }
 }

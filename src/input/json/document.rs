@@ -107,6 +107,10 @@ impl Document {
         source: &Source<'_>,
         work: impl FnOnce() -> T + Send,
     ) -> Result<T> {
+        if cfg!(target_family = "wasm") {
+            // It has no threads. The size of its one stack is chosen when it is linked.
+            return Ok(work());
+        }
         let stack_bytes = BASE_STACK_BYTES + self.nesting * STACK_BYTES_PER_LEVEL;
         let builder = std::thread::Builder::new().stack_size(stack_bytes);
         let joined = std::thread::scope(|scope| {

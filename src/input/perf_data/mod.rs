@@ -72,6 +72,12 @@ pub fn detect(head: &[u8]) -> bool {
 }
 
 pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
+    if cfg!(target_family = "wasm") {
+        return Err(source.invalid(
+            "a perf.data has no function names, and a browser cannot look them up in your programs; \
+             run `perf script -i perf.data > profile.txt` where it was recorded, and use that file",
+        ));
+    }
     let feed = context.feed.take();
     let earlier = &mut context.perf;
     let Some(header) = source.head().strip_prefix(MAGIC) else {

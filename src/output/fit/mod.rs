@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use self::aim::Measurement;
 use self::next::History;
 use super::{Render, Written, losses};
-use crate::encode::{Encoder, Encoding, Job, Tool, tool_for};
+use crate::encode::{Encoder, Encoding, Job};
 use crate::error::{Error, Result};
 use crate::playback::Plan;
 use crate::settings::{Format, LAST_LEVEL, Limits, Reduction, Settings};
@@ -50,7 +50,6 @@ pub struct Fitter<'a> {
     /// The settings at full quality.
     settings: &'a Settings,
     format: Format,
-    tool: Tool,
     job: &'a Job<'a>,
     prepared: Option<Prepared<'a>>,
     attempts: usize,
@@ -62,17 +61,15 @@ impl<'a> Fitter<'a> {
         settings: &'a Settings,
         format: Format,
         job: &'a Job<'a>,
-    ) -> Result<Self> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             render,
             settings,
             format,
-            tool: tool_for(format)?,
-
             job,
             prepared: None,
             attempts: 0,
-        })
+        }
     }
 
     /// `create` gives an empty file for the attempt of that number.
@@ -118,7 +115,8 @@ impl<'a> Fitter<'a> {
                 (self.job.progress)(0, plan.timing.ticks)?;
                 let settings = self.settings.reduced(reduction);
                 let encoding = Encoding::new(self.format, &settings, &plan.timing);
-                let encoder = Encoder::new(encoding, self.tool, self.render.animate(&settings)?);
+                let encoder =
+                    Encoder::new(encoding, self.job.tool, self.render.animate(&settings)?);
                 Prepared { reduction, encoder }
             }
         };

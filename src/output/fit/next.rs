@@ -74,7 +74,7 @@ impl Fitter<'_> {
         if history.bounds.admit(0.0) && just_fitting.level(last, history.response)?.level == 0.0 {
             return Ok(Some(Reduction::at(0.0)));
         }
-        if let Some(reduction) = aim.trim(last, history.response, self.tool.finest_strain())? {
+        if let Some(reduction) = aim.trim(last, history.response, self.job.tool.finest_strain())? {
             return Ok(Some(reduction));
         }
         let reduction = aim.level(last, history.response)?;

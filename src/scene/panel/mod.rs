@@ -20,6 +20,7 @@ use super::bars::{Bar, Rows, Settler};
 use super::fire::Fire;
 use super::labels::Labeller;
 use super::{Rect, Scene, Typeface};
+use crate::analysis::NodeId;
 use crate::analysis::layout::Span;
 use crate::captions::Caption;
 use crate::common::color::Rgb;
@@ -115,6 +116,24 @@ impl<'a> Panel<'a> {
             .collect()
     }
 
+    /// The boxes of a scene that each stand for one node, in pixels.
+    pub fn boxes(&self, index: usize, moment: Moment) -> Vec<(NodeId, Rect)> {
+        match &self.content {
+            Content::Fire(fire) => {
+                let spans = self.source.spans(moment);
+                let bricks = fire.draw(&mut Scene::default(), &spans, moment.seconds, |_| None);
+                bricks
+                    .iter()
+                    .map(|brick| (brick.span.node, brick.face))
+                    .collect()
+            }
+            Content::Bars { rows, scenes } => {
+                let whole = scenes[index].iter().filter(|bar| !bar.is_sliver);
+                whole.map(|bar| (bar.node, rows.face(bar))).collect()
+            }
+        }
+    }
+
     fn draw_fire(&self, scene: &mut Scene, fire: &Fire, moment: Moment, caption: Option<&Caption>) {
         let spec = &self.source.spec;
         let fills = Fills::at(&self.source, moment, caption);
@@ -189,9 +208,13 @@ fn settle(
     let mut settler = Settler::new(rows, spec, source.profile, labeller);
     let mut scenes = Vec::with_capacity(moments.len());
     for (batch, captions) in moments.chunks(BATCH).zip(captioned.chunks(BATCH)) {
-        let lay_out = |&moment: &Moment| source.spans(moment);
-        let laid_out: Vec<Vec<Span>> = batch.par_iter().map(lay_out).collect();
-        for ((spans, &moment), &caption) in laid_out.iter().zip(batch).zip(captions) {
+        let stays: Vec<&[Moment]> = batch.chunk_by(Moment::has_layout_of).collect();
+        let laid_out: Vec<Vec<Span>> = stays.par_iter().map(|stay| source.spans(stay[0])).collect();
+        let of_each_moment = laid_out
+            .iter()
+            .zip(&stays)
+            .flat_map(|(spans, stay)| std::iter::repeat_n(spans, stay.len()));
+        for ((spans, &moment), &caption) in of_each_moment.zip(batch).zip(captions) {
             let fills = Fills::at(source, moment, caption);
             let mut bars = settler.settle(spans);
             fills.paint(&mut bars, rows.count);
