@@ -55,7 +55,9 @@ impl Program {
 
     /// Root first. Early callees are likelier, and the busiest branch moves on as `progress` nears 1.
     fn stack(&mut self, progress: f64) -> Vec<usize> {
-        let Shape { callees, depths } = self.shape;
+        let Shape {
+            callees, depths, ..
+        } = self.shape;
         let mut stack = vec![0];
         for depth in 0..self.random.usize(depths[0]..=depths[1]) {
             let shift = if depth == 0 { progress } else { 0.0 };

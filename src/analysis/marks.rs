@@ -5,6 +5,7 @@ use super::code::Code;
 use super::phases::{BandId, MOST_BANDS, Phases};
 use super::{Activity, Function, FunctionId, Node, NodeId};
 use crate::recording::Selection;
+use crate::recording::pattern::exactly;
 
 /// A box with this much of its work in one activity or band belongs to it.
 pub const WHOLLY: f64 = 0.95;
@@ -65,9 +66,17 @@ pub fn name_activities(
     }
 }
 
+/// Whether a highlight is an automatic caption's, as a config saves it. It must then change nothing,
+/// or a saved config would not give the same picture.
+pub fn is_automatic(highlight: &str, captioned: &[FunctionId], functions: &[Function]) -> bool {
+    captioned
+        .iter()
+        .any(|&id| exactly(&functions[id as usize].label) == highlight)
+}
+
 /// The busiest function of each of the user's highlights.
 pub fn pointed_at(
-    highlighted: &[Vec<FunctionId>],
+    highlighted: &[&Vec<FunctionId>],
     code: Code<'_>,
     selection: &Selection<'_>,
 ) -> Vec<FunctionId> {

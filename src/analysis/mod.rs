@@ -138,9 +138,17 @@ impl Profile {
             let of_baseline = baseline.map(|other| merge(other, &of_baseline_frame));
             Ok((calls, call_of, of_baseline.transpose()?.unwrap_or_default()))
         };
-        let pointed_at = pointed_at(&highlighted, code, selection);
+        let pointed_at = |captioned: &[FunctionId]| {
+            let all = highlighted.iter().zip(&settings.highlights);
+            let users = all.filter(|(_, text)| !marks::is_automatic(text, captioned, &functions));
+            pointed_at(
+                &Vec::from_iter(users.map(|(matches, _)| matches)),
+                code,
+                selection,
+            )
+        };
         let (merged, findings) = rayon::join(merge, || {
-            Findings::new(selection, code, settings, &pointed_at)
+            Findings::new(selection, code, settings, pointed_at)
         });
         let (calls, call_of, baseline_call_of) = merged?;
         let findings = findings?;
@@ -167,7 +175,8 @@ impl Profile {
         let mut culprits: Vec<FunctionId> = finding.iter().flat_map(Finding::named).collect();
         culprits.extend(causes.iter().take(NAMED_CAUSES).map(|cause| cause.function));
         let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
-        pinned.extend_from_slice(&culprits);
+        let captioned = findings.captioned();
+        pinned.extend(culprits.iter().chain(&captioned));
         // A library without symbols would lose its row to any frame above it.
         let is_unnamed_part = |function: &Function| {
             function.origin == Origin::Unresolved && culprits.contains(&function.group)
@@ -179,9 +188,11 @@ impl Profile {
                 .map(|(id, _)| id),
         );
 
-        for matches in &mut highlighted {
+        for (matches, text) in highlighted.iter_mut().zip(&settings.highlights) {
             calls::keep_busy(matches, &calls, &totals, functions.len());
-            pin_highlights(matches, &mut pinned, &mut functions);
+            if !marks::is_automatic(text, &captioned, &functions) {
+                pin_highlights(matches, &mut pinned, &mut functions);
+            }
         }
         let tidying = Tidying {
             calls: &calls,

@@ -169,8 +169,7 @@ impl Timing {
         }
     }
 
-    /// The played tick of each frame of a video. A video has one frame rate, so it holds its last
-    /// picture by repeating it.
+    /// The played ticks, with the last one repeated for as long as it is held.
     pub fn with_hold(&self) -> Vec<usize> {
         let count = self.played_ticks();
         let frames = 0..count + self.held_ticks();

@@ -23,7 +23,7 @@ pub struct Report {
     pub width: u32,
     /// In pixels.
     pub height: u32,
-    /// Frames in the file. A GIF stores identical neighbours as one.
+    /// Frames in the file. A GIF, an MP4 or a WebM stores a pause as one.
     pub frames: usize,
     /// What made a video: `built-in H.264`, or ffmpeg's `libx264`, `libvpx-vp9` or `libwebp_anim`.
     pub encoder: Option<String>,

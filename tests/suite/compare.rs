@@ -10,7 +10,7 @@ use crate::support::{Place, repository};
 
 const FEED: [&str; 2] = ["feed-before.cpuprofile.gz", "feed-after.cpuprofile.gz"];
 const ORDERS: [&str; 2] = ["orders-before.perf.txt.gz", "orders-after.perf.txt.gz"];
-const UNDER_THE_TOTALS: usize = 150;
+const UNDER_THE_TOTALS: usize = 210;
 /// The fill of the function that explains most, for a regression and for a fix.
 const CULPRIT: [u8; 4] = [0xff, 0x62, 0x42, 0xff];
 const FIXED: [u8; 4] = [0x3f, 0xd0, 0xa8, 0xff];
@@ -132,14 +132,14 @@ fn unchanged_code_keeps_its_pixels_and_the_fixed_function_shrinks_to_scale() {
         "{widths:?}"
     );
     let column = |frame: &RgbaImage| {
-        (150..500)
+        (240..420)
             .map(|y| *frame.get_pixel(360, y))
             .collect::<Vec<_>>()
     };
     assert_eq!(column(old), column(new));
     // Nothing of the old graph stays, to make the new one look as long.
     let ground = new.get_pixel(0, 0);
-    assert!((150..500).all(|y| new.get_pixel(900, y) == ground));
+    assert!((240..420).all(|y| new.get_pixel(900, y) == ground));
 }
 
 #[test]

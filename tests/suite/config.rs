@@ -435,3 +435,33 @@ fn a_stream_is_read_with_options() {
     };
     assert_eq!([hottest(false), hottest(true)], [1.0, 0.6]);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_saved_beats_of_real_programs_change_nothing() {
+    let corpus = std::path::absolute(std::env::var("FLAMEREEL_CORPUS").unwrap()).unwrap();
+    let place = Place::new();
+    for name in [
+        "django-report.trace.json",
+        "sqlite.perf.txt",
+        "eslint-1.cpuprofile",
+        "sphinx.trace.json",
+    ] {
+        place.write(
+            "r",
+            std::fs::read(corpus.join(format!("../real/{name}.gz"))).unwrap(),
+        );
+        for style in ["fire", "blog"] {
+            place
+                .run(&format!(
+                    "r --style {style} --size 400x240 --save-config c.toml --force -o a.svg"
+                ))
+                .ok();
+            place.run("--config c.toml -o b.svg").ok();
+            assert!(
+                place.read("a.svg") == place.read("b.svg"),
+                "{name}, {style}"
+            );
+        }
+    }
+}

@@ -60,7 +60,9 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
             info.args(["--input-format", "folded"]);
         }
         let outcome = outcome(info.arg(&path), b"");
-        if notes.contains("INVALID") {
+        if path.ends_with("invalid-out-of-order.json") {
+            outcome.warns("close before their callees");
+        } else if notes.contains("INVALID") {
             outcome.fails(1, "invalid");
         } else if samples == 0.0 {
             outcome.fails(1, "no CPU samples");
@@ -155,7 +157,14 @@ fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
                 // Each of pprof's events holds every sample, and so does jstack's `wall`.
                 let is_right = match entry.format.as_str() {
                     "pprof" | "jstack" => counts.contains(&entry.samples),
-                    _ => counts.iter().sum::<f64>() == entry.samples,
+                    // The manifest leaves async spans out of its count, and notes them as `'b': N`.
+                    _ => {
+                        let noted = entry
+                            .notes
+                            .split_once("'b': ")
+                            .and_then(|(_, rest)| rest.split([',', '}']).next()?.parse().ok());
+                        counts.iter().sum::<f64>() == entry.samples + noted.unwrap_or(0.0)
+                    }
                 };
                 assert!(is_right, "{}: {counts:?}", entry.path.display());
                 run("--size 320x200 --tween 1 -o a.gif").ok();

@@ -44,6 +44,7 @@ fn it_plays_scrubs_and_shows_a_range(mut reader: Reader) {
             .starts_with("320 samples · 40% of ")
     );
 
+    reader.wait_for("location.hash.includes('range')");
     reader.drag(&timeline, [0.7, 0.7], false);
     reader.wait_for("!location.hash.includes('range')");
     let link = reader.evaluate("location.hash");

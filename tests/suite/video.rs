@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Place, SMALL, outcome, psnr};
 
-const BARS: &str = "s --style blog --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/";
+const BARS: &str = "s --style blog --colors hot --windows 4 --tween 2 --hold 0 -o a.mp4 -o f/";
 
 fn without_ffmpeg(place: &Place, arguments: &str) -> Outcome {
     outcome(place.command(arguments).env("PATH", ""), b"")
@@ -308,7 +308,7 @@ fn a_pause_is_one_long_frame_and_all_else_keeps_its_time() {
     let place = Place::new();
     let clip = "s --style blog --size 480x270 --json";
     let report = place.run(&format!("{clip} -o f/")).json();
-    let (drawn, duration) = (place.pictures("f"), report["duration"].as_f64().unwrap());
+    let (drawn, duration) = (place.pictures("f"), report["duration_s"].as_f64().unwrap());
     let mut reports = ["a.mp4", "a.webm"]
         .map(|name| (name, place.run(&format!("{clip} -o {name}")).json()))
         .to_vec();
@@ -353,6 +353,6 @@ fn a_pause_is_one_long_frame_and_all_else_keeps_its_time() {
         .run("s --style blog --for stories --size 270x480 --json -o c.mp4")
         .json();
     let stream = probe(&place, "c.mp4");
-    assert!(steady["frames"].as_f64().unwrap() >= 23.0 * steady["duration"].as_f64().unwrap());
+    assert!(steady["frames"].as_f64().unwrap() >= 23.0 * steady["duration_s"].as_f64().unwrap());
     assert_eq!(stream["r_frame_rate"], stream["avg_frame_rate"]);
 }

@@ -139,12 +139,18 @@ impl Findings {
         matches!(self.verdict, Some(Verdict::Less | Verdict::More))
     }
 
-    /// `highlighted` are the functions that the user's beats point at, which get the first colours.
+    /// The functions that automatic captions point at.
+    pub fn captioned(&self) -> Vec<FunctionId> {
+        captioned(self.finding.as_ref(), &self.causes)
+    }
+
+    /// `pointed_at` gives the functions that the user's beats point at, which get the first colours.
+    /// It is told which ones are [`captioned`](Self::captioned) anyway.
     pub(super) fn new(
         selection: &Selection<'_>,
         code: Code<'_>,
         settings: &Analysis,
-        highlighted: &[FunctionId],
+        pointed_at: impl FnOnce(&[FunctionId]) -> Vec<FunctionId>,
     ) -> Result<Self> {
         let activities = activities::of_stacks(code, selection);
         let evidence = Evidence {
@@ -170,7 +176,7 @@ impl Findings {
         let mut loads = Vec::new();
         let mut lanes = Vec::new();
         if settings.finds_phases {
-            let mut first = highlighted.to_vec();
+            let mut first = pointed_at(&captioned(finding.as_ref(), &causes));
             first.extend(causes.first().map(|cause| cause.function));
             phases = Phases::new(
                 evidence,
@@ -221,6 +227,14 @@ fn explained_difference(evidence: Evidence<'_>, census: &Census<'_>, pair: &Pair
             .map(|detail| detail.function);
     }
     difference
+}
+
+fn captioned(finding: Option<&Finding>, causes: &[Cause]) -> Vec<FunctionId> {
+    let stages = finding.iter().flat_map(|finding| &finding.stages);
+    let mut functions: Vec<FunctionId> = stages.map(|stage| stage.cost.function).collect();
+    functions.extend(finding.into_iter().flat_map(Finding::named));
+    functions.extend(causes.first().map(|cause| cause.function));
+    functions
 }
 
 impl Finding {

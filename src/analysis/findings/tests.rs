@@ -238,7 +238,7 @@ fn recount_every_claim(recording: &Recording) {
     for caption in sentences.findings().into_iter().chain(sentences.summary()) {
         let claim = caption.claim.as_ref().unwrap();
         if let Some(&function) = claim.functions.first() {
-            let seconds = (!claim.is_summary).then_some(&claim.seconds);
+            let seconds = Some(&claim.seconds);
             recount(
                 &selection,
                 &profile,

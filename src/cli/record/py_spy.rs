@@ -17,8 +17,9 @@ use super::profiler::{Launch, Profiler, Stop, shield};
 const FREQUENCY: u32 = 99;
 /// Sends py-spy's output to the file `$0`, and passes the real streams on as descriptors 3 and 4.
 const WITH_LOG: &str = r#"exec "$@" 3>&1 4>&2 >"$0" 2>&1"#;
-/// Runs the program on the real streams, and notes its exit code in the file `$0`.
-const NOTE_EXIT_CODE: &str = r#"("$@" >&3 2>&4 3>&- 4>&-); echo $? >"$0""#;
+/// Runs the program on the real streams, and notes its exit code in the file `$0`. A subshell does
+/// that, because py-spy kills the shell itself as soon as Python has gone.
+const NOTE_EXIT_CODE: &str = r#"( ("$@" >&3 2>&4 3>&- 4>&-); echo $? >"$0" ); :"#;
 /// `flamereel REJOIN GROUP COMMAND…` becomes the command, in that process group. A shell cannot do this.
 const REJOIN: &str = "--exec-in-process-group";
 const BEHIND: &str = "behind in sampling";

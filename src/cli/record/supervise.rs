@@ -129,6 +129,10 @@ fn run_own(
         is_over() || is_interrupted()
     });
     let is_stopped = !is_over() || is_interrupted();
+    if !is_stopped && launch.exit_code_file.is_some() {
+        // The profiler can see the program's end before the shell has noted it.
+        wait_until(PATIENCE, || noted_code().is_some());
+    }
 
     // Once a parent has gone, its children may be hard to find.
     family.members();

@@ -24,6 +24,12 @@ const WHITE: f32 = u8::MAX as f32;
 /// How much light is left behind a title.
 const SHADE: f32 = 0.4;
 
+/// From 1 at a distance of 0, down towards 0. Systems differ in the last digit of an `f32`'s `exp`,
+/// which would give the studio another palette than the command.
+fn bell(distance: f32) -> f32 {
+    (-f64::from(distance).powi(2)).exp() as f32
+}
+
 fn each_pixel(canvas: &mut Pixmap, change: impl Fn([f32; 2], [f32; 3]) -> [f32; 3] + Sync) {
     let width = canvas.width() as usize;
     pixels_mut(canvas)
@@ -55,8 +61,7 @@ pub fn light(canvas: &mut Pixmap, opening: Rect, Rgb(color): Rgb) {
         } else {
             0.0
         };
-        let glow =
-            GLOW * soot * (-((across / width).hypot(down / height) / GLOW_REACH).powi(2)).exp();
+        let glow = GLOW * soot * bell((across / width).hypot(down / height) / GLOW_REACH);
         let lit: [f32; 3] = std::array::from_fn(|channel| {
             let tint = f32::from(color[channel]) / WHITE;
             pixel[channel] * (DUSK + GAIN * near * tint) + glow * tint * WHITE
@@ -76,7 +81,7 @@ pub fn shade(canvas: &mut Pixmap, band: Rect) {
     let is_at_top = band.y == 0;
     each_pixel(canvas, |[_, y], pixel| {
         let away = if is_at_top { y - middle } else { middle - y }.max(0.0) / (2.0 * half);
-        let left = 1.0 - (1.0 - SHADE) * (-2.0 * away * away).exp();
+        let left = 1.0 - (1.0 - SHADE) * bell(std::f32::consts::SQRT_2 * away);
         pixel.map(|channel| channel * left)
     });
 }

@@ -71,7 +71,8 @@ impl<'a> Blaze<'a> {
             fire,
             seconds,
             width,
-            vigour: width.powf(VIGOUR_EXPONENT),
+            // In `f64`, so that every system rounds it alike.
+            vigour: f64::from(width).powf(VIGOUR_EXPONENT.into()) as f32,
         }
     }
 

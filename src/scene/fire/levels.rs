@@ -84,6 +84,7 @@ fn presence(blaze: &Blaze<'_>, span: &Span) -> f32 {
         return 0.0;
     }
     let breath = blaze.wave(BREATH_HERTZ, span.middle() as f32 * BREATHS_ACROSS);
-    let least = least * BREATH.powf(breath.midpoint(1.0));
+    // In `f64`, so that every system rounds it alike.
+    let least = least * f64::from(BREATH).powf(breath.midpoint(1.0).into()) as f32;
     smoothstep((pixels / least - 1.0) / GROWTH_IN_MIN_WIDTHS)
 }
