@@ -90,7 +90,7 @@ impl<'a> Reel<'a> {
         self
     }
 
-    /// What the caller should know about the recording. Each [`Report`] repeats these.
+    /// What the caller should know about the recording. Each [`Report`](crate::Report) repeats these.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

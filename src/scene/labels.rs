@@ -22,12 +22,16 @@ const MARK_FADE: f32 = 0.5;
 const LARGE: f32 = 0.78;
 /// A name that does not fit may be set at this part of the usual size.
 const SMALL: f32 = 0.8;
+/// The distance between the two lines of a wrapped name, in sizes of its type.
+const LEADING: f32 = 1.15;
 
 /// The forms that a label can take, from the shortest to the most informative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Wording {
     /// The first this many bytes of the `Member` wording, and an ellipsis.
     Cut(u8),
+    /// The `Small` wording on two lines, of which the first has this many bytes.
+    Wrapped(u16),
     /// The `Member` wording, in smaller type.
     Small,
     /// `addRow`
@@ -56,7 +60,26 @@ pub struct Labeller<'a> {
     character: i32,
     /// The padding between a box's left edge and its text.
     inset: i32,
-    uncut: HashMap<NodeId, [Label; 3]>,
+    /// The height of the boxes. Zero unless names may take two lines.
+    row_height: i32,
+    /// Each node's labels, the most informative first.
+    uncut: HashMap<NodeId, Vec<Label>>,
+}
+
+/// Where a name is best split in two: at the start of the word that is nearest to its middle.
+fn wrapping_point(name: &str) -> Option<usize> {
+    let pairs = name.chars().zip(name.char_indices().skip(1));
+    let starts_word = |&(before, (_, next)): &(char, (usize, char))| {
+        (before.is_lowercase() && next.is_uppercase())
+            || ("_ -./:".contains(before) && next.is_alphanumeric())
+    };
+    let starts = pairs.filter(starts_word).map(|(_, (start, _))| start);
+    starts.min_by_key(|start| start.abs_diff(name.len() / 2))
+}
+
+fn is_wrapped(bar: &Bar) -> bool {
+    bar.label
+        .is_some_and(|label| matches!(label.wording, Wording::Wrapped(_)))
 }
 
 impl<'a> Labeller<'a> {
@@ -78,8 +101,33 @@ impl<'a> Labeller<'a> {
             },
             character,
             inset: character * 3 / 4,
+            row_height: 0,
             uncut: HashMap::default(),
         }
+    }
+
+    /// Lets a long name take two lines, if boxes of this height have room for them.
+    pub fn for_rows(self, row_height: i32) -> Self {
+        Self { row_height, ..self }
+    }
+
+    fn line_height(&self) -> i32 {
+        (self.style_of(Wording::Small).size * LEADING).ceil() as i32
+    }
+
+    fn wrapped(&self, node: NodeId) -> Option<Label> {
+        if self.truncates || self.row_height < 2 * self.line_height() {
+            return None;
+        }
+        let name = self.worded(node, Wording::Small);
+        let point = wrapping_point(&name)?;
+        let wording = Wording::Wrapped(point.try_into().ok()?);
+        let width = |line: &str| self.typeface.width(line, self.style_of(wording));
+        let width = width(&name[..point])
+            .max(width(&name[point..]))
+            .try_into()
+            .ok()?;
+        Some(Label { wording, width })
     }
 
     fn worded(&self, node: NodeId, wording: Wording) -> String {
@@ -90,7 +138,7 @@ impl<'a> Labeller<'a> {
         let member = if is_path { member_of(&whole) } else { &whole };
         match wording {
             Wording::Whole => whole,
-            Wording::Member | Wording::Small => member.to_owned(),
+            Wording::Member | Wording::Small | Wording::Wrapped(_) => member.to_owned(),
             Wording::Cut(bytes) => {
                 format!("{}…", &member[..member.floor_char_boundary(bytes.into())])
             }
@@ -101,7 +149,7 @@ impl<'a> Labeller<'a> {
         let size = (self.style.size * SMALL)
             .max(SMALLEST_FONT)
             .min(self.style.size);
-        if wording == Wording::Small && !self.truncates {
+        if matches!(wording, Wording::Small | Wording::Wrapped(_)) && !self.truncates {
             Type { size, ..self.style }
         } else {
             self.style
@@ -122,10 +170,12 @@ impl<'a> Labeller<'a> {
         if !self.uncut.contains_key(&node) {
             let labels = [Wording::Whole, Wording::Member, Wording::Small]
                 .map(|wording| self.measured(node, wording));
+            let labels = labels.into_iter().chain(self.wrapped(node)).collect();
             self.uncut.insert(node, labels);
         }
         let uncut = self.uncut[&node]
-            .into_iter()
+            .iter()
+            .copied()
             .find(|label| i32::from(label.width) <= room);
         if uncut.is_some() || !self.truncates || room < FEWEST_CHARACTERS * self.character {
             return uncut;
@@ -149,7 +199,7 @@ impl<'a> Labeller<'a> {
                 .best_within(node, room)
                 .filter(|label| label.wording >= Wording::Small)
                 .or_else(|| self.best_within(node, room - SLACK * self.character)),
-            Wording::Member | Wording::Small => {
+            Wording::Member | Wording::Small | Wording::Wrapped(_) => {
                 self.best_within(node, room - SLACK * self.character)
             }
         };
@@ -189,6 +239,9 @@ impl<'a> Labeller<'a> {
         let Some(label) = bar.label else {
             return Vec::new();
         };
+        if let Wording::Wrapped(point) = label.wording {
+            return self.two_lines(bar, face, point.into());
+        }
         let figure = bar.figure.and_then(|figure| self.figure(figure));
         let set = |wording: Wording, size: f32, figure: Option<&String>| {
             let style = Type { size, ..self.style };
@@ -237,6 +290,24 @@ impl<'a> Labeller<'a> {
         }
     }
 
+    fn two_lines(&self, bar: &Bar, face: Rect, point: usize) -> Vec<Text> {
+        let name = self.worded(bar.node, Wording::Small);
+        let height = self.line_height();
+        let middle = face.y + face.height / 2;
+        let line = |(words, y): (&str, i32)| Text {
+            style: self.style_of(Wording::Small),
+            ..self.text(
+                words.into(),
+                face.x + self.inset,
+                Rect { y, height, ..face },
+                bar.fill,
+            )
+        };
+        [(&name[..point], middle - height), (&name[point..], middle)]
+            .map(line)
+            .into()
+    }
+
     /// What the box has no room to say of its name and its figure.
     pub fn unsaid(&self, bar: &Bar, face: Rect) -> String {
         let name = self
@@ -245,14 +316,21 @@ impl<'a> Labeller<'a> {
         let all = [name]
             .into_iter()
             .chain(bar.figure.and_then(|figure| self.figure(figure)));
-        Vec::from_iter(all.skip(self.texts(bar, face).len())).join(" ")
+        let said = if is_wrapped(bar) {
+            1
+        } else {
+            self.texts(bar, face).len()
+        };
+        Vec::from_iter(all.skip(said)).join(" ")
     }
 
     /// Adds a bar's texts, and then its fold mark if there is room for it.
     pub fn write(&self, scene: &mut Scene, bar: &Bar, face: Rect) {
         let texts = self.texts(bar, face);
         if let Some(last) = texts.last().filter(|_| {
-            self.largest > 0.0 && self.profile.nodes[bar.node as usize].folded >= FEWEST_FOLDED
+            self.largest > 0.0
+                && !is_wrapped(bar)
+                && self.profile.nodes[bar.node as usize].folded >= FEWEST_FOLDED
         }) {
             let side = self.character;
             let mark = Rect::new(

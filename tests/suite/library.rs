@@ -238,3 +238,63 @@ fn choices_parse_from_their_names() {
             .contains("purple")
     );
 }
+
+#[test]
+fn named_streams_are_read_as_a_directory_is() {
+    let directory = repository("tests/data/leak");
+    let files = std::fs::read_dir(&directory)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut contents: Vec<_> = files
+        .map(|path| (path.clone(), std::fs::read(path).unwrap()))
+        .collect();
+    contents.push((".DS_Store".into(), b"\0\0\0\x01Bud1".to_vec()));
+    let readers = contents
+        .iter()
+        .rev()
+        .map(|(name, bytes)| (name, bytes.as_slice()));
+    let streamed = Recording::from_readers(readers, &Default::default()).unwrap();
+    let [ours, theirs] = [streamed, Recording::read(&[directory]).unwrap()].map(|recording| {
+        recording
+            .overview(&Options::default())
+            .unwrap()
+            .finding
+            .headline
+    });
+    assert!(
+        ours == theirs && ours.contains("addToCache grows"),
+        "{ours}"
+    );
+}
+
+#[test]
+fn a_freeze_frame_is_a_frame_of_the_clip_and_its_boxes_can_be_edited() {
+    let recording = Recording::read(&[repository(SERVICE)]).unwrap();
+    for style in ["fire", "blog"] {
+        let text = format!(
+            "version = 1\nstyle = '{style}'\nsize = '480x270'\nwindows = 4\ntween = 1\nhold = 0"
+        );
+        let mut options = flamereel::Config::from_bytes(text.as_bytes(), "a.toml")
+            .unwrap()
+            .options;
+        let reel = Reel::new(&recording, &options).unwrap();
+        let frozen = reel.freeze_frame(Format::Gif, 0.3).unwrap();
+        assert!(
+            reel.frames()
+                .unwrap()
+                .any(|frame| frame.rgba == frozen.frame.rgba)
+        );
+        assert!(matches!(frozen.at, flamereel::At::Time(_)));
+
+        let is_handler = |found: &&flamereel::FunctionBox| found.function == "handleRequest";
+        let handler = frozen.boxes.iter().find(is_handler).unwrap();
+        let [left, top, width, height] = handler.area;
+        assert!(left >= 0 && top > 0 && width > 100 && left + width <= 480 && top + height < 270);
+        options.samples.hide = vec![handler.pattern.clone()];
+        let hidden = Reel::new(&recording, &options)
+            .unwrap()
+            .freeze_frame(Format::Gif, 0.3)
+            .unwrap();
+        assert!(!hidden.boxes.is_empty() && !hidden.boxes.iter().any(|found| is_handler(&found)));
+    }
+}

@@ -41,6 +41,7 @@ mod record;
 mod record_endings;
 mod samples;
 mod story;
+mod studio;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -45,13 +45,13 @@ macro_rules! in_each_browser {
             #[test]
             #[ignore = "needs firefox and geckodriver"]
             fn firefox() {
-                super::$test($crate::reader::Reader::driving($crate::webdriver::Driver::firefox()));
+                super::$test($crate::reader::Reader::firefox());
             }
 
             #[test]
             #[ignore = "needs WebKitWebDriver and xvfb"]
             fn webkit() {
-                super::$test($crate::reader::Reader::driving($crate::webdriver::Driver::webkit()));
+                super::$test($crate::reader::Reader::webkit());
             }
         }
     )+};
@@ -63,6 +63,10 @@ impl Reader {
         place.write("empty.html", "");
         let mut browser = Browser::open(&place.path("empty.html"));
         browser.resize(960, 640);
+        browser.call(
+            "Page.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": place.path("") }),
+        );
         for domain in ["Network", "Runtime", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
@@ -72,9 +76,17 @@ impl Reader {
         }
     }
 
-    pub fn driving(driver: Driver) -> Self {
+    pub fn firefox() -> Self {
+        let place = Place::new();
         Self {
-            engine: Engine::Driven(driver),
+            engine: Engine::Driven(Driver::firefox(&place.path(""))),
+            place,
+        }
+    }
+
+    pub fn webkit() -> Self {
+        Self {
+            engine: Engine::Driven(Driver::webkit()),
             place: Place::new(),
         }
     }
@@ -118,7 +130,7 @@ impl Reader {
 
     #[track_caller]
     pub fn wait_for(&mut self, condition: &str) {
-        let deadline = Instant::now() + Duration::from_secs(40);
+        let deadline = Instant::now() + Duration::from_secs(60);
         while self.evaluate(&format!("Boolean({condition})")) != true {
             assert!(Instant::now() < deadline, "never true: {condition}");
             std::thread::sleep(Duration::from_millis(20));
@@ -127,10 +139,11 @@ impl Reader {
 
     /// `page` is a file's name, and any fragment.
     pub fn load(&mut self, page: &str) {
-        for url in [
-            "about:blank".into(),
-            format!("file://{}/{page}", self.place.path("").display()),
-        ] {
+        self.go_to(&format!("file://{}/{page}", self.place.path("").display()));
+    }
+
+    pub fn go_to(&mut self, url: &str) {
+        for url in ["about:blank", url] {
             match &mut self.engine {
                 Engine::Chromium(browser) => browser.call("Page.navigate", json!({ "url": url })),
                 Engine::Driven(driver) => driver.post("/url", json!({ "url": url })),

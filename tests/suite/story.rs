@@ -202,3 +202,13 @@ fn broken_stacks_still_tell_what_grew_with_the_load() {
 fn the_demo_needs_no_warning() {
     assert_eq!(Place::new().run("demo --style blog -o a.png").ok().err, "");
 }
+
+#[test]
+fn a_long_name_takes_two_lines_where_one_is_too_short() {
+    let place = place_with(|_, index| match index % 6 {
+        0 => "main;checkFunctionOrMethodDeclaration".into(),
+        _ => "main;rest".into(),
+    });
+    let svg = svg_of(&place, "--no-captions --size 960x540");
+    assert!(svg.contains(">checkFunctionOr<") && svg.contains(">MethodDeclaration<"));
+}

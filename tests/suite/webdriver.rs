@@ -17,11 +17,12 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn firefox() -> Self {
+    pub fn firefox(downloads: &std::path::Path) -> Self {
         let binary = which::which("firefox-esr")
             .or_else(|_| which::which("firefox"))
             .unwrap();
-        let options = json!({ "binary": binary, "args": ["-headless"] });
+        let preferences = json!({ "browser.download.folderList": 2, "browser.download.dir": downloads, "browser.download.alwaysOpenPanel": false });
+        let options = json!({ "binary": binary, "args": ["-headless"], "prefs": preferences });
         Self::start("geckodriver", json!({ "moz:firefoxOptions": options }))
     }
 

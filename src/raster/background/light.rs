@@ -30,6 +30,11 @@ fn bell(distance: f32) -> f32 {
     (-f64::from(distance).powi(2)).exp() as f32
 }
 
+/// `hypot` too differs between systems, and a square root does not.
+fn length(across: f32, down: f32) -> f32 {
+    (across * across + down * down).sqrt()
+}
+
 fn each_pixel(canvas: &mut Pixmap, change: impl Fn([f32; 2], [f32; 3]) -> [f32; 3] + Sync) {
     let width = canvas.width() as usize;
     pixels_mut(canvas)
@@ -54,14 +59,14 @@ pub fn light(canvas: &mut Pixmap, opening: Rect, Rgb(color): Rgb) {
     ];
     each_pixel(canvas, |[x, y], pixel| {
         let [across, down] = [x - middle, y - fire];
-        let near = 1.0 / (1.0 + (across.hypot(down) / (REACH * width)).powi(3));
+        let near = 1.0 / (1.0 + (length(across, down) / (REACH * width)).powi(3));
         let is_inside = opening.overlaps(Rect::new(x as i32, y as i32, 1, 1));
         let soot = if is_inside {
             (1.0 - pixel[1] / SOOT).max(0.0)
         } else {
             0.0
         };
-        let glow = GLOW * soot * bell((across / width).hypot(down / height) / GLOW_REACH);
+        let glow = GLOW * soot * bell(length(across / width, down / height) / GLOW_REACH);
         let lit: [f32; 3] = std::array::from_fn(|channel| {
             let tint = f32::from(color[channel]) / WHITE;
             pixel[channel] * (DUSK + GAIN * near * tint) + glow * tint * WHITE

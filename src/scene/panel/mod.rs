@@ -205,6 +205,7 @@ fn settle(
     let spec = &source.spec;
     let holds_text = rows.height as f32 >= spec.font_size;
     let labeller = labeller(source, typeface).filter(|_| holds_text);
+    let labeller = labeller.map(|labeller| labeller.for_rows(rows.height - rows.gap));
     let mut settler = Settler::new(rows, spec, source.profile, labeller);
     let mut scenes = Vec::with_capacity(moments.len());
     for (batch, captions) in moments.chunks(BATCH).zip(captioned.chunks(BATCH)) {

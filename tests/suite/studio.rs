@@ -1,0 +1,358 @@
+//! The studio, served from a path of its own, in real browsers.
+#![cfg(unix)]
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use serde_json::json;
+
+use crate::reader::{Reader, by_id};
+use crate::support::repository;
+
+const FEED: &str = "tests/data/regressions/feed-before.cpuprofile.gz";
+
+macro_rules! in_both_browsers {
+    ($($test:ident),+) => {$(
+        mod $test {
+            #[test]
+            #[ignore = "needs chromium, and the studio from web/build"]
+            fn chromium() {
+                super::$test(super::Visitor::new(super::Reader::chromium()));
+            }
+
+            #[test]
+            #[ignore = "needs firefox and geckodriver, and the studio from web/build"]
+            fn firefox() {
+                super::$test(super::Visitor::new(super::Reader::firefox()));
+            }
+        }
+    )+};
+}
+
+in_both_browsers!(an_edited_gif_is_the_commands, a_refused_file_costs_no_edit);
+
+/// Gives the address of the studio. The server ends with the tests.
+fn serve() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}/some/path/", listener.local_addr().unwrap());
+    let answer = |mut stream: std::net::TcpStream| {
+        let head: Vec<String> = BufReader::new(&stream)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let (name, kind) = match head.first().and_then(|line| line.split(' ').nth(1)) {
+            Some("/some/path/") => ("index.html", "text/html"),
+            Some("/some/path/studio.js") => ("studio.js", "text/javascript"),
+            Some("/some/path/studio.css") => ("studio.css", "text/css"),
+            _ => return,
+        };
+        let body = std::fs::read(repository(&format!("target/studio/{name}"))).unwrap();
+        let head = format!(
+            "HTTP/1.0 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        );
+        let _ = stream.write_all(&[head.as_bytes(), &body].concat());
+    };
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            std::thread::spawn(move || answer(stream));
+        }
+    });
+    address
+}
+
+struct Visitor(Reader);
+
+impl Visitor {
+    fn new(mut reader: Reader) -> Self {
+        reader.go_to(&serve());
+        let mut visitor = Self(reader);
+        visitor
+            .0
+            .wait_for("document.getElementById('image')?.naturalWidth === 960");
+        visitor
+    }
+
+    /// Until the edit that `condition` shows has been drawn.
+    #[track_caller]
+    fn settle(&mut self, condition: &str) {
+        self.0.wait_for(&format!(
+            "({condition}) && !document.body.classList.contains('busy')"
+        ));
+    }
+
+    /// Drops files of the visitor's place on an element.
+    fn drop_on(&mut self, element: &str, names: &[&str]) {
+        let encoded = |name: &&str| {
+            json!([
+                name,
+                base64::engine::general_purpose::STANDARD.encode(self.0.place.read(name))
+            ])
+        };
+        let files = json!(Vec::from_iter(names.iter().map(encoded)));
+        self.drop_files(element, &format!("{files}.map(([name, bytes]) => new File([Uint8Array.from(atob(bytes), c => c.charCodeAt(0))], name))"));
+    }
+
+    fn drop_files(&mut self, element: &str, files: &str) {
+        self.0.evaluate(&format!(
+            "(dataTransfer => {{ {files}.forEach(file => dataTransfer.items.add(file)); \
+             {element}.dispatchEvent(new DragEvent('drop', {{ dataTransfer, bubbles: true }})); }})(new DataTransfer())"
+        ));
+    }
+
+    fn bring(&self, path: &str, name: &str) {
+        self.0
+            .place
+            .write(name, std::fs::read(repository(path)).unwrap());
+    }
+
+    fn open_feed(&mut self) {
+        self.bring(FEED, "feed.cpuprofile.gz");
+        self.drop_on("document.body", &["feed.cpuprofile.gz"]);
+        self.settle("source.textContent === 'feed.cpuprofile.gz'");
+    }
+
+    fn click(&mut self, selector: &str) {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.0.wait_for(&element);
+        self.0
+            .evaluate(&format!("{element}.scrollIntoView({{ block: 'center' }})"));
+        self.0.click(&element);
+    }
+
+    fn set(&mut self, id: &str, value: &str) {
+        self.0.evaluate(&format!(
+            "Object.assign({}, {{ value: {} }}).dispatchEvent(new Event('change'))",
+            by_id(id),
+            json!(value)
+        ));
+    }
+
+    /// Clicks the button, and moves the file that the browser saves to `kept`.
+    fn take(&mut self, button: &str, name: &str, kept: &str) -> Vec<u8> {
+        self.click(button);
+        let place = &self.0.place;
+        let deadline = Instant::now() + Duration::from_secs(90);
+        let is_partial = |name: &String| name.ends_with(".part");
+        while !place.path(name).metadata().is_ok_and(|file| file.len() > 0)
+            || place.names("").iter().any(is_partial)
+        {
+            assert!(
+                Instant::now() < deadline,
+                "no {name} among {:?}",
+                place.names("")
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        std::fs::rename(place.path(name), place.path(kept)).unwrap();
+        place.read(kept)
+    }
+
+    /// Gives the config, with which the command has made the same bytes as the studio.
+    fn assert_same_as_command(&mut self, stem: &str) -> String {
+        let gif = self.take("#download", &format!("{stem}.gif"), "studio.gif");
+        self.0.evaluate("more.open = true");
+        let config = self.take("#save", &format!("{stem}.toml"), "saved.toml");
+        self.0.place.run("--config saved.toml -o command.gif").ok();
+        assert!(
+            gif == self.0.place.read("command.gif"),
+            "{}",
+            String::from_utf8_lossy(&config)
+        );
+        String::from_utf8(config).unwrap()
+    }
+}
+
+fn an_edited_gif_is_the_commands(mut visitor: Visitor) {
+    visitor.open_feed();
+    visitor.click("[value=blog]");
+    visitor.settle(
+        "captions.textContent.includes('End') && document.querySelector('[value=blog]').checked",
+    );
+    visitor.0.evaluate("track.scrollIntoView()");
+    visitor.0.drag("track", [0.2, 0.9], false);
+    visitor.settle("!whole.hidden");
+    visitor.click("#play");
+    visitor.0.wait_for("!boxes.hidden");
+    visitor
+        .0
+        .evaluate("Object.assign(position, { value: 0.99 }).dispatchEvent(new Event('input'))");
+    std::thread::sleep(Duration::from_secs(1));
+    visitor.click("#boxes [aria-label=formatDate]");
+    visitor.set("new-name", "<b>$1 & co");
+    visitor.click("[value=rename]");
+    visitor.settle("edits.textContent.includes('formatDate → <b>$1 & co')");
+    visitor.set("title", "Dropped again");
+    visitor.settle("true");
+    visitor.click("#undo");
+    visitor.settle("title.value === ''");
+    visitor.set("text-0", "It begins");
+    visitor.settle("!automatic.hidden");
+
+    let config = visitor.assert_same_as_command("feed");
+    for part in ["from = ", "to = ", "It begins", "<b>$$1 & co"] {
+        assert!(config.contains(part), "{config}");
+    }
+    assert!(!config.contains("Dropped again"));
+    let frames = visitor.0.place.animation("studio.gif");
+    assert!(frames.len() > 20 && frames[0].0.dimensions() == (960, 540));
+
+    visitor.click("#samples button");
+    visitor.settle("source.textContent.includes('demo')");
+    visitor.drop_on("document.body", &["saved.toml"]);
+    visitor
+        .0
+        .wait_for("problem.textContent.includes('feed.cpuprofile.gz')");
+    visitor.open_feed();
+    assert!(
+        visitor.take("#download", "feed.gif", "again.gif") == visitor.0.place.read("studio.gif")
+    );
+}
+
+fn a_refused_file_costs_no_edit(mut visitor: Visitor) {
+    visitor.set("title", "Mine");
+    visitor.settle("!undo.disabled");
+    visitor.bring("tests/data/real/kiln.perf.data", "perf.data");
+    visitor.0.place.write("notes.txt", "Dear diary\n");
+    for (name, words) in [
+        ("perf.data", "perf script -i perf.data"),
+        ("notes.txt", "notes.txt"),
+    ] {
+        visitor.drop_on("document.body", &[name]);
+        visitor.settle(&format!("problem.textContent.includes('{words}')"));
+        assert!(!visitor.0.text("problem").contains("--input-format"));
+    }
+    visitor.drop_files(
+        "document.body",
+        "[new File(Array(1001).fill(new Blob([new Uint8Array(1e6)])), 'huge')]",
+    );
+    visitor.settle("problem.textContent.includes('flamereel FILE')");
+    assert!(
+        visitor
+            .assert_same_as_command("yule-log")
+            .contains("title = \"Mine\"")
+    );
+}
+
+#[test]
+#[ignore = "needs chromium, ffmpeg, and the studio from web/build"]
+fn each_format_decodes_and_meets_the_sites_limit() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    visitor.click("#samples button:last-child");
+    visitor.settle("source.textContent.includes('feed-after')");
+    for format in ["mp4", "png", "svg", "html"] {
+        visitor.set("format", format);
+        let name = format!("compare.{format}");
+        let bytes = visitor
+            .take("#download", &name, &format!("a.{format}"))
+            .len();
+        assert!(
+            visitor
+                .0
+                .text("facts")
+                .starts_with(&format!("{} kB", bytes.div_ceil(1000)))
+        );
+    }
+    let place = &visitor.0.place;
+    assert_eq!(
+        place
+            .tool(
+                "ffprobe",
+                "-v error -show_entries stream=codec_name -of csv=p=0 a.mp4"
+            )
+            .trim(),
+        "h264"
+    );
+    assert_eq!(place.picture("a.png").dimensions(), (960, 540));
+    assert!(roxmltree::Document::parse(&String::from_utf8(place.read("a.svg")).unwrap()).is_ok());
+
+    visitor.click("#samples button");
+    visitor.settle("source.textContent.includes('demo')");
+    visitor.set("site", "slack-emoji");
+    assert!(visitor.take("#download", "yule-log.gif", "a.gif").len() <= 128_000);
+    assert_eq!(
+        visitor.0.place.animation("a.gif")[0].0.dimensions(),
+        (128, 128)
+    );
+    visitor.0.visit("");
+}
+
+#[test]
+#[ignore = "needs chromium, and the studio from web/build"]
+fn a_series_a_comparison_and_a_photo_are_the_commands_too() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    for number in [10, 2, 5] {
+        visitor.bring(
+            &format!("tests/data/leak/{number}.pprof"),
+            &format!("{number}.pprof"),
+        );
+    }
+    let room = image::RgbImage::from_fn(320, 180, |x, y| image::Rgb([(x / 2) as u8, y as u8, 90]));
+    room.save(visitor.0.place.path("room.png")).unwrap();
+    visitor.drop_on(
+        "document.body",
+        &["10.pprof", "2.pprof", "room.png", "5.pprof"],
+    );
+    visitor.settle("source.textContent === '2.pprof, 5.pprof, 10.pprof' && photo.naturalWidth");
+    visitor.0.evaluate("hearth.scrollIntoView()");
+    visitor.0.drag("hearth", [0.5, 0.9], false);
+    assert!(visitor.assert_same_as_command("2").contains("hearth = "));
+
+    for side in ["before", "after"] {
+        visitor.bring(&FEED.replace("before", side), side);
+        visitor.drop_on(&by_id(side), &[side]);
+    }
+    visitor.settle("source.textContent === 'before, after'");
+    visitor.assert_same_as_command("compare");
+}
+
+#[test]
+#[ignore = "needs chromium, the studio from web/build, and axe from .ci/lint-page"]
+fn it_can_ask_for_nothing_and_works_by_keyboard_and_on_a_phone() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    let reader = &mut visitor.0;
+    assert_eq!(
+        reader.evaluate("fetch('studio.css').then(() => 'sent', () => 'refused')"),
+        "refused"
+    );
+
+    reader.evaluate("play.click()");
+    reader.wait_for("!boxes.hidden");
+    reader.evaluate("boxes.firstChild.focus()");
+    reader.press("ArrowUp");
+    let name = reader.evaluate(
+        "document.activeElement !== boxes.firstChild && document.activeElement.ariaLabel",
+    );
+    reader.press("Space");
+    reader.wait_for("menu.open");
+    reader.evaluate("menu.querySelector('[value=zoom]').focus()");
+    reader.press("Space");
+    visitor.settle(&format!(
+        "edits.textContent.includes('Zoomed to ' + {name})"
+    ));
+
+    let reader = &mut visitor.0;
+    reader.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)");
+    reader.evaluate(
+        &std::fs::read_to_string(repository(
+            "target/page-tools/node_modules/axe-core/axe.min.js",
+        ))
+        .unwrap(),
+    );
+    reader.devtools().resize(375, 700);
+    for scheme in ["light", "dark"] {
+        reader.devtools().call(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }),
+        );
+        let faults = "axe.run().then(({ violations }) => violations.map(one => [one.id, one.nodes[0].html]))";
+        assert_eq!(reader.evaluate(faults), json!([]), "{scheme}");
+    }
+    assert_eq!(
+        reader.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+        true
+    );
+}

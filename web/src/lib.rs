@@ -1,0 +1,172 @@
+//! flamereel's public library, as the studio's worker calls it. `page/protocol.ts` has the shapes of
+//! the JSON.
+
+mod cut;
+mod host;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use flamereel::{
+    At, Background, Config, Format, FunctionBox, Options, Overview, Phase, Recording, Reel,
+};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+/// The formats that need no other program.
+const FORMATS: [Format; 5] = [
+    Format::Gif,
+    Format::Mp4,
+    Format::Png,
+    Format::Svg,
+    Format::Html,
+];
+
+const TIMELINE_BARS: usize = 100;
+
+/// Some bytes, and the facts about them as JSON.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Answer {
+    pub bytes: Vec<u8>,
+    pub facts: String,
+}
+
+enum Recordings {
+    One(Box<Recording>),
+    /// The runs before a change, and after it.
+    Compared([Vec<Recording>; 2]),
+}
+
+/// The recordings of a cut, which are read once and drawn after each edit.
+#[wasm_bindgen]
+pub struct Studio(Recordings);
+
+#[wasm_bindgen]
+impl Studio {
+    #[wasm_bindgen(constructor)]
+    pub fn new(cut: &str) -> Result<Studio, JsError> {
+        let config = cut::to_config(cut)?;
+        let read = |inputs: &[PathBuf]| {
+            let files = inputs.iter().flat_map(|input| host::files_of(input));
+            Recording::from_readers(files, &config.options.read)
+        };
+        let runs = |inputs: &[PathBuf]| inputs.chunks(1).map(read).collect::<Result<Vec<_>, _>>();
+        Ok(Self(if config.compare {
+            Recordings::Compared([runs(&config.before)?, runs(&config.after)?])
+        } else if config.demo && config.inputs.is_empty() {
+            Recordings::One(Box::new(Recording::demo()?))
+        } else {
+            Recordings::One(Box::new(read(&config.inputs)?))
+        }))
+    }
+
+    /// The whole recording's timeline and its events. `null` for a comparison.
+    pub fn overview(&self, cut: &str) -> Result<String, JsError> {
+        let Recordings::One(recording) = &self.0 else {
+            return Ok(Value::Null.to_string());
+        };
+        let mut options = Options::default();
+        options.samples.event = cut::to_config(cut)?.options.samples.event;
+        let overview = recording.overview(&options)?;
+        let phase = |phase: &Phase| json!({ "name": phase.function, "start": phase.during.start, "end": phase.during.end });
+        let facts = json!({
+            "range": overview.range.as_ref().map(|range| [range.start, range.end]),
+            "busy": load_of(&overview),
+            "phases": Value::from_iter(overview.phases.iter().map(phase)),
+            "event": overview.event,
+            "events": Value::from_iter(overview.events.into_iter().map(|event| event.name)),
+        });
+        Ok(facts.to_string())
+    }
+
+    /// The pixels after `part` of one loop, with the boxes that can be clicked and the captions.
+    pub fn freeze(&self, cut: &str, format: &str, part: f64) -> Result<Answer, JsError> {
+        let options = options_of(cut)?;
+        let reel = self.reel(&options)?;
+        let is_taken = |format: &Format| options.target.is_none_or(|site| site.takes(*format));
+        let formats: Vec<Format> = FORMATS.into_iter().filter(is_taken).collect();
+        let asked: Format = format.parse()?;
+        let format = match options.target {
+            Some(site) if !site.takes(asked) => site.format(),
+            _ => asked,
+        };
+        let frozen = reel.freeze_frame(format, part)?;
+        let mut captions = Config::default();
+        captions.options.view.beats = reel.beats().to_vec();
+        let function_box = |found: &FunctionBox| json!({ "name": found.function, "pattern": found.pattern, "area": found.area });
+        let facts = json!({
+            "format": format.to_string(),
+            "formats": Value::from_iter(formats.iter().map(Format::to_string)),
+            "width": frozen.frame.width,
+            "height": frozen.frame.height,
+            "at": match frozen.at {
+                At::Time(time) => format!("{}s", time.as_secs_f64()),
+                At::Before => "before".into(),
+                _ => "end".into(),
+            },
+            "boxes": Value::from_iter(frozen.boxes.iter().map(function_box)),
+            "beats": cut::of_config(&captions)?.get("beat").unwrap_or(&json!([])),
+        });
+        Ok(Answer {
+            bytes: frozen.frame.rgba,
+            facts: facts.to_string(),
+        })
+    }
+
+    /// The file to download.
+    pub fn render(&self, cut: &str, format: &str) -> Result<Answer, JsError> {
+        let reel = self.reel(&options_of(cut)?)?.on_progress(|progress| {
+            host::tell_progress(progress.done, progress.total);
+            ControlFlow::Continue(())
+        });
+        let mut bytes = Vec::new();
+        let report = reel.write_to(format.parse()?, &mut bytes)?;
+        let facts = json!({
+            "width": report.width,
+            "height": report.height,
+            "duration": report.duration,
+            "altText": report.alt_text,
+            "hearth": report.hearth,
+            "reduced": report.reduced,
+            "warnings": report.warnings,
+        });
+        Ok(Answer {
+            bytes,
+            facts: facts.to_string(),
+        })
+    }
+
+    fn reel(&self, options: &Options) -> Result<Reel<'_>, flamereel::Error> {
+        match &self.0 {
+            Recordings::One(recording) => Reel::new(recording, options),
+            Recordings::Compared(sides) => {
+                let [before, after] = sides.each_ref().map(Vec::from_iter);
+                Reel::compare_runs(&before, &after, options)
+            }
+        }
+    }
+}
+
+/// With the contents of the dropped picture and font in place of their names.
+fn options_of(cut: &str) -> Result<Options, JsError> {
+    let mut options = cut::to_config(cut)?.options;
+    let picture = &mut options.picture;
+    if let Some(Background::File(path)) = &picture.background {
+        picture.background = Some(Background::Bytes(host::bytes_of(path)?));
+    }
+    if let Some(path) = picture.font.take() {
+        picture.font_bytes = Some(host::bytes_of(&path)?);
+    }
+    Ok(options)
+}
+
+/// How many busy samples each bar of the timeline has.
+fn load_of(overview: &Overview) -> Vec<usize> {
+    let mut bars = vec![0; TIMELINE_BARS];
+    let range = overview.range.clone().unwrap_or_default();
+    for time in &overview.busy_times {
+        let part = (time - range.start) / (range.end - range.start);
+        bars[((part * TIMELINE_BARS as f64) as usize).min(TIMELINE_BARS - 1)] += 1;
+    }
+    bars
+}
