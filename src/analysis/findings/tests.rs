@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::{Cost, FindingKind};
 use crate::analysis::Profile;
 use crate::captions::Sentences;
+use crate::common::units::duration;
 use crate::options::Options;
 use crate::recording::{FrameKind, ROOT, Recording, Sample, SampleOptions, Selection, select};
 use crate::settings::Analysis;
@@ -159,15 +160,9 @@ fn real_runs_raise_under_one_false_alarm_in_a_hundred() {
     assert!(found[4] * 10 >= runs * 8, "{found:?}");
 }
 
-/// Recounts a cost by walking each sample's own frames.
-fn recount(
-    selection: &Selection<'_>,
-    profile: &Profile,
-    cost: &Cost,
-    seconds: Option<&Range<f64>>,
-) {
-    let has = |sample: &Sample, id: u32| match profile.functions[id as usize].stands_for_activity()
-    {
+/// Walks the sample's own frames.
+fn has(selection: &Selection<'_>, profile: &Profile, sample: &Sample, id: u32) -> bool {
+    match profile.functions[id as usize].stands_for_activity() {
         Some(activity) => profile.findings.activities[sample.stack as usize] == Some(activity),
         None => selection
             .recording
@@ -177,7 +172,23 @@ fn recount(
                 let function = profile.function_of[frame as usize];
                 function == id || profile.functions[function as usize].group == id
             }),
-    };
+    }
+}
+
+/// A function's work in the measure's unit, such as seconds.
+fn amount_in(selection: &Selection<'_>, profile: &Profile, id: u32) -> f64 {
+    let samples = selection.samples.iter();
+    let its = samples.filter(|sample| has(selection, profile, sample, id));
+    its.map(selection.amounts()).sum()
+}
+
+fn recount(
+    selection: &Selection<'_>,
+    profile: &Profile,
+    cost: &Cost,
+    seconds: Option<&Range<f64>>,
+) {
+    let has = |sample: &Sample, id: u32| has(selection, profile, sample, id);
     let (mut all, mut own, mut of_detail) = (0.0, 0.0, 0.0);
     let last = selection.range_seconds().end;
     for sample in selection.samples.iter() {
@@ -249,8 +260,10 @@ fn recount_every_claim(recording: &Recording) {
                 },
                 seconds,
             );
+            // A stall's caption states seconds, and no share.
+            let is_in_seconds = finding.stall.is_some() && !caption.text.contains('%');
             assert!(
-                caption.text.contains(&percent(claim.share)),
+                is_in_seconds || caption.text.contains(&percent(claim.share)),
                 "{}",
                 caption.text
             );
@@ -266,9 +279,22 @@ fn recount_every_claim(recording: &Recording) {
         );
     }
     let headline = sentences.headline();
-    if let Some(cost) = incident.map_or(finding.subject.as_ref(), |one| one.cost.as_ref()) {
+    if let (None, Some(stall)) = (incident, &finding.stall) {
+        // A stay is timed by the clock and an amount by the rate, which a profiler may not quite keep.
+        const RATE_SLACK: f64 = 1.1;
+        let in_function = amount_in(&selection, &profile, stall.function);
+        assert!(headline.contains(&duration(stall.lost)), "{headline}");
         assert!(
-            headline.contains(&percent(cost.share)) || headline.contains("of the rest"),
+            stall.lost <= RATE_SLACK * in_function,
+            "{headline}: {in_function}"
+        );
+    } else if let Some(cost) = incident.map_or(finding.subject.as_ref(), |one| one.cost.as_ref()) {
+        let amount = profile
+            .measure
+            .write(amount_in(&selection, &profile, cost.function));
+        let figures = [&percent(cost.share), &amount, "of the rest"];
+        assert!(
+            figures.iter().any(|figure| headline.contains(figure)),
             "{headline}"
         );
         let is_mostly = cost.detail.is_some_and(|detail| detail.share > 0.5);
