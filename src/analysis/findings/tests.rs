@@ -262,8 +262,10 @@ fn recount_every_claim(recording: &Recording) {
             );
             // A stall's caption states seconds, and no share.
             let is_in_seconds = finding.stall.is_some() && !caption.text.contains('%');
+            let amount = profile.measure.write(claim.share * profile.measure.total);
+            let figures = [percent(claim.share), amount];
             assert!(
-                is_in_seconds || caption.text.contains(&percent(claim.share)),
+                is_in_seconds || figures.iter().any(|figure| caption.text.contains(figure)),
                 "{}",
                 caption.text
             );
