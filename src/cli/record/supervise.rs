@@ -54,12 +54,16 @@ pub fn run(
     })
 }
 
-/// Returns when `is_done` says so, or after `limit`.
-pub fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) {
+/// Returns true when `is_done` says so, or false after `limit`.
+pub fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
-    while !is_done() && started.elapsed() < limit {
+    while !is_done() {
+        if started.elapsed() >= limit {
+            return false;
+        }
         std::thread::sleep(POLL_INTERVAL);
     }
+    true
 }
 
 fn run_remote(
@@ -149,14 +153,16 @@ fn run_own(
         members.retain(|&member| !(is_profiler && member == pid));
         members
     };
-    if is_interrupted() {
-        wait_until(GRACE, || program().is_empty());
-    }
+    let mut is_gone = is_interrupted() && wait_until(GRACE, || program().is_empty());
     for signal in [Signal::Term, Signal::Kill] {
+        // A process that starts once the program has gone is the profiler's, and helps it to save.
+        if is_gone {
+            break;
+        }
         program()
             .into_iter()
             .for_each(|member| processes::signal(member, signal));
-        wait_until(PATIENCE, || program().is_empty());
+        is_gone = wait_until(PATIENCE, || program().is_empty());
     }
     wait_until(Duration::MAX, || started.has_ended());
     Ok(match noted_code().or(started.status.map(exit_code)) {
