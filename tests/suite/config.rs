@@ -1,22 +1,15 @@
-//! Config files, and the beats in them.
+//! Config files.
 
-use flamereel::{At, Beat, Config, Format, Options, Recording, Reel, Style};
+use flamereel::{Config, Options, Recording};
 
-use crate::support::{Place, SERVICE, repository};
+use crate::support::{Place, repository};
 
-const QUICK: &str = "--style blog --size 480x270 --fps 4";
-const HEAD: &str = "version = 1\ninputs = [\"s\"]\nstyle = \"blog\"\nsize = \"480x270\"\nfps = 4\n";
+pub const QUICK: &str = "--style blog --size 480x270 --fps 4";
+pub const HEAD: &str =
+    "version = 1\ninputs = [\"s\"]\nstyle = \"blog\"\nsize = \"480x270\"\nfps = 4\n";
 
-fn text(place: &Place, name: &str) -> String {
+pub fn text(place: &Place, name: &str) -> String {
     String::from_utf8(place.read(name)).unwrap()
-}
-
-fn captions(place: &Place, arguments: &str) -> Vec<String> {
-    let report = place.run(&format!("{arguments} --json")).json();
-    let captions = report["captions"].as_array().unwrap().iter();
-    captions
-        .map(|caption| caption["text"].as_str().unwrap().to_owned())
-        .collect()
 }
 
 #[test]
@@ -52,62 +45,6 @@ fn a_saved_config_renders_the_same_bytes_from_any_directory() {
             "{command}"
         );
     }
-}
-
-#[test]
-fn beats_can_be_reworded_dropped_and_added() {
-    let place = Place::new();
-    let automatic = captions(&place, &format!("s {QUICK} --save-config p.toml"));
-    assert!(automatic[0].contains("dedupeScan"));
-    let saved = text(&place, "p.toml");
-    place.write(
-        "p.toml",
-        saved.replace("From ", "Since ") + "[[beat]]\nat = 1\ntext = \"Boot\"\n",
-    );
-    let edited = captions(&place, "--config p.toml");
-    assert_eq!(
-        edited[..2],
-        ["Boot".to_owned(), automatic[0].replace("From ", "Since ")]
-    );
-    place.write("p.toml", saved.split("[[beat]]").next().unwrap());
-    assert_eq!(captions(&place, "--config p.toml"), [""; 0]);
-}
-
-#[test]
-fn a_beat_pauses_for_its_time_and_zooms_to_the_full_width() {
-    let place = Place::new();
-    let beat = "accent = \"#00ff00\"\n[[beat]]\nat = \"9s\"\nuntil = \"13s\"\nhighlight = \"dedupeScan\"\n";
-    let mut lengths = Vec::new();
-    for (more, least_width) in [
-        ("pause = \"1s\"", 50..250),
-        ("pause = \"6s\"", 50..250),
-        ("zoom = true", 440..480),
-    ] {
-        place.write("p.toml", format!("{HEAD}{beat}{more}"));
-        lengths.push(
-            place.run("--config p.toml --json").json()["duration_s"]
-                .as_f64()
-                .unwrap(),
-        );
-        let green_in = |row: image::buffer::Pixels<'_, image::Rgba<u8>>| {
-            row.filter(|pixel| pixel.0 == [0, 255, 0, 255]).count()
-        };
-        let frames = place.animation("s.gif");
-        let above_timeline = frames.iter().flat_map(|(frame, _)| frame.rows().take(170));
-        let widest = above_timeline.map(green_in).max().unwrap();
-        assert!(least_width.contains(&widest), "{more}: {widest}");
-    }
-    assert!((lengths[1] - lengths[0] - 5.0).abs() < 0.5, "{lengths:?}");
-    place
-        .run("--config p.toml --tween 1")
-        .warns("`pause` and `zoom` have no effect");
-    place.write(
-        "p.toml",
-        format!("{HEAD}[[beat]]\nat = 1\nhighlight = \"dedupeScan\""),
-    );
-    place
-        .run("--config p.toml")
-        .warns("does no work at that time");
 }
 
 #[test]
@@ -255,24 +192,6 @@ fn version_1_opens_whole_however_it_was_saved() {
 }
 
 #[test]
-fn the_library_edits_beats() {
-    let recording = Recording::read(&[SERVICE]).unwrap();
-    let mut options = Options::default();
-    options.picture.style = Some(Style::Blog);
-    let mut beats = Reel::new(&recording, &options).unwrap().beats().to_vec();
-    beats[0].text = "The scan starts".into();
-    beats.push(Beat::new(At::End, "That was all"));
-    options.view.beats = beats;
-    let report = Reel::new(&recording, &options)
-        .unwrap()
-        .write_to(Format::Png, Vec::new())
-        .unwrap();
-    assert!(report.captions[0].text.starts_with("The scan starts"));
-    assert_eq!(report.captions[0].function.as_deref(), Some("dedupeScan"));
-    assert_eq!(report.captions.last().unwrap().text, "That was all");
-}
-
-#[test]
 fn a_saved_input_named_like_standard_input_stays_a_file() {
     let place = Place::new();
     place.write("-", "main;work 7\n");
@@ -373,22 +292,6 @@ fn each_switch_of_a_file_can_be_turned_off() {
 }
 
 #[test]
-fn a_pause_that_cannot_be_made_gives_the_reason_that_applies() {
-    let place = Place::new();
-    place.write(
-        "p.toml",
-        format!("{HEAD}[[beat]]\nat = 5\ntext = 'Here'\npause = '9s'\n"),
-    );
-    for (flags, reason) in [
-        ("--size 320x180", "too small for captions"),
-        ("--style fire", "on a fire"),
-        ("--loop palindrome", "on a palindrome"),
-    ] {
-        place.run(&format!("--config p.toml {flags}")).warns(reason);
-    }
-}
-
-#[test]
 fn the_command_in_a_saved_demo_runs() {
     let place = Place::new();
     place
@@ -434,34 +337,4 @@ fn a_stream_is_read_with_options() {
         recording.overview(&options).unwrap().hottest[0].share
     };
     assert_eq!([hottest(false), hottest(true)], [1.0, 0.6]);
-}
-
-#[test]
-#[ignore = "needs the corpus"]
-fn the_saved_beats_of_real_programs_change_nothing() {
-    let corpus = std::path::absolute(std::env::var("FLAMEREEL_CORPUS").unwrap()).unwrap();
-    let place = Place::new();
-    for name in [
-        "django-report.trace.json",
-        "sqlite.perf.txt",
-        "eslint-1.cpuprofile",
-        "sphinx.trace.json",
-    ] {
-        place.write(
-            "r",
-            std::fs::read(corpus.join(format!("../real/{name}.gz"))).unwrap(),
-        );
-        for style in ["fire", "blog"] {
-            place
-                .run(&format!(
-                    "r --style {style} --size 400x240 --save-config c.toml --force -o a.svg"
-                ))
-                .ok();
-            place.run("--config c.toml -o b.svg").ok();
-            assert!(
-                place.read("a.svg") == place.read("b.svg"),
-                "{name}, {style}"
-            );
-        }
-    }
 }

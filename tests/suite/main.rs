@@ -1,12 +1,14 @@
 //! Tests through behaviour: they run the command or the library, and decode what it wrote.
 
 mod backgrounds;
+mod beats;
 mod browser;
 mod captions;
 mod changes;
 mod chromium;
 mod command;
 mod compare;
+mod compare_runs;
 mod config;
 mod corpus;
 mod damage;

@@ -1,0 +1,151 @@
+//! Several runs a side: the noise between them, and the limit that fails a pull request.
+
+use serde_json::Value;
+
+use crate::compare::{CULPRIT, figures};
+use crate::support::Place;
+
+/// Writes `NAME1`, `NAME2` and so on: runs on a machine whose speed varies by these factors.
+fn write_runs(place: &Place, name: &str, speeds: &[f64], work: &[(&str, f64)]) -> String {
+    let mut names = Vec::new();
+    for (number, speed) in (1..).zip(speeds) {
+        let lines = work
+            .iter()
+            .map(|(stack, count)| format!("{stack} {}\n", (count * speed).round()));
+        names.push(format!("{name}{number}"));
+        place.write(&format!("{name}{number}"), lines.collect::<String>());
+    }
+    names.join(" ")
+}
+
+const OLD: [(&str, f64); 3] = [
+    ("main;load", 3000.0),
+    ("main;serve;parse", 4000.0),
+    ("main;serve;reply", 3000.0),
+];
+const SLOWER: [(&str, f64); 3] = [
+    ("main;load", 3000.0),
+    ("main;serve;parse", 6000.0),
+    ("main;serve;reply", 3000.0),
+];
+
+fn place_of_runs() -> (Place, String) {
+    let place = Place::new();
+    let before = write_runs(&place, "a", &[0.97, 1.0, 1.03], &OLD);
+    let after = write_runs(&place, "b", &[1.02, 0.98, 1.0, 1.0], &SLOWER);
+    (place, format!("--before {before} --after {after}"))
+}
+
+#[test]
+fn several_runs_give_means_an_interval_and_the_callee_that_changed() {
+    let (place, sides) = place_of_runs();
+    let figures = figures(&place, &sides);
+    assert_eq!(
+        (&figures["before"], &figures["after"]),
+        (&10_000.into(), &12_000.into())
+    );
+    assert_eq!(figures["runs"], serde_json::json!([3, 4]));
+    assert_eq!(figures["headline"], "20% more samples, mostly in parse");
+    // By hand: the variances of the log means are 3.0e-4 and 6.7e-5, so t is 3.26 at 2.9 degrees of freedom.
+    let [low, high] = ["low", "high"].map(|end| figures[end].as_f64().unwrap());
+    assert!(
+        (low - 0.127).abs() < 0.005 && (high - 0.277).abs() < 0.005,
+        "{figures}"
+    );
+    let functions = figures["functions"].as_array().unwrap();
+    assert_eq!((functions.len(), &functions[0]["after"]), (1, &6000.into()));
+    assert!(
+        functions[0]["low"].as_f64().unwrap() < 0.5 && functions[0]["high"].as_f64().unwrap() > 0.5
+    );
+}
+
+#[test]
+fn a_total_that_moves_with_the_same_shares_needs_several_runs() {
+    let place = Place::new();
+    let before = write_runs(&place, "a", &[1.0, 1.02, 0.98], &OLD);
+    let after = write_runs(&place, "b", &[1.3, 1.32, 1.28], &OLD);
+    for sides in ["a1 b1".to_owned(), format!("--before {before} --after b1")] {
+        let report = place
+            .run(&format!("compare {sides} -o x.png --fail-above 1% --json"))
+            .json();
+        assert_eq!(report["comparison"]["verdict"], "unclear");
+        assert_eq!(report["comparison"]["low"], Value::Null);
+        assert_eq!(report["comparison"]["functions"], serde_json::json!([]));
+        let said = report["alt_text"].as_str().unwrap();
+        assert!(
+            said.contains("may be the machine") && said.contains("three times"),
+            "{said}"
+        );
+        assert!(
+            !place
+                .picture("x.png")
+                .pixels()
+                .any(|pixel| pixel.0 == CULPRIT)
+        );
+    }
+    assert_eq!(
+        figures(&place, &format!("--before {before} --after {after}"))["verdict"],
+        "more"
+    );
+    assert_eq!(
+        figures(&place, &format!("--before {before} --after {before}"))["verdict"],
+        "same"
+    );
+}
+
+#[test]
+fn a_regression_above_the_limit_exits_with_3_after_writing() {
+    let (place, sides) = place_of_runs();
+    place
+        .run(&format!("compare {sides} -o x.md --fail-above 10%"))
+        .fails(3, "20% more");
+    assert!(place.read("x.md").starts_with(b"**20% more samples"));
+    place
+        .run(&format!("compare {sides} -o x.md --fail-above 25%"))
+        .ok();
+    place
+        .run("compare --before b1 b2 --after a1 a2 -o x.md --fail-above 0%")
+        .ok();
+    place.run("compare --before a1 -o x.md").fails(2, "--after");
+    place.run("a1 -o x.md").fails(2, "compare");
+}
+
+#[test]
+fn runs_and_the_limit_survive_a_config_file() {
+    let (place, sides) = place_of_runs();
+    place
+        .run(&format!(
+            "compare {sides} -o x.png --fail-above 30% --save-config c.toml"
+        ))
+        .ok();
+    let first = place.read("x.png");
+    place.run("--config c.toml").ok();
+    assert!(place.read("x.png") == first);
+    let config = String::from_utf8(place.read("c.toml")).unwrap();
+    place.write("strict.toml", config.replace("30%", "5%"));
+    place.run("--config strict.toml").fails(3, "--fail-above");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs node"]
+fn the_pull_request_recipe_runs() {
+    let place = Place::new();
+    for (side, rounds) in [("old", 1), ("new", 4)] {
+        place.write(
+            &format!("{side}/bench.js"),
+            format!(
+                "function busy(ms) {{ const end = Date.now() + ms; while (Date.now() < end); }}
+                 function checksum() {{ const end = Date.now() + {rounds} * 150; while (Date.now() < end); }}
+                 busy(200); checksum();"
+            ),
+        );
+    }
+    let outcome = place.recipe("docs/before-and-after.md", "In a pull request");
+    assert_eq!(outcome.code, Some(3), "{}", outcome.err);
+    let text = String::from_utf8(place.read("profile.md")).unwrap();
+    assert!(
+        text.contains("more busy time, mostly in `checksum`") && text.contains("(profile.png)"),
+        "{text}"
+    );
+}
