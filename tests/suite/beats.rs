@@ -2,8 +2,8 @@
 
 use flamereel::{At, Beat, Format, Options, Recording, Reel, Style};
 
-use crate::config::{HEAD, QUICK, text};
-use crate::support::{Place, SERVICE};
+use crate::config::{HEAD, QUICK};
+use crate::support::{Place, SERVICE, corpus};
 
 fn captions(place: &Place, arguments: &str) -> Vec<String> {
     let report = place.run(&format!("{arguments} --json")).json();
@@ -18,7 +18,7 @@ fn beats_can_be_reworded_dropped_and_added() {
     let place = Place::new();
     let automatic = captions(&place, &format!("s {QUICK} --save-config p.toml"));
     assert!(automatic[0].contains("dedupeScan"));
-    let saved = text(&place, "p.toml");
+    let saved = place.text("p.toml");
     place.write(
         "p.toml",
         saved.replace("From ", "Since ") + "[[beat]]\nat = 1\ntext = \"Boot\"\n",
@@ -106,7 +106,6 @@ fn a_pause_that_cannot_be_made_gives_the_reason_that_applies() {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_saved_beats_of_real_programs_change_nothing() {
-    let corpus = std::path::absolute(std::env::var("FLAMEREEL_CORPUS").unwrap()).unwrap();
     let place = Place::new();
     for name in [
         "django-report.trace.json",
@@ -116,7 +115,7 @@ fn the_saved_beats_of_real_programs_change_nothing() {
     ] {
         place.write(
             "r",
-            std::fs::read(corpus.join(format!("../real/{name}.gz"))).unwrap(),
+            std::fs::read(corpus().join(format!("../real/{name}.gz"))).unwrap(),
         );
         for style in ["fire", "blog"] {
             place

@@ -153,7 +153,7 @@ fn a_large_font_gives_an_svg_only_the_glyphs_in_use() {
                 "s --style blog --title Ωmega --font {font}.otf --windows 2 --tween 0 -o a.svg"
             ))
             .ok();
-        String::from_utf8(place.read("a.svg")).unwrap()
+        place.text("a.svg")
     });
     assert!(small.contains("@font-face") && !small.contains("<use"));
     assert!(

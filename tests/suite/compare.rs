@@ -357,7 +357,7 @@ fn markdown_has_the_table_and_the_picture_and_no_live_names() {
     let outputs = ["-o", "x.md", "-o", "img/a (1).png"];
     let mut command = place.command("compare a b --names @old,#2");
     crate::support::outcome(command.args(outputs), b"").ok();
-    let text = String::from_utf8(place.read("x.md")).unwrap();
+    let text = place.text("x.md");
     assert!(text.contains("](img/a%20%281%29.png)"), "{text}");
     let rows: Vec<&str> = text.lines().filter(|line| line.starts_with('|')).collect();
     assert!(

@@ -121,7 +121,7 @@ fn runs_and_the_limit_survive_a_config_file() {
     let first = place.read("x.png");
     place.run("--config c.toml").ok();
     assert!(place.read("x.png") == first);
-    let config = String::from_utf8(place.read("c.toml")).unwrap();
+    let config = place.text("c.toml");
     place.write("strict.toml", config.replace("30%", "5%"));
     place.run("--config strict.toml").fails(3, "--fail-above");
 }
@@ -143,7 +143,7 @@ fn the_pull_request_recipe_runs() {
     }
     let outcome = place.recipe("docs/before-and-after.md", "In a pull request");
     assert_eq!(outcome.code, Some(3), "{}", outcome.err);
-    let text = String::from_utf8(place.read("profile.md")).unwrap();
+    let text = place.text("profile.md");
     assert!(
         text.contains("more busy time, mostly in `checksum`") && text.contains("(profile.png)"),
         "{text}"

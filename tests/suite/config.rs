@@ -8,10 +8,6 @@ pub const QUICK: &str = "--style blog --size 480x270 --fps 4";
 pub const HEAD: &str =
     "version = 1\ninputs = [\"s\"]\nstyle = \"blog\"\nsize = \"480x270\"\nfps = 4\n";
 
-pub fn text(place: &Place, name: &str) -> String {
-    String::from_utf8(place.read(name)).unwrap()
-}
-
 #[test]
 fn a_saved_config_renders_the_same_bytes_from_any_directory() {
     for (command, outputs) in [
@@ -126,16 +122,16 @@ fn saving_over_other_content_needs_force() {
     let save = format!("s {QUICK} -o a.png --save-config p.toml");
     place.run(&save).ok();
     place.run(&save).ok();
-    let saved = text(&place, "p.toml");
+    let saved = place.text("p.toml");
     place.write("p.toml", "my notes");
     place.write("a.png", "old");
     place.run(&save).fails(2, "--force");
     assert_eq!(
-        (text(&place, "p.toml"), text(&place, "a.png")),
+        (place.text("p.toml"), place.text("a.png")),
         ("my notes".into(), "old".into())
     );
     place.run(&format!("{save} --force")).ok();
-    assert_eq!(text(&place, "p.toml"), saved);
+    assert_eq!(place.text("p.toml"), saved);
     place
         .run("s -o a.png --save-config s --force")
         .fails(2, "is an input");
@@ -187,7 +183,7 @@ fn version_1_opens_whole_however_it_was_saved() {
                 .filter(|line| !line.is_empty() && !line.starts_with('#'));
             lines.map(str::to_owned).collect::<Vec<_>>()
         };
-        assert_eq!(settings(&text(&place, "q.toml")), settings(&stored));
+        assert_eq!(settings(&place.text("q.toml")), settings(&stored));
     }
 }
 
@@ -231,7 +227,7 @@ fn a_failed_render_saves_no_config_and_keeps_an_edited_one() {
     place
         .run(&format!("{doomed} --force"))
         .fails(1, "cannot fit");
-    assert_eq!(text(&place, "p.toml"), "edited");
+    assert_eq!(place.text("p.toml"), "edited");
     place
         .run("s -o ./a.png --save-config a.png")
         .fails(2, "name the same file");
@@ -243,7 +239,7 @@ fn no_output_replaces_its_config() {
     let config = format!("{HEAD}outputs = 'p.svg'\n");
     place.write("p.svg", &config);
     place.run("--config p.svg").fails(2, "would replace");
-    assert_eq!(text(&place, "p.svg"), config);
+    assert_eq!(place.text("p.svg"), config);
 }
 
 #[test]
@@ -278,7 +274,7 @@ fn each_switch_of_a_file_can_be_turned_off() {
             ))
             .ok();
         assert!(run.out.starts_with("a.png: "), "{}", run.out);
-        let saved = text(&place, "q.toml");
+        let saved = place.text("q.toml");
         let options = saved
             .split("[[beat]]")
             .next()
@@ -299,7 +295,11 @@ fn the_command_in_a_saved_demo_runs() {
         .ok();
     let first = place.read("a.png");
     place.write("a.png", "old");
-    assert!(text(&place, "p.toml").contains("flamereel --config THIS-FILE"));
+    assert!(
+        place
+            .text("p.toml")
+            .contains("flamereel --config THIS-FILE")
+    );
     place.run("--config p.toml").ok();
     assert!(place.read("a.png") == first);
     place

@@ -4,18 +4,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::support::{Place, outcome};
+use crate::support::{Place, corpus, outcome};
 
 struct Entry {
     path: PathBuf,
     format: String,
     samples: f64,
     notes: String,
-}
-
-fn corpus() -> PathBuf {
-    let directory = std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS");
-    std::fs::canonicalize(directory).unwrap()
 }
 
 /// The two manifests differ in which column holds the notes.

@@ -53,19 +53,13 @@ fn a_hidden_or_renamed_name_is_in_no_output() {
     let everything = |command: &str| {
         let look = "--size 640x360 --fps 1 -o a.svg --json --save-config p.toml --force";
         let report = place.run(&format!("{command} {look}")).ok();
-        let config = String::from_utf8(place.read("p.toml")).unwrap();
+        let config = place.text("p.toml");
         let beats = config
             .split_once("[[beat]]")
             .unwrap_or_default()
             .1
             .to_owned();
-        [
-            report.out,
-            report.err,
-            String::from_utf8(place.read("a.svg")).unwrap(),
-            beats,
-        ]
-        .concat()
+        [report.out, report.err, place.text("a.svg"), beats].concat()
     };
     for command in [
         "s --style blog",
@@ -137,7 +131,7 @@ fn captions_at_one_time_are_all_shown_or_warned_of() {
         "--tween 1",
     ] {
         let outcome = place.run(&format!("s {both} {timing}")).ok();
-        let svg = String::from_utf8(place.read("a.svg")).unwrap();
+        let svg = place.text("a.svg");
         assert!(
             svg.contains(">first<") && svg.contains(">second<"),
             "{timing}"

@@ -140,12 +140,7 @@ fn the_runtime_has_plain_names_and_is_the_subject_only_as_the_story() {
     let report = place
         .pipe("- --style blog --json -o a.svg", &with_compiler)
         .json();
-    assert!(
-        String::from_utf8(place.read("a.svg"))
-            .unwrap()
-            .contains("JIT compiler"),
-        "{report}"
-    );
+    assert!(place.text("a.svg").contains("JIT compiler"), "{report}");
     let mut focus = place.command("fold - --focus");
     let focused = outcome(focus.arg("JIT compiler"), with_compiler.as_bytes()).stacks();
     assert_eq!(focused.values().sum::<f64>(), 1000.0);
@@ -204,7 +199,7 @@ fn the_words_follow_the_measure() {
     let place = Place::new();
     let feed = repository("tests/data/regressions/feed-before.cpuprofile.gz");
     outcome(place.command("--style blog -o a.svg").arg(feed), b"").ok();
-    let drawn = String::from_utf8(place.read("a.svg")).unwrap();
+    let drawn = place.text("a.svg");
     assert!(!drawn.contains("CPU") && !drawn.contains(" core") && !drawn.contains("the work"));
 }
 
@@ -267,7 +262,7 @@ fn a_share_in_several_boxes_says_so() {
     place
         .pipe("- --style blog --size 960x540 -o a.svg", text)
         .ok();
-    let drawn = String::from_utf8(place.read("a.svg")).unwrap();
+    let drawn = place.text("a.svg");
     assert!(
         drawn.contains("hash takes 75% of CPU time")
             && drawn.contains("the outlined boxes add up to 75%")

@@ -163,7 +163,7 @@ fn an_svg_gives_up_frames_where_pixels_would_give_up_size() {
     let report = place
         .run("s --style blog --max-size 100kB -o o.svg --json")
         .json();
-    let text = String::from_utf8(place.read("o.svg")).unwrap();
+    let text = place.text("o.svg");
     assert!((80_000..=100_000).contains(&text.len()), "{}", text.len());
     assert_eq!(report["width"], 960);
     let document = roxmltree::Document::parse(&text).unwrap();

@@ -72,7 +72,7 @@ fn an_svg_keeps_names_as_text_and_needs_nothing_else() {
             b"",
         )
         .ok();
-        let svg = String::from_utf8(place.read("a.svg")).unwrap();
+        let svg = place.text("a.svg");
         let document = roxmltree::Document::parse(&svg).unwrap();
         let elements = |tag: &'static str| {
             document

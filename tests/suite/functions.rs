@@ -44,7 +44,7 @@ fn run_with(place: &Place, arguments: &str, option: &str, value: &str) -> Outcom
 }
 
 fn drawn_texts(place: &Place) -> Vec<String> {
-    let svg = String::from_utf8(place.read("a.svg")).unwrap();
+    let svg = place.text("a.svg");
     let content = |element: &str| {
         let text = element.split(['>', '<']).nth(1).unwrap();
         text.replace("&lt;", "<")

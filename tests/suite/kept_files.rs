@@ -78,7 +78,7 @@ fn flamegraphs_form_a_series_and_can_be_compared() {
     assert_eq!(place.read("windows/0001.folded"), b"fire 10\n");
 
     place.run("compare runs/2.svg runs/10.svg -o c.svg").ok();
-    let comparison = String::from_utf8(place.read("c.svg")).unwrap();
+    let comparison = place.text("c.svg");
     assert!(comparison.contains(">load") && comparison.contains(">fire"));
 }
 
@@ -219,7 +219,7 @@ fn a_stack_that_the_dump_shortened_is_drawn_as_truncated() {
     let shortened = dump("", "fire").replace(":9)\n", ":9)\n\t...\n");
     let two_dumps = shortened.repeat(2);
     place.pipe("- --style blog -o a.svg", two_dumps).ok();
-    let clip = String::from_utf8(place.read("a.svg")).unwrap();
+    let clip = place.text("a.svg");
     assert!(clip.contains(">[truncated]"));
 }
 

@@ -29,7 +29,7 @@ fn svg(place: &Place, arguments: &str) -> String {
     place
         .run(&format!("{arguments} --style blog --fps 2 -o x.svg"))
         .ok();
-    String::from_utf8(place.read("x.svg")).unwrap()
+    place.text("x.svg")
 }
 
 /// Go's heap text, with every allocation sampled. Each row is a function, its live and its allocated MB.

@@ -11,7 +11,7 @@ use crate::support::Place;
 /// The page's markup, and the data in it.
 fn page(place: &Place, arguments: &str) -> (String, Value) {
     place.run(&format!("{arguments} -o a.html")).ok();
-    let html = String::from_utf8(place.read("a.html")).unwrap();
+    let html = place.text("a.html");
     let packed = html
         .split(r#"octet-stream">"#)
         .nth(1)

@@ -4,7 +4,7 @@
 use crate::in_each_browser;
 use crate::reader::{Reader, by_id, labelled};
 use crate::samples::fixture;
-use crate::support::Place;
+use crate::support::{Place, corpus};
 
 in_each_browser!(figures_of_a_service, figures_of_a_series);
 
@@ -115,11 +115,10 @@ fn figures_of_a_series(mut reader: Reader) {
 #[test]
 #[ignore = "needs chromium, and the shared recordings beside FLAMEREEL_CORPUS"]
 fn figures_of_a_compiler_are_exact_unless_calls_had_to_go() {
-    let corpus = std::path::PathBuf::from(std::env::var_os("FLAMEREEL_CORPUS").unwrap());
     let mut reader = Reader::chromium();
     reader.place.write(
         "tsc",
-        std::fs::read(corpus.with_file_name("recordings/tsc.perf.txt.gz")).unwrap(),
+        std::fs::read(corpus().with_file_name("recordings/tsc.perf.txt.gz")).unwrap(),
     );
     check_all_over(&mut reader, "tsc", "LoadIC_Megamorphic");
     assert!(reader.text("status").ends_with(" · 2.5% found"));

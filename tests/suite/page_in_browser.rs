@@ -229,7 +229,7 @@ fn on_a_phone_the_graph_has_room_and_a_swipe_scrolls_the_post() {
     );
 
     reader.render_kiln("");
-    let html = String::from_utf8(reader.place.read("a.html")).unwrap();
+    let html = reader.place.text("a.html");
     // A frame with `srcdoc` shares the post's origin, so that the test can read it.
     let frame = format!(
         r#"<iframe style="width:375px;height:460px;border:0" srcdoc="{}">"#,

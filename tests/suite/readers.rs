@@ -297,7 +297,7 @@ fn a_series_counts_from_its_first_file_even_if_that_is_empty() {
         .iter()
         .for_each(|(name, content)| place.write(&format!("series/{name}"), content));
     place.run("series --style blog --tween 1 -o a.svg").ok();
-    let svg = String::from_utf8(place.read("a.svg")).unwrap();
+    let svg = place.text("a.svg");
     assert!(
         [
             ">profile 1 of 3 · 0 samples<",

@@ -41,7 +41,7 @@ fn svg_of(place: &Place, options: &str) -> String {
     place
         .run(&format!("p --style blog {options} -o a.svg"))
         .ok();
-    String::from_utf8(place.read("a.svg")).unwrap()
+    place.text("a.svg")
 }
 
 #[test]
@@ -156,11 +156,7 @@ fn text_wraps_and_is_cut_only_with_a_warning() {
         crate::support::outcome(command.arg(title), b"")
     };
     assert_eq!(with_title("a few words ".repeat(7) + "finis").ok().err, "");
-    assert!(
-        String::from_utf8(place.read("a.svg"))
-            .unwrap()
-            .contains("finis<")
-    );
+    assert!(place.text("a.svg").contains("finis<"));
     with_title("a few words ".repeat(60)).warns("is cut");
     with_title("\u{10fffd}".into()).warns("no font has");
     let place = place_with(|_, _| "main;caf\u{10fffd}".into());

@@ -267,7 +267,7 @@ fn each_format_decodes_and_meets_the_sites_limit() {
         "h264"
     );
     assert_eq!(place.picture("a.png").dimensions(), (960, 540));
-    assert!(roxmltree::Document::parse(&String::from_utf8(place.read("a.svg")).unwrap()).is_ok());
+    assert!(roxmltree::Document::parse(&place.text("a.svg")).is_ok());
 
     visitor.click("#samples button");
     visitor.settle("source.textContent.includes('demo')");

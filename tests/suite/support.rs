@@ -19,6 +19,12 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The directory of public recordings. It is absolute, because commands run in a [`Place`].
+pub fn corpus() -> PathBuf {
+    let directory = std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS");
+    fs::canonicalize(directory).unwrap()
+}
+
 /// An empty directory to run the command in.
 pub struct Place(tempfile::TempDir);
 
@@ -125,6 +131,10 @@ impl Place {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
     }
 
     pub fn names(&self, directory: &str) -> Vec<String> {

@@ -264,7 +264,7 @@ fn options_that_a_terminal_cannot_use_are_named_after_quitting() {
         session.shows("playing");
         session.press("q");
         session.ends_restored(0);
-        let warnings = String::from_utf8(place.read("err")).unwrap();
+        let warnings = place.text("err");
         let is_named = |option: &&str| warnings.contains(&format!("--{option} has no effect"));
         let count = warnings.matches("has no effect").count();
         assert!(
@@ -283,7 +283,7 @@ fn a_live_stream_keeps_its_own_time_and_says_so() {
     session.shows("first");
     session.press("q");
     session.ends_restored(0);
-    let warnings = String::from_utf8(place.read("err")).unwrap();
+    let warnings = place.text("err");
     assert_eq!(
         warnings.matches("no effect while a stream is live").count(),
         2,

@@ -293,7 +293,7 @@ fn a_files_keys_warn_unless_its_outputs_are_replaced_and_comments_change_nothing
         )),
         2
     );
-    let saved = String::from_utf8(place.read("p.toml")).unwrap();
+    let saved = place.text("p.toml");
     for text in [&saved, saved.split_once('\n').unwrap().1] {
         place.write("p.toml", text);
         assert_eq!(count("--config p.toml"), 2);

@@ -93,7 +93,7 @@ fn idle_samples_are_not_counted_in_the_picture() {
     place
         .run("p --style blog --windows 2 --tween 0 -o a.svg")
         .ok();
-    let svg = String::from_utf8(place.read("a.svg")).unwrap();
+    let svg = place.text("a.svg");
     assert!(svg.contains("500 samples") && svg.contains("250 samples") && !svg.contains("2,000"));
 }
 

@@ -31,7 +31,7 @@ fn every_sample_lands_in_exactly_one_window_whatever_the_order() {
         let parts: Vec<BTreeMap<String, f64>> = place
             .names("w")
             .iter()
-            .map(|name| stacks(&String::from_utf8(place.read(&format!("w/{name}"))).unwrap()))
+            .map(|name| stacks(&place.text(&format!("w/{name}"))))
             .collect();
         assert!(seed % 2 == 1 || parts.len() == windows);
         assert!(
