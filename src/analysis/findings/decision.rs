@@ -58,7 +58,8 @@ impl Finding {
         finding
     }
 
-    /// False if the run's shape is still to be found.
+    /// Looks for memory that grows or threads that are held up.
+    /// Returns true if there is then no point in looking for stages, incidents or a change of load.
     fn find_growth_or_stall(&mut self, evidence: Evidence<'_>, census: &Census<'_>) -> bool {
         let selection = evidence.selection;
         if selection.is_level() {
@@ -129,7 +130,7 @@ impl Finding {
             self.kind = FindingKind::Stages;
             let costs = self.stages.iter().map(|stage| &stage.cost);
             let costliest = costs.max_by(|a, b| a.share.total_cmp(&b.share));
-            // Stages that only library frames tell apart are poorly named, and no answer.
+            // If even the costliest stage is a small part of the program's work, it is not worth a headline.
             self.subject = costliest
                 .filter(|cost| cost.share >= MUCH * self.share_of_program())
                 .cloned();
@@ -155,7 +156,8 @@ impl Finding {
         1.0 - self.activities.iter().map(|cost| cost.share).sum::<f64>()
     }
 
-    /// Where the cost goes. An activity is that only if the program's own code explains less.
+    /// The function or activity where the cost goes.
+    /// An activity, such as collecting garbage, is chosen only if the program's own code explains less.
     fn costliest(&self, evidence: Evidence<'_>, census: &Census<'_>) -> Option<FunctionId> {
         let of_program = self.share_of_program();
         let is_story = |cost: &&Cost| match evidence.code.function(cost.function).activity {
