@@ -13,6 +13,14 @@ defaults:
     shell: bash
 
 jobs:
+  check:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup update stable --no-self-update
+      - run: .ci/release
+
   build:
     strategy:
       matrix:
@@ -46,7 +54,7 @@ jobs:
           path: dist
 
   release:
-    needs: build
+    needs: [check, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
