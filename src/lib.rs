@@ -94,3 +94,7 @@ pub fn render(
     let mut reports = Reel::new(recording, options)?.save_all(&[output])?;
     Ok(reports.remove(0))
 }
+
+/// For the command, whose temporary files a signal must remove with the library's.
+#[doc(hidden)]
+pub use common::scratch::Scratch;

@@ -5,6 +5,11 @@ pub const LINE_BYTES: usize = 64 << 20;
 pub const WHOLE_IN_MEMORY: u64 = 512 << 20;
 pub const SYMBOL_BYTES: usize = 64 << 10;
 pub const STACK_DEPTH: usize = 16_384;
+/// A call tree in JSON is cut at `STACK_DEPTH` like any stack, but must first be parsed by recursion.
+pub const NESTED_FRAMES: usize = 4 * STACK_DEPTH;
+/// Opening or closing a span inside the stack moves all the spans above it. More than this many are
+/// not one thread's calls, and moving them would take quadratic time.
+pub const OVERLAPPING_SPANS: usize = 1000;
 pub const TREE_NODES: usize = 50_000_000;
 pub const CANVAS_SIDE: u32 = 8_192;
 pub const TICKS: usize = 20_000;

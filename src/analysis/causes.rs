@@ -2,7 +2,7 @@
 //!
 //! Two runs of one program differ by whatever else the machine was doing, far beyond sampling noise.
 //! With several runs a side, their spread is the yardstick. With one, a slower machine slows every
-//! function alike, so only a clear move of some function's share shows that the program changed.
+//! function alike, so only a very large change or a clear move of some function's share shows that the program changed.
 //!
 //! The search for causes is greedy. A function scores (after − before)² / (after + before), as in a
 //! chi-squared test, so a callee that was fixed beats its larger caller with the same change. The
@@ -30,6 +30,8 @@ const ITS_OWN: f64 = 0.4;
 /// function's share by up to 15 points. These two limits lie just beyond that.
 const MACHINE_CHANGE: f64 = 1.0 / 3.0;
 const CLEAR_SHIFT: f64 = 0.2;
+/// A shift must pass its limit by this many standard errors of sampling.
+const SHIFT_ERRORS: f64 = 2.0;
 /// A function with this share on one side and none on the other has clearly come or gone.
 const CLEAR_NOVELTY: f64 = 0.05;
 /// Between single runs, a further cause with less than this part of the change may be the machine's.
@@ -107,6 +109,8 @@ struct Ledger<'a> {
     of_program: [f64; 2],
     /// perf may have misnamed JIT code, differently in each run.
     has_jit_map: bool,
+    /// The chance that is taken of calling an unchanged function changed.
+    risk: f64,
 }
 
 impl<'a> Ledger<'a> {
@@ -133,6 +137,7 @@ impl<'a> Ledger<'a> {
             whole: Vec::new(),
             of_program,
             has_jit_map: evidence.has_jit_map(),
+            risk: spread::RISK,
         };
         ledger.whole = ledger.sums();
         ledger
@@ -178,7 +183,14 @@ impl<'a> Ledger<'a> {
         let [before, after] = [BEFORE, AFTER].map(|side| {
             self.whole[id as usize].amounts[side] / totals[side].max(f64::MIN_POSITIVE)
         });
-        let shift = (after - before).abs();
+        // Agresti and Caffo's variance, which is not zero for a share of none or all.
+        let variance = |side: usize, share: f64| {
+            let samples = totals[side] / self.pair.sides[side].grain;
+            let adjusted = (share + 1.0 / samples) / (1.0 + 2.0 / samples);
+            (adjusted * (1.0 - adjusted) / (samples + 2.0)).max(0.0)
+        };
+        let error = (variance(BEFORE, before) + variance(AFTER, after)).sqrt();
+        let shift = (after - before).abs() - SHIFT_ERRORS * error;
         match (self.has_jit_map && !is_activity, before.min(after) == 0.0) {
             // A misnamed function comes and goes whole.
             (true, is_novel) => !is_novel && shift >= MACHINE_CHANGE,
@@ -232,17 +244,18 @@ impl<'a> Ledger<'a> {
         let amounts = self
             .pair
             .amounts_by_run(self.evidence.selection, |stack| has[stack as usize]);
-        let runs = self.pair.spread_of(&amounts);
+
         let [before, after] = self.whole[function as usize].amounts;
-        let is_real = match runs {
-            Some(runs) => spread::differ(runs),
+        let is_real = match self.pair.interval_of(&amounts, self.risk) {
+            Some(interval) => spread::excludes_no_change(&interval),
             None => (after - before).abs() >= MACHINE_CHANGE * before.max(after),
         };
         is_real.then(|| Cause {
             function,
+            interval: self.pair.interval_of(&amounts, spread::RISK),
             amounts: amounts.map(|runs| runs.iter().sum::<f64>() / runs.len() as f64),
             explained: sum.change(),
-            interval: runs.and_then(spread::interval),
+
             detail: None,
         })
     }
@@ -260,6 +273,10 @@ impl<'a> Ledger<'a> {
     /// The program's functions if any changed, else a library's, and then the runtime's activities.
     fn causes(&mut self, must_shift: bool) -> Vec<Cause> {
         let mut causes = Vec::new();
+        // Bonferroni's correction. A total that has changed has some cause, so its first needs none.
+        let is_tested = |sum: &&Sum| sum.size() > LEAST_CHANGE * self.pair.largest();
+        let corrected = spread::RISK / self.whole.iter().filter(is_tested).count().max(1) as f64;
+        self.risk = if must_shift { corrected } else { spread::RISK };
         // An entry point holds nearly everything, and so explains nothing.
         let is_other_code =
             |one: &Function| !one.is_stand_in && !one.is_entry && (one.is_own || one.is_telling());
@@ -275,6 +292,7 @@ impl<'a> Ledger<'a> {
                     }))
             {
                 self.set_aside(cause.function);
+                self.risk = corrected;
                 causes.push(cause);
             }
         }
@@ -308,23 +326,12 @@ pub fn find(evidence: Evidence<'_>, pair: &Pair) -> Difference {
             None | Some(Activity::Collecting)
         )
     });
-    let verdict = match pair.spread_of(&pair.totals) {
-        Some(runs)
-            if spread::differ(runs)
-                && pair.interval().is_none_or(|range| !range.contains(&0.0)) =>
-        {
-            direction
-        }
-        Some(_)
-            if pair
-                .interval()
-                .is_some_and(|range| range.start.abs().max(range.end) <= ABOUT_THE_SAME) =>
-        {
-            Verdict::Same
-        }
+    let verdict = match pair.interval() {
+        Some(interval) if spread::excludes_no_change(&interval) => direction,
+        Some(interval) if interval.start.abs().max(interval.end) <= ABOUT_THE_SAME => Verdict::Same,
         Some(_) => Verdict::Unclear,
         None if pair.is_within_noise() => Verdict::Same,
-        None if before.min(after) == 0.0 => direction,
+        None if before.min(after) == 0.0 || is_beyond_the_machine(pair) => direction,
         None if shifted
             .iter()
             .any(|cause| cause.explained / (after - before) >= MUCH && is_apart(cause, pair)) =>
@@ -361,6 +368,13 @@ pub fn find(evidence: Evidence<'_>, pair: &Pair) -> Difference {
         causes.retain(|cause| Some(cause.function) == first || cause.explained.abs() >= least);
     }
     Difference { verdict, causes }
+}
+
+/// Whether two single runs differ by more than a busy machine and sampling can explain between them.
+fn is_beyond_the_machine(pair: &Pair) -> bool {
+    let [before, after] = pair.amounts();
+    let variance: f64 = pair.sides.iter().map(|side| side.grain / side.amount).sum();
+    (after / before).ln().abs() > spread::MACHINE_FACTOR.ln() + CLEAR_OF_NOISE * variance.sqrt()
 }
 
 /// Whether the function's work changes in the total's direction, and by more than the total does.

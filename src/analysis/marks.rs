@@ -53,7 +53,8 @@ pub fn name_activities(
     for (id, node) in nodes.iter_mut().enumerate().skip(1) {
         let all: f64 = work[id].iter().sum();
         let activity = Activity::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|&one| work[id][one as usize] > WHOLLY * all);
         let function = code.function(node.function);
         is_named[id] = is_named[node.parent as usize];

@@ -69,7 +69,7 @@ pub struct Profile {
     pub findings: Findings,
     pub measure: Measure,
     /// The measure in words, as it follows "60% of".
-    pub noun: &'static str,
+    pub noun: String,
 
     /// The two recordings, if this is a comparison.
     pub pair: Option<Pair>,
@@ -398,7 +398,10 @@ fn shortened(name: &str) -> String {
 /// How many of these samples are not idle.
 pub fn busy_count(selection: &Selection<'_>, samples: &[Sample]) -> f64 {
     let runs = samples.split(|sample| selection.work(sample) == 0.0);
-    runs.map(|busy| selection.event.count(busy)).sum()
+    let rows = || runs.map(|busy| selection.event.count(busy)).sum();
+    selection
+        .samples_taken(samples)
+        .map_or_else(rows, f64::round)
 }
 
 fn own_shares(selection: &Selection<'_>, function_of: &[FunctionId], functions: usize) -> Vec<f64> {

@@ -120,7 +120,7 @@ pub fn write(
         let _ = writeln!(text, "- {runs} of {name}: {}", totals.join(", "));
     }
     if pair.interval().is_some() {
-        text += "\nFigures are means. Ranges are 95% intervals, by Welch's method, from the spread between runs.\n";
+        text += "\nFigures are means. Ranges are 95% intervals, by Welch's method on the logarithms of the runs.\n";
     }
     text
 }

@@ -12,6 +12,8 @@ mod comparison;
 pub mod markdown;
 mod sentences;
 
+use std::borrow::Cow;
+
 use self::beats::Editor;
 pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
 pub use self::comparison::ComparisonSentences;
@@ -19,7 +21,7 @@ pub use self::sentences::{ENDING, ONE_BOX, Sentences};
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Clock, MeasureName, Selection, Values};
+use crate::recording::{Clock, Selection, ThreadTotal};
 use crate::settings::{Beat, Contrast, Settings, Showing};
 
 /// The alternative text names the hottest function that has a telling name, if one is among this
@@ -73,7 +75,11 @@ impl Captions {
         let mut warnings = Vec::new();
         let list = editor.captions(&draft.captions, &mut warnings)?;
         let mut about = draft.about;
-        for caption in list.iter().filter(|caption| caption.is_reported(selection)) {
+        // The headline and the phases have told what the automatic captions of one recording do.
+        let is_news = |caption: &&Caption| {
+            caption.is_reported(selection) && (caption.is_users || selection.pair.is_some())
+        };
+        for caption in list.iter().filter(is_news) {
             about += &read_aloud(caption, &sentences, settings);
         }
         let wording = &settings.wording;
@@ -126,7 +132,7 @@ fn of_recording(settings: &Settings, sentences: &Sentences<'_>) -> Draft {
     captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
     let subject = main_thread(sentences.selection);
     let extent = describe_extent(sentences.selection);
-    let mut about = describe_graph(settings, subject, &extent, sentences.profile);
+    let mut about = describe_graph(settings, subject.as_deref(), &extent, sentences.profile);
     if sentences.profile.findings.finding.is_some() {
         about += &format!(" {}.", sentences.headline());
     }
@@ -158,46 +164,38 @@ fn of_comparison(
     }
 }
 
-/// The name of the thread with over half of the samples, unless it is generic. The file name is not
+/// The name of the thread with over half of the work, unless it is generic. The file name is not
 /// used, so that the same samples always give the same picture.
-fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<&'a str> {
+fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<Cow<'a, str>> {
     /// What runtimes call a thread that has no name of its own.
     const NAMELESS: [&str; 5] = ["main", "thread", "process", "pool-", "crrenderermain"];
-    let &(name, samples) = selection.threads().first()?;
+    let threads = selection.threads();
+    let all: f64 = threads.iter().map(|thread| thread.work).sum();
+    let ThreadTotal { name, work, .. } = threads.into_iter().next()?;
     let lower = name.to_lowercase();
     let is_name = name.starts_with(char::is_alphabetic)
         && !name.contains(['"', '/', '\\'])
         && !NAMELESS.iter().any(|start| lower.starts_with(start));
-    (is_name && samples > selection.count() / 2.0).then_some(name)
+    (is_name && work > all / 2.0).then_some(name)
 }
 
-/// `937 cpu-clock samples over 15.3 s`
-fn describe_extent(selection: &Selection<'_>) -> String {
-    // V8 calls its event `cpu`, though it samples the time on the clock.
-    let is_misnamed =
-        selection.measure_name() == MeasureName::Wall && selection.event.is_cpu_time();
-    let noun = units::sample_noun(if is_misnamed {
-        ""
-    } else {
-        selection.event.short_name()
-    });
-    let busy = busy_count(selection, &selection.samples);
-    let samples = units::counted(busy, &noun);
+/// `937 samples over 15.3 s`, or `15.0 s of CPU time`.
+pub fn describe_extent(selection: &Selection<'_>) -> String {
+    let size = selection.size_in_words();
     let duration = units::seconds(selection.duration(), selection.duration());
-    match selection.recording.clock {
+    match selection.clock {
         _ if selection.is_level() => format!("{} snapshots", selection.snapshots()),
-        _ if selection.is_of_survivors() => format!(
-            "{} over {duration}",
-            units::counted(busy, "sampled survivor")
-        ),
-        // The rows of a profile of amounts are not samples.
-        Clock::Profiles(count) if selection.event.values == Values::Amount => {
-            units::counted(count as f64, &format!("{} profile", selection.event.name))
+        _ if selection.is_of_survivors() => {
+            let survivors = busy_count(selection, &selection.samples);
+            format!(
+                "{} over {duration}",
+                units::counted(survivors, "sampled survivor")
+            )
         }
-        Clock::Timestamps if selection.unsplit_samples.is_some() => duration,
-        Clock::Timestamps => format!("{samples} over {duration}"),
-        Clock::Profiles(count @ 2..) => format!("{samples} in {count} profiles"),
-        Clock::Profiles(_) | Clock::SampleOrder => samples,
+        Clock::Timestamps if selection.meaning.is_of_spans() => duration,
+        Clock::Timestamps => format!("{size} over {duration}"),
+        Clock::Profiles(count @ 2..) => format!("{size} in {count} profiles"),
+        Clock::Profiles(_) | Clock::SampleOrder => size,
     }
 }
 
@@ -213,12 +211,9 @@ fn describe_graph(
         .unwrap_or_default();
     let mut text = format!("{graph}{of}{}: {extent}.", settings.style.description);
     let mut hottest = profile.hottest(HOTTEST).into_iter();
-    if let Some((function, share)) = hottest.find(|(function, _)| function.is_telling()) {
-        let share = units::percent(share);
-        text += &format!(
-            " The hottest named function is {} ({share}).",
-            function.label
-        );
+    // It gets no figure, since its share without its callees would be a second one.
+    if let Some((function, _)) = hottest.find(|(function, _)| function.is_telling()) {
+        text += &format!(" The hottest named function is {}.", function.label);
     }
     text
 }

@@ -133,11 +133,11 @@ fn summary(report: &Report, seconds: f64) -> String {
             .iter()
             .map(|encoder| format!(", by {encoder}")),
     );
-    let samples = units::counted(report.samples, "sample");
+    let source = &report.source;
     let windows = units::counted(report.windows as f64, "window");
     let mut line = format!(
         "{output}: {bytes}, {width}x{height}, {length}, \
-         from {samples} in {windows} (took {seconds:.1} s)"
+         from {source} in {windows} (took {seconds:.1} s)"
     );
     if report.frames == 0 {
         line = format!("{output}: {bytes}");

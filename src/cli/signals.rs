@@ -1,7 +1,5 @@
 //! Ctrl-C and its kin: put everything back, then exit.
 
-use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The shell's code for an interrupt.
@@ -10,9 +8,6 @@ const INTERRUPTED: u8 = 130;
 /// While a recording runs, a signal only ends the recording.
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static HAS_ARRIVED: AtomicBool = AtomicBool::new(false);
-
-/// The temporary directory of `record`, which a signal must not leave behind.
-pub static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn install() {
     // Without a handler the command still works; an interrupt then leaves its hidden directory
@@ -24,9 +19,6 @@ pub fn install() {
         }
         super::play::restore_terminal();
         flamereel::Output::abandon_all();
-        if let Some(scratch) = SCRATCH.get() {
-            let _ = std::fs::remove_dir_all(scratch);
-        }
         std::process::exit(INTERRUPTED.into());
     });
 }

@@ -9,6 +9,7 @@ pub mod memo;
 pub mod named;
 pub mod printable;
 pub mod scratch;
+pub mod signature;
 pub mod stable_hash;
 pub mod text;
 pub mod units;

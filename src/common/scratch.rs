@@ -40,6 +40,10 @@ pub fn abandon_all() {
 pub struct Scratch(TempDir);
 
 impl Scratch {
+    /// A directory that only its owner can read.
+    ///
+    /// # Errors
+    /// If `parent` cannot be written to.
     pub fn new_in(parent: &Path) -> io::Result<Self> {
         let mut open = open_directories();
         let mut builder = tempfile::Builder::new();
@@ -55,6 +59,7 @@ impl Scratch {
         Ok(Self(directory))
     }
 
+    /// Where it is.
     pub fn path(&self) -> &Path {
         self.0.path()
     }

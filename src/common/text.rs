@@ -2,17 +2,12 @@
 
 use std::io::Read;
 
-use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// A byte order mark chooses the encoding, and is dropped. Without one, the text is in `encoding`,
-/// or else is taken for UTF-8 and passed on unchecked.
-pub fn as_utf8<R: Read>(bytes: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
+/// A byte order mark chooses the encoding, and is dropped. Without one, the text is taken for UTF-8.
+pub fn as_utf8<R: Read>(bytes: R) -> impl Read + use<R> {
     let mut builder = DecodeReaderBytesBuilder::new();
-    builder
-        .encoding(encoding)
-        .utf8_passthru(true)
-        .strip_bom(true);
+    builder.utf8_passthru(true).strip_bom(true);
     builder.build(bytes)
 }
 
@@ -20,6 +15,6 @@ pub fn as_utf8<R: Read>(bytes: R, encoding: Option<&'static Encoding>) -> impl R
 pub fn whole_as_utf8(bytes: &[u8]) -> Vec<u8> {
     let mut text = Vec::new();
     // Reading from a slice cannot fail.
-    let _ = as_utf8(bytes, None).read_to_end(&mut text);
+    let _ = as_utf8(bytes).read_to_end(&mut text);
     text
 }

@@ -59,14 +59,6 @@ pub fn decimal(seconds: f64, step: f64) -> String {
     format!("{seconds:.digits$}")
 }
 
-/// `cpu sample`. An event may have no name, or one that says no more, as pprof's has.
-pub fn sample_noun(event: &str) -> String {
-    match event {
-        "" | "sample" | "samples" => "sample".into(),
-        _ => format!("{event} sample"),
-    }
-}
-
 /// A ratio as `×4`, `×2.5` or `÷3`.
 pub fn factor(ratio: f64) -> String {
     let (sign, size) = if ratio >= 1.0 {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf, absolute};
 
 use super::Config;
+use crate::common::signature::is_signed;
 use crate::error::{Error, Result};
 use crate::options::{Diff, Options, Target};
 use crate::recording::Recording;
@@ -26,6 +27,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// A config without outputs gets one in the working directory, named after its first input.
+    /// That name never replaces a file that flamereel did not write.
     ///
     /// # Errors
     /// If an option is invalid, an input is missing from the config, or as for [`Output::new`].
@@ -35,7 +37,7 @@ impl<'a> Job<'a> {
         let stem = default_stem(&config)?;
         if config.outputs.is_empty() {
             let format = config.options.target.map_or(Format::Gif, Target::format);
-            config.outputs.push(format!("{stem}.{format}").into());
+            config.outputs.push(free_name(&stem, format));
         }
         if !config.compare && config.outputs.iter().any(|path| is_markdown(path)) {
             return Err(Error::Options(ONLY_COMPARISONS.into()));
@@ -203,6 +205,17 @@ fn default_stem(config: &Config) -> Result<String> {
         }
     };
     Err(Error::Options(problem.into()))
+}
+
+/// `NAME.gif`, or `NAME-2.gif` and so on if that is a file that flamereel did not write.
+fn free_name(stem: &str, format: Format) -> PathBuf {
+    let mut path = PathBuf::from(format!("{stem}.{format}"));
+    let mut number = 1;
+    while path.symlink_metadata().is_ok() && !is_signed(&path) {
+        number += 1;
+        path = format!("{stem}-{number}.{format}").into();
+    }
+    path
 }
 
 /// `h2` for `runs/h2.perf.txt.gz`.

@@ -147,7 +147,7 @@ pub(super) const OPTIONS: &[Key] = &[
     key("Samples", "exclude", "REGEX", field!(options.samples.exclude),
         "Drop the samples that have a matching frame"),
     key("Samples", "weight", "WEIGHT", field!(options.samples.weight),
-        "count weighs all samples alike; period weighs each by its period, bytes or duration"),
+        "period, the default, weighs each sample by its period, bytes or duration; count weighs all alike"),
     key("Frames", "root", "REGEX", field!(options.samples.root),
         "Start the graph at this function, and keep only its samples"),
     key("Frames", "hide", "REGEX", field!(options.samples.hide),

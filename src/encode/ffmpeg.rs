@@ -16,6 +16,7 @@ use super::schedule::Schedule;
 use super::{Encoded, Job, yuv};
 use crate::common::child_process::converse;
 use crate::common::scratch::Scratch;
+use crate::common::signature::SIGNATURE;
 use crate::error::{Error, Result};
 use crate::raster::{Animation, straight_pixels};
 use crate::settings::Codec;
@@ -205,6 +206,7 @@ impl Ffmpeg {
         target.push(file);
         Command::new("ffmpeg")
             .args(arguments.split_whitespace())
+            .args(["-metadata", &format!("comment={SIGNATURE}")])
             .arg(target)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

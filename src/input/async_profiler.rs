@@ -1,14 +1,14 @@
 //! async-profiler's text: a heading such as `--- 70000000 ns (70.00%), 7 samples` for each stack,
 //! then its numbered frames, leaf first.
 
-use super::Context;
 use super::folded::{split_kind, thread_id};
 use super::snapshots::Snapshots;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
+use super::{Context, meanings};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{FrameKind, Recording, Values};
+use crate::recording::{Evidence, FrameKind, Meaning, Recording};
 
 const TITLE: &str = "--- Execution profile ---";
 const EXAMINED_LINES: usize = 60;
@@ -116,12 +116,16 @@ impl Report {
         let samples = trace.samples as f64;
         self.listed_samples += samples;
         let snapshots = &mut self.snapshots;
-        snapshots.add((SAMPLES, Values::Count), thread, stack, samples)?;
+        let counted = || Meaning::bare_counts().with_evidence(Evidence::COUNTED);
+        let event = snapshots.recording.event(SAMPLES, counted);
+        snapshots.add(event, thread, stack, samples)?;
         if trace.unit == SAMPLES {
             return Ok(());
         }
         // The text does not say whether nanoseconds are of CPU time, wall time or waiting for locks.
-        let event = (trace.unit.as_str(), Values::Amount);
+        let worth = (trace.amount as f64 / samples).max(1.0);
+        let meaning = || meanings::of_unit(&trace.unit).with_evidence(Evidence::Sampled { worth });
+        let event = snapshots.recording.event(&trace.unit, meaning);
         snapshots.add(event, thread, stack, trace.amount as f64)
     }
 }

@@ -6,7 +6,9 @@ use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, is_digits, lines};
 use crate::error::Result;
-use crate::recording::{FrameKind, NANOS_A_MICRO, Recording, Sample, Values};
+use crate::recording::{
+    FrameKind, Meaning, MeasureName, NANOS_A_MICRO, Recording, Sample, Time, Unit,
+};
 
 const USUAL_INTERVAL_MICROS: u64 = 100;
 
@@ -64,8 +66,18 @@ impl Clock {
     }
 }
 
+fn meaning(event: &str) -> Meaning {
+    let measure = match event {
+        "bytes" => return Meaning::new(MeasureName::Allocated, Unit::Bytes),
+        "cpu" => MeasureName::Cpu,
+        _ => MeasureName::Wall,
+    };
+    Meaning::sampled(measure, Some(NANOS_A_MICRO)).with_time(Time::Span(NANOS_A_MICRO))
+}
+
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     let mut recording = Recording::new();
+    recording.folds_values = true;
     let mut skipped = Skipped::default();
     let mut clock = Clock::default();
     let mut event_name = "time";
@@ -107,12 +119,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             },
             thread,
         };
-        let values = match is_time {
-            true => Values::Span(NANOS_A_MICRO),
-            false => Values::Amount,
-        };
-        let event = recording.event(event_name, values);
-        recording.events[event].interval = is_time.then_some(NANOS_A_MICRO);
+        let event = recording.event(event_name, || meaning(event_name));
         recording.push(event, sample)
     })?;
     skipped.report(source, &mut recording);

@@ -4,10 +4,12 @@ use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, is_digits, lines, without_offset};
 use super::{Context, idle};
 use crate::error::Result;
-use crate::recording::{FrameKind, Recording};
+use crate::recording::{Evidence, FrameKind, Meaning, MeasureName, NANOS_A_MICRO, Recording};
 
 /// With `-d`, between the kernel's frames and the program's.
 const DELIMITER: &str = "--";
+/// How `offcputime` says that its numbers are not samples.
+const OFF_CPU_GREETING: &str = "Tracing off-CPU time (us)";
 
 fn thread(text: &str) -> Option<(&str, i64)> {
     let (name, id) = text
@@ -52,6 +54,9 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             // What comes before the first stack is the tool's own greeting.
             if recording.len() > 0 {
                 skipped.add(number);
+            } else if text.starts_with(OFF_CPU_GREETING) {
+                let blocked = Meaning::traced(MeasureName::Blocked, NANOS_A_MICRO);
+                recording.event("", || blocked.in_totals(Evidence::Exact));
             }
         } else if let Some((name, id)) = thread(&text) {
             owner = Some(recording.thread(name, id));

@@ -4,7 +4,7 @@ use super::source::Source;
 use super::text::{decode, for_each_line, is_digits, is_hex, lines};
 use super::{Context, idle};
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, Recording, Sample, Values};
+use crate::recording::{FrameId, FrameKind, Meaning, Recording, Sample};
 
 /// How the outermost frames of the kernel's stacks start.
 const KERNEL_ENTRIES: [&str; 9] = [
@@ -121,7 +121,7 @@ impl Entry {
             stack: recording.stack(&frames)?,
             thread: recording.thread(&name, 0),
         };
-        let event = recording.event(&self.map, Values::Count);
+        let event = recording.event(&self.map, Meaning::bare_counts);
         recording.push(event, sample)
     }
 }

@@ -6,18 +6,27 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::source::Source;
+
 use crate::error::{Error, Result};
-use crate::recording::{Clock, PROFILE, Recording};
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// What editors and file managers leave in a directory.
+/// flamereel writes files of these kinds, and no profiler's recording is one.
+const OUTPUT_EXTENSIONS: [&str; 9] = [
+    "apng", "gif", "html", "md", "mp4", "png", "toml", "webm", "webp",
+];
+
+/// What editors, file managers and flamereel itself leave in a directory.
 pub fn is_litter(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
     let is_sidecar = name.ends_with(".syms.json");
+    let is_output = name
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| OUTPUT_EXTENSIONS.contains(&extension));
     is_sidecar
+        || is_output
         || name.starts_with('.')
         || name.ends_with('~')
         || name == "thumbs.db"
@@ -35,13 +44,14 @@ pub fn expand_directories(inputs: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
         let before = paths.len();
         for entry in fs::read_dir(input).map_err(Error::reading(input))? {
             let entry = entry.map_err(Error::reading(input))?;
-            if !is_litter(&entry.file_name()) && entry.path().is_file() {
-                paths.push(entry.path());
+            let path = entry.path();
+            if !is_litter(&entry.file_name()) && path.is_file() {
+                paths.push(path);
             }
         }
         if paths.len() == before {
             return Err(Error::NoSamples(format!(
-                "the directory {} holds no files",
+                "the directory {} holds no recordings",
                 input.display()
             )));
         }
@@ -100,12 +110,13 @@ pub fn open(path: &Path) -> Result<Source<'static>> {
     )
 }
 
-/// The files among `paths`, by names that stay right if the working directory changes.
+/// `paths`, by names that stay right if the working directory changes.
 pub fn absolute(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let files = paths.iter().filter(|path| !is_standard_input(path));
-    files
-        .filter_map(|path| std::path::absolute(path).ok())
-        .collect()
+    let lasting = |path: &PathBuf| match is_standard_input(path) {
+        true => Some(path.clone()),
+        false => std::path::absolute(path).ok(),
+    };
+    paths.iter().filter_map(lasting).collect()
 }
 
 /// A few of the names, for a message.
@@ -114,42 +125,4 @@ pub fn first_names(paths: &[PathBuf]) -> String {
     let name = |path: &PathBuf| display_name(path).display().to_string();
     let names: Vec<String> = paths.iter().take(MOST).map(name).collect();
     names.join(", ")
-}
-
-pub struct EmptyFile<'a> {
-    /// Its place among the inputs.
-    pub index: usize,
-    pub path: &'a Path,
-}
-
-/// In a series of profiles an empty file is an idle window; elsewhere it is only worth a warning.
-pub fn account_for_empty(recording: &mut Recording, empty: &[EmptyFile<'_>]) {
-    for &EmptyFile { index, path } in empty {
-        let Clock::Profiles(count) = recording.clock else {
-            recording.warn(format!("{} is empty", path.display()));
-            continue;
-        };
-        recording.clock = Clock::Profiles(count + 1);
-        for sample in recording.samples_mut() {
-            if sample.time >= index as u64 * PROFILE {
-                sample.time += PROFILE;
-            }
-        }
-    }
-}
-
-/// Puts a series of profiles into the order of their `starts`, if each has one.
-pub fn order_by_start(recording: &mut Recording, starts: &[u64]) {
-    if recording.clock != Clock::Profiles(starts.len()) || starts.contains(&0) {
-        return;
-    }
-    let mut order: Vec<usize> = (0..starts.len()).collect();
-    order.sort_by_key(|&index| starts[index]);
-    let mut place_of = vec![0; starts.len()];
-    for (place, index) in (0..).zip(order) {
-        place_of[index] = place;
-    }
-    for sample in recording.samples_mut() {
-        sample.time = place_of[(sample.time / PROFILE) as usize] * PROFILE;
-    }
 }

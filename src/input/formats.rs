@@ -5,7 +5,7 @@ use super::source::Source;
 use super::{
     Context, DETECTION_BYTES, InputFormat, async_profiler, austin, bcc, bpftrace, dtrace,
     flamegraph_svg, folded, go_text, jfr, jstack, macos_sample, perf_data, perf_script, pprof,
-    unknown, unread, xctrace,
+    text, unknown, unread, xctrace,
 };
 use crate::common::named::Named;
 use crate::error::Result;
@@ -70,6 +70,9 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     let is_live = context.feed.is_some();
     while !is_live && source.head().len() < DETECTION_BYTES && source.peek_more()? {}
     let given = context.options.format;
+    if let Some(problem) = unknown::encoding_problem(source.head()) {
+        return Err(source.invalid(problem));
+    }
     let format = given.map_or_else(|| detect(source), Ok)?;
     let mut recording = reader_of(format)(source, context)?;
     let understood = (recording.len() + recording.stacks.len()) as u64;
@@ -108,6 +111,7 @@ fn detect(source: &mut Source<'_>) -> Result<InputFormat> {
             return Ok(format);
         }
         if !source.peek_more()? {
+            text::check_first_line(source)?;
             return Err(source.invalid(unknown::explain(source.head(), source.is_damaged())));
         }
     }

@@ -1,6 +1,6 @@
 //! Recognises Linux's idle task, which a recording of a whole machine samples like any other.
 
-use crate::recording::{FrameId, FrameKind, Recording, StackId};
+use crate::recording::{FrameId, FrameKind, MeasureName, Recording, StackId};
 
 /// The idle loop, and the places where it waits, which are all that a sample without callers has.
 const IDLE_FUNCTIONS: &[&str] = &[
@@ -111,7 +111,7 @@ pub fn mark(recording: &mut Recording) {
     // A tracepoint or a cache miss in the idle task did happen, and is not time spent waiting.
     let timed = events
         .iter_mut()
-        .filter(|event| event.is_cpu_time() || event.name.is_empty());
+        .filter(|event| event.meaning.measure == MeasureName::Cpu || event.name.is_empty());
     for sample in timed.flat_map(|event| &mut event.samples) {
         let stack = sample.stack;
         if is_idle[stack as usize] {

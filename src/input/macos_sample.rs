@@ -5,7 +5,7 @@ use super::perf_stack::unresolved_name;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, Recording};
+use crate::recording::{Evidence, FrameId, FrameKind, Meaning, MeasureName, Recording};
 
 const TREE_TITLE: &str = "Call graph:";
 /// What is drawn in front of a count.
@@ -133,6 +133,9 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         open: Vec::new(),
         frames: Vec::new(),
     };
+    let on_the_clock = Meaning::sampled(MeasureName::Wall, None);
+    tree.recording
+        .event("", || on_the_clock.in_totals(Evidence::COUNTED));
     let mut skipped = Skipped::default();
     let mut is_in_tree = false;
     for_each_line(source, |line, number, _| {

@@ -16,11 +16,14 @@ mod jfr;
 mod json;
 mod jstack;
 mod macos_sample;
+mod meanings;
 mod options;
 mod perf_data;
+mod perf_events;
 mod perf_script;
 mod perf_stack;
 mod pprof;
+mod series;
 mod snapshots;
 mod source;
 mod symbolize;
@@ -53,6 +56,9 @@ struct Context<'a> {
     perf: perf_data::Earlier,
     /// When each profile that says so began.
     starts: Vec<u64>,
+    /// The process or thread that each profile is of, where the format says so.
+    processes: Vec<String>,
+    java: jstack::CpuClocks,
 }
 
 impl<'a> Context<'a> {
@@ -62,6 +68,8 @@ impl<'a> Context<'a> {
             feed: None,
             perf: perf_data::Earlier::default(),
             starts: Vec::new(),
+            processes: Vec::new(),
+            java: jstack::CpuClocks::default(),
         }
     }
 }
@@ -124,12 +132,18 @@ impl Recording {
         let mut whole: Option<Self> = None;
         let mut empty = Vec::new();
         let mut context = Context::new(options);
-        for (index, (path, source)) in paths.iter().zip(sources).enumerate() {
+        let mut profiles = 0;
+        for (path, source) in paths.iter().zip(sources) {
             let mut source = source?;
-            if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
-                empty.push(files::EmptyFile { index, path });
+            if paths.len() > 1 && flamegraph_svg::is_ours(source.head()) {
                 continue;
             }
+            let index = profiles + empty.len();
+            if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
+                empty.push(series::EmptyFile { index, path });
+                continue;
+            }
+            profiles += 1;
             let part = formats::read(&mut source, &mut context)?;
             match &mut whole {
                 Some(whole) => whole.absorb(&part).map_err(|error| source.invalid(error))?,
@@ -137,9 +151,9 @@ impl Recording {
             }
         }
         let mut whole = whole.unwrap_or_default();
-        files::account_for_empty(&mut whole, &empty);
-        files::order_by_start(&mut whole, &context.starts);
-        jstack::spread_over_time(&mut whole);
+        series::account_for_empty(&mut whole, &empty);
+        series::arrange(&mut whole, &context.starts, &context.processes);
+        jstack::settle(&mut whole, &context.java);
         whole.has_lines = options.lines;
         whole.skips_inlined = options.no_inline;
         whole.warnings.extend(context.perf.warnings());
@@ -190,9 +204,11 @@ impl Recording {
         for event in &mut self.events {
             event.samples.sort_by_key(|sample| sample.time);
             if self.clock == Clock::Timestamps {
-                event.make_off_cpu_spans();
+                perf_events::place_waits(event);
             }
+            meanings::resolve_bare_counts(event);
         }
+        meanings::prefer_allocations(&mut self);
         self.subtract_running_totals();
         self.name_threads();
         self.stacks.shrink();
@@ -204,6 +220,10 @@ impl Recording {
 pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Result<()> {
     let mut feed = |mut piece: Recording| {
         piece.has_lines = options.lines;
+        piece
+            .events
+            .iter_mut()
+            .for_each(meanings::resolve_bare_counts);
         feed(piece);
     };
     let context = Context {
@@ -217,7 +237,7 @@ pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Resu
 
 fn read_alone(mut source: Source<'_>, mut context: Context<'_>) -> Result<Recording> {
     let mut recording = formats::read(&mut source, &mut context)?;
-    jstack::spread_over_time(&mut recording);
+    jstack::settle(&mut recording, &context.java);
     recording.warnings.extend(context.perf.warnings());
     recording.has_lines = context.options.lines;
     recording.skips_inlined = context.options.no_inline;

@@ -2,7 +2,7 @@
 
 use super::idle;
 use crate::error::Result;
-use crate::recording::{FrameId, FrameKind, OFF_CPU, Recording, StackId, Values};
+use crate::recording::{FrameId, FrameKind, Recording, StackId};
 
 /// The kernel's default `perf_event_max_stack`. A stack of this length may have lost outer frames.
 pub const MAX_STACK: usize = 127;
@@ -23,15 +23,6 @@ const ENTRY_POINTS: [&str; 14] = [
     "runtime.goexit.abi0",
     "runtime.mstart",
 ];
-
-/// A blocked thread's sample says for how long in its period.
-pub fn values_of(event: &str) -> Values {
-    if event.starts_with(OFF_CPU) {
-        Values::Amount
-    } else {
-        Values::Period
-    }
-}
 
 /// Neither a thread's name nor the mark of a lost root.
 pub fn is_code(kind: FrameKind) -> bool {
@@ -114,6 +105,8 @@ pub fn settle_after(mut recording: Recording, longest_chain: usize) -> Result<Re
         recording.replace_frames(|frame| (frame != mark).then_some(frame))?;
     }
     idle::mark(&mut recording);
+    let frames = &recording.frames;
+    recording.has_jit_map = frames.ids().any(|id| frames.kind(id) == FrameKind::Jit);
     Ok(recording)
 }
 

@@ -1,7 +1,7 @@
 //! Collects profiles without time, of which one file may hold several in a row.
 
 use crate::error::Result;
-use crate::recording::{Clock, NANOS, Recording, Sample, StackId, Values};
+use crate::recording::{Clock, NANOS, Recording, Sample, StackId};
 
 pub struct Snapshots {
     pub recording: Recording,
@@ -29,15 +29,9 @@ impl Snapshots {
     }
 
     /// Adds to the current profile, unless the value is zero.
-    pub fn add(
-        &mut self,
-        (name, values): (&str, Values),
-        thread: u32,
-        stack: StackId,
-        value: f64,
-    ) -> Result<()> {
+    pub fn add(&mut self, event: usize, thread: u32, stack: StackId, value: f64) -> Result<()> {
         self.has_begun = true;
-        let event = self.recording.event(name, values);
+
         if value == 0.0 {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! A stream of bytes with its wrappers taken off: gzip, zstd, UTF-16, a BOM, bare carriage returns.
+//! A stream of bytes with its wrappers taken off: gzip, zstd, and the encoding that a byte order mark names.
 
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -57,9 +57,6 @@ impl<'a> Source<'a> {
             }
         }
 
-        if has_bare_returns(source.head()) {
-            source.wrap(|raw| Ok(Box::new(ReturnsAsNewlines { raw })))?;
-        }
         Ok(source)
     }
 
@@ -78,9 +75,7 @@ impl<'a> Source<'a> {
                 Ok(Box::new(UpToDamage { decoder, damaged }))
             })?;
         } else if Encoding::for_bom(self.head()).is_some() {
-            self.wrap(|raw| Ok(Box::new(as_utf8(raw, None))))?;
-        } else if let Some(encoding) = unmarked_utf16(self.head()) {
-            self.wrap(|raw| Ok(Box::new(as_utf8(raw, Some(encoding)))))?;
+            self.wrap(|raw| Ok(Box::new(as_utf8(raw))))?;
         } else {
             return Ok(false);
         }
@@ -125,6 +120,8 @@ impl<'a> Source<'a> {
 
     /// All that reading has not consumed, for a format that cannot be read in pieces.
     pub fn read_whole(&mut self) -> Result<Vec<u8>> {
+        let size = self.file.as_ref().and_then(|file| file.metadata().ok());
+        check_size(size.map_or(0, |file| file.len()), &self.name)?;
         let consumed = self.head.position() as usize;
         let mut bytes = std::mem::take(&mut self.head).into_inner();
         bytes.drain(..consumed);
@@ -181,14 +178,19 @@ fn read_within_limit(
     let room = (limits::WHOLE_IN_MEMORY + 1).saturating_sub(bytes.len() as u64);
     let read = stream.take(room.min(wanted as u64)).read_to_end(bytes);
     let read = read.map_err(Error::reading(name))?;
-    if bytes.len() as u64 > limits::WHOLE_IN_MEMORY {
+    check_size(bytes.len() as u64, name)?;
+    Ok(read)
+}
+
+fn check_size(bytes: u64, name: &Path) -> Result<()> {
+    if bytes > limits::WHOLE_IN_MEMORY {
         return Err(Error::Limit(format!(
             "{} passes the limit of {} MiB of JSON, SVG or protobuf; record for a shorter time",
             name.display(),
             limits::WHOLE_IN_MEMORY / MIB
         )));
     }
-    Ok(read)
+    Ok(())
 }
 
 /// Appends what one `read` gives, at most `most` bytes.
@@ -211,29 +213,6 @@ fn is_zstd(head: &[u8]) -> bool {
     head.starts_with(ZSTD_MAGIC) || is_skippable_frame
 }
 
-fn has_bare_returns(head: &[u8]) -> bool {
-    head.trim_ascii_end().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0)
-}
-
-/// UTF-16 without a byte order mark, which shows as ASCII with every second byte zero.
-fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
-    const FEWEST_UNITS: usize = 4;
-    const EXAMINED_UNITS: usize = 16;
-
-    let (units, _) = head.as_chunks();
-    let reads_as_text = |decode: fn([u8; 2]) -> u16| {
-        let is_text = |&unit: &[u8; 2]| matches!(u8::try_from(decode(unit)), Ok(b'\t'..));
-        units.len() >= FEWEST_UNITS && units.iter().take(EXAMINED_UNITS).all(is_text)
-    };
-    if reads_as_text(u16::from_le_bytes) {
-        Some(encoding_rs::UTF_16LE)
-    } else if reads_as_text(u16::from_be_bytes) {
-        Some(encoding_rs::UTF_16BE)
-    } else {
-        None
-    }
-}
-
 /// Ends the stream where a decompressor meets damage, and notes that it did.
 struct UpToDamage<R> {
     decoder: R,
@@ -252,21 +231,5 @@ impl<R: Read> Read for UpToDamage<R> {
             }
             result => result,
         }
-    }
-}
-
-struct ReturnsAsNewlines<R> {
-    raw: R,
-}
-
-impl<R: Read> Read for ReturnsAsNewlines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.raw.read(buffer)?;
-        for byte in &mut buffer[..length] {
-            if *byte == b'\r' {
-                *byte = b'\n';
-            }
-        }
-        Ok(length)
     }
 }

@@ -130,12 +130,24 @@ impl<'s, 'a> Blocks<'s, 'a> {
     }
 }
 
+/// A line that is too long hides the format, so this looks for one before an input is called unknown.
+pub fn check_first_line(source: &mut Source<'_>) -> Result<()> {
+    if source.head().contains(&b'\n') {
+        return Ok(());
+    }
+    let mut blocks = Blocks::new(source, Some(LINE_BLOCK_BYTES), after_last_line);
+    blocks.next(Vec::new()).map(drop)
+}
+
+fn after_last_line(text: &[u8]) -> Option<usize> {
+    memchr::memrchr(b'\n', text).map(|end| end + 1)
+}
+
 /// Calls `visit` with each line, its number, and whether a line end closed it.
 pub fn for_each_line(
     source: &mut Source<'_>,
     mut visit: impl FnMut(&[u8], u64, bool) -> Result<()>,
 ) -> Result<()> {
-    let after_last_line = |text: &[u8]| memchr::memrchr(b'\n', text).map(|end| end + 1);
     let mut blocks = Blocks::new(source, Some(LINE_BLOCK_BYTES), after_last_line);
     let mut number = 0;
     let mut spare = Vec::new();

@@ -33,3 +33,21 @@ pub fn explain(head: &[u8], damaged: bool) -> String {
         format!("no samples found in this text; {READABLE}")
     }
 }
+
+/// Text that a reader would misread: UTF-16 without a byte order mark, or lines that end in a bare
+/// carriage return.
+pub fn encoding_problem(head: &[u8]) -> Option<&'static str> {
+    const EXAMINED_UNITS: usize = 8;
+    let units = head.as_chunks().0.get(..EXAMINED_UNITS).unwrap_or_default();
+    let is_wide_letter =
+        |unit: &[u8; 2]| unit.contains(&0) && unit.iter().any(|&byte| byte >= b'\t');
+    let is_utf16 = !units.is_empty() && units.iter().all(is_wide_letter);
+    let has_bare_returns =
+        head.trim_ascii_end().contains(&b'\r') && !head.contains(&b'\n') && !head.contains(&0);
+    // JSON and XML take a carriage return for a space.
+    let is_made_of_lines = super::json::start(head).is_none() && !head.starts_with(b"<");
+    (is_utf16 || (has_bare_returns && is_made_of_lines)).then_some(
+        "this text is UTF-16 without a byte order mark, or has no line feeds; \
+         save it as UTF-8 text with the usual line ends",
+    )
+}

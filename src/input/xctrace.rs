@@ -13,7 +13,9 @@ use super::symbolize::Located;
 use crate::error::Result;
 use crate::input::ReadOptions;
 use crate::input::perf_stack::unresolved_name;
-use crate::recording::{FrameId, FrameKind, ROOT, Recording, Sample, StackId, Values};
+use crate::recording::{
+    FrameId, FrameKind, Meaning, MeasureName, ROOT, Recording, Sample, StackId,
+};
 
 const ROOT_ELEMENT: &[u8] = b"<trace-query-result";
 /// No export nests nearly as deep.
@@ -192,8 +194,7 @@ impl Builder<'_> {
             },
             thread: thread.unwrap_or_else(|| recording.thread("", 0)),
         };
-        let event = recording.event("cpu", Values::Period);
-        recording.events[event].interval = weight.filter(|&nanos| nanos > 0);
+        let event = recording.event("cpu", || Meaning::sampled(MeasureName::Cpu, weight));
         recording.push(event, sample)
     }
 }

@@ -5,6 +5,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use crate::common::scratch::{Scratch, uninterrupted};
 use crate::error::{Error, Result};
 
@@ -72,12 +74,15 @@ impl Staging {
         })
     }
 
-    /// Fails if the output is, or would write over, one of these files.
+    /// Fails if the output is, or would write over, one of these files. `-` is standard input.
     pub fn protect(&self, inputs: &[PathBuf]) -> Result<()> {
         if !self.target.exists() {
             return Ok(());
         }
         let is_replaced = |input: &&PathBuf| {
+            if input.as_os_str() == "-" {
+                return self.replaces_stdin();
+            }
             let Ok(input) = input.canonicalize() else {
                 return false;
             };
@@ -92,6 +97,18 @@ impl Staging {
             ))),
             None => Ok(()),
         }
+    }
+
+    fn replaces_stdin(&self) -> bool {
+        let entries = fs::read_dir(&self.target).into_iter().flatten().flatten();
+        let in_series =
+            entries.filter(|entry| self.contents.includes(&entry.file_name().to_string_lossy()));
+        let mut replaced = in_series
+            .map(|entry| entry.path())
+            .chain([self.target.clone()]);
+        Handle::stdin().is_ok_and(|stdin| {
+            replaced.any(|path| Handle::from_path(path).is_ok_and(|file| file == stdin))
+        })
     }
 
     pub fn temp_dir(&self) -> &Path {

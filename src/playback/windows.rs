@@ -61,7 +61,7 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
     });
     let stretched = |count: usize| ((count as f64 * stretch) as usize).min(limits::WINDOWS);
     let most = stretched(settings.style.most_windows);
-    match (selection.recording.clock, given) {
+    match (selection.clock, given) {
         (Clock::Profiles(1), _) if settings.style.explains => Err(Error::Input(
             "one profile of totals has no time to animate; give a timed recording \
              (`flamereel record -- COMMAND`, perf.data, JFR, .cpuprofile) \

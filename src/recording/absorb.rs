@@ -19,6 +19,9 @@ impl Recording {
         let extents = [self.extent, other.extent].into_iter().flatten();
         self.extent = extents.reduce(|(a, b), (c, d)| (a.min(c), b.max(d)));
         self.is_traced |= other.is_traced;
+        self.folds_values |= other.folds_values;
+        self.has_jit_map |= other.has_jit_map;
+        self.marks_inlined |= other.marks_inlined;
         if self.format.is_empty() {
             self.format = other.format;
         }
@@ -39,13 +42,17 @@ impl Recording {
             thread: threads[sample.thread as usize],
         };
         for theirs in &other.events {
-            let index = self.event(&theirs.name, theirs.values);
+            let index = self.event(&theirs.name, || theirs.meaning.clone());
             let ours = &mut self.events[index];
             if ours.samples.is_empty() {
-                ours.interval = theirs.interval;
-            } else if ours.interval != theirs.interval {
-                ours.interval = None;
+                ours.meaning = theirs.meaning.clone();
             }
+            let factor = ours.meaning.merge(&theirs.meaning);
+            let adopt = |sample: &Sample| Sample {
+                value: factor * sample.value,
+                ..adopt(sample)
+            };
+            ours.warning = ours.warning.take().or(theirs.warning.clone());
             ours.holders.extend(theirs.holders.iter().map(adopt));
             ours.heap.extend(&theirs.heap);
             ours.resumed.extend(&theirs.resumed);

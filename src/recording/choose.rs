@@ -2,27 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::{Event, Hybrid, Recording};
-use crate::common::units;
+use super::{Event, Hybrid, Rank, Recording, bare_name};
 use crate::error::{Error, Result};
 
 const MOST_LISTED: usize = 12;
-/// Events that stand for time, the likeliest to mean CPU time first.
-const TIME_EVENTS: [&str; 10] = [
-    // The JDK's newer sampler also sees time in native code, which its older `cpu` misses.
-    "cpu-time",
-    "cpu",
-    "time",
-    "cycles",
-    "cpu-cycles",
-    "cpu-clock",
-    "task-clock",
-    "ref-cycles",
-    "wall",
-    "instructions",
-];
 
-/// The event named `wanted`, or else the file's default, or else the likeliest to mean CPU time.
+/// The event named `wanted`, or else the file's default, or else the one of the best rank.
 pub fn choose_event<'a>(
     recording: &'a Recording,
     wanted: Option<&str>,
@@ -36,30 +21,19 @@ pub fn choose_event<'a>(
     };
     let listing = listing(&events);
     if let Some(wanted) = wanted {
-        let event = find(recording, &events, wanted).ok_or_else(|| {
+        return find(recording, &events, wanted).ok_or_else(|| {
             Error::NoSamples(format!(
                 "no samples of the event '{wanted}'; --event can be one of: {listing}"
             ))
-        })?;
-        warnings.extend(parks_left_out(event, &events));
-        return Ok(event);
+        });
     }
-    if recording.format == "jfr" && rank(default).is_none() {
-        return Err(Error::NoSamples(format!(
-            "the recording has no CPU samples; choose other samples with --event: {listing}"
-        )));
-    }
-    let name = &default.name;
-    if name == "wall" {
-        let warning = "there are no CPU samples; \
-                       using wall-clock samples, which include waiting threads";
-        warnings.push(warning.into());
-    }
-    // A Go profile lists CPU time twice, as samples and as nanoseconds, which needs no warning.
-    let is_one_thing = stated.is_some() && events.iter().all(|event| event.is_cpu_time());
-    if events.len() > 1 && !is_one_thing {
+    let rank = default.meaning.rank;
+    let equals = events.iter().filter(|event| event.meaning.rank == rank);
+    let is_plainly_right = stated.is_some() || rank <= Rank::Cpu || equals.count() == 1;
+    if !is_plainly_right {
         warnings.push(format!(
-            "using the event {name}; choose another with --event: {listing}"
+            "using the event {}; choose another with --event: {listing}",
+            default.name
         ));
     }
     Ok(default)
@@ -88,45 +62,19 @@ fn has_samples(event: &&Event) -> bool {
 fn find<'a>(recording: &'a Recording, events: &[&'a Event], wanted: &str) -> Option<&'a Event> {
     let distinct = || events.iter().copied();
     let recorded = recording.events.iter().filter(has_samples);
-    let is_short_for = |event: &&Event| [event.bare_name(), event.short_name()].contains(&wanted);
+    let is_short_for =
+        |event: &&Event| [bare_name(&event.name), event.short_name()].contains(&wanted);
     let exact = distinct()
         .chain(recorded)
         .find(|event| event.name == wanted);
     exact.or_else(|| likeliest(distinct().filter(is_short_for)))
 }
 
-fn rank(event: &Event) -> Option<usize> {
-    let name = event.bare_name();
-    TIME_EVENTS.iter().position(|&known| known == name)
-}
-
 fn likeliest<'a>(events: impl Iterator<Item = &'a Event>) -> Option<&'a Event> {
-    events.min_by_key(|event| {
-        (
-            rank(event).unwrap_or(usize::MAX),
-            Reverse(event.samples.len()),
-        )
-    })
+    events.min_by_key(|event| (event.meaning.rank, Reverse(event.samples.len())))
 }
 
 fn listing(events: &[&Event]) -> String {
-    let describe = |event: &&Event| {
-        let count = units::count(event.count(&event.samples));
-        format!("{} ({count})", event.name)
-    };
-    let listed: Vec<String> = events.iter().take(MOST_LISTED).map(describe).collect();
-    listed.join(", ")
-}
-
-/// Warns that `--event lock` misses `ReentrantLock` and similar locks, which wait by parking.
-fn parks_left_out(chosen: &Event, events: &[&Event]) -> Option<String> {
-    if chosen.name != "lock" {
-        return None;
-    }
-    let parks = events.iter().find(|event| event.name == "park")?;
-    let parks = units::counted(parks.samples.len() as f64, "park");
-    Some(format!(
-        "--event lock has only waits for `synchronized`, and leaves out {parks}, \
-         in which java.util.concurrent locks wait; see them with --event park"
-    ))
+    let listed = events.iter().take(MOST_LISTED);
+    Vec::from_iter(listed.map(|event| event.name.as_str())).join(", ")
 }

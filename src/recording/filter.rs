@@ -28,7 +28,7 @@ pub struct SampleOptions {
     pub focus: Option<String>,
     /// Drop samples with a frame that matches this pattern.
     pub exclude: Option<String>,
-    /// By default samples are counted, unless the format gives each one an amount.
+    /// By default a sample weighs its period, bytes or duration. `fold` counts samples.
     pub weight: Option<Weight>,
     /// Keep samples with a frame that matches this pattern, and start their stacks at the
     /// outermost such frame.

@@ -44,7 +44,8 @@ impl Naming<'_> {
     /// `libx264` for code in `/usr/lib/libx264.so.164`, also if only its name in brackets says so.
     fn module_name(&self, frame: FrameId) -> Option<String> {
         let bracketed = self
-            .symbol(frame)
+            .of(frame)
+            .identity
             .strip_prefix('[')
             .and_then(|name| name.strip_suffix(']'));
         let module = Some(self.recording.frames.module(frame)).filter(|path| !path.is_empty());
@@ -59,7 +60,7 @@ impl Naming<'_> {
 }
 
 fn file(about: &Description) -> Option<String> {
-    let path = about.place.as_ref()?.path.split('?').next()?;
+    let path = &about.place.as_ref()?.path;
     if path.starts_with("node:") {
         return Some(path.to_owned());
     }

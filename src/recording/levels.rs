@@ -5,9 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Clock, PROFILE, Sample, Selection};
-
-const LEVELS: [&str; 4] = ["inuse_space", "inuse_objects", "goroutine", "threadcreate"];
+use super::{Clock, PROFILE, Sample, Selection, Shape};
 
 impl Selection<'_> {
     pub fn is_level(&self) -> bool {
@@ -16,19 +14,15 @@ impl Selection<'_> {
 
     /// Zero unless the samples are of a level.
     pub fn snapshots(&self) -> usize {
-        match self.recording.clock {
-            Clock::Profiles(count)
-                if self.pair.is_none() && LEVELS.contains(&self.event.name.as_str()) =>
-            {
-                count
-            }
+        match self.clock {
+            Clock::Profiles(count) if self.meaning.shape == Shape::Level => count,
             _ => 0,
         }
     }
 
     /// Whether the samples are of objects that were still alive at the end, each at its allocation.
     pub fn is_of_survivors(&self) -> bool {
-        self.recording.format == "jfr" && self.event.name == "live"
+        self.meaning.shape == Shape::Survivors
     }
 
     /// The indices of the samples of one snapshot.

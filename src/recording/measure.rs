@@ -1,7 +1,7 @@
 //! What a selection's samples measure. Every noun, axis and total in the output follows from this.
 
-use super::scale::V8_FORMATS;
-use super::{Event, NANOS, NANOS_A_MICRO, OFF_CPU, Sample, Selection, Values};
+use super::select::Narrowing;
+use super::{Clock, Evidence, NANOS, Sample, Selection, Time, Unit};
 use crate::common::named::named_enum;
 use crate::common::units;
 
@@ -30,7 +30,7 @@ named_enum! {
         Seconds = "seconds",
         /// Bytes.
         Bytes = "bytes",
-        /// Samples, also for a time whose sampling rate the recording does not give.
+        /// Samples or other things, also for a time whose sampling rate the recording does not give.
         Count = "count",
     }
 }
@@ -47,14 +47,8 @@ pub struct Measure {
     pub total: f64,
 }
 
-/// These sample a thread whether or not it is on a CPU, whatever they call the event.
-const WALL_FORMATS: [&str; 5] = [
-    "cpuprofile",
-    "chrome-trace",
-    "trace-event",
-    "jstack",
-    "macos-sample",
-];
+/// Time within this fraction of another is the same, for the sake of a whole percentage.
+const NEGLIGIBLE_TIME: f64 = 0.02;
 
 impl Measure {
     /// An amount in its unit: `3.7 s`, `120 MB` or `5,273`.
@@ -67,98 +61,105 @@ impl Measure {
     }
 }
 
-impl Event {
-    pub fn measure_name(&self) -> MeasureName {
-        match self.short_name() {
-            "delay" | "lock" | "park" | OFF_CPU => MeasureName::Blocked,
-            "wall" | "time" => MeasureName::Wall,
-            "live" | "inuse_space" => MeasureName::Live,
-            "alloc" | "alloc-tlab" | "alloc_space" | "alloc_size" | "malloc" | "bytes"
-            | "space" => MeasureName::Allocated,
-            _ if self.is_cpu_time() => MeasureName::Cpu,
-            _ => MeasureName::Count,
-        }
-    }
-}
-
 impl Selection<'_> {
     pub fn measure_name(&self) -> MeasureName {
-        let is_wall = WALL_FORMATS.contains(&self.recording.format);
-        match self.event.measure_name() {
-            MeasureName::Cpu | MeasureName::Count if is_wall => MeasureName::Wall,
-            _ if self.is_of_survivors() => MeasureName::Live,
-            // With `--weight count`, an amount is no longer what is drawn.
-            MeasureName::Allocated | MeasureName::Live | MeasureName::Blocked if !self.by_value => {
-                MeasureName::Count
-            }
-            name => name,
-        }
-    }
-
-    /// What was measured, as it follows "60% of".
-    pub fn noun(&self) -> &'static str {
-        /// With this share of idle samples, which are not drawn, "the time" would overstate a share.
-        const NOTABLY_IDLE: f64 = 0.05;
-        let is_partly_idle = || {
-            let sum = |of: &dyn Fn(&Sample) -> f64| self.samples.iter().map(of).sum::<f64>();
-            sum(&|sample| self.work(sample))
-                < (1.0 - NOTABLY_IDLE) * sum(&|sample| self.weight(sample))
-        };
-        match self.measure_name() {
-            MeasureName::Cpu => "CPU time",
-            MeasureName::Wall if is_partly_idle() => "the busy time",
-            MeasureName::Wall => "the time",
-            MeasureName::Allocated => "the bytes allocated",
-            MeasureName::Live if self.is_of_survivors() => "the sampled survivors",
-            MeasureName::Live => "live memory",
-            MeasureName::Blocked => "the time blocked",
-            MeasureName::Count => "the samples",
-        }
+        self.meaning.measure
     }
 
     pub fn measure(&self) -> Measure {
         let name = self.measure_name();
-        let (unit, _) = self.unit();
-        if let Some(&(_, total)) = self.heap().last() {
-            let unit = MeasureUnit::Bytes;
-            return Measure { name, unit, total };
-        }
-        let amount = self.amounts();
-        let total = self
-            .whole()
-            .iter()
-            .fold(0.0, |sum, sample| sum + amount(sample));
+        let (unit, total) = match self.heap().last() {
+            Some(&(_, bytes)) => (MeasureUnit::Bytes, bytes),
+            None => (self.scale.unit, self.amount_in(self.whole())),
+        };
         Measure { name, unit, total }
     }
 
-    /// A function that gives a sample's work in the measure's unit.
-    pub fn amounts(&self) -> impl Fn(&Sample) -> f64 {
-        let (_, factor) = self.unit();
-        // V8 samples at an uneven rate, but says how many microseconds each sample stands for.
-        let is_v8 = V8_FORMATS.contains(&self.recording.format);
-        move |sample| match self.work(sample) {
-            work if is_v8 && work > 0.0 => sample.value * NANOS_A_MICRO as f64 / NANOS,
-            work => work * factor,
+    /// A sample's work in the measure's unit.
+    pub fn amount(&self, sample: &Sample) -> f64 {
+        self.work(sample) * self.scale.factor
+    }
+
+    pub fn amount_in(&self, samples: &[Sample]) -> f64 {
+        let work = samples.iter().fold(0.0, |sum, one| sum + self.work(one));
+        work * self.scale.factor
+    }
+
+    /// What was measured, as it follows "60% of".
+    pub fn noun(&self) -> String {
+        let noun = match (self.measure_name(), &self.meaning.unit) {
+            (MeasureName::Cpu, _) => "CPU time",
+            (MeasureName::Wall, _) if self.narrowing == Narrowing::ByName => "the selected time",
+            (MeasureName::Wall, _) if self.leaves_time_out() => "the busy time",
+            (MeasureName::Wall, _) => "the time",
+            (MeasureName::Allocated, _) => "the bytes allocated",
+            (MeasureName::Live, _) if self.is_of_survivors() => "the sampled survivors",
+            (MeasureName::Live, _) => "live memory",
+            (MeasureName::Blocked, _) => "the time blocked",
+            (MeasureName::Count, Unit::Things(things)) => return format!("the {things}"),
+            (MeasureName::Count, _) if self.meaning.evidence == Evidence::Unknown => "the profile",
+            (MeasureName::Count, _) => "the samples",
+        };
+        noun.into()
+    }
+
+    /// Whether some of the time on the clock is not drawn, because it was idle or has no samples.
+    pub fn leaves_time_out(&self) -> bool {
+        let weights = self.samples.iter().map(|sample| self.weight(sample));
+        let sampled = weights.sum::<f64>() * self.scale.factor;
+        let all = sampled.max(self.seconds_on_the_clock().unwrap_or(0.0));
+        self.amount_in(&self.samples) < (1.0 - NEGLIGIBLE_TIME) * all
+    }
+
+    /// Whether the work is the whole run's time on the clock: no more, and no less.
+    pub fn is_the_run(&self) -> bool {
+        let is_as_long =
+            |run: f64| (self.amount_in(&self.samples) / run - 1.0).abs() <= NEGLIGIBLE_TIME;
+        self.measure_name() == MeasureName::Wall
+            && self.narrowing == Narrowing::None
+            && !self.leaves_time_out()
+            && self.seconds_on_the_clock().is_some_and(is_as_long)
+    }
+
+    /// How long the chosen part of the run lasted, idle ends included, if work is in seconds too.
+    fn seconds_on_the_clock(&self) -> Option<f64> {
+        let (first, last) = match self.recording.extent {
+            Some(extent) if self.narrowing == Narrowing::None => extent,
+            _ => self.range,
+        };
+        let is_comparable =
+            self.clock == Clock::Timestamps && self.scale.unit == MeasureUnit::Seconds;
+        is_comparable.then(|| (last - first) as f64 / NANOS)
+    }
+
+    /// How much there is: `937 samples` if each has its own time, and else the total in words.
+    pub fn size_in_words(&self) -> String {
+        let has_rows =
+            matches!(self.meaning.time, Time::Instant | Time::Order) && self.counts_samples();
+        match self.samples_taken(&self.samples).filter(|_| has_rows) {
+            Some(samples) => units::counted(samples.round(), "sample"),
+            None => self.total_in_words(),
         }
     }
 
-    /// The measure's unit, and how much of it one unit of work is.
-    pub fn unit(&self) -> (MeasureUnit, f64) {
-        let of_spans = match self.event.values {
-            Values::Span(nanos) if self.by_value => Some(nanos as f64 / NANOS),
-            _ => None,
-        };
-        let seconds = match self.measure_name() {
-            MeasureName::Live if self.event.values == Values::Period => None,
-            MeasureName::Allocated | MeasureName::Live => return (MeasureUnit::Bytes, 1.0),
-            MeasureName::Blocked => {
-                of_spans.or((self.event.values == Values::Amount).then_some(1.0 / NANOS))
+    /// The total in words: `15.0 s of CPU time`, `991 MB allocated` or `1,204 cache misses`.
+    pub fn total_in_words(&self) -> String {
+        let measure = self.measure();
+        let total = measure.write(measure.total);
+        let taken = self.samples_taken(self.whole());
+        match (measure.name, measure.unit, &self.meaning.unit) {
+            (MeasureName::Cpu, MeasureUnit::Seconds, _) => format!("{total} of CPU time"),
+            (MeasureName::Live, MeasureUnit::Bytes, _) => format!("{total} in use"),
+            (MeasureName::Wall, MeasureUnit::Seconds, _) if self.leaves_time_out() => {
+                format!("{total} of busy time")
             }
-            MeasureName::Cpu | MeasureName::Wall => self.seconds_a_unit().or(of_spans),
-            MeasureName::Count => None,
-        };
-        seconds.map_or((MeasureUnit::Count, 1.0), |seconds| {
-            (MeasureUnit::Seconds, seconds)
-        })
+            (MeasureName::Wall, MeasureUnit::Seconds, _) => format!("{total} on the clock"),
+            (name, MeasureUnit::Seconds | MeasureUnit::Bytes, _) => format!("{total} {name}"),
+            (.., Unit::Things(things)) => format!("{total} {things}"),
+            _ => match taken {
+                Some(samples) => units::counted(samples.round(), "sample"),
+                None => format!("a total weight of {total}"),
+            },
+        }
     }
 }

@@ -9,20 +9,24 @@ mod absorb;
 mod choose;
 mod counterparts;
 mod event;
+mod evidence;
 mod filter;
 mod fold;
 mod frames;
 mod group;
 mod levels;
+mod meaning;
 mod measure;
 pub mod names;
 pub mod naming;
 pub mod pair;
 pub mod pattern;
+mod privacy;
 mod refine;
 mod renaming;
 mod reshape;
 mod rewrite;
+
 mod scale;
 mod select;
 mod series;
@@ -30,6 +34,7 @@ mod slices;
 mod stacks;
 mod time_range;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -37,15 +42,16 @@ use std::time::Duration;
 use foldhash::HashMap;
 
 pub use counterparts::Counterparts;
-pub use event::{Event, OFF_CPU, Values};
+pub use event::{Event, bare_name};
 pub use filter::{Filter, Rule, SampleOptions};
 pub use fold::{Folded, NO_STACK, folded_name};
 pub use frames::{FrameId, FrameKind, Frames};
 pub use group::Group;
+pub use meaning::{Evidence, Meaning, Rank, Shape, Time, Unit};
 pub use measure::{Measure, MeasureName, MeasureUnit};
 pub use refine::{select, select_baseline};
 pub use rewrite::{Fate, Renamed};
-pub use select::{Selection, Weight};
+pub use select::{Selection, ThreadTotal, Weight};
 pub use slices::{Slice, Slicing};
 pub use stacks::{Children, ROOT, StackId, Stacks};
 
@@ -60,7 +66,7 @@ pub const NANOS_A_MICRO: u64 = 1000;
 /// The time from one profile of a series to the next.
 pub const PROFILE: u64 = NANOS as u64;
 
-/// What a sample's `time` means.
+/// What the axis of time counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Clock {
     #[default]
@@ -92,9 +98,9 @@ impl Sample {
     }
 
     /// The time at which the sample ends. Only spans have a length; other samples are instants.
-    fn end(&self, values: Values) -> u64 {
-        match values {
-            Values::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
+    fn end(&self, time: Time) -> u64 {
+        match time {
+            Time::Span(unit) => self.time.saturating_add((self.value * unit as f64) as u64),
             _ => self.time,
         }
     }
@@ -104,11 +110,17 @@ impl Sample {
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     pub(crate) format: &'static str,
-    /// The input files, kept so that no output overwrites one.
+    /// The input files, kept so that no output overwrites one. `-` is standard input.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) clock: Clock,
     /// The file lists calls opening and closing, not samples.
     pub(crate) is_traced: bool,
+    /// `fold` writes its samples' values, and does not count them.
+    pub(crate) folds_values: bool,
+    /// perf named its JIT code from a map, which misnames an address that was reused.
+    pub(crate) has_jit_map: bool,
+    /// Its format tells inlined calls from others.
+    pub(crate) marks_inlined: bool,
     /// Each source line of a function counts as a separate function.
     pub(crate) has_lines: bool,
     /// It was read with `no_inline`.
@@ -180,7 +192,7 @@ impl Recording {
             stack: self.stack(&frames)?,
             thread: self.thread(thread, 0),
         };
-        let event = self.event("", Values::Amount);
+        let event = self.event("", || Meaning::sampled(MeasureName::Count, None));
         self.push(event, sample)
     }
 
@@ -214,7 +226,7 @@ impl Recording {
             stack: self.stack(root_first)?,
             thread,
         };
-        let event = self.event("", Values::Count);
+        let event = self.event("", Meaning::bare_counts);
         if count == 0.0 {
             Ok(())
         } else {
@@ -324,16 +336,19 @@ impl Recording {
         self.frames.name(self.threads[thread as usize].0)
     }
 
-    pub(crate) fn event(&mut self, name: &str, values: Values) -> usize {
+    /// A thread's name, as it may be published.
+    pub(crate) fn thread_label(&self, thread: u32) -> Cow<'_, str> {
+        privacy::without_secrets(self.thread_name(thread))
+    }
+
+    /// Finds the event of this name, or else adds it.
+    pub(crate) fn event(&mut self, name: &str, meaning: impl FnOnce() -> Meaning) -> usize {
         if let Some(&index) = self.event_index.get(name) {
             return index;
         }
         self.event_index.insert(name.to_owned(), self.events.len());
-        self.events.push(Event {
-            name: printable(name).into_owned(),
-            values,
-            ..Event::default()
-        });
+        self.events
+            .push(Event::new(printable(name).into_owned(), meaning()));
         self.events.len() - 1
     }
 

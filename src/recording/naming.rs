@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::names::{self, Description, Symbol};
+use super::privacy::without_secrets;
 use crate::recording::{FrameId, FrameKind, Recording};
 
 /// The smallest batch of frames that is worth a parallel task.
@@ -50,16 +51,19 @@ impl<'a> Naming<'a> {
         let mut pools: HashMap<String, Vec<FrameId>> = HashMap::default();
         for frame in self.frames() {
             if self.kind(frame) == FrameKind::Thread {
-                let pool = pool_name(self.symbol(frame));
+                let pool = pool_name(&without_secrets(self.symbol(frame)));
                 pools.entry(pool).or_default().push(frame);
             }
         }
         for (pool, threads) in pools {
             for &thread in &threads {
                 let is_alone = threads.len() == 1;
-                let label = if is_alone { self.symbol(thread) } else { &pool };
+                let label = match is_alone {
+                    true => without_secrets(self.symbol(thread)),
+                    false => (&pool).into(),
+                };
                 let description = &mut self.descriptions[thread as usize];
-                description.label = label.to_owned();
+                description.label = label.into_owned();
                 description.identity.clone_from(&pool);
             }
         }
@@ -75,7 +79,7 @@ pub fn describe(recording: &Recording, frame: FrameId) -> Description {
         };
     }
     let frames = &recording.frames;
-    let name = frames.name(frame);
+    let name = &without_secrets(frames.name(frame));
     let mut about = names::describe(Symbol {
         name,
         kind: frames.kind(frame),

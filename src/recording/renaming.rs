@@ -7,6 +7,7 @@ use regex::Regex;
 use super::names::{self, Symbol};
 use super::naming::Naming;
 use super::pattern::Pattern;
+use super::privacy::without_secrets;
 use crate::common::printable::printable;
 use crate::error::Result;
 use crate::recording::{Fate, FrameId, Recording, Renamed, Selection};
@@ -108,7 +109,7 @@ fn rename_frame(
     }
     // A rule that matches only a path still changes the name, as `fold` shows, so the label follows.
     let of_symbol = names::describe(Symbol {
-        name: &symbol,
+        name: &without_secrets(&symbol),
         kind: naming.kind(frame),
         module: naming.recording.frames.module(frame),
     });

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Clock, Sample, Selection, Values};
+use super::scale::Weighing;
+use super::{Clock, Evidence, Sample, Selection, Time};
 use crate::error::{Error, Result};
 
 /// Spans need no splitting if there are at least this many and the longest is under `EVEN_RATIO`
@@ -32,7 +33,7 @@ impl Selection<'_> {
     /// Narrows the range to the first and last work. Idle samples outside it count towards the
     /// windows at its ends.
     fn trim_idle_ends(&mut self) {
-        if self.recording.clock != Clock::Timestamps
+        if self.clock != Clock::Timestamps
             || self.recording.stretch.is_some()
             || self.spans_extent()
         {
@@ -49,10 +50,12 @@ impl Selection<'_> {
     /// Cuts spans of uneven length into short pieces, so that a long one fills every window that it
     /// covers.
     pub(super) fn split_spans(&mut self) {
-        let Values::Span(unit) = self.event.values else {
+        let Time::Span(unit) = self.meaning.time else {
             return;
         };
-        if self.unsplit_samples.is_some() || self.has_many_even_spans() {
+        // A span that counts once would count once for each piece.
+        let is_counted = self.weighing == Weighing::Once;
+        if is_counted || self.unsplit_samples.is_some() || self.has_many_even_spans() {
             return;
         }
         let piece = self.piece_length();
@@ -74,6 +77,12 @@ impl Selection<'_> {
         }
         pieces.sort_by_key(|sample| sample.time);
         self.unsplit_samples = Some(self.count());
+        if let Some(worth) = self
+            .grain()
+            .filter(|_| self.meaning.evidence == Evidence::EachRow)
+        {
+            self.meaning.evidence = Evidence::Sampled { worth };
+        }
         self.samples = Cow::Owned(pieces);
     }
 
@@ -116,7 +125,7 @@ impl Selection<'_> {
     fn keep_busiest_threads(&mut self, most: usize) -> Result<()> {
         /// A thread with less than this part of the busiest thread's work would be an empty lane.
         const LEAST_WORK: f64 = 0.05;
-        if matches!(self.recording.clock, Clock::Profiles(_)) {
+        if matches!(self.clock, Clock::Profiles(_)) {
             let problem = "a flame chart needs the order of samples, which folded stacks lack; leave out --flamechart";
             return Err(Error::Input(problem.into()));
         }

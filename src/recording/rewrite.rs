@@ -42,6 +42,9 @@ impl Recording {
             files: self.files.clone(),
             clock: self.clock,
             is_traced: self.is_traced,
+            folds_values: self.folds_values,
+            has_jit_map: self.has_jit_map,
+            marks_inlined: self.marks_inlined,
             has_lines: self.has_lines,
             skips_inlined: self.skips_inlined,
             is_demo: self.is_demo,
@@ -76,6 +79,8 @@ impl Selection<'_> {
         self.samples = Cow::Owned(rewritten(&self.samples));
         self.event = Cow::Owned(Event {
             name: self.event.name.clone(),
+            meaning: self.event.meaning.clone(),
+            warning: None,
             samples: rewritten(&self.event.samples),
             holders: rewritten(&self.event.holders),
             heap: self.event.heap.clone(),

@@ -1,14 +1,7 @@
-//! How much time the samples stand for.
+//! How much of its measure one unit of a selection's weights is.
 
-use super::{Clock, NANOS, Selection, Values};
+use super::{Clock, Evidence, MeasureName, MeasureUnit, NANOS, Selection, Time, Unit};
 
-/// In these formats, a sample's value is the microseconds since the previous sample.
-pub(super) const V8_FORMATS: [&str; 2] = ["cpuprofile", "chrome-trace"];
-const MICROSECOND: f64 = 1e-6;
-/// perf events whose period is in nanoseconds.
-const CLOCK_EVENTS: [&str; 2] = ["cpu-clock", "task-clock"];
-/// In nanoseconds. The kernel's timer fires no faster, so a shorter period means none was given.
-const LEAST_CLOCK_PERIOD: f64 = 1e4;
 /// The fewest intervals between samples from which a sampling rate is estimated.
 const FEWEST_DISTANCES: usize = 50;
 /// The rate is steady if the distance at this percentile is `STEADY_RATIO` of the median or more.
@@ -18,65 +11,82 @@ const MEDIAN: usize = 50;
 /// The idle task has this id on every CPU, and so has any thread whose id is not in the file.
 const SHARED_THREAD_ID: i64 = 0;
 
+/// What a sample weighs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Weighing {
+    /// Its value, times this.
+    Value(f64),
+    /// One, whatever its value.
+    Once,
+}
+
+/// The unit in which a selection's work is stated.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    pub unit: MeasureUnit,
+    /// How much of `unit` a weight of one is.
+    pub factor: f64,
+}
+
+impl Scale {
+    pub const COUNT: Self = Self {
+        unit: MeasureUnit::Count,
+        factor: 1.0,
+    };
+}
+
 impl Selection<'_> {
-    /// The seconds that one unit of `work` stands for, if the file says or implies it.
-    pub fn seconds_a_unit(&self) -> Option<f64> {
-        if let Some(nanos) = self.event.interval {
-            let is_weighed = self.by_value || self.event.values == Values::Period;
-            return is_weighed.then_some(nanos as f64 / NANOS);
-        }
-        if self.recording.clock != Clock::Timestamps {
-            return None;
-        }
-        if let Values::Span(unit) = self.event.values {
-            let is_time = self.by_value && self.event.name == "time";
-            return is_time.then_some(unit as f64 / NANOS);
-        }
-        if !self.event.is_cpu_time() {
-            return None;
-        }
-        let seconds = if V8_FORMATS.contains(&self.recording.format) {
-            self.v8_microseconds()? * MICROSECOND
-        } else if self.by_value {
-            self.nanos_a_sample()? / NANOS / self.mean_period()
-        } else {
-            self.nanos_a_sample()? / NANOS
+    /// The scale of the event's own values.
+    pub(super) fn scale_of_values(&self) -> Scale {
+        let of_nanos = |nanos: f64| Scale {
+            unit: MeasureUnit::Seconds,
+            factor: nanos / NANOS,
         };
-        seconds.is_normal().then_some(seconds)
-    }
-
-    /// For a V8 profile: the most microseconds that one sample is taken to stand for. A longer gap
-    /// between samples means that the process was not running.
-    pub fn longest_v8_wait(&self) -> Option<f64> {
-        const USUAL_WAITS: f64 = 8.0;
-        let is_counted_v8 = V8_FORMATS.contains(&self.recording.format) && !self.by_value;
-        let usual = self.seconds_a_unit().filter(|_| is_counted_v8)?;
-        Some(USUAL_WAITS * usual / MICROSECOND)
-    }
-
-    fn v8_microseconds(&self) -> Option<f64> {
-        if self.by_value {
-            return Some(1.0);
+        match self.meaning.unit {
+            Unit::Nanos(nanos) => of_nanos(nanos as f64),
+            Unit::Bytes => Scale {
+                unit: MeasureUnit::Bytes,
+                factor: 1.0,
+            },
+            Unit::Ticks => {
+                let samples = &self.event.samples;
+                let ticks: f64 = samples.iter().map(|sample| sample.value).sum();
+                let samples_a_tick = samples.len() as f64 / ticks.max(1.0);
+                let has_rate =
+                    self.clock == Clock::Timestamps && self.meaning.measure != MeasureName::Count;
+                match has_rate.then(|| self.steady_distance()).flatten() {
+                    Some(nanos) => of_nanos(nanos * samples_a_tick),
+                    None => Scale {
+                        factor: samples_a_tick,
+                        ..Scale::COUNT
+                    },
+                }
+            }
+            Unit::Samples | Unit::Things(_) | Unit::Unknown => Scale::COUNT,
         }
-        let deltas = self.event.samples.iter().map(|sample| sample.value);
-        percentile(&mut deltas.collect::<Vec<_>>(), MEDIAN)
     }
 
-    fn nanos_a_sample(&self) -> Option<f64> {
-        // JFR's sampler skips threads, so only its settings give its rate.
-        if self.recording.format == "jfr" {
-            return None;
+    /// From now on, weighs by the samples that were taken. Time keeps its total, and any other
+    /// measure becomes a count. Totals that do not say how many samples they had stay as they are.
+    pub(super) fn weigh_by_count(&mut self) {
+        let weighing = match self.meaning.evidence {
+            Evidence::Sampled { worth } => Weighing::Value(1.0 / worth),
+            _ if self.meaning.time == Time::None => return,
+            _ => Weighing::Once,
+        };
+        let all = |this: &Self| -> f64 { this.samples.iter().map(|one| this.work(one)).sum() };
+        let amount = all(self) * self.scale.factor;
+        self.weighing = weighing;
+        let is_time = matches!(self.meaning.measure, MeasureName::Cpu | MeasureName::Wall);
+        if is_time && self.scale.unit == MeasureUnit::Seconds {
+            self.scale.factor = amount / all(self).max(f64::MIN_POSITIVE);
+            return;
         }
-        let period = self.mean_period();
-        if CLOCK_EVENTS.contains(&self.event.bare_name()) && period >= LEAST_CLOCK_PERIOD {
-            return Some(period);
+        self.scale = Scale::COUNT;
+        self.meaning.unit = Unit::Samples;
+        if !is_time && !self.is_of_survivors() {
+            self.meaning.measure = MeasureName::Count;
         }
-        self.steady_distance()
-    }
-
-    fn mean_period(&self) -> f64 {
-        let samples = &self.event.samples;
-        samples.iter().map(|sample| sample.value).sum::<f64>() / samples.len() as f64
     }
 
     /// Estimates the sampling interval, in nanoseconds, as the median time between a thread's
@@ -106,7 +116,7 @@ fn percentile(values: &mut [f64], percent: usize) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use crate::recording::{Recording, SampleOptions, Selection};
+    use crate::recording::{MeasureUnit, Recording, SampleOptions, Selection};
 
     /// The estimated interval of 200 samples whose gaps, in microseconds, cycle through `steps`.
     fn milliseconds_a_sample(event: &str, steps: &[u64]) -> Option<f64> {
@@ -118,9 +128,8 @@ mod tests {
         }
         let recording = Recording::from_reader(text.as_bytes()).unwrap();
         let selection = Selection::new(&recording, &SampleOptions::default()).unwrap();
-        selection
-            .seconds_a_unit()
-            .map(|seconds| (seconds * 1e6).round() / 1e3)
+        let measure = selection.measure();
+        (measure.unit == MeasureUnit::Seconds).then(|| (measure.total / 200.0 * 1e6).round() / 1e3)
     }
 
     #[test]

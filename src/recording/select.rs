@@ -7,8 +7,9 @@ use std::ops::Range;
 use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
 use super::pair::Pair;
+use super::scale::{Scale, Weighing};
 use super::time_range::keep_time_range;
-use super::{Clock, Event, FrameId, MeasureName, NANOS, Recording, Sample, Values};
+use super::{Clock, Event, FrameId, Meaning, MeasureName, NANOS, Recording, Sample, Time};
 use crate::common::named::named_enum;
 use crate::error::Result;
 
@@ -22,6 +23,15 @@ named_enum! {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrowing {
+    None,
+    /// Those outside a range of time.
+    ByTime,
+    /// Those of some threads or functions.
+    ByName,
+}
+
 /// The samples of one event that passed the filters, in time order. Only a `part` can be empty.
 #[derive(Clone)]
 pub struct Selection<'a> {
@@ -29,6 +39,13 @@ pub struct Selection<'a> {
     pub recording: Cow<'a, Recording>,
     pub event: Cow<'a, Event>,
     pub samples: Cow<'a, [Sample]>,
+    /// The event's, as `--weight` and splitting spans have changed it.
+    pub meaning: Meaning,
+    /// The recording's, unless the event has less of a time than that.
+    pub clock: Clock,
+    pub scale: Scale,
+    /// Which samples the user's options have left out.
+    pub narrowing: Narrowing,
     /// The time of the first sample, of any event if they share a clock. Times that users give and see are relative to it.
     pub origin: u64,
     /// The time that the clip covers, both ends included.
@@ -40,8 +57,7 @@ pub struct Selection<'a> {
     /// The real number of samples, if `samples` now holds pieces or sums of them.
     pub unsplit_samples: Option<f64>,
     pub warnings: Vec<String>,
-    /// Each sample is weighted by its `value`, instead of counting as 1.
-    pub(super) by_value: bool,
+    pub(super) weighing: Weighing,
     pub(super) idle_stacks: Cow<'a, [bool]>,
 }
 
@@ -50,28 +66,20 @@ impl<'a> Selection<'a> {
     pub fn new(recording: &'a Recording, options: &SampleOptions) -> Result<Self> {
         let mut warnings = recording.warnings.clone();
         let event = choose_event(recording, options.event.as_deref(), &mut warnings)?;
+        warnings.extend(event.warning.clone());
         let mut samples = Cow::Borrowed(event.samples.as_slice());
-        let mut recording = Cow::Borrowed(recording);
-        if event.has_made_up_times() {
-            recording.to_mut().clock = Clock::Profiles(1);
+        let clock = clock_of(event, recording);
+        if clock == Clock::Profiles(1) && samples.iter().any(|sample| sample.time > 0) {
             samples
                 .to_mut()
                 .iter_mut()
                 .for_each(|sample| sample.time = 0);
         }
-        if let (true, Clock::Profiles(count)) = (event.is_differenced, recording.clock) {
-            recording.to_mut().clock = Clock::Profiles(count - 1);
-            warnings.push(format!(
-                "{} is a running total, so each profile shows what was added until the next; \
-                 what the first already held is left out",
-                event.name
-            ));
-        }
         if !samples.is_sorted_by_key(|sample| sample.time) {
             samples.to_mut().sort_by_key(|sample| sample.time);
         }
         // A series begins with its first file, even if that is empty.
-        let origin = if matches!(recording.clock, Clock::Profiles(_)) {
+        let origin = if matches!(clock, Clock::Profiles(_)) {
             0
         } else {
             recording
@@ -80,28 +88,36 @@ impl<'a> Selection<'a> {
         };
         // An excerpt of a live stream has its own range, so `--from` and `--to` do not apply.
         if recording.stretch.is_none() {
-            keep_time_range(&recording, origin, event.values, &mut samples, options)?;
+            keep_time_range(clock, origin, event.meaning.time, &mut samples, options)?;
         }
-        let by_value = match (event.values, options.weight) {
-            _ if event.has_counts() => true,
-            (_, Some(weight)) => weight == Weight::Period,
-            (values, None) => values != Values::Period,
-        };
-        let covered = (origin, range_of(recording.clock, event.values, &samples));
+        let covered = (origin, range_of(clock, event.meaning.time, &samples));
         let (origin, range) = recording.stretch.unwrap_or(covered);
+        let is_cut = options.from.is_some() || options.to.is_some() || recording.stretch.is_some();
         let mut selection = Self {
             idle_stacks: Cow::Owned(recording.idle_stacks()),
-            recording,
+            recording: Cow::Borrowed(recording),
             event: Cow::Borrowed(event),
             samples,
+            meaning: event.meaning.clone(),
+            clock,
+            scale: Scale::COUNT,
+            narrowing: if is_cut {
+                Narrowing::ByTime
+            } else {
+                Narrowing::None
+            },
             origin,
             range,
             pair: None,
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings,
-            by_value,
+            weighing: Weighing::Value(1.0),
         };
+        selection.scale = selection.scale_of_values();
+        if options.weight == Some(Weight::Count) {
+            selection.weigh_by_count();
+        }
         selection.cover_extent(options);
         Ok(selection)
     }
@@ -109,10 +125,10 @@ impl<'a> Selection<'a> {
     /// Whether the times without samples are a part of the story, as those without a wait are.
     pub fn spans_extent(&self) -> bool {
         let is_sparse = matches!(
-            self.event.measure_name(),
+            self.event.meaning.measure,
             MeasureName::Blocked | MeasureName::Live
         );
-        is_sparse && self.recording.extent.is_some() && self.recording.clock == Clock::Timestamps
+        is_sparse && self.recording.extent.is_some() && self.clock == Clock::Timestamps
     }
 
     fn cover_extent(&mut self, options: &SampleOptions) {
@@ -129,20 +145,27 @@ impl<'a> Selection<'a> {
 
     pub fn filter(&mut self, filters: &[Filter]) -> Result<()> {
         let recording = &self.recording;
+        let count = self.samples.len();
         keep_matching(recording, &mut self.samples, filters, &mut self.warnings)?;
+        if self.samples.len() < count {
+            self.narrowing = Narrowing::ByName;
+        }
         if recording.stretch.is_none() && !self.spans_extent() {
-            self.range = range_of(recording.clock, self.event.values, &self.samples);
+            self.range = range_of(self.clock, self.meaning.time, &self.samples);
         }
         Ok(())
     }
 
     /// The time at which a sample ends. Only spans have a length; other samples are instants.
     pub fn end_of(&self, sample: &Sample) -> u64 {
-        sample.end(self.event.values)
+        sample.end(self.meaning.time)
     }
 
     pub fn weight(&self, sample: &Sample) -> f64 {
-        if self.by_value { sample.value } else { 1.0 }
+        match self.weighing {
+            Weighing::Value(factor) => factor * sample.value,
+            Weighing::Once => 1.0,
+        }
     }
 
     /// The weight that is drawn: none for an idle sample.
@@ -158,7 +181,7 @@ impl<'a> Selection<'a> {
         self.event.count(&self.samples)
     }
 
-    /// How many samples the profiler took, which splitting spans does not change.
+    /// `count`, as it was before spans were split.
     pub fn recorded_count(&self) -> f64 {
         self.unsplit_samples.unwrap_or_else(|| self.count())
     }
@@ -178,18 +201,21 @@ impl<'a> Selection<'a> {
         self.seconds(first)..self.seconds(last)
     }
 
-    /// Each thread name with its number of samples, the largest first.
-    pub fn threads(&self) -> Vec<(&str, f64)> {
-        let mut counts: BTreeMap<FrameId, f64> = BTreeMap::new();
-        for run in self.samples.chunk_by(|a, b| a.thread == b.thread) {
+    /// The samples and the work of each thread name, the busiest first.
+    pub fn threads(&self) -> Vec<ThreadTotal<'_>> {
+        let mut totals: BTreeMap<FrameId, ThreadTotal<'_>> = BTreeMap::new();
+        for run in self.whole().chunk_by(|a, b| a.thread == b.thread) {
             let (name, _) = self.recording.threads[run[0].thread as usize];
-            *counts.entry(name).or_default() += self.event.count(run);
+            let total = totals.entry(name).or_insert_with(|| ThreadTotal {
+                name: self.recording.thread_label(run[0].thread),
+                count: 0.0,
+                work: 0.0,
+            });
+            total.count += self.event.count(run);
+            total.work += run.iter().map(|sample| self.work(sample)).sum::<f64>();
         }
-        let mut threads: Vec<_> = counts
-            .into_iter()
-            .map(|(name, count)| (self.recording.frames.name(name), count))
-            .collect();
-        threads.sort_by(|(a, a_count), (b, b_count)| b_count.total_cmp(a_count).then(a.cmp(b)));
+        let mut threads = Vec::from_iter(totals.into_values());
+        threads.sort_by(|a, b| b.work.total_cmp(&a.work).then(a.name.cmp(&b.name)));
         threads
     }
 
@@ -209,10 +235,25 @@ impl<'a> Selection<'a> {
     }
 }
 
-fn range_of(clock: Clock, values: Values, samples: &[Sample]) -> (u64, u64) {
+pub struct ThreadTotal<'a> {
+    pub name: Cow<'a, str>,
+    pub count: f64,
+    pub work: f64,
+}
+
+fn clock_of(event: &Event, recording: &Recording) -> Clock {
+    match (event.meaning.time, recording.clock) {
+        (_, Clock::Profiles(count)) => Clock::Profiles(count - usize::from(event.is_differenced)),
+        (Time::None, _) => Clock::Profiles(1),
+        (Time::Order, _) => Clock::SampleOrder,
+        (Time::Instant | Time::Span(_), clock) => clock,
+    }
+}
+
+fn range_of(clock: Clock, time: Time, samples: &[Sample]) -> (u64, u64) {
     if let Clock::Profiles(count) = clock {
         return (0, count as u64 * NANOS as u64);
     }
-    let ends = samples.iter().map(|sample| sample.end(values));
+    let ends = samples.iter().map(|sample| sample.end(time));
     (samples[0].time, ends.max().unwrap_or(0))
 }

@@ -93,7 +93,7 @@ impl Selection<'_> {
     }
 
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {
-        if matches!(slicing, Slicing::Nanos(_)) && self.recording.clock != Clock::Timestamps {
+        if matches!(slicing, Slicing::Nanos(_)) && self.clock != Clock::Timestamps {
             return Err(Error::Input(
                 "this recording has no timestamps; give --windows instead of --window".into(),
             ));

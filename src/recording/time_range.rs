@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Clock, NANOS, Recording, Sample, SampleOptions, Values};
+use super::{Clock, NANOS, Sample, SampleOptions, Time};
 use crate::error::{Error, Result};
 
 /// Rounding can make a span end this many nanoseconds after the next one starts.
@@ -12,9 +12,9 @@ const ROUNDING: u64 = 1;
 
 /// `samples` must be in time order, and not empty.
 pub fn keep_time_range(
-    recording: &Recording,
+    clock: Clock,
     origin: u64,
-    values: Values,
+    time: Time,
     samples: &mut Cow<'_, [Sample]>,
     options: &SampleOptions,
 ) -> Result<()> {
@@ -23,7 +23,7 @@ pub fn keep_time_range(
         (Some(from), Some(to)) if from >= to => {
             return Err(Error::Options("--from must be earlier than --to".into()));
         }
-        _ if recording.clock != Clock::Timestamps => {
+        _ if clock != Clock::Timestamps => {
             let problem = "this recording has no timestamps; leave out --from and --to";
             return Err(Error::Input(problem.into()));
         }
@@ -34,8 +34,8 @@ pub fn keep_time_range(
         origin.saturating_add(u64::try_from(offset.as_nanos()).unwrap_or(u64::MAX))
     };
     let times = options.from.map_or(origin, time_at)..options.to.map_or(u64::MAX, time_at);
-    match values {
-        Values::Span(unit) => {
+    match time {
+        Time::Span(unit) => {
             let cut = |span: &Sample| cut_span(span, unit, &times);
             *samples = samples.iter().filter_map(cut).collect();
         }
@@ -62,7 +62,7 @@ fn keep_instants(samples: &mut Cow<'_, [Sample]>, times: &Range<u64>) {
 
 /// The part of a span that lies within `times`.
 fn cut_span(span: &Sample, unit: u64, times: &Range<u64>) -> Option<Sample> {
-    let end = span.end(Values::Span(unit));
+    let end = span.end(Time::Span(unit));
     if times.contains(&span.time) && end <= times.end.saturating_add(ROUNDING) {
         return Some(*span);
     }

@@ -17,7 +17,7 @@ impl Recording {
     /// # Errors
     /// If a filter is invalid, or leaves no sample.
     pub fn fold(&self, options: &SampleOptions) -> Result<Folded<'_>> {
-        let is_merged = matches!(self.clock, Clock::Profiles(_));
+        let is_merged = matches!(self.clock, Clock::Profiles(_)) || self.folds_values;
         let usual = if self.is_traced || is_merged {
             Weight::Period
         } else {

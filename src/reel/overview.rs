@@ -7,9 +7,12 @@ use crate::analysis::findings::FindingKind;
 use crate::analysis::{self, Profile, advice, phases::Band};
 use crate::captions::{ENDING, Sentences};
 use crate::common::named::named_enum;
+use crate::common::units;
 use crate::error::Result;
 use crate::options::Options;
-use crate::recording::{Clock, Event, Measure, MeasureName, Recording};
+use crate::recording::{
+    Clock, Event, Measure, MeasureName, Recording, SampleOptions, Selection, ThreadTotal,
+};
 use crate::settings::Analysis;
 
 const HOTTEST: usize = 8;
@@ -34,6 +37,8 @@ pub struct Overview {
     pub other_findings: Vec<(String, Finding)>,
     /// How many samples passed the filters.
     pub samples: f64,
+    /// What the figures are of, in words: `937 samples` or `15.0 s of CPU time`.
+    pub source: String,
     /// The seconds that they cover, if they have timestamps.
     pub range: Option<Range<f64>>,
     /// The second of each of those samples in which the program was working, in order. A traced
@@ -63,6 +68,8 @@ pub struct SampleCount {
     pub name: String,
     /// Folded stacks can have fractions.
     pub samples: f64,
+    /// Its total in its own unit, such as `15.0 s of CPU time` for an event, or `3.2 s` for a thread.
+    pub total: String,
 }
 
 /// A function in which the program spends its time.
@@ -83,7 +90,7 @@ pub struct Phase {
     pub function: String,
     /// When it runs, in seconds from the first sample. Stages do not overlap.
     pub during: Range<f64>,
-    /// Its part of all work, from 0 to 1, without any other phase that it calls.
+    /// Its part of all work, with its callees, from 0 to 1.
     pub share: f64,
 }
 
@@ -177,7 +184,7 @@ impl Recording {
         let can_hide_a_story = |event: &&Event| {
             event.name != overview.event
                 && matches!(
-                    event.measure_name(),
+                    event.meaning.measure,
                     MeasureName::Live | MeasureName::Blocked
                 )
         };
@@ -198,18 +205,29 @@ impl Recording {
 
     fn overview_of_one_event(&self, options: &Options) -> Result<Overview> {
         let mut selection = select(self, options)?;
-        let count = |name: &str, samples: f64| SampleCount {
-            name: name.to_owned(),
-            samples,
+        let (samples, source) = (selection.count(), selection.size_in_words());
+        let measure = selection.measure();
+        let count_thread = |thread: ThreadTotal<'_>| SampleCount {
+            name: thread.name.into_owned(),
+            samples: thread.count,
+            total: match selection.is_of_survivors() {
+                true => units::count(thread.count),
+                false => measure.write(thread.work * selection.scale.factor),
+            },
         };
-        let samples = selection.count();
-        let threads = selection.threads().into_iter();
-        let threads = threads
-            .filter(|(name, _)| !name.is_empty())
-            .map(|(name, samples)| count(name, samples))
-            .collect();
-        let events = self.events.iter().filter(|event| !event.samples.is_empty());
-        let count_event = |event: &Event| count(&event.name, event.count(&event.samples));
+        let mut threads = Vec::from_iter(selection.threads().into_iter().map(count_thread));
+        threads.retain(|thread| !thread.name.is_empty());
+        let count_event = |event: &Event| {
+            let only = SampleOptions {
+                event: Some(event.name.clone()),
+                ..SampleOptions::default()
+            };
+            Some(SampleCount {
+                name: event.name.clone(),
+                samples: event.count(&event.samples),
+                total: Selection::new(self, &only).ok()?.total_in_words(),
+            })
+        };
         let advice = advice::about_stacks(&selection);
         let range = selection.range_seconds();
         selection.reshape(None)?;
@@ -238,9 +256,10 @@ impl Recording {
             finding: Finding::new(&sentences).expect("an overview always looks for a finding"),
             other_findings: Vec::new(),
             samples,
-            range: (self.clock == Clock::Timestamps).then_some(range.clone()),
+            range: (selection.clock == Clock::Timestamps).then_some(range.clone()),
             busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),
-            events: events.map(count_event).collect(),
+            events: self.events.iter().filter_map(count_event).collect(),
+            source,
             threads,
             hottest: hottest.collect(),
             phases: Phase::all(&profile),

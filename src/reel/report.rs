@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::{Finding, Phase, Reel};
 use crate::analysis::{Cause, Verdict};
 use crate::captions::{self, ComparisonSentences, Sentences};
+use crate::common::units;
 use crate::output::Written;
 use crate::recording::Measure;
 use crate::recording::pair::{AFTER, BEFORE, relative_change};
@@ -33,6 +34,8 @@ pub struct Report {
     pub windows: usize,
     /// How many samples were used. Folded stacks can have fractions.
     pub samples: f64,
+    /// What it was made from, in words: `937 samples`, `15.0 s of CPU time` or `6 runs`.
+    pub source: String,
     /// What the samples measure. A comparison has its figures in `comparison` instead.
     pub measure: Option<Measure>,
     /// The shape of the run, and where its cost goes. A comparison has none.
@@ -174,6 +177,10 @@ impl Reel<'_> {
             duration: written.duration,
             windows: written.windows,
             samples: self.selection.recorded_count(),
+            source: match &self.selection.pair {
+                Some(pair) => units::counted(pair.runs().iter().sum::<usize>() as f64, "run"),
+                None => self.selection.size_in_words(),
+            },
             measure: self
                 .selection
                 .pair

@@ -9,7 +9,7 @@ use crate::captions::{Caption, Heading};
 use crate::common::color::Rgb;
 use crate::error::Result;
 use crate::playback::Playback;
-use crate::recording::{Clock, Selection, Values};
+use crate::recording::{Clock, Selection};
 use crate::settings::{Colors, Mode, Picture, Reduction, Settings, StyleTraits};
 
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct SceneSpec {
     pub captions: Vec<Caption>,
     pub clock: Clock,
     pub is_cumulative: bool,
-    /// Whether to show sample counts. False if samples were split or summed, which skews the count.
+    /// Whether to show sample counts.
     pub counts_samples: bool,
 }
 
@@ -66,11 +66,9 @@ impl SceneSpec {
             damping: settings.damping(size),
             heading: heading.clone(),
             captions: playback.captions.clone(),
-            clock: selection.recording.clock,
+            clock: selection.clock,
             is_cumulative: settings.windows.is_cumulative,
-            counts_samples: selection.unsplit_samples.is_none()
-                && (selection.event.values != Values::Amount
-                    || selection.recording.clock == Clock::Timestamps),
+            counts_samples: selection.counts_samples(),
         })
     }
 

@@ -106,7 +106,7 @@ impl Facts {
     pub fn of(selection: &Selection<'_>) -> Self {
         let pair = selection.pair.as_ref();
         Self {
-            clock: selection.recording.clock,
+            clock: selection.clock,
             seconds: selection.duration(),
             is_live: selection.recording.stretch.is_some(),
             is_level: selection.is_level(),

@@ -10,8 +10,7 @@ use std::mem::take;
 use super::{
     Background, Basics, Colors, Destination, Facts, Loop, Mode, Speed, Transition, motion, picture,
 };
-use crate::common::named::Named;
-use crate::input::InputFormat;
+
 use crate::options::{Diff, Layout, MaxSize, Options, Style};
 use crate::recording::naming::running_line;
 use crate::recording::{Clock, Recording};
@@ -278,7 +277,7 @@ pub fn unused_in_reading(options: &Options, recordings: &[&Recording]) -> Vec<St
         "on the built-in recording; leave it out");
     given.warn(wants_lines && !any(names_a_line), "lines",
         "on a recording that has no source lines; build with -g");
-    given.warn(wants_no_inline && !any(marks_inlined_calls), "no-inline",
+    given.warn(wants_no_inline && !any(|recording| recording.marks_inlined), "no-inline",
         "on this format; it needs perf.data, pprof or samply's file");
     let (_, unused) = given.finish();
     unused.iter().map(Unused::to_string).collect()
@@ -288,15 +287,4 @@ fn names_a_line(Recording { frames, .. }: &Recording) -> bool {
     frames
         .ids()
         .any(|id| running_line(frames.name(id)).is_some())
-}
-
-fn marks_inlined_calls(recording: &Recording) -> bool {
-    let formats = [
-        InputFormat::PerfData,
-        InputFormat::Pprof,
-        InputFormat::Firefox,
-    ];
-    formats
-        .iter()
-        .any(|format| format.name() == recording.format)
 }

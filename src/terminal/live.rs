@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::error::Result;
-use crate::recording::{Clock, FrameKind, Recording, Sample, Values};
+use crate::recording::{Clock, FrameKind, Recording, Sample, Time};
 
 /// A live clip covers `STEPS` windows of this length, and only one step of it is played.
 pub const STEP: Duration = Duration::from_nanos(266_666_667);
@@ -181,7 +181,7 @@ fn crop(stretch: &mut Recording, range: &Range<u64>) -> Result<()> {
     for event in &mut stretch.events {
         event.samples.retain(|sample| range.contains(&sample.time));
         // Add an idle sample, since selecting from an event without samples is an error.
-        if event.samples.is_empty() && event.values != Values::Count {
+        if event.samples.is_empty() && event.meaning.time != Time::None {
             event.samples.push(idle);
         }
     }

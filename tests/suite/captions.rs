@@ -113,7 +113,7 @@ fn poor_recordings_get_a_warning_that_names_the_fix() {
     let steady = |stack: &'static str| (0..400).map(move |index| (f64::from(index) / 100.0, stack));
     let render = |text: String| place.pipe(&format!("- {QUICK}"), text);
     assert_eq!(render(perf_text(steady("main;work"))).ok().err, "");
-    render(perf_text(steady("main;work").take(50))).warns("-F 999");
+    render(perf_text(steady("main;work").take(50))).warns("at a higher rate");
     render(perf_text(steady("main;[unknown];[unknown]"))).warns("debug symbols");
     render(perf_text(steady("work"))).warns("perf record -g");
     let with_gap = perf_text(steady("main;work").chain([(60.0, "main;work")]));

@@ -96,5 +96,5 @@ fn deep_json_is_refused_or_read_without_overflowing_the_stack() {
         place.pipe("info - --json", nested(16_000)).json()["samples"],
         1
     );
-    place.pipe("info -", nested(40_000)).fails(1, "limit");
+    place.pipe("info -", nested(70_000)).fails(1, "limit");
 }

@@ -131,8 +131,7 @@ fn locks_say_that_parks_are_left_out() {
 
 #[test]
 fn native_allocations_are_read() {
-    run("fold", "malloc.jfr").fails(1, "--event: malloc");
-    let calls = run("fold --event malloc", "malloc.jfr").stacks();
+    let calls = run("fold", "malloc.jfr").stacks();
     let bytes = run("fold --event malloc --weight period", "malloc.jfr").stacks();
     assert!(total(&bytes) > total(&calls));
 }

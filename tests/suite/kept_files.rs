@@ -280,7 +280,8 @@ fn gos_text_gives_the_values_of_its_protobuf() {
             assert_eq!(read("txt"), read("pb.gz"), "{profile} {event}");
         }
     }
-    fold("", fixture("real/go-block.txt")).warns("using the event delay");
+    let block = |arguments| fold(arguments, fixture("real/go-block.txt")).stacks();
+    assert_eq!(block(""), block("--event delay"));
     let goroutines = text("real/go-goroutine.txt");
     let found = fold("", goroutines.trim_end()).ok();
     assert_eq!(found.err, "");

@@ -156,7 +156,8 @@ fn an_output_never_replaces_what_was_read() {
         place.write(name, place.read("s"));
     }
     place.run(&format!("s {SMALL} -o background.gif")).ok();
-    let recording = Recording::read(&[place.path("recording.gif"), place.path("f")]).unwrap();
+    let recording =
+        Recording::read(&[place.path("recording.gif"), place.path("f/0001.png")]).unwrap();
     let baseline = Recording::read(&[place.path("baseline.gif")]).unwrap();
     let mut options = small();
     options.view.diff = Some(Diff::Against(Arc::new(baseline)));

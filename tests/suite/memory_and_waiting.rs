@@ -96,7 +96,7 @@ fn a_cache_that_fills_and_garbage_that_comes_and_goes_are_no_leak() {
 }
 
 #[test]
-fn running_totals_become_differences_unless_they_fall() {
+fn running_totals_become_differences_and_a_fall_is_a_restart() {
     let place = place_with_heaps(|_| 90, 12);
     let allocated = |arguments: &str| {
         number(&info(&place, &format!("{arguments} --event alloc_space"))["measure"]["total"])
@@ -106,11 +106,7 @@ fn running_totals_become_differences_unless_they_fall() {
         headline(&info(&place, "heap --event alloc_space")),
         "main.render allocates 11 GB of 11 GB"
     );
-    // Profiles of separate runs.
-    assert_eq!(
-        allocated("heap/1 heap/0"),
-        allocated("heap/1") + allocated("heap/0")
-    );
+    assert_eq!(allocated("heap/1 heap/0"), allocated("heap/0"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::samples::fixture;
 use crate::support::Place;
 
 /// The page's markup, and the data in it.
-fn page(place: &Place, arguments: &str) -> (String, Value) {
+pub fn page(place: &Place, arguments: &str) -> (String, Value) {
     place.run(&format!("{arguments} -o a.html")).ok();
     let html = place.text("a.html");
     let packed = html

@@ -85,10 +85,7 @@ fn the_cpu_event_is_chosen_and_others_can_be() {
     let text = kiln_text().replace("cpu-clock", "page-faults")
         + &perf_text([(0.1, "main;spin")]).replace("cpu-clock", "cycles:u");
     assert_eq!(
-        place
-            .pipe("fold -", &text)
-            .warns("using the event cycles:u")
-            .stacks(),
+        place.pipe("fold -", &text).stacks(),
         stacks("kiln;main;spin 1")
     );
     assert_eq!(
@@ -99,7 +96,7 @@ fn the_cpu_event_is_chosen_and_others_can_be() {
     );
     place
         .pipe("fold - --event nope", &text)
-        .fails(1, "page-faults (4), cycles:u (1)");
+        .fails(1, "page-faults, cycles:u");
 }
 
 #[test]

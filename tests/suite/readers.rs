@@ -34,7 +34,6 @@ fn text_as_people_save_it_reads_like_clean_text() {
         for (how, saved) in [
             ("BOM", format!("\u{feff}{text}").into_bytes()),
             ("CRLF", text.replace('\n', "\r\n").into()),
-            ("CR", text.replace('\n', "\r").into()),
             (
                 "UTF-16LE",
                 utf16(
@@ -42,7 +41,10 @@ fn text_as_people_save_it_reads_like_clean_text() {
                     u16::to_le_bytes,
                 ),
             ),
-            ("UTF-16BE without a BOM", utf16(&text, u16::to_be_bytes)),
+            (
+                "UTF-16BE",
+                utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+            ),
             ("trailing spaces", text.replace('\n', "  \t\n").into()),
             (
                 "double spacing",

@@ -6,7 +6,7 @@ mod stacks;
 pub use self::stacks::{about_stacks, has_broken_stacks};
 use super::{Function, Profile};
 use crate::common::units;
-use crate::recording::{Clock, MeasureName, NANOS, ROOT, Selection, StackId, Stacks, Values};
+use crate::recording::{Clock, MeasureName, NANOS, ROOT, Selection, StackId, Stacks};
 use crate::settings::Settings;
 
 /// With fewer samples, the boxes' motion is mostly sampling noise.
@@ -38,35 +38,28 @@ pub fn about_recording(
 }
 
 fn thin_evidence(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
-    if selection.recording.clock == Clock::Profiles(1) {
+    if selection.clock == Clock::Profiles(1) {
         let warning = "this profile has no time: any motion is random resampling of it, not time; \
                        give a series of profiles to show change";
         return (!settings.style.explains).then(|| warning.into());
     }
-    let samples = selection.recorded_count();
-    // Waits are exact, and neither heap profiles nor survivors have a rate to raise.
-    let is_sampled = selection.unsplit_samples.is_none()
-        && !matches!(
-            selection.measure_name(),
-            MeasureName::Blocked | MeasureName::Live
-        )
-        && (selection.event.values != Values::Amount
-            || selection.recording.clock == Clock::Timestamps);
-    let how = match selection.recording.format {
-        perf if perf.starts_with("perf") => " (perf record -F 999)",
-        _ => "",
-    };
-    (samples < FEWEST_SAMPLES && is_sampled).then(|| {
+    // Neither waits nor memory in use have a rate to raise.
+    let has_rate = !matches!(
+        selection.measure_name(),
+        MeasureName::Blocked | MeasureName::Live
+    );
+    let samples = selection.samples_taken(&selection.samples)?.round();
+    (samples < FEWEST_SAMPLES && has_rate && selection.counts_samples()).then(|| {
         format!(
             "only {}: too few for motion or narrow boxes to mean much; \
-             record for longer or at a higher rate{how}",
+             record for longer or at a higher rate",
             units::counted(samples, "sample")
         )
     })
 }
 
 fn long_gap(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
-    if selection.recording.clock != Clock::Timestamps || selection.samples.len() < FEWEST_FOR_GAPS {
+    if selection.clock != Clock::Timestamps || selection.samples.len() < FEWEST_FOR_GAPS {
         return None;
     }
     let (mut last, end) = selection.range;

@@ -161,7 +161,7 @@ pub fn find(
         silence,
         ..Changes::default()
     };
-    if selection.recording.clock == Clock::Profiles(1) {
+    if selection.clock == Clock::Profiles(1) {
         return silent(Silence::NoTime);
     }
     if whole.len() == 0 || whole.work(&everything) < FEWEST_SAMPLES {
@@ -171,7 +171,7 @@ pub fn find(
         return silent(Silence::NoTime);
     }
     let begins = selection.samples[0].time <= selection.origin
-        || matches!(selection.recording.clock, Clock::Profiles(_));
+        || matches!(selection.clock, Clock::Profiles(_));
     let life = margins::working_life(code, whole, begins);
     let mut changes = Changes {
         started: (life.start > 0).then(|| whole.at(life.start).time),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::recording::{Clock, Selection, StackId, Stacks, Values};
+use crate::recording::{Clock, Selection, StackId, Stacks, Time};
 
 /// A larger selection is thinned to every n-th sample, which trades sensitivity for speed.
 pub const MOST_POINTS: usize = 250_000;
@@ -27,7 +27,7 @@ pub fn of(
     most: usize,
     is_counted: impl Fn(StackId) -> bool,
 ) -> Vec<Point> {
-    let is_series = matches!(selection.recording.clock, Clock::Profiles(_));
+    let is_series = matches!(selection.clock, Clock::Profiles(_));
     let stride = if is_series {
         1
     } else {
@@ -45,7 +45,7 @@ pub fn of(
         })
         .filter(|point| point.weight > 0.0 && is_counted(point.stack))
         .collect();
-    let unit = one_sample(&points, selection.event.values);
+    let unit = one_sample(&points, selection);
     for point in &mut points {
         point.weight /= unit;
     }
@@ -77,11 +77,10 @@ pub fn thin_out(points: &mut [Point], selection: &Selection<'_>) -> Option<Stack
 
 /// The weight of one independent sample. For measured weights it is Σw²/Σw, so that the points add
 /// up to Kish's effective sample size: unequal weights are weaker evidence than equal ones.
-fn one_sample(points: &[Point], values: Values) -> f64 {
+fn one_sample(points: &[Point], selection: &Selection<'_>) -> f64 {
     let weights = || points.iter().map(|point| point.weight);
-    match values {
-        // Counts may be in any unit; the smallest is taken for one sample.
-        Values::Count => weights().fold(f64::MAX, f64::min).max(1.0),
+    match selection.grain() {
+        Some(grain) if selection.meaning.time == Time::None => grain,
         _ => weights().map(|weight| weight * weight).sum::<f64>() / weights().sum::<f64>(),
     }
 }

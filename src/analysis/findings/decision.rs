@@ -4,8 +4,8 @@ use super::census::Census;
 use super::{Cost, Evidence, Finding, FindingKind, Incident, MOST, MUCH, NEARLY_ALL, Stage};
 use super::{incidents, memory, stages, stalls, subject};
 use crate::analysis::changes::{Change, Changes, FEWEST_SAMPLES, NOTABLE_SHARE};
-use crate::analysis::{Activity, FunctionId, Origin, advice, busy_count};
-use crate::recording::{Clock, MeasureName, Values};
+use crate::analysis::{Activity, FunctionId, Origin, advice};
+use crate::recording::MeasureName;
 
 impl Finding {
     pub(super) fn new(evidence: Evidence<'_>, census: &Census<'_>, changes: &Changes) -> Self {
@@ -13,7 +13,8 @@ impl Finding {
             selection, code, ..
         } = evidence;
         let present = Activity::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .filter(|&one| evidence.activities.contains(&Some(one)));
         let mut activities: Vec<Cost> = present
             .map(|one| evidence.cost(code.id_of(one), None, None))
@@ -31,19 +32,17 @@ impl Finding {
             lacks_symbols: false,
             has_broken_stacks: advice::has_broken_stacks(selection),
         };
-        // A trace is exact, and a profile of amounts does not say how many samples it had.
-        let has_samples = !selection.recording.is_traced
-            && selection.measure_name() != MeasureName::Blocked
-            && (selection.event.values != Values::Amount
-                || selection.recording.clock == Clock::Timestamps);
-        let is_thin = has_samples && busy_count(selection, &selection.samples) < FEWEST_SAMPLES;
+        let taken = selection.samples_taken(&selection.samples);
+        let is_thin = selection.event.no_answer.is_some()
+            || (selection.measure_name() != MeasureName::Blocked
+                && taken.is_some_and(|taken| taken < FEWEST_SAMPLES));
         if !is_thin && !finding.find_growth_or_stall(evidence, census) {
             finding.find_shape(evidence, census, changes);
         }
         if is_thin || (finding.has_broken_stacks && finding.kind == FindingKind::Steady) {
             finding.kind = FindingKind::Unclear;
         }
-        if finding.subject.is_none() {
+        if finding.subject.is_none() && selection.event.no_answer.is_none() {
             let subject = finding.costliest(evidence, census);
             finding.subject = subject.map(|id| evidence.explained(census, id, None));
         }

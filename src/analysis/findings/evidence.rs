@@ -6,7 +6,7 @@ use super::census::Census;
 use super::{Cost, Detail, MUCH, subject};
 use crate::analysis::code::Code;
 use crate::analysis::{Activity, FunctionId};
-use crate::recording::{FrameKind, Sample, Selection};
+use crate::recording::{Sample, Selection};
 
 /// All the samples, for counting.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl Evidence<'_> {
         }
     }
 
-    pub(super) fn cost(
+    pub fn cost(
         &self,
         function: FunctionId,
         detail: Option<FunctionId>,
@@ -67,12 +67,7 @@ impl Evidence<'_> {
     /// Whether perf named JIT code from a map. That misnames reused addresses, and loses a function
     /// once the compiler has inlined it.
     pub fn has_jit_map(&self) -> bool {
-        let has_jit_code = self
-            .code
-            .functions
-            .iter()
-            .any(|function| function.kind == FrameKind::Jit);
-        has_jit_code && self.selection.recording.format.starts_with("perf")
+        self.selection.recording.has_jit_map
     }
 
     /// The own function in which an activity most often happens, if it happens in any.

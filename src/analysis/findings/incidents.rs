@@ -123,7 +123,7 @@ impl Judge<'_> {
             selection, code, ..
         } = self.evidence;
         let has = code.having(change.function);
-        let amount = selection.amounts();
+        let amount = |sample| selection.amount(sample);
         let level = |seconds: &Range<f64>| {
             let samples = &selection.samples[selection.indices_in(seconds)];
             let all: f64 = samples.iter().map(&amount).sum();
@@ -222,7 +222,7 @@ impl Judge<'_> {
     /// The work in a second after the change, as a multiple of that before, in the measure's unit.
     fn factor(&self, change: &Change) -> f64 {
         let selection = self.evidence.selection;
-        let amount = selection.amounts();
+        let amount = |sample| selection.amount(sample);
         let rate = |seconds: &Range<f64>| {
             let samples = selection.samples[selection.indices_in(seconds)].iter();
             samples.map(&amount).sum::<f64>() / length(seconds)

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::{Evidence, MOST, NEARLY_ALL};
 use crate::analysis::FunctionId;
-use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId, Values};
+use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId};
 
 /// A stall lasts at least this part of the run, and all together cost this part of what was measured.
 const SHORTEST: f64 = 0.01;
@@ -64,7 +64,7 @@ fn length(seconds: &Range<f64>) -> f64 {
 pub fn find(evidence: Evidence<'_>, subject: Option<FunctionId>) -> Option<Stall> {
     let selection = evidence.selection;
     let measure = selection.measure();
-    let stall = match (measure.name, selection.recording.clock) {
+    let stall = match (measure.name, selection.clock) {
         _ if measure.unit != MeasureUnit::Seconds => None,
         (MeasureName::Blocked, Clock::Profiles(count)) => in_series(evidence, subject?, count),
         (MeasureName::Blocked | MeasureName::Wall, Clock::Timestamps)
@@ -77,7 +77,7 @@ pub fn find(evidence: Evidence<'_>, subject: Option<FunctionId>) -> Option<Stall
         }
         _ => None,
     }?;
-    let amount = selection.amounts();
+    let amount = |sample| selection.amount(sample);
     let of_program = selection
         .samples
         .iter()
@@ -95,7 +95,7 @@ fn stays(evidence: Evidence<'_>) -> BTreeMap<FunctionId, Vec<Stay>> {
         code,
         activities,
     } = evidence;
-    let are_instants = !matches!(selection.event.values, Values::Span(_));
+    let are_instants = !selection.meaning.is_of_spans();
     let mut latest: Vec<Option<usize>> = vec![None; selection.recording.threads.len()];
     let mut stays: Vec<Stay> = Vec::new();
     for sample in selection.samples.iter() {
@@ -208,13 +208,13 @@ fn holder(evidence: Evidence<'_>, stall: &Stall) -> Option<u32> {
     let (&thread, _) = stalls_behind
         .first_key_value()
         .filter(|_| stalls_behind.len() == 1)?;
-    Some(thread).filter(|&thread| !selection.recording.thread_name(thread).is_empty())
+    Some(thread).filter(|&thread| !selection.recording.thread_label(thread).is_empty())
 }
 
 /// Profiles say only how long all threads waited, so a stall is a few profiles with nearly all of that.
 fn in_series(evidence: Evidence<'_>, function: FunctionId, count: usize) -> Option<Stall> {
     let selection = evidence.selection;
-    let (has, amount) = (evidence.having(function), selection.amounts());
+    let (has, amount) = (evidence.having(function), |sample| selection.amount(sample));
     let mut waited = vec![0.0; count];
     for sample in selection
         .samples

@@ -179,7 +179,7 @@ fn has(selection: &Selection<'_>, profile: &Profile, sample: &Sample, id: u32) -
 fn amount_in(selection: &Selection<'_>, profile: &Profile, id: u32) -> f64 {
     let samples = selection.samples.iter();
     let its = samples.filter(|sample| has(selection, profile, sample, id));
-    its.map(selection.amounts()).sum()
+    its.map(|sample| selection.amount(sample)).sum()
 }
 
 fn recount(

@@ -166,9 +166,8 @@ impl Function {
         let kind = naming.kind(frame);
         let name = match kind {
             _ if raw => symbol,
-            FrameKind::Native | FrameKind::Kernel | FrameKind::Jit => &about.identity,
             FrameKind::Thread => &about.label,
-            FrameKind::Label | FrameKind::LostRoot | FrameKind::Idle => symbol,
+            _ => &about.identity,
         };
         let label = if raw { symbol } else { &about.label };
         Self {
@@ -257,7 +256,7 @@ impl Functions {
         // `Code::id_of` relies on these coming first.
         functions
             .list
-            .extend(Activity::ALL.map(|activity| Function {
+            .extend(Activity::ALL.iter().map(|&activity| Function {
                 activity: Some(activity),
                 ..Function::stand_in(activity.label(), Origin::Runtime)
             }));

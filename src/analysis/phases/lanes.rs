@@ -48,7 +48,7 @@ impl Lane {
         let has_lanes = matches!(
             selection.measure_name(),
             MeasureName::Wall | MeasureName::Blocked
-        ) && selection.recording.clock == Clock::Timestamps
+        ) && selection.clock == Clock::Timestamps
             && selection.pair.is_none()
             && selection.duration() > 0.0
             && selection.measure().unit == MeasureUnit::Seconds;
@@ -76,7 +76,7 @@ impl Lane {
                 doing: Doing::Holding,
                 fullness: 1.0,
             };
-            let name = selection.recording.thread_name(holder).to_owned();
+            let name = selection.recording.thread_label(holder).into_owned();
             lanes.retain(|lane| lane.name != name);
             lanes.insert(
                 0,
@@ -109,21 +109,21 @@ fn groups(evidence: Evidence<'_>) -> Vec<(String, Vec<u32>)> {
     let threads: Vec<u32> = (0..work.len() as u32)
         .filter(|&thread| work[thread as usize] >= least)
         .collect();
-    let name = |thread: u32| selection.recording.thread_name(thread);
+    let name = |thread: u32| selection.recording.thread_label(thread).into_owned();
     let mut groups: Vec<(String, Vec<u32>)> = threads
         .iter()
-        .map(|&thread| (name(thread).to_owned(), vec![thread]))
+        .map(|&thread| (name(thread), vec![thread]))
         .collect();
     if groups.len() > MOST_LANES {
         let mut pools: BTreeMap<String, Vec<u32>> = BTreeMap::new();
         for thread in threads {
             pools
-                .entry(pool_name(name(thread)))
+                .entry(pool_name(&name(thread)))
                 .or_default()
                 .push(thread);
         }
         let named = |(pool, threads): (String, Vec<u32>)| match threads[..] {
-            [only] => (name(only).to_owned(), threads),
+            [only] => (name(only), threads),
             _ => (format!("{pool} ×{}", threads.len()), threads),
         };
         groups = pools.into_iter().map(named).collect();
@@ -156,7 +156,7 @@ fn stretches(evidence: Evidence<'_>, phases: &Phases, threads: &[u32]) -> Vec<St
         selection.range_seconds().start,
         selection.duration() / count as f64,
     );
-    let amount = selection.amounts();
+    let amount = |sample| selection.amount(sample);
     let mut columns = vec![[0.0; MOST_BANDS + 1]; count];
     for sample in samples().filter(|sample| !is_idle(evidence.activities[sample.stack as usize])) {
         let index = ((selection.seconds(sample.time) - start) / step) as usize;

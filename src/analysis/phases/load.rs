@@ -7,11 +7,13 @@ use crate::analysis::changes::Changes;
 use crate::analysis::windows::edges;
 use crate::error::Result;
 use crate::recording::pair::{Pair, Quantity, Side};
-use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, Sample, Selection, Slice, Slicing};
+use crate::recording::{
+    Clock, MeasureName, MeasureUnit, NANOS, Sample, Selection, Slice, Slicing, Unit,
+};
 
 /// A column with fewer samples would show mostly their noise.
 const SAMPLES_A_COLUMN: usize = 40;
-const MICROS: f64 = 1e6;
+
 const FEWEST_COLUMNS: usize = 36;
 const MOST_COLUMNS: usize = 110;
 /// A column counts as at least this fraction of the mean length, lest a few samples make a spike.
@@ -26,7 +28,7 @@ pub enum LoadUnit {
     BytesASecond,
     /// In each profile of a series, or in use.
     Bytes,
-    /// Of waiting, in each profile of a series.
+    /// In each profile of a series.
     Seconds,
     SamplesASecond,
     SamplesAProfile,
@@ -68,7 +70,7 @@ impl Load {
         if selection.is_of_survivors() {
             return Ok(Self::of_heap(selection));
         }
-        let count = match selection.recording.clock {
+        let count = match selection.clock {
             Clock::Profiles(..=1) => return Ok(None),
             _ if selection.duration() == 0.0 => return Ok(None),
             Clock::Profiles(profiles) => profiles.min(MOST_COLUMNS),
@@ -78,14 +80,13 @@ impl Load {
         edges::keep_profiles_whole(&mut slices, selection);
         edges::follow_changes(&mut slices, selection, changes);
         let steps = edges::steps(selection, changes);
-        let (unit, scale) = unit_of(selection);
-        let longest_wait = selection.longest_v8_wait();
-        // V8 samples at an uneven rate, but says how long each sample stands for.
-        let amount = |sample: &Sample| match longest_wait {
-            Some(longest) if selection.work(sample) > 0.0 => sample.value.min(longest) / MICROS,
-            _ => selection.work(sample) * scale,
-        };
-        let columns = measure(selection, phases, slices, &steps, amount);
+        let unit = unit_of(selection);
+        let mut columns = measure(selection, phases, slices, &steps, |sample| {
+            selection.amount(sample)
+        });
+        if unit == LoadUnit::BusyThreads {
+            cap_at_threads(&mut columns, selection);
+        }
         Ok(Some(Self { columns, unit }))
     }
 
@@ -126,7 +127,10 @@ impl Load {
         let of_side = |side: &Side| {
             let part = joined.part(side.stint);
             let slices = part.slices(Slicing::Count(columns_for(&part)), false)?;
-            let columns = measure(&part, phases, slices, &[], |sample| part.work(sample));
+            let mut columns = measure(&part, phases, slices, &[], |sample| part.work(sample));
+            if unit == LoadUnit::BusyThreads {
+                cap_at_threads(&mut columns, &part);
+            }
             Ok(Self { columns, unit })
         };
         pair.sides
@@ -181,35 +185,35 @@ fn measure(
     slices.into_iter().map(column).collect()
 }
 
-/// The timeline's unit, and the factor that converts work per second into that unit.
-fn unit_of(selection: &Selection<'_>) -> (LoadUnit, f64) {
-    let are_counted = || {
-        selection
-            .samples
-            .iter()
-            .all(|sample| selection.weight(sample) == 1.0)
-    };
-    let measure = selection.measure();
-    let is_series = selection.recording.clock != Clock::Timestamps;
-    let seconds_a_wait = selection.unit().1;
-    match (measure.name, measure.unit, is_series) {
-        (_, MeasureUnit::Bytes, true) => return (LoadUnit::Bytes, 1.0),
-        (_, MeasureUnit::Bytes, false) => return (LoadUnit::BytesASecond, 1.0),
-        (MeasureName::Blocked, MeasureUnit::Seconds, true) => {
-            return (LoadUnit::Seconds, seconds_a_wait);
-        }
-        (MeasureName::Blocked, MeasureUnit::Seconds, false) => {
-            return (LoadUnit::BlockedThreads, seconds_a_wait);
-        }
-        _ => {}
+/// A sample that stands for a long time falls wholly into one column, but no thread is more than busy.
+fn cap_at_threads(columns: &mut [Column], selection: &Selection<'_>) {
+    let mut is_seen = vec![false; selection.recording.threads.len()];
+    selection
+        .samples
+        .iter()
+        .for_each(|sample| is_seen[sample.thread as usize] = true);
+    let threads = is_seen.iter().filter(|&&is_seen| is_seen).count() as f64;
+    for column in columns {
+        let excess = (column.total() / threads).max(1.0);
+        column.loads = column.loads.map(|load| load / excess);
     }
-    match (selection.recording.clock, selection.seconds_a_unit()) {
-        (Clock::Profiles(_), _) => (LoadUnit::SamplesAProfile, 1.0),
-        (Clock::Timestamps, Some(seconds)) if selection.measure_name() == MeasureName::Cpu => {
-            (LoadUnit::Cores, seconds)
-        }
-        (Clock::Timestamps, Some(seconds)) => (LoadUnit::BusyThreads, seconds),
-        (Clock::Timestamps, _) if are_counted() => (LoadUnit::SamplesASecond, 1.0),
-        _ => (LoadUnit::Unknown, 1.0),
+}
+
+fn unit_of(selection: &Selection<'_>) -> LoadUnit {
+    let are_samples = matches!(selection.meaning.unit, Unit::Samples | Unit::Ticks);
+    match (
+        selection.clock,
+        selection.scale.unit,
+        selection.measure_name(),
+    ) {
+        (Clock::Timestamps, MeasureUnit::Bytes, _) => LoadUnit::BytesASecond,
+        (Clock::Timestamps, MeasureUnit::Seconds, MeasureName::Blocked) => LoadUnit::BlockedThreads,
+        (Clock::Timestamps, MeasureUnit::Seconds, MeasureName::Cpu) => LoadUnit::Cores,
+        (Clock::Timestamps, MeasureUnit::Seconds, _) => LoadUnit::BusyThreads,
+        (Clock::Timestamps, ..) if are_samples => LoadUnit::SamplesASecond,
+        (Clock::Profiles(_), MeasureUnit::Bytes, _) => LoadUnit::Bytes,
+        (Clock::Profiles(_), MeasureUnit::Seconds, _) => LoadUnit::Seconds,
+        (Clock::Profiles(_), ..) if are_samples => LoadUnit::SamplesAProfile,
+        _ => LoadUnit::Unknown,
     }
 }

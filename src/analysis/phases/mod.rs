@@ -26,7 +26,7 @@ pub type BandId = u8;
 #[derive(Clone, Debug)]
 pub struct Band {
     pub function: FunctionId,
-    /// The band's share of all work, without the work of other bands that its function calls.
+    /// The function's share of all work, with its callees, whichever bands those are in.
     pub share: f64,
     /// When the band is active, in seconds from the first sample.
     pub seconds: Range<f64>,
@@ -77,6 +77,9 @@ impl Phases {
             &ranked,
         );
         bands.retain(|band| band.share > 0.0);
+        for band in &mut bands {
+            band.share = evidence.cost(band.function, None, None).share;
+        }
         for (band, finding) in bands.iter_mut().filter_map(|band| Some((band, finding?))) {
             let stage = finding
                 .stages

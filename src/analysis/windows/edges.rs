@@ -5,7 +5,7 @@ use crate::recording::{Clock, PROFILE, Selection, Slice};
 
 /// In a series, each window is a whole number of profiles. Of a level, it shows the last of them.
 pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
-    if matches!(selection.recording.clock, Clock::Profiles(2..)) {
+    if matches!(selection.clock, Clock::Profiles(2..)) {
         let usual = slices[0].end - slices[0].start;
         for index in 1..slices.len() {
             move_edge(

@@ -183,7 +183,7 @@ fn raw_windows(
 ) -> Result<Vec<Raw>> {
     let mut slices = selection.slices(spec.slicing, spec.settings.skips_idle)?;
     let new_tally = || Tally::new(profile.nodes.len());
-    if selection.recording.clock == Clock::Profiles(1) && slices.len() > 1 {
+    if selection.clock == Clock::Profiles(1) && slices.len() > 1 {
         let samples = 0..selection.samples.len();
         let whole = Slice {
             samples,

@@ -3,7 +3,7 @@
 use super::{Sentences, share};
 use crate::analysis::findings::{Cost, Finding};
 use crate::common::units;
-use crate::recording::{MeasureName, MeasureUnit, Values};
+use crate::recording::{MeasureName, MeasureUnit, Unit};
 
 impl Sentences<'_> {
     /// `None` unless memory or another level was measured.
@@ -18,12 +18,20 @@ impl Sentences<'_> {
         Some(match (&finding.growth, measure.name, measure.unit) {
             (growth, ..) if self.selection.is_of_survivors() => {
                 let count = self.selection.count();
-                let part = match self.selection.event.values {
-                    Values::Period => format!(
-                        "{} of {}",
-                        units::count((subject.share * count).round()),
-                        units::count(count)
-                    ),
+                let part = match self.selection.meaning.unit {
+                    Unit::Samples
+                        if self
+                            .selection
+                            .samples
+                            .iter()
+                            .all(|sample| sample.value == 1.0) =>
+                    {
+                        format!(
+                            "{} of {}",
+                            units::count((subject.share * count).round()),
+                            units::count(count)
+                        )
+                    }
                     _ => format!("{} of the", share(subject.share)),
                 };
                 let survivors = format!("{name} allocated {part} sampled survivors");
@@ -37,11 +45,9 @@ impl Sentences<'_> {
                 }
             }
             (Some(growth), ..) => {
-                let noun = match (measure.unit, self.selection.event.name.as_str()) {
-                    (MeasureUnit::Count, "goroutine") => " goroutines",
-                    (MeasureUnit::Count, "threadcreate") => " threads",
-                    (MeasureUnit::Count, _) => " objects",
-                    _ => "",
+                let noun = match &self.selection.meaning.unit {
+                    Unit::Things(things) => format!(" {things}"),
+                    _ => String::new(),
                 };
                 let from = if growth.from == 0.0 {
                     "nothing".into()

@@ -56,7 +56,7 @@ fn share(share: f64) -> String {
 
 impl Sentences<'_> {
     pub fn time(&self, second: f64) -> String {
-        match self.selection.recording.clock {
+        match self.selection.clock {
             Clock::Timestamps => units::seconds(second, self.selection.duration()),
             Clock::SampleOrder => format!("sample {}", units::count(second.round() + 1.0)),
             Clock::Profiles(count) => format!("profile {}", (second as usize + 1).min(count)),
@@ -74,7 +74,7 @@ impl Sentences<'_> {
     /// `From 5.1 s`, or `From 9.1 s to 10.1 s`.
     fn when(&self, seconds: &Range<f64>) -> String {
         let Range { start, end } = *seconds;
-        let is_series = matches!(self.selection.recording.clock, Clock::Profiles(_));
+        let is_series = matches!(self.selection.clock, Clock::Profiles(_));
         let (from, to) = (
             self.time(start),
             self.time(if is_series { end - 1.0 } else { end }),

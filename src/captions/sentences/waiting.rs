@@ -12,9 +12,9 @@ impl Sentences<'_> {
     pub(super) fn of_waiting(&self, finding: &Finding, subject: &Cost) -> Option<String> {
         let measure = self.profile.measure;
         if let Some(stall) = &finding.stall {
-            let behind = stall
-                .holder
-                .map(|thread| format!(", behind {}", self.selection.recording.thread_name(thread)));
+            let behind = stall.holder.map(|thread| {
+                format!(", behind {}", self.selection.recording.thread_label(thread))
+            });
             let (lost, place) = (units::duration(stall.lost), self.place_of_waits(subject));
             return Some(format!(
                 "{} lose {lost} {place}{}",
@@ -64,7 +64,7 @@ impl Sentences<'_> {
 
     pub(super) fn stall_note(&self, stall: &Stall) -> String {
         let each = units::duration(stall.length() / stall.times.len() as f64);
-        match (self.selection.recording.clock, stall.times.len()) {
+        match (self.selection.clock, stall.times.len()) {
             (Clock::Timestamps, 1) => format!("one stall of {each}"),
             (Clock::Timestamps, count) => format!("{count} stalls of about {each}"),
             _ => String::new(),
@@ -79,7 +79,7 @@ impl Sentences<'_> {
             self.when(&stall.seconds()),
             self.waiters(stall).to_lowercase(),
         );
-        let text = match (self.selection.recording.clock, stall.times.len()) {
+        let text = match (self.selection.clock, stall.times.len()) {
             (Clock::Timestamps, 1) => format!("{when}, {waiters} stall at once."),
             (Clock::Timestamps, count) => {
                 format!("{when}, {waiters} stall {count} times, for about {each} each.")

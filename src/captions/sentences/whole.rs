@@ -6,6 +6,7 @@ use crate::analysis::phases::Band;
 use crate::analysis::{Activity, FunctionId, busy_count};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
+use crate::recording::Unit;
 
 /// A function's widest box must have this much of its share, or the summary says that it has several.
 pub const ONE_BOX: f64 = 0.8;
@@ -18,6 +19,12 @@ impl Sentences<'_> {
         let Some(finding) = self.finding() else {
             return "Where the time goes".into();
         };
+        if let Some(reason) = self.selection.event.no_answer {
+            return reason.into();
+        }
+        if self.profile.measure.total == 0.0 {
+            return format!("Nothing happened: {}", self.selection.total_in_words());
+        }
         if let Some(incident) = finding.incidents.first() {
             return self.incident_headline(incident);
         }
@@ -26,15 +33,21 @@ impl Sentences<'_> {
             "sample",
         );
         let Some(subject) = &finding.subject else {
-            return format!("{samples}, and no function with a name");
+            return format!(
+                "{}, and no function with a name",
+                capitalised(&self.selection.size_in_words())
+            );
         };
         let of_measure = self
             .of_memory(finding, subject)
             .or_else(|| self.of_waiting(finding, subject));
-        if let Some(headline) = of_measure.filter(|_| finding.kind != FindingKind::Unclear) {
+        if let Some(headline) = of_measure
+            .clone()
+            .filter(|_| finding.kind != FindingKind::Unclear)
+        {
             return headline;
         }
-        let takes = self.takes(subject);
+        let takes = of_measure.unwrap_or_else(|| self.takes(subject));
         match finding.kind {
             FindingKind::Unclear if finding.has_broken_stacks => {
                 format!("{takes}, but the stacks are broken")
@@ -63,8 +76,12 @@ impl Sentences<'_> {
 
     /// `report takes 73% of the run`
     fn takes(&self, cost: &Cost) -> String {
+        let verb = match self.selection.meaning.unit {
+            Unit::Things(_) => "has",
+            _ => "takes",
+        };
         format!(
-            "{} takes {} {}",
+            "{} {verb} {} {}",
             self.opening_name(cost.function),
             share(cost.share),
             self.of_the_whole()
@@ -170,10 +187,15 @@ impl Sentences<'_> {
     pub fn phases(&self) -> Option<String> {
         let tell = |band: &Band| {
             let (from, to) = (self.time(band.seconds.start), self.time(band.seconds.end));
+            // The headline may give a function's share of a shorter time, and one figure is enough.
+            let is_of_stages = self
+                .finding()
+                .is_some_and(|finding| finding.kind == FindingKind::Stages);
+            let figure = is_of_stages.then(|| format!(", {}", share(band.share)));
             format!(
-                "{} ({from} to {to}, {})",
+                "{} ({from} to {to}{})",
                 self.name(band.function),
-                share(band.share)
+                figure.unwrap_or_default()
             )
         };
         let phases: Vec<String> = self.profile.findings.phases.in_time().map(tell).collect();

@@ -5,17 +5,12 @@ use crate::analysis::findings::{Cost, Detail, MOST, MUCH};
 use crate::analysis::{FunctionId, member_of};
 use crate::recording::{MeasureName, MeasureUnit};
 
-/// Wall time within this fraction of the recording's length is simply "the run".
-const ABOUT_THE_RUN: f64 = 0.1;
-
 impl Sentences<'_> {
     /// What follows a share of the whole recording: `of CPU time`, `of the 120 MB allocated`.
     pub(super) fn of_the_whole(&self) -> String {
         let measure = self.profile.measure;
-        let is_the_run = measure.unit == MeasureUnit::Seconds
-            && (measure.total / self.selection.duration() - 1.0).abs() <= ABOUT_THE_RUN;
         match measure.name {
-            MeasureName::Wall if is_the_run => "of the run".into(),
+            _ if self.selection.is_the_run() => "of the run".into(),
             MeasureName::Allocated | MeasureName::Blocked if measure.unit != MeasureUnit::Count => {
                 format!("of the {} {}", measure.write(measure.total), measure.name)
             }

@@ -17,15 +17,9 @@ pub fn input(path: &Path) -> String {
 }
 
 pub fn quoted(word: &OsStr) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=,+@".contains(c);
-    let Some(text) = word.to_str().filter(|&text| printable(text) == text) else {
-        return spelled_out(word.as_encoded_bytes());
-    };
-    // zsh expands a leading `=`.
-    if !text.is_empty() && !text.starts_with('=') && text.chars().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    let text = word.to_str().filter(|&text| printable(text) == text);
+    let quoted = text.and_then(|text| shlex::try_quote(text).ok());
+    quoted.map_or_else(|| spelled_out(word.as_encoded_bytes()), String::from)
 }
 
 /// For bytes that must not reach a terminal as they are.

@@ -46,9 +46,7 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
         Some(span) => format!(" over {}", units::seconds(span, span)),
         None => ", no timestamps".to_owned(),
     };
-    let noun = units::sample_noun(&overview.event);
-    let samples = units::counted(overview.samples, &noun);
-    page.line(&format!("{}: {samples}{extent}", overview.format));
+    page.line(&format!("{}: {}{extent}", overview.format, overview.source));
     if let Some(range) = overview.range.as_ref().filter(|range| !range.is_empty()) {
         let colors = console::wants_color(&io::stdout()).then(Depth::of_terminal);
         page.line("");
@@ -98,7 +96,7 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
 fn counts(list: &[SampleCount]) -> impl Iterator<Item = Row> {
     let named = list.iter().filter(|count| !count.name.is_empty());
     named.map(|count| Row {
-        figure: units::count(count.samples),
+        figure: count.total.clone(),
         name: count.name.clone(),
     })
 }

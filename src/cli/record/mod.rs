@@ -18,7 +18,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use flamereel::{Error, Job, ReadOptions, Recording};
+use flamereel::{Error, Job, ReadOptions, Recording, Scratch};
 
 use self::profiler::Profiler;
 pub use self::profiler::ProfilerName;
@@ -45,7 +45,8 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
             console::note(message);
         }
     };
-    let scratch = private_directory().map_err(console::cannot_write(&std::env::temp_dir()))?;
+    let temporary = std::env::temp_dir();
+    let scratch = Scratch::new_in(&temporary).map_err(console::cannot_write(&temporary))?;
     let program = Program::find(args)?;
     let profiler = profiler::choose(&program, args, scratch.path())?;
     let output = config.outputs[0].clone();
@@ -76,16 +77,6 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
         }
         Ok(reports)
     })
-}
-
-/// It will hold a recording, in a place that other users share.
-fn private_directory() -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let directory = builder.prefix(".flamereel-").tempdir()?;
-    signals::SCRATCH.get_or_init(|| directory.path().to_owned());
-    Ok(directory)
 }
 
 /// What is recorded, and where to.

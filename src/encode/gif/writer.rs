@@ -8,6 +8,7 @@ use gif::DisposalMethod;
 use tempfile::SpooledTempFile;
 
 use super::{Patch, Step};
+use crate::common::signature::SIGNATURE;
 use crate::encode::palette::{CLEAR, Indexer};
 use crate::playback::Timing;
 use crate::raster::Crop;
@@ -72,6 +73,10 @@ impl<'a> Writer<'a> {
                 .set_repeat(gif::Repeat::Infinite)
                 .map_err(io_error)?;
         }
+        let comment = gif::Extension::Comment.into();
+        encoder
+            .write_raw_extension(comment, &[SIGNATURE.as_bytes()])
+            .map_err(io_error)?;
         Ok(Self {
             encoder,
             timing: &animation.timing,

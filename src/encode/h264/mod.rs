@@ -13,6 +13,7 @@ use super::dial::Dial;
 use super::excerpt::Excerpt;
 use super::schedule::Schedule;
 use super::{Encoded, Job, VideoSpec, yuv};
+use crate::common::signature::SIGNATURE;
 use crate::error::{Error, Result};
 use crate::raster::Animation;
 
@@ -186,7 +187,7 @@ fn mux(
     fps: f64,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let builder = MuxerBuilder::new(out).video(VideoCodec::H264, width, height, fps);
+    let builder = MuxerBuilder::new(&mut *out).video(VideoCodec::H264, width, height, fps);
     let mut muxer = builder
         .with_fast_start(true)
         .build()
@@ -197,7 +198,10 @@ fn mux(
             .write_video(start as f64 / fps, &picture.bytes, picture.is_key)
             .map_err(io::Error::other)?;
     }
-    muxer.finish().map_err(io::Error::other)
+    muxer.finish().map_err(io::Error::other)?;
+    // Players skip a `free` box, whose size counts its own header.
+    let size = (size_of::<u32>() + b"free".len() + SIGNATURE.len()) as u32;
+    out.write_all(&[&size.to_be_bytes(), b"free", SIGNATURE.as_bytes()].concat())
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use flate2::write::ZlibEncoder;
 use png::{BlendOp, DisposeOp, chunk};
 use rayon::prelude::*;
 
+use crate::common::signature::SIGNATURE;
 use crate::encode::{Encoded, Job};
 use crate::error::Result;
 use crate::playback::Timing;
@@ -107,6 +108,7 @@ fn write_header<W: Write>(
         encoder.set_palette(palette);
         encoder.set_trns(vec![0]);
     }
+    encoder.add_text_chunk(super::SIGNATURE_KEY.into(), SIGNATURE.into())?;
     let mut writer = encoder.write_header()?;
     let frames = animation.timing.played_ticks() as u32;
     if frames > 1 {

@@ -12,8 +12,11 @@ use tiny_skia::Pixmap;
 
 use super::palette::Indexer;
 use super::{Encoded, Job};
+use crate::common::signature::SIGNATURE;
 use crate::error::Result;
 use crate::raster::{Animation, pixels, straight_pixels};
+
+const SIGNATURE_KEY: &str = "Comment";
 
 /// The frame's red, green and blue, unless it needs its alpha.
 pub(super) fn opaque_bytes(frame: &Pixmap) -> Option<Vec<u8>> {
@@ -42,6 +45,18 @@ pub(super) fn true_color(frame: &Pixmap, compression: CompressionType) -> io::Re
     Ok(file)
 }
 
+/// The file with a text chunk after its header, which `image` has no way to write.
+fn signed(file: &[u8]) -> Vec<u8> {
+    const HEADER_BYTES: usize = 33;
+    let (header, rest) = file.split_at(HEADER_BYTES);
+    let text = format!("{SIGNATURE_KEY}\0{SIGNATURE}");
+    let chunk = [b"tEXt", text.as_bytes()].concat();
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&chunk);
+    let [length, checksum] = [text.len() as u32, checksum.sum()].map(u32::to_be_bytes);
+    [header, &length, &chunk, &checksum, rest].concat()
+}
+
 pub(super) fn still(
     animation: &Animation<'_>,
     job: &Job<'_>,
@@ -50,7 +65,7 @@ pub(super) fn still(
     let file = animation.with_frame(0, |frame| true_color(frame, CompressionType::Default));
     let file = file.map_err(job.failed())?;
     (job.progress)(1, 1)?;
-    out.write_all(&file).map_err(job.failed())?;
+    out.write_all(&signed(&file)).map_err(job.failed())?;
     Ok(Encoded::of(animation, 1))
 }
 

@@ -15,16 +15,16 @@ use super::folded::split_kind;
 use super::snapshots::Snapshots;
 use super::source::Source;
 use super::text::{decode, without_offset};
-use super::{Context, idle};
+use super::{Context, idle, meanings};
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{ROOT, Recording, StackId, Values};
+use crate::recording::{ROOT, Recording, StackId};
 
 const EXAMINED_BYTES: usize = 4096;
 const OPENINGS: [&[u8]; 4] = [b"<?xml", b"<!DOCTYPE", b"<!--", b"<svg"];
 const USUAL_UNIT: &str = "samples";
-/// What `encode::svg` writes into every clip.
-const OUR_MARKS: [&str; 2] = [r#"role="img"><title>"#, "text{white-space:pre}</style>"];
+/// How `encode::svg` opens every clip.
+const OUR_OPENING: &[u8] = br#"role="img"><title>"#;
 
 const NO_FLAMEGRAPH: &str = "this SVG is not a flamegraph from flamegraph.pl or inferno: \
     no box has a tooltip such as `main (12 samples, 3.45%)`; \
@@ -57,14 +57,20 @@ pub fn detect(head: &[u8]) -> bool {
     start(head).is_some()
 }
 
+pub fn is_ours(head: &[u8]) -> bool {
+    detect(head) && memmem::find(&head[..head.len().min(EXAMINED_BYTES)], OUR_OPENING).is_some()
+}
+
 pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     source.skip_head(start(source.head()).unwrap_or(0));
     let bytes = source.read_whole()?;
     let drawing = Drawing::parse(&decode(&bytes)).map_err(|problem| source.invalid(problem))?;
     if drawing.boxes.is_empty() {
-        let has = |mark: &&str| memmem::find(&bytes, mark.as_bytes()).is_some();
-        let is_ours = OUR_MARKS.iter().all(has);
-        let refusal = if is_ours { OUR_OWN } else { NO_FLAMEGRAPH };
+        let refusal = if is_ours(&bytes) {
+            OUR_OWN
+        } else {
+            NO_FLAMEGRAPH
+        };
         return Err(source.invalid(refusal));
     }
     let tree = Tree::of(&drawing.boxes).map_err(|problem| source.invalid(problem))?;
@@ -91,10 +97,11 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
 fn record(tree: &Tree<'_>) -> Result<Recording> {
     let mut profile = Snapshots::default();
     // Another unit gets an event of its own, so that bytes are never added to samples.
-    let event = match tree.unit {
+    let name = match tree.unit {
         USUAL_UNIT => "",
         unit => unit,
     };
+    let event = profile.recording.event(name, || meanings::of_unit(name));
     let thread = profile.recording.thread("", 0);
     let mut stacks: Vec<StackId> = Vec::with_capacity(tree.calls.len());
     for call in &tree.calls {
@@ -109,7 +116,7 @@ fn record(tree: &Tree<'_>) -> Result<Recording> {
             }
         };
         stacks.push(stack);
-        profile.add((event, Values::Count), thread, stack, call.own.max(0.0))?;
+        profile.add(event, thread, stack, call.own.max(0.0))?;
     }
     Ok(profile.recording)
 }

@@ -1,13 +1,14 @@
 //! The kinds of profile that Go writes as text, and what the numbers before a stack mean in each.
 
+use crate::input::meanings;
 use crate::input::text::is_digits;
-use crate::recording::{NANOS, Values};
+use crate::recording::{Evidence, Meaning, NANOS, Shape};
 
 /// Go states twice its sampling rate in a heap profile's header, as an old C++ profiler did.
 const STATED_RATES: f64 = 2.0;
 
 /// An event, named as in the same profile's protobuf, and a stack's value in it.
-type Value<'a> = ((&'a str, Values), f64);
+type Value<'a> = (&'a str, f64);
 
 pub enum Kind {
     /// `rate` is the mean number of bytes allocated between two samples.
@@ -61,6 +62,20 @@ impl Kind {
         }
     }
 
+    pub fn meaning(&self, event: &str) -> Meaning {
+        let heap_rate = match self {
+            &Self::Heap { rate } => Some(rate),
+            _ => None,
+        };
+        // A profile of the program's own counts the things that are open.
+        let own = || {
+            Meaning::things(format!("{event} entries"))
+                .in_totals(Evidence::Exact)
+                .with_shape(Shape::Level)
+        };
+        meanings::of_go(event, heap_rate).unwrap_or_else(own)
+    }
+
     /// `None` if the numbers are not those of this kind.
     pub fn values(&self, numbers: &[f64]) -> Option<Vec<Value<'_>>> {
         Some(match (self, numbers) {
@@ -68,20 +83,17 @@ impl Kind {
                 let (live, live_bytes) = unsampled(live, live_bytes, rate);
                 let (all, all_bytes) = unsampled(all, all_bytes, rate);
                 vec![
-                    (("alloc_objects", Values::Count), all),
-                    (("alloc_space", Values::Amount), all_bytes),
-                    (("inuse_objects", Values::Count), live),
-                    (("inuse_space", Values::Amount), live_bytes),
+                    ("alloc_objects", all),
+                    ("alloc_space", all_bytes),
+                    ("inuse_objects", live),
+                    ("inuse_space", live_bytes),
                 ]
             }
             (&Self::Contention { cycles_a_second }, &[cycles, count]) => {
                 let nanos = (cycles / (cycles_a_second? / NANOS)).trunc();
-                vec![
-                    (("contentions", Values::Count), count),
-                    (("delay", Values::Amount), nanos),
-                ]
+                vec![("contentions", count), ("delay", nanos)]
             }
-            (Self::Count { name }, &[count]) => vec![((name, Values::Count), count)],
+            (Self::Count { name }, &[count]) => vec![(name, count)],
             _ => return None,
         })
     }

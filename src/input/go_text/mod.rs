@@ -49,8 +49,8 @@ struct Stack {
     numbers: Vec<f64>,
     outer_addresses: Vec<u64>,
     leaf_first: Vec<FrameId>,
-    /// Its last line so far is blank, or is the outermost frame.
-    is_whole: bool,
+    /// How many of the outermost addresses have no frame so far. Zero after a blank line.
+    unnamed: usize,
 }
 
 impl Stack {
@@ -63,7 +63,7 @@ impl Stack {
             numbers: numbers(values)?,
             outer_addresses: outer.filter_map(address).collect(),
             leaf_first: Vec::new(),
-            is_whole: false,
+            unnamed: OUTER_ADDRESSES,
         })
     }
 }
@@ -82,7 +82,7 @@ impl Profiles<'_> {
     fn take_line(&mut self, line: &str, number: u64) -> Result<()> {
         if line.is_empty() {
             if let Some(stack) = &mut self.stack {
-                stack.is_whole = true;
+                stack.unnamed = 0;
             }
         } else if let Some(comment) = line.strip_prefix('#') {
             self.take_comment(comment, number);
@@ -108,7 +108,11 @@ impl Profiles<'_> {
         let id = frames.intern(&located.name(self.options), FrameKind::Native);
         stack.leaf_first.push(id);
         // The first line has return addresses, and a frame has the byte before, inside the call.
-        stack.is_whole = stack.outer_addresses.contains(&address.wrapping_add(1));
+        let place = stack
+            .outer_addresses
+            .iter()
+            .position(|&outer| outer == address.wrapping_add(1));
+        stack.unnamed = place.unwrap_or(OUTER_ADDRESSES);
     }
 
     fn take_heading(&mut self, line: &str, number: u64) {
@@ -145,7 +149,8 @@ impl Profiles<'_> {
         stack.leaf_first.reverse();
         let id = self.snapshots.recording.stack(&stack.leaf_first)?;
         let thread = self.snapshots.recording.thread("", 0);
-        for (event, value) in values {
+        for (name, value) in values {
+            let event = self.snapshots.recording.event(name, || kind.meaning(name));
             self.snapshots.add(event, thread, id, value)?;
         }
         Ok(())
@@ -164,7 +169,14 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     for_each_line(source, |line, number, _| {
         profiles.take_line(decode(line).trim_start(), number)
     })?;
-    let unfinished = profiles.stack.take_if(|stack| !stack.is_whole);
+    // One address without a frame may be `runtime.goexit`, unless the totals show that the file is cut off.
+    let unfinished = profiles.stack.take_if(|stack| {
+        let counted = profiles
+            .kind
+            .as_ref()
+            .map_or(0.0, |kind| kind.counted(&stack.numbers));
+        stack.unnamed > usize::from(profiles.missing <= counted)
+    });
     profiles.close_stack()?;
     let mut recording = profiles.snapshots.recording;
     if unfinished.is_some() || profiles.missing > 0.0 {

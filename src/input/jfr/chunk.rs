@@ -12,7 +12,7 @@ use super::types::{self, Types};
 use super::weights::Intervals;
 use crate::error::Result;
 use crate::input::binary::Bytes;
-use crate::recording::{Recording, Sample, Values};
+use crate::recording::{Evidence, Meaning, MeasureName, Rank, Recording, Sample, Shape, Unit};
 
 const METADATA: i64 = 0;
 const CHECKPOINT: i64 = 1;
@@ -43,13 +43,21 @@ impl Kind {
             amount_field: Some(field),
         }
     }
+}
 
-    fn values(&self) -> Values {
-        match self.amount_field {
-            Some(DURATION) => Values::Span(1),
-            Some(_) => Values::Amount,
-            None => Values::Period,
-        }
+/// Of the events in `KINDS`. Sampling intervals are added once the whole file is read.
+pub fn meaning(our_name: &str) -> Meaning {
+    match our_name {
+        "cpu" => Meaning::sampled(MeasureName::Cpu, None),
+        // The JDK's newer sampler also sees time in native code, which its older one misses.
+        "cpu-time" => Meaning::sampled(MeasureName::Cpu, None).with_rank(Rank::BestCpu),
+        "wall" => Meaning::sampled(MeasureName::Wall, None).with_evidence(Evidence::COUNTED),
+        "alloc" | "alloc-tlab" | "malloc" => Meaning::new(MeasureName::Allocated, Unit::Bytes),
+        "live" => Meaning::new(MeasureName::Live, Unit::Bytes).with_shape(Shape::Survivors),
+        "lock" => Meaning::traced(MeasureName::Blocked, 1),
+        // Most parked threads only wait for work.
+        "park" => Meaning::traced(MeasureName::Blocked, 1).with_rank(Rank::Other),
+        _ => Meaning::sampled(MeasureName::Count, None),
     }
 }
 
@@ -189,7 +197,7 @@ fn read_samples<'a>(
             survivors.add(sample, header.time_at(allocated));
             continue;
         }
-        let index = recording.event(kind.our_name, kind.values());
+        let index = recording.event(kind.our_name, || meaning(kind.our_name));
         if let Some(thread) = names.previous_owner(event, recording) {
             recording.events[index]
                 .holders

@@ -1,8 +1,10 @@
 //! Sorts `jdk.ExecutionSample` into CPU and wall-clock samples: async-profiler wrote both as that.
 
+use super::chunk::meaning;
 use super::cursor::Value;
 use super::pools::Pools;
-use crate::recording::{Recording, Sample, Values};
+use crate::input::meanings;
+use crate::recording::{Meaning, MeasureName, Recording, Sample};
 
 pub const CLASS: &str = "jdk.ExecutionSample";
 pub const SETTING_CLASS: &str = "jdk.ActiveSetting";
@@ -56,6 +58,7 @@ impl Executions {
 
     pub fn add_to(self, recording: &mut Recording) {
         let interval = self.nanos_a_sample();
+        let is_java_only = self.interval.is_none() && self.unexamined.is_empty();
         let has_two_samplers = !self.unexamined.is_empty() && !self.runnable.is_empty();
         let mut cpu = self.unexamined;
         let mut wall = self.sleeping;
@@ -69,12 +72,15 @@ impl Executions {
             }
         }
         if !cpu.is_empty() {
-            let event = recording.event("cpu", Values::Period);
+            let event = recording.event("cpu", || meaning("cpu"));
             recording.events[event].samples = cpu;
-            recording.events[event].interval = interval;
+            recording.events[event].meaning = Meaning {
+                is_java_only,
+                ..Meaning::sampled(MeasureName::Cpu, interval)
+            };
         }
         if !wall.is_empty() {
-            let event = recording.event("wall", Values::Amount);
+            let event = recording.event("wall", || meaning("wall"));
             recording.events[event].samples.extend(wall);
         }
     }
@@ -83,12 +89,6 @@ impl Executions {
 /// Reads `20 ms`.
 fn nanos_in(period: &str) -> Option<u64> {
     let (number, unit) = period.split_at(period.find(|c: char| !c.is_ascii_digit())?);
-    let unit = match unit.trim() {
-        "ns" => 1,
-        "us" => 1_000,
-        "ms" => 1_000_000,
-        "s" => 1_000_000_000,
-        _ => return None,
-    };
+    let unit = meanings::nanos_in(unit.trim())?;
     number.parse::<u64>().ok()?.checked_mul(unit)
 }

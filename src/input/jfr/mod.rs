@@ -18,7 +18,7 @@ use super::source::Source;
 use crate::common::units;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::recording::{Recording, Values};
+use crate::recording::{MeasureName, Recording};
 
 pub fn detect(head: &[u8]) -> bool {
     head.starts_with(MAGIC)
@@ -41,6 +41,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
             break;
         };
         let length = fill(source, header.body_bytes, &mut bytes)?;
+        pending.survivors.begin_chunk(&header);
         let outcome = chunk::read(&header, &bytes, &mut recording, &mut pending)?;
         let (start, end) = header.extent();
         chunks = Some(chunks.map_or((start, end), |(first, last)| {
@@ -58,7 +59,7 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
         let periodic = recording
             .events
             .iter()
-            .filter(|event| event.values != Values::Span(1));
+            .filter(|event| event.meaning.measure != MeasureName::Blocked);
         let first = periodic
             .flat_map(|event| &event.samples)
             .map(|sample| sample.time)
@@ -75,7 +76,26 @@ pub fn read(source: &mut Source<'_>, _: &mut Context<'_>) -> Result<Recording> {
     // async-profiler records allocations and locks with the other event types only.
     recording.rename_event("alloc-tlab", "alloc");
     recording.rename_event("park", "lock");
+    point_to_parks(&mut recording);
     Ok(recording)
+}
+
+/// A wait for a `ReentrantLock` is recorded as a park, among the waits for work.
+fn point_to_parks(recording: &mut Recording) {
+    let Some(parks) = recording.events.iter().find(|event| event.name == "park") else {
+        return;
+    };
+    let parks = units::counted(parks.samples.len() as f64, "park");
+    if let Some(lock) = recording
+        .events
+        .iter_mut()
+        .find(|event| event.name == "lock")
+    {
+        lock.warning = Some(format!(
+            "--event lock has only waits for `synchronized`, and leaves out {parks}, \
+             in which java.util.concurrent locks wait; see them with --event park"
+        ));
+    }
 }
 
 /// Gives how many bytes there were.

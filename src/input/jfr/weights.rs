@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::recording::{Recording, Sample};
+use crate::recording::{Recording, Sample, Unit};
 
 /// Sums from which the sampling intervals follow.
 #[derive(Default)]
@@ -35,11 +35,16 @@ pub fn settle(recording: &mut Recording, intervals: &Intervals) {
     for event in &mut recording.events {
         match event.name.as_str() {
             "alloc" => cap_first_of_each_thread(&mut event.samples),
-            "cpu-time" => event.interval = intervals.cpu_time.nanos(),
+            "cpu-time" => {
+                event.meaning.unit = intervals
+                    .cpu_time
+                    .nanos()
+                    .map_or(Unit::Samples, Unit::Nanos)
+            }
             // async-profiler writes a sleeping thread's samples as one batch, which lasts.
             "wall" => {
                 if let Some(interval) = intervals.wall.nanos() {
-                    event.make_runs(interval);
+                    event.meaning.make_runs(interval);
                 }
             }
             _ => {}

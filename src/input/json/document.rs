@@ -59,7 +59,7 @@ fn measure(bytes: &[u8], whole_below: usize, source: &Source<'_>) -> Result<Exte
         Error::Limit(format!(
             "{} nests deeper than the limit of {} frames allows",
             source.name.display(),
-            limits::STACK_DEPTH
+            limits::NESTED_FRAMES
         ))
     })
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::limits;
 
-/// Old V8 profiles nest two levels for each frame.
-const MOST_NESTING: usize = 2 * limits::STACK_DEPTH + 16;
+/// V8's trees nest two levels for each frame, under a few of the file's own.
+const MOST_NESTING: usize = 2 * limits::NESTED_FRAMES + 16;
 
 struct Bracket {
     closer: u8,

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::{Converted, Number};
 use crate::recording::{
-    FrameId, FrameKind, Frames, NANOS_A_MICRO, ROOT, Recording, Sample, StackId, Values,
+    FrameId, FrameKind, Frames, Meaning, MeasureName, NANOS_A_MICRO, ROOT, Recording, Sample,
+    StackId, Unit,
 };
 
 /// The outermost frame of every stack. A sample with no other found JavaScript idle.
@@ -70,7 +71,8 @@ impl Sampled {
     /// `thread_names` is by thread id, as the JSON has it.
     pub fn finish(self, thread_names: &BTreeMap<String, String>) -> Converted {
         let mut recording = Recording::new();
-        let event = recording.event("cpu", Values::Amount);
+
+        let event = recording.event("cpu", || Meaning::new(MeasureName::Wall, Unit::Ticks));
         let mut stacks: HashMap<String, (StackId, usize)> = HashMap::default();
         let mut threads: HashMap<String, u32> = HashMap::default();
         for sample in &self.samples {

@@ -7,13 +7,18 @@ use super::{Converted, Document, Number, non_empty};
 use crate::common::units;
 use crate::error::Result;
 use crate::input::Context;
+use crate::input::meanings::{self, nanos_in};
 use crate::input::source::Source;
 use crate::input::text::{decode, without_offset};
-use crate::recording::{FrameId, FrameKind, ROOT, Recording, Sample, StackId, Values};
+use crate::recording::{
+    Evidence, FrameId, FrameKind, Meaning, MeasureName, PROFILE, ROOT, Recording, Sample, StackId,
+    Time,
+};
 
 /// The file, its profiles, one profile, and its array of samples or events.
 const WHOLE_BELOW: usize = 4;
-const MILLISECOND: u64 = 1_000_000;
+/// No profiler samples more slowly than this, in nanoseconds. Heavier rows are sums of samples.
+const LONGEST_INTERVAL: f64 = 1e8;
 /// Times can be negative, so they are counted from well after zero.
 const TIME_OFFSET: i64 = 1 << 50;
 /// Rounding alone can make the weights sum to this much of a profile's length.
@@ -131,23 +136,25 @@ fn convert(file: File) -> Converted {
     for (profile, index) in file.profiles.iter().zip(0..) {
         let thread = recording.thread(profile.name.as_deref().unwrap_or_default(), index);
         let unit = nanos_in(&profile.unit);
-        if unit.is_none() && !has_no_time {
-            let warning = "the profile's unit is not one of time; \
-                           its samples are shown in order, each unit as 1 ms";
-            recording.warn(warning.into());
-        }
         // Profiles in different units must not be added together.
         let event_name = match profile.unit.as_str() {
             name if unit.is_some() && name == file.profiles[0].unit => "time",
             "none" => "",
             name => name,
         };
+        let meaning = profile.meaning();
+        let event = recording.event(event_name, || meaning.clone());
+        // One thread's rows may be too few to show what they are, so the first to be samples decides.
+        if meaning.evidence == Evidence::EachRow {
+            recording.events[event].meaning.evidence = meaning.evidence;
+        }
         let mut reader = Reader {
             recording: &mut recording,
             frames: &frames,
             thread,
-            unit: unit.unwrap_or(MILLISECOND),
-            event_name,
+            event,
+            time: meaning.time,
+            rows: 0,
         };
         if profile.events.is_empty() {
             reader.sampled(profile)?;
@@ -155,24 +162,26 @@ fn convert(file: File) -> Converted {
             reader.evented(profile)?;
         }
     }
-    if has_no_time {
-        recording.samples_mut().for_each(|sample| sample.time = 0);
-        recording
-            .events
-            .iter_mut()
-            .for_each(|event| event.values = Values::Amount);
-    }
-
     Ok(recording)
 }
 
-fn nanos_in(unit: &str) -> Option<u64> {
-    match unit {
-        "nanoseconds" => Some(1),
-        "microseconds" => Some(1_000),
-        "milliseconds" => Some(MILLISECOND),
-        "seconds" => Some(1_000 * MILLISECOND),
-        _ => None,
+impl Profile {
+    fn meaning(&self) -> Meaning {
+        let Some(unit) = nanos_in(&self.unit) else {
+            return match self.unit.as_str() {
+                BYTES => meanings::of_unit(BYTES),
+                _ => Meaning::bare_counts().with_time(Time::Order),
+            };
+        };
+        let is_one_sample = |weight: &&f64| **weight * unit as f64 <= LONGEST_INTERVAL;
+        let evidence = if !self.events.is_empty() {
+            Evidence::Exact
+        } else if self.weights.iter().filter(is_one_sample).count() > self.weights.len() / 2 {
+            Evidence::EachRow
+        } else {
+            Evidence::Unknown
+        };
+        Meaning::traced(MeasureName::Wall, unit).with_evidence(evidence)
     }
 }
 
@@ -192,8 +201,9 @@ struct Reader<'a> {
     recording: &'a mut Recording,
     frames: &'a [FrameId],
     thread: u32,
-    unit: u64,
-    event_name: &'a str,
+    event: usize,
+    time: Time,
+    rows: u64,
 }
 
 impl Reader<'_> {
@@ -205,19 +215,26 @@ impl Reader<'_> {
     }
 
     /// An empty stack is idle time.
-    fn push(&mut self, at: f64, value: f64, mut stack: StackId, values: Values) -> Converted<()> {
+    fn push(&mut self, at: f64, value: f64, mut stack: StackId) -> Converted<()> {
         if stack == ROOT {
             stack = self.recording.idle_in(ROOT);
         }
-        let event = self.recording.event(self.event_name, values);
-        let nanos = (at * self.unit as f64).round() as i64;
+        let time = match self.time {
+            Time::Span(unit) => {
+                let nanos = (at * unit as f64).round() as i64;
+                nanos.saturating_add(TIME_OFFSET).max(0) as u64
+            }
+            Time::Order => self.rows * PROFILE,
+            Time::Instant | Time::None => 0,
+        };
+        self.rows += 1;
         let sample = Sample {
-            time: nanos.saturating_add(TIME_OFFSET).max(0) as u64,
+            time,
             value,
             stack,
             thread: self.thread,
         };
-        Ok(self.recording.push(event, sample)?)
+        Ok(self.recording.push(self.event, sample)?)
     }
 
     /// Samples have weights, not times: each starts where the last ends.
@@ -232,11 +249,11 @@ impl Reader<'_> {
         let start = profile.start_value.0.unwrap_or(0.0);
         let length = profile.end_value.0.unwrap_or(f64::MAX) - start;
         // Weights that sum past the end are amounts from several CPUs, not a timeline.
-        let (squeeze, values) = if length > 0.0 && total > length * ROUNDING_SLACK {
-            (length / total, Values::Amount)
-        } else {
-            (1.0, Values::Span(self.unit))
-        };
+        let mut squeeze = 1.0;
+        if length > 0.0 && total > length * ROUNDING_SLACK && matches!(self.time, Time::Span(_)) {
+            squeeze = length / total;
+            self.recording.events[self.event].meaning.time = Time::Instant;
+        }
         let mut elapsed = 0.0;
         for (stack, &weight) in profile.samples.iter().zip(&profile.weights) {
             let frames = stack
@@ -245,12 +262,8 @@ impl Reader<'_> {
                 .collect::<Converted<Vec<FrameId>>>()?;
             let stack = self.recording.stack(&frames)?;
             let at = start + elapsed * squeeze;
-            self.push(at, weight, stack, values)?;
+            self.push(at, weight, stack)?;
             elapsed += weight;
-        }
-        let event = self.recording.event(self.event_name, values);
-        if values == Values::Amount {
-            self.recording.events[event].values = values;
         }
         Ok(())
     }
@@ -305,8 +318,8 @@ impl Reader<'_> {
                     "some frames close before their callees, and are kept open until those close";
                 self.recording.warn(warning.into());
             }
-            let values = Values::Span(self.unit);
-            self.push(event.at, until - event.at, innermost(&open), values)?;
+
+            self.push(event.at, until - event.at, innermost(&open))?;
         }
         Ok(())
     }

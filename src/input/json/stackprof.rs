@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::input::Context;
 use crate::input::source::Source;
 use crate::recording::{
-    Clock, FrameId, FrameKind, NANOS, NANOS_A_MICRO, Recording, Sample, Values,
+    Clock, Evidence, FrameId, FrameKind, Meaning, MeasureName, NANOS, NANOS_A_MICRO, Recording,
+    Sample, Time,
 };
 
 /// The profile, and in it the arrays of stacks and times.
@@ -72,14 +73,22 @@ fn convert(profile: Profile) -> Converted {
     } else {
         &profile.mode
     };
-    let values = if has_times {
-        Values::Period
-    } else {
-        Values::Count
+    let interval = profile
+        .interval
+        .map(|micros| micros.saturating_mul(NANOS_A_MICRO));
+    let meaning = match name {
+        "cpu" => Meaning::sampled(MeasureName::Cpu, interval),
+        "time" => Meaning::sampled(MeasureName::Wall, interval),
+        _ => Meaning::sampled(MeasureName::Count, None),
     };
-    let event = recording.event(name, values);
-    let micros = profile.interval.filter(|_| ["cpu", "time"].contains(&name));
-    recording.events[event].interval = micros.map(|micros| micros.saturating_mul(NANOS_A_MICRO));
+    let time = if has_times {
+        Time::Instant
+    } else {
+        Time::Order
+    };
+    let event = recording.event(name, || {
+        meaning.with_evidence(Evidence::COUNTED).with_time(time)
+    });
     let thread = recording.thread("", 0);
     let mut deltas = profile.raw_timestamp_deltas.iter();
     let mut time = 0_u64;

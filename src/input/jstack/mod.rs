@@ -2,20 +2,27 @@
 //!
 //! Each thread that has a stack is one sample of `wall`, and by its state also of `cpu` or `lock`.
 
+mod cpu_clocks;
 mod thread;
 mod times;
 
 use foldhash::HashMap;
 
+pub use self::cpu_clocks::CpuClocks;
 use self::thread::Thread;
-pub use self::times::spread_over_time;
-use super::Context;
 use super::source::Source;
 use super::text::{Skipped, decode, for_each_line, lines};
+use super::{Context, InputFormat};
+use crate::common::named::Named;
 use crate::common::units;
 use crate::error::Result;
-use crate::recording::{Clock, FrameKind, NANOS, Recording, Sample, Values};
+use crate::recording::{
+    Clock, Evidence, FrameKind, Meaning, MeasureName, NANOS, Recording, Sample,
+};
 
+const CPU: &str = "cpu";
+const LOCK: &str = "lock";
+const WALL: &str = "wall";
 const TITLE: &str = "Full thread dump ";
 /// What follows the threads. The report of a deadlock repeats some of their stacks.
 const ENDINGS: [&str; 3] = ["JNI global ref", "Found one Java-level", "<EndOfDump>"];
@@ -24,8 +31,26 @@ pub fn detect(head: &[u8]) -> bool {
     lines(head).any(|line| line.trim_ascii_start().starts_with(TITLE.as_bytes()))
 }
 
+fn meaning(event: &str) -> Meaning {
+    let measure = match event {
+        CPU => MeasureName::Cpu,
+        LOCK => MeasureName::Blocked,
+        _ => MeasureName::Wall,
+    };
+    Meaning::sampled(measure, None).in_totals(Evidence::COUNTED)
+}
+
+/// Run once all files are read.
+pub fn settle(recording: &mut Recording, clocks: &CpuClocks) {
+    if recording.format == InputFormat::Jstack.name() {
+        clocks.correct(recording);
+        times::spread_over_time(recording);
+    }
+}
+
 #[derive(Default)]
 struct Dumps {
+    clocks: CpuClocks,
     recording: Recording,
     /// The date of each dump so far, in seconds. Until `finish`, a sample's time is an index here.
     dates: Vec<Option<u64>>,
@@ -83,11 +108,12 @@ impl Dumps {
             stack: recording.stack(&frames)?,
             thread: recording.thread(&thread.name, thread.id),
         };
-        for name in thread.event().into_iter().chain(["wall"]) {
-            let event = recording.event(name, Values::Count);
+        for name in thread.event().into_iter().chain([WALL]) {
+            let event = recording.event(name, || meaning(name));
             recording.push(event, sample)?;
         }
-        let is_blocked = thread.event() == Some("lock");
+        self.clocks.note(&thread);
+        let is_blocked = thread.event() == Some(LOCK);
         self.waits.extend(
             thread
                 .awaited
@@ -102,7 +128,7 @@ impl Dumps {
     /// Call it at the end of each dump.
     fn note_holders(&mut self) {
         for (lock, wait) in self.waits.drain(..) {
-            let event = self.recording.event("lock", Values::Count);
+            let event = self.recording.event(LOCK, || meaning(LOCK));
             let holder = self
                 .holders
                 .get(&lock)
@@ -133,7 +159,10 @@ impl Dumps {
 }
 
 pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
-    let mut dumps = Dumps::default();
+    let mut dumps = Dumps {
+        clocks: std::mem::take(&mut context.java),
+        ..Dumps::default()
+    };
     for_each_line(source, |line, number, _| {
         dumps.take_line(decode(line).trim_start(), number)
     })?;
@@ -157,5 +186,6 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
         ));
     }
     dumps.skipped.report(source, &mut dumps.recording);
+    context.java = std::mem::take(&mut dumps.clocks);
     Ok(dumps.finish(&mut context.starts))
 }

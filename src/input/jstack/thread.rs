@@ -1,8 +1,10 @@
 //! One thread's entry in a dump: its header, state and frames.
 
+use super::{CPU, LOCK};
+
 /// Native methods that wait for the network, a process or the collector. The JVM cannot see into
 /// them, and calls such a thread `RUNNABLE`. Each is the end of a frame's name.
-const NATIVE_WAITS: [&str; 25] = [
+const NATIVE_WAITS: [&str; 26] = [
     ".accept0",
     ".connect0",
     ".epollWait",
@@ -15,6 +17,7 @@ const NATIVE_WAITS: [&str; 25] = [
     ".socketAccept",
     ".socketConnect",
     ".socketRead0",
+    ".takeVirtualThreadListToUnblock",
     ".waitForProcessExit",
     ".waitForProcessExit0",
     ".waitForReferencePendingList",
@@ -31,6 +34,8 @@ const NATIVE_WAITS: [&str; 25] = [
 ];
 /// What stands before a thread's number, in the JVM's dumps and in those made through JMX.
 const ID_MARKS: [&str; 4] = ["#", "id=", "Id=", "t@"];
+
+const MILLIS_A_SECOND: f64 = 1000.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -53,6 +58,28 @@ impl State {
     }
 }
 
+/// A thread's `cpu=` and `elapsed=`, in seconds.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pub cpu: f64,
+    pub elapsed: f64,
+}
+
+impl Reading {
+    fn in_header(details: &str) -> Option<Self> {
+        let number = |key: &str, unit: &str| -> Option<f64> {
+            let mut words = details.split(' ');
+            let digits = words.find_map(|word| word.strip_prefix(key)?.strip_suffix(unit))?;
+            // The JVM writes the decimal mark of its locale.
+            digits.replace(',', ".").parse().ok()
+        };
+        Some(Self {
+            cpu: number("cpu=", "ms")? / MILLIS_A_SECOND,
+            elapsed: number("elapsed=", "s")?,
+        })
+    }
+}
+
 pub struct Thread {
     pub name: String,
     pub id: i64,
@@ -61,6 +88,9 @@ pub struct Thread {
     /// The address of the lock that it waits for, and those of the locks that it holds.
     pub awaited: Option<String>,
     pub held: Vec<String>,
+    pub reading: Option<Reading>,
+    pub is_in_native_code: bool,
+    is_carrier: bool,
     state: State,
     leaf_first: Vec<String>,
     /// The frames of a platform thread that runs a virtual one. They are listed first, but are the
@@ -84,6 +114,9 @@ impl Thread {
             is_truncated: false,
             awaited: None,
             held: Vec::new(),
+            reading: Reading::in_header(details),
+            is_in_native_code: false,
+            is_carrier: false,
             state: State::named_in(details),
             leaf_first: Vec::new(),
             carrier: Vec::new(),
@@ -93,6 +126,9 @@ impl Thread {
     /// False if the line is not part of a thread's entry.
     pub fn take(&mut self, line: &str) -> bool {
         if let Some(frame) = line.strip_prefix("at ") {
+            if self.leaf_first.is_empty() {
+                self.is_in_native_code = frame.contains("Native Method");
+            }
             self.leaf_first.push(method_name(frame).to_owned());
         } else if let Some(state) = line.strip_prefix("java.lang.Thread.State:") {
             self.state = State::named_in(state);
@@ -107,6 +143,7 @@ impl Thread {
             self.is_truncated = true;
         } else if line.starts_with("Carrying virtual thread") {
             self.state = State::Runnable;
+            self.is_carrier = true;
         } else if line.starts_with("Mounted virtual thread") {
             self.carrier = std::mem::take(&mut self.leaf_first);
         } else {
@@ -116,6 +153,11 @@ impl Thread {
                 || line.starts_with("owned by ");
         }
         true
+    }
+
+    /// It runs a virtual thread, whose frames the dump leaves out.
+    pub fn hides_virtual_thread(&self) -> bool {
+        self.is_carrier && self.carrier.is_empty()
     }
 
     pub fn has_stack(&self) -> bool {
@@ -131,8 +173,8 @@ impl Thread {
     pub fn event(&self) -> Option<&'static str> {
         let is_wait = |leaf: &String| NATIVE_WAITS.iter().any(|wait| leaf.ends_with(wait));
         match self.state {
-            State::Runnable if !self.leaf_first.first().is_some_and(is_wait) => Some("cpu"),
-            State::Blocked => Some("lock"),
+            State::Runnable if !self.leaf_first.first().is_some_and(is_wait) => Some(CPU),
+            State::Blocked => Some(LOCK),
             State::Runnable | State::Waiting => None,
         }
     }

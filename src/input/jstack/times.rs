@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::common::named::Named;
-use crate::input::InputFormat;
-use crate::recording::{Clock, NANOS, Recording, Values};
+use crate::recording::{Clock, NANOS, Recording};
 
 const SECOND: u64 = NANOS as u64;
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,10 +47,10 @@ pub fn provisional(date: u64, place: u64) -> u64 {
     date * SECOND + place
 }
 
-/// Run once all files are read. Dumps are seconds apart, so as instants they would leave most
+/// Dumps are seconds apart, so as instants they would leave most
 /// windows empty, and the program would seem idle. Each lasts for the usual time between two.
 pub fn spread_over_time(recording: &mut Recording) {
-    if recording.format != InputFormat::Jstack.name() || recording.clock != Clock::Timestamps {
+    if recording.clock != Clock::Timestamps {
         return;
     }
     let mut dumps: Vec<u64> = recording.samples().map(|sample| sample.time).collect();
@@ -72,7 +70,7 @@ pub fn spread_over_time(recording: &mut Recording) {
     }
     recording.extent = Some((times[0], times[times.len() - 1] + usual_gap));
     for event in &mut recording.events {
-        event.values = Values::Span(usual_gap);
+        event.meaning.make_runs(usual_gap);
     }
 }
 

@@ -7,7 +7,7 @@ use super::abi::sample::{
 use super::abi::{WORD_BYTES, attr, branch, context, read_format, record, regs_abi};
 use super::records::{self, Counter, Header, Parsed, RawSample, Record, Task, Timed, UserState};
 use crate::input::binary::Bytes;
-use crate::recording::OFF_CPU;
+use crate::input::perf_events::OFF_CPU;
 
 /// From the end of the flags: the wake-up, the breakpoint's type, and two more words of configuration.
 const BYTES_TO_BRANCH_TYPE: usize = 24;

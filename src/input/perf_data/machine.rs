@@ -15,8 +15,8 @@ use super::records::{Fork, RawSample, Record, Task};
 use crate::error::Result;
 use crate::input::symbolize::unwind::Cache;
 use crate::input::symbolize::{Mapping, Modules, Place};
-use crate::input::{ReadOptions, perf_stack};
-use crate::recording::{Clock, FrameId, NANOS, Recording, Sample, StackId, Values};
+use crate::input::{ReadOptions, perf_events, perf_stack};
+use crate::recording::{Clock, FrameId, NANOS, Recording, Sample, StackId};
 
 /// So many samples are unwound at once, and by one thread at least so many of them.
 const BATCH: usize = 2048;
@@ -225,13 +225,9 @@ impl Machine {
         };
         let mut push = |event: usize, period: u64| {
             let name = &events.list[event].name;
-            // A member of a group is not sampled in step with itself, so it must be weighed.
-            let values = if event == raw.event {
-                perf_stack::values_of(name)
-            } else {
-                Values::Amount
-            };
-            let index = self.recording.event(name, values);
+            let index = self
+                .recording
+                .event(name, || perf_events::meaning(name, period));
             let value = period as f64;
             self.recording.push(
                 index,
@@ -244,7 +240,7 @@ impl Machine {
             )
         };
         if raw.counters.is_empty() {
-            return push(raw.event, raw.period);
+            return push(raw.event, raw.period.max(1));
         }
         let owner = if attributes.is_inherited {
             raw.task.tid

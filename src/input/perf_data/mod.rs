@@ -172,6 +172,7 @@ fn finish(
     for warning in warnings {
         recording.warn(warning);
     }
+    recording.marks_inlined = true;
     earlier.machine = (!is_unwound).then(|| Box::new(machine));
     Ok(recording)
 }

@@ -9,8 +9,8 @@ use super::frame::Frame;
 use super::header::{Header, first_word};
 use super::modules::Inlined;
 use crate::error::Result;
-use crate::input::perf_stack;
 use crate::input::text::{Skipped, decode, is_digits, is_indented, lines};
+use crate::input::{perf_events, perf_stack};
 use crate::recording::{Clock, FrameId, NANOS, Recording, Sample};
 
 /// A typical block has one distinct frame line in this many bytes.
@@ -242,16 +242,17 @@ impl<'a> Parser<'a> {
             frame.intern(&mut recording.frames, &mut self.leaf_first);
         }
         let thread = recording.thread(&decode(header.comm), header.tid);
+        let period = header.period.unwrap_or(1).max(1);
         let sample = Sample {
             time: header
                 .time
                 .unwrap_or_else(|| recording.len() as u64 * NANOS as u64),
-            value: header.period.map_or(1.0, |period| period as f64),
+            value: period as f64,
             stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
             thread,
         };
         let name = decode(header.event);
-        let event = recording.event(&name, perf_stack::values_of(&name));
+        let event = recording.event(&name, || perf_events::meaning(&name, period));
         recording.push(event, sample)
     }
 }

@@ -11,15 +11,15 @@ use prost::encoding::{DecodeContext, WireType, decode_key, skip_field};
 
 use self::pruning::Pruning;
 use self::schema::{Profile, ValueType};
-use super::Context;
 use super::source::Source;
 use super::text::decode;
+use super::{Context, meanings};
 use crate::error::Result;
 use crate::limits;
-use crate::recording::{FrameId, NANOS, Recording, Sample, Values};
+use crate::recording::{Evidence, FrameId, Meaning, MeasureName, NANOS, Recording, Sample, Shape};
 
 const COUNT: &str = "count";
-const NANOSECONDS: &str = "nanoseconds";
+const BYTES: &str = "bytes";
 
 /// Whether the bytes are fields of a profile, to their end or to one that reaches past it.
 pub fn detect(head: &[u8]) -> bool {
@@ -56,12 +56,6 @@ impl Profile {
         decode(bytes.map_or(&[], Vec::as_slice))
     }
 
-    fn position_of_unit(&self, unit: &str) -> Option<usize> {
-        self.sample_types
-            .iter()
-            .position(|one| self.text(one.unit) == unit)
-    }
-
     fn has_negative_values(&self, type_index: usize) -> bool {
         let mut values = self
             .samples
@@ -77,9 +71,9 @@ impl Profile {
             let mut indices = usable.iter().copied();
             indices.rfind(|&index| test(&self.sample_types[index]))
         };
-        let is_cpu = self.cpu_period().is_some();
+        let is_cpu = matches!(self.sampled_time(), Some((MeasureName::Cpu, _)));
         last_with(&|one| !is_cpu && one.name != 0 && one.name == self.default_sample_type)
-            .or_else(|| last_with(&|one| self.text(one.unit) == "bytes"))
+            .or_else(|| last_with(&|one| self.text(one.unit) == BYTES))
             .or_else(|| {
                 last_with(&|one| {
                     self.text(one.unit) == COUNT
@@ -89,32 +83,65 @@ impl Profile {
             .or(usable.last().copied())
     }
 
-    /// The nanoseconds between two samples, if they are of CPU time.
-    fn cpu_period(&self) -> Option<u64> {
+    /// What the samples are of, and the nanoseconds between two, if they are of time.
+    fn sampled_time(&self) -> Option<(MeasureName, u64)> {
         let period_type = self.period_type.as_ref()?;
-        let is_cpu =
-            self.text(period_type.name) == "cpu" && self.text(period_type.unit) == NANOSECONDS;
-        u64::try_from(self.period)
-            .ok()
-            .filter(|&period| is_cpu && period > 0)
+        let unit = meanings::nanos_in(&self.text(period_type.unit))?;
+        let period = u64::try_from(self.period).ok()?.checked_mul(unit)?;
+        let measure = match &*self.text(period_type.name) {
+            "cpu" => MeasureName::Cpu,
+            _ => MeasureName::Wall,
+        };
+        (period > 0).then_some((measure, period))
     }
 
-    fn add_event(&self, value_type: &ValueType, recording: &mut Recording) -> usize {
+    /// The mean number of bytes between two samples, if they are of memory.
+    fn heap_rate(&self) -> Option<f64> {
+        let is_of_bytes = self.text(self.period_type.as_ref()?.unit) == BYTES;
+        (is_of_bytes && self.period > 0).then_some(self.period as f64)
+    }
+
+    fn meaning(&self, value_type: &ValueType) -> Meaning {
         let (name, unit) = (self.text(value_type.name), self.text(value_type.unit));
-        // Where nothing was counted, an amount is all that there is to count.
-        let is_count = unit == COUNT || self.position_of_unit(COUNT).is_none();
-        let values = if is_count {
-            Values::Count
-        } else {
-            Values::Amount
-        };
-        let event = recording.event(&name, values);
-        recording.events[event].interval = match (&*name, &*unit) {
-            ("cpu", NANOSECONDS) => Some(1),
-            (_, COUNT) => self.cpu_period(),
-            _ => None,
-        };
-        event
+        if let Some(meaning) = meanings::of_go(&name, self.heap_rate()) {
+            // A profile with a length, as from `?seconds=N`, is a difference already.
+            let is_difference = self.duration_nanos > 0 && meaning.shape == Shape::RunningTotal;
+            return if is_difference {
+                meaning.with_shape(Shape::Flow)
+            } else {
+                meaning
+            };
+        }
+        let sampled = |worth| Evidence::Sampled { worth };
+        match (&*unit, meanings::nanos_in(&unit), self.sampled_time()) {
+            (COUNT, _, Some((measure, period))) => {
+                Meaning::sampled(measure, Some(period)).in_totals(Evidence::COUNTED)
+            }
+            (COUNT, ..) if name.contains("sample") => Meaning::bare_counts(),
+            (COUNT, ..) => meanings::of_unit(&name.replace('_', " ")),
+            (_, Some(nanos), period) => {
+                let measure = if name == "cpu" {
+                    MeasureName::Cpu
+                } else {
+                    MeasureName::Wall
+                };
+                let worth = period.map(|(_, period)| period as f64 / nanos as f64);
+                Meaning::sampled(measure, Some(nanos))
+                    .in_totals(worth.map_or(Evidence::Unknown, sampled))
+            }
+            (BYTES, ..) => meanings::of_unit(BYTES)
+                .with_evidence(self.heap_rate().map_or(Evidence::Unknown, sampled)),
+            _ => meanings::of_unit(&unit),
+        }
+    }
+
+    /// The file name of the program, which is the first mapping.
+    fn program(&self) -> String {
+        let path = self.text(self.mappings.first().map_or(0, |mapping| mapping.path));
+        path.rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .to_owned()
     }
 }
 
@@ -129,7 +156,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     let events: Vec<usize> = profile
         .sample_types
         .iter()
-        .map(|one| profile.add_event(one, &mut recording))
+        .map(|one| recording.event(&profile.text(one.name), || profile.meaning(one)))
         .collect();
     let (usable, negative): (Vec<usize>, Vec<usize>) =
         (0..events.len()).partition(|&index| !profile.has_negative_values(index));
@@ -151,6 +178,8 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     recording.profile_seconds =
         (profile.duration_nanos > 0).then_some(profile.duration_nanos as f64 / NANOS);
     context.starts.push(profile.start_nanos);
+    context.processes.push(profile.program());
+    recording.marks_inlined = true;
     let frames_of = names::of_locations(&profile, context.options, &mut recording);
     let pruning = Pruning::new(&profile, &mut recording);
     let thread = recording.thread("", 0);

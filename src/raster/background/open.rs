@@ -56,7 +56,16 @@ struct Opener<'a> {
 
 impl Opener<'_> {
     fn file(&mut self, Asset { name, bytes }: &Asset) -> Result<Content> {
+        if let Some(kind) = unread_kind(bytes) {
+            return Err(unreadable(
+                name,
+                format!("{kind} is not read, so export it as JPEG"),
+            ));
+        }
         match image::guess_format(bytes) {
+            Ok(ImageFormat::Jpeg) if !is_whole_jpeg(bytes) => {
+                Err(unreadable(name, "it is cut off, so copy it again"))
+            }
             Ok(format) => pictures(bytes, format, name).map(Content::Pictures),
             Err(_) => self.drawing(bytes, name).map(Content::Drawing),
         }
@@ -97,6 +106,39 @@ impl Opener<'_> {
             ));
         }
         tree.map(Box::new).map_err(|error| unreadable(name, error))
+    }
+}
+
+/// What phones save photos as. The brand follows the length and the name of the first box.
+fn unread_kind(bytes: &[u8]) -> Option<&'static str> {
+    match bytes.get(4..12)? {
+        b"ftypavif" | b"ftypavis" => Some("AVIF"),
+        b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1" => Some("HEIC"),
+        _ => None,
+    }
+}
+
+/// The decoder fills what is missing with grey, and reports nothing. The segments before the scan
+/// are skipped by their lengths, since one may hold a thumbnail with an end of its own.
+fn is_whole_jpeg(bytes: &[u8]) -> bool {
+    const MARKER: u8 = 0xff;
+    const START_OF_IMAGE: u8 = 0xd8;
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [MARKER, 0xd9];
+    let mut rest = bytes;
+    loop {
+        rest = match rest {
+            [MARKER, START_OF_SCAN, scan @ ..] => {
+                return memchr::memmem::find(scan, &END_OF_IMAGE).is_some();
+            }
+            [MARKER, START_OF_IMAGE, later @ ..] => later,
+            [MARKER, kind, high, low, ..] if *kind != MARKER => {
+                let length = usize::from(u16::from_be_bytes([*high, *low]));
+                rest.get(END_OF_IMAGE.len() + length..).unwrap_or_default()
+            }
+            [_, later @ ..] => later,
+            [] => return false,
+        };
     }
 }
 

@@ -4,7 +4,7 @@ use super::table::Table;
 use super::{Description, Origin};
 
 /// Something that a process does besides running the program's code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Activity {
     Compiling,
     Collecting,
@@ -15,13 +15,7 @@ pub enum Activity {
 }
 
 impl Activity {
-    pub const ALL: [Self; 5] = [
-        Self::Compiling,
-        Self::Collecting,
-        Self::Loading,
-        Self::Waiting,
-        Self::Idling,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     pub fn in_a_sentence(self) -> &'static str {
         match self {

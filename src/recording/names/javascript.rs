@@ -93,7 +93,7 @@ pub fn at(function: &str, url: &str, line: Option<u32>) -> Description {
         "" | "(anonymous)" | "(anonymous function)" | "(module)"
     );
     let function = if is_anonymous { "" } else { function };
-    let file = text::before(text::file_name(&path), &['?']);
+    let file = text::file_name(&path);
     let label = match line {
         _ if !is_anonymous => function.to_owned(),
         Some(line) => format!("({file}:{line})"),

@@ -4,7 +4,11 @@
 use std::borrow::Cow;
 
 use crate::error::Result;
-use crate::recording::{Clock, Event, FrameId, NANOS, Recording, Sample, Selection, Values};
+use crate::recording::scale::{Scale, Weighing};
+use crate::recording::select::Narrowing;
+use crate::recording::{
+    Clock, Event, Evidence, FrameId, Meaning, NANOS, Recording, Sample, Selection, Shape, Time,
+};
 
 /// A joined thread's id is its run's index shifted by this many bits, plus its own index. Filters
 /// renumber threads, but keep their ids.
@@ -17,6 +21,14 @@ pub struct Part<'a> {
     pub weigh: Box<dyn Fn(&Sample) -> f64 + 'a>,
     /// For each frame, the same function in the last run, if that has it.
     pub counterparts: Vec<Option<FrameId>>,
+}
+
+impl Part<'_> {
+    fn work(&self) -> f64 {
+        let samples = self.selection.samples.iter();
+        let busy = samples.filter(|sample| self.selection.work(sample) > 0.0);
+        busy.map(&self.weigh).sum()
+    }
 }
 
 /// The time range that one recording occupies in the joined selection.
@@ -45,9 +57,12 @@ impl Selection<'static> {
         joined.files = parts()
             .flat_map(|part| part.selection.recording.files.clone())
             .collect();
-        if parts().any(|part| part.selection.recording.clock != Clock::Timestamps) {
-            joined.clock = Clock::Profiles(2);
-        }
+        let has_time = parts().all(|part| part.selection.clock == Clock::Timestamps);
+        joined.clock = if has_time {
+            Clock::Timestamps
+        } else {
+            Clock::Profiles(2)
+        };
         let mut samples = Vec::new();
         let first = joined.adopt_side(sides[0], 0, &mut samples)?;
         let (start, first_end) = first.range;
@@ -55,20 +70,31 @@ impl Selection<'static> {
         let (_, end) = second.range;
         samples.sort_by_key(|sample| sample.time);
 
-        let is_counted = |part: &Part<'_>| {
-            let first = &part.selection.samples[0];
-            part.selection.event.values == Values::Count && (part.weigh)(first) == first.value
+        let taken = parts().map(|part| part.selection.samples_taken(&part.selection.samples));
+        let work: f64 = parts().map(Part::work).sum();
+        let meaning = Meaning {
+            shape: Shape::Flow,
+            evidence: match taken.sum::<Option<f64>>() {
+                Some(taken @ 1.0..) => Evidence::Sampled {
+                    worth: work / taken,
+                },
+                _ => Evidence::Unknown,
+            },
+            time: if has_time { Time::Instant } else { Time::None },
+            ..last.meaning.clone()
         };
         let event = Event {
-            name: last.event.name.clone(),
-            values: match parts().any(is_counted) {
-                true => Values::Count,
-                false => Values::Amount,
-            },
             samples: samples.clone(),
-            ..Event::default()
+            ..Event::new(last.event.name.clone(), meaning.clone())
         };
         let selection = Self {
+            meaning,
+            clock: joined.clock,
+            scale: Scale {
+                factor: 1.0,
+                ..last.scale
+            },
+            narrowing: Narrowing::None,
             idle_stacks: Cow::Owned(joined.idle_stacks()),
             recording: Cow::Owned(joined),
             event: Cow::Owned(event),
@@ -79,7 +105,7 @@ impl Selection<'static> {
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings: Vec::new(),
-            by_value: true,
+            weighing: Weighing::Value(1.0),
         };
         Ok((selection, [first, second]))
     }
@@ -102,7 +128,8 @@ impl Selection<'_> {
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings: Vec::new(),
-            by_value: self.by_value,
+            meaning: self.meaning.clone(),
+            ..*self
         }
     }
 }

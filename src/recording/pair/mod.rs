@@ -1,23 +1,22 @@
 //! Puts the runs on the two sides of a comparison on one call tree and one scale.
 //!
-//! `scale` picks a unit that both can be weighed in. `join` lays them end to end in one selection,
+//! `quantity` picks a unit that both can be weighed in. `join` lays them end to end in one selection,
 //! with matching functions merged, so that filters and analysis treat both alike. The [`Pair`]
 //! holds each side's place in that selection, its mean run's total and its sampling noise. `spread`
-//! weighs a difference against the spread between runs, and `unit` formats amounts.
+//! weighs a difference against the spread between runs, and `yardstick` formats amounts.
 
 mod join;
-mod scale;
+mod quantity;
 pub mod spread;
-mod unit;
+mod yardstick;
 
 use std::ops::Range;
 
-use self::join::{Part, Stint};
 use rayon::prelude::*;
 
-use self::scale::Scale;
+use self::join::{Part, Stint};
 use self::spread::Runs;
-pub use self::unit::{Notation, Quantity, Unit};
+pub use self::yardstick::{Notation, Quantity, Yardstick};
 use super::naming::Naming;
 use super::refine::refine;
 use super::{
@@ -35,6 +34,9 @@ const BUSY: f64 = 0.6;
 const SIMILAR_LENGTHS: f64 = 1.1;
 /// In standard errors: a difference of the totals that is smaller could be chance.
 const CLEAR_OF_NOISE: f64 = 2.0;
+
+/// In a ratio of exact amounts, this part of the larger stands for an amount of zero.
+const AS_GOOD_AS_NONE: f64 = 1e-6;
 
 /// Indices into the two-element arrays that hold a value for each recording.
 pub const BEFORE: usize = 0;
@@ -59,8 +61,8 @@ pub struct Side {
     pub factor: f64,
     /// The total work, in the pair's unit.
     pub amount: f64,
-    /// An amount's variance-to-mean ratio, for sampling noise. Zero for a trace, which is exact.
-    grain: f64,
+    /// What one sample adds to the mean run. Zero if amounts are exact, or the files do not say.
+    pub grain: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +71,7 @@ pub struct Pair {
     /// Each run's total, in the pair's unit.
     pub totals: [Vec<f64>; 2],
 
-    pub unit: Unit,
+    pub unit: Yardstick,
     pub has_time: bool,
     /// Only one recording has thread frames, so a row of threads would separate equal stacks.
     pub threads_differ: bool,
@@ -95,19 +97,16 @@ impl Pair {
             counts[BEFORE]..counts[BEFORE] + counts[AFTER],
         ];
         let mut runs = select_all(recordings, options)?;
-        for run in runs
-            .iter_mut()
-            .filter(|run| !run.whole().is_empty() && run.is_level())
-        {
+        for run in runs.iter_mut().filter(|run| run.is_level()) {
             run.samples = run.whole().to_vec().into();
         }
-        let scale = Scale::common(&runs, options.weight)?;
-        let grains: Vec<f64> = (0..runs.len())
-            .map(|run| scale.grain(run, &runs[run]))
-            .collect();
+        let mut warnings = Vec::new();
+        let quantity = quantity::share(&mut runs, options.weight, &mut warnings)?;
+        let grain = |run: &Selection<'_>| run.grain().unwrap_or(0.0) * run.scale.factor;
+        let grains: Vec<f64> = runs.iter().map(grain).collect();
         let samples = runs.iter().map(Selection::count).sum();
         runs.iter_mut().for_each(Selection::split_spans);
-        let is_split = runs.iter().any(|run| run.unsplit_samples.is_some());
+
         let of_runs: Vec<f64> = runs.iter().map(length_of).collect();
         let is_rate = per == Some(Per::Second);
         if is_rate && of_runs.contains(&0.0) {
@@ -136,14 +135,14 @@ impl Pair {
             };
             stretch / counts[side] as f64
         };
-        let parts = parts(&runs, &scale, part_of_mean);
+        let parts = parts(&runs, part_of_mean);
         let (mut joined, stints) = Selection::join(indices.clone().map(|side| &parts[side]))?;
         for warning in runs.iter().flat_map(|run| &run.warnings) {
             if !joined.warnings.contains(warning) {
                 joined.warnings.push(warning.clone());
             }
         }
-        joined.warnings.extend(scale.warning.clone());
+        joined.warnings.extend(warnings);
         refine(&mut joined, options)?;
         if per.is_none() && runs.iter().all(looks_like_service) {
             joined.warnings.extend(hint_about(lengths));
@@ -161,17 +160,15 @@ impl Pair {
                 grain: factor * mean(&grains, side) / counts[side] as f64,
             }
         };
-        let has_time = joined.recording.clock == Clock::Timestamps;
+        let has_time = joined.clock == Clock::Timestamps;
         let mut pair = Self {
             threads_differ: threads_differ(&joined, stints),
             sides: [BEFORE, AFTER].map(side),
             totals: counts.map(|count| vec![0.0; count]),
-            unit: Unit {
-                is_java_only: scale.quantity == Quantity::CpuTime
-                    && runs
-                        .iter()
-                        .all(|run| run.recording.format == "jfr" && run.event.name == "cpu"),
-                quantity: scale.quantity.clone(),
+            unit: Yardstick {
+                is_java_only: quantity == Quantity::CpuTime
+                    && runs.iter().all(|run| run.meaning.is_java_only),
+                quantity,
                 is_rate,
             },
             has_time,
@@ -181,7 +178,7 @@ impl Pair {
             let problem = "both recordings are idle, so there is no work to compare";
             return Err(Error::NoSamples(problem.into()));
         }
-        joined.unsplit_samples = (is_split || !has_time).then_some(samples);
+        joined.unsplit_samples = Some(samples);
         joined.pair = Some(pair);
         Ok(joined)
     }
@@ -212,16 +209,31 @@ impl Pair {
         })
     }
 
-    /// `None` unless both sides have several runs.
-    pub fn spread_of(&self, amounts: &[Vec<f64>; 2]) -> Option<[Runs; 2]> {
-        let [before, after] =
-            [BEFORE, AFTER].map(|side| Runs::of(&amounts[side], self.sides[side].grain));
-        Some([before?, after?])
+    /// The interval of the relative change of these amounts. `None` unless both sides have several runs.
+    pub fn interval_of(&self, amounts: &[Vec<f64>; 2], risk: f64) -> Option<Range<f64>> {
+        let runs = |side: usize| {
+            let grain = self.sides[side].grain;
+            // A run without a sample had under one sample's worth.
+            let half_a_sample = grain * amounts[side].len() as f64 / 2.0;
+            let largest = amounts
+                .iter()
+                .flatten()
+                .fold(f64::MIN_POSITIVE, |a, &b| a.max(b));
+            let least = half_a_sample
+                .min(largest / 2.0)
+                .max(AS_GOOD_AS_NONE * largest);
+            Runs::of(&amounts[side], grain, least)
+        };
+        let mut interval = spread::interval([runs(BEFORE)?, runs(AFTER)?], risk);
+        if amounts[AFTER].iter().all(|&amount| amount == 0.0) {
+            interval.start = -1.0;
+        }
+        Some(interval)
     }
 
     /// The 95% interval of the total's relative change, if both sides have several runs.
     pub fn interval(&self) -> Option<Range<f64>> {
-        self.spread_of(&self.totals).and_then(spread::interval)
+        self.interval_of(&self.totals, spread::RISK)
     }
 
     pub fn amounts(&self) -> [f64; 2] {
@@ -338,11 +350,7 @@ fn select_all<'a>(
         .unwrap_or(runs))
 }
 
-fn parts<'a>(
-    runs: &'a [Selection<'a>],
-    scale: &'a Scale,
-    part_of_mean: impl Fn(usize) -> f64,
-) -> Vec<Part<'a>> {
+fn parts<'a>(runs: &'a [Selection<'a>], part_of_mean: impl Fn(usize) -> f64) -> Vec<Part<'a>> {
     let last = &runs[runs.len() - 1];
     let names = Naming::new(&last.recording);
     let counterparts_of = |run: &Selection<'_>| {
@@ -357,7 +365,9 @@ fn parts<'a>(
     counterparts.push(Vec::new());
     let part = |(index, (selection, counterparts)): (usize, (&'a Selection<'a>, _))| {
         let factor = part_of_mean(index);
-        let weigh = Box::new(move |sample: &Sample| factor * scale.weigh(index, selection, sample));
+        let weigh = Box::new(move |sample: &Sample| {
+            factor * selection.weight(sample) * selection.scale.factor
+        });
         Part {
             selection,
             weigh,
@@ -378,7 +388,7 @@ fn looks_like_service(run: &Selection<'_>) -> bool {
 
 /// In seconds. Zero if unknown.
 fn length_of(selection: &Selection<'_>) -> f64 {
-    match selection.recording.clock {
+    match selection.clock {
         Clock::Timestamps => selection.duration(),
         _ => selection.recording.profile_seconds.unwrap_or(0.0),
     }

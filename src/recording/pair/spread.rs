@@ -1,92 +1,87 @@
-//! How sure a difference between two sets of runs is, going by the spread between the runs.
+//! How sure a ratio between two sets of runs is.
 //!
-//! The test is Welch's t-test, which does not assume that the two sides vary alike. The interval of
-//! the ratio of their means comes from the same terms by the delta method, on a log scale.
+//! A machine's noise multiplies, so the test is on logarithms. It is Welch's t-test, which does not
+//! assume that the two sides vary alike. A verdict is read from the interval, and from nothing else.
 
 use std::ops::Range;
 
-/// Student's t for a two-sided 95% interval, at 1, 2, 3… degrees of freedom.
-const STUDENTS_T: [f64; 10] = [
-    12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228,
-];
-/// Its limit, the normal distribution's quantile.
-const NORMAL: f64 = 1.960;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The chance that an interval misses the true ratio.
+pub const RISK: f64 = 0.05;
+/// A busy machine alone has been seen to change a program's speed by this factor.
+pub const MACHINE_FACTOR: f64 = 1.7;
+/// With fewer runs, none can be called the odd one.
+const FEWEST_FOR_AN_OUTLIER: usize = 3;
 
 /// One side's runs of one amount.
 #[derive(Clone, Copy)]
 pub struct Runs {
-    pub mean: f64,
-    /// The variance of `mean`.
+    mean: f64,
+    mean_log: f64,
+    /// The variance of `mean_log`.
     variance: f64,
     count: f64,
 }
 
 impl Runs {
-    /// `None` for fewer than two. Runs that happen to agree are still as uncertain as their sampling
-    /// makes them, so `grain` times the mean is the least variance of that mean.
-    pub fn of(amounts: &[f64], grain: f64) -> Option<Self> {
+    /// `None` for fewer than two. `grain` is what one sample adds to the mean of the runs. An amount
+    /// under `least` counts as that, since zero has no logarithm.
+    pub fn of(amounts: &[f64], grain: f64, least: f64) -> Option<Self> {
         let count = amounts.len() as f64;
-        let mean = amounts.iter().sum::<f64>() / count;
-        let squares: f64 = amounts.iter().map(|amount| (amount - mean).powi(2)).sum();
-        let variance = (squares / (count - 1.0) / count).max(grain * mean);
-        (amounts.len() > 1).then_some(Self {
+        let mean = (amounts.iter().sum::<f64>() / count).max(least);
+        let mut logs = Vec::from_iter(amounts.iter().map(|amount| amount.max(least).ln()));
+        rein_in_outlier(&mut logs);
+        let mean_log = logs.iter().sum::<f64>() / count;
+        let squares: f64 = logs.iter().map(|log| (log - mean_log).powi(2)).sum();
+        // Runs that happen to agree are still as uncertain as their sampling makes them.
+        let of_sampling = (grain / mean).min(1.0 / count);
+        (amounts.len() > 1).then(|| Self {
             mean,
-            variance,
+            mean_log,
+            variance: (squares / (count - 1.0) / count).max(of_sampling),
             count,
         })
     }
 }
 
-/// Half the 95% interval of a sum of two terms, each given as its variance and its number of runs.
-fn margin(terms: [(f64, f64); 2]) -> f64 {
-    let variance: f64 = terms.iter().map(|(variance, _)| variance).sum();
-    if variance == 0.0 {
-        return 0.0;
+/// Winsorises the run that is farthest from the median, if a busy machine cannot explain it. One
+/// such run would otherwise widen the interval until it says nothing.
+fn rein_in_outlier(logs: &mut [f64]) {
+    if logs.len() < FEWEST_FOR_AN_OUTLIER {
+        return;
     }
+    logs.sort_by(f64::total_cmp);
+    let last = logs.len() - 1;
+    let median = logs[last / 2].midpoint(logs[last.div_ceil(2)]);
+    let reach = MACHINE_FACTOR.ln();
+    if logs[last] - median >= median - logs[0] {
+        logs[last] = logs[last].min((median + reach).max(logs[last - 1]));
+    } else {
+        logs[0] = logs[0].max((median - reach).min(logs[1]));
+    }
+}
+
+/// Half the interval of the difference between two sides' `mean_log`.
+fn margin(sides: [Runs; 2], risk: f64) -> f64 {
+    let variance: f64 = sides.iter().map(|side| side.variance).sum();
     // The Welch–Satterthwaite equation.
-    let parts = terms.map(|(its, count)| (its / variance).powi(2) / (count - 1.0));
-    students_t(1.0 / (parts[0] + parts[1])) * variance.sqrt()
+    let parts = sides.map(|side| (side.variance / variance).powi(2) / (side.count - 1.0));
+    let students_t = StudentsT::new(0.0, 1.0, 1.0 / (parts[0] + parts[1]));
+    // Exact runs that all agree have no variance, and so no degrees of freedom.
+    students_t.map_or(0.0, |t| t.inverse_cdf(1.0 - risk / 2.0) * variance.sqrt())
 }
 
-/// Between and beyond the table's entries, t is close to linear in 1 / `freedom`.
-fn students_t(freedom: f64) -> f64 {
-    let whole = (freedom as usize).clamp(1, STUDENTS_T.len());
-    let (next, next_inverse) = match STUDENTS_T.get(whole) {
-        Some(&next) => (next, 1.0 / (whole + 1) as f64),
-        None => (NORMAL, 0.0),
-    };
-    let part = (1.0 / freedom - next_inverse) / (1.0 / whole as f64 - next_inverse);
-    next + part * (STUDENTS_T[whole - 1] - next)
-}
-
-/// Whether the means differ at the 95% level.
-pub fn differ(sides: [Runs; 2]) -> bool {
+/// The interval of the relative change. It always holds the change of the means, which is the
+/// figure that is stated.
+pub fn interval(sides: [Runs; 2], risk: f64) -> Range<f64> {
     let [before, after] = sides;
-    (after.mean - before.mean).abs() > margin(sides.map(|side| (side.variance, side.count)))
+    let (middle, margin) = (after.mean_log - before.mean_log, margin(sides, risk));
+    let of_means = after.mean / before.mean;
+    let (low, high) = ((middle - margin).exp(), (middle + margin).exp());
+    low.min(of_means) - 1.0..high.max(of_means) - 1.0
 }
 
-/// The 95% interval of the relative change of the means. `None` if either is zero.
-pub fn interval(sides: [Runs; 2]) -> Option<Range<f64>> {
-    let [before, after] = sides;
-    let ratio = Some(after.mean / before.mean).filter(|ratio| ratio.is_normal())?;
-    let factor = margin(sides.map(|side| (side.variance / side.mean.powi(2), side.count))).exp();
-    Some(ratio / factor - 1.0..ratio * factor - 1.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn quantiles_match_the_published_table() {
-        for (freedom, t) in [
-            (1.0, 12.706),
-            (4.0, 2.776),
-            (5.5, 2.502),
-            (20.0, 2.086),
-            (120.0, 1.980),
-        ] {
-            assert!((students_t(freedom) - t).abs() < 0.01, "{freedom}");
-        }
-    }
+pub fn excludes_no_change(interval: &Range<f64>) -> bool {
+    interval.start > 0.0 || interval.end < 0.0
 }

@@ -23,7 +23,7 @@ use crate::analysis::phases::{self, MOST_BANDS};
 use crate::analysis::{FunctionId, Node, member_of};
 use crate::captions::Caption;
 use crate::playback::{self, Timing};
-use crate::recording::pair::{AFTER, BEFORE, Notation, Quantity, Unit};
+use crate::recording::pair::{AFTER, BEFORE, Notation, Quantity, Yardstick};
 use crate::recording::{Clock, MeasureUnit, ROOT};
 use crate::settings::Loop;
 
@@ -116,7 +116,7 @@ impl Page {
             noun: profile
                 .pair
                 .as_ref()
-                .map_or(profile.noun, |pair| pair.unit.noun())
+                .map_or(profile.noun.as_str(), |pair| pair.unit.noun())
                 .to_owned(),
             notation: notation(source),
             is_level: selection.is_level(),
@@ -284,7 +284,7 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> 
     let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.mode.contrast()) else {
         return vec![Side {
             name: String::new(),
-            bins: trees.bins(selection, most_bins, selection.unit().1),
+            bins: trees.bins(selection, most_bins, selection.scale.factor),
             columns: columns(0),
         }];
     };
@@ -305,11 +305,11 @@ fn notation(source: &Source<'_>) -> Option<Notation> {
         return Some(pair.unit.notation(pair.largest()));
     }
     let quantity = if profile.measure.unit == MeasureUnit::Bytes {
-        Quantity::Bytes
+        Quantity::Allocation
     } else {
         Quantity::Time
     };
-    let unit = Unit {
+    let unit = Yardstick {
         quantity,
         is_rate: false,
         is_java_only: false,

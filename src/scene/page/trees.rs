@@ -7,7 +7,7 @@ use super::data::{Slice, Weights};
 use crate::analysis::windows::Window;
 use crate::analysis::{NodeId, Profile, busy_count};
 use crate::common::units;
-use crate::recording::{Children, Clock, NANOS, ROOT, Sample, Selection, StackId, Values};
+use crate::recording::{Children, Clock, Evidence, NANOS, ROOT, Sample, Selection, StackId};
 
 /// Shares are stored as integers out of this total, which is far finer than any screen's pixels.
 const SHARE_PARTS: f32 = 20_000.0;
@@ -68,7 +68,11 @@ impl<'a> Trees<'a> {
             .collect();
         let is_whole = |sample: &Sample| selection.work(sample).fract() == 0.0;
         let mean = totals[0] / selection.samples.len().max(1) as f64;
-        let is_counted = (mean < WEIGHT_PARTS || selection.event.values == Values::Count)
+        let are_alike = selection
+            .samples
+            .iter()
+            .all(|sample| selection.work(sample) == mean);
+        let is_counted = (mean < WEIGHT_PARTS || selection.meaning.evidence == Evidence::COUNTED)
             && selection.samples.iter().all(is_whole);
         Self {
             profile,
@@ -79,7 +83,11 @@ impl<'a> Trees<'a> {
                 .collect(),
             place_of_call,
             pruned: pruned.into_iter().collect(),
-            precision: if is_counted { 1.0 } else { WEIGHT_PARTS / mean },
+            precision: match are_alike {
+                _ if is_counted => 1.0,
+                true => 1.0 / mean,
+                false => WEIGHT_PARTS / mean,
+            },
         }
     }
 
@@ -157,7 +165,7 @@ fn round_edges(selection: &Selection<'_>, most: usize) -> Vec<f64> {
     let Range { start, end } = selection.range_seconds();
     let rounded = |second: f64| (second * NANOS).round() / NANOS;
     let mut step = units::round_step((end - start) / most.max(1) as f64);
-    let ends = match selection.recording.clock {
+    let ends = match selection.clock {
         Clock::Timestamps => {
             let fine = 10_f64.powf(step.log10().ceil()) / FINER;
             [
@@ -169,7 +177,7 @@ fn round_edges(selection: &Selection<'_>, most: usize) -> Vec<f64> {
             step = step.max(1.0);
             [
                 start,
-                end + f64::from(selection.recording.clock == Clock::SampleOrder),
+                end + f64::from(selection.clock == Clock::SampleOrder),
             ]
         }
     };

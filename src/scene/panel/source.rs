@@ -182,9 +182,8 @@ fn figures(selection: &Selection<'_>, profile: &Profile, windows: &[Window]) -> 
     if !is_amount || selection.pair.is_some() {
         return Vec::new();
     }
-    let is_flow =
-        measure.name == MeasureName::Allocated && selection.recording.clock == Clock::Timestamps;
-    let amount = selection.amounts();
+    let is_flow = measure.name == MeasureName::Allocated && selection.clock == Clock::Timestamps;
+    let amount = |sample| selection.amount(sample);
     let figure = |Window { shown, .. }: &Window| {
         let indices = selection.indices_in(shown);
         let is_all = indices.len() == selection.samples.len();

@@ -14,8 +14,8 @@ use super::{Converted, Document, Number};
 use crate::error::Result;
 use crate::input::source::Source;
 use crate::input::symbolize::Library;
-use crate::input::{Context, ReadOptions};
-use crate::recording::{ROOT, Recording, Sample, StackId, Values};
+use crate::input::{Context, ReadOptions, meanings};
+use crate::recording::{Evidence, Meaning, MeasureName, ROOT, Recording, Sample, StackId, Time};
 
 /// The profile, and its list of threads.
 const WHOLE_BELOW: usize = 2;
@@ -91,17 +91,25 @@ fn convert(profile: &Profile<'_>, options: &ReadOptions, sidecar: &Sidecar) -> C
         .iter_mut()
         .filter(|event| event.name == SAMPLES)
     {
-        event.interval = interval.filter(|&nanos| nanos > 0);
+        let measure = if has_cpu_use {
+            MeasureName::Cpu
+        } else {
+            MeasureName::Wall
+        };
+        event.meaning = Meaning::sampled(measure, interval).with_evidence(Evidence::COUNTED);
         if profile
             .meta
             .product
             .as_deref()
             .is_some_and(|name| name.contains("Vernier"))
-            && let Some(interval) = vernier_interval(&event.samples).or(event.interval)
+            && let Some(interval) =
+                vernier_interval(&event.samples).or(interval.filter(|&nanos| nanos > 0))
         {
-            event.make_runs(interval);
+            event.meaning.make_runs(interval);
         }
     }
+
+    recording.marks_inlined = true;
     recording.rename_event(SAMPLES, if has_cpu_use { "cpu" } else { "wall" });
     Ok(recording)
 }
@@ -208,10 +216,9 @@ impl Importer<'_> {
         let table = &thread.samples;
         let (weights, cpu_use) = (table.column("weight"), table.column("threadCPUDelta"));
         self.has_cpu_use |= cpu_use.iter().any(|delta| delta.0.is_some());
-        let event = recording.event(
-            table.weight_type.as_deref().unwrap_or(SAMPLES),
-            Values::Amount,
-        );
+        let name = table.weight_type.as_deref().unwrap_or(SAMPLES);
+        let unit = name.trim_start_matches("tracing-");
+        let event = recording.event(name, || meanings::of_unit(unit).with_time(Time::Instant));
         let rows = table.column("stack");
         for (row, (stack, millis)) in rows.iter().zip(times(table)).enumerate() {
             let stack = stack.index().map_or(Some(&ROOT), |stack| stacks.get(stack));

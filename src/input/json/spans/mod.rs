@@ -19,7 +19,9 @@ use super::{Converted, Number};
 use crate::common::named::Named;
 use crate::common::units;
 use crate::input::InputFormat;
-use crate::recording::{FrameId, FrameKind, NANOS_A_MICRO, Recording, Sample, StackId, Values};
+use crate::recording::{
+    FrameId, FrameKind, Meaning, MeasureName, NANOS_A_MICRO, Recording, Sample, StackId,
+};
 
 /// Times can be negative, so they are counted from well after zero.
 const TIME_OFFSET: i64 = 1 << 50;
@@ -193,7 +195,7 @@ impl Spans {
                 "the trace has no CPU profile; turn JavaScript samples on in the Performance panel";
             recording.warn(warning.into());
         }
-        let event = recording.event("time", Values::Span(NANOS_A_MICRO));
+        let event = recording.event("time", || Meaning::traced(MeasureName::Wall, NANOS_A_MICRO));
         self.py_spy.finish(&mut recording, event)?;
 
         let mut unbalanced = Unbalanced::default();

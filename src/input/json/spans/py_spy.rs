@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use super::{Converted, Event, id_text, nanos, sample};
 use crate::common::units;
 use crate::recording::names::python_process;
-use crate::recording::{FrameId, FrameKind, ROOT, Recording, StackId};
+use crate::recording::{Evidence, FrameId, FrameKind, NANOS_A_MICRO, ROOT, Recording, StackId};
 
 /// Where a Python thread waits for others. py-spy lets a stack stand until it changes.
 const WAITS: [(&str, &str); 10] = [
@@ -33,6 +33,10 @@ const SAME_ROUND: i64 = 1_000_000;
 const MOST_MISSED_ROUNDS: i64 = 20;
 /// A thread whose end is uncertain by this share of the recording gets a warning.
 const NOTABLE_DOUBT: f64 = 0.05;
+
+/// py-spy's default interval, in nanoseconds, and the longest that a trace is taken to show.
+const USUAL_INTERVAL: i64 = 10_000_000;
+const LONGEST_INTERVAL: i64 = 50_000_000;
 
 #[derive(Clone, Copy)]
 struct Level {
@@ -195,10 +199,24 @@ impl Replay {
         Ok(())
     }
 
+    /// A stack that changes at every sample shows the interval. One that seldom changes does not.
+    fn interval(&self) -> i64 {
+        let pairs = self
+            .streams
+            .values()
+            .flat_map(|stream| stream.sightings.array_windows());
+        let mut gaps = Vec::from_iter(pairs.map(|[earlier, later]| later.time - earlier.time));
+        gaps.retain(|gap| (SAME_ROUND..LONGEST_INTERVAL).contains(gap));
+        gaps.sort_unstable();
+        gaps.get(gaps.len() / 2).copied().unwrap_or(USUAL_INTERVAL)
+    }
+
     pub fn finish(self, recording: &mut Recording, event: usize) -> Converted<()> {
         let Some(timeline) = Timeline::of(&self.streams) else {
             return Ok(());
         };
+        let worth = self.interval() as f64 / NANOS_A_MICRO as f64;
+        recording.events[event].meaning.evidence = Evidence::Sampled { worth };
         let mut doubtful = 0;
         for stream in self.streams.values() {
             let mut threads = BTreeMap::new();

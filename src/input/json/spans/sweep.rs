@@ -7,14 +7,11 @@ use std::cmp::Reverse;
 
 use super::track::Span;
 use super::{Converted, sample};
+use crate::limits::OVERLAPPING_SPANS;
 use crate::recording::{ROOT, Recording, StackId};
 
 /// Tracers round to microseconds, so an overlap of at most this many nanoseconds is not real.
 const ROUNDING: i64 = 1000;
-/// Opening or closing a span inside the stack moves all the spans above it. More than this many are
-/// not one thread's calls, and moving them would take quadratic time.
-const MOST_MOVED: usize = 1000;
-
 /// Puts callers before their callees.
 pub fn sort(spans: &mut [Span]) {
     spans.sort_unstable_by_key(|span| (span.start, Reverse(span.end), span.rank));
@@ -120,8 +117,9 @@ impl Sweep<'_> {
 
     /// Takes the spans from `depth` on off the stack.
     fn lift(&mut self, depth: usize) -> Converted<Vec<Open>> {
-        if self.open.len() - depth > MOST_MOVED {
-            let problem = format!("over {MOST_MOVED} spans of one thread overlap without nesting");
+        if self.open.len() - depth > OVERLAPPING_SPANS {
+            let problem =
+                format!("over {OVERLAPPING_SPANS} spans of one thread overlap without nesting");
             return Err(problem.into());
         }
         Ok(self.open.split_off(depth))

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::schema::Profile;
 use super::tree::Tree;
 use crate::input::json::{Converted, warn_of_untimed};
-use crate::recording::{FrameKind, Frames, ROOT, Recording, Sample, StackId, Values};
+use crate::recording::{
+    FrameKind, Frames, Meaning, MeasureName, NANOS_A_MICRO, ROOT, Recording, Sample, StackId,
+};
 
 const NANOS_PER_MICRO: f64 = 1e3;
 const MICROS_PER_SECOND: f64 = 1e6;
@@ -129,7 +131,10 @@ impl Builder {
                 thread,
             };
         }
-        let event = recording.event("cpu", Values::Period);
+        // V8 calls this a CPU profile, but samples by the clock, and at an uneven rate.
+        let event = recording.event("cpu", || {
+            Meaning::sampled(MeasureName::Wall, Some(NANOS_A_MICRO))
+        });
         recording.push_all(event, self.samples)?;
         warn_of_untimed(self.with_node as f64 - self.with_delta as f64, recording);
         Ok(())

@@ -341,7 +341,7 @@ fn heading_of(form: Form, profile: &Profile, load: &Load, clock: Clock) -> &'sta
         (_, LoadUnit::Bytes) if clock == Clock::Timestamps => "Heap after each collection",
         (_, LoadUnit::Bytes) if is_live => "Memory in use, by snapshot",
         (_, LoadUnit::Bytes) => "Allocation, by profile",
-        (_, LoadUnit::Seconds) => "Waiting, by profile",
+        (_, LoadUnit::Seconds) => "Seconds, by profile",
         (_, LoadUnit::SamplesAProfile) => "Samples, by profile",
         (_, LoadUnit::SamplesASecond) => "Samples over time",
         (_, LoadUnit::Unknown) => "Work over time",

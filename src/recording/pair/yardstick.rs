@@ -1,43 +1,26 @@
 //! What a comparison is measured in, and its figures in words.
 
 use crate::common::units;
-use crate::recording::{Event, NANOS, OFF_CPU};
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quantity {
-    /// In seconds, as is `Time`.
+    /// In seconds, as are the next three.
     CpuTime,
-    /// Time on the clock while not idle, from a sampler that calls its event `cpu`, as V8 does.
+    /// Time on the clock while not idle.
     BusyTime,
     Time,
-    Bytes,
+    BlockedTime,
+    /// In bytes, as is the next.
+    Allocation,
+    LiveMemory,
     Samples,
-    /// Occurrences of the event of this name.
-    Events(String),
-}
-
-impl Quantity {
-    /// The quantity that an event's values measure, and the factor that converts them to its unit.
-    pub(super) fn of_event(event: &Event) -> (Self, f64) {
-        match event.short_name() {
-            "time" | "delay" | OFF_CPU | "lock" | "park" | "cpu-clock" | "task-clock" => {
-                (Self::Time, 1.0 / NANOS)
-            }
-            name if name.ends_with("_objects") => (Self::Events(name.to_owned()), 1.0),
-            name if name.ends_with("_space")
-                || name.contains("alloc")
-                || ["bytes", "live"].contains(&name) =>
-            {
-                (Self::Bytes, 1.0)
-            }
-            "" | "wall" | "weight" => (Self::Samples, 1.0),
-            name => (Self::Events(name.to_owned()), 1.0),
-        }
-    }
+    /// In a unit that the files do not state.
+    Weight,
+    /// Occurrences of an event: its name, and the plural noun for them.
+    Events(String, String),
 }
 
 #[derive(Clone, Debug)]
-pub struct Unit {
+pub struct Yardstick {
     pub quantity: Quantity,
     /// Amounts are per second, not totals.
     pub is_rate: bool,
@@ -78,15 +61,18 @@ const BYTES: &[Multiple] = &[
 ];
 const COUNTS: &[Multiple] = &[multiple(1e9, " G"), multiple(1e6, " M"), multiple(1.0, "")];
 
-impl Unit {
+impl Yardstick {
     /// The unit's name in machine-readable output: `seconds`, `bytes/s`, `cores`.
     pub fn name(&self) -> String {
         let name = match &self.quantity {
             Quantity::CpuTime | Quantity::BusyTime if self.is_rate => return "cores".into(),
-            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time => "seconds",
-            Quantity::Bytes => "bytes",
+            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time | Quantity::BlockedTime => {
+                "seconds"
+            }
+            Quantity::Allocation | Quantity::LiveMemory => "bytes",
             Quantity::Samples => "samples",
-            Quantity::Events(name) => name,
+            Quantity::Weight => "weight",
+            Quantity::Events(name, _) => name,
         };
         format!("{name}{}", if self.is_rate { "/s" } else { "" })
     }
@@ -99,9 +85,12 @@ impl Unit {
             Quantity::CpuTime => "CPU time",
             Quantity::BusyTime => "busy time",
             Quantity::Time => "time",
-            Quantity::Bytes => "allocation",
+            Quantity::BlockedTime => "time blocked",
+            Quantity::Allocation => "allocation",
+            Quantity::LiveMemory => "live memory",
             Quantity::Samples => "samples",
-            Quantity::Events(name) => name,
+            Quantity::Weight => "work",
+            Quantity::Events(_, noun) => noun,
         }
     }
 
@@ -138,9 +127,11 @@ impl Unit {
         let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
         let multiples = match self.quantity {
             _ if is_cores => CORES,
-            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time => SECONDS,
-            Quantity::Bytes => BYTES,
-            Quantity::Samples | Quantity::Events(_) => COUNTS,
+            Quantity::CpuTime | Quantity::BusyTime | Quantity::Time | Quantity::BlockedTime => {
+                SECONDS
+            }
+            Quantity::Allocation | Quantity::LiveMemory => BYTES,
+            Quantity::Samples | Quantity::Weight | Quantity::Events(..) => COUNTS,
         };
         let fitting = multiples.iter().find(|multiple| largest >= multiple.size);
         let Multiple { size, suffix } = fitting.unwrap_or(&multiples[multiples.len() - 1]);
