@@ -72,7 +72,7 @@ pub use recording::{
 };
 pub use reel::{
     Caption, Change, ChangeKind, ComparedFunction, Comparison, Finding, Frame, Frames, FreezeFrame,
-    FunctionBox, HotFunction, Output, Overview, Phase, Progress, Reel, Report, SampleCount,
+    FunctionBox, HotFunction, Output, Overview, Phase, Progress, Reel, Report, SampleCount, Step,
 };
 pub use settings::Format;
 

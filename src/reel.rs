@@ -24,7 +24,7 @@ mod tests;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-pub use self::finding::Finding;
+pub use self::finding::{Finding, Step};
 pub use self::frames::{Frame, Frames};
 pub use self::freeze_frame::{FreezeFrame, FunctionBox};
 pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};

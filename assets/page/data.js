@@ -29,6 +29,7 @@
  * @property {boolean} loops
  * @property {boolean} inverted
  * @property {boolean} countsSamples
+ * @property {boolean} countsBoxes
  * @property {boolean} countsFiles
  * @property {string} noun
  * @property {{size: number, decimals: number, suffix: string} | null} notation

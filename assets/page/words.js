@@ -75,7 +75,7 @@ export function tipText(data, view, { id, share }) {
     facts.push(sign + amountText(data, Math.abs(after - before)) + change);
   } else {
     const { samples, amount } = view.counts[0];
-    const size = data.notation ? amountText(data, share * amount) : data.countsSamples && samplesText(share * samples);
+    const size = data.notation ? amountText(data, share * amount) : data.countsBoxes && samplesText(share * samples);
     facts.push(size && (view.isCounted ? size : `about ${size}`), `${percent(share)} of ${data.noun}`);
   }
   facts.push(folded > 0 && `${folded} folded in: zoom to open`);

@@ -1,50 +1,32 @@
 //! Finds conduits: functions that only run what they are handed, as `forEach` and `withLock` do.
 //!
 //! Their names say nothing of the work, so a caller or a callee is named instead. A conduit is a
-//! hub or a wrapper that does little work itself, or else has one of the names in `IDIOMS`.
+//! hub or a dispatcher that does little work itself.
 
 use super::code::Code;
 use super::functions::{ALL, FunctionId};
-use super::member_of;
+
 use crate::recording::Selection;
 
 /// A hub has at least this many callers, and as many callees, among the own functions.
-const FEWEST_LINKS: usize = 4;
-/// A wrapper's name starts with one of these.
-const WRAPPERS: [&str; 6] = ["with", "With", "runWith", "RunWith", "run_with", "forEach"];
-/// Either is a conduit if it is the innermost own function in less than this part of its work.
+const LINKS_OF_HUB: usize = 4;
+/// A dispatcher has this many callees, whoever calls it.
+const LINKS_OF_DISPATCHER: usize = 16;
+/// Either is the innermost own function in less than this part of its work.
 const MOST_OWN_WORK: f64 = 0.1;
-/// A function with one of these names, in any case, is a conduit, whatever it does in this recording.
-const IDIOMS: [&str; 10] = [
-    "each",
-    "foreach",
-    "for_each",
-    "map",
-    "apply",
-    "call",
-    "invoke",
-    "operator()",
-    "wrapper",
-    "inner",
-];
-
 /// The first few different functions at one end of a function's calls. More would decide nothing.
 #[derive(Clone, Copy, Default)]
 struct Links {
-    known: [FunctionId; FEWEST_LINKS],
+    known: [FunctionId; LINKS_OF_DISPATCHER],
     count: usize,
 }
 
 impl Links {
     fn add(&mut self, other: FunctionId) {
-        if !self.are_many() && !self.known[..self.count].contains(&other) {
+        if self.count < LINKS_OF_DISPATCHER && !self.known[..self.count].contains(&other) {
             self.known[self.count] = other;
             self.count += 1;
         }
-    }
-
-    fn are_many(&self) -> bool {
-        self.count == FEWEST_LINKS
     }
 }
 
@@ -82,14 +64,9 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
         own_work[innermost[sample.stack as usize] as usize] += selection.work(sample);
     }
     let is_conduit = |id: usize| {
-        let member = member_of(&code.functions[id].label);
-        let is_hub = callers[id].are_many() && callees[id].are_many();
-        let wraps = WRAPPERS.iter().any(|start| member.starts_with(start));
-        let passes_on = own_work[id] < MOST_OWN_WORK * all_work[id];
-        ((is_hub || wraps) && passes_on)
-            || IDIOMS
-                .iter()
-                .any(|idiom| member.eq_ignore_ascii_case(idiom))
+        let is_hub = callers[id].count.min(callees[id].count) >= LINKS_OF_HUB;
+        let dispatches = callees[id].count == LINKS_OF_DISPATCHER;
+        (is_hub || dispatches) && own_work[id] < MOST_OWN_WORK * all_work[id]
     };
     (0..count).map(is_conduit).collect()
 }

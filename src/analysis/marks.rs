@@ -2,13 +2,15 @@
 //! nodes that the user or a caption names, with their callers.
 
 use super::code::Code;
-use super::phases::{BandId, MOST_BANDS, Phases};
+use super::evidence::Evidence;
+use super::path::MOST;
+use super::timeline::{BandId, MOST_BANDS, Phases};
 use super::{Activity, Function, FunctionId, Node, NodeId};
 use crate::recording::Selection;
 use crate::recording::pattern::exactly;
 
-/// A box with this much of its work in one activity or band belongs to it.
-pub const WHOLLY: f64 = 0.95;
+/// A box with this much of its work in one activity belongs to it.
+const WHOLLY: f64 = 0.95;
 
 pub fn band_by_callers(nodes: &mut [Node], functions: &[Function], phases: &Phases) {
     for id in 1..nodes.len() {
@@ -29,11 +31,15 @@ pub fn band_by_callers(nodes: &mut [Node], functions: &[Function], phases: &Phas
 pub fn name_activities(
     nodes: &mut [Node],
     node_of: &[NodeId],
-    selection: &Selection<'_>,
-    activities: &[Option<Activity>],
-    code: Code<'_>,
+    evidence: Evidence<'_>,
+    is_wanted: impl Fn(Activity) -> bool,
 ) {
-    if activities.iter().all(Option::is_none) {
+    let Evidence {
+        selection,
+        code,
+        activities,
+    } = evidence;
+    if !activities.iter().flatten().any(|&one| is_wanted(one)) {
         return;
     }
     let mut work = vec![[0.0_f64; Activity::ALL.len() + 1]; nodes.len()];
@@ -55,13 +61,13 @@ pub fn name_activities(
         let activity = Activity::ALL
             .iter()
             .copied()
-            .find(|&one| work[id][one as usize] > WHOLLY * all);
+            .find(|&one| is_wanted(one) && work[id][one as usize] > WHOLLY * all);
         let function = code.function(node.function);
         is_named[id] = is_named[node.parent as usize];
         if let Some(activity) =
             activity.filter(|_| !is_named[id] && !function.is_own && !function.pinned)
         {
-            node.function = code.id_of(activity);
+            node.function = activity.id();
             is_named[id] = true;
         }
     }
@@ -99,14 +105,13 @@ pub fn pointed_at(
     busiest
 }
 
-/// Gives each node without a band the one that has over `share` of its samples. In a reversed graph a
+/// Gives each node without a band the one that has most of its samples. In a reversed graph a
 /// node's callers stand on it, so only this can colour it.
 pub fn band_by_samples(
     nodes: &mut [Node],
     node_of: &[NodeId],
     selection: &Selection<'_>,
     phases: &Phases,
-    share: f64,
 ) {
     let mut work = vec![[0.0_f64; MOST_BANDS + 1]; nodes.len()];
     for sample in selection.samples.iter() {
@@ -116,7 +121,7 @@ pub fn band_by_samples(
     }
     for id in (1..nodes.len()).rev() {
         let own = work[id];
-        let least = share * own.iter().sum::<f64>();
+        let least = MOST * own.iter().sum::<f64>();
         let band = own[..MOST_BANDS].iter().position(|&work| work > least);
         nodes[id].band = nodes[id].band.or(band.map(|band| band as BandId));
         for (sum, work) in work[nodes[id].parent as usize].iter_mut().zip(own) {

@@ -1,61 +1,54 @@
 //! Turns a `Selection` of samples into a `Profile`: one call tree for the whole clip, and findings.
 //!
 //! `functions` maps frames to functions and decides which are the user's own. `calls` merges the
-//! stacks into a tree of functions, while `findings` runs the statistics: `changes` and `phases`
-//! over time, and `causes` for a comparison. `tree` then folds and orders the calls into the nodes
-//! that are drawn, with a box for each function that a finding names. Later stages use `windows` to
-//! weigh the nodes in each slice of time, `blend` to interpolate, and `layout` to place boxes.
+//! stacks into a tree of functions, while `findings` searches a `census` of the samples: `segments`
+//! cuts the time, and `path` names the cost. `timeline` says how that is shown. `graph` then has
+//! `tree` fold and order the calls into the nodes that are drawn, with a box for each function that a
+//! finding names. Later stages use `windows` to weigh the nodes in each slice of time, `blend` to
+//! interpolate, and `layout` to place boxes.
 //!
 //! Work is the weight of samples that are not idle, a share is a fraction of the work, and load is
 //! work per second. A function's inclusive work counts its callees, and its self work does not.
 
-mod activities;
 pub mod advice;
 mod blend;
 mod calls;
-mod causes;
-mod changes;
+mod census;
 pub mod chart;
 mod code;
 mod conduits;
+mod evidence;
 pub mod findings;
 mod functions;
+mod graph;
 pub mod layout;
 mod marks;
-
-pub mod phases;
+pub mod path;
+mod segments;
 mod tally;
 mod threads;
+pub mod timeline;
 mod tree;
 pub mod windows;
 
 pub use self::blend::{Widths, widths_at};
-use self::calls::{Calls, Merging};
-pub use self::causes::{Cause, Verdict};
-pub use self::changes::{Change, NOTABLE_SHARE, Silence};
+use self::calls::Calls;
+use self::census::Census;
 use self::code::Code;
-pub use self::findings::Findings;
-use self::findings::{Evidence, Finding, MOST};
+use self::evidence::Evidence;
+pub use self::findings::{Cause, Change, Findings, Verdict};
 use self::functions::Functions;
 pub use self::functions::{Function, FunctionId};
-use self::marks::{
-    WHOLLY, band_by_callers, band_by_samples, inclusive_shares, mark_sought, name_activities,
-    outermost_matches, pin_highlights, pointed_at,
-};
-use self::threads::ThreadRow;
-use self::tree::Tidying;
+use self::graph::{Merged, Shown};
+use self::marks::{inclusive_shares, outermost_matches};
+use self::timeline::Timeline;
 pub use self::tree::{Node, NodeId};
 use crate::error::Result;
 pub use crate::recording::names::{Activity, Duty, Origin};
 use crate::recording::pair::Pair;
 pub use crate::recording::pattern::member_of;
-use crate::recording::{
-    FrameKind, Measure, ROOT, Sample, Selection, StackId, Stacks, select_baseline,
-};
+use crate::recording::{FrameKind, Measure, ROOT, Sample, Selection, StackId, select_baseline};
 use crate::settings::Analysis;
-
-/// A comparison's captions name at most this many causes.
-const NAMED_CAUSES: usize = 2;
 
 /// The part of the analysis that does not depend on how time is cut into windows.
 pub struct Profile {
@@ -66,13 +59,13 @@ pub struct Profile {
     node_of: Vec<NodeId>,
     /// The function of each of the recording's frames.
     function_of: Vec<FunctionId>,
+    /// For each of its stacks, its activity, or `None` if it is the program's.
+    activities: Vec<Option<Activity>>,
     pub findings: Findings,
+    pub timeline: Timeline,
     pub measure: Measure,
     /// The measure in words, as it follows "60% of".
     pub noun: String,
-
-    /// The two recordings, if this is a comparison.
-    pub pair: Option<Pair>,
 
     /// The functions with work that each of the user's highlights matches, the busiest first.
     pub highlighted: Vec<Vec<FunctionId>>,
@@ -85,21 +78,39 @@ pub struct Profile {
     pub warnings: Vec<String>,
 }
 
-/// Sets `is_on_helper_thread` and `is_conduit`, which depend on whole stacks and not on a name.
-fn mark_roles(functions: &mut [Function], selection: &Selection<'_>, function_of: &[FunctionId]) {
-    let code = Code {
-        stacks: &selection.recording.stacks,
-        function_of,
-        functions,
-    };
-    let (helpers, conduits) = rayon::join(
-        || threads::find_helpers(code),
-        || conduits::find(code, selection),
-    );
-    for (id, function) in functions.iter_mut().enumerate() {
-        function.is_on_helper_thread = helpers[id];
-        function.is_conduit = conduits[id];
+/// The findings, and how they are shown, as far as the settings ask for either.
+fn examine(
+    evidence: Evidence<'_>,
+    highlighted: &[Vec<FunctionId>],
+    settings: &Analysis,
+) -> Result<(Findings, Timeline)> {
+    if !settings.needs_findings && !settings.shows_findings {
+        return Ok((Findings::NotAsked, Timeline::default()));
     }
+    let census = Census::new(evidence, evidence.selection.whole());
+    let findings = match settings.needs_findings {
+        true => Findings::new(evidence, &census),
+        false => Findings::NotAsked,
+    };
+    if !settings.shows_findings {
+        return Ok((findings, Timeline::default()));
+    }
+    let captioned = findings.captioned();
+    let is_users = |text: &str| !marks::is_automatic(text, &captioned, evidence.code.functions);
+    let highlights = highlighted.iter().zip(&settings.highlights);
+    let users: Vec<&Vec<FunctionId>> = highlights
+        .filter(|(_, text)| is_users(text))
+        .map(|(ids, _)| ids)
+        .collect();
+    let pointed_at = marks::pointed_at(&users, evidence.code, evidence.selection);
+    let timeline = Timeline::new(
+        evidence,
+        &census,
+        &findings,
+        pointed_at,
+        settings.colors_rivals,
+    )?;
+    Ok((findings, timeline))
 }
 
 impl Profile {
@@ -107,154 +118,73 @@ impl Profile {
         let select = |other| select_baseline(other, selection, &settings.samples);
         let baseline = settings.baseline.as_deref().map(select).transpose()?;
         let baseline = baseline.as_ref();
-        let Functions {
-            list: mut functions,
-            of_frame: function_of,
-            of_baseline_frame,
-            mut highlighted,
-            mut warnings,
-            ..
-        } = Functions::new(selection, baseline, settings)?;
-        mark_roles(&mut functions, selection, &function_of);
-        let code = Code {
-            stacks: &selection.recording.stacks,
-            function_of: &function_of,
-            functions: &functions,
-        };
-        let merge = || -> Result<_> {
-            let merging = Merging {
-                raw: settings.raw,
-                reverse: settings.reverse,
-                threads: ThreadRow::choose(selection, &function_of, settings),
-                keeps_all: settings.most_lanes.is_some() || baseline.is_some(),
-                highlighted: &highlighted,
-            };
-            warnings.extend(merging.threads.warning());
-            let mut calls = Stacks::default();
-            let mut merge = |selection: &Selection<'_>, function_of: &[FunctionId]| {
-                calls::merge(&mut calls, selection, function_of, &functions, merging)
-            };
-            let call_of = merge(selection, &function_of)?;
-            let of_baseline = baseline.map(|other| merge(other, &of_baseline_frame));
-            Ok((calls, call_of, of_baseline.transpose()?.unwrap_or_default()))
-        };
-        let pointed_at = |captioned: &[FunctionId]| {
-            let all = highlighted.iter().zip(&settings.highlights);
-            let users = all.filter(|(_, text)| !marks::is_automatic(text, captioned, &functions));
-            pointed_at(
-                &Vec::from_iter(users.map(|(matches, _)| matches)),
-                code,
-                selection,
-            )
-        };
-        let (merged, findings) = rayon::join(merge, || {
-            Findings::new(selection, code, settings, pointed_at)
-        });
-        let (calls, call_of, baseline_call_of) = merged?;
-        let findings = findings?;
-        let Findings {
-            finding,
-            causes,
-            phases,
-            ..
-        } = &findings;
+        let mut functions = Functions::new(selection, baseline, settings)?;
+        let (merged, examined) = rayon::join(
+            || Merged::new(selection, baseline, &functions, settings),
+            || {
+                examine(
+                    functions.evidence(selection),
+                    &functions.highlighted,
+                    settings,
+                )
+            },
+        );
+        let (mut merged, (findings, timeline)) = (merged?, examined?);
+        functions.warnings.append(&mut merged.warnings);
 
-        let mut totals = calls::totals(&calls, selection, &call_of);
-        let stages = match &selection.pair {
-            Some(pair) => calls::degrees_of_change(&calls, selection, &call_of, pair),
-            None => calls::stages(&calls, selection, &call_of, &totals),
+        // A fire must be the same picture, whether or not a report asks for its findings.
+        let shown = match settings.shows_findings || findings.difference().is_some() {
+            true => Shown {
+                named: findings.named(&functions.list),
+                captioned: findings.captioned(),
+            },
+            false => Shown::default(),
         };
-        if let Some(other) = baseline {
-            let theirs = calls::totals(&calls, other, &baseline_call_of);
-            warnings.extend(advice::about_baseline(&calls, &functions, &totals, &theirs));
-            // Rows are folded for both recordings at once, so that each row means the same in both.
-            for (total, theirs) in totals.iter_mut().zip(theirs) {
-                *total += theirs;
-            }
-        }
-        let mut culprits: Vec<FunctionId> = finding.iter().flat_map(Finding::named).collect();
-        culprits.extend(causes.iter().take(NAMED_CAUSES).map(|cause| cause.function));
-        let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
-        let captioned = findings.captioned();
-        pinned.extend(culprits.iter().chain(&captioned));
-        // A library without symbols would lose its row to any frame above it.
-        let is_unnamed_part = |function: &Function| {
-            function.origin == Origin::Unresolved && culprits.contains(&function.group)
-        };
-        pinned.extend(
-            (0..)
-                .zip(&functions)
-                .filter(|(_, function)| is_unnamed_part(function))
-                .map(|(id, _)| id),
+        let pinned = merged.pin(&mut functions, &shown, &timeline.phases, settings);
+        let mut graph = merged.tidy(&functions.list, &pinned, settings);
+        graph.mark(
+            functions.evidence(selection),
+            &shown,
+            &timeline.phases,
+            settings,
         );
 
-        for (matches, text) in highlighted.iter_mut().zip(&settings.highlights) {
-            calls::keep_busy(matches, &calls, &totals, functions.len());
-            if !marks::is_automatic(text, &captioned, &functions) {
-                pin_highlights(matches, &mut pinned, &mut functions);
-            }
-        }
-        let tidying = Tidying {
-            calls: &calls,
-            totals: &totals,
-            functions: &functions,
-            pinned: &pinned,
-            stages: &stages,
-            fold: !(settings.raw
-                || (settings.unfolds_shallow && tree::is_shallow(&calls, &totals))),
-            shorten: !settings.raw && !settings.reverse,
-            reverse: settings.reverse,
-            order: settings.order,
-        };
-        let (mut nodes, node_of_call) = tidying.build();
-
-        let nodes_of = |calls: &[StackId]| -> Vec<NodeId> {
-            calls
-                .iter()
-                .map(|&call| node_of_call[call as usize])
-                .collect()
-        };
-        let node_of = nodes_of(&call_of);
-        if settings.reverse {
-            band_by_samples(&mut nodes, &node_of, selection, phases, MOST);
-        } else {
-            if settings.finds_phases && !settings.raw {
-                let code = Code {
-                    stacks: &selection.recording.stacks,
-                    function_of: &function_of,
-                    functions: &functions,
-                };
-                name_activities(&mut nodes, &node_of, selection, &findings.activities, code);
-            }
-            band_by_callers(&mut nodes, &functions, phases);
-            if phases.has_bands_by_time {
-                band_by_samples(&mut nodes, &node_of, selection, phases, WHOLLY);
-            }
-        }
-        let shares = inclusive_shares(&nodes, selection, &node_of);
-        mark_sought(&mut nodes, &functions, &culprits, &shares);
-        let shares_in = |other| inclusive_shares(&nodes, other, &nodes_of(&baseline_call_of));
+        let shares_in = |other| inclusive_shares(&graph.nodes, other, &graph.node_of_baseline);
         Ok(Self {
-            node_of,
             baseline: baseline.map(shares_in).unwrap_or_default(),
-            is_outermost_match: outermost_matches(&nodes, &functions),
-            own_shares: own_shares(selection, &function_of, functions.len()),
-            function_of,
-            warnings,
-            findings,
+            is_outermost_match: outermost_matches(&graph.nodes, &functions.list),
+            own_shares: own_shares(selection, &functions.of_frame, functions.list.len()),
             measure: selection.measure(),
             noun: selection.noun(),
-            pair: selection.pair.clone(),
-
-            highlighted,
-            functions,
-            nodes,
-            calls: Calls {
-                tree: calls,
-                of_stack: call_of,
-                node_of: node_of_call,
-            },
+            findings,
+            timeline,
+            nodes: graph.nodes,
+            calls: graph.calls,
+            node_of: graph.node_of,
+            functions: functions.list,
+            function_of: functions.of_frame,
+            activities: functions.activities,
+            highlighted: functions.highlighted,
+            warnings: functions.warnings,
         })
+    }
+
+    /// The two recordings, if this is a comparison.
+    pub fn pair(&self) -> Option<&Pair> {
+        Some(&self.findings.difference()?.pair)
+    }
+
+    fn evidence<'a>(&'a self, selection: &'a Selection<'a>) -> Evidence<'a> {
+        let code = Code {
+            stacks: &selection.recording.stacks,
+            function_of: &self.function_of,
+            functions: &self.functions,
+        };
+        Evidence {
+            selection,
+            code,
+            activities: &self.activities,
+        }
     }
 
     /// The share of the work in `samples` whose stacks contain any of `functions`.
@@ -264,30 +194,12 @@ impl Profile {
         selection: &Selection<'_>,
         samples: &[Sample],
     ) -> f64 {
-        let code = Code {
-            stacks: &selection.recording.stacks,
-            function_of: &self.function_of,
-            functions: &self.functions,
-        };
+        let evidence = self.evidence(selection);
         let has = match functions {
-            &[only] => Evidence {
-                selection,
-                code,
-                activities: &self.findings.activities,
-            }
-            .having(only),
-            _ => code.having_any(functions),
+            &[only] => evidence.having(only),
+            _ => evidence.code.having_any(functions),
         };
-
-        let mut own = 0.0;
-        let mut all = 0.0_f64;
-        for sample in samples {
-            all += selection.work(sample);
-            if has[sample.stack as usize] {
-                own += selection.work(sample);
-            }
-        }
-        own / all.max(f64::MIN_POSITIVE)
+        evidence.share_where(samples, |stack| has[stack])
     }
 
     /// The function, and those whose boxes make it up if it stands for a file or a package.

@@ -2,7 +2,8 @@
 
 use super::sentences::capitalised;
 use super::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
-use crate::analysis::findings::{MOST, MUCH};
+use crate::analysis::findings::Difference;
+use crate::analysis::path::{LEAST_STEP, MOST};
 use crate::analysis::{Cause, Profile, Verdict};
 use crate::common::units;
 use crate::recording::pair::{AFTER, BEFORE, Pair};
@@ -14,6 +15,7 @@ const CLEAR_OF_NOISE: f64 = 3.0;
 
 pub struct ComparisonSentences<'a> {
     pub pair: &'a Pair,
+    pub difference: &'a Difference,
     pub profile: &'a Profile,
 }
 
@@ -23,7 +25,17 @@ pub fn signed(change: f64) -> String {
     format!("{sign}{:.0}%", change.abs() * 100.0)
 }
 
-impl ComparisonSentences<'_> {
+impl<'a> ComparisonSentences<'a> {
+    /// `None` unless the profile is of a comparison.
+    pub fn of(profile: &'a Profile) -> Option<Self> {
+        let difference = profile.findings.difference()?;
+        Some(Self {
+            pair: &difference.pair,
+            difference,
+            profile,
+        })
+    }
+
     fn change(&self) -> f64 {
         let [before, after] = self.pair.amounts();
         after - before
@@ -48,7 +60,7 @@ impl ComparisonSentences<'_> {
     }
 
     fn verdict(&self) -> Verdict {
-        self.profile.findings.verdict.unwrap_or(Verdict::Unclear)
+        self.difference.verdict
     }
 
     /// A cause's part of the whole change.
@@ -67,21 +79,21 @@ impl ComparisonSentences<'_> {
         words: &dyn Fn(&str) -> String,
     ) -> String {
         let noun = words(self.pair.unit.noun());
-        let causes = &self.profile.findings.causes;
-        if self.profile.findings.is_decided() {
+        let causes = &self.difference.causes;
+        if self.difference.is_decided() {
             let result = self.result_in_words(&noun);
             return match causes
                 .first()
                 .map(|cause| (self.name_with(cause, code), self.part(cause)))
             {
                 Some((name, part)) if part > MOST => format!("{result}, mostly in {name}"),
-                Some((name, MUCH..)) => format!("{result}, led by {name}"),
+                Some((name, LEAST_STEP..)) => format!("{result}, led by {name}"),
                 _ => result,
             };
         }
         let first_that = |rises: bool| causes.iter().find(|cause| (cause.explained > 0.0) == rises);
-        let [from, to] =
-            [false, true].map(|rises| first_that(rises).map(|cause| self.name_with(cause, code)));
+        let [from, to] = [false, true].map(|rises| first_that(rises));
+        let name = |cause| self.name_with(cause, code);
         let total = match (self.pair.interval(), self.verdict()) {
             _ if self.change() == 0.0 => format!("No change in {noun}"),
             (Some(range), Verdict::Same) => {
@@ -98,9 +110,14 @@ impl ComparisonSentences<'_> {
             _ => format!("No clear change in {noun}"),
         };
         match (from, to) {
-            (Some(from), Some(to)) => format!("{total}, but work moved from {from} to {to}"),
-            (Some(from), None) => format!("{total}, but a smaller share in {from}"),
-            (None, Some(to)) => format!("{total}, but a larger share in {to}"),
+            (Some(from), Some(to)) => format!(
+                "{total}, but work moved from {} to {}",
+                name(from),
+                name(to)
+            ),
+            (Some(cause), None) | (None, Some(cause)) => {
+                format!("{total}, but {}", self.movement(cause, &name(cause)))
+            }
             (None, None) => total,
         }
     }
@@ -161,7 +178,7 @@ impl ComparisonSentences<'_> {
 
     /// The result, preceded by a caption on what will change if the clip pauses on the old graph.
     pub fn captions(&self, holds_on_old: bool) -> Vec<Caption> {
-        let cause = self.profile.findings.causes.first();
+        let cause = self.difference.causes.first();
         let seconds = self.pair.seconds();
         let caption = |text: String, detail: String, side: usize| Caption {
             text,
@@ -228,18 +245,25 @@ impl ComparisonSentences<'_> {
     }
 
     fn result(&self, cause: &Cause) -> String {
-        let is_activity = self.profile.functions[cause.function as usize].is_stand_in;
+        let is_activity = self.profile.functions[cause.function as usize]
+            .stands_for_activity()
+            .is_some();
         let name = if is_activity {
             capitalised(&self.name(cause))
         } else {
             self.name(cause)
         };
+        self.movement(cause, &name) + "."
+    }
+
+    /// `parse falls from 2.1 s to 0.3 s`
+    fn movement(&self, cause: &Cause, name: &str) -> String {
         let [before, after] = cause.amounts.map(|amount| self.pair.write(amount));
         match cause.amounts {
-            [_, 0.0] => format!("{name} took {before}, and is gone."),
-            [0.0, _] => format!("{name} is new, and takes {after}."),
-            [old, new] if new < old => format!("{name} falls from {before} to {after}."),
-            _ => format!("{name} rises from {before} to {after}."),
+            [_, 0.0] => format!("{name} took {before}, and is gone"),
+            [0.0, _] => format!("{name} is new, and takes {after}"),
+            [old, new] if new < old => format!("{name} falls from {before} to {after}"),
+            _ => format!("{name} rises from {before} to {after}"),
         }
     }
 
@@ -257,7 +281,7 @@ impl ComparisonSentences<'_> {
         }
         let way = if moved < 0.0 { "falls" } else { "rises" };
         let is_much_of_it = |next: &&Cause| next.explained / moved >= MOST;
-        let next = self.profile.findings.causes.get(1).filter(is_much_of_it);
+        let next = self.difference.causes.get(1).filter(is_much_of_it);
         let mostly = next.map(|next| format!(", mostly in {}", self.name(next)));
         let amount = self.pair.write(moved.abs());
         (

@@ -56,7 +56,11 @@ pub fn write(
     names: &[String; 2],
     picture: Option<Picture<'_>>,
 ) -> String {
-    let ComparisonSentences { pair, profile } = sentences;
+    let ComparisonSentences {
+        pair,
+        difference,
+        profile,
+    } = sentences;
     let mut text = title
         .map(|title| format!("### {}\n\n", plain(title)))
         .unwrap_or_default();
@@ -97,7 +101,7 @@ pub fn write(
         interval,
         detail,
         ..
-    } in &profile.findings.causes
+    } in &difference.causes
     {
         let label = match profile.functions[*function as usize].stands_for_activity() {
             Some(activity) => capitalised(activity.label()),

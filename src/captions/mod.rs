@@ -61,10 +61,8 @@ struct Draft {
 impl Captions {
     pub fn new(settings: &Settings, selection: &Selection<'_>, profile: &Profile) -> Result<Self> {
         let sentences = Sentences { selection, profile };
-        let draft = match selection.pair.as_ref().zip(settings.mode.contrast()) {
-            Some((pair, contrast)) => {
-                of_comparison(settings, contrast, &ComparisonSentences { pair, profile })
-            }
+        let draft = match ComparisonSentences::of(profile).zip(settings.mode.contrast()) {
+            Some((sentences, contrast)) => of_comparison(settings, contrast, &sentences),
             None => of_recording(settings, &sentences),
         };
         let editor = Editor {
@@ -77,7 +75,7 @@ impl Captions {
         let mut about = draft.about;
         // The headline and the phases have told what the automatic captions of one recording do.
         let is_news = |caption: &&Caption| {
-            caption.is_reported(selection) && (caption.is_users || selection.pair.is_some())
+            caption.has_words() && (caption.is_users || settings.mode.contrast().is_some())
         };
         for caption in list.iter().filter(is_news) {
             about += &read_aloud(caption, &sentences, settings);
@@ -118,8 +116,9 @@ impl Captions {
 
 impl Caption {
     /// Whether a report lists it. The automatic summary of one recording only repeats the others.
-    pub fn is_reported(&self, selection: &Selection<'_>) -> bool {
-        self.has_words() && (self.is_users || !self.is_summary() || selection.pair.is_some())
+    pub fn is_reported(&self, settings: &Settings) -> bool {
+        self.has_words()
+            && (self.is_users || !self.is_summary() || settings.mode.contrast().is_some())
     }
 }
 
@@ -133,7 +132,7 @@ fn of_recording(settings: &Settings, sentences: &Sentences<'_>) -> Draft {
     let subject = main_thread(sentences.selection);
     let extent = describe_extent(sentences.selection);
     let mut about = describe_graph(settings, subject.as_deref(), &extent, sentences.profile);
-    if sentences.profile.findings.finding.is_some() {
+    if sentences.profile.findings.story().is_some() {
         about += &format!(" {}.", sentences.headline());
     }
     about.extend(sentences.phases());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use flamereel::{Caption, ComparedFunction, Comparison, Finding, Measure, Phase, Report};
+use flamereel::{Caption, ComparedFunction, Comparison, Finding, Measure, Phase, Report, Step};
 
 /// Whole counts are written without a fraction.
 pub fn count(count: f64) -> Value {
@@ -27,12 +27,14 @@ pub fn measure(measure: &Measure) -> Value {
 }
 
 pub fn finding(finding: &Finding) -> Value {
+    let step = |step: &Step| json!({ "function": step.function, "share": rounded(step.share), "file": step.file });
     json!({
         "kind": finding.kind.to_string(),
         "headline": finding.headline,
         "function": finding.function,
         "detail": finding.detail,
         "start_s": finding.start.map(rounded),
+        "path": Value::from_iter(finding.path.iter().map(step)),
     })
 }
 

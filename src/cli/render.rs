@@ -72,6 +72,9 @@ pub fn run(
     if let Some(path) = &args.save_config {
         job = job.saving_config(path, args.force);
     }
+    if !json {
+        job = job.unreported();
+    }
     let started = Instant::now();
     let outputs = job.outputs().to_vec();
     let bar = Progress::new(quiet);

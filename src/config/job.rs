@@ -67,6 +67,16 @@ impl<'a> Job<'a> {
         self
     }
 
+    /// For a caller who reads neither the finding, the captions nor the alternative text of a report. They
+    /// are then only worked out if an output shows them. Call it after [`saving_config`](Self::saving_config).
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unreported(mut self) -> Self {
+        let has_words = self.outputs.iter().any(Output::has_alt_text);
+        self.config.options.is_unreported = !has_words && self.saving.is_none();
+        self
+    }
+
     /// As [`Reel::on_progress`].
     #[must_use]
     pub fn on_progress(

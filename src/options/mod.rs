@@ -45,6 +45,8 @@ pub struct Options {
     pub(crate) for_other_outputs: Vec<&'static str>,
     /// The config file that these came from, which no output may replace.
     pub(crate) config_file: Option<PathBuf>,
+    /// No one will read the finding or the alternative text, in a report or in a file.
+    pub(crate) is_unreported: bool,
 }
 
 impl Options {

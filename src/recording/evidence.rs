@@ -1,6 +1,6 @@
 //! How many samples stand behind a selection's weights, which decides how much noise they have.
 
-use super::{Evidence, Sample, Selection};
+use super::{Evidence, MeasureUnit, Sample, Selection};
 
 impl Selection<'_> {
     /// How many of the profiler's samples found the program at work. `None` if the amounts are
@@ -16,9 +16,11 @@ impl Selection<'_> {
         }
     }
 
-    /// Whether the samples of any stretch can be counted. The pieces of a split span cannot.
+    /// Whether the samples of any stretch can be counted. The pieces of a split span cannot, and bytes only give an estimate.
     pub fn counts_samples(&self) -> bool {
-        self.unsplit_samples.is_none() && self.samples_taken(&[]).is_some()
+        self.scale.unit != MeasureUnit::Bytes
+            && self.unsplit_samples.is_none()
+            && self.samples_taken(&[]).is_some()
     }
 
     /// The work that one independent sample stands for. `None` as for `samples_taken`.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use super::{FrameId, FrameKind, Group, ROOT, Recording, Sample, Weight};
+use super::{FrameId, Group, Recording, Sample, Weight};
 use crate::error::{Error, Result};
 
 const WHERE_NAMES_ARE: &str = "`flamereel info` lists the threads and the hottest functions";
@@ -81,19 +81,15 @@ pub struct Filter {
     pub rule: Rule,
     /// Whether each frame matches.
     pub frames: Vec<bool>,
-    pub matches_empty_stack: bool,
+    /// Whether each stack does.
+    pub stacks: Vec<bool>,
 }
 
 impl Filter {
     fn passing(&self, recording: &Recording, samples: &[Sample]) -> Vec<Sample> {
         let matches = |frame: FrameId| self.frames[frame as usize];
-        let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
-        let mut stacks = recording
-            .stacks
-            .containing(|frame| matches(frame) && (self.rule != Rule::Thread || is_thread(frame)));
-        stacks[ROOT as usize] = self.matches_empty_stack;
         let passes = |sample: &&Sample| {
-            let is_in_stack = stacks[sample.stack as usize];
+            let is_in_stack = self.stacks[sample.stack as usize];
             let (thread, _) = recording.threads[sample.thread as usize];
             match self.rule {
                 Rule::Thread => is_in_stack || matches(thread),

@@ -41,8 +41,17 @@ impl Naming<'_> {
         }
     }
 
+    pub fn file_of(&self, frame: FrameId) -> Option<String> {
+        file(self.of(frame))
+    }
+
+    /// The frame's file, or else its class. Unlike a group, never a whole binary.
+    pub fn source_of(&self, frame: FrameId) -> Option<String> {
+        file(self.of(frame)).or_else(|| class(self.of(frame)))
+    }
+
     /// `libx264` for code in `/usr/lib/libx264.so.164`, also if only its name in brackets says so.
-    fn module_name(&self, frame: FrameId) -> Option<String> {
+    pub fn module_name(&self, frame: FrameId) -> Option<String> {
         let bracketed = self
             .of(frame)
             .identity

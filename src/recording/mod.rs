@@ -6,6 +6,7 @@
 //! joins two recordings for a comparison.
 
 mod absorb;
+pub mod activities;
 mod choose;
 mod counterparts;
 mod event;

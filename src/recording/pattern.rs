@@ -73,14 +73,13 @@ impl<'a> Pattern<'a> {
         let label = naming.of(frame).label.as_str();
         let folded = folded_name(symbol);
         let names = [label, symbol, &folded, member_of(label)];
-        // A box can go by the plain name of its activity, which only matches as a whole.
-        let activity = naming.of(frame).activity.map(Activity::label);
+        // The loader's frames also run the main script, so only a whole stack can be loading modules.
+        let activity = naming
+            .of(frame)
+            .activity
+            .filter(|&one| one != Activity::Loading);
         match self {
-            Self::Expression(regex)
-                if Some(regex.as_str().trim_matches(['^', '$'])) == activity =>
-            {
-                true
-            }
+            _ if activity.is_some_and(|one| self.names(one)) => true,
             Self::Name(wanted) => names.contains(wanted),
             Self::Prefix(kept) => names.iter().any(|name| name.starts_with(kept)),
             Self::Expression(regex) => {
@@ -91,10 +90,19 @@ impl<'a> Pattern<'a> {
         }
     }
 
-    /// Whether it matches each of the recording's frames.
+    /// Whether it is an activity's plain name, which a box can go by. That only matches as a whole.
+    pub fn names(&self, activity: Activity) -> bool {
+        matches!(self, Self::Expression(regex) if regex.as_str().trim_matches(['^', '$']) == activity.label())
+    }
+
+    /// Whether it matches each of the recording's frames. `loading modules` matches the loader's.
     pub fn find(&self, naming: &Naming<'_>) -> Vec<bool> {
         let frames = naming.frames().into_par_iter();
-        frames.map(|frame| self.matches(naming, frame)).collect()
+        let is_loader = |frame| naming.of(frame).activity == Some(Activity::Loading);
+        let names_loader = self.names(Activity::Loading);
+        frames
+            .map(|frame| self.matches(naming, frame) || (names_loader && is_loader(frame)))
+            .collect()
     }
 
     /// Whether the pattern is `[no stack]`, which `fold` prints for samples without a frame.

@@ -1,10 +1,14 @@
 //! Applies the options that match frames by name: renaming, the filters, `--root` and `--hide`.
 //! Patterns match labels as well as symbols, so these options need a `Naming`.
 
+use super::names::Activity;
 use super::naming::Naming;
 use super::pattern::Pattern;
 use super::renaming::rename;
-use super::{Fate, Filter, FrameId, FrameKind, Recording, Rule, SampleOptions, Selection, group};
+use super::{
+    Fate, Filter, FrameId, FrameKind, ROOT, Recording, Rule, SampleOptions, Selection, activities,
+    group,
+};
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 
@@ -69,10 +73,25 @@ fn filter_and_hide(
     let both: Vec<&Naming<'_>> = [&naming].into_iter().chain(&compared).collect();
     let filter = |(rule, text): (Rule, &str)| {
         let pattern = Pattern::new(rule.option(), text, &both)?;
+        let frames = pattern.find(&naming);
+        let counts = |frame| rule != Rule::Thread || naming.kind(frame) == FrameKind::Thread;
+        let mut stacks = naming
+            .recording
+            .stacks
+            .containing(|frame| frames[frame as usize] && counts(frame));
+        stacks[ROOT as usize] = pattern.is_empty_stack();
+        if pattern.names(Activity::Loading) {
+            for (matches, activity) in stacks
+                .iter_mut()
+                .zip(activities::of_stacks(&naming, selection))
+            {
+                *matches &= activity == Some(Activity::Loading);
+            }
+        }
         Ok(Filter {
             rule,
-            frames: pattern.find(&naming),
-            matches_empty_stack: pattern.is_empty_stack(),
+            frames,
+            stacks,
         })
     };
     let filters: Vec<Filter> = options.patterns().map(filter).collect::<Result<_>>()?;

@@ -125,29 +125,6 @@ impl Stacks {
         Ok(ids)
     }
 
-    /// A tree of only the `kept` stacks and their callers, and the map from old ids to new ones.
-    pub fn keeping(&self, kept: impl Iterator<Item = StackId>) -> (Self, Vec<StackId>) {
-        const KEPT: StackId = StackId::MAX;
-        let mut ids = vec![ROOT; self.len()];
-        for mut stack in kept {
-            while stack != ROOT && ids[stack as usize] != KEPT {
-                ids[stack as usize] = KEPT;
-                stack = self.parent(stack);
-            }
-        }
-        let mut tree = Self::default();
-        for stack in self.ids() {
-            if ids[stack as usize] == KEPT {
-                ids[stack as usize] = tree.len() as StackId;
-                tree.nodes.push(Node {
-                    parent: ids[self.parent(stack) as usize],
-                    frame: self.frame(stack),
-                });
-            }
-        }
-        (tree, ids)
-    }
-
     pub fn check_size(&self) -> Result<()> {
         if self.nodes.len() < limits::TREE_NODES {
             return Ok(());

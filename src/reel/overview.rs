@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Finding, select};
 use crate::analysis::findings::FindingKind;
-use crate::analysis::{self, Profile, advice, phases::Band};
+use crate::analysis::{self, Profile, advice, timeline::Band};
 use crate::captions::{ENDING, Sentences};
 use crate::common::named::named_enum;
 use crate::common::units;
@@ -101,7 +101,7 @@ impl Phase {
             during: band.seconds.clone(),
             share: band.share,
         };
-        profile.findings.phases.in_time().map(phase).collect()
+        profile.timeline.phases.in_time().map(phase).collect()
     }
 }
 
@@ -111,7 +111,7 @@ impl Phase {
 pub struct Change {
     /// What changed.
     pub kind: ChangeKind,
-    /// The function that explains it, as a box is labelled. `all` for load that none explains.
+    /// The function that explains it, as a box is labelled. `all` for a change of load.
     pub function: String,
     /// The change in words.
     pub text: String,
@@ -154,12 +154,14 @@ impl Change {
             .min(start - change.before.seconds.start);
         let (_, last) = selection.range;
         Self {
-            kind: if change.is_of_load {
+            kind: if change.culprit.is_none() {
                 ChangeKind::Load
             } else {
                 ChangeKind::Share
             },
-            function: profile.label(change.function),
+            function: change
+                .function()
+                .map_or_else(|| "all".into(), |id| profile.label(id)),
             text: sentences.describe(change),
             before: change.before.share,
             after: change.after.share,
@@ -243,7 +245,11 @@ impl Recording {
                 name: function.label.clone(),
                 share,
             });
-        let changes = profile.findings.changes.largest.iter();
+        let changes = profile
+            .findings
+            .story()
+            .into_iter()
+            .flat_map(|story| &story.changes.largest);
         let changes = changes.map(|change| Change::new(change, &sentences, &range));
         let busy = selection
             .samples

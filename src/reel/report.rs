@@ -129,7 +129,10 @@ pub struct ComparedFunction {
 impl Reel<'_> {
     /// The figures, if it was made by [`compare`](Self::compare).
     pub fn comparison(&self) -> Option<Comparison> {
-        let pair = self.selection.pair.as_ref()?;
+        let sentences = ComparisonSentences::of(&self.profile)?;
+        let ComparisonSentences {
+            pair, difference, ..
+        } = sentences;
         let function = |cause: &Cause| ComparedFunction {
             function: self.profile.label(cause.function),
             before: cause.amounts[BEFORE],
@@ -143,16 +146,12 @@ impl Reel<'_> {
             after,
             unit: pair.unit.name(),
             change: relative_change([before, after]),
-            verdict: self.profile.findings.verdict?,
-            headline: ComparisonSentences {
-                pair,
-                profile: &self.profile,
-            }
-            .headline(),
+            verdict: difference.verdict,
+            headline: sentences.headline(),
             runs: pair.runs(),
             interval: pair.interval(),
             is_within_noise: pair.is_within_noise(),
-            functions: self.profile.findings.causes.iter().map(function).collect(),
+            functions: difference.causes.iter().map(function).collect(),
         })
     }
 
@@ -165,8 +164,15 @@ impl Reel<'_> {
             function: caption.function().map(|id| self.profile.label(id)),
         };
         let captions = self.captions.list.iter();
-        let captions = captions.filter(|caption| caption.is_reported(&self.selection));
+        let captions = captions.filter(|caption| caption.is_reported(settings));
         let (width, height) = written.encoded.size;
+        let (source, measure) = match self.profile.pair() {
+            Some(pair) => (
+                units::counted(pair.runs().iter().sum::<usize>() as f64, "run"),
+                None,
+            ),
+            None => (self.selection.size_in_words(), Some(self.profile.measure)),
+        };
         Report {
             output: PathBuf::new(),
             bytes: written.bytes,
@@ -177,24 +183,14 @@ impl Reel<'_> {
             duration: written.duration,
             windows: written.windows,
             samples: self.selection.recorded_count(),
-            source: match &self.selection.pair {
-                Some(pair) => units::counted(pair.runs().iter().sum::<usize>() as f64, "run"),
-                None => self.selection.size_in_words(),
-            },
-            measure: self
-                .selection
-                .pair
-                .is_none()
-                .then_some(self.profile.measure),
+            source,
+            measure,
             finding: Finding::new(&Sentences {
                 selection: &self.selection,
                 profile: &self.profile,
             }),
             captions: captions.map(caption).collect(),
-            phases: match self.selection.pair {
-                Some(_) => Vec::new(),
-                None => Phase::all(&self.profile),
-            },
+            phases: Phase::all(&self.profile),
             comparison: self.comparison(),
             hearth: self.background.hearth(&settings.picture),
             alt_text: self.captions.alt_text(settings.is_still),

@@ -55,6 +55,14 @@ impl Output {
         })
     }
 
+    /// Whether the file holds the alternative text.
+    pub(crate) fn has_alt_text(&self) -> bool {
+        matches!(
+            self.destination,
+            None | Some(Destination::Page | Destination::Clip(Format::Svg))
+        )
+    }
+
     /// Removes the hidden directory of every unfinished output. It is for a signal handler, and
     /// the process must exit next: any thread that goes on with an output blocks for ever.
     pub fn abandon_all() {
@@ -202,11 +210,8 @@ impl Reel<'_> {
         staging: &Staging,
         outputs: &[Output],
     ) -> Result<Draft<Option<usize>>> {
-        let Some((pair, contrast)) = self
-            .selection
-            .pair
-            .as_ref()
-            .zip(self.settings.mode.contrast())
+        let Some((sentences, contrast)) =
+            ComparisonSentences::of(&self.profile).zip(self.settings.mode.contrast())
         else {
             return Err(Error::Options(ONLY_COMPARISONS.into()));
         };
@@ -233,10 +238,7 @@ impl Reel<'_> {
         let picture = shown
             .and_then(path_from_here)
             .map(|path| markdown::Picture { path, alt_text });
-        let sentences = ComparisonSentences {
-            pair,
-            profile: &self.profile,
-        };
+
         let text = markdown::write(
             &sentences,
             self.settings.wording.title.as_deref(),

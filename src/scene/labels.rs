@@ -228,7 +228,7 @@ impl<'a> Labeller<'a> {
             Figure::Measured(amount) => Some(self.profile.measure.write(amount.into())),
             Figure::Rate(rate) => Some(format!("{}/s", self.profile.measure.write(rate.into()))),
             Figure::Amount(part) => {
-                let pair = self.profile.pair.as_ref()?;
+                let pair = self.profile.pair()?;
                 Some(pair.write(f64::from(part) * pair.largest()))
             }
         }

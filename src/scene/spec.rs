@@ -59,7 +59,10 @@ impl SceneSpec {
             stage: Stage::new(settings, heading, size, metrics.units_per_pixel, opening)?,
             inks: Inks::of(
                 &settings.picture,
-                profile.findings.verdict == Some(Verdict::Less),
+                profile
+                    .findings
+                    .difference()
+                    .is_some_and(|difference| difference.verdict == Verdict::Less),
             ),
             font_size: settings.font_size(size),
             min_width: settings.min_width(size),

@@ -17,8 +17,10 @@ pub struct Analysis {
     pub order: Order,
     /// A tree that has only a few rows anyway keeps them all.
     pub unfolds_shallow: bool,
-    pub finds_changes: bool,
-    pub finds_phases: bool,
+    /// Some output or report has the findings in words.
+    pub needs_findings: bool,
+    /// The picture has their colours and their timeline.
+    pub shows_findings: bool,
     /// Branches that the finding is not about get colours too, as a fire or the user's own palette needs.
     pub colors_rivals: bool,
     pub merges_threads: bool,
@@ -42,8 +44,8 @@ impl Analysis {
             reverse: false,
             order: Order::InTime,
             unfolds_shallow: false,
-            finds_changes: true,
-            finds_phases: true,
+            needs_findings: true,
+            shows_findings: true,
             colors_rivals: false,
             merges_threads: options.frames.merge_threads,
             most_lanes: None,
@@ -58,13 +60,18 @@ impl Analysis {
     pub(super) fn new(options: &Options, basics: &Basics) -> Self {
         let Options { picture, view, .. } = options;
         let highlights = view.beats.iter().filter_map(|beat| beat.highlight.clone());
+        let shows_findings = basics.style.explains || picture.colors == Some(Colors::Phases);
         Self {
             raw: picture.raw,
             reverse: view.reverse,
             order: basics.style.order,
             unfolds_shallow: basics.style.explains,
-            finds_changes: !basics.facts.is_live && !basics.facts.is_comparison,
-            finds_phases: basics.style.explains || picture.colors == Some(Colors::Phases),
+            needs_findings: !basics.facts.is_live
+                && (shows_findings
+                    || basics.facts.is_comparison
+                    || !options.is_unreported
+                    || !view.beats.is_empty()),
+            shows_findings,
             colors_rivals: !basics.style.explains
                 || !picture.palette.is_empty()
                 || view.flamechart

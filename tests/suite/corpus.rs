@@ -59,8 +59,12 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
             outcome.warns("close before their callees");
         } else if notes.contains("INVALID") {
             outcome.fails(1, "invalid");
+        } else if path.to_string_lossy().contains("series-kafka") {
+            // The manifest sums its periods, of 10 ms each.
+            assert_eq!(outcome.json()["samples"], samples / 1e7);
         } else if samples == 0.0 {
-            outcome.fails(1, "no CPU samples");
+            // It has no CPU samples, so another event is the default.
+            assert_ne!(outcome.json()["measure"]["name"], "cpu");
         } else {
             let info = outcome.json();
             // The manifest counts one kind of JFR sample, and all of perf's events.
@@ -151,6 +155,9 @@ fn every_newer_file_gives_the_manifests_count_or_a_conversion() {
                     .collect();
                 // Each of pprof's events holds every sample, and so does jstack's `wall`.
                 let is_right = match entry.format.as_str() {
+                    "pprof" if entry.notes.contains("samples is nanoseconds") => {
+                        info["measure"]["total"] == entry.samples / 1e9
+                    }
                     "pprof" | "jstack" => counts.contains(&entry.samples),
                     // The manifest leaves async spans out of its count, and notes them as `'b': N`.
                     _ => {
@@ -191,8 +198,13 @@ fn every_further_file_gives_the_manifests_total_or_is_refused_by_name() {
             "unread/cprofile.prof.gz" => run("info").fails(1, "Python's cProfile"),
             "unread/go-trace.out" => run("info").fails(1, "Go execution trace"),
             "unread/safari.json.gz" => run("info").fails(1, "Safari timeline"),
+            // All its threads wait, so the default event is that of the one lock.
+            "unread/jstack.txt" => assert_eq!(
+                run("info --json --event wall").json()["samples"].to_string(),
+                total
+            ),
             // The manifest gives its nanoseconds, where `info` counts its stacks.
-            "pprof/dotnet-labels.pb.gz" => {
+            "pprof/dotnet-labels.pb.gz" | "pprof/rust-pyroscope.pb.gz" => {
                 let stacks = run("fold --event cpu --weight period").stacks();
                 assert_eq!(stacks.values().sum::<f64>().to_string(), total);
             }

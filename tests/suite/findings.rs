@@ -268,3 +268,117 @@ fn a_share_in_several_boxes_says_so() {
             && drawn.contains("the outlined boxes add up to 75%")
     );
 }
+
+fn path(folded: &str) -> Vec<(String, f64)> {
+    let found = info(folded);
+    let steps = found["finding"]["path"].as_array().unwrap().iter();
+    steps
+        .map(|step| {
+            (
+                step["function"].as_str().unwrap().to_owned(),
+                step["share"].as_f64().unwrap(),
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn a_path_passes_over_handlers_and_is_not_scattered_by_recursion() {
+    let folded = "main;serve;invoke;handleRequest;render_page;walk;escape 200\n\
+                  main;serve;invoke;handleRequest;render_page;walk;visit;walk;escape 150\n\
+                  main;serve;invoke;handleRequest;render_page;walk;visit;walk 100\n\
+                  main;serve;invoke;handleRequest;render_page;layout 150\n\
+                  main;serve;invoke;handleRequest;authorise 200\nmain;serve;poll_sockets 200\n";
+    let wanted = [("render_page", 0.6), ("walk", 0.45), ("escape", 0.35)];
+    assert_eq!(
+        path(folded),
+        wanted.map(|(name, share)| (name.to_owned(), share))
+    );
+    let text = Place::new().pipe("info -", folded).ok().out;
+    assert!(
+        text.contains("60%  render_page\n   45%  └ walk\n   35%    └ escape"),
+        "{text}"
+    );
+}
+
+#[test]
+fn one_hot_function_is_a_path_of_one_step() {
+    assert_eq!(
+        path("main;simulate;advance 80\nmain;simulate;advance;sqrt_of 20\n")[0].0,
+        "advance"
+    );
+    assert_eq!(
+        path("main;simulate;advance 100\n"),
+        [("advance".to_owned(), 1.0)]
+    );
+}
+
+#[test]
+fn things_that_share_the_cost_are_named_in_place_of_their_caller() {
+    let found = info("main;compile;lex 36\nmain;compile;typecheck 34\nmain;compile;link 30\n");
+    assert_eq!(
+        found["finding"]["headline"],
+        "lex takes 36% of the samples, typecheck 34%, and link 30%"
+    );
+}
+
+#[test]
+fn an_installed_program_is_own_code_and_its_dependencies_are_not() {
+    let frame = |name: &str, package: &str| {
+        format!("{name} (/v/lib/python3.12/site-packages/{package}/a.py:1)")
+    };
+    let start = format!(
+        "<module> (/v/bin/mkdocs:8);{};{}",
+        frame("invoke", "click"),
+        frame("build_site", "mkdocs")
+    );
+    let page = format!(
+        "{start};{};{}",
+        frame("render_page", "mkdocs"),
+        frame("highlight", "pygments")
+    );
+    let folded = format!(
+        "{page};{} 60\n{start};{} 40\n",
+        frame("get_tokens", "pygments"),
+        frame("copy_files", "mkdocs")
+    );
+    let finding = &info(folded)["finding"];
+    assert_eq!(
+        [&finding["function"], &finding["detail"]],
+        ["render_page", "highlight (pygments)"]
+    );
+    assert_eq!(finding["path"][0]["file"], "a.py");
+}
+
+#[test]
+fn a_service_recorded_from_its_start_still_has_its_news() {
+    let start_up = ["app;main;read_schema;parse"; 6];
+    let busy = USUAL.repeat(5);
+    let found = info(recording(&[(4, &start_up), (6, &USUAL), (5, &busy)]));
+    assert_eq!(found["finding"]["kind"], "load", "{found}");
+    let scan = "app;main;serve;scan_all";
+    let found = info(recording(&[
+        (4, &start_up),
+        (6, &USUAL),
+        (5, &[USUAL[0], USUAL[1], scan, scan]),
+    ]));
+    assert_eq!(
+        [&found["finding"]["kind"], &found["finding"]["function"]],
+        ["incident", "scan_all"]
+    );
+}
+
+#[test]
+fn a_fire_is_the_same_whether_or_not_its_finding_is_asked_for() {
+    let scan = "app;main;serve;scan_all";
+    let text = recording(&[(6, &USUAL), (4, &[USUAL[0], USUAL[1], scan, scan])]);
+    let place = Place::new();
+    place
+        .pipe("- --size 160x90 --windows 8 -o a.gif", &text)
+        .ok();
+    let report = place
+        .pipe("- --size 160x90 --windows 8 --json -o b.gif", &text)
+        .json();
+    assert_eq!(report["finding"]["function"], "scan_all");
+    assert_eq!(place.read("a.gif"), place.read("b.gif"));
+}

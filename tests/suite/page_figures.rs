@@ -9,7 +9,7 @@ use crate::support::{Place, corpus};
 in_each_browser!(figures_of_a_service, figures_of_a_series);
 
 /// The busy samples of the span at the start of `status`, and those of them with a frame that has `name`.
-fn folded(place: &Place, input: &str, status: &str, name: &str) -> [f64; 2] {
+fn folded(place: &Place, input: &str, status: &str, name: &str, options: &str) -> [f64; 2] {
     let span = status.split(" · ").next().unwrap();
     let numbers: Vec<&str> = span
         .split(' ')
@@ -22,7 +22,7 @@ fn folded(place: &Place, input: &str, status: &str, name: &str) -> [f64; 2] {
             .collect(),
         false => format!("{input} --from {first} --to {last}"),
     };
-    let stacks = crate::support::stacks(&place.run(&format!("fold {arguments}")).out);
+    let stacks = crate::support::stacks(&place.run(&format!("fold {arguments} {options}")).out);
     let busy = || stacks.iter().filter(|(stack, _)| !stack.contains("(idle)"));
     [
         busy().map(|(_, count)| count).sum(),
@@ -46,18 +46,24 @@ fn before(text: &str, suffix: &str) -> Option<f64> {
 
 fn check(reader: &mut Reader, input: &str, name: &str) {
     let status = reader.text("status");
-    let [all, its] = folded(&reader.place, input, &status, name);
+    let [all, its] = folded(&reader.place, input, &status, name, "");
+    // V8 does not keep its rate, and shares follow the time.
+    let [all_time, its_time] = folded(&reader.place, input, &status, name, "--weight period");
     assert_eq!(before(&status, " sample"), Some(all), "{status}");
     match before(&status, "% found") {
         Some(share) => assert!(
-            (share - 100.0 * its / all).abs() <= if share < 9.95 { 0.0501 } else { 0.501 },
+            (share - 100.0 * its_time / all_time).abs()
+                <= if share < 9.95 { 0.0501 } else { 0.501 },
             "{status}: {its} of {all}"
         ),
         None => assert!(its == 0.0 && status.contains("no match"), "{status}: {its}"),
     }
     if reader.evaluate("document.querySelectorAll('.match').length") == 1 && reader.shows(name) {
         reader.hover(&labelled(name));
-        let its_box = before(&reader.text("tip-facts"), " sample").unwrap();
+        // Where samples weigh differently, a box states only its share.
+        let Some(its_box) = before(&reader.text("tip-facts"), " sample") else {
+            return assert!(reader.text("tip-facts").contains("% of "));
+        };
         let has_others = reader.evaluate("document.querySelectorAll('.holds').length") != 0;
         assert!(
             its_box == its || (has_others && its_box < its),
@@ -147,7 +153,11 @@ fn running_totals_snapshots_and_close_ups_say_what_they_show() {
     reader.render(&crate::support::repository("tests/data/leak").to_string_lossy());
     reader.visit("#range=2,12");
     reader.hover(&labelled("main.loadTemplates"));
-    assert!(reader.text("status") == "profile 12" && reader.text("tip-facts").starts_with("30 MB"));
+    let (status, facts) = (reader.text("status"), reader.text("tip-facts"));
+    assert!(
+        status == "profile 12" && facts.starts_with("30 MB"),
+        "{status}: {facts}"
+    );
     reader.place.write(
         "c.toml",
         "version = 1\n[[beat]]\nat = \"1s\"\nhighlight = \"poll\"\nzoom = true\n",

@@ -150,7 +150,7 @@ fn a_comparison_has_a_switch(mut reader: Reader) {
     assert!(
         reader
             .text("tip-facts")
-            .starts_with("before 4.01 s · after 0.21 s · −3.80 s (−95%)"),
+            .starts_with("before 4.07 s · after 0.20 s · −3.87 s (−95%)"),
         "{}",
         reader.text("tip-facts")
     );

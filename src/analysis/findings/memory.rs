@@ -3,12 +3,11 @@
 //! The subject is found as for any cost, but among the bytes that were added. So it is not whatever
 //! holds or allocates most.
 
-use std::borrow::Cow;
-
-use super::census::Census;
-use super::{Cost, Evidence, MUCH, subject};
-use crate::analysis::phases::STRAYS;
-use crate::analysis::{FunctionId, NOTABLE_SHARE};
+use super::NOTABLE_SHARE;
+use crate::analysis::FunctionId;
+use crate::analysis::census::Census;
+use crate::analysis::evidence::Evidence;
+use crate::analysis::path::{LEAST_STEP, Path};
 use crate::recording::{Sample, StackId};
 
 /// A level has grown if it reaches this multiple of what it was.
@@ -27,8 +26,8 @@ pub struct Growth {
     pub start: f64,
 }
 
-/// The function whose level grows, with its share of the last snapshot.
-pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Cost, Growth)> {
+/// The path to the function whose level grows, with its shares of the last snapshot.
+pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
     let selection = evidence.selection;
     let count = selection.snapshots();
     let third = (count - 1) / WARM_UP_PARTS;
@@ -54,13 +53,10 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Cost, Growth)> {
         ..like
     };
     let gains = (0..).zip(late.into_iter().zip(early)).map(gain);
-    let mut added = selection.clone();
-    added.samples = Cow::Owned(gains.filter(|gain| gain.value > 0.0).collect());
-    let census = Census::new(Evidence {
-        selection: &added,
-        ..evidence
-    });
-    let function = subject::find(&census)?;
+    let added: Vec<Sample> = gains.filter(|gain| gain.value > 0.0).collect();
+    let census = Census::new(evidence, &added);
+    let path = evidence.path(&census.path(&census.of_program()), selection.whole())?;
+    let function = path.subject().function;
 
     let has = evidence.having(function);
     let level = |index: usize| -> f64 {
@@ -72,12 +68,12 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Cost, Growth)> {
     let levels: Vec<f64> = (0..count).map(level).collect();
     let (from, to) = (levels[0], levels[count - 1]);
     let warm = levels[..=third].iter().copied().fold(0.0, f64::max);
-    let cost = evidence.cost(function, subject::beneath(&census, function, None), None);
-    let has_grown = to >= GROWN * warm && cost.share * (1.0 - warm / to) >= NOTABLE_SHARE;
+
+    let has_grown = to >= GROWN * warm && path.subject().share * (1.0 - warm / to) >= NOTABLE_SHARE;
     let start = levels
         .iter()
         .rposition(|&level| level <= from + BEGUN * (to - from))? as f64;
-    has_grown.then_some((cost, Growth { from, to, start }))
+    has_grown.then_some((path, Growth { from, to, start }))
 }
 
 /// The heap's growth, if it grows and `function` goes on allocating survivors.
@@ -99,7 +95,7 @@ pub fn of_heap(evidence: Evidence<'_>, function: FunctionId) -> Option<Growth> {
         .iter()
         .filter(|second| (warm_up..last).contains(second))
         .count();
-    let goes_on = later as f64 >= MUCH * selection.samples.len() as f64;
-    let start = *times.get((STRAYS * times.len() as f64) as usize)?;
+    let goes_on = later as f64 >= LEAST_STEP * selection.samples.len() as f64;
+    let start = *times.get((BEGUN / 2.0 * times.len() as f64) as usize)?;
     (goes_on && to >= GROWN * warm).then_some(Growth { from, to, start })
 }

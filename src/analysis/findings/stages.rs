@@ -1,283 +1,216 @@
-//! Finds stages: functions that each have most of the work for one stretch, and little at other times.
+//! Reads stages from the segments: functions that have much of the work for one stretch, and then stop.
 //!
-//! A function's stretch is the interval in which it most exceeds a minimum share (the maximum
-//! subarray, by Kadane's algorithm). The largest functions whose stretches do not overlap are the
-//! stages. Each is named after the outermost function that has nearly the same samples, since those
-//! are the siblings that the program's author would list.
+//! A function's stretch is the run of segments in which it most exceeds a minimum share (the maximum
+//! subarray, by Kadane's algorithm). The largest functions whose stretches do not overlap are the stages.
 
 use std::ops::Range;
 
-use super::census::Census;
-use super::{MOST, MUCH, NEARLY_ALL, STOPPED};
-use crate::analysis::changes::{Bins, FEWEST_SAMPLES, Sums};
-use crate::analysis::code::Chains;
-use crate::analysis::{Activity, Duty, Function, FunctionId, Origin};
-use crate::recording::FrameKind;
+use super::NOTABLE_SHARE;
+use crate::analysis::census::Census;
+use crate::analysis::path::{LEAST_STEP, MOST, Namesake, SAME_SAMPLES};
+use crate::analysis::segments::{Segmentation, Series};
+use crate::analysis::{Activity, Duty, FunctionId};
 
 /// A stage has at least this share of the work. Less would be a sliver on the timeline.
 const LEAST_STAGE: f64 = 0.025;
-/// A stage's function has the first of these shares of its stretch that any function has. It is less
-/// than most where several steps take turns, or an inlined function has left only its callees.
-const FILLS: [f64; 3] = [MOST, 0.3, 0.1];
-/// A function that runs for more of the time is no stage within it, but the caller of the stages.
+/// A stage has at least this share of its stretch. That is less than most, since other threads may run
+/// beside it, and stacks that are cut short lack its function.
+const LEAST_FILL: f64 = 0.3;
+/// A function that runs for more of the program's work is no stage, but the caller of the stages.
 const LONGEST_STAGE: f64 = 0.95;
-/// With this many stages of the program's own, the largest is no longer split into its parts.
+/// With this many stages of work, the largest is no longer split into its parts.
 const ENOUGH_STAGES: usize = 3;
-/// Linux cuts a thread's name to this many bytes.
-const CUT_THREAD_NAME: usize = 15;
+/// A stage within this part of the time from the start is start-up. Twice that, if its name says so.
+pub const MARGIN: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Found {
     pub function: FunctionId,
-    /// Indices into the census.
-    pub points: Range<usize>,
-    /// The function's share of the census, in those points.
+    pub bins: Range<usize>,
+    /// The function's share of all work, in those bins.
     pub share: f64,
 }
 
-struct Candidate {
-    function: FunctionId,
-    bins: Range<usize>,
-    /// In `bins`.
-    work: f64,
-    depth: f64,
+#[derive(Clone, Copy)]
+pub struct Outline<'a> {
+    pub census: &'a Census<'a>,
+    pub run: &'a Segmentation<'a>,
 }
 
-/// How well a function names a stage, from the worst.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Merit {
-    Vague,
-    Library,
-    Thread,
-    Generic,
-    Own,
-    Activity,
-}
-
-fn merit(function: &Function) -> Option<Merit> {
-    let is_whole_name = function.label.len() != CUT_THREAD_NAME && !function.label.contains('*');
-    match function {
-        _ if function.stands_for_activity().is_some() => Some(Merit::Activity),
-        _ if function.is_group() => None,
-        _ if function.kind == FrameKind::Thread => is_whole_name.then_some(Merit::Thread),
-        Function { is_own: true, .. } if function.is_vague() => {
-            (!function.is_conduit).then_some(Merit::Vague)
-        }
-        Function { is_own: true, .. } if function.is_generic() => Some(Merit::Generic),
-        Function { is_own: true, .. } => Some(Merit::Own),
-        _ => (function.origin >= Origin::Library && !function.is_vague()).then_some(Merit::Library),
-    }
-}
-
-/// Each function's work in each bin.
-struct Table<'a> {
-    census: &'a Census<'a>,
-    bins: Bins<'a>,
-    rows: Vec<(FunctionId, Sums, f64)>,
-    /// The work in each bin, without loading.
-    program: Sums,
-    /// Of the whole census.
-    all_work: f64,
-}
-
-impl<'a> Table<'a> {
-    /// Of the functions that are large enough for a stage in these points.
-    fn new(census: &'a Census<'a>, points: &Range<usize>) -> Self {
-        let code = census.code();
-        let course = census.course();
-        let all_work = course.work(&census.indices_in(None));
-        let tally = census.tally(census.programs(points), None);
-        let least = (LEAST_STAGE * all_work).max(FEWEST_SAMPLES / 4.0);
-        let mut chosen: Vec<FunctionId> = tally.reaching(least / tally.total).collect();
-        chosen.retain(|&id| merit(code.function(id)).is_some());
-        let loading = chosen.len();
-        chosen.push(code.id_of(Activity::Loading));
-
-        let bins = Bins::by_work(course.part(points));
-        let mut chains = Chains::new(code, &chosen);
-        let mut work = vec![vec![0.0; bins.len()]; chosen.len()];
-        let points_of = |bin: usize| bins.course.points(&bins.points(&(bin..bin + 1)));
-        for (bin, points) in (0..bins.len()).map(points_of).enumerate() {
-            for point in points {
-                match census.is_loading(point) {
-                    true => work[loading][bin] += point.weight,
-                    false => chains.walk(point.stack, |slot| work[slot][bin] += point.weight),
-                }
-            }
-        }
-        let program = Sums::new(
-            (0..bins.len()).map(|bin| bins.work.over(&(bin..bin + 1)) - work[loading][bin]),
-        );
-        let row = |(id, work): (FunctionId, Vec<f64>)| (id, Sums::new(work), tally.depth(id));
-        let rows = chosen.into_iter().zip(work).map(row).collect();
-        Self {
-            census,
-            bins,
-            rows,
-            program,
-
-            all_work,
-        }
+impl Outline<'_> {
+    fn all_bins(self) -> Range<usize> {
+        0..self.run.rate.bins()
     }
 
-    /// The functions that have `fill` of one stretch of the `free` bins, and nearly all their work there.
-    fn candidates(&self, free: &Range<usize>, fill: f64) -> Vec<Candidate> {
-        let all = 0..self.bins.len();
-        // A function with only a part of its stretch needs a long time without it, to stand out.
-        let longest = if fill < MOST {
-            1.0 - MUCH
-        } else {
-            LONGEST_STAGE
-        };
-        let candidate = |(function, work, depth): &(FunctionId, Sums, f64)| {
-            let gain = |bin: usize| {
-                work.over(&(bin..bin + 1)) - fill / 2.0 * self.bins.work.over(&(bin..bin + 1))
-            };
-            let bins = best_stretch(free.clone(), gain);
-            let inside = work.over(&bins);
-            // Modules are also loaded on demand, all through a run.
-            let is_loading = self
-                .census
-                .function(*function)
-                .stands_for_activity()
-                .is_some();
-            let share_outside = (work.over(&all) - inside)
-                / (self.bins.work.over(&all) - self.bins.work.over(&bins));
-            let stands_out = inside / self.bins.work.over(&bins) >= STOPPED * share_outside;
-            let is_stage = stands_out
-                && inside >= if is_loading { MOST } else { fill } * self.bins.work.over(&bins)
-                && inside >= work.over(&all) * if is_loading { MOST } else { NEARLY_ALL }
-                && inside >= (LEAST_STAGE * self.all_work).max(FEWEST_SAMPLES / 4.0)
-                && self.program.over(&bins) < longest * self.program.over(&all);
-            is_stage.then_some(Candidate {
-                function: *function,
-                bins,
-                work: inside,
-                depth: *depth,
-            })
-        };
-        self.rows.iter().filter_map(candidate).collect()
+    fn activity(self, function: FunctionId) -> Option<Activity> {
+        self.census.function(function).stands_for_activity()
     }
 
-    /// Takes the largest stage in the `free` bins, and then searches the bins on either side of it.
-    fn pick(&self, free: Range<usize>, found: &mut Vec<Candidate>) {
-        let is_wide = self.bins.work.over(&free) >= MUCH / 2.0 * self.all_work;
-        let mut tries = FILLS
-            .into_iter()
-            .filter(|&fill| fill >= MUCH || (is_wide && free.len() < self.bins.len()));
-        let Some(mut candidates) =
-            tries.find_map(|fill| Some(self.candidates(&free, fill)).filter(|all| !all.is_empty()))
-        else {
-            return;
-        };
-        // Several stages can share one library call, so that must be much larger to be the stage.
-        let claim = |one: &Candidate| match merit(self.census.function(one.function)) {
-            Some(Merit::Library) => one.work / 2.0,
-            _ => one.work,
-        };
-        let Some(largest) = candidates
+    /// The outermost stages, in order.
+    pub fn stages(self) -> Vec<Found> {
+        self.stages_in(&self.all_bins(), &self.all_bins())
+    }
+
+    /// Takes the largest stage of `whole` in its `free` bins, and then searches on either side of it.
+    fn stages_in(self, whole: &Range<usize>, free: &Range<usize>) -> Vec<Found> {
+        let candidates: Vec<Found> = self
+            .run
+            .moving
             .iter()
+            .filter_map(|series| self.stage_of(series, whole, free))
+            .collect();
+        // A helper that several stages share can be larger than each, but it fills its stretch less.
+        let claim = |stage: &Found| {
+            let fill = stage.share * self.run.work(&self.all_bins()) / self.run.work(&stage.bins);
+            stage.share * fill * self.census.merit(stage.function).weight()
+        };
+        let Some(head) = candidates
+            .iter()
+            .filter(|stage| claim(stage) > 0.0)
             .max_by(|a, b| claim(a).total_cmp(&claim(b)))
         else {
-            return;
+            return Vec::new();
         };
-        let (most, bins) = (largest.work, largest.bins.clone());
-        candidates.retain(|one| {
-            (NEARLY_ALL * most..=most / NEARLY_ALL).contains(&one.work)
-                && bins.contains(&one.bins.start.midpoint(one.bins.end))
-        });
-        let best = candidates.into_iter().max_by(|a, b| {
-            let [merit_a, merit_b] = [a, b].map(|one| merit(self.census.function(one.function)));
-            merit_a.cmp(&merit_b).then(b.depth.total_cmp(&a.depth))
-        });
-        if let Some(best) = best {
-            let Range { start, end } = best.bins;
-            self.pick(free.start..start, found);
-            found.push(best);
-            self.pick(end..free.end, found);
+        let traces = self.run.course.part(&self.run.traces(whole));
+        let stage_of = |id: FunctionId| candidates.iter().find(|stage| stage.function == id);
+        let name = self
+            .census
+            .name_step(head.function, traces, Namesake::Outermost, |id| {
+                stage_of(id).is_some()
+            });
+        let stage = stage_of(name).unwrap_or(head).clone();
+        let mut stages = self.stages_in(whole, &(free.start..stage.bins.start));
+        let later = self.stages_in(whole, &(stage.bins.end..free.end));
+        stages.push(stage);
+        stages.extend(later);
+        stages
+    }
+
+    fn stage_of(self, series: &Series, whole: &Range<usize>, free: &Range<usize>) -> Option<Found> {
+        let (hits, run) = (&series.share.hits, self.run);
+        let gain = |bins: &Range<usize>| hits.over(bins) - LEAST_FILL / 2.0 * run.work(bins);
+        let bins = best_stretch(run.within(free), gain)?;
+        let least_inside = match self.activity(series.function) {
+            None => SAME_SAMPLES,
+            // Modules are also loaded on demand, all through a run.
+            Some(Activity::Loading) => MOST,
+            Some(_) => return None,
+        };
+        let share = hits.over(&bins) / run.work(&self.all_bins());
+        let is_stage = share >= LEAST_STAGE
+            && series.share.level(&bins) >= LEAST_FILL
+            && hits.over(&bins) >= least_inside * hits.over(whole)
+            && self.of_program(&bins) < LONGEST_STAGE * self.of_program(whole);
+        is_stage.then_some(Found {
+            function: series.function,
+            bins,
+            share,
+        })
+    }
+
+    /// The work in these bins, without the loading of modules.
+    fn of_program(self, bins: &Range<usize>) -> f64 {
+        let loading = Activity::Loading.id();
+        let series = self
+            .run
+            .moving
+            .iter()
+            .find(|series| series.function == loading);
+        self.run.work(bins) - series.map_or(0.0, |series| series.share.hits.over(bins))
+    }
+
+    /// Whether its name says that it is start-up or shut-down.
+    pub fn is_chore(self, stage: &Found) -> bool {
+        self.census.function(stage.function).duty != Duty::Work
+            || self.activity(stage.function).is_some()
+    }
+
+    /// The shares of the stages that are the program's work, and not just a brief start-up or shut-down.
+    fn shares_of_work(self, stages: &[Found]) -> Vec<f64> {
+        let is_work = |stage: &&Found| !self.is_chore(stage) || stage.share >= LEAST_STEP;
+        stages
+            .iter()
+            .filter(is_work)
+            .map(|stage| stage.share)
+            .collect()
+    }
+
+    /// Whether the stages last for most of the run, and are more than a main loop with its warm-up.
+    pub fn is_batch_job(self, stages: &[Found]) -> bool {
+        let covered: f64 = stages.iter().map(|stage| self.run.work(&stage.bins)).sum();
+        let shares = self.shares_of_work(stages);
+        let beside_largest =
+            shares.iter().sum::<f64>() - shares.iter().copied().fold(0.0, f64::max);
+        beside_largest >= NOTABLE_SHARE && covered > MOST * self.run.work(&self.all_bins())
+    }
+
+    /// The bins between start-up and shut-down.
+    pub fn working_life(self, stages: &[Found]) -> Range<usize> {
+        let all = self.all_bins();
+        let time_of = |bins: Range<usize>| self.run.course.part_of_time(&self.run.traces(&bins));
+        let is_start_up = |stage: &&Found| {
+            let reach = if self.is_chore(stage) {
+                2.0 * MARGIN
+            } else {
+                MARGIN
+            };
+            time_of(all.start..stage.bins.end) <= reach
+        };
+        let is_shut_down = |stage: &&Found| {
+            self.census.function(stage.function).duty == Duty::ShutDown
+                && time_of(stage.bins.start..all.end) <= MARGIN
+        };
+        // Whatever begins only after other work has run for longer than it is a burst, and not start-up.
+        let mut start = all.start;
+        for stage in stages.iter().take_while(is_start_up) {
+            if stage.bins.start - start <= stage.bins.len() {
+                start = stage.bins.end;
+            }
+        }
+        start
+            ..stages
+                .iter()
+                .find(is_shut_down)
+                .map_or(all.end, |stage| stage.bins.start)
+    }
+
+    /// Replaces a stage that has most of the work by its own stages, as long as there are only a few.
+    pub fn refined(self, mut stages: Vec<Found>) -> Vec<Found> {
+        while self.shares_of_work(&stages).len() < ENOUGH_STAGES
+            && let Some(index) = stages.iter().position(|stage| stage.share > MOST)
+            && let Some(parts) = self.parts_of(&stages[index])
+        {
+            stages.splice(index..=index, parts);
+        }
+        stages
+    }
+
+    /// Two or more stages that have nearly all of this one's work. One alone is looked into in turn.
+    fn parts_of(self, stage: &Found) -> Option<Vec<Found>> {
+        let parts = self.stages_in(&stage.bins, &stage.bins);
+        let covered: f64 = parts.iter().map(|part| part.share).sum();
+        match &parts[..] {
+            _ if covered < SAME_SAMPLES * stage.share => None,
+            [only] => self.parts_of(only),
+            _ => Some(parts),
         }
     }
 }
 
-/// The run of indices with the largest sum of `gain`.
-fn best_stretch(range: Range<usize>, gain: impl Fn(usize) -> f64) -> Range<usize> {
-    let (mut best, mut best_sum) = (range.start..range.start, 0.0);
-    let (mut start, mut sum) = (range.start, 0.0);
-    for index in range {
-        sum += gain(index);
+/// The bins of the run of segments with the largest sum of `gain`, if any has a gain.
+fn best_stretch(
+    segments: &[Range<usize>],
+    gain: impl Fn(&Range<usize>) -> f64,
+) -> Option<Range<usize>> {
+    let (mut best, mut best_sum) = (None, 0.0);
+    let (mut start, mut sum) = (segments.first()?.start, 0.0);
+    for segment in segments {
+        sum += gain(segment);
         if sum <= 0.0 {
-            (start, sum) = (index + 1, 0.0);
+            (start, sum) = (segment.end, 0.0);
         } else if sum > best_sum {
-            (best, best_sum) = (start..index + 1, sum);
+            (best, best_sum) = (Some(start..segment.end), sum);
         }
     }
     best
-}
-
-/// The stages within these points, in order.
-fn within(census: &Census<'_>, points: &Range<usize>) -> Vec<Found> {
-    let table = Table::new(census, points);
-    let mut picked = Vec::new();
-    table.pick(0..table.bins.len(), &mut picked);
-    let found = |one: Candidate| {
-        let inside = table.bins.points(&one.bins);
-        Found {
-            function: one.function,
-            points: points.start + inside.start..points.start + inside.end,
-            share: one.work / table.all_work,
-        }
-    };
-    picked.into_iter().map(found).collect()
-}
-
-/// The outermost stages.
-pub fn find(census: &Census<'_>) -> Vec<Found> {
-    let all = census.indices_in(None);
-    if census.course().len() == 0 || census.course().active_seconds(&all) == 0.0 {
-        return Vec::new();
-    }
-    within(census, &all)
-}
-
-/// The stages that are the program's work, and not just its start-up or its shut-down.
-fn of_work<'a>(census: &'a Census<'_>, stages: &'a [Found]) -> impl Iterator<Item = &'a Found> {
-    stages
-        .iter()
-        .filter(|stage| !is_chore(census.function(stage.function)) || stage.share >= MUCH)
-}
-
-/// Whether its name says that it is start-up or shut-down.
-pub fn is_chore(function: &Function) -> bool {
-    function.duty != Duty::Work || function.stands_for_activity().is_some()
-}
-
-/// Whether several stages of work last for most of the run between them.
-pub fn make_a_batch_job(census: &Census<'_>, stages: &[Found]) -> bool {
-    let course = census.course();
-    let covered: f64 = stages.iter().map(|stage| course.work(&stage.points)).sum();
-    of_work(census, stages).count() > 1 && covered > MOST * course.work(&census.indices_in(None))
-}
-
-/// Replaces a stage that has most of the work by its own stages, as long as there are only a few.
-pub fn refine(census: &Census<'_>, mut stages: Vec<Found>) -> Vec<Found> {
-    while of_work(census, &stages).count() < ENOUGH_STAGES
-        && let Some(index) = stages.iter().position(|stage| stage.share > MOST)
-        && let Some(parts) = parts_of(census, &stages[index])
-    {
-        stages.splice(index..=index, parts);
-    }
-    stages
-}
-
-/// Two or more stages that have nearly all of this one's work. One alone is looked into in turn.
-fn parts_of(census: &Census<'_>, stage: &Found) -> Option<Vec<Found>> {
-    let parts = within(census, &stage.points);
-    let covered: f64 = parts.iter().map(|part| part.share).sum();
-    // A library's entry is shared by all that uses it, so any stages within it say more.
-    let is_entry = !census.function(stage.function).is_own && parts.len() >= ENOUGH_STAGES;
-    match &parts[..] {
-        _ if covered < NEARLY_ALL * stage.share && !is_entry => None,
-        [only] => parts_of(census, only),
-        _ => Some(parts),
-    }
 }

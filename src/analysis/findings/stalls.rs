@@ -7,8 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::{Evidence, MOST, NEARLY_ALL};
 use crate::analysis::FunctionId;
+use crate::analysis::evidence::Evidence;
+use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
 use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId};
 
 /// A stall lasts at least this part of the run, and all together cost this part of what was measured.
@@ -61,12 +62,12 @@ fn length(seconds: &Range<f64>) -> f64 {
 }
 
 /// The costliest stall, if one is news. `subject` is where the cost goes.
-pub fn find(evidence: Evidence<'_>, subject: Option<FunctionId>) -> Option<Stall> {
+pub fn find(evidence: Evidence<'_>, subject: impl FnOnce() -> Option<FunctionId>) -> Option<Stall> {
     let selection = evidence.selection;
     let measure = selection.measure();
     let stall = match (measure.name, selection.clock) {
         _ if measure.unit != MeasureUnit::Seconds => None,
-        (MeasureName::Blocked, Clock::Profiles(count)) => in_series(evidence, subject?, count),
+        (MeasureName::Blocked, Clock::Profiles(count)) => in_series(evidence, subject()?, count),
         (MeasureName::Blocked | MeasureName::Wall, Clock::Timestamps)
             if selection.recording.threads.len() > 1 =>
         {
@@ -129,7 +130,8 @@ fn stays(evidence: Evidence<'_>) -> BTreeMap<FunctionId, Vec<Stay>> {
     }
     let mut own = vec![None; code.stacks.len()];
     for stack in code.stacks.ids() {
-        let id = Some(code.id_at(stack)).filter(|&id| code.function(id).can_be_opened());
+        let id = Some(code.id_at(stack))
+            .filter(|&id| Merit::of(code.function(id)) >= Merit::Vague && code.function(id).is_own);
         own[stack as usize] = id.or(own[code.stacks.parent(stack) as usize]);
     }
     let mut by_function: BTreeMap<FunctionId, Vec<Stay>> = BTreeMap::new();
@@ -227,7 +229,7 @@ fn in_series(evidence: Evidence<'_>, function: FunctionId, count: usize) -> Opti
     let bad: Vec<usize> = (0..count).filter(|&index| waited[index] >= least).collect();
     let lost: f64 = bad.iter().map(|&index| waited[index]).sum();
     let seconds = |run: &[usize]| run[0] as f64..(run[0] + run.len()) as f64;
-    let is_news = lost >= NEARLY_ALL * waited.iter().sum::<f64>()
+    let is_news = lost >= SAME_SAMPLES * waited.iter().sum::<f64>()
         && !evidence.code.function(function).is_stand_in;
     is_news.then(|| Stall {
         function,

@@ -10,11 +10,15 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use self::own::Owner;
+use super::code::Code;
+use super::evidence::Evidence;
+use super::path::has_vague_name;
+use super::{conduits, threads};
 use crate::error::Result;
 use crate::recording::names::{Activity, Duty, Origin};
 use crate::recording::naming::Naming;
-use crate::recording::pattern::{Pattern, member_of};
-use crate::recording::{Counterparts, FrameId, FrameKind, Group, Selection};
+use crate::recording::pattern::Pattern;
+use crate::recording::{Counterparts, FrameId, FrameKind, Group, Selection, activities};
 use crate::settings::Analysis;
 
 pub type FunctionId = u32;
@@ -22,37 +26,12 @@ pub type FunctionId = u32;
 /// The root of every graph.
 pub const ALL: FunctionId = 0;
 
-/// Many programs have several functions of each of these names, so a sentence adds the file.
-const GENERIC_NAMES: [&str; 26] = [
-    "<init>",
-    "__call__",
-    "__enter__",
-    "__exit__",
-    "__get__",
-    "__getattr__",
-    "__getitem__",
-    "__init__",
-    "__iter__",
-    "__next__",
-    "add",
-    "callback",
-    "create",
-    "enter",
-    "execute",
-    "exit",
-    "get",
-    "handle",
-    "handler",
-    "main",
-    "next",
-    "process",
-    "run",
-    "set",
-    "start",
-    "update",
-];
-/// A visitor's methods only dispatch on the kind of a node.
-const VISITING: [&str; 4] = ["accept", "visit", "Accept", "Visit"];
+impl Activity {
+    /// The function that stands for it. These follow `ALL`.
+    pub fn id(self) -> FunctionId {
+        self as FunctionId + 1
+    }
+}
 
 /// A function, or something that a finding can name in the place of one.
 #[derive(Clone, Debug)]
@@ -68,6 +47,8 @@ pub struct Function {
     pub is_stand_in: bool,
     /// What stands for its file if it is own code, and else for its package. `ALL` if unknown.
     pub group: FunctionId,
+    /// Its file, without directories, and its line, where the recording has them.
+    pub place: Option<(String, Option<u32>)>,
 
     /// The user can open and fix it. If next to no code is theirs, dependencies count as own.
     pub is_own: bool,
@@ -89,12 +70,6 @@ impl Function {
         self.origin >= Origin::Kernel && !self.is_anonymous
     }
 
-    /// Whether it is the runtime's work on one of the program's threads, such as a collector's
-    /// pause, which may be blamed like own code. A helper thread's work is blamed on the thread.
-    pub fn is_runtime_work(&self) -> bool {
-        self.origin == Origin::Runtime && !self.is_on_helper_thread
-    }
-
     pub fn stands_for_activity(&self) -> Option<Activity> {
         self.activity.filter(|_| self.is_stand_in)
     }
@@ -104,27 +79,10 @@ impl Function {
         self.is_stand_in && self.activity.is_none()
     }
 
-    /// Whether its name says nothing of what the work is.
-    pub fn is_vague(&self) -> bool {
-        self.is_anonymous
-            || self.is_entry
-            || self.is_conduit
-            || VISITING.contains(&member_of(&self.label))
-    }
-
-    /// Whether it is a function of the user's, with a name that says what the work is.
-    pub fn can_be_opened(&self) -> bool {
-        self.is_own && !self.is_stand_in && !self.is_vague()
-    }
-
-    /// Whether its label alone would not lead a reader to it.
+    /// Whether its label alone would not lead a reader to it: a vague name without a type, such as `run`.
     pub fn is_generic(&self) -> bool {
-        let last_word = self
-            .label
-            .rsplit(':')
-            .next()
-            .filter(|_| !self.label.contains("::"));
-        last_word.is_some_and(|word| GENERIC_NAMES.contains(&word))
+        let is_bare = !self.label.contains(['.', ':', '#']);
+        is_bare && !self.is_stand_in && has_vague_name(&self.label)
     }
 
     fn stand_in(label: &str, origin: Origin) -> Self {
@@ -148,6 +106,7 @@ impl Function {
             activity: None,
             is_stand_in: false,
             group: ALL,
+            place: None,
 
             is_own: false,
             is_anonymous: false,
@@ -177,6 +136,10 @@ impl Function {
             origin: about.origin,
             duty: about.duty,
             activity: about.activity,
+            place: naming
+                .file_of(frame)
+                .zip(about.place.as_ref())
+                .map(|(file, place)| (file, place.line)),
 
             is_anonymous: about.is_anonymous,
             is_entry: about.is_entry,
@@ -210,6 +173,8 @@ pub struct Functions {
     pub of_baseline_frame: Vec<FunctionId>,
     /// The functions that each of `Analysis::highlights` matches, in order of id.
     pub highlighted: Vec<Vec<FunctionId>>,
+    /// For each stack, its activity, or `None` if it is the program's.
+    pub activities: Vec<Option<Activity>>,
     pub warnings: Vec<String>,
     index: HashMap<Key, FunctionId>,
 }
@@ -242,6 +207,7 @@ impl Functions {
             of_frame: Vec::new(),
             of_baseline_frame: Vec::new(),
             highlighted: Vec::new(),
+            activities: activities::of_stacks(&naming, selection),
             warnings: Vec::new(),
             index: HashMap::default(),
         };
@@ -253,17 +219,21 @@ impl Functions {
             let warning = "--own matches no function; `flamereel fold` prints the names";
             functions.warnings.push(warning.into());
         }
-        // `Code::id_of` relies on these coming first.
+        // `Activity::id` relies on these coming first.
         functions
             .list
             .extend(Activity::ALL.iter().map(|&activity| Function {
                 activity: Some(activity),
+                matched: search.as_ref().is_some_and(|search| search.names(activity)),
                 ..Function::stand_in(activity.label(), Origin::Runtime)
             }));
         let mut groups: HashMap<(String, bool), FunctionId> = HashMap::default();
         for (frame, Owner { origin, is_own }) in naming.frames().zip(owners) {
-            let by = if is_own { Group::File } else { Group::Package };
-            let group = naming.group_of(frame, by).map_or(ALL, |name| {
+            let group = match is_own {
+                true => naming.source_of(frame),
+                false => naming.group_of(frame, Group::Package),
+            };
+            let group = group.map_or(ALL, |name| {
                 *groups
                     .entry((name, is_own))
                     .or_insert_with_key(|(name, _)| {
@@ -308,7 +278,34 @@ impl Functions {
                 functions.of_baseline_frame.push(id);
             }
         }
+        functions.mark_roles(selection);
         Ok(functions)
+    }
+
+    pub(super) fn evidence<'a>(&'a self, selection: &'a Selection<'a>) -> Evidence<'a> {
+        let code = Code {
+            stacks: &selection.recording.stacks,
+            function_of: &self.of_frame,
+            functions: &self.list,
+        };
+        Evidence {
+            selection,
+            code,
+            activities: &self.activities,
+        }
+    }
+
+    /// Sets `is_on_helper_thread` and `is_conduit`, which depend on whole stacks and not on a name.
+    fn mark_roles(&mut self, selection: &Selection<'_>) {
+        let code = self.evidence(selection).code;
+        let (helpers, conduits) = rayon::join(
+            || threads::find_helpers(code),
+            || conduits::find(code, selection),
+        );
+        for (id, function) in self.list.iter_mut().enumerate() {
+            function.is_on_helper_thread = helpers[id];
+            function.is_conduit = conduits[id];
+        }
     }
 
     /// The function of `frame`. If `--search` has split it, the half with this `matched`.

@@ -1,7 +1,7 @@
 //! Decides which code is the user's own, where one symbol alone cannot tell.
 //!
 //! Each frame starts with the origin that its name suggests. An interpreter's native code is then
-//! demoted to the runtime, and the entry point's package is promoted to the program.
+//! demoted to the runtime, and the package that was launched is promoted to the program.
 
 use foldhash::HashSet;
 
@@ -45,15 +45,22 @@ pub fn as_told(naming: &Naming<'_>, pattern: &Pattern<'_>) -> Vec<Owner> {
 pub fn infer(naming: &Naming<'_>, selection: &Selection<'_>) -> Vec<Owner> {
     let mut survey = Survey::new(naming, selection);
     survey.disown_host();
-    if let Some(entry) = survey.entry_point() {
+    let entry = survey.entry_point();
+    if let Some(entry) = entry {
         survey.adopt_package_of(entry);
     }
+    survey.adopt_package_named_like_program(entry);
     let explains_work = |&least: &Origin| {
         let is_own = |frame| survey.origin(frame) >= least && survey.is_real(frame);
         survey.share_under(is_own) >= LEAST_OWN_SHARE
     };
+    // A script that only calls libraries is still the program, and they are not.
+    let is_script =
+        entry.is_some_and(|entry| survey.is_script(entry) && survey.launcher_name(entry).is_none());
     let candidates = [Origin::Program, Origin::Dependency];
-    let least_own = candidates.into_iter().find(explains_work);
+    let least_own = candidates
+        .into_iter()
+        .find(|least| is_script || explains_work(least));
     let owner = |&origin: &Origin| Owner {
         origin,
         is_own: least_own.is_some_and(|least| origin >= least),
@@ -192,6 +199,55 @@ impl<'a> Survey<'a> {
             let by_origin = self.origin(a).cmp(&self.origin(b));
             by_origin.then(work(a).total_cmp(&work(b)))
         })
+    }
+
+    /// `black` for `venv/bin/black`: a script that a package installs to start itself.
+    fn launcher_name(&self, entry: FrameId) -> Option<&'a str> {
+        let mut parts = self
+            .naming
+            .of(entry)
+            .place
+            .as_ref()?
+            .path
+            .rsplit(['/', '\\']);
+        let name = parts.next()?.split(['.', '-']).next()?;
+        parts
+            .next()
+            .filter(|directory| ["bin", "Scripts"].contains(directory))
+            .map(|_| name)
+    }
+
+    /// An installed program's package has the name of its launcher, or of its binary.
+    fn adopt_package_named_like_program(&mut self, entry: Option<FrameId>) {
+        let naming = self.naming;
+        let launcher = entry.and_then(|entry| self.launcher_name(entry));
+        let is_module_path =
+            |frame| naming.of(frame).package.contains('/') && !self.is_script(frame);
+        let is_home = |&frame: &FrameId| {
+            let package = &naming.of(frame).package;
+            match launcher {
+                Some(name) => package.trim_start_matches('_').starts_with(name),
+                None => {
+                    is_module_path(frame)
+                        && naming
+                            .module_name(frame)
+                            .is_some_and(|name| package.split('/').any(|part| part == name))
+                }
+            }
+        };
+        let is_code = |&frame: &FrameId| self.origin(frame) >= Origin::Dependency;
+        let (home, others): (Vec<FrameId>, Vec<FrameId>) =
+            naming.frames().filter(is_code).partition(is_home);
+        // A Go program's own module is now known, so any other is a dependency.
+        let foreign: Vec<FrameId> = others
+            .into_iter()
+            .filter(|&frame| !home.is_empty() && is_module_path(frame))
+            .collect();
+        for (frames, origin) in [(home, Origin::Program), (foreign, Origin::Dependency)] {
+            frames
+                .into_iter()
+                .for_each(|frame| self.origins[frame as usize] = origin);
+        }
     }
 
     /// The package that holds the entry point is the program, wherever it is installed.

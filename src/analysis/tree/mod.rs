@@ -9,9 +9,10 @@ mod shortening;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::NOTABLE_SHARE;
+use super::findings::NOTABLE_SHARE;
 use super::functions::{ALL, Function, FunctionId};
-use super::phases::BandId;
+
+use super::timeline::BandId;
 use crate::common::stable_hash::stable_hash;
 use crate::recording::names::Origin;
 use crate::recording::{Children, ROOT, StackId, Stacks};

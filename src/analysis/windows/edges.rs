@@ -1,6 +1,6 @@
 //! Moves the edges between windows onto the edges of profiles and changes, to keep those sharp.
 
-use crate::analysis::changes::Changes;
+use crate::analysis::findings::Changes;
 use crate::recording::{Clock, PROFILE, Selection, Slice};
 
 /// In a series, each window is a whole number of profiles. Of a level, it shows the last of them.
@@ -24,27 +24,26 @@ pub fn keep_profiles_whole(slices: &mut [Slice], selection: &Selection<'_>) {
 }
 
 /// The times at which a change, start-up or shut-down begins or ends, the most important first.
-pub fn steps(selection: &Selection<'_>, changes: &Changes) -> Vec<u64> {
+pub fn of_changes(selection: &Selection<'_>, changes: &Changes) -> Vec<u64> {
     let spans = changes.largest.iter().map(|change| &change.during);
     let repeats = changes.largest.iter().flat_map(|change| &change.repeats);
     let seconds = spans.chain(repeats).flat_map(|span| [span.start, span.end]);
     seconds
-        .chain(changes.started)
-        .chain(changes.stopping)
+        .chain(changes.margins.iter().copied())
         .map(|second| selection.time_at(second))
         .collect()
 }
 
 /// Moves a window edge onto each of the `steps`: the nearer edge, or the other if an earlier step
 /// has fixed that one. So a spike that is shorter than a window gets a window to itself.
-pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, changes: &Changes) {
+pub fn follow_changes(slices: &mut [Slice], selection: &Selection<'_>, steps: &[u64]) {
     /// A step within 1/this of a window's length from a fixed edge counts as being on that edge.
     const NEAR: u64 = 50;
     let usual = slices[0].end - slices[0].start;
     let mut is_fixed = vec![false; slices.len() + 1];
     is_fixed[0] = true;
     is_fixed[slices.len()] = true;
-    for time in steps(selection, changes) {
+    for &time in steps {
         let index = slices.partition_point(|slice| slice.end <= time);
         let Some(&Slice { start, end, .. }) = slices.get(index).filter(|slice| slice.start <= time)
         else {

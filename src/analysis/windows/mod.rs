@@ -120,7 +120,7 @@ pub fn unscaled(
     }
     let pruning = Pruning::new(profile, spec, raw.len());
     let new_tally = || Tally::new(profile.nodes.len());
-    let mixes = smoothing::mixes(&spec.settings, &raw, selection, profile);
+    let mixes = smoothing::mixes(&spec.settings, &raw, profile);
     let mut counts = vec![0.0];
     for (index, window) in raw.iter().enumerate() {
         counts.push(counts[index] + window.samples);
@@ -195,7 +195,7 @@ fn raw_windows(
     }
     edges::keep_profiles_whole(&mut slices, selection);
     if spec.settings.follows_changes {
-        edges::follow_changes(&mut slices, selection, &profile.findings.changes);
+        edges::follow_changes(&mut slices, selection, &profile.timeline.edges);
     }
     let gather = |tally: &mut Tally, slice: Slice| Raw::new(selection, profile, slice, tally);
     Ok(slices.into_par_iter().map_init(new_tally, gather).collect())

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Raw, edges};
+use super::Raw;
 use crate::analysis::Profile;
 use crate::analysis::tally::Tally;
 use crate::analysis::tree::NodeId;
-use crate::recording::Selection;
+
 use crate::settings::Windows;
 
 /// A window with this many samples borrows none: a share's standard error is then at most 0.5 /
@@ -59,12 +59,7 @@ impl Mix {
     }
 }
 
-pub(super) fn mixes(
-    settings: &Windows,
-    raw: &[Raw],
-    selection: &Selection<'_>,
-    profile: &Profile,
-) -> Vec<Mix> {
+pub(super) fn mixes(settings: &Windows, raw: &[Raw], profile: &Profile) -> Vec<Mix> {
     let each = 0..raw.len();
     if settings.is_cumulative {
         let so_far = |window: usize| Mix {
@@ -81,7 +76,7 @@ pub(super) fn mixes(
         return each.map(|index| blurred(raw, index, sigma)).collect();
     }
     // A window with few samples adds its neighbours' in full, but none from beyond a real step.
-    let is_step = find_steps(raw, selection, profile);
+    let is_step = find_steps(raw, profile);
     each.map(|index| Mix::new(raw, widened(raw, &is_step, index), |_| 1.0))
         .collect()
 }
@@ -119,7 +114,7 @@ fn widened(raw: &[Raw], is_step: &[bool], index: usize) -> Range<usize> {
 }
 
 /// For the edge before each window, and the one after the last: whether smoothing must stop there.
-fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<bool> {
+fn find_steps(raw: &[Raw], profile: &Profile) -> Vec<bool> {
     let differs = |tally: &mut Tally, index: usize| {
         if index == 0 || index == raw.len() {
             return true;
@@ -135,7 +130,7 @@ fn find_steps(raw: &[Raw], selection: &Selection<'_>, profile: &Profile) -> Vec<
         .into_par_iter()
         .map_init(new_tally, differs)
         .collect();
-    for time in edges::steps(selection, &profile.findings.changes) {
+    for &time in &profile.timeline.edges {
         // A step inside a window shuts that window off on both sides.
         let index = raw.partition_point(|window| window.slice.end <= time);
         is_step[index] = true;

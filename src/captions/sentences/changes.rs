@@ -1,8 +1,8 @@
 //! The words for changes: an incident's headline and caption, and the lines that `info` prints.
 
 use super::{MOST_BEATS, Sentences, capitalised, share, times};
-use crate::analysis::findings::{Cost, Incident};
-use crate::analysis::{Change, NOTABLE_SHARE, Silence};
+use crate::analysis::findings::{Change, Doubt, Finding, NOTABLE_SHARE, Silence};
+use crate::analysis::path::MOST;
 use crate::captions::{Caption, Claim};
 use crate::common::units;
 use crate::recording::MeasureName;
@@ -12,17 +12,19 @@ const TOGETHER: f64 = 0.03;
 
 impl Sentences<'_> {
     /// A caption for each of the costliest incidents.
-    pub(super) fn beats(&self, incidents: &[Incident]) -> Vec<Caption> {
+    pub(super) fn beats(&self, news: &[Change]) -> Vec<Caption> {
         let is_near = |a: f64, b: f64| (a - b).abs() < TOGETHER * self.selection.duration();
         let mut captions: Vec<Caption> = Vec::new();
-        for Incident { change, cost } in incidents {
+        for change in news {
             let is_with = |other: &Caption| {
                 is_near(other.start, change.during.start) && is_near(other.end, change.during.end)
             };
             if captions.len() < MOST_BEATS && !captions.iter().any(is_with) {
                 let note = match captions.is_empty() {
                     true => self.incident_note(change),
-                    false if change.is_of_load => self.load_change(change).unwrap_or_default(),
+                    false if change.culprit.is_none() => {
+                        self.load_change(change).unwrap_or_default()
+                    }
                     false => format!(
                         "rises from {} to {}",
                         share(change.before.share),
@@ -31,16 +33,16 @@ impl Sentences<'_> {
                 };
                 captions.push(Caption {
                     note: Some(note),
-                    ..self.caption(change, cost.as_ref())
+                    ..self.caption(change)
                 });
             }
         }
         captions
     }
 
-    pub(super) fn incident_headline(&self, Incident { change, cost }: &Incident) -> String {
+    pub(super) fn incident_headline(&self, change: &Change) -> String {
         let when = self.when(&change.during);
-        let Some(cost) = cost else {
+        let Some(path) = &change.culprit else {
             return match change.load_factor().unwrap_or(1.0) {
                 ratio @ 1.0.. => format!(
                     "{when}, {} is {} as high, with the same mix of work",
@@ -61,17 +63,19 @@ impl Sentences<'_> {
         };
         format!(
             "{when}, {} {verb} {} {}{}",
-            self.name(cost.function),
-            share(cost.share),
+            self.name(path.subject().function),
+            share(path.subject().share),
             self.of_a_stretch(),
-            self.mostly(cost)
+            self.mostly(path)
         )
     }
 
     /// What the headline leaves out.
     pub(super) fn incident_note(&self, change: &Change) -> String {
-        let before =
-            (!change.is_of_load).then(|| format!("up from {}", share(change.before.share)));
+        let before = change
+            .culprit
+            .is_some()
+            .then(|| format!("up from {}", share(change.before.share)));
         let repeats = (!change.repeats.is_empty())
             .then(|| format!("happens {} times", change.repeats.len() + 1));
         Vec::from_iter(before.into_iter().chain(repeats)).join(", ")
@@ -80,15 +84,18 @@ impl Sentences<'_> {
     /// `SeenSet::contains 0% → 62%, in memcmp; CPU ×4`
     pub fn describe(&self, change: &Change) -> String {
         let mut parts = Vec::new();
-        if !change.is_of_load {
+        if let Some(path) = &change.culprit {
             let mut share = format!(
                 "{} {} → {}",
-                self.profile.short_label(change.function),
+                self.profile.short_label(path.subject().function),
                 units::percent(change.before.share),
                 units::percent(change.after.share)
             );
-            if let Some(detail) = change.detail {
-                share += &format!(", in {}", self.profile.short_label(detail));
+            if let Some(detail) = path
+                .detail(&self.profile.functions)
+                .filter(|detail| detail.share > MOST)
+            {
+                share += &format!(", in {}", self.profile.short_label(detail.function));
             }
             parts.push(share);
         }
@@ -108,7 +115,7 @@ impl Sentences<'_> {
 
     /// Why no change was found, if none was.
     pub fn silence(&self) -> Option<String> {
-        let changes = &self.profile.findings.changes;
+        let changes = &self.story()?.changes;
         changes.largest.is_empty().then(|| match changes.silence {
             Silence::NotAsked => "Changes were not looked for.".into(),
             Silence::NoTime => "The samples have no time in which anything could change.".into(),
@@ -126,25 +133,15 @@ impl Sentences<'_> {
         })
     }
 
-    pub(super) fn caption(&self, change: &Change, cost: Option<&Cost>) -> Caption {
+    pub(super) fn caption(&self, change: &Change) -> Caption {
         let when = self.when(&change.during);
-        let name = self.name(change.function);
+
         let (before, after) = (share(change.before.share), share(change.after.share));
 
         let mut detail = Vec::new();
-        let text = if change.is_of_load {
-            let hides_cause = self
-                .finding()
-                .is_some_and(|finding| finding.has_broken_stacks);
-            detail.extend(change.riser.filter(|_| hides_cause).map(|riser| {
-                format!(
-                    "It shows in {}, but the stacks hide the cause.",
-                    self.name(riser)
-                )
-            }));
-            format!("{when}, {}.", self.load_change(change).unwrap_or_default())
-        } else {
-            detail.extend(cost.and_then(|cost| self.explanation(cost)));
+        let text = if let Some(path) = &change.culprit {
+            let name = self.name(path.subject().function);
+            detail.extend(self.explanation(path));
             detail.extend(
                 self.load_change(change)
                     .map(|words| capitalised(&words) + "."),
@@ -154,6 +151,19 @@ impl Sentences<'_> {
                 true => format!("{when}, {name} grows from {before} to {after} {whole}."),
                 false => format!("{when}, {name} takes {after} {whole}, up from {before}."),
             }
+        } else {
+            let is_broken = matches!(
+                self.profile.findings.finding(),
+                Some(Finding::Unclear(Doubt::BrokenStacks))
+            );
+            let shows_in = |id| {
+                format!(
+                    "It shows in {}, but the stacks hide the cause.",
+                    self.name(id)
+                )
+            };
+            detail.extend(change.symptom.filter(|_| is_broken).map(shows_in));
+            format!("{when}, {}.", self.load_change(change).unwrap_or_default())
         };
         if !change.repeats.is_empty() {
             detail.push(format!("This happens {} times.", change.repeats.len() + 1));
@@ -165,7 +175,7 @@ impl Sentences<'_> {
             end: change.during.end,
             claim: Some(Claim {
                 seconds: change.after.seconds.clone(),
-                functions: Vec::from_iter((!change.is_of_load).then_some(change.function)),
+                functions: Vec::from_iter(change.function()),
                 share: change.after.share,
                 is_summary: false,
             }),

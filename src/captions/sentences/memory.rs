@@ -1,21 +1,27 @@
 //! The words for memory: what allocates, what holds and what grows.
 
 use super::{Sentences, share};
-use crate::analysis::findings::{Cost, Finding};
+use crate::analysis::findings::Finding;
+use crate::analysis::path::Path;
 use crate::common::units;
 use crate::recording::{MeasureName, MeasureUnit, Unit};
 
 impl Sentences<'_> {
     /// `None` unless memory or another level was measured.
-    pub(super) fn of_memory(&self, finding: &Finding, subject: &Cost) -> Option<String> {
+    pub(super) fn of_memory(&self, finding: &Finding, path: &Path) -> Option<String> {
+        let subject = path.subject();
+        let growth = match finding {
+            Finding::Growth(growth) => Some(growth),
+            _ => None,
+        };
         let measure = self.profile.measure;
         let name = self.opening_name(subject.function);
         let (its, all) = (
             measure.write(subject.share * measure.total),
             measure.write(measure.total),
         );
-        let mostly = self.mostly(subject);
-        Some(match (&finding.growth, measure.name, measure.unit) {
+        let mostly = self.mostly(path);
+        Some(match (growth, measure.name, measure.unit) {
             (growth, ..) if self.selection.is_of_survivors() => {
                 let count = self.selection.count();
                 let part = match self.selection.meaning.unit {

@@ -1,7 +1,7 @@
 //! Words the findings about one recording as captions and a headline.
 //!
-//! `whole` writes the headline, the summary and a tour of the stages. `changes` words incidents and
-//! changes of load, `memory` and `waiting` have the words for those measures, and `words` names things. Every figure comes from a `Cost` or a `Change`, and is
+//! `whole` writes the headline, the summary and the captions of stages. `changes` words incidents and
+//! changes of load, `memory` and `waiting` have the words for those measures, and `words` names things. Every figure comes from a `Path` or a `Change`, and is
 //! true of the samples that its caption's claim names.
 
 mod changes;
@@ -13,7 +13,7 @@ mod words;
 use std::ops::Range;
 
 pub use self::whole::ONE_BOX;
-use crate::analysis::findings::{Finding, FindingKind};
+use crate::analysis::findings::{Finding, Story};
 use crate::analysis::{Change, Profile};
 use crate::captions::Caption;
 use crate::common::units::{self, percent};
@@ -63,8 +63,8 @@ impl Sentences<'_> {
         }
     }
 
-    fn finding(&self) -> Option<&Finding> {
-        self.profile.findings.finding.as_ref()
+    fn story(&self) -> Option<&Story> {
+        self.profile.findings.story()
     }
 
     fn lasts(&self, seconds: &Range<f64>) -> bool {
@@ -94,22 +94,24 @@ impl Sentences<'_> {
         })
     }
 
-    /// The captions before the summary: a tour of the stages, or the incidents.
+    /// The captions before the summary: the costliest stages, or the incidents.
     pub fn findings(&self) -> Vec<Caption> {
-        let Some(finding) = self.finding() else {
+        let Some(story) = self.story() else {
             return Vec::new();
         };
-        let largest = self.profile.findings.changes.largest.first();
-        match finding.kind {
-            _ if let Some(stall) = &finding.stall => vec![self.stall_caption(stall)],
-            FindingKind::Stages => self.tour(&finding.stages),
+        match &story.finding {
+            Finding::Stall(stall) => vec![self.stall_caption(stall)],
+            Finding::Stages => self.stage_captions(&story.stages),
             // Broken stacks still show how much work there is.
-            FindingKind::Unclear => Vec::from_iter(
-                largest
-                    .filter(|change| change.is_of_load)
-                    .map(|change| self.caption(change, None)),
-            ),
-            _ => self.beats(&finding.incidents),
+            Finding::Unclear(_) => {
+                let of_load = story
+                    .changes
+                    .largest
+                    .first()
+                    .filter(|change| change.culprit.is_none());
+                Vec::from_iter(of_load.map(|change| self.caption(change)))
+            }
+            finding => self.beats(finding.news()),
         }
     }
 }

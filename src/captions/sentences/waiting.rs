@@ -2,16 +2,18 @@
 
 use super::Sentences;
 use crate::analysis::Activity;
-use crate::analysis::findings::{Cost, Finding, MOST, NEARLY_ALL, Stall};
+use crate::analysis::findings::{Finding, Stall};
+use crate::analysis::path::{MOST, Path, SAME_SAMPLES, Step};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
 use crate::recording::{Clock, MeasureName, MeasureUnit};
 
 impl Sentences<'_> {
     /// `None` unless there is a stall, or waits were measured.
-    pub(super) fn of_waiting(&self, finding: &Finding, subject: &Cost) -> Option<String> {
+    pub(super) fn of_waiting(&self, finding: &Finding, path: &Path) -> Option<String> {
+        let subject = path.subject();
         let measure = self.profile.measure;
-        if let Some(stall) = &finding.stall {
+        if let Finding::Stall(stall) = finding {
             let behind = stall.holder.map(|thread| {
                 format!(", behind {}", self.selection.recording.thread_label(thread))
             });
@@ -25,16 +27,13 @@ impl Sentences<'_> {
         if (measure.name, measure.unit) != (MeasureName::Blocked, MeasureUnit::Seconds) {
             return None;
         }
-        let rest = (subject.share < NEARLY_ALL)
+        let rest = (subject.share < SAME_SAMPLES)
             .then(|| format!(", of {} in all", measure.write(measure.total)));
         let its = measure.write(subject.share * measure.total);
         if self.profile.functions[subject.function as usize].stands_for_activity()
             == Some(Activity::Idling)
         {
-            return Some(format!(
-                "Threads wait idly for {its}{}",
-                self.mostly(subject)
-            ));
+            return Some(format!("Threads wait idly for {its}{}", self.mostly(path)));
         }
         Some(format!(
             "Threads wait {its} {}{}",
@@ -51,7 +50,7 @@ impl Sentences<'_> {
     }
 
     /// Go's mutex profile charges a wait to the call that ends it, and so has the holder's stack.
-    fn place_of_waits(&self, subject: &Cost) -> String {
+    fn place_of_waits(&self, subject: Step) -> String {
         let shares = self.profile.functions.iter().zip(&self.profile.own_shares);
         let unlocking =
             shares.filter(|(function, _)| function.label.to_lowercase().ends_with("unlock"));

@@ -1,22 +1,23 @@
 //! What is said of the whole recording: its headline, its summary and its stages.
 
 use super::{MOST_BEATS, Sentences, capitalised, share};
-use crate::analysis::findings::{Cost, FindingKind, Incident, MOST, Stage};
-use crate::analysis::phases::Band;
-use crate::analysis::{Activity, FunctionId, busy_count};
+use crate::analysis::findings::{Doubt, Finding, Stage, Story};
+use crate::analysis::path::Step;
+use crate::analysis::timeline::Band;
+use crate::analysis::{FunctionId, Origin, busy_count};
 use crate::captions::{Caption, Claim};
 use crate::common::units;
 use crate::recording::Unit;
 
 /// A function's widest box must have this much of its share, or the summary says that it has several.
 pub const ONE_BOX: f64 = 0.8;
-/// A stage with less of the work gets no stop on the tour.
+/// A stage with less of the work gets no caption.
 const WORTH_A_STOP: f64 = 0.05;
 
 impl Sentences<'_> {
     /// The default title.
     pub fn headline(&self) -> String {
-        let Some(finding) = self.finding() else {
+        let Some(story) = self.story() else {
             return "Where the time goes".into();
         };
         if let Some(reason) = self.selection.event.no_answer {
@@ -25,65 +26,65 @@ impl Sentences<'_> {
         if self.profile.measure.total == 0.0 {
             return format!("Nothing happened: {}", self.selection.total_in_words());
         }
-        if let Some(incident) = finding.incidents.first() {
-            return self.incident_headline(incident);
+        let finding = &story.finding;
+        if let Some(change) = finding.news().first() {
+            return self.incident_headline(change);
         }
-        let samples = units::counted(
-            busy_count(self.selection, &self.selection.samples),
-            "sample",
-        );
-        let Some(subject) = &finding.subject else {
+        let Some(path) = &story.path else {
             return format!(
                 "{}, and no function with a name",
                 capitalised(&self.selection.size_in_words())
             );
         };
+        let subject = path.subject();
         let of_measure = self
-            .of_memory(finding, subject)
-            .or_else(|| self.of_waiting(finding, subject));
-        if let Some(headline) = of_measure
-            .clone()
-            .filter(|_| finding.kind != FindingKind::Unclear)
-        {
-            return headline;
-        }
-        let takes = of_measure.unwrap_or_else(|| self.takes(subject));
-        match finding.kind {
-            FindingKind::Unclear if finding.has_broken_stacks => {
-                format!("{takes}, but the stacks are broken")
+            .of_memory(finding, path)
+            .or_else(|| self.of_waiting(finding, path));
+        let rivals = finding.rivals();
+        match (finding, of_measure, story.mostly_waiting()) {
+            (Finding::Unclear(doubt), of_measure, _) => {
+                let takes = of_measure.unwrap_or_else(|| self.takes(subject));
+                takes + &self.beside(rivals, 1.0) + &self.doubt(doubt, subject)
             }
-            FindingKind::Unclear if finding.lacks_symbols => format!("{takes}, but has no symbols"),
-            FindingKind::Unclear => format!("{takes}, going by only {samples}"),
-            _ => match self
-                .activity(Activity::Waiting)
-                .filter(|waiting| waiting.share > MOST && waiting.function != subject.function)
-            {
-                Some(waiting) => format!(
-                    "{} of the time is waiting, and {} takes {} of the rest",
-                    share(waiting.share),
-                    self.name(subject.function),
-                    share(subject.share / (1.0 - waiting.share))
-                ),
-                None => takes + &self.mostly(subject),
-            },
+            (_, Some(headline), _) => headline,
+            (_, None, Some(waiting)) => format!(
+                "{} of the time is waiting, and {} takes {} of the rest{}",
+                share(waiting),
+                self.name(subject.function),
+                share(subject.share / (1.0 - waiting)),
+                self.beside(rivals, 1.0 - waiting)
+            ),
+            _ if rivals.is_empty() => self.takes(subject) + &self.mostly(path),
+            _ => self.takes(subject) + &self.beside(rivals, 1.0),
         }
     }
 
-    fn activity(&self, activity: Activity) -> Option<&Cost> {
-        let mut costs = self.finding()?.activities.iter();
-        costs.find(|cost| self.profile.functions[cost.function as usize].activity == Some(activity))
+    fn doubt(&self, doubt: &Doubt, subject: Step) -> String {
+        let is_stripped =
+            self.profile.functions[subject.function as usize].origin == Origin::Unresolved;
+        match doubt {
+            Doubt::BrokenStacks => ", but the stacks are broken".into(),
+            Doubt::NoSymbols(others) if is_stripped && others.is_empty() => {
+                ", but has no symbols".into()
+            }
+            Doubt::NoSymbols(_) => ", but most frames have no symbols".into(),
+            Doubt::FewSamples => {
+                let count = busy_count(self.selection, &self.selection.samples);
+                format!(", going by only {}", units::counted(count, "sample"))
+            }
+        }
     }
 
     /// `report takes 73% of the run`
-    fn takes(&self, cost: &Cost) -> String {
+    fn takes(&self, step: Step) -> String {
         let verb = match self.selection.meaning.unit {
             Unit::Things(_) => "has",
             _ => "takes",
         };
         format!(
             "{} {verb} {} {}",
-            self.opening_name(cost.function),
-            share(cost.share),
+            self.opening_name(step.function),
+            share(step.share),
             self.of_the_whole()
         )
     }
@@ -91,24 +92,18 @@ impl Sentences<'_> {
     /// The caption for the poster, and for a clip's first and last frames. Its graph is the one that
     /// the headline's figure is true of.
     pub fn summary(&self) -> Option<Caption> {
-        let finding = self.finding()?;
+        let story = self.story()?;
         let whole = self.selection.range_seconds();
-        let (seconds, cost, note) = match (finding.incidents.first(), &finding.stall) {
-            (Some(Incident { change, cost }), _) => {
-                let seconds = if cost.is_some() {
-                    &change.after.seconds
-                } else {
-                    &whole
-                };
-                (seconds.clone(), cost.as_ref(), self.incident_note(change))
-            }
-            (None, Some(stall)) => (
-                stall.seconds(),
-                finding.subject.as_ref(),
-                self.stall_note(stall),
+        let (seconds, subject, note) = match &story.finding {
+            Finding::Incident(news) => (
+                news[0].after.seconds.clone(),
+                story.subject(),
+                self.incident_note(&news[0]),
             ),
-            (None, None) => {
-                let subject = finding.subject.as_ref()?;
+            Finding::Load(news) => (whole.clone(), None, self.incident_note(&news[0])),
+            Finding::Stall(stall) => (stall.seconds(), story.subject(), self.stall_note(stall)),
+            _ => {
+                let subject = story.subject()?;
                 let widest = self.profile.widest_box(subject.function, self.selection);
                 let is_spread = widest > 0.0 && widest < ONE_BOX * subject.share;
                 let note = is_spread
@@ -117,12 +112,12 @@ impl Sentences<'_> {
             }
         };
         let samples = &self.selection.samples[self.selection.indices_in(&seconds)];
-        let share = cost.map_or(0.0, |cost| {
+        let share = subject.map_or(0.0, |step| {
             self.profile
-                .share_of(&[cost.function], self.selection, samples)
+                .share_of(&[step.function], self.selection, samples)
         });
         let is_steady =
-            finding.kind == FindingKind::Steady && !self.profile.findings.loads.is_empty();
+            matches!(story.finding, Finding::Steady(_)) && !self.profile.timeline.loads.is_empty();
         Some(Caption {
             text: format!("{}.", self.headline()),
             note: Some(note),
@@ -130,8 +125,8 @@ impl Sentences<'_> {
             end: whole.end,
             claim: Some(Claim {
                 seconds,
-                functions: cost
-                    .map_or_else(Vec::new, |cost| self.profile.with_members(cost.function)),
+                functions: subject
+                    .map_or_else(Vec::new, |step| self.profile.with_members(step.function)),
                 share,
                 is_summary: true,
             }),
@@ -142,38 +137,35 @@ impl Sentences<'_> {
     }
 
     /// A caption for each of the costliest stages.
-    pub(super) fn tour(&self, stages: &[Stage]) -> Vec<Caption> {
+    pub(super) fn stage_captions(&self, stages: &[Stage]) -> Vec<Caption> {
         let mut stages: Vec<&Stage> = stages
             .iter()
-            .filter(|stage| stage.cost.share >= WORTH_A_STOP)
+            .filter(|stage| stage.path.subject().share >= WORTH_A_STOP)
             .collect();
-        stages.sort_by(|a, b| b.cost.share.total_cmp(&a.cost.share));
-        let stop = |Stage { cost, seconds }: &Stage| {
+        stages.sort_by(|a, b| b.path.subject().share.total_cmp(&a.path.subject().share));
+        let stop = |Stage { path, seconds }: &Stage| {
+            let function = path.subject().function;
             let samples = &self.selection.samples[self.selection.indices_in(seconds)];
-            let during = self
-                .profile
-                .share_of(&[cost.function], self.selection, samples);
+            let during = self.profile.share_of(&[function], self.selection, samples);
             Caption {
                 text: format!(
                     "{}, {} takes {} {}.",
                     self.when(seconds),
-                    self.name(cost.function),
+                    self.name(function),
                     share(during),
                     self.of_a_stretch()
                 ),
-                detail: self.explanation(cost).unwrap_or_default(),
+                detail: self.explanation(path).unwrap_or_default(),
                 // The headline has the subject's cause.
-                note: Some(
-                    match self.finding().and_then(|finding| finding.subject.as_ref()) {
-                        Some(subject) if subject.function == cost.function => String::new(),
-                        _ => self.mostly(cost).trim_start_matches(", ").to_owned(),
-                    },
-                ),
+                note: Some(match self.story().and_then(Story::subject) {
+                    Some(subject) if subject.function == function => String::new(),
+                    _ => self.mostly(path).trim_start_matches(", ").to_owned(),
+                }),
                 start: seconds.start,
                 end: seconds.end,
                 claim: Some(Claim {
                     seconds: seconds.clone(),
-                    functions: vec![cost.function],
+                    functions: vec![function],
                     share: during,
                     is_summary: false,
                 }),
@@ -188,9 +180,7 @@ impl Sentences<'_> {
         let tell = |band: &Band| {
             let (from, to) = (self.time(band.seconds.start), self.time(band.seconds.end));
             // The headline may give a function's share of a shorter time, and one figure is enough.
-            let is_of_stages = self
-                .finding()
-                .is_some_and(|finding| finding.kind == FindingKind::Stages);
+            let is_of_stages = matches!(self.profile.findings.finding(), Some(Finding::Stages));
             let figure = is_of_stages.then(|| format!(", {}", share(band.share)));
             format!(
                 "{} ({from} to {to}{})",
@@ -198,7 +188,7 @@ impl Sentences<'_> {
                 figure.unwrap_or_default()
             )
         };
-        let phases: Vec<String> = self.profile.findings.phases.in_time().map(tell).collect();
+        let phases: Vec<String> = self.profile.timeline.phases.in_time().map(tell).collect();
         (!phases.is_empty()).then(|| format!(" Its phases are {}.", phases.join(", ")))
     }
 

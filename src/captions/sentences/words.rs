@@ -1,7 +1,7 @@
 //! The words for what was measured, and for the functions that a sentence names.
 
 use super::{Sentences, share};
-use crate::analysis::findings::{Cost, Detail, MOST, MUCH};
+use crate::analysis::path::{MOST, Path, Step, has_vague_name};
 use crate::analysis::{FunctionId, member_of};
 use crate::recording::{MeasureName, MeasureUnit};
 
@@ -47,30 +47,49 @@ impl Sentences<'_> {
         const LONGEST: usize = 24;
         let label = self.profile.short_label(id);
         match self.profile.package_of(id) {
-            Some(package) if label.len() > LONGEST => format!("{package}'s {}", member_of(&label)),
+            Some(package) if label.len() > LONGEST && !has_vague_name(&label) => {
+                format!("{package}'s {}", member_of(&label))
+            }
             Some(package) => format!("{package}'s {label}"),
             None => self.name(id),
         }
     }
 
     /// `, mostly in django's get_object` if that is true, and else `, 28% of it in indent.js`.
-    pub(super) fn mostly(&self, cost: &Cost) -> String {
-        match cost.detail {
-            Some(Detail { function, share }) if share > MOST => {
+    pub(super) fn mostly(&self, path: &Path) -> String {
+        match path.detail(&self.profile.functions) {
+            Some(Step { function, share }) if share > MOST => {
                 format!(", mostly in {}", self.detail_name(function))
             }
-            Some(detail) if detail.share >= MUCH => format!(
+            Some(detail) => format!(
                 ", {} of it in {}",
                 share(detail.share),
                 self.detail_name(detail.function)
             ),
-            _ => String::new(),
+            None => String::new(),
         }
     }
 
+    /// `, parse 30% and send 20%`, to follow the subject's share. Shares are of `whole`.
+    pub(super) fn beside(&self, rivals: &[Step], whole: f64) -> String {
+        let rival = |(index, rival): (usize, &Step)| {
+            let joint = if index + 1 == rivals.len() {
+                ", and"
+            } else {
+                ","
+            };
+            format!(
+                "{joint} {} {}",
+                self.name(rival.function),
+                share(rival.share / whole)
+            )
+        };
+        rivals.iter().enumerate().map(rival).collect()
+    }
+
     /// `68% of that is in Django's get_object.`
-    pub(super) fn explanation(&self, cost: &Cost) -> Option<String> {
-        let detail = cost.detail?;
+    pub(super) fn explanation(&self, path: &Path) -> Option<String> {
+        let detail = path.detail(&self.profile.functions)?;
         Some(format!(
             "{} of that is in {}.",
             share(detail.share),

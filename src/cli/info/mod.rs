@@ -115,8 +115,9 @@ fn suggested_command(overview: &Overview, inputs: &[PathBuf], options: Options) 
             .filter(|&(_, is_on)| is_on)
             .map(|(name, _)| name.to_owned()),
     );
-    let change = overview.changes.first();
-    if change.is_some() {
+    let is_the_finding = |change: &&Change| Some(change.during.start) == overview.finding.start;
+    let change = overview.changes.iter().find(is_the_finding);
+    if overview.range.is_some() {
         words.push("--style blog".to_owned());
     }
     match (change, &overview.range) {

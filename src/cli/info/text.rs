@@ -10,7 +10,7 @@ use crate::cli::color_depth::Depth;
 use crate::cli::console;
 use crate::common::units;
 
-use flamereel::{Change, HotFunction, Overview, Phase, SampleCount};
+use flamereel::{Change, HotFunction, Overview, Phase, SampleCount, Step};
 
 const MOST_LISTED: usize = 6;
 /// Times have the digits that a range this many times as long as the change needs.
@@ -37,6 +37,7 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
         lines: Vec::new(),
     };
     page.paragraph(&format!("{}.", overview.finding.headline));
+    page.path(&overview.finding.path);
     for (event, finding) in &overview.other_findings {
         page.paragraph(&format!("With --event {event}: {}.", finding.headline));
     }
@@ -84,10 +85,10 @@ pub fn lines(overview: &Overview, command: &str) -> Vec<String> {
     };
     page.section("Largest changes", overview.changes.iter().map(change));
     page.line("");
-    match &overview.no_change_reason {
-        Some(reason) => page.paragraph(&format!("{reason} To render it all:")),
-        None => page.line("To render the largest change:"),
+    if let Some(reason) = &overview.no_change_reason {
+        page.paragraph(reason);
     }
+    page.line("To render the finding:");
     // The command is never shortened, so that it can be copied.
     page.lines.push(format!("  {command}"));
     page.lines
@@ -127,6 +128,26 @@ impl Page {
             kept.push(c);
         }
         self.lines.push(kept + "…");
+    }
+
+    /// The steps as a tree, each with its share and its place.
+    fn path(&mut self, steps: &[Step]) {
+        for (depth, step) in steps.iter().enumerate() {
+            let branch = depth
+                .checked_sub(1)
+                .map(|indent| "  ".repeat(indent) + "└ ");
+            let place = match (&step.file, step.line) {
+                (Some(file), Some(line)) => format!("  {file}:{line}"),
+                (Some(file), None) if !step.function.contains(file) => format!("  {file}"),
+                _ => String::new(),
+            };
+            let share = units::percent(step.share);
+            self.line(&format!(
+                "  {share:>4}  {}{}{place}",
+                branch.unwrap_or_default(),
+                step.function
+            ));
+        }
     }
 
     /// Each phase with a bar that shows its time.

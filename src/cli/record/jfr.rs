@@ -92,6 +92,8 @@ impl Profiler for FlightRecorder {
             add_options(&mut command, "JAVA_TOOL_OPTIONS", &options);
             // A daemon that is already running would do the work out of sight.
             add_options(&mut command, "GRADLE_OPTS", "-Dorg.gradle.daemon=false");
+        } else {
+            reach_child_jvms(&mut command, &options, scratch)?;
         }
         Ok(Launch::new(
             command,
@@ -124,6 +126,37 @@ impl Profiler for FlightRecorder {
         session.keep(&parts)?;
         crash_dumps.iter().try_for_each(fs::remove_file)
     }
+}
+
+/// Puts a `java` that adds the options first on the program's path, for the JVMs that it starts.
+/// `JAVA_TOOL_OPTIONS` would reach them too, but would make every JVM announce itself on stderr.
+#[cfg(unix)]
+fn reach_child_jvms(command: &mut Command, options: &[String], scratch: &Path) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let Some((java, path)) = installed("java").zip(std::env::var_os("PATH")) else {
+        return Ok(());
+    };
+    let java = java.to_string_lossy();
+    let words = [&*java]
+        .into_iter()
+        .chain(options.iter().map(String::as_str));
+    let words = shlex::try_join(words).map_err(io::Error::other)?;
+    let directory = scratch.join("bin");
+    fs::create_dir(&directory)?;
+    let script = directory.join("java");
+    fs::write(&script, format!("#!/bin/sh\nexec {words} \"$@\"\n"))?;
+    fs::set_permissions(script, fs::Permissions::from_mode(0o755))?;
+    let directories = [directory].into_iter().chain(std::env::split_paths(&path));
+    command.env(
+        "PATH",
+        std::env::join_paths(directories).map_err(io::Error::other)?,
+    );
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn reach_child_jvms(_: &mut Command, _: &[String], _: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// A JVM's directory in the repository is named `DATE_TIME_PID`.

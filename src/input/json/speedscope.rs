@@ -170,7 +170,11 @@ impl Profile {
         let Some(unit) = nanos_in(&self.unit) else {
             return match self.unit.as_str() {
                 BYTES => meanings::of_unit(BYTES),
-                _ => Meaning::bare_counts().with_time(Time::Order),
+                _ if self.events.is_empty() => Meaning::bare_counts().with_time(Time::Order),
+                // These are lengths of calls, and no counts of samples.
+                _ => Meaning::bare_counts()
+                    .with_time(Time::Order)
+                    .with_evidence(Evidence::Unknown),
             };
         };
         let is_one_sample = |weight: &&f64| **weight * unit as f64 <= LONGEST_INTERVAL;

@@ -101,7 +101,8 @@ impl Profile {
         (is_of_bytes && self.period > 0).then_some(self.period as f64)
     }
 
-    fn meaning(&self, value_type: &ValueType) -> Meaning {
+    fn meaning(&self, type_index: usize) -> Meaning {
+        let value_type = &self.sample_types[type_index];
         let (name, unit) = (self.text(value_type.name), self.text(value_type.unit));
         if let Some(meaning) = meanings::of_go(&name, self.heap_rate()) {
             // A profile with a length, as from `?seconds=N`, is a difference already.
@@ -125,7 +126,15 @@ impl Profile {
                 } else {
                     MeasureName::Wall
                 };
+                // Some exporters state a period that no sample was taken at, and that exceeds the amounts.
+                let mut values = self
+                    .samples
+                    .iter()
+                    .filter_map(|sample| sample.values.get(type_index));
                 let worth = period.map(|(_, period)| period as f64 / nanos as f64);
+                let worth = worth.filter(|&worth| {
+                    values.all(|&value| value == 0 || value as f64 >= worth / 2.0)
+                });
                 Meaning::sampled(measure, Some(nanos))
                     .in_totals(worth.map_or(Evidence::Unknown, sampled))
             }
@@ -156,7 +165,8 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
     let events: Vec<usize> = profile
         .sample_types
         .iter()
-        .map(|one| recording.event(&profile.text(one.name), || profile.meaning(one)))
+        .enumerate()
+        .map(|(index, one)| recording.event(&profile.text(one.name), || profile.meaning(index)))
         .collect();
     let (usable, negative): (Vec<usize>, Vec<usize>) =
         (0..events.len()).partition(|&index| !profile.has_negative_values(index));

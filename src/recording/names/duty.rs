@@ -54,28 +54,15 @@ pub fn of(about: &Description) -> Duty {
 }
 
 fn by_words(function: &str) -> Duty {
-    let mut words = snake_case(function);
+    let mut words = text::words_of(function).join("_");
     for pair in ["set_up", "start_up", "shut_down", "tear_down", "clean_up"] {
         if words.contains(pair) {
             words = words.replace(pair, &pair.replace('_', ""));
         }
     }
-    let duty = words.split(|c: char| !c.is_alphabetic()).find_map(|word| {
+    let duty = words.split('_').find_map(|word| {
         let start = START_WORDS.has(word).then_some(Duty::StartUp);
         start.or_else(|| END_WORDS.has(word).then_some(Duty::ShutDown))
     });
     duty.unwrap_or(Duty::Work)
-}
-
-fn snake_case(name: &str) -> String {
-    let mut words = String::with_capacity(name.len());
-    let mut previous = '_';
-    for c in name.chars() {
-        if c.is_uppercase() && previous.is_lowercase() {
-            words.push('_');
-        }
-        words.push(c.to_ascii_lowercase());
-        previous = c;
-    }
-    words
 }

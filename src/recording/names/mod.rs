@@ -28,7 +28,8 @@ mod text;
 
 pub use self::activity::Activity;
 pub use self::python::process as python_process;
-use self::table::Table;
+pub use self::table::Table;
+pub use self::text::words_of;
 use crate::recording::{FrameKind, is_unresolved};
 
 /// A frame, as a reader found it.

@@ -39,11 +39,12 @@ pub fn describe(name: &str) -> Option<Description> {
         return Some(at(function, path));
     }
     let (path, function) = text::without_line(name)?.rsplit_once(':')?;
-    is_source(path).then(|| at(function, path))
+    is_python(function, path).then(|| at(function, path))
 }
 
-pub fn is_source(path: &str) -> bool {
-    SOURCES.has(path)
+/// An installed program's launcher has no extension, but only Python calls its top level `<module>`.
+pub fn is_python(function: &str, path: &str) -> bool {
+    SOURCES.has(path) || function == TOP_LEVEL
 }
 
 pub fn at(function: &str, path: &str) -> Description {

@@ -16,7 +16,7 @@ pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
     if !is_file || path.starts_with(".llvm") || text::file_name(path).contains([',', '(', ')']) {
         return None;
     }
-    Some(if python::is_source(path) {
+    Some(if python::is_python(function, path) {
         python::at(function, path)
     } else if path.ends_with(".rb") || function.ends_with(ruby::C_FUNCTION) {
         ruby::at(function, path)

@@ -88,3 +88,20 @@ pub fn split_outside<'a>(text: &'a str, joint: &str) -> Option<(&'a str, &'a str
     }
     None
 }
+
+/// The words of a name, in lower case: `serve` and `http` of `ServeHTTP`, and of `__serve_http2`.
+pub fn words_of(name: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut previous = '_';
+    for c in name.chars() {
+        if !c.is_alphabetic() || (c.is_uppercase() && previous.is_lowercase()) {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| c.is_alphabetic()) {
+            word.push(c.to_ascii_lowercase());
+        }
+        previous = c;
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}

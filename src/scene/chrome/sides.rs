@@ -37,7 +37,7 @@ impl Sides {
     pub fn new(pen: &Pen<'_>, profile: &Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
-        let (contrast, pair) = spec.mode.contrast().zip(profile.pair.as_ref())?;
+        let (contrast, pair) = spec.mode.contrast().zip(profile.pair())?;
         let has_room = totals::height(pen) <= part_of(free);
         let mut totals = Scene::default();
         let mut tags = contrast.names.clone();

@@ -116,7 +116,7 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
         return Vec::new();
     }
     let is_amount = !source.figures.is_empty() && source.profile.measure.unit == MeasureUnit::Bytes;
-    vec![match &source.profile.pair {
+    vec![match source.profile.pair() {
         Some(pair) if is_total => format!("width: {}", pair.unit.in_full()),
         Some(pair) => format!("width: {} in this span", pair.unit.noun()),
         None if is_amount => format!("width: {}", source.profile.noun),

@@ -2,6 +2,7 @@
 
 use super::pen::{Pen, Plate};
 use crate::analysis::Profile;
+use crate::analysis::findings::Difference;
 use crate::recording::pair::{AFTER, BEFORE, Pair};
 use crate::scene::{Rect, Role, Scene, Text, palette};
 
@@ -35,10 +36,9 @@ pub fn draw(
     let pixels =
         |amount: f64| (amount / pair.largest() * f64::from(free.width - gutter)).round() as i32;
     let widths = amounts.map(pixels);
-    let of_cause = profile
-        .findings
-        .causes
-        .first()
+    let difference = profile.findings.difference();
+    let of_cause = difference
+        .and_then(|difference| difference.causes.first())
         .map(|cause| (cause.function, cause.amounts.map(pixels)));
     for side in [BEFORE, AFTER] {
         let row = free.take_top(strip.height / 2);
@@ -83,7 +83,7 @@ pub fn draw(
                 },
             );
         }
-        if profile.findings.is_decided() && widths[side] < widths[1 - side] {
+        if difference.is_some_and(Difference::is_decided) && widths[side] < widths[1 - side] {
             let gap = Rect {
                 x: bar.right(),
                 width: widths[1 - side] - bar.width,

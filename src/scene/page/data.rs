@@ -31,6 +31,8 @@ pub struct Data {
     pub loops: bool,
     pub inverted: bool,
     pub counts_samples: bool,
+    /// A box's share of the work is also its share of the samples.
+    pub counts_boxes: bool,
     /// Whether the time axis counts the profiles of a series, not seconds.
     pub counts_files: bool,
     /// What was measured, as it follows "60% of".

@@ -18,13 +18,15 @@ use super::chrome::timeline::{self, lanes};
 use super::panel::Source;
 use super::{Storyboard, palette};
 use crate::analysis::findings::Finding;
-use crate::analysis::phases::lanes::Stretch;
-use crate::analysis::phases::{self, MOST_BANDS};
+use crate::analysis::timeline::lanes::Stretch;
+use crate::analysis::timeline::{
+    Band as Phase, MOST_BANDS, lanes::Lane as ThreadLane, load::Column as LoadColumn,
+};
 use crate::analysis::{FunctionId, Node, member_of};
 use crate::captions::Caption;
 use crate::playback::{self, Timing};
 use crate::recording::pair::{AFTER, BEFORE, Notation, Quantity, Yardstick};
-use crate::recording::{Clock, MeasureUnit, ROOT};
+use crate::recording::{Clock, Evidence, MeasureUnit, ROOT};
 use crate::settings::Loop;
 
 pub struct Page {
@@ -112,10 +114,11 @@ impl Page {
             loops: timing.looping != Loop::Once,
             inverted: spec.picture.inverted,
             counts_samples: spec.counts_samples,
+            counts_boxes: spec.counts_samples
+                && (trees.are_alike || selection.meaning.evidence == Evidence::COUNTED),
             counts_files: matches!(spec.clock, Clock::Profiles(_)),
             noun: profile
-                .pair
-                .as_ref()
+                .pair()
                 .map_or(profile.noun.as_str(), |pair| pair.unit.noun())
                 .to_owned(),
             notation: notation(source),
@@ -178,13 +181,13 @@ impl Builder<'_> {
         let phases = self
             .source
             .profile
-            .findings
+            .timeline
             .phases
             .bands
             .iter()
             .filter(|band| band.rank.is_some())
             .map(Some);
-        let band = |phase: Option<&phases::Band>| {
+        let band = |phase: Option<&Phase>| {
             let color =
                 |inks: &super::Inks| palette::of_band(phase.and_then(|phase| phase.rank), inks);
             Band {
@@ -212,15 +215,15 @@ impl Builder<'_> {
                 .color(|spec| lanes::color(&spec.inks, profile, *doing));
             (seconds.start, seconds.end, *fullness, color)
         };
-        let lane = |lane: &phases::lanes::Lane| Lane {
+        let lane = |lane: &ThreadLane| Lane {
             name: lane.name.clone(),
             stretches: lane.stretches.iter().map(stretch).collect(),
         };
         Some(Timeline {
             heading,
             mark,
-            onset: profile.findings.finding.as_ref().and_then(Finding::start),
-            lanes: profile.findings.lanes.iter().map(lane).collect(),
+            onset: profile.findings.finding().and_then(Finding::start),
+            lanes: profile.timeline.lanes.iter().map(lane).collect(),
         })
     }
 
@@ -229,7 +232,7 @@ impl Builder<'_> {
             text: caption.text.clone(),
             more: caption.detail.clone(),
             is_note: caption.note.as_ref() == Some(&caption.text)
-                && self.source.profile.pair.is_none(),
+                && self.source.profile.pair().is_none(),
             functions: caption
                 .functions()
                 .iter()
@@ -263,25 +266,25 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> 
     } = source;
     let columns = |side: usize| -> Vec<Column> {
         let columns = profile
-            .findings
+            .timeline
             .loads
             .get(side)
             .into_iter()
             .flat_map(|load| &load.columns);
-        let bands = || profile.findings.phases.layers();
-        let column = |column: &phases::load::Column| Column {
+        let bands = || profile.timeline.phases.layers();
+        let column = |column: &LoadColumn| Column {
             start: column.start,
             end: column.end,
             loads: bands().map(|band| column.loads[band] as f32).collect(),
         };
         columns.map(column).collect()
     };
-    let most_bins = if profile.findings.loads.is_empty() {
+    let most_bins = if profile.timeline.loads.is_empty() {
         1
     } else {
         most_bins
     };
-    let Some((pair, contrast)) = profile.pair.as_ref().zip(spec.mode.contrast()) else {
+    let Some((pair, contrast)) = profile.pair().zip(spec.mode.contrast()) else {
         return vec![Side {
             name: String::new(),
             bins: trees.bins(selection, most_bins, selection.scale.factor),
@@ -301,7 +304,7 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> 
 
 fn notation(source: &Source<'_>) -> Option<Notation> {
     let profile = source.profile;
-    if let Some(pair) = &profile.pair {
+    if let Some(pair) = profile.pair() {
         return Some(pair.unit.notation(pair.largest()));
     }
     let quantity = if profile.measure.unit == MeasureUnit::Bytes {

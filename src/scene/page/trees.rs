@@ -23,6 +23,8 @@ pub struct Trees<'a> {
     pub place_of_call: Vec<u32>,
     /// The indices in `calls` of those that have lost a callee.
     pub pruned: Vec<u32>,
+    /// All busy samples weigh the same, so a share of the work is one of the samples too.
+    pub are_alike: bool,
     /// What a sample's weight is multiplied by to be stored.
     precision: f64,
 }
@@ -72,6 +74,14 @@ impl<'a> Trees<'a> {
             .samples
             .iter()
             .all(|sample| selection.work(sample) == mean);
+        let busy_works = || {
+            selection
+                .samples
+                .iter()
+                .map(|sample| selection.work(sample))
+                .filter(|&work| work > 0.0)
+        };
+        let first = busy_works().next();
         let is_counted = (mean < WEIGHT_PARTS || selection.meaning.evidence == Evidence::COUNTED)
             && selection.samples.iter().all(is_whole);
         Self {
@@ -83,6 +93,7 @@ impl<'a> Trees<'a> {
                 .collect(),
             place_of_call,
             pruned: pruned.into_iter().collect(),
+            are_alike: busy_works().all(|work| Some(work) == first),
             precision: match are_alike {
                 _ if is_counted => 1.0,
                 true => 1.0 / mean,

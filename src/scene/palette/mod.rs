@@ -11,7 +11,7 @@ use self::inks::SLATE;
 pub use self::inks::{Inks, ink_on, legible};
 pub use self::ramp::Ramp;
 use super::SceneSpec;
-use crate::analysis::phases::MOST_BANDS;
+use crate::analysis::timeline::MOST_BANDS;
 use crate::analysis::{Function, FunctionId, Profile};
 use crate::common::color::{FLAME, Rgb};
 use crate::common::stable_hash::stable_hash;
@@ -24,8 +24,8 @@ const BLACK: Rgb = Rgb::hex(0x000000);
 /// The colour for a caption's function: the user's accent, or else that of the function's band.
 pub fn of_subject(spec: &SceneSpec, profile: &Profile, function: FunctionId) -> Option<Rgb> {
     let of_its_band = || {
-        let band = &profile.findings.phases.bands
-            [usize::from(profile.findings.phases.of_function(function)?)];
+        let band = &profile.timeline.phases.bands
+            [usize::from(profile.timeline.phases.of_function(function)?)];
         Some(of_band(Some(band.rank?), &spec.inks))
     };
     spec.inks.accent.or_else(of_its_band)

@@ -1,8 +1,8 @@
 //! Chooses each box's colour, and which boxes state their share.
 
 use super::source::Source;
-use crate::analysis::findings::{Finding, MOST};
 use crate::analysis::layout::Span;
+use crate::analysis::path::{MOST, Step};
 use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
 use crate::captions::{Caption, ONE_BOX};
 use crate::common::color::Rgb;
@@ -45,7 +45,7 @@ fn width_in(widths: &Widths, node: NodeId) -> f64 {
 }
 
 fn rank_of(profile: &Profile, node: &Node) -> Option<usize> {
-    profile.findings.phases.bands[usize::from(node.band?)].rank
+    profile.timeline.phases.bands[usize::from(node.band?)].rank
 }
 
 fn band_color(profile: &Profile, spec: &SceneSpec, node: &Node) -> Rgb {
@@ -53,22 +53,20 @@ fn band_color(profile: &Profile, spec: &SceneSpec, node: &Node) -> Rgb {
 }
 
 fn names_band(profile: &Profile, node: &Node) -> bool {
-    profile.findings.phases.of_function(node.function).is_some()
+    profile.timeline.phases.of_function(node.function).is_some()
 }
 
 /// Whether it is the call that the headline says the cost is mostly in.
 fn is_detail(profile: &Profile, node: &Node) -> bool {
-    let is_named = |finding: &Finding| {
-        let culprit = finding
-            .incidents
-            .first()
-            .and_then(|incident| incident.cost.as_ref());
-        let detail = culprit
-            .or(finding.subject.as_ref())
-            .and_then(|cost| cost.detail);
-        detail.is_some_and(|detail| detail.function == node.function && detail.share > MOST)
-    };
-    rank_of(profile, node) == Some(0) && profile.findings.finding.as_ref().is_some_and(is_named)
+    let path = profile
+        .findings
+        .story()
+        .and_then(|story| story.path.as_ref());
+    let is_named = |detail: Step| detail.function == node.function && detail.share > MOST;
+    rank_of(profile, node) == Some(0)
+        && path
+            .and_then(|path| path.detail(&profile.functions))
+            .is_some_and(is_named)
 }
 
 /// A box's ordinary colour, when no search, difference or caption highlights it.
@@ -179,8 +177,9 @@ impl<'a> Fills<'a> {
                 .map(|bar| f64::from(bar.exact_width))
         };
         let profile = self.source.profile;
-        let is_scattered =
-            |&id: &FunctionId| profile.pair.is_some() && profile.functions[id as usize].is_stand_in;
+        let is_scattered = |&id: &FunctionId| {
+            profile.pair().is_some() && profile.functions[id as usize].is_stand_in
+        };
         if widths().fold(0.0, f64::max) < ONE_BOX * widths().sum::<f64>()
             || self.captioned.iter().any(is_scattered)
         {
@@ -245,7 +244,7 @@ impl<'a> Fills<'a> {
         if (bar.is_marked || (names_band(profile, node) && !is_beneath(&[node.function])))
             && !spec.mode.is_flame_chart()
         {
-            bar.figure = match profile.pair {
+            bar.figure = match profile.pair() {
                 Some(_) => self
                     .is_total
                     .then_some(Figure::Amount((share * self.whole) as f32)),

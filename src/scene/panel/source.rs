@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::analysis::chart::{self, Call};
+use crate::analysis::findings::Finding;
 use crate::analysis::layout::{self, Span};
 use crate::analysis::windows::Window;
 use crate::analysis::{Function, Profile, Widths, widths_at};
@@ -174,11 +175,7 @@ fn figures(selection: &Selection<'_>, profile: &Profile, windows: &[Window]) -> 
     let measure = profile.measure;
     let is_amount = (measure.unit == MeasureUnit::Bytes && !selection.is_of_survivors())
         || (measure.name, measure.unit) == (MeasureName::Blocked, MeasureUnit::Seconds)
-        || profile
-            .findings
-            .finding
-            .as_ref()
-            .is_some_and(|finding| finding.stall.is_some());
+        || matches!(profile.findings.finding(), Some(Finding::Stall(_)));
     if !is_amount || selection.pair.is_some() {
         return Vec::new();
     }

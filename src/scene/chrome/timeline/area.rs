@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::analysis::Profile;
-use crate::analysis::phases::MOST_BANDS;
-use crate::analysis::phases::load::{Column, Load, LoadUnit};
+use crate::analysis::findings::Finding;
+use crate::analysis::timeline::MOST_BANDS;
+use crate::analysis::timeline::load::{Column, Load, LoadUnit};
 use crate::common::units;
 use crate::scene::chrome::pen::Pen;
 use crate::scene::{Point, Rect, Role, Scene, palette};
@@ -22,7 +23,7 @@ pub struct Chart<'a> {
 impl Chart<'_> {
     /// Each layer is filled down to the floor, the top one first, so that no seam shows between two.
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>) {
-        let phases = &self.profile.findings.phases;
+        let phases = &self.profile.timeline.phases;
         let mut ids = 0..;
         for (layer, id) in phases.layers().rev().zip(&mut ids) {
             let rank = phases.bands.get(layer).and_then(|band| band.rank);
@@ -34,18 +35,16 @@ impl Chart<'_> {
             );
         }
         // A change of load has no culprit, and a heap has no layers. So the accent goes to their time.
-        let finding = self.profile.findings.finding.iter();
-        let of_heap = finding
-            .clone()
-            .filter_map(|finding| Some(finding.growth.as_ref()?.start..f64::MAX));
-        let of_load = finding
-            .flat_map(|finding| &finding.incidents)
-            .map(|incident| incident.change.during.clone());
+        let accented: Vec<Range<f64>> = match self.profile.findings.finding() {
+            Some(Finding::Growth(growth)) => Vec::from_iter(Some(growth.start..f64::MAX)),
+            Some(Finding::Load(news)) => news.iter().map(|change| change.during.clone()).collect(),
+            _ => Vec::new(),
+        };
         let is_all_grey = self
             .columns
             .iter()
             .all(|column| column.loads[MOST_BANDS] == column.total());
-        for (during, id) in of_load.chain(of_heap).zip(ids).filter(|_| is_all_grey) {
+        for (during, id) in accented.into_iter().zip(ids).filter(|_| is_all_grey) {
             let index = |second: f64| {
                 self.columns
                     .partition_point(|column| column.start.midpoint(column.end) < second)
@@ -78,7 +77,7 @@ impl Chart<'_> {
     pub fn extent(&self, column: &Column, layer: usize) -> Range<f64> {
         let below = self
             .profile
-            .findings
+            .timeline
             .phases
             .layers()
             .take_while(|&other| other != layer);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::area::x_of;
 use crate::analysis::Profile;
-use crate::analysis::phases::lanes::Doing;
+use crate::analysis::timeline::lanes::Doing;
 use crate::common::color::Rgb;
 use crate::recording::MeasureName;
 use crate::scene::chrome::legend::{Entry, Swatch};
@@ -21,7 +21,7 @@ const HOLDER_RANK: usize = 1;
 pub fn color(inks: &Inks, profile: &Profile, doing: Doing) -> Rgb {
     let rank = match doing {
         Doing::Work(band) => {
-            band.and_then(|band| profile.findings.phases.bands[usize::from(band)].rank)
+            band.and_then(|band| profile.timeline.phases.bands[usize::from(band)].rank)
         }
         Doing::Holding => Some(HOLDER_RANK),
     };
@@ -37,7 +37,7 @@ pub fn draw(
     seconds: &Range<f64>,
 ) -> Rect {
     let (inks, metrics) = (&pen.spec.inks, &pen.spec.metrics);
-    let lanes = &profile.findings.lanes;
+    let lanes = &profile.timeline.lanes;
     let widths = lanes.iter().map(|lane| pen.width(&lane.name, metrics.note));
     let gutter = widths.max().unwrap_or(0).min(strip.width / NAME_PARTS) + metrics.padding;
     let area = Rect {
@@ -93,9 +93,9 @@ pub fn draw(
 
 /// The most important first.
 pub fn key(pen: &Pen<'_>, profile: &Profile) -> Vec<Entry> {
-    let findings = &profile.findings;
+    let timeline = &profile.timeline;
     let is_blocked = profile.measure.name == MeasureName::Blocked;
-    let mut bands: Vec<_> = (0..).zip(&findings.phases.bands).collect();
+    let mut bands: Vec<_> = (0..).zip(&timeline.phases.bands).collect();
     bands.sort_by_key(|(_, band)| band.rank);
     let of_bands = bands.into_iter().map(|(id, band)| {
         let name = profile.short_label(band.function);
@@ -116,7 +116,7 @@ pub fn key(pen: &Pen<'_>, profile: &Profile) -> Vec<Entry> {
         ),
     ];
     let is_drawn = |&(doing, _): &(Doing, String)| {
-        findings
+        timeline
             .lanes
             .iter()
             .flat_map(|lane| &lane.stretches)

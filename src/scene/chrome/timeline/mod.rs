@@ -16,9 +16,9 @@ use super::axis::{self, Axis};
 use super::legend::{self, Entry, Swatch};
 use super::pen::Pen;
 use crate::analysis::Profile;
-use crate::analysis::findings::{Finding, FindingKind};
-use crate::analysis::phases::MOST_BANDS;
-use crate::analysis::phases::load::{Column, Load, LoadUnit};
+use crate::analysis::findings::Finding;
+use crate::analysis::timeline::MOST_BANDS;
+use crate::analysis::timeline::load::{Column, Load, LoadUnit};
 use crate::recording::{Clock, MeasureName};
 use crate::scene::{Rect, Role, Scene, palette};
 
@@ -99,25 +99,21 @@ impl<'a> Draft<'a> {
     /// For one of the profile's loads. `None` if there is none, or if it does not fit in `room`.
     pub fn new(pen: &Pen<'_>, profile: &'a Profile, side: usize, room: Rect) -> Option<Self> {
         let metrics = &pen.spec.metrics;
-        let findings = &profile.findings;
-        let load = findings.loads.get(side)?;
+        let timeline = &profile.timeline;
+        let load = timeline.loads.get(side)?;
         let line = metrics.note.line;
-        let of_lanes = findings.lanes.len() as i32 * line;
-        let is_plain =
-            |finding: &Finding| matches!(finding.kind, FindingKind::Stages | FindingKind::Steady);
+        let of_lanes = timeline.lanes.len() as i32 * line;
+        let finding = profile.findings.finding();
+        let is_plain = matches!(finding, Some(Finding::Stages | Finding::Steady(_)));
         let is_time = matches!(
             profile.measure.name,
             MeasureName::Cpu | MeasureName::Wall | MeasureName::Count
         );
         let (form, chart) = if of_lanes > 0 && of_lanes + 2 * line <= room.height {
             (Form::Lanes, of_lanes)
-        } else if is_time && findings.finding.as_ref().is_some_and(is_plain) && is_level(load) {
+        } else if is_time && is_plain && is_level(load) {
             (Form::Strip, metrics.name.line + metrics.stroke)
-        } else if findings
-            .finding
-            .as_ref()
-            .is_some_and(|finding| finding.kind == FindingKind::Load)
-        {
+        } else if matches!(finding, Some(Finding::Load(_))) {
             // A change of load shows only here.
             (
                 Form::Area,
@@ -130,10 +126,10 @@ impl<'a> Draft<'a> {
         let mut draft = Self {
             profile,
             load,
-            axes: Axes::of(&findings.loads),
+            axes: Axes::of(&timeline.loads),
             form,
             columns: load.columns.clone(),
-            has_heading: spare > 0 && profile.pair.is_none(),
+            has_heading: spare > 0 && profile.pair().is_none(),
             name_lines: 0,
             least_height: 0,
         };
@@ -194,7 +190,7 @@ impl<'a> Draft<'a> {
             };
             scene.block(Role::Tick, RULE_ID, pen.spec.inks.neutral, rule);
         }
-        let finding = self.profile.findings.finding.as_ref();
+        let finding = self.profile.findings.finding();
         let onset = finding
             .and_then(Finding::start)
             .filter(|_| pen.spec.clock == Clock::Timestamps);
@@ -257,7 +253,7 @@ impl<'a> Draft<'a> {
         chart.draw(scene, pen);
         Names::place(pen, &chart, strip, self.name_lines as usize).draw(scene, pen, &chart);
         let sum = |of: fn(&Column) -> f64| self.columns.iter().map(of).sum::<f64>();
-        let has_colors = self.profile.findings.phases.layers().count() > 1
+        let has_colors = self.profile.timeline.phases.layers().count() > 1
             && sum(Column::total) > sum(|column| column.loads[MOST_BANDS]);
         let has_grey = sum(|column| column.loads[MOST_BANDS]) > VISIBLE * sum(Column::total);
         let key = (has_colors && has_grey).then(|| {
@@ -350,12 +346,12 @@ fn heading_of(form: Form, profile: &Profile, load: &Load, clock: Clock) -> &'sta
 
 /// For a page, which draws its own: the heading, and a load to mark on the scale with its label.
 pub fn words(profile: &Profile, clock: Clock) -> Option<(&'static str, Option<(f64, String)>)> {
-    let findings = &profile.findings;
-    let load = findings.loads.first()?;
-    Some(match findings.lanes.is_empty() {
+    let timeline = &profile.timeline;
+    let load = timeline.loads.first()?;
+    Some(match timeline.lanes.is_empty() {
         true => (
             heading_of(Form::Area, profile, load, clock),
-            scale_mark(load, Axes::of(&findings.loads).peak),
+            scale_mark(load, Axes::of(&timeline.loads).peak),
         ),
         false => (heading_of(Form::Lanes, profile, load, clock), None),
     })

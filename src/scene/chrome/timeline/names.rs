@@ -2,7 +2,7 @@
 
 use super::area::Chart;
 use crate::analysis::member_of;
-use crate::analysis::phases::load::Column;
+use crate::analysis::timeline::load::Column;
 use crate::scene::chrome::pen::Pen;
 use crate::scene::{Rect, Role, Scene, Text, palette};
 
@@ -42,7 +42,7 @@ impl Names {
     /// Places the bands' names, in at most `most_lines` lines as wide as `strip`.
     pub fn place(pen: &Pen<'_>, chart: &Chart<'_>, strip: Rect, most_lines: usize) -> Self {
         let metrics = &pen.spec.metrics;
-        let bands = &chart.profile.findings.phases.bands;
+        let bands = &chart.profile.timeline.phases.bands;
         let label = |band: usize| {
             pen.typeface
                 .drawable(&chart.profile.short_label(bands[band].function))
@@ -73,7 +73,7 @@ impl Names {
                 continue;
             }
             let is_long = pen.width(&whole, metrics.note) > strip.width / WIDEST_PARTS
-                || chart.profile.findings.phases.layers().count() > MOST_WHOLE_NAMES + 1;
+                || chart.profile.timeline.phases.layers().count() > MOST_WHOLE_NAMES + 1;
             let words = if is_long { short } else { &whole };
             let words = words.to_owned();
             let width = pen.width(&words, metrics.note);
@@ -132,7 +132,7 @@ impl Names {
             anchor,
         } in &self.names
         {
-            let hue = palette::of_band(chart.profile.findings.phases.bands[*band].rank, inks);
+            let hue = palette::of_band(chart.profile.timeline.phases.bands[*band].rank, inks);
             let Some([x, y]) = *anchor else {
                 let text = pen.text(*rect, words, metrics.note, palette::ink_on(hue));
                 scene.texts.push(Text {
@@ -174,7 +174,7 @@ fn room_inside(pen: &Pen<'_>, chart: &Chart<'_>, band: usize, width: i32) -> Opt
     let needed = (width + metrics.padding) as f32;
     let least = (metrics.note.style.size * THICK_ENOUGH).max(metrics.grid as f32);
     let columns = chart.columns;
-    let seconds = &chart.profile.findings.phases.bands[band].seconds;
+    let seconds = &chart.profile.timeline.phases.bands[band].seconds;
     let centre = chart.x(seconds.start.midpoint(seconds.end));
     let candidate = |first: usize| {
         let left = chart.x(columns[first].start);

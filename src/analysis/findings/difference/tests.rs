@@ -1,6 +1,6 @@
 //! A simulation of comparisons on a machine whose speed varies from run to run.
 //!
-//! `cargo test --lib causes -- --nocapture` prints the figures in `docs/before-and-after.md`.
+//! `cargo test --lib difference -- --nocapture` prints the figures in `docs/before-and-after.md`.
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -51,9 +51,10 @@ fn rate(runs: usize, noise: f64, slowdown: f64, test: fn(Verdict, usize) -> bool
         let [before, after] = sides.each_ref().map(Vec::from_iter);
         let joined = Pair::select([&before, &after], &SampleOptions::default(), None).unwrap();
         let mut analysis = Analysis::for_overview(&Options::default());
-        (analysis.finds_changes, analysis.finds_phases) = (false, false);
+        analysis.shows_findings = false;
         let findings = Profile::new(&joined, &analysis).unwrap().findings;
-        test(findings.verdict.unwrap(), findings.causes.len())
+        let difference = findings.difference().unwrap();
+        test(difference.verdict, difference.causes.len())
     };
     (0..TRIALS).into_par_iter().filter(passes).count() as f64 / TRIALS as f64
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{BandId, MOST_BANDS, Phases};
 use crate::analysis::Activity;
-use crate::analysis::findings::{Evidence, Stall};
+use crate::analysis::evidence::Evidence;
+use crate::analysis::findings::Stall;
 use crate::recording::naming::pool_name;
 use crate::recording::{Clock, MeasureName, MeasureUnit};
 
@@ -49,7 +50,6 @@ impl Lane {
             selection.measure_name(),
             MeasureName::Wall | MeasureName::Blocked
         ) && selection.clock == Clock::Timestamps
-            && selection.pair.is_none()
             && selection.duration() > 0.0
             && selection.measure().unit == MeasureUnit::Seconds;
         let groups = if has_lanes {

@@ -1,11 +1,11 @@
-//! Splits a noisy series into stretches of constant level, by circular binary segmentation.
+//! Tests whether a noisy series has one level, and finds the interval that most differs from the rest.
 //!
-//! The interval that differs most from the rest of a stretch is cut out if a likelihood-ratio test
-//! (G-test) finds it significant, and the pieces are searched in turn. Trying intervals, not single
-//! cuts, finds a short spike as well as a step. Real samples are not independent, so each statistic
-//! is divided by the overdispersion that the series shows at that scale (quasi-likelihood).
+//! The test is a likelihood-ratio test (G-test). Trying intervals, and not single cuts, finds a short
+//! spike as well as a step. Real samples are not independent, so each statistic is divided by the
+//! overdispersion that the series itself shows at that scale (quasi-likelihood).
 
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The chi-squared value at which two levels differ: 6 standard errors, or p ≈ 2e-9. Up to millions
 /// of intervals are tried over all functions, and noise must pass in none (a Bonferroni argument).
@@ -15,7 +15,6 @@ const SIGNIFICANCE: f64 = 36.0;
 const MOST_EVENTS: usize = 48;
 /// The fewest blocks from which to estimate overdispersion. Blocks of several bins need twice that.
 const FEWEST_BLOCKS: usize = 8;
-const MOST_STRETCHES: usize = 128;
 
 /// Prefix sums over bins, so that the sum of any range is one subtraction.
 #[derive(Clone)]
@@ -50,13 +49,13 @@ pub enum Model {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Count {
-    pub hits: f64,
-    pub exposure: f64,
+struct Count {
+    hits: f64,
+    exposure: f64,
 }
 
 impl Count {
-    pub fn level(self) -> f64 {
+    fn level(self) -> f64 {
         (self.hits / self.exposure.max(f64::MIN_POSITIVE)).max(0.0)
     }
 
@@ -69,10 +68,6 @@ impl Count {
 }
 
 impl Model {
-    pub fn tells_apart(self, a: Count, b: Count) -> bool {
-        self.deviance(a, b) >= SIGNIFICANCE
-    }
-
     /// A fast approximation of `deviance`, for ranking intervals: the squared Hellinger distance,
     /// scaled to a chi-squared value. Square roots make the variance independent of the level.
     fn contrast(self, a: Count, b: Count) -> f64 {
@@ -114,17 +109,17 @@ impl Model {
     }
 }
 
-pub struct Signal<'a> {
-    pub hits: &'a Sums,
-    pub exposure: &'a Sums,
-    pub model: Model,
+pub struct Signal {
+    pub hits: Sums,
+    pub exposure: Arc<Sums>,
+    model: Model,
     /// The overdispersion for blocks of 1, 2, 4… bins: observed variance over the model's variance.
     /// It is at least 1, and never falls as the blocks grow.
     dispersions: Vec<f64>,
 }
 
-impl<'a> Signal<'a> {
-    pub fn new(hits: &'a Sums, exposure: &'a Sums, model: Model) -> Self {
+impl Signal {
+    pub fn new(hits: Sums, exposure: Arc<Sums>, model: Model) -> Self {
         let mut signal = Self {
             hits,
             exposure,
@@ -154,11 +149,6 @@ impl<'a> Signal<'a> {
 
     pub fn level(&self, bins: &Range<usize>) -> f64 {
         self.count(bins).level()
-    }
-
-    /// The variance of one unit of exposure in these bins, overdispersion included.
-    pub fn noise(&self, bins: &Range<usize>) -> f64 {
-        self.model.variance(self.level(bins)) * self.dispersion(1)
     }
 
     /// Estimates overdispersion as the mean squared z-score between neighbouring blocks. The mean
@@ -217,11 +207,12 @@ impl<'a> Signal<'a> {
         4.0 * surplus * surplus * exposure >= score * dispersion * spread
     }
 
-    /// The interval that differs most from the rest of `outer`, if significantly. Lengths of 1, 2,
-    /// 4… bins are tried at half overlap, so the time is linear and not quadratic.
-    fn odd_part(&self, outer: &Range<usize>) -> Option<Range<usize>> {
+    /// The interval that differs most from the rest of `outer`, if significantly, and its statistic.
+    /// Lengths of 1, 2, 4… bins are tried at half overlap, so the time is linear and not quadratic.
+    pub fn odd_part(&self, outer: &Range<usize>) -> Option<(Range<usize>, f64)> {
         let all = (self.level(outer), self.exposure.over(outer));
-        let mut best = (0..0, 0.0);
+        // An interval of the coarse grid may catch only a part of what refining then finds.
+        let mut best = (0..0, SIGNIFICANCE / 2.0);
         let consider = |part: Range<usize>, best: &mut (Range<usize>, f64)| {
             if self.may_beat(best.1, &part, outer, all) {
                 let score = self.standing_out(&part, outer, Model::contrast);
@@ -251,42 +242,15 @@ impl<'a> Signal<'a> {
             consider(start..end, &mut best);
         }
         let (found, _) = best;
-        (self.standing_out(&found, outer, Model::deviance) >= SIGNIFICANCE).then_some(found)
+        let evidence = self.standing_out(&found, outer, Model::deviance);
+        (evidence >= SIGNIFICANCE).then_some((found, evidence))
     }
 
-    /// The bin in the second half of `bins` where the level starts to move in the direction `sign`.
-    /// Few places are tried, all next to a known change, so half the usual threshold is enough.
-    pub fn turn_within(&self, bins: &Range<usize>, sign: f64) -> Option<usize> {
-        let tails = (bins.start.midpoint(bins.end) + 1..bins.end).map(|start| start..bins.end);
-        let (evidence, tail) = tails
-            .filter(|tail| sign * (self.level(tail) - self.level(bins)) > 0.0)
-            .map(|tail| (self.standing_out(&tail, bins, Model::deviance), tail))
-            .max_by(|(a, _), (b, _)| a.total_cmp(b))?;
-        (evidence >= SIGNIFICANCE / 2.0).then_some(tail.start)
-    }
-
-    /// The segmentation: consecutive ranges that cover all bins, each with one level.
-    pub fn stretches(&self) -> Vec<Range<usize>> {
-        let mut settled: Vec<Range<usize>> = Vec::new();
-        let mut open = std::collections::VecDeque::from_iter(Some(0..self.bins()));
-        while let Some(outer) = open.pop_front() {
-            let has_room = settled.len() + open.len() < MOST_STRETCHES;
-            match self.odd_part(&outer).filter(|_| has_room) {
-                Some(odd) => {
-                    let parts = [outer.start..odd.start, odd.clone(), odd.end..outer.end];
-                    open.extend(parts.into_iter().filter(|part| !part.is_empty()));
-                }
-                None => settled.push(outer),
-            }
-        }
-        settled.sort_by_key(|stretch| stretch.start);
-        self.join_alike(settled)
-    }
-
-    /// Merges neighbours under 3 standard errors apart, as a misplaced cut leaves a false edge.
-    fn join_alike(&self, stretches: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    /// The stretches in which this series has one level: the segments, with neighbours merged that
+    /// differ by under half the standard errors that a cut needs.
+    pub fn stretches(&self, segments: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut joined: Vec<Range<usize>> = Vec::new();
-        for stretch in stretches {
+        for stretch in segments.iter().cloned() {
             let is_alike = |last: &Range<usize>| {
                 let both = last.start..stretch.end;
                 self.standing_out(last, &both, Model::deviance) < SIGNIFICANCE / 4.0

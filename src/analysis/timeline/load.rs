@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{MOST_BANDS, Phases};
-use crate::analysis::changes::Changes;
+
 use crate::analysis::windows::edges;
 use crate::error::Result;
 use crate::recording::pair::{Pair, Quantity, Side};
@@ -61,12 +61,8 @@ pub struct Load {
 }
 
 impl Load {
-    /// `None` if the samples have no time.
-    pub fn new(
-        selection: &Selection<'_>,
-        phases: &Phases,
-        changes: &Changes,
-    ) -> Result<Option<Self>> {
+    /// `steps` are the edges of changes. `None` if the samples have no time.
+    pub fn new(selection: &Selection<'_>, phases: &Phases, steps: &[u64]) -> Result<Option<Self>> {
         if selection.is_of_survivors() {
             return Ok(Self::of_heap(selection));
         }
@@ -78,10 +74,9 @@ impl Load {
         };
         let mut slices = selection.slices(Slicing::Count(count), false)?;
         edges::keep_profiles_whole(&mut slices, selection);
-        edges::follow_changes(&mut slices, selection, changes);
-        let steps = edges::steps(selection, changes);
+        edges::follow_changes(&mut slices, selection, steps);
         let unit = unit_of(selection);
-        let mut columns = measure(selection, phases, slices, &steps, |sample| {
+        let mut columns = measure(selection, phases, slices, steps, |sample| {
             selection.amount(sample)
         });
         if unit == LoadUnit::BusyThreads {

@@ -1,0 +1,304 @@
+//! The samples that findings are searched in, each as a short list of the functions on its stack.
+//!
+//! A list has each function once, where it is first called, so recursion scatters nothing. A file or
+//! a package is listed like a function, just before its first one. A large recording is thinned, so
+//! every figure that is stated is counted again from all the samples, by `evidence`.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::evidence::Evidence;
+use super::functions::ALL;
+use super::path::{MOST, Merit};
+use super::{Activity, Function, FunctionId, Origin};
+use crate::recording::{FrameKind, Sample, StackId, Time};
+
+/// More samples are thinned to this many, which still give a share to within half a point.
+const MOST_TRACES: usize = 65_536;
+/// Bounds the memory that very deep stacks take.
+const MOST_CALLS_A_TRACE: usize = 512;
+
+/// One sample, or a part of its stack.
+#[derive(Clone, Copy)]
+pub struct Trace<'a> {
+    pub second: f64,
+    /// In independent samples, as the statistical tests assume.
+    pub weight: f64,
+    pub activity: Option<Activity>,
+    /// The outermost first.
+    pub calls: &'a [FunctionId],
+}
+
+impl Trace<'_> {
+    pub fn has(&self, function: FunctionId) -> bool {
+        self.calls.contains(&function)
+    }
+
+    /// What the function calls, if it is here.
+    pub fn beneath(self, function: FunctionId) -> Option<Self> {
+        let at = self.calls.iter().position(|&call| call == function)?;
+        Some(Self {
+            calls: &self.calls[at + 1..],
+            ..self
+        })
+    }
+}
+
+struct Entry {
+    second: f64,
+    work: f64,
+    activity: Option<Activity>,
+    calls: Range<usize>,
+}
+
+pub struct Census<'a> {
+    pub functions: &'a [Function],
+    /// The work that one independent sample stands for.
+    pub grain: f64,
+    entries: Vec<Entry>,
+    /// All the lists, end to end. That of an activity's sample begins with the activity.
+    calls: Vec<FunctionId>,
+    merits: Vec<Merit>,
+    has_own_code: bool,
+}
+
+impl<'a> Census<'a> {
+    pub fn new(evidence: Evidence<'a>, samples: &[Sample]) -> Self {
+        let selection = evidence.selection;
+        let mut calls = Vec::new();
+        let mut known: HashMap<StackId, Range<usize>> = HashMap::default();
+        let mut lister = Lister::new(evidence);
+        let entry = |(sample, work): (&Sample, f64)| Entry {
+            second: selection.seconds(sample.time),
+            work,
+            activity: evidence.activities[sample.stack as usize],
+            calls: known
+                .entry(sample.stack)
+                .or_insert_with(|| lister.append(sample.stack, &mut calls))
+                .clone(),
+        };
+        let weighed = samples
+            .iter()
+            .map(|sample| (sample, selection.work(sample)));
+        let entries: Vec<Entry> = thinned(weighed).map(entry).collect();
+        let works = || entries.iter().map(|entry| entry.work);
+        let grain = match selection.grain() {
+            Some(grain) if selection.meaning.time == Time::None => grain,
+            // Unequal weights are weaker evidence than equal ones. This gives Kish's effective sample size.
+            _ => works().map(|work| work * work).sum::<f64>() / works().sum::<f64>(),
+        };
+        let mut census = Self {
+            functions: evidence.code.functions,
+            grain,
+            entries,
+            calls,
+            merits: evidence.code.functions.iter().map(Merit::of).collect(),
+            has_own_code: evidence
+                .code
+                .functions
+                .iter()
+                .any(|function| function.is_own && !function.is_entry),
+        };
+        census.weigh_libraries();
+        census
+    }
+
+    /// The merit of a library's function depends on its place. One that mostly calls the program back is not
+    /// the cost. One that the program mostly calls itself is an entry, and with its type says enough.
+    fn weigh_libraries(&mut self) {
+        let mut sums = vec![[0.0; 3]; self.functions.len()];
+        for trace in self.traces() {
+            let last_own = trace.calls.iter().rposition(|&id| self.function(id).is_own);
+            let mut is_entered = last_own.is_none();
+            for (depth, &id) in trace.calls.iter().enumerate() {
+                let [all, calling_back, as_entry] = &mut sums[id as usize];
+                *all += trace.weight;
+                if Some(depth) <= last_own {
+                    *calling_back += trace.weight;
+                } else if !is_entered && !self.function(id).is_stand_in {
+                    is_entered = true;
+                    *as_entry += trace.weight;
+                }
+            }
+        }
+        for ((merit, function), [all, calling_back, as_entry]) in
+            self.merits.iter_mut().zip(self.functions).zip(sums)
+        {
+            *merit = match (*merit, function.origin) {
+                _ if function.is_own => *merit,
+                (Merit::Library, Origin::Dependency) if calling_back > MOST * all => {
+                    Merit::Framework
+                }
+                _ if calling_back > MOST * all => Merit::None,
+                (Merit::Foreign, Origin::Library | Origin::Dependency)
+                    if as_entry > MOST * all
+                        && !function.is_generic()
+                        && !function.is_anonymous =>
+                {
+                    Merit::Library
+                }
+                _ => *merit,
+            };
+        }
+    }
+
+    pub fn function(&self, id: FunctionId) -> &'a Function {
+        &self.functions[id as usize]
+    }
+
+    pub fn merit(&self, id: FunctionId) -> Merit {
+        self.merits[id as usize]
+    }
+
+    /// The standard library and the kernel only do what they are asked to, and less of it for each request
+    /// in a busier server. So what they do over time is news only if there is no own code.
+    pub fn can_be_blamed(&self, id: FunctionId) -> bool {
+        let function = self.function(id);
+        let is_system = (Origin::Kernel..=Origin::Library).contains(&function.origin);
+        !(is_system && self.has_own_code) || function.stands_for_activity().is_some()
+    }
+
+    fn trace(&self, entry: &Entry, calls: Range<usize>) -> Trace<'_> {
+        Trace {
+            second: entry.second,
+            weight: entry.work / self.grain,
+            activity: entry.activity,
+            calls: &self.calls[calls],
+        }
+    }
+
+    /// In the order of time. An activity's work counts only for it, not for the code that it interrupts.
+    pub fn traces(&self) -> impl Iterator<Item = Trace<'_>> {
+        self.entries.iter().map(|entry| match entry.activity {
+            Some(_) => self.trace(entry, entry.calls.start..entry.calls.start + 1),
+            None => self.trace(entry, entry.calls.clone()),
+        })
+    }
+
+    /// The program's own work: that of no activity.
+    pub fn of_program(&self) -> Vec<Trace<'_>> {
+        self.of_activity(None)
+    }
+
+    /// With their whole stacks.
+    pub fn of_activity(&self, activity: Option<Activity>) -> Vec<Trace<'_>> {
+        let its = self
+            .entries
+            .iter()
+            .filter(|entry| entry.activity == activity);
+        its.map(|entry| self.trace(entry, entry.calls.clone()))
+            .collect()
+    }
+
+    pub fn tally<'t>(&self, traces: impl IntoIterator<Item = Trace<'t>>) -> Tally {
+        let mut tally = Tally {
+            sums: vec![[0.0; 2]; self.functions.len()],
+            seen: Vec::new(),
+            total: f64::MIN_POSITIVE,
+        };
+        for trace in traces {
+            tally.total += trace.weight;
+            for (depth, &id) in (0_u32..).zip(trace.calls) {
+                let [work, moment] = &mut tally.sums[id as usize];
+                if *work == 0.0 {
+                    tally.seen.push(id);
+                }
+                *work += trace.weight;
+                *moment += trace.weight * f64::from(depth);
+            }
+        }
+        tally
+    }
+}
+
+/// The busy samples. If they are too many, each keeps as many equal parts of the whole as end within it
+/// (systematic resampling), so that a heavy one is never lost.
+fn thinned<'s>(
+    weighed: impl ExactSizeIterator<Item = (&'s Sample, f64)> + Clone,
+) -> impl Iterator<Item = (&'s Sample, f64)> {
+    let all = || weighed.clone().map(|(_, work)| work).sum::<f64>();
+    let part = (weighed.len() > MOST_TRACES).then(|| all() / MOST_TRACES as f64);
+    let mut carried = 0.0;
+    let rounded = weighed.map(move |(sample, work)| {
+        carried += work;
+        let kept = part.map_or(carried, |part| (carried / part).floor() * part);
+        carried -= kept;
+        (sample, kept)
+    });
+    rounded.filter(|&(_, work)| work > 0.0)
+}
+
+/// Turns stacks into lists.
+struct Lister<'a> {
+    evidence: Evidence<'a>,
+    /// For each frame: its file or package, and its function. `ALL` for what can never be named.
+    of_frame: Vec<[FunctionId; 2]>,
+    /// For each function, the stack whose list last had it.
+    listed_in: Vec<StackId>,
+    frames: Vec<u32>,
+}
+
+impl<'a> Lister<'a> {
+    fn new(evidence: Evidence<'a>) -> Self {
+        let code = evidence.code;
+        let of_frame = |&id: &FunctionId| {
+            let function = code.function(id);
+            let is_named = function.origin >= Origin::Kernel || function.kind == FrameKind::Thread;
+            [function.group, if is_named { id } else { ALL }]
+        };
+        Self {
+            evidence,
+            of_frame: code.function_of.iter().map(of_frame).collect(),
+            listed_in: vec![StackId::MAX; code.functions.len()],
+            frames: Vec::new(),
+        }
+    }
+
+    fn append(&mut self, stack: StackId, calls: &mut Vec<FunctionId>) -> Range<usize> {
+        let code = self.evidence.code;
+        let start = calls.len();
+        calls.extend(self.evidence.activities[stack as usize].map(Activity::id));
+        self.frames.extend(code.stacks.leaf_first(stack));
+        for frame in self.frames.drain(..).rev() {
+            for id in self.of_frame[frame as usize] {
+                if id != ALL && std::mem::replace(&mut self.listed_in[id as usize], stack) != stack
+                {
+                    calls.push(id);
+                }
+            }
+        }
+        calls.truncate(start + MOST_CALLS_A_TRACE);
+        start..calls.len()
+    }
+}
+
+/// The inclusive work of every function in some traces.
+pub struct Tally {
+    /// For each function: its work, and the sum of work × depth.
+    sums: Vec<[f64; 2]>,
+    seen: Vec<FunctionId>,
+    pub total: f64,
+}
+
+impl Tally {
+    /// Those that have any work.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + Clone {
+        self.seen.iter().copied()
+    }
+
+    pub fn work(&self, id: FunctionId) -> f64 {
+        let [work, _] = self.sums[id as usize];
+        work
+    }
+
+    pub fn share(&self, id: FunctionId) -> f64 {
+        self.work(id) / self.total
+    }
+
+    /// Its mean place in the lists.
+    pub fn depth(&self, id: FunctionId) -> f64 {
+        let [work, moment] = self.sums[id as usize];
+        moment / work
+    }
+}

@@ -1,0 +1,358 @@
+//! The story of one recording: the shape of its run, and the path to its cost.
+//!
+//! A false alarm is far worse than a plain sentence. So when no shape is clear, the story only says
+//! where the cost goes.
+
+use super::changes::{Change, NOTABLE_SHARE};
+use super::history::{Changes, History, Stage};
+use super::memory::{self, Growth};
+use super::stalls::{self, Stall};
+use super::{FEWEST_SAMPLES, FindingKind};
+use crate::analysis::census::{Census, Trace};
+use crate::analysis::evidence::Evidence;
+use crate::analysis::path::{LEAST_STEP, MOST, Merit, Path, Step};
+use crate::analysis::{Activity, FunctionId, Origin, advice};
+use crate::recording::{MeasureName, ROOT};
+
+/// A branch with this part of the subject's work shares the cost with it.
+const RIVALRY: f64 = 2.0 / 3.0;
+const MOST_RIVALS: usize = 2;
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// Nothing changes. The subject may share the cost with these branches, the largest first.
+    Steady(Vec<Step>),
+    /// The story's stages are the run.
+    Stages,
+    /// These changes are news, and the first has a culprit.
+    Incident(Vec<Change>),
+    /// These changes are news, and none has a culprit.
+    Load(Vec<Change>),
+    Growth(Growth),
+    Stall(Stall),
+    Unclear(Doubt),
+}
+
+/// Why a finding is unclear.
+#[derive(Clone, Debug)]
+pub enum Doubt {
+    FewSamples,
+    BrokenStacks,
+    /// Most of the work has no names. It is in the subject and in these binaries, the largest first.
+    NoSymbols(Vec<Step>),
+}
+
+impl Finding {
+    pub fn kind(&self) -> FindingKind {
+        match self {
+            Self::Steady(_) => FindingKind::Steady,
+            Self::Stages => FindingKind::Stages,
+            Self::Incident(_) | Self::Growth(_) | Self::Stall(_) => FindingKind::Incident,
+            Self::Load(_) => FindingKind::Load,
+            Self::Unclear(_) => FindingKind::Unclear,
+        }
+    }
+
+    pub fn news(&self) -> &[Change] {
+        match self {
+            Self::Incident(news) | Self::Load(news) => news,
+            _ => &[],
+        }
+    }
+
+    /// The steps that the headline names beside its subject.
+    pub fn rivals(&self) -> &[Step] {
+        match self {
+            Self::Steady(rivals) | Self::Unclear(Doubt::NoSymbols(rivals)) => rivals,
+            _ => &[],
+        }
+    }
+
+    /// When the incident, the change of load, the growth or the stall begins.
+    pub fn start(&self) -> Option<f64> {
+        match self {
+            Self::Incident(news) | Self::Load(news) => Some(news[0].during.start),
+            Self::Growth(growth) => Some(growth.start),
+            Self::Stall(stall) => Some(stall.seconds().start),
+            Self::Steady(_) | Self::Stages | Self::Unclear(_) => None,
+        }
+    }
+}
+
+pub struct Story {
+    pub finding: Finding,
+    /// An incident's has shares of the work during it, and any other of the whole range.
+    pub path: Option<Path>,
+    /// In the order of time. A service can have some too, such as its start-up.
+    pub stages: Vec<Stage>,
+    pub changes: Changes,
+    /// The activities that have any work, the costliest first.
+    pub activities: Vec<Step>,
+}
+
+impl Story {
+    pub fn new(evidence: Evidence<'_>, census: &Census<'_>) -> Self {
+        let teller = Teller::new(evidence, census);
+        let selection = evidence.selection;
+        let history = match selection.is_level() {
+            true => History::default(),
+            false => History::new(evidence, census, !teller.has_broken_stacks),
+        };
+        let (finding, path) = teller.finding(&history);
+        // Shares of survivors or of waits say nothing of stages.
+        let has_stages = !matches!(
+            selection.measure_name(),
+            MeasureName::Live | MeasureName::Blocked
+        );
+        Self {
+            finding,
+            path,
+            stages: if has_stages {
+                history.stages
+            } else {
+                Vec::new()
+            },
+            changes: history.changes,
+            activities: teller.activities,
+        }
+    }
+
+    pub fn subject(&self) -> Option<Step> {
+        Some(self.path.as_ref()?.subject())
+    }
+
+    /// The subject, and the culprits of any other incidents.
+    pub fn culprits(&self) -> impl Iterator<Item = FunctionId> {
+        let of_news = self.finding.news().iter().filter_map(Change::function);
+        self.subject()
+            .map(|step| step.function)
+            .into_iter()
+            .chain(of_news)
+    }
+
+    pub fn stage_functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.stages
+            .iter()
+            .map(|stage| stage.path.subject().function)
+    }
+
+    /// The share of waiting, if that is most of the time and not the subject. Shares are then of the rest.
+    pub fn mostly_waiting(&self) -> Option<f64> {
+        let is_plain = matches!(self.finding, Finding::Steady(_) | Finding::Stages);
+        let waiting = self
+            .activities
+            .iter()
+            .find(|step| step.function == Activity::Waiting.id())?;
+        (is_plain && waiting.share > MOST && self.subject()?.function != waiting.function)
+            .then_some(waiting.share)
+    }
+}
+
+struct Teller<'a> {
+    evidence: Evidence<'a>,
+    census: &'a Census<'a>,
+    program: Vec<Trace<'a>>,
+    activities: Vec<Step>,
+    has_broken_stacks: bool,
+}
+
+impl<'a> Teller<'a> {
+    fn new(evidence: Evidence<'a>, census: &'a Census<'a>) -> Self {
+        let whole = evidence.selection.whole();
+        let step = |&activity: &Activity| Step {
+            function: activity.id(),
+            share: evidence
+                .share_where(whole, |stack| evidence.activities[stack] == Some(activity)),
+        };
+        let mut activities: Vec<Step> = Activity::ALL.iter().map(step).collect();
+        activities.retain(|step| step.share > 0.0);
+        activities.sort_by(|a, b| b.share.total_cmp(&a.share));
+        Self {
+            evidence,
+            census,
+            program: census.of_program(),
+            activities,
+            has_broken_stacks: advice::has_broken_stacks(evidence.selection),
+        }
+    }
+
+    fn finding(&self, history: &History) -> (Finding, Option<Path>) {
+        let Evidence { selection, .. } = self.evidence;
+        let measure = selection.measure_name();
+        let taken = selection.samples_taken(&selection.samples);
+        if selection.event.no_answer.is_some() {
+            return (Finding::Unclear(Doubt::FewSamples), None);
+        }
+        // Each wait is measured, so even one is evidence.
+        if measure != MeasureName::Blocked && taken.is_some_and(|taken| taken < FEWEST_SAMPLES) {
+            return (Finding::Unclear(Doubt::FewSamples), self.path_of_run());
+        }
+        if let Some(found) = self.growth_or_stall() {
+            return found;
+        }
+        if let Some((subject, others)) = self
+            .unnamed_binaries()
+            .split_first()
+            .filter(|_| !self.has_broken_stacks)
+        {
+            let path = Path {
+                steps: vec![*subject],
+            };
+            return (
+                Finding::Unclear(Doubt::NoSymbols(others.to_vec())),
+                Some(path),
+            );
+        }
+        let has_shape = !matches!(measure, MeasureName::Live | MeasureName::Blocked);
+        match history.news.first().filter(|_| has_shape) {
+            Some(Change { culprit: None, .. }) => {
+                (Finding::Load(history.news.clone()), self.path_of_run())
+            }
+            Some(Change { culprit, .. }) => {
+                (Finding::Incident(history.news.clone()), culprit.clone())
+            }
+            None if has_shape && history.is_batch_job => (
+                Finding::Stages,
+                self.costliest(&history.stages)
+                    .or_else(|| self.path_of_run()),
+            ),
+            None if self.has_broken_stacks => {
+                (Finding::Unclear(Doubt::BrokenStacks), self.path_of_run())
+            }
+            None => {
+                let path = self.path_of_run();
+                let rivals = path
+                    .iter()
+                    .flat_map(|path| self.rivals(path.subject()))
+                    .collect();
+                (Finding::Steady(rivals), path)
+            }
+        }
+    }
+
+    fn whole_path(&self, steps: &[FunctionId]) -> Option<Path> {
+        self.evidence.path(steps, self.evidence.selection.whole())
+    }
+
+    fn growth_or_stall(&self) -> Option<(Finding, Option<Path>)> {
+        let Self {
+            evidence, census, ..
+        } = *self;
+        let subject = || census.path(&self.program).first().copied();
+        if evidence.selection.is_level() {
+            let (path, growth) = memory::in_snapshots(evidence)?;
+            Some((Finding::Growth(growth), Some(path)))
+        } else if evidence.selection.is_of_survivors() {
+            Some((
+                Finding::Growth(memory::of_heap(evidence, subject()?)?),
+                self.path_of_run(),
+            ))
+        } else {
+            let stall = stalls::find(evidence, subject)?;
+            let path = self.whole_path(&census.path_from(stall.function, &self.program));
+            Some((Finding::Stall(stall), path))
+        }
+    }
+
+    fn share_of_program(&self) -> f64 {
+        1.0 - self.activities.iter().map(|step| step.share).sum::<f64>()
+    }
+
+    /// If even the costliest stage is a small part of the program's work, it is not worth a headline.
+    fn costliest(&self, stages: &[Stage]) -> Option<Path> {
+        let share = |path: &Path| path.subject().share;
+        let paths = stages.iter().map(|stage| &stage.path);
+        let costliest = paths.max_by(|a, b| share(a).total_cmp(&share(b)))?;
+        (share(costliest) >= LEAST_STEP * self.share_of_program()).then(|| costliest.clone())
+    }
+
+    /// An activity, such as collecting garbage, is the subject only if the program's own code explains less.
+    fn path_of_run(&self) -> Option<Path> {
+        let of_program = self.share_of_program();
+        let activity_of = |step: &Step| self.census.function(step.function).activity;
+        let is_story = |step: &&Step| match activity_of(step) {
+            // The collector's work is the program's doing. The others come with any short or quiet run.
+            Some(Activity::Collecting) => step.share > of_program,
+            Some(Activity::Waiting | Activity::Idling) => of_program < NOTABLE_SHARE,
+            _ => step.share > MOST && of_program < LEAST_STEP,
+        };
+        let through = |step: &Step| {
+            let traces = self.census.of_activity(activity_of(step));
+            self.whole_path(&self.census.path_from(step.function, &traces))
+        };
+        let of_activity = self.activities.iter().find(is_story).and_then(through);
+        of_activity
+            .or_else(|| self.whole_path(&self.census.path(&self.program)))
+            .or_else(|| through(self.activities.first()?))
+    }
+
+    /// The branches that are nearly as large as a subject that does not have most of the work.
+    fn rivals(&self, subject: Step) -> Vec<Step> {
+        let mut taken = vec![subject.function];
+        let mut rivals = Vec::new();
+        while rivals.len() < MOST_RIVALS
+            && subject.share <= MOST * self.share_of_program()
+            && let Some(branch) = self.census.branch_beside(&taken, &self.program)
+            && let rival = self.evidence.step(branch, self.evidence.selection.whole())
+            && (RIVALRY..1.0 / RIVALRY).contains(&(rival.share / subject.share))
+        {
+            taken.push(branch);
+            rivals.push(rival);
+        }
+        rivals
+    }
+
+    /// If most of the program's work is in code without names, and beneath no own function that has one:
+    /// the binaries that hold it, the largest first.
+    fn unnamed_binaries(&self) -> Vec<Step> {
+        let Evidence {
+            selection,
+            code,
+            activities,
+        } = self.evidence;
+        let mut is_explained = vec![false; code.stacks.len()];
+        let mut binary_of: Vec<Option<FunctionId>> = vec![None; code.stacks.len()];
+        for stack in code.stacks.ids().filter(|&stack| stack != ROOT) {
+            let (id, parent) = (code.id_at(stack), code.stacks.parent(stack) as usize);
+            let function = code.function(id);
+            is_explained[stack as usize] =
+                is_explained[parent] || self.census.merit(id) >= Merit::Vague && function.is_own;
+            binary_of[stack as usize] = match function.origin {
+                _ if is_explained[stack as usize] => None,
+                Origin::Unresolved => Some(function.group),
+                // A call into the system's libraries or the kernel does not say what it is for.
+                _ => binary_of[parent],
+            };
+        }
+        let mut work = vec![0.0; code.functions.len()];
+        for sample in selection
+            .whole()
+            .iter()
+            .filter(|sample| activities[sample.stack as usize].is_none())
+        {
+            if let Some(binary) = binary_of[sample.stack as usize] {
+                work[binary as usize] += selection.work(sample);
+            }
+        }
+        let all: f64 = selection
+            .whole()
+            .iter()
+            .map(|sample| selection.work(sample))
+            .sum();
+        if work.iter().sum::<f64>() <= MOST * self.share_of_program() * all {
+            return Vec::new();
+        }
+        let mut binaries: Vec<FunctionId> = (1..)
+            .zip(&work[1..])
+            .filter(|&(_, &work)| work >= NOTABLE_SHARE * all)
+            .map(|(id, _)| id)
+            .collect();
+        binaries.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
+        let steps = binaries
+            .into_iter()
+            .map(|id| self.evidence.step(id, selection.whole()));
+        // One that mostly calls the others would count their work again.
+        let is_apart = |step: &Step| work[step.function as usize] > MOST * step.share * all;
+        steps.filter(is_apart).take(1 + MOST_RIVALS).collect()
+    }
+}

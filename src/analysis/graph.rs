@@ -1,0 +1,186 @@
+//! Builds the tree that is drawn: merges the stacks into calls, folds those into nodes, and marks them.
+
+use super::calls::{self, Calls, Merging};
+use super::evidence::Evidence;
+use super::functions::Functions;
+use super::marks;
+use super::threads::ThreadRow;
+use super::timeline::Phases;
+use super::tree::{self, Tidying};
+use super::{Activity, Function, FunctionId, Node, NodeId, Origin, advice};
+use crate::error::Result;
+use crate::recording::{Selection, StackId, Stacks};
+use crate::settings::Analysis;
+
+/// The tree of functions, with no row folded yet.
+pub struct Merged {
+    tree: Stacks,
+    /// The call of each of the recording's stacks, and of each of the `--diff` recording's.
+    call_of: Vec<StackId>,
+    call_of_baseline: Vec<StackId>,
+    /// Each call's inclusive work, in both recordings.
+    totals: Vec<f64>,
+    /// What siblings are sorted by.
+    stages: Vec<u8>,
+    pub warnings: Vec<String>,
+}
+
+/// What the picture says of the findings.
+#[derive(Default)]
+pub struct Shown {
+    /// The functions that sentences name.
+    pub named: Vec<FunctionId>,
+    /// Those that automatic captions point at.
+    pub captioned: Vec<FunctionId>,
+}
+
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub calls: Calls,
+    /// The node of each of the recording's stacks, and of each of the `--diff` recording's.
+    pub node_of: Vec<NodeId>,
+    pub node_of_baseline: Vec<NodeId>,
+}
+
+impl Merged {
+    pub fn new(
+        selection: &Selection<'_>,
+        baseline: Option<&Selection<'_>>,
+        functions: &Functions,
+        settings: &Analysis,
+    ) -> Result<Self> {
+        let merging = Merging {
+            raw: settings.raw,
+            reverse: settings.reverse,
+            threads: ThreadRow::choose(selection, &functions.of_frame, settings),
+            keeps_all: settings.most_lanes.is_some() || baseline.is_some(),
+            highlighted: &functions.highlighted,
+        };
+        let mut tree = Stacks::default();
+        let mut merge = |selection: &Selection<'_>, function_of: &[FunctionId]| {
+            calls::merge(&mut tree, selection, function_of, &functions.list, merging)
+        };
+        let call_of = merge(selection, &functions.of_frame)?;
+        let call_of_baseline = baseline.map(|other| merge(other, &functions.of_baseline_frame));
+        let call_of_baseline = call_of_baseline.transpose()?.unwrap_or_default();
+
+        let mut warnings = Vec::from_iter(merging.threads.warning());
+        let mut totals = calls::totals(&tree, selection, &call_of);
+        let stages = match &selection.pair {
+            Some(pair) => calls::degrees_of_change(&tree, selection, &call_of, pair),
+            None => calls::stages(&tree, selection, &call_of, &totals),
+        };
+        if let Some(other) = baseline {
+            let theirs = calls::totals(&tree, other, &call_of_baseline);
+            warnings.extend(advice::about_baseline(
+                &tree,
+                &functions.list,
+                &totals,
+                &theirs,
+            ));
+            // Rows are folded for both recordings at once, so that each row means the same in both.
+            for (total, theirs) in totals.iter_mut().zip(theirs) {
+                *total += theirs;
+            }
+        }
+        Ok(Self {
+            tree,
+            call_of,
+            call_of_baseline,
+            totals,
+            stages,
+            warnings,
+        })
+    }
+
+    /// The functions that keep a box low enough to be seen. This also puts the busiest of each highlight first.
+    pub fn pin(
+        &self,
+        functions: &mut Functions,
+        shown: &Shown,
+        phases: &Phases,
+        settings: &Analysis,
+    ) -> Vec<FunctionId> {
+        let Functions {
+            list, highlighted, ..
+        } = functions;
+        let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
+        pinned.extend(shown.named.iter().chain(&shown.captioned));
+        // A library without symbols would lose its row to any frame above it.
+        let is_unnamed_part = |function: &Function| {
+            function.origin == Origin::Unresolved && shown.named.contains(&function.group)
+        };
+        pinned.extend(
+            (0..)
+                .zip(&*list)
+                .filter(|(_, function)| is_unnamed_part(function))
+                .map(|(id, _)| id),
+        );
+        for (matches, text) in highlighted.iter_mut().zip(&settings.highlights) {
+            calls::keep_busy(matches, &self.tree, &self.totals, list.len());
+            if !marks::is_automatic(text, &shown.captioned, list) {
+                marks::pin_highlights(matches, &mut pinned, list);
+            }
+        }
+        pinned
+    }
+
+    pub fn tidy(self, functions: &[Function], pinned: &[FunctionId], settings: &Analysis) -> Graph {
+        let is_shallow = settings.unfolds_shallow && tree::is_shallow(&self.tree, &self.totals);
+        let tidying = Tidying {
+            calls: &self.tree,
+            totals: &self.totals,
+            functions,
+            pinned,
+            stages: &self.stages,
+            fold: !settings.raw && !is_shallow,
+            shorten: !settings.raw && !settings.reverse,
+            reverse: settings.reverse,
+            order: settings.order,
+        };
+        let (nodes, node_of_call) = tidying.build();
+        let nodes_of = |calls: &[StackId]| {
+            calls
+                .iter()
+                .map(|&call| node_of_call[call as usize])
+                .collect()
+        };
+        Graph {
+            nodes,
+            node_of: nodes_of(&self.call_of),
+            node_of_baseline: nodes_of(&self.call_of_baseline),
+            calls: Calls {
+                tree: self.tree,
+                of_stack: self.call_of,
+                node_of: node_of_call,
+            },
+        }
+    }
+}
+
+impl Graph {
+    /// Gives the nodes their activities' names and their bands, and flags those that are sought.
+    pub fn mark(
+        &mut self,
+        evidence: Evidence<'_>,
+        shown: &Shown,
+        phases: &Phases,
+        settings: &Analysis,
+    ) {
+        let Self { nodes, node_of, .. } = self;
+        let Evidence {
+            selection, code, ..
+        } = evidence;
+        if settings.reverse {
+            marks::band_by_samples(nodes, node_of, selection, phases);
+        } else {
+            let is_wanted = |activity: Activity| {
+                (settings.shows_findings && !settings.raw) || code.function(activity.id()).matched
+            };
+            marks::name_activities(nodes, node_of, evidence, is_wanted);
+            marks::band_by_callers(nodes, code.functions, phases);
+        }
+        let shares = marks::inclusive_shares(nodes, selection, node_of);
+        marks::mark_sought(nodes, code.functions, &shown.named, &shares);
+    }
+}
