@@ -15,6 +15,8 @@ mod freeze_frame;
 #[cfg(test)]
 mod legibility;
 mod making;
+#[cfg(test)]
+mod outline_tests;
 mod overview;
 mod report;
 mod save;
@@ -151,7 +153,7 @@ impl Render for Reel<'_> {
         } = self;
 
         // 5. The recording is cut into windows, and each tick gets its place among them.
-        let playback = Playback::new(settings, selection, profile, &captions.list)?;
+        let playback = Playback::new(settings, selection, profile, captions)?;
         let timing = playback.timing.clone();
 
         // 6. Each tick gets a scene of shapes and text. Meanwhile the background is scaled.
@@ -176,6 +178,6 @@ impl Render for Reel<'_> {
 
     /// The size and timing that step 5 would give, without its work. Fitting compares many of these.
     fn plan(&self, settings: &Settings) -> Result<Plan> {
-        Plan::new(settings, &self.selection, &self.captions.list)
+        Plan::new(settings, &self.selection, &self.captions)
     }
 }

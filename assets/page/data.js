@@ -8,8 +8,8 @@
  * @typedef {{start: number, end: number, loads: number[]}} Column
  * @typedef {{name: string, bins: Slice[], columns: Column[]}} Side
  * @typedef {{function: number | null, color: string, textColor: string, rank: number}} Band
- * @typedef {{text: string, more: string, isNote: boolean, functions: number[]}} Beat
- * @typedef {{position: number, left: number, width: number, beat: number | null}} Moment
+ * @typedef {{text: string, more: string, isNote: boolean, functions: number[], step: [number[], number] | null}} Beat
+ * @typedef {{position: number, left: number, width: number, sunk: number, reach: number, beat: number | null}} Moment
  * @typedef {{name: string, stretches: [number, number, number, string][]}} Lane
  * @typedef {{heading: string, mark: [number, string] | null, onset: number | null, lanes: Lane[]}} TimelineData
  * @typedef {object} Data

@@ -206,7 +206,7 @@ export class Graph {
       const width = Math.round((box.left + box.width) * this.size.width) - left - 1;
       Object.assign(element.style, { left: `${left}px`, width: `${width}px`, top: `${this.topOf(box.row)}px` });
 
-      const isPointed = pointed.includes(id);
+      const isPointed = beat?.step && !isOfCalls ? beat.step[0].includes(box.id) : pointed.includes(id);
       const figure = isPointed || this.functionsOfBands.has(id) ? figureText(data, view, box.share) : "";
       /** @type {string} */
       const note = isPointed && beat?.isNote && !said.hasNote ? beat.text : "";

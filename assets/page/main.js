@@ -15,6 +15,10 @@ import { statusText } from "./words.js";
 const LONGEST_FRAME = 100;
 /** The part of a comparison's recording that scrubbing shows. */
 const SCRUBBED_PART = 0.1;
+/** On the way to a step, the clip plays this many times as fast. */
+const STEPPING_SPEED = 3;
+
+const prefersStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 class Page {
   /** @param {import("./data.js").Data} data */
@@ -35,7 +39,7 @@ class Page {
         select: (from, to) => this.select(from, to),
       });
     this.address = new Address(views, () => this.state);
-    const isPlaying = data.moments.length > 1 && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const isPlaying = data.moments.length > 1 && !prefersStill();
     /** @type {import("./view.js").State} */
     this.state = { seconds: isPlaying ? 0 : views.lastSecond, isPlaying, range: null, side: 0, zoom: 0, search: "" };
     this.search = new Search(views, "");
@@ -44,10 +48,13 @@ class Page {
     /** The side that the timeline was drawn for; -1 if it is out of date. */
     this.drawnSide = -1;
     this.nextFrame = 0;
+    /** @type {number | null} The second of the step that the clip is on its way to. */
+    this.destination = null;
     /** False where the address cannot be changed. */
     this.hasHistory = false;
     part("play").hidden = data.moments.length === 1;
-    part("time").hidden = part("select").hidden = !this.timeline;
+    part("earlier").hidden = part("later").hidden = !data.beats.some((beat) => beat.step);
+    part("time").hidden = part("select").hidden = part("scrubbing").hidden = !this.timeline;
     setText(part("key"), `width: ${data.notation ? "" : "share of "}${data.noun}`);
     this.listenToControls();
     this.listenToBrowser();
@@ -59,12 +66,14 @@ class Page {
     search.addEventListener("input", () => this.change({ search: search.value }));
     part("play").addEventListener("click", () => this.togglePlay());
     part("reset").addEventListener("click", () => this.zoomOut());
-    part("next").addEventListener("click", () => this.step(1));
+    part("next").addEventListener("click", () => this.goToMatch(1));
+    part("earlier").addEventListener("click", () => this.goToStep(-1));
+    part("later").addEventListener("click", () => this.goToStep(1));
     part("select").addEventListener("click", () => {
       part("select").setAttribute("aria-pressed", String(part("select").getAttribute("aria-pressed") !== "true"));
     });
     search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") this.step(event.shiftKey ? -1 : 1);
+      if (event.key === "Enter") this.goToMatch(event.shiftKey ? -1 : 1);
       if (event.key === "Escape") this.change({ search: "" });
     });
     addEventListener("keydown", (event) => {
@@ -142,7 +151,7 @@ class Page {
    * Zooms to the next match, or the one before. If the span has none, it widens to the whole recording.
    * @param {number} direction
    */
-  step(direction) {
+  goToMatch(direction) {
     const steps = () => (this.graph.view ? this.search.steps(this.graph.view.counts[this.graph.view.side]) : []);
     if (this.search.calls.length === 0) return;
     this.apply({ isPlaying: false });
@@ -155,12 +164,40 @@ class Page {
     setText(part("spoken"), `Match ${calls.indexOf(this.state.zoom) + 1} of ${calls.length}`);
   }
 
+  /**
+   * Plays on to the tour's next step, or goes back to the one before. The whole graph is at either end.
+   * @param {number} direction
+   */
+  goToStep(direction) {
+    const { data, state, views } = this;
+    const rests = [0, ...data.beats.flatMap(({ step }) => (step ? step[1] / data.fps : [])), views.lastSecond];
+    const from = this.destination ?? state.seconds;
+    const ahead = rests.filter((second) => (second - from) * direction > 0);
+    const seconds = (direction > 0 ? ahead[0] : ahead.pop()) ?? rests[direction > 0 ? 1 : 0];
+    this.change({ isPlaying: false, range: null, zoom: 0 });
+    this.destination = seconds;
+    this.glideFrom(performance.now());
+  }
+
+  /** @param {number} before in milliseconds */
+  glideFrom(before) {
+    this.nextFrame = requestAnimationFrame((now) => {
+      const { state, destination } = this;
+      if (destination === null) return;
+      const reach = prefersStill() ? Infinity : (STEPPING_SPEED * Math.max(now - before, 0)) / 1000;
+      if (Math.abs(destination - state.seconds) <= reach) return this.change({ seconds: destination });
+      state.seconds += reach * Math.sign(destination - state.seconds);
+      this.draw();
+      this.glideFrom(now);
+    });
+  }
+
   /** @param {number} second */
   scrub(second) {
-    const { whole, isPair } = this.views;
+    const { whole, playsTime } = this.views;
     const reach = ((whole[1] - whole[0]) * SCRUBBED_PART) / 2;
-    // A comparison's story is of totals, and has no such moment.
-    if (isPair) return this.select(second - reach, second + reach);
+    // A comparison's story and a tour are of totals, and have no such moment.
+    if (!playsTime) return this.select(second - reach, second + reach);
     const range = this.data.isCumulative ? this.views.snapped([whole[0], second]) : null;
     this.change({ seconds: this.views.clipSecondOf(second), range, isPlaying: false });
   }
@@ -194,6 +231,7 @@ class Page {
     part("next").setAttribute("aria-disabled", String(this.search.calls.length === 0));
     this.draw();
     cancelAnimationFrame(this.nextFrame);
+    this.destination = null;
     if (state.isPlaying) this.playFrom(performance.now());
   }
 

@@ -26,6 +26,7 @@ export class Views {
     this.nodeParents = parentsOf(data.nodes);
     this.callParents = parentsOf(data.calls);
     this.isPair = data.sides.length > 1;
+    this.playsTime = !this.isPair && data.windows.some((window) => !window.isStop);
     this.lastSecond = (data.moments.length - 1) / data.fps;
     const edges = data.sides.flatMap((side) => side.bins).flatMap((bin) => [bin.start, bin.end]);
     this.edges = [...new Set(edges)].sort((a, b) => a - b);
@@ -40,9 +41,10 @@ export class Views {
     const tick = clamp(seconds * fps, 0, moments.length - 1);
     const from = moments[Math.floor(tick)];
     const to = moments[Math.ceil(tick)];
-    /** @param {"position" | "left" | "width"} key */
+    /** @param {"position" | "left" | "width" | "sunk" | "reach"} key */
     const glide = (key) => between(from[key], to[key], tick % 1);
-    return { position: glide("position"), left: glide("left"), width: glide("width"), beat: from.beat };
+    const view = { left: glide("left"), width: glide("width"), sunk: glide("sunk"), reach: glide("reach") };
+    return { position: glide("position"), ...view, beat: from.beat };
   }
 
   /**
@@ -121,7 +123,8 @@ export class Views {
     const blend = isCounted ? null : blended(data.windows, moment.position, data.nodes.depth.length);
     const totals = blend ? withCallees(blend.own, this.nodeParents) : count.ofNodes;
     const place = { left: -moment.left * magnified, width: (blend ?? window).width * magnified };
-    return { ...common, isCounted, tree: data.nodes, boxes: this.tidy(totals, place, room) };
+    const sunk = clamp(moment.reach - room.rows, 0, moment.sunk);
+    return { ...common, isCounted, tree: data.nodes, boxes: this.tidy(totals, place, room, sunk) };
   }
 
   /**
@@ -129,9 +132,10 @@ export class Views {
    * @param {Float64Array} totals
    * @param {{left: number, width: number}} place
    * @param {Room} room
+   * @param {number} sunk how many rows at the bottom are out of view
    */
-  tidy(totals, place, room) {
-    const all = boxesOf(this.data.nodes, totals, 0, place, { ...room, rows: room.rows + 1 });
-    return all.slice(1).map((box) => ({ ...box, row: box.row - 1 }));
+  tidy(totals, place, room, sunk = 0) {
+    const all = boxesOf(this.data.nodes, totals, 0, place, { ...room, rows: room.rows + 1 + Math.floor(sunk) });
+    return all.map((box) => ({ ...box, row: box.row - 1 - sunk })).filter((box) => box.id > 0 && box.row > -0.5);
   }
 }

@@ -2,15 +2,16 @@
 
 use super::calls::{self, Calls, Merging};
 use super::evidence::Evidence;
-use super::functions::Functions;
+use super::functions::{ALL, Functions};
 use super::marks;
+use super::outline::{Outline, Row};
 use super::threads::ThreadRow;
 use super::timeline::Phases;
 use super::tree::{self, Tidying};
 use super::{Activity, Function, FunctionId, Node, NodeId, Origin, advice};
 use crate::error::Result;
 use crate::recording::{Selection, StackId, Stacks};
-use crate::settings::Analysis;
+use crate::settings::{Analysis, Highlight};
 
 /// The tree of functions, with no row folded yet.
 pub struct Merged {
@@ -32,6 +33,8 @@ pub struct Shown {
     pub named: Vec<FunctionId>,
     /// Those that automatic captions point at.
     pub captioned: Vec<FunctionId>,
+    /// The steps of the finding's path, if they get boxes.
+    pub path: Vec<FunctionId>,
 }
 
 pub struct Graph {
@@ -102,10 +105,19 @@ impl Merged {
         settings: &Analysis,
     ) -> Vec<FunctionId> {
         let Functions {
-            list, highlighted, ..
+            list,
+            highlighted,
+            above_highlighted,
+            ..
         } = functions;
         let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
-        pinned.extend(shown.named.iter().chain(&shown.captioned));
+        pinned.extend(
+            shown
+                .named
+                .iter()
+                .chain(&shown.captioned)
+                .chain(&shown.path),
+        );
         // A library without symbols would lose its row to any frame above it.
         let is_unnamed_part = |function: &Function| {
             function.origin == Origin::Unresolved && shown.named.contains(&function.group)
@@ -116,13 +128,111 @@ impl Merged {
                 .filter(|(_, function)| is_unnamed_part(function))
                 .map(|(id, _)| id),
         );
-        for (matches, text) in highlighted.iter_mut().zip(&settings.highlights) {
+        let each = highlighted
+            .iter_mut()
+            .zip(above_highlighted)
+            .zip(&settings.highlights);
+        for ((matches, above), highlight) in each {
             calls::keep_busy(matches, &self.tree, &self.totals, list.len());
-            if !marks::is_automatic(text, &shown.captioned, list) {
-                marks::pin_highlights(matches, &mut pinned, list);
+            let patterns = [Some(&highlight.pattern), highlight.under.as_ref()];
+            for (ids, text) in [matches, above].into_iter().zip(patterns) {
+                if text.is_some_and(|text| !marks::is_automatic(text, &shown.captioned, list)) {
+                    marks::pin_highlights(ids, &mut pinned, list);
+                }
             }
         }
         pinned
+    }
+
+    /// The blog style's graph. This adds functions, for the rows that name a gathered box's callers.
+    pub fn outline(
+        self,
+        selection: &Selection<'_>,
+        functions: &mut Functions,
+        shown: &Shown,
+        pinned: &[FunctionId],
+        settings: &Analysis,
+    ) -> Graph {
+        let calls = &self.tree;
+        let mut names: Vec<FunctionId> = [ALL]
+            .into_iter()
+            .chain(calls.ids().map(|call| calls.frame(call)))
+            .collect();
+        let parent_of = |call: usize| calls.parent(call as StackId) as usize;
+        marks::name_activities(
+            &mut names,
+            parent_of,
+            &self.call_of,
+            functions.evidence(selection),
+            |_| true,
+        );
+        let Functions {
+            list,
+            highlighted,
+            above_highlighted,
+            ..
+        } = functions;
+        let path: Vec<&[FunctionId]> = shown.path.chunks(1).collect();
+        let mut routes: Vec<Vec<&[FunctionId]>> = (1..=path.len())
+            .map(|steps| path[..steps].to_vec())
+            .collect();
+        let is_step = |((_, _), highlight): &(_, &Highlight)| {
+            highlight.is_step && !marks::is_automatic(&highlight.pattern, &shown.path, list)
+        };
+        let users = highlighted
+            .iter()
+            .zip(&*above_highlighted)
+            .zip(&settings.highlights)
+            .filter(is_step);
+        routes.extend(users.map(|((ids, above), _)| {
+            [&above[..], ids]
+                .into_iter()
+                .filter(|ids| !ids.is_empty())
+                .collect()
+        }));
+        routes.extend(
+            pinned
+                .chunks(1)
+                .filter(|id| !shown.path.contains(&id[0]) && !list[id[0] as usize].pinned)
+                .map(|id| vec![id]),
+        );
+        let mut outline = Outline::new(calls, &self.totals, &names, list, pinned, &routes);
+        // A box's colour would compare it with other calls than those that it holds.
+        for route in routes.iter().filter(|_| settings.baseline.is_none()) {
+            outline.gather(route, list);
+        }
+        outline.fold(list, pinned);
+
+        let Outline {
+            tree,
+            rows,
+            of_call,
+        } = &outline;
+        let tidying = Tidying {
+            calls: tree,
+            totals: &Vec::from_iter(rows.iter().map(|row| row.total)),
+            stages: &Vec::from_iter(rows.iter().map(|row| self.stages[row.call as usize])),
+            functions: list,
+            pinned,
+            fold: false,
+            shorten: false,
+            reverse: false,
+            order: settings.order,
+        };
+        let (mut nodes, node_of_row) = tidying.build();
+        for node in &mut nodes {
+            Row {
+                call: node.call,
+                folded: node.folded,
+                ..
+            } = rows[node.call as usize];
+        }
+        marks::mark_namesakes(&mut nodes, list);
+        let node_of_call = of_call
+            .iter()
+            .map(|&row| node_of_row[row as usize])
+            .collect();
+        self.into_graph(nodes, node_of_call)
     }
 
     pub fn tidy(self, functions: &[Function], pinned: &[FunctionId], settings: &Analysis) -> Graph {
@@ -139,6 +249,10 @@ impl Merged {
             order: settings.order,
         };
         let (nodes, node_of_call) = tidying.build();
+        self.into_graph(nodes, node_of_call)
+    }
+
+    fn into_graph(self, nodes: Vec<Node>, node_of_call: Vec<NodeId>) -> Graph {
         let nodes_of = |calls: &[StackId]| {
             calls
                 .iter()
@@ -177,10 +291,30 @@ impl Graph {
             let is_wanted = |activity: Activity| {
                 (settings.shows_findings && !settings.raw) || code.function(activity.id()).matched
             };
-            marks::name_activities(nodes, node_of, evidence, is_wanted);
+            if !settings.outlines {
+                let mut names: Vec<FunctionId> = nodes.iter().map(|node| node.function).collect();
+                marks::name_activities(
+                    &mut names,
+                    |id| nodes[id].parent as usize,
+                    node_of,
+                    evidence,
+                    is_wanted,
+                );
+                nodes
+                    .iter_mut()
+                    .zip(names)
+                    .for_each(|(node, name)| node.function = name);
+            }
             marks::band_by_callers(nodes, code.functions, phases);
         }
         let shares = marks::inclusive_shares(nodes, selection, node_of);
+        let path: Vec<&[FunctionId]> = shown.path.chunks(1).collect();
+        for steps in 1..=path.len() {
+            let boxes = nodes[1..].iter().map(|node| (node.parent, node.function));
+            for id in marks::at_end_of(&path[..steps], boxes) {
+                nodes[id as usize].is_step = true;
+            }
+        }
         marks::mark_sought(nodes, code.functions, &shown.named, &shares);
     }
 }

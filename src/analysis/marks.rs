@@ -1,11 +1,13 @@
 //! Gives each node of the finished tree its band (the phase whose colour it takes), and flags the
 //! nodes that the user or a caption names, with their callers.
 
+use foldhash::HashMap;
+
 use super::code::Code;
 use super::evidence::Evidence;
 use super::path::MOST;
 use super::timeline::{BandId, MOST_BANDS, Phases};
-use super::{Activity, Function, FunctionId, Node, NodeId};
+use super::{Activity, Function, FunctionId, Node, NodeId, member_of};
 use crate::recording::Selection;
 use crate::recording::pattern::exactly;
 
@@ -27,10 +29,12 @@ pub fn band_by_callers(nodes: &mut [Node], functions: &[Function], phases: &Phas
     }
 }
 
-/// Gives the outermost box of each activity that activity's plain name, as `JIT compiler`.
+/// Renames the outermost box of each activity to that activity's plain name, as `JIT compiler`.
+/// `names` has each box's function, and `box_of` each stack's box. A box comes after its parent.
 pub fn name_activities(
-    nodes: &mut [Node],
-    node_of: &[NodeId],
+    names: &mut [FunctionId],
+    parent_of: impl Fn(usize) -> usize,
+    box_of: &[NodeId],
     evidence: Evidence<'_>,
     is_wanted: impl Fn(Activity) -> bool,
 ) {
@@ -42,35 +46,53 @@ pub fn name_activities(
     if !activities.iter().flatten().any(|&one| is_wanted(one)) {
         return;
     }
-    let mut work = vec![[0.0_f64; Activity::ALL.len() + 1]; nodes.len()];
+    let mut work = vec![[0.0_f64; Activity::ALL.len() + 1]; names.len()];
     for sample in selection.samples.iter() {
         let column =
             activities[sample.stack as usize].map_or(Activity::ALL.len(), |one| one as usize);
-        work[node_of[sample.stack as usize] as usize][column] += selection.work(sample);
+        work[box_of[sample.stack as usize] as usize][column] += selection.work(sample);
     }
-    for id in (1..nodes.len()).rev() {
-        let (own, parent) = (work[id], nodes[id].parent as usize);
-        work[parent]
+    for id in (1..names.len()).rev() {
+        let own = work[id];
+        work[parent_of(id)]
             .iter_mut()
             .zip(own)
             .for_each(|(sum, work)| *sum += work);
     }
-    let mut is_named = vec![false; nodes.len()];
-    for (id, node) in nodes.iter_mut().enumerate().skip(1) {
+    let mut is_named = vec![false; names.len()];
+    for (id, name) in names.iter_mut().enumerate().skip(1) {
         let all: f64 = work[id].iter().sum();
-        let activity = Activity::ALL
+        let fills = |&one: &Activity| is_wanted(one) && work[id][one as usize] > WHOLLY * all;
+        let function = code.function(*name);
+        is_named[id] = is_named[parent_of(id)];
+        let may_rename = !is_named[id] && !function.is_own && !function.pinned;
+        if let Some(activity) = Activity::ALL
             .iter()
             .copied()
-            .find(|&one| is_wanted(one) && work[id][one as usize] > WHOLLY * all);
-        let function = code.function(node.function);
-        is_named[id] = is_named[node.parent as usize];
-        if let Some(activity) =
-            activity.filter(|_| !is_named[id] && !function.is_own && !function.pinned)
+            .find(fills)
+            .filter(|_| may_rename)
         {
-            node.function = activity.id();
+            *name = activity.id();
             is_named[id] = true;
         }
     }
+}
+
+/// Of a tree's boxes, given as their parent and their function, and without the root: the outermost of the
+/// route's last functions, each beneath one of those before.
+pub fn at_end_of(
+    route: &[&[FunctionId]],
+    boxes: impl Iterator<Item = (NodeId, FunctionId)>,
+) -> Vec<NodeId> {
+    let mut taken = vec![0];
+    let mut found = Vec::new();
+    for (id, (parent, function)) in (1..).zip(boxes) {
+        let before = taken[parent as usize];
+        let is_next = route.get(before).is_some_and(|ids| ids.contains(&function));
+        taken.push(before + usize::from(is_next));
+        found.extend((is_next && before + 1 == route.len()).then_some(id));
+    }
+    found
 }
 
 /// Whether a highlight is an automatic caption's, as a config saves it. It must then change nothing,
@@ -158,7 +180,8 @@ pub fn mark_sought(
         }
     }
     for id in (1..nodes.len()).rev() {
-        if nodes[id].is_sought || functions[nodes[id].function as usize].pinned {
+        if nodes[id].is_sought || nodes[id].is_step || functions[nodes[id].function as usize].pinned
+        {
             let parent = nodes[id].parent as usize;
             nodes[id].is_sought = true;
             nodes[parent].is_sought = true;
@@ -190,4 +213,21 @@ pub fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {
         matched && !called_by_match
     };
     nodes.iter().enumerate().map(is_outermost).collect()
+}
+
+/// Sets `has_namesake`.
+pub fn mark_namesakes(nodes: &mut [Node], functions: &[Function]) {
+    let key = |node: &Node| {
+        (
+            node.parent,
+            member_of(&functions[node.function as usize].label),
+        )
+    };
+    let mut counts: HashMap<(NodeId, &str), u32> = HashMap::default();
+    nodes
+        .iter()
+        .for_each(|node| *counts.entry(key(node)).or_default() += 1);
+    nodes
+        .iter_mut()
+        .for_each(|node| node.has_namesake = counts[&key(node)] > 1);
 }

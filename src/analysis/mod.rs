@@ -3,7 +3,7 @@
 //! `functions` maps frames to functions and decides which are the user's own. `calls` merges the
 //! stacks into a tree of functions, while `findings` searches a `census` of the samples: `segments`
 //! cuts the time, and `path` names the cost. `timeline` says how that is shown. `graph` then has
-//! `tree` fold and order the calls into the nodes that are drawn, with a box for each function that a
+//! `outline` or `tree` fold and order the calls into the nodes that are drawn, with a box for each function that a
 //! finding names. Later stages use `windows` to weigh the nodes in each slice of time, `blend` to
 //! interpolate, and `layout` to place boxes.
 //!
@@ -23,6 +23,7 @@ mod functions;
 mod graph;
 pub mod layout;
 mod marks;
+mod outline;
 pub mod path;
 mod segments;
 mod tally;
@@ -69,6 +70,8 @@ pub struct Profile {
 
     /// The functions with work that each of the user's highlights matches, the busiest first.
     pub highlighted: Vec<Vec<FunctionId>>,
+    /// Those that its `under` matches.
+    pub above_highlighted: Vec<Vec<FunctionId>>,
     /// Each node's inclusive share of the `--diff` recording. Empty without one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
@@ -99,7 +102,7 @@ fn examine(
     let is_users = |text: &str| !marks::is_automatic(text, &captioned, evidence.code.functions);
     let highlights = highlighted.iter().zip(&settings.highlights);
     let users: Vec<&Vec<FunctionId>> = highlights
-        .filter(|(_, text)| is_users(text))
+        .filter(|(_, highlight)| !highlight.is_step && is_users(&highlight.pattern))
         .map(|(ids, _)| ids)
         .collect();
     let pointed_at = marks::pointed_at(&users, evidence.code, evidence.selection);
@@ -137,11 +140,18 @@ impl Profile {
             true => Shown {
                 named: findings.named(&functions.list),
                 captioned: findings.captioned(),
+                path: match settings.outlines || settings.raw {
+                    true => findings.path(),
+                    false => Vec::new(),
+                },
             },
             false => Shown::default(),
         };
         let pinned = merged.pin(&mut functions, &shown, &timeline.phases, settings);
-        let mut graph = merged.tidy(&functions.list, &pinned, settings);
+        let mut graph = match settings.outlines {
+            true => merged.outline(selection, &mut functions, &shown, &pinned, settings),
+            false => merged.tidy(&functions.list, &pinned, settings),
+        };
         graph.mark(
             functions.evidence(selection),
             &shown,
@@ -165,6 +175,7 @@ impl Profile {
             function_of: functions.of_frame,
             activities: functions.activities,
             highlighted: functions.highlighted,
+            above_highlighted: functions.above_highlighted,
             warnings: functions.warnings,
         })
     }
@@ -212,17 +223,25 @@ impl Profile {
             .collect()
     }
 
-    /// The share of the function's widest box over the whole selection.
-    pub fn widest_box(&self, id: FunctionId, selection: &Selection<'_>) -> f64 {
-        let shares = inclusive_shares(&self.nodes, selection, &self.node_of);
-        let is_its =
-            |node: &Node| node.function == id || self.functions[node.function as usize].group == id;
-        let boxes = self
-            .nodes
-            .iter()
-            .zip(shares)
-            .filter(|(node, _)| is_its(node));
-        boxes.map(|(_, share)| share).fold(0.0, f64::max)
+    /// The outermost boxes of the route's last functions, each beneath one of those before.
+    pub fn boxes_at_end_of(&self, route: &[&[FunctionId]]) -> Vec<NodeId> {
+        marks::at_end_of(
+            route,
+            self.nodes[1..]
+                .iter()
+                .map(|node| (node.parent, node.function)),
+        )
+    }
+
+    /// The share of the work in `samples` that lies in these boxes, none of which is inside another.
+    pub fn share_in(&self, boxes: &[NodeId], selection: &Selection<'_>, samples: &[Sample]) -> f64 {
+        let mut is_inside = vec![false; self.nodes.len()];
+        boxes.iter().for_each(|&id| is_inside[id as usize] = true);
+        for (id, node) in self.nodes.iter().enumerate() {
+            is_inside[id] |= is_inside[node.parent as usize];
+        }
+        self.evidence(selection)
+            .share_where(samples, |stack| is_inside[self.node_of[stack] as usize])
     }
 
     /// A name that leads the reader to the function: its label, and its file if the label is generic.
@@ -299,9 +318,11 @@ impl Profile {
     }
 }
 
-/// Cuts a name so that it cannot push a sentence's figures out of the picture.
+/// Keeps a name from pushing a sentence's figures out of the picture. It loses its class, and then its end.
 fn shortened(name: &str) -> String {
     const LONGEST_BYTES: usize = 48;
+    let is_enough = |member: &&str| name.len() > LONGEST_BYTES && !path::has_vague_name(member);
+    let name = Some(member_of(name)).filter(is_enough).unwrap_or(name);
     let kept = name.floor_char_boundary(LONGEST_BYTES);
     let ellipsis = if kept < name.len() { "…" } else { "" };
     format!("{}{ellipsis}", &name[..kept])

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::recording::Selection;
 use crate::recording::pair::{AFTER, BEFORE};
 use crate::recording::pattern;
-use crate::settings::{At, Beat, Settings};
+use crate::settings::{At, Beat, Settings, Tour};
 
 /// The default length of a beat without `until`, as a fraction of the recording.
 const USUAL_PART: f64 = 0.05;
@@ -30,6 +30,7 @@ impl Editor<'_> {
     pub fn beat_of(&self, caption: &Caption) -> Beat {
         let (at, until) = match &caption.claim {
             Some(claim) if claim.is_summary => (At::End, None),
+            Some(claim) if claim.is_step => (At::Step, None),
             _ if self.selection.pair.is_some() => (At::Before, None),
             Some(Claim { seconds, .. }) => {
                 let (start, end) = (rounded(seconds.start), rounded(seconds.end));
@@ -42,6 +43,11 @@ impl Editor<'_> {
             until,
             detail: caption.detail.clone(),
             highlight: caption.function().map(exactly),
+            under: caption
+                .claim
+                .as_ref()
+                .and_then(|claim| claim.under.last())
+                .map(|ids| exactly(ids[0])),
             ..Beat::new(at, &caption.text)
         }
     }
@@ -55,21 +61,30 @@ impl Editor<'_> {
         let wording = &self.settings.wording;
         let mut captions = Vec::new();
         for (time, text) in &wording.timed {
-            captions.extend(self.written(&Beat::new(At::Time(*time), text), &[], warnings)?);
+            captions.extend(self.written(&Beat::new(At::Time(*time), text), &[], &[], warnings)?);
         }
         if wording.keeps_automatic {
             captions.extend_from_slice(automatic);
+        } else if wording.tour == Tour::Alone && wording.beats.is_empty() {
+            // The tour is all that the clip has, so only its words go.
+            let steps = automatic.iter().filter(|caption| caption.is_step());
+            captions.extend(steps.map(Caption::without_words));
         }
-        let mut highlighted = self.profile.highlighted.iter();
+        let mut highlighted = self
+            .profile
+            .highlighted
+            .iter()
+            .zip(&self.profile.above_highlighted);
         for beat in &wording.beats {
-            let functions = beat.highlight.as_ref().and_then(|_| highlighted.next());
-            let functions = functions.map_or(&[][..], Vec::as_slice);
+            let matches = beat.highlight.as_ref().and_then(|_| highlighted.next());
+            let (functions, above) =
+                matches.map_or((&[][..], &[][..]), |(ids, above)| (ids, above));
             match automatic
                 .iter()
                 .find(|caption| self.is_edit_of(beat, caption))
             {
                 Some(original) => captions.push(edited(original.clone(), beat)),
-                None => captions.extend(self.written(beat, functions, warnings)?),
+                None => captions.extend(self.written(beat, functions, above, warnings)?),
             }
         }
         captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
@@ -80,7 +95,8 @@ impl Editor<'_> {
     /// caption's exact claim, since its rounded times would select other samples.
     fn is_edit_of(&self, beat: &Beat, caption: &Caption) -> bool {
         let saved = self.beat_of(caption);
-        (saved.at, saved.until, &saved.highlight) == (beat.at, beat.until, &beat.highlight)
+        (saved.at, saved.until, &saved.highlight, &saved.under)
+            == (beat.at, beat.until, &beat.highlight, &beat.under)
     }
 
     fn clip_seconds(&self) -> Range<f64> {
@@ -95,6 +111,7 @@ impl Editor<'_> {
         &self,
         beat: &Beat,
         functions: &[FunctionId],
+        above: &[FunctionId],
         warnings: &mut Vec<String>,
     ) -> Result<Option<Caption>> {
         let clip = self.clip_seconds();
@@ -105,7 +122,12 @@ impl Editor<'_> {
                     "{name} is at \"before\", which only a comparison has; give it a time"
                 )));
             }
-            At::End => clip.clone(),
+            At::Step if self.selection.pair.is_some() => {
+                return Err(Error::Options(format!(
+                    "{name} has no `at`, but a comparison has no tour; give it at = \"before\" or \"end\""
+                )));
+            }
+            At::End | At::Step => clip.clone(),
             At::Before | At::Time(_) if self.settings.mode.is_of_totals() => {
                 if beat.at != At::Before {
                     warnings.push(format!(
@@ -136,17 +158,29 @@ impl Editor<'_> {
                         .min(clip.end)
             }
         };
-        let share = self.share(beat.at, functions, &seconds);
+        let mut claim = Claim {
+            seconds: seconds.clone(),
+            functions: functions.to_vec(),
+            is_summary: beat.at == At::End,
+            is_step: beat.at == At::Step,
+            under: Vec::from_iter(beat.under.as_ref().map(|_| above.to_vec())),
+            ..Claim::default()
+        };
+        claim.find_boxes(self.profile);
+        claim.share = self.share(beat.at, &claim);
         if beat.highlight.is_some() && functions.is_empty() {
             warnings.push(format!(
                 "the highlight of {name} matches no function; `flamereel fold` prints the names"
             ));
-        } else if beat.highlight.is_some() && share == 0.0 && self.selection.pair.is_none() {
+        } else if beat.under.is_some() && claim.boxes.is_empty() {
+            warnings.push(format!("the highlight of {name} is never beneath its `under`; `flamereel fold` prints the stacks"));
+        } else if beat.highlight.is_some() && claim.share == 0.0 && self.selection.pair.is_none() {
             warnings.push(format!(
                 "the highlight of {name} does no work at that time; change `at` or `until`"
             ));
         }
-        let has_claim = beat.at == At::End || beat.until.is_some() || beat.highlight.is_some();
+        let has_claim =
+            claim.is_summary || claim.is_step || beat.until.is_some() || beat.highlight.is_some();
         let caption = Caption {
             start: seconds.start,
             end: if has_claim {
@@ -154,28 +188,23 @@ impl Editor<'_> {
             } else {
                 seconds.start
             },
-            claim: has_claim.then(|| Claim {
-                seconds,
-                functions: functions.to_vec(),
-                share,
-                is_summary: beat.at == At::End,
-            }),
+            claim: has_claim.then_some(claim),
             is_users: true,
             ..Caption::default()
         };
         Ok(Some(edited(caption, beat)))
     }
 
-    fn share(&self, at: At, functions: &[FunctionId], seconds: &Range<f64>) -> f64 {
+    fn share(&self, at: At, claim: &Claim) -> f64 {
         let share_in = |selection: &Selection<'_>, is_whole: bool| {
             let samples = match is_whole {
                 true => selection.whole(),
-                false => &selection.samples[selection.indices_in(seconds)],
+                false => &selection.samples[selection.indices_in(&claim.seconds)],
             };
-            self.profile.share_of(functions, selection, samples)
+            self.profile.share_in(&claim.boxes, selection, samples)
         };
         let Some(pair) = &self.selection.pair else {
-            return share_in(self.selection, at == At::End);
+            return share_in(self.selection, matches!(at, At::End | At::Step));
         };
         let side = &pair.sides[if at == At::End { AFTER } else { BEFORE }];
         let part = self.selection.part(side.stint);

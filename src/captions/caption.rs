@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::FunctionId;
+use crate::analysis::{FunctionId, NodeId, Profile};
 
 /// A comparison of totals has no clock. Its captions use these made-up seconds for the two graphs.
 pub const OLD_GRAPH: f64 = 0.0;
@@ -31,7 +31,7 @@ pub struct Caption {
 }
 
 /// What a caption says of the graph.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Claim {
     /// The time range over which the caption's figure holds.
     pub seconds: Range<f64>,
@@ -41,6 +41,25 @@ pub struct Claim {
     pub share: f64,
     /// It is about the whole recording, or the result of a comparison, and comes last.
     pub is_summary: bool,
+    /// It is a step of a tour, which comes just before the summary.
+    pub is_step: bool,
+    /// Its boxes are only those beneath one of each of these sets of functions, the outermost first.
+    pub under: Vec<Vec<FunctionId>>,
+    /// Those boxes, in order. None is inside another.
+    pub boxes: Vec<NodeId>,
+}
+
+impl Claim {
+    /// Sets `boxes`.
+    pub(super) fn find_boxes(&mut self, profile: &Profile) {
+        let route: Vec<&[FunctionId]> = self
+            .under
+            .iter()
+            .chain([&self.functions])
+            .map(Vec::as_slice)
+            .collect();
+        self.boxes = profile.boxes_at_end_of(&route);
+    }
 }
 
 impl Caption {
@@ -52,16 +71,36 @@ impl Caption {
         self.functions().first().copied()
     }
 
+    pub fn boxes(&self) -> &[NodeId] {
+        self.claim.as_ref().map_or(&[], |claim| &claim.boxes)
+    }
+
+    pub fn is_step(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.is_step)
+    }
+
     pub fn is_summary(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.is_summary)
     }
 
-    /// The second of the recording at which a clip pauses for it. Infinite for the summary.
+    /// The second of the recording at which a clip pauses for it. A step comes after all time, and
+    /// the summary after that.
     pub fn moment(&self) -> f64 {
         match &self.claim {
             Some(claim) if claim.is_summary => f64::INFINITY,
+            Some(claim) if claim.is_step => f64::MAX,
             Some(claim) => claim.seconds.start,
             None => self.start,
+        }
+    }
+
+    pub fn without_words(&self) -> Self {
+        Self {
+            text: String::new(),
+            detail: String::new(),
+            note: None,
+            is_users: false,
+            ..self.clone()
         }
     }
 

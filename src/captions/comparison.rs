@@ -194,6 +194,7 @@ impl<'a> ComparisonSentences<'a> {
                 functions: cause.iter().map(|cause| cause.function).collect(),
                 share: cause.map_or(0.0, |cause| cause.amounts[side] / self.pair.largest()),
                 is_summary: side == AFTER,
+                ..Claim::default()
             }),
             // A close-up would hide the change in total width, which is the point of a comparison.
             zoom: Some(false),

@@ -17,12 +17,13 @@ use std::borrow::Cow;
 use self::beats::Editor;
 pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
 pub use self::comparison::ComparisonSentences;
-pub use self::sentences::{ENDING, ONE_BOX, Sentences};
+pub use self::sentences::{ENDING, Sentences};
+use crate::analysis::findings::Finding;
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
 use crate::recording::{Clock, Selection, ThreadTotal};
-use crate::settings::{Beat, Contrast, Settings, Showing};
+use crate::settings::{Beat, Contrast, Settings, Showing, Tour};
 
 /// The alternative text names the hottest function that has a telling name, if one is among this
 /// many.
@@ -32,6 +33,8 @@ pub struct Captions {
     pub heading: Heading,
     /// In the order in which a clip comes to them. The summary is last.
     pub list: Vec<Caption>,
+    /// Something happens in time, so a tour alone would not tell it.
+    pub plays_time: bool,
     /// The automatic captions as editable beats, kept even if the user's beats replaced them.
     pub automatic: Vec<Beat>,
     pub warnings: Vec<String>,
@@ -71,7 +74,13 @@ impl Captions {
             settings,
         };
         let mut warnings = Vec::new();
-        let list = editor.captions(&draft.captions, &mut warnings)?;
+        let mut list = editor.captions(&draft.captions, &mut warnings)?;
+        list.iter_mut()
+            .flat_map(|caption| &mut caption.claim)
+            .for_each(|claim| claim.find_boxes(profile));
+        let is_timed = |caption: &Caption| !caption.is_step() && !caption.is_summary();
+        let plays_time = list.iter().any(is_timed)
+            || matches!(profile.findings.finding(), Some(Finding::Growth(_)));
         let mut about = draft.about;
         // The headline and the phases have told what the automatic captions of one recording do.
         let is_news = |caption: &&Caption| {
@@ -98,6 +107,7 @@ impl Captions {
                 is_users: wording.title.is_some() || wording.subtitle.is_some(),
             },
             list,
+            plays_time,
             automatic: draft
                 .captions
                 .iter()
@@ -117,7 +127,9 @@ impl Captions {
 impl Caption {
     /// Whether a report lists it. The automatic summary of one recording only repeats the others.
     pub fn is_reported(&self, settings: &Settings) -> bool {
+        let is_untaken_step = self.is_step() && !self.is_users && settings.is_still;
         self.has_words()
+            && !is_untaken_step
             && (self.is_users || !self.is_summary() || settings.mode.contrast().is_some())
     }
 }
@@ -125,7 +137,14 @@ impl Caption {
 fn of_recording(settings: &Settings, sentences: &Sentences<'_>) -> Draft {
     let mut captions = Vec::new();
     if settings.wording.words_findings {
-        captions.extend(sentences.findings());
+        let tour = settings.wording.tour;
+        if tour != Tour::Alone {
+            captions.extend(sentences.findings());
+        }
+        // In a reversed graph, callees do not stand on their callers.
+        if matches!(tour, Tour::Usual | Tour::Alone) && !settings.analysis.reverse {
+            captions.extend(sentences.steps(tour == Tour::Alone));
+        }
         captions.extend(sentences.summary());
     }
     captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
@@ -225,7 +244,11 @@ fn read_aloud(caption: &Caption, sentences: &Sentences<'_>, settings: &Settings)
     } else {
         "."
     };
-    if !caption.is_users || caption.is_summary() || settings.mode.is_of_totals() {
+    if !caption.is_users
+        || caption.is_summary()
+        || caption.is_step()
+        || settings.mode.is_of_totals()
+    {
         return format!(" {text}{stop}");
     }
     format!(" At {}: {text}{stop}", sentences.time(caption.start))

@@ -9,18 +9,20 @@ use super::{Fault, entries, keys};
 use crate::config::values::Parsed;
 use crate::options::{At, Beat};
 
-const NAMES: [&str; 7] = [
+const NAMES: [&str; 8] = [
     "at",
     "until",
     "text",
     "detail",
     "highlight",
+    "under",
     "zoom",
     "pause",
 ];
 const PREAMBLE: &str = "
 # The clip stops for each beat below, in place of the automatic ones. Reword, drop or add some.
-# A beat can also have: zoom = true, pause = \"2s\". Options go above the first beat.
+# One without `at` is a step of the tour. A beat can also have: zoom = true, pause = \"2s\".
+# Options go above the first beat.
 ";
 
 pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Fault> {
@@ -28,7 +30,6 @@ pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Faul
     let tables = value.get_ref().as_array().ok_or_else(misshapen)?;
     let load = |table: &Spanned<DeValue<'_>>| {
         let beat = load_one(table.get_ref().as_table().ok_or_else(misshapen)?, home)?;
-        let beat = beat.ok_or_else(|| Fault::at(table, "a beat needs `at`, such as \"5.5s\""))?;
         let checked = beat.validate();
         checked.map_err(|error| Fault::at(table, error.to_string()))?;
         Ok(beat)
@@ -36,8 +37,7 @@ pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Faul
     tables.iter().map(load).collect()
 }
 
-/// `None` if it has no `at`.
-fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Option<Beat>, Fault> {
+fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Beat, Fault> {
     let mut at: Option<At> = None;
     let mut beat = Beat::new(At::End, "");
     for (name, value) in entries(table) {
@@ -49,6 +49,7 @@ fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Option<Beat>, Fault> {
             "text" => text().map(|text| beat.text = text),
             "detail" => text().map(|text| beat.detail = text),
             "highlight" => beat.highlight.load(value, home),
+            "under" => beat.under.load(value, home),
             "zoom" => beat.zoom.load(value, home),
             "pause" => beat.pause.load(value, home),
             _ if keys::find(key).is_ok() => Err("options go above the first [[beat]]".into()),
@@ -62,7 +63,10 @@ fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Option<Beat>, Fault> {
         };
         loaded.map_err(|problem| Fault::at(name, format!("`{key}`: {problem}")))?;
     }
-    Ok(at.map(|at| Beat { at, ..beat }))
+    Ok(Beat {
+        at: at.unwrap_or(At::Step),
+        ..beat
+    })
 }
 
 pub fn store(beats: &[Beat], home: &Home) -> Parsed<String> {
@@ -70,11 +74,12 @@ pub fn store(beats: &[Beat], home: &Home) -> Parsed<String> {
     for beat in beats {
         let words = |words: &String| (!words.is_empty()).then(|| words.clone());
         let values = [
-            Some(beat.at).store(home)?,
+            Some(beat.at).filter(|&at| at != At::Step).store(home)?,
             beat.until.store(home)?,
             words(&beat.text).store(home)?,
             words(&beat.detail).store(home)?,
             beat.highlight.store(home)?,
+            beat.under.store(home)?,
             beat.zoom.store(home)?,
             beat.pause.store(home)?,
         ];

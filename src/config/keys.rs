@@ -236,6 +236,11 @@ pub(super) const OPTIONS: &[Key] = &[
         "In a .png, show this moment instead of the whole recording"),
     key("Views", "no-captions", "", field!(options.view.no_captions),
         "Leave out the automatic captions"),
+    key("Views", "tour", "", field!(options.view.tour),
+        "Only walk down the path to the cost; --no-tour only plays time \
+         [default: a tour, after the time in which something happens]"),
+    key("Views", "no-timeline", "", field!(options.view.no_timeline),
+        "Leave out the chart of load over time"),
     key("Reporting", "json", "", field!(json),
         "Print the results as JSON, one object a line"),
     key("Reporting", "quiet", "", field!(quiet),

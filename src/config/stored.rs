@@ -258,6 +258,7 @@ stored!(
     |value| match text(value)?.as_str() {
         "before" => Ok(At::Before),
         "end" | "after" => Ok(At::End),
+        "step" => Ok(At::Step),
         time => values::time(time)
             .map(At::Time)
             .map_err(|help| help + ", or \"before\" or \"end\""),
@@ -266,6 +267,7 @@ stored!(
         At::Time(time) => time_text(time),
         At::Before => "before".into(),
         At::End => "end".into(),
+        At::Step => "step".into(),
     }
 );
 

@@ -17,6 +17,8 @@ pub enum At {
     Before,
     /// On the last graph: the whole recording, or the result of a comparison.
     End,
+    /// At no time: it is a step of a tour, on the graph of the whole range.
+    Step,
 }
 
 /// A moment that a clip stops for.
@@ -34,8 +36,10 @@ pub struct Beat {
     /// Point at the functions that match this pattern, which is read as in
     /// [`SampleOptions`](crate::SampleOptions).
     pub highlight: Option<String>,
+    /// Keep `highlight` to the calls beneath the functions that match this pattern.
+    pub under: Option<String>,
     /// Whether the widest highlighted box grows to the full width, and then returns. By default
-    /// only a very narrow one is magnified, a little.
+    /// a step's does, and otherwise only a very narrow one is magnified, a little.
     pub zoom: Option<bool>,
     /// How long the clip stops. By default, long enough to read the text.
     pub pause: Option<Duration>,
@@ -50,6 +54,7 @@ impl Beat {
             text: text.into(),
             detail: String::new(),
             highlight: None,
+            under: None,
             zoom: None,
             pause: None,
         }
@@ -64,6 +69,10 @@ impl Beat {
         require(
             self.zoom != Some(true) || self.highlight.is_some(),
             "a beat's `zoom` needs a `highlight` to zoom in on",
+        )?;
+        require(
+            self.under.is_none() || self.highlight.is_some(),
+            "a beat's `under` needs a `highlight` to look for beneath it",
         )?;
         require(
             self.pause.is_none_or(|pause| pause <= LONGEST_PAUSE),

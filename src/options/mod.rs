@@ -197,6 +197,10 @@ pub struct ViewOptions {
     pub at: Option<Duration>,
     /// Do not caption the largest changes.
     pub no_captions: bool,
+    /// Whether a blog clip is only a tour of the path, or only plays time. By default the finding decides.
+    pub tour: Option<bool>,
+    /// Leave out the chart of load over time.
+    pub no_timeline: bool,
     /// If there are any, they take the place of the automatic ones, which
     /// [`Reel::beats`](crate::Reel::beats) gives.
     pub beats: Vec<Beat>,

@@ -18,7 +18,7 @@ use crate::encode::{Encoded, Job, png};
 use crate::error::Result;
 use crate::playback::Plan;
 use crate::raster::Animation;
-use crate::settings::{Settings, Unused};
+use crate::settings::{Destination, Settings, Unused};
 
 /// The stages before encoding, for any settings of one output.
 pub trait Render {
@@ -75,7 +75,7 @@ impl Written {
             windows: if settings.is_still {
                 1
             } else {
-                regular.count()
+                regular.count().max(1)
             },
             reduced: Vec::new(),
             warnings: storyboard.warnings(),
@@ -100,6 +100,15 @@ pub fn draft(
     // A directory of frames is for checking and further work, so no size limit applies to it.
     (job.progress)(0, render.plan(settings)?.timing.ticks)?;
     let animation = render.animate(settings)?;
-    let (encoded, bytes) = png::series(&animation, job, |tick| staging.draft(tick))?;
+    let path_of = |index| staging.draft(index);
+    let (encoded, bytes) = match settings.destination {
+        Destination::Steps => png::stills(
+            &animation,
+            &animation.storyboard.resting_ticks(),
+            job,
+            path_of,
+        )?,
+        _ => png::series(&animation, job, path_of)?,
+    };
     Ok((Written::new(settings, &animation, encoded, bytes), None))
 }

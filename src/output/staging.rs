@@ -10,35 +10,76 @@ use same_file::Handle;
 use crate::common::scratch::{Scratch, uninterrupted};
 use crate::error::{Error, Result};
 
-const SERIES_DIGITS: usize = 4;
+const FRAME_DIGITS: usize = 4;
 
 /// Whether an output is one file or a directory of files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
     File,
-    /// A directory of numbered files.
+    /// Numbered files in one directory.
     Series {
-        extension: &'static str,
+        prefix: String,
+        suffix: String,
+        first: usize,
+        /// The least number of digits.
+        digits: usize,
+        /// The output's path is the pattern of the files' names, and not their directory.
+        is_pattern: bool,
     },
 }
 
 impl Contents {
-    pub const FRAMES: Self = Self::Series { extension: ".png" };
+    /// `0000.png` and on.
+    pub fn numbered(extension: &str) -> Self {
+        Self::Series {
+            prefix: String::new(),
+            suffix: extension.into(),
+            first: 0,
+            digits: FRAME_DIGITS,
+            is_pattern: false,
+        }
+    }
 
-    fn name(self, index: usize) -> String {
+    /// `step-1.png` and on.
+    pub fn steps((prefix, suffix): (&str, &str)) -> Self {
+        Self::Series {
+            prefix: prefix.into(),
+            suffix: suffix.into(),
+            first: 1,
+            digits: 1,
+            is_pattern: true,
+        }
+    }
+
+    fn name(&self, index: usize) -> String {
         match self {
             Self::File => index.to_string(),
-            Self::Series { extension } => format!("{index:0SERIES_DIGITS$}{extension}"),
+            Self::Series {
+                prefix,
+                suffix,
+                first,
+                digits,
+                ..
+            } => format!("{prefix}{:0digits$}{suffix}", first + index),
         }
     }
 
     /// Whether writing the series could overwrite a file of this name in its directory.
-    fn includes(self, name: &str) -> bool {
-        let Self::Series { extension } = self else {
+    fn includes(&self, name: &str) -> bool {
+        let Self::Series {
+            prefix,
+            suffix,
+            digits,
+            ..
+        } = self
+        else {
             return false;
         };
-        name.strip_suffix(extension).is_some_and(|number| {
-            number.len() >= SERIES_DIGITS && number.bytes().all(|byte| byte.is_ascii_digit())
+        let number = name
+            .strip_prefix(prefix)
+            .and_then(|rest| rest.strip_suffix(suffix));
+        number.is_some_and(|number| {
+            number.len() >= *digits && number.bytes().all(|byte| byte.is_ascii_digit())
         })
     }
 }
@@ -57,10 +98,16 @@ impl Staging {
     /// Creates the hidden directory. Checks the destination too, so as to fail before rendering.
     pub fn new(path: &Path, contents: Contents) -> Result<Self> {
         let failed = Error::writing(path);
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+        let target = match contents {
+            Contents::Series {
+                is_pattern: true, ..
+            } => path.with_file_name("."),
+            _ => path.to_owned(),
+        };
+        let target = fs::canonicalize(&target).or_else(|_| std::path::absolute(&target));
         // Collecting the components drops a trailing separator.
         let target: PathBuf = target.map_err(&failed)?.components().collect();
-        check_replaceable(&target, contents).map_err(&failed)?;
+        check_replaceable(&target, &contents).map_err(&failed)?;
         let home = match contents {
             Contents::File => target.parent(),
             Contents::Series { .. } => target.ancestors().find(|ancestor| ancestor.exists()),
@@ -150,8 +197,8 @@ impl Staging {
     }
 }
 
-fn check_replaceable(target: &Path, contents: Contents) -> io::Result<()> {
-    let wants_file = contents == Contents::File;
+fn check_replaceable(target: &Path, contents: &Contents) -> io::Result<()> {
+    let wants_file = *contents == Contents::File;
     let Ok(existing) = fs::metadata(target) else {
         if wants_file && target.parent().is_some_and(|parent| !parent.exists()) {
             return Err(io::Error::new(

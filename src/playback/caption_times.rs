@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::camera::boxes_of;
+use super::camera::Camera;
 use super::timing::Moment;
 use crate::analysis::Profile;
 use crate::analysis::layout::Span;
@@ -36,7 +36,19 @@ impl CaptionTimes {
         let slot = |(index, caption): (usize, &Caption)| {
             let stop = windows.iter().position(|window| window.stop == Some(index));
             let due = match (stop, &caption.claim) {
+                // A tour's graph stays the same, so each caption takes over as soon as the last one is left.
+                (Some(stop), _)
+                    if index > 0
+                        && (caption.is_step() && windows[stop - 1].is_detailed
+                            || captions[index - 1].is_step()) =>
+                {
+                    (stop as f64 - 1.0).next_up()..=stop as f64
+                }
                 (Some(stop), _) => stop as f64..=stop as f64,
+                (None, _) if caption.is_step() => {
+                    let turn = |index: usize| (last * index as f64 / captions.len() as f64).round();
+                    turn(index)..=turn(index + 1)
+                }
                 (None, _) if caption.is_summary() => last - usual..=last,
                 (None, Some(claim)) if !caption.is_users => while_true(claim, profile, windows)?,
                 (None, _) => {
@@ -101,7 +113,7 @@ fn while_true(claim: &Claim, profile: &Profile, windows: &[Window]) -> Option<Po
         let Window { shown, width, .. } = &windows[index];
         let overlap = shown.end.min(claim.seconds.end) - shown.start.max(claim.seconds.start);
         let share = || {
-            let boxes = boxes_of(profile, windows, index, &claim.functions);
+            let boxes = Camera { profile, windows }.spans_of(index, &claim.boxes);
             boxes.iter().map(Span::width).sum::<f64>() / width
         };
         overlap >= (shown.end - shown.start) / 2.0

@@ -18,6 +18,7 @@ mod timing;
 mod windows;
 
 pub use self::camera::View;
+use self::camera::{Camera, Framing};
 pub use self::caption_times::CaptionTimes;
 use self::script::Script;
 use self::timing::Keyframe;
@@ -25,11 +26,11 @@ pub use self::timing::{Moment, Shot, Timing};
 pub use self::windows::Graph;
 use crate::analysis::Profile;
 use crate::analysis::windows::{Window, of_span};
-use crate::captions::Caption;
+use crate::captions::{Caption, Captions};
 use crate::error::{Error, Result};
 use crate::recording::Selection;
 use crate::recording::pair::BEFORE;
-use crate::settings::{Baseline, Settings};
+use crate::settings::{Baseline, Destination, Settings};
 
 /// How large and how long a clip will be.
 pub struct Plan {
@@ -56,7 +57,7 @@ impl Plan {
     pub fn new(
         settings: &Settings,
         selection: &Selection<'_>,
-        captions: &[Caption],
+        captions: &Captions,
     ) -> Result<Self> {
         let first = selection
             .pair
@@ -66,8 +67,8 @@ impl Plan {
         if let Some(second) = settings.motion.still_at {
             check_moment(selection, second)?;
         }
-        let script = Script::new(settings, captions);
-        let windows = windows::count(settings, selection)?;
+        let script = Script::new(settings, captions, selection.range_seconds());
+        let windows = windows::count(settings, selection, script.is_only_tour)?;
         let (size, timing) = ticks::size_and_timing(settings, windows, &script)?;
         Ok(Self {
             size,
@@ -82,42 +83,74 @@ impl Playback {
         settings: &Settings,
         selection: &Selection<'_>,
         profile: &Profile,
-        captions: &[Caption],
+        captions: &Captions,
     ) -> Result<Self> {
         let Plan {
             size,
             mut timing,
             script,
         } = Plan::new(settings, selection, captions)?;
-        let spec = windows::spec(settings, timing.windows, size, script.stops());
+        let fineness = match settings.destination {
+            // A page keeps every call anyway, for the reader's own zoom.
+            Destination::Page => 1.0,
+            _ => f64::from(
+                settings.min_width_in_detail(size)
+                    / settings.min_width(size).max(f32::MIN_POSITIVE),
+            ),
+        };
+        let mut spec = windows::spec(settings, timing.windows, size, script.stops(fineness));
+        // A still's close-up is of the caption that it shows, which is not known yet.
+        let zooms = |caption: &&Caption| settings.is_still && caption.zoom == Some(true);
+        let close_ups = script
+            .captions
+            .iter()
+            .filter(zooms)
+            .map(|caption| script::view_width(caption, Framing::Filling));
+        spec.floor *= close_ups.filter(|&width| width > 0.0).fold(1.0, f64::min);
         let mut graphs = windows::graphs(settings, selection, profile, &spec)?;
-        // The poster of an incident shows the time that its title is about.
-        let summary = captions.iter().rfind(|caption| caption.is_summary());
-        if let Some(claim) = summary.and_then(|summary| summary.claim.as_ref())
-            && settings.picture.is_poster
+        if script.is_only_tour {
+            graphs[0].windows.retain(|window| window.stop.is_some());
+        }
+        if settings.picture.is_poster
             && settings.style.explains
-            && settings.wording.title_of_view.is_none()
+            && !settings.mode.is_flame_chart()
             && selection.pair.is_none()
         {
+            // The poster of an incident shows the time that its title is about.
+            let summary = captions.list.iter().rfind(|caption| caption.is_summary());
+            let claim = summary
+                .and_then(|summary| summary.claim.as_ref())
+                .filter(|_| settings.wording.title_of_view.is_none());
             let window = &mut graphs[0].windows[0];
-            let made = of_span(selection, profile, &spec, Some(claim.seconds.clone()), 1.0);
             *window = Window {
                 start: window.start,
                 end: window.end,
                 width: window.width,
-                ..made
+                is_detailed: settings.analysis.outlines,
+                ..of_span(
+                    selection,
+                    profile,
+                    &spec,
+                    claim.map(|claim| claim.seconds.clone()),
+                    fineness,
+                )
             };
         }
         // Of two graphs, a close-up follows the newer one.
-        lay_keyframes(
-            &mut timing,
-            settings,
-            &script,
+        let camera = Camera {
             profile,
-            &graphs[graphs.len() - 1].windows,
-        );
-        let moments = timing.moments();
+            windows: &graphs[graphs.len() - 1].windows,
+        };
+        lay_keyframes(&mut timing, settings, &script, camera);
         let caption_times = CaptionTimes::new(&script.captions, profile, &graphs[0].windows);
+        let only = &mut timing.keyframes[0];
+        if let Some(caption) = caption_times
+            .showing(&script.captions, only.position)
+            .filter(zooms)
+        {
+            only.view = camera.close_up(only.position as usize, caption.boxes(), Framing::Filling);
+        }
+        let moments = timing.moments();
         let mut warnings = caption_times.warnings(&script.captions, &moments);
         warnings.extend(script.warning);
         let needs_earlier = matches!(
@@ -142,13 +175,8 @@ impl Playback {
 }
 
 /// Fits the planned timing to the real windows.
-fn lay_keyframes(
-    timing: &mut Timing,
-    settings: &Settings,
-    script: &Script,
-    profile: &Profile,
-    windows: &[Window],
-) {
+fn lay_keyframes(timing: &mut Timing, settings: &Settings, script: &Script, camera: Camera<'_>) {
+    let windows = camera.windows;
     let motion = &settings.motion;
     timing.windows = windows.len();
     if let Some(second) = motion.still_at {
@@ -160,11 +188,8 @@ fn lay_keyframes(
     if let Some(tween) = motion.tween.filter(|_| motion.duration.is_none()) {
         timing.ticks = ticks::ticks_for(windows.len(), tween);
     }
-    let close_up = |index, caption: &Caption, framing| {
-        camera::close_up(profile, windows, index, caption.functions(), framing)
-    };
     timing.keyframes = match script.sets_the_pace() {
-        true => Keyframe::through(&script.moments(windows, close_up), timing.ticks),
+        true => Keyframe::through(&script.moments(camera), timing.ticks),
         false => Keyframe::steady(windows.len(), timing.ticks),
     };
 }

@@ -3,11 +3,13 @@
 //! A clip whose timing is left to us hurries where nothing happens, slows down into each caption,
 //! and holds that caption for as long as it takes to read.
 
-use super::camera::{Framing, View};
+use std::ops::Range;
+
+use super::camera::{Camera, Framing, View};
 use super::timing::Moment;
-use crate::analysis::windows::{Stop, Window};
-use crate::captions::Caption;
-use crate::settings::{Destination, Mode, Settings, Transition};
+use crate::analysis::windows::Stop;
+use crate::captions::{Caption, Captions, Claim};
+use crate::settings::{Destination, Mode, Settings, Tour, Transition};
 
 /// Seconds to pass through all windows, not counting pauses.
 const TRAVEL: f64 = 4.0;
@@ -33,6 +35,17 @@ const SMALL_BOX: f64 = 0.12;
 const MAGNIFIED_BOX: f64 = 0.3;
 const MOST_MAGNIFICATION: f64 = 10.0;
 
+/// In seconds: a step's box lights, and then glides to the full width. So does the way back to the whole.
+const LIGHT: f64 = 0.45;
+const GLIDE: f64 = 0.9;
+/// The seconds on the verdict, before a tour that is all of the clip.
+const OPENING_OF_TOUR: f64 = 2.0;
+/// The seconds that the pauses on automatic steps share, and the least for one.
+const ON_STEPS: f64 = 3.0;
+const ON_A_STEP: f64 = 1.1;
+/// An automatic clip with a tour is hurried to this many seconds, its last hold included.
+const LONGEST_TOUR: f64 = 14.8;
+
 /// In seconds, for a comparison's totals: the least rest on the old graph, and on the new one.
 const REST_ON_OLD: f64 = 2.5;
 const REST_ON_NEW: f64 = 3.5;
@@ -51,6 +64,8 @@ pub struct Script {
     pub captions: Vec<Caption>,
     /// One for each caption, or none if the clip runs at one speed.
     pauses: Vec<Pause>,
+    /// The clip plays no time, so it has no windows but its stops.
+    pub is_only_tour: bool,
     /// The first caption is a copy of the summary.
     opens_on_summary: bool,
     /// The time to read the summary, if the clip ends on one.
@@ -64,11 +79,34 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(settings: &Settings, all: &[Caption]) -> Self {
+    pub fn new(settings: &Settings, all: &Captions, whole: Range<f64>) -> Self {
         let morph = settings.motion.morph;
         let can_zoom = settings.motion.transition == Transition::Morph;
+        let mut captions = shown(settings, &all.list);
+        let steps = captions.iter().filter(|caption| caption.is_step()).count();
+        let can_pause = settings.wording.why_no_pauses.is_none();
+        let is_only_tour = match settings.wording.tour {
+            Tour::Alone => true,
+            Tour::Usual => steps > 0 && !all.plays_time,
+            Tour::None | Tour::UsersOwn => false,
+        };
+        // A tour begins and ends on the whole graph.
+        if (is_only_tour || (steps > 0 && can_pause))
+            && !captions.last().is_some_and(Caption::is_summary)
+        {
+            let claim = Claim {
+                seconds: whole,
+                is_summary: true,
+                ..Claim::default()
+            };
+            captions.push(Caption {
+                claim: Some(claim),
+                ..Caption::default()
+            });
+        }
         let mut script = Self {
-            captions: shown(settings, all),
+            captions,
+            is_only_tour,
             pauses: Vec::new(),
             opens_on_summary: false,
             last_hold: None,
@@ -76,7 +114,7 @@ impl Script {
             rests: [0.0; 2],
             warning: None,
         };
-        if settings.wording.why_no_pauses.is_none() || morph.is_some() {
+        if can_pause || morph.is_some() {
             let least = |caption: &Caption| match (morph.is_some(), caption.is_summary()) {
                 (true, true) => REST_ON_NEW,
                 (true, false) => REST_ON_OLD,
@@ -84,10 +122,14 @@ impl Script {
                 (false, false) => SHORTEST_PAUSE,
             };
             let pause = |caption: &Caption| Pause {
-                length: caption
-                    .pause
-                    .unwrap_or_else(|| reading_time(caption).max(least(caption))),
-                framing: if can_zoom {
+                length: caption.pause.unwrap_or_else(|| {
+                    match caption.is_step() && !caption.is_users {
+                        // Its box says most of it.
+                        true => (ON_STEPS / steps as f64).max(ON_A_STEP),
+                        false => reading_time(caption).max(least(caption)),
+                    }
+                }),
+                framing: if can_zoom || caption.is_step() {
                     framing(caption)
                 } else {
                     Framing::Whole
@@ -115,18 +157,25 @@ impl Script {
 
     /// Feeds and mail show only a clip's first frame, so that frame is the verdict's.
     fn open_on_summary(&mut self, settings: &Settings) {
-        let can_open = settings.mode == Mode::OverTime
-            && settings.picture.baseline.is_none()
-            && matches!(
-                settings.destination,
-                Destination::Clip(_) | Destination::Directory
-            );
+        let can_open = self.is_only_tour
+            || settings.mode == Mode::OverTime
+                && settings.picture.baseline.is_none()
+                && matches!(
+                    settings.destination,
+                    Destination::Clip(_) | Destination::Directory
+                );
         let summary = self
             .captions
             .last()
             .filter(|last| last.is_summary() && can_open && !self.pauses.is_empty());
         if let Some(summary) = summary.cloned() {
-            self.captions.insert(0, summary);
+            // The last words of the user's own tour make no sense before it.
+            let opening = if summary.is_users && self.has_steps() {
+                summary.without_words()
+            } else {
+                summary
+            };
+            self.captions.insert(0, opening);
             self.pauses.insert(
                 0,
                 Pause {
@@ -134,7 +183,11 @@ impl Script {
                     framing: Framing::Whole,
                 },
             );
-            self.rests[0] = OPENING;
+            self.rests[0] = if self.is_only_tour {
+                OPENING_OF_TOUR
+            } else {
+                OPENING
+            };
             self.opens_on_summary = true;
         }
     }
@@ -151,26 +204,32 @@ impl Script {
         self.last_hold = Some(if burns { 0.0 } else { on_new });
     }
 
+    fn has_steps(&self) -> bool {
+        self.captions.iter().any(Caption::is_step)
+    }
+
     /// False if the clip runs at one speed.
     pub fn sets_the_pace(&self) -> bool {
         !self.pauses.is_empty() || self.morph.is_some()
     }
 
-    /// The extra window that each pause needs.
-    pub fn stops(&self) -> Vec<Stop> {
-        let stop = |(caption, pause): (&Caption, &Pause)| {
-            let claim = caption.claim.as_ref();
-            Stop {
-                at: caption.moment(),
-                seconds: claim.map(|claim| claim.seconds.clone()),
-                view_width: match pause.framing {
-                    Framing::Whole => 1.0,
-                    Framing::Around(width) => width,
-                    Framing::Filling => WIDEST_BOX * claim.map_or(1.0, |claim| claim.share),
-                },
-            }
+    /// The extra window that each pause needs. A detailed one keeps boxes down to `fineness` of the usual width.
+    pub fn stops(&self, fineness: f64) -> Vec<Stop> {
+        let stop = |(caption, pause): (&Caption, &Pause)| Stop {
+            at: caption.moment(),
+            seconds: caption.claim.as_ref().map(|claim| claim.seconds.clone()),
+            view_width: view_width(caption, pause.framing),
+            is_detailed: caption.is_step()
+                || (caption.is_summary() && (self.is_only_tour || self.has_steps())),
         };
         let mut stops: Vec<Stop> = self.captions.iter().zip(&self.pauses).map(stop).collect();
+        // A tour is one graph throughout, with the detail that its deepest step needs.
+        let detailed = stops.iter().filter(|stop| stop.is_detailed);
+        let finest = fineness * detailed.map(|stop| stop.view_width).fold(1.0, f64::min);
+        stops
+            .iter_mut()
+            .filter(|stop| stop.is_detailed)
+            .for_each(|stop| stop.view_width = finest);
         if self.opens_on_summary {
             stops[0].at = f64::NEG_INFINITY;
         }
@@ -198,7 +257,10 @@ impl Script {
             .iter()
             .map(|factor| (factor * step).min(SLOWEST_STEP) - step)
             .sum();
-        let added_by = |pause: &Pause| {
+        let added_by = |(caption, pause): (&Caption, &Pause)| {
+            if caption.is_step() {
+                return LIGHT + GLIDE + pause.length;
+            }
             let around = if pause.length > 0.0 {
                 slowing + LEAVE - step
             } else {
@@ -206,20 +268,28 @@ impl Script {
             };
             ARRIVE + pause.length + zooming(pause) + around
         };
-        let pauses: f64 = self.pauses.iter().map(added_by).sum();
-        self.sets_the_pace()
-            .then(|| step * (windows - 1) as f64 + pauses + self.rests[0])
+        let pauses: f64 = self.captions.iter().zip(&self.pauses).map(added_by).sum();
+        let seconds = step * (windows - 1) as f64 + pauses + self.rests[0];
+        let is_hurried = self.has_steps()
+            && self
+                .captions
+                .iter()
+                .all(|caption| !caption.is_users && caption.pause.is_none());
+        let longest = if is_hurried {
+            LONGEST_TOUR - self.last_hold.unwrap_or(0.0)
+        } else {
+            f64::MAX
+        };
+        self.sets_the_pace().then_some(seconds.min(longest))
     }
 
-    /// When the clip reaches each of `windows`, which include the stops, and when it leaves it.
-    /// `close_up` gives the view of a caption's box in the window at an index.
-    pub fn moments(
-        &self,
-        windows: &[Window],
-        close_up: impl Fn(usize, &Caption, Framing) -> View,
-    ) -> Vec<Moment> {
+    /// When the clip reaches each of the camera's windows, which include the stops, and when it leaves it.
+    pub fn moments(&self, camera: Camera<'_>) -> Vec<Moment> {
+        let windows = camera.windows;
         let stop_at = |index: usize| windows.get(index)?.stop;
         let step = step_seconds(windows.len() - self.pauses.len());
+        // Where the last step has left the camera.
+        let mut view = View::WHOLE;
         let mut moments = Vec::new();
         let mut seconds = 0.0;
         let mut go = |length: f64, index: usize, view: View| {
@@ -248,15 +318,27 @@ impl Script {
                 continue;
             };
             let Pause { length, framing } = self.pauses[stop];
-            go(
-                if self.morph.is_some() { TURN } else { ARRIVE },
-                index,
-                View::WHOLE,
-            );
-            if framing != Framing::Whole {
-                let view = close_up(index, &self.captions[stop], framing);
-                go(ZOOM, index, view);
+            let caption = &self.captions[stop];
+            let close_up = camera.close_up(index, caption.boxes(), framing);
+            if caption.is_step() {
+                go(LIGHT, index, view);
+                if let Some(turn) = camera.turning_point(index, view, close_up) {
+                    go(ZOOM, index, turn);
+                }
+                view = close_up;
+                go(GLIDE, index, view);
                 go(length, index, view);
+                continue;
+            }
+            let arrival = match std::mem::replace(&mut view, View::WHOLE) {
+                View::WHOLE if self.morph.is_some() => TURN,
+                View::WHOLE => ARRIVE,
+                _ => GLIDE,
+            };
+            go(arrival, index, View::WHOLE);
+            if framing != Framing::Whole {
+                go(ZOOM, index, close_up);
+                go(length, index, close_up);
                 go(ZOOM, index, View::WHOLE);
             } else if length > 0.0 {
                 go(length, index, View::WHOLE);
@@ -278,7 +360,18 @@ fn reading_time(caption: &Caption) -> f64 {
     GLANCE + caption.whole_text().chars().count() as f64 / CHARACTERS_A_SECOND
 }
 
-fn framing(caption: &Caption) -> Framing {
+/// The part of the graph that a close-up will show.
+pub fn view_width(caption: &Caption, framing: Framing) -> f64 {
+    let share = caption.claim.as_ref().map_or(1.0, |claim| claim.share);
+    match framing {
+        Framing::Whole => 1.0,
+        Framing::Around(width) => width,
+        Framing::Filling if caption.boxes().len() == 1 => share,
+        Framing::Filling => WIDEST_BOX * share,
+    }
+}
+
+pub fn framing(caption: &Caption) -> Framing {
     let claim = caption.claim.as_ref();
     let Some(share) = claim.map(|claim| claim.share).filter(|&share| share > 0.0) else {
         return Framing::Whole;
@@ -286,6 +379,7 @@ fn framing(caption: &Caption) -> Framing {
     match caption.zoom {
         _ if caption.functions().is_empty() => Framing::Whole,
         Some(true) => Framing::Filling,
+        None if caption.is_step() => Framing::Filling,
         // The factor is a whole number, so that the tag can say "magnified ×3".
         None if share < SMALL_BOX && !caption.is_summary() => {
             Framing::Around(1.0 / (MAGNIFIED_BOX / share).round().min(MOST_MAGNIFICATION))
@@ -297,6 +391,12 @@ fn framing(caption: &Caption) -> Framing {
 fn shown(settings: &Settings, all: &[Caption]) -> Vec<Caption> {
     let mut captions = all.to_vec();
     captions.retain(|caption| caption.is_users || settings.wording.draws_automatic);
+    let takes_step = |step: &Caption| match settings.wording.tour {
+        Tour::None => false,
+        Tour::UsersOwn => step.is_users,
+        Tour::Usual | Tour::Alone => true,
+    };
+    captions.retain(|caption| !caption.is_step() || takes_step(caption));
     if settings.picture.is_poster {
         // A poster draws the summary's range, so a caption about another would not match the graph.
         // The user's own is kept only if there is no other, and it goes before automatic ones.

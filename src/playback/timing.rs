@@ -143,7 +143,11 @@ impl Timing {
         let of_window = |window: usize| Moment {
             position: window as f64,
             seconds: self.tick_of(window as f64) / self.fps,
-            view: View::WHOLE,
+            view: self
+                .keyframes
+                .iter()
+                .rfind(|key| key.position == window as f64)
+                .map_or(View::WHOLE, |key| key.view),
         };
         match self.transition {
             Transition::Morph => (0..self.ticks).map(of_tick).collect(),
@@ -242,6 +246,7 @@ mod tests {
         let close = View {
             left: 0.5,
             width: 0.25,
+            ..View::WHOLE
         };
         let moments = [
             (2.0, 2.0, View::WHOLE),

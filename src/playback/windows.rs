@@ -22,7 +22,11 @@ pub struct WindowCount {
     pub is_fixed: bool,
 }
 
-pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCount> {
+pub fn count(
+    settings: &Settings,
+    selection: &Selection<'_>,
+    is_only_tour: bool,
+) -> Result<WindowCount> {
     let fixed = |count: usize| WindowCount {
         count,
         is_fixed: true,
@@ -43,7 +47,7 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
         ),
         None => None,
     };
-    if settings.picture.is_poster {
+    if settings.picture.is_poster || is_only_tour {
         return Ok(fixed(1));
     }
     // A long fire gets more windows, and not slower ones.
@@ -63,9 +67,8 @@ pub fn count(settings: &Settings, selection: &Selection<'_>) -> Result<WindowCou
     let most = stretched(settings.style.most_windows);
     match (selection.clock, given) {
         (Clock::Profiles(1), _) if settings.style.explains => Err(Error::Input(
-            "one profile of totals has no time to animate; give a timed recording \
-             (`flamereel record -- COMMAND`, perf.data, JFR, .cpuprofile) \
-             or a series of profiles, or write a still with -o NAME.png"
+            "one profile of totals has no time to play; leave out --no-tour or --flamechart, \
+             or give a timed recording or a series of profiles"
                 .into(),
         )),
         (Clock::Profiles(1), None) => Ok(free(stretched(FLICKER_WINDOWS))),

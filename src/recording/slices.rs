@@ -79,17 +79,14 @@ impl Selection<'_> {
     /// The indices of the samples in these seconds. The end of the range is included.
     pub fn indices_in(&self, seconds: &Range<f64>) -> Range<usize> {
         let (_, last) = self.range;
-        let index_of = |second: f64| match self.time_at(second) {
+        let before = |time: u64| self.samples.partition_point(|sample| sample.time < time);
+        let end = match self.time_at(seconds.end) {
             time if time >= last => self.samples.len(),
-            time => self.samples.partition_point(|sample| sample.time < time),
+            time => before(time),
         };
-        let end = index_of(seconds.end);
-        // An interval that starts at the very end still gets the last sample, so it is not empty.
-        let latest = end.saturating_sub(usize::from(seconds.start >= self.seconds(last)));
-        self.standing_for(
-            index_of(seconds.start).min(latest)..end,
-            self.time_at(seconds.end),
-        )
+        // An interval that starts at the very end still gets the last samples, so it is not empty.
+        let start = before(self.time_at(seconds.start).min(last));
+        self.standing_for(start.min(end)..end, self.time_at(seconds.end))
     }
 
     pub fn slices(&self, slicing: Slicing, skip_idle: bool) -> Result<Vec<Slice>> {

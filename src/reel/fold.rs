@@ -51,9 +51,7 @@ impl Folded<'_> {
             .slicing()
             .or(is_directory.then_some(Slicing::Count(1)));
         let contents = match slicing {
-            Some(_) => Contents::Series {
-                extension: ".folded",
-            },
+            Some(_) => Contents::numbered(".folded"),
             None => Contents::File,
         };
         let staging = Staging::new(path, contents)?;

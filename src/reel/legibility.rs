@@ -1,9 +1,10 @@
-//! Tests that no text overlaps other text, leaves the canvas or is cut, in any scene of a figure.
+//! Tests that no text overlaps other text, or leaves the canvas, and that only labels are cut, in any scene of a figure.
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::tests::bars;
 use crate::options::{Options, Style};
 use crate::output::Render;
 use crate::recording::Recording;
@@ -27,11 +28,7 @@ fn faults(runs: &[Recording], event: Option<&str>) -> Vec<String> {
         let reel = reel.unwrap();
         for destination in [Destination::Still, Destination::Clip(Format::Gif)] {
             let settings = Settings::resolve(&options, reel.facts, destination, Limits::NONE);
-            // One profile has no clip.
-            let Ok(animation) = reel.animate(&settings) else {
-                assert!(destination != Destination::Still);
-                continue;
-            };
+            let animation = reel.animate(&settings).unwrap();
             let typeface = animation.storyboard.typeface();
             let bounds = |text: &Text| {
                 let (above, below) = (
@@ -50,7 +47,9 @@ fn faults(runs: &[Recording], event: Option<&str>) -> Vec<String> {
                 .rev()
                 .step_by(5)
                 .map(|index| animation.scene(index));
-            for texts in scenes.map(|scene| scene.texts) {
+            for scene in scenes {
+                let (texts, bars) = (&scene.texts, bars(&scene));
+                let is_label = |text: &Text| bars.iter().any(|bar| bar.rect.overlaps(bounds(text)));
                 let rects: Vec<Rect> = texts.iter().map(bounds).collect();
                 for (index, (text, &rect)) in texts
                     .iter()
@@ -58,7 +57,8 @@ fn faults(runs: &[Recording], event: Option<&str>) -> Vec<String> {
                     .enumerate()
                     .filter(|(_, (_, rect))| rect.width > 0)
                 {
-                    let is_cut = text.content.ends_with('…') && text.content.len() < 40;
+                    let is_cut =
+                        text.content.ends_with('…') && text.content.len() < 40 && !is_label(text);
                     let other = rects[..index]
                         .iter()
                         .position(|other| other.overlaps(rect.inset(1, 0)));

@@ -13,7 +13,7 @@ use crate::limits;
 use crate::options::Options;
 use crate::output::staging::{Contents, Staging};
 use crate::output::{self, Fitter, Written, sites};
-use crate::settings::{Destination, Format, Settings, Unused};
+use crate::settings::{Destination, Format, Settings, Unused, around_step_number};
 
 /// A path that a clip can be saved to, for [`Reel::save_all`](crate::Reel::save_all).
 ///
@@ -28,7 +28,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// The extension picks the [`Format`], and a final `/` a directory of PNG frames. A comparison
+    /// The extension picks the [`Format`], and a final `/` a directory of PNG frames. A PNG's
+    /// name with `{n}` gives a still for each step or beat. A comparison
     /// can also be written as Markdown, `.md`.
     ///
     /// For MP4, WebM and WebP this runs `ffmpeg`, to ask for its encoders.
@@ -44,7 +45,10 @@ impl Output {
         let tool =
             destination.map_or(Ok(Tool::BuiltIn), |destination| check(destination, options))?;
         let contents = match destination {
-            Some(Destination::Directory) => Contents::FRAMES,
+            Some(Destination::Directory) => Contents::numbered(".png"),
+            Some(Destination::Steps) => {
+                Contents::steps(around_step_number(path).unwrap_or_default())
+            }
             _ => Contents::File,
         };
         let staging = Staging::new(path, contents)?;
@@ -265,7 +269,7 @@ impl Reel<'_> {
     ) -> Result<Draft<T>> {
         let limits = sites::limits(self.options.target, destination)?;
         let settings = Settings::resolve(&self.options, self.facts, destination, limits);
-        // A page has its own style, which needs another call tree and other captions.
+        // Its own style needs another call tree and other captions.
         let prepare = || {
             Self::prepare(
                 self.selection.clone(),
@@ -274,9 +278,7 @@ impl Reel<'_> {
                 None,
             )
         };
-        let page = (destination == Destination::Page)
-            .then(prepare)
-            .transpose()?;
+        let page = destination.has_own_style().then(prepare).transpose()?;
         let reel = page.as_ref().unwrap_or(self);
         let progress = |done, total| {
             let progress = Progress {

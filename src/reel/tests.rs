@@ -47,7 +47,7 @@ fn random_recording(random: &mut fastrand::Rng) -> Recording {
     recording
 }
 
-fn blog() -> Options {
+pub(super) fn blog() -> Options {
     let mut options = Options::default();
     options.picture.style = Some(Style::Blog);
     options
@@ -75,12 +75,12 @@ fn for_random_clips(mut check: impl FnMut(&Reel<'_>, &Animation<'_>)) {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Drawn {
-    node: NodeId,
-    rect: Rect,
+pub(super) struct Drawn {
+    pub node: NodeId,
+    pub rect: Rect,
 }
 
-fn bars(scene: &Scene) -> Vec<Drawn> {
+pub(super) fn bars(scene: &Scene) -> Vec<Drawn> {
     let drawn = scene
         .shapes
         .iter()
@@ -247,7 +247,7 @@ fn labels_stay_inside_their_boxes_and_start_at_the_left() {
     assert!(labels > 1000);
 }
 
-fn holds(bar: &Drawn, text: &Text) -> bool {
+pub(super) fn holds(bar: &Drawn, text: &Text) -> bool {
     bar.rect.y == text.y && (bar.rect.x..bar.rect.right()).contains(&text.x)
 }
 
@@ -301,15 +301,16 @@ fn two_stacks() -> Recording {
 }
 
 #[test]
-fn a_deep_chain_is_one_row_with_a_mark() {
+fn a_deep_chain_gives_up_its_inner_rows_and_has_a_mark() {
     let mut recording = Recording::new();
     for leaf in ["parse", "walk"] {
-        let stack = ["a", "b", "c", "d", "e", "f", "serve", leaf];
+        let mut stack: Vec<String> = (0..20).map(|depth| format!("layer_{depth}")).collect();
+        stack.extend(["serve".into(), leaf.into()]);
         recording.add_sample(Duration::ZERO, &stack, 1.0).unwrap();
     }
     let reel = Reel::new(&recording, &blog()).unwrap();
     let scene = reel.animate(&reel.settings).unwrap().scene(0);
-    assert_eq!(bars(&scene).len(), 3);
+    assert!(bars(&scene).len() <= 4);
     assert!(
         scene
             .shapes
@@ -329,7 +330,7 @@ fn a_shallow_graph_folds_only_recursion_and_raw_does_not() {
         let bars = bars(&scene);
         let is_label = |text: &&Text| bars.iter().any(|bar| holds(bar, text));
         let texts = scene.texts.iter().filter(is_label);
-        let words = texts.map(|text| text.content.clone());
+        let words = texts.map(|text| text.content.trim_end_matches(" 50%").to_owned());
         words.filter(|words| !words.ends_with('%')).collect()
     };
     assert_eq!(
@@ -351,7 +352,9 @@ fn a_shallow_graph_folds_only_recursion_and_raw_does_not() {
 #[test]
 fn panels_stand_side_by_side_and_a_view_magnifies_them() {
     let recording = two_stacks();
-    let reel = Reel::new(&recording, &blog()).unwrap();
+    let mut options = blog();
+    options.view.tour = Some(false);
+    let reel = Reel::new(&recording, &options).unwrap();
     let Reel {
         settings,
         selection,
@@ -360,11 +363,12 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
         typeface,
         ..
     } = &reel;
-    let mut playback = Playback::new(settings, selection, profile, &captions.list).unwrap();
+    let mut playback = Playback::new(settings, selection, profile, captions).unwrap();
     playback.graphs.push(playback.graphs[0].clone());
     playback.moments[0].view = View {
         left: 0.5,
         width: 0.5,
+        ..View::WHOLE
     };
     let spec = SceneSpec::new(
         settings,
@@ -391,7 +395,9 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
         scene
             .texts
             .iter()
-            .filter(|text| text.content == label && bars.iter().any(|bar| holds(bar, text)))
+            .filter(|text| {
+                text.content.starts_with(label) && bars.iter().any(|bar| holds(bar, text))
+            })
             .count()
     };
     assert_eq!((count("walk"), count("parse")), (2, 0));

@@ -111,6 +111,15 @@ impl<'a> Labeller<'a> {
         Self { row_height, ..self }
     }
 
+    /// Whether a row that has shrunk from `tall` to this height can still have labels.
+    pub fn fits_in(&self, height: i32, tall: i32) -> bool {
+        let needed = match self.row_height >= 2 * self.line_height() {
+            true => 2 * self.line_height(),
+            false => self.line_height() + 2,
+        };
+        height >= needed.min(tall)
+    }
+
     fn line_height(&self) -> i32 {
         (self.style_of(Wording::Small).size * LEADING).ceil() as i32
     }
@@ -135,7 +144,16 @@ impl<'a> Labeller<'a> {
         let kept = function.label.floor_char_boundary(LONGEST_LABEL_BYTES);
         let whole = self.typeface.drawable(&function.label[..kept]);
         let is_path = !self.raw && function.origin != Origin::Heading;
-        let member = if is_path { member_of(&whole) } else { &whole };
+        let member = match (is_path, self.profile.nodes[node as usize].has_namesake) {
+            (false, _) => &whole,
+            (true, false) => member_of(&whole),
+            // The class tells it from its sibling.
+            (true, true) => whole
+                .strip_suffix(member_of(&whole))
+                .map(|class| class.trim_end_matches(['.', ':']))
+                .filter(|class| !class.is_empty())
+                .unwrap_or(&whole),
+        };
         match wording {
             Wording::Whole => whole,
             Wording::Member | Wording::Small | Wording::Wrapped(_) => member.to_owned(),
@@ -149,7 +167,7 @@ impl<'a> Labeller<'a> {
         let size = (self.style.size * SMALL)
             .max(SMALLEST_FONT)
             .min(self.style.size);
-        if matches!(wording, Wording::Small | Wording::Wrapped(_)) && !self.truncates {
+        if wording < Wording::Member && !self.truncates {
             Type { size, ..self.style }
         } else {
             self.style
@@ -166,7 +184,7 @@ impl<'a> Labeller<'a> {
         }
     }
 
-    fn best_within(&mut self, node: NodeId, room: i32) -> Option<Label> {
+    fn best_within(&mut self, node: NodeId, room: i32, may_cut: bool) -> Option<Label> {
         if !self.uncut.contains_key(&node) {
             let labels = [Wording::Whole, Wording::Member, Wording::Small]
                 .map(|wording| self.measured(node, wording));
@@ -177,30 +195,41 @@ impl<'a> Labeller<'a> {
             .iter()
             .copied()
             .find(|label| i32::from(label.width) <= room);
-        if uncut.is_some() || !self.truncates || room < FEWEST_CHARACTERS * self.character {
+        if uncut.is_some()
+            || !(self.truncates || may_cut)
+            || room < FEWEST_CHARACTERS * self.typeface.advance('n', self.style_of(Wording::Small))
+        {
             return uncut;
         }
         let member = self.worded(node, Wording::Member);
-        let bytes = self.typeface.prefix_within(&member, self.style, room);
+        let bytes = self
+            .typeface
+            .prefix_within(&member, self.style_of(Wording::Small), room);
         Some(self.measured(node, Wording::Cut(bytes.try_into().unwrap_or(u8::MAX))))
     }
 
     /// Picks the label for a box of this width. The previous scene's label, `before`, is kept while
-    /// it fits, until a longer wording fits with `SLACK` to spare.
-    pub fn choose(&mut self, node: NodeId, width: i32, before: Option<Label>) -> Option<Label> {
+    /// it fits, until a longer wording fits with `SLACK` to spare. `may_cut` allows a truncated name in any style.
+    pub fn choose(
+        &mut self,
+        node: NodeId,
+        width: i32,
+        before: Option<Label>,
+        may_cut: bool,
+    ) -> Option<Label> {
         let room = width - self.inset - self.inset / 3;
         let Some(kept) = before.filter(|label| i32::from(label.width) <= room) else {
-            return self.best_within(node, room);
+            return self.best_within(node, room, may_cut);
         };
         let better = match kept.wording {
             Wording::Whole => None,
             // A truncated name gives way to an untruncated one as soon as that fits, without slack.
             Wording::Cut(_) => self
-                .best_within(node, room)
+                .best_within(node, room, may_cut)
                 .filter(|label| label.wording >= Wording::Small)
-                .or_else(|| self.best_within(node, room - SLACK * self.character)),
+                .or_else(|| self.best_within(node, room - SLACK * self.character, may_cut)),
             Wording::Member | Wording::Small | Wording::Wrapped(_) => {
-                self.best_within(node, room - SLACK * self.character)
+                self.best_within(node, room - SLACK * self.character, may_cut)
             }
         };
         Some(
@@ -353,7 +382,7 @@ impl<'a> Labeller<'a> {
 
     /// The label of a fire's brick: only the name, chosen afresh in each scene.
     pub fn on_brick(&mut self, node: NodeId, face: Rect, ground: Rgb) -> Option<Text> {
-        let label = self.choose(node, face.width, None)?;
+        let label = self.choose(node, face.width, None, false)?;
         let x = face.x + self.inset * 2 / 3;
         Some(Text {
             style: self.style_of(label.wording),

@@ -135,10 +135,7 @@ impl Role {
 
     /// Whether the shape belongs to text, and so must jump with it in an animated SVG, not glide.
     pub fn is_with_text(self) -> bool {
-        matches!(
-            self,
-            Self::FoldMark | Self::Plate | Self::Callout | Self::Pointer
-        )
+        matches!(self, Self::Plate | Self::Callout)
     }
 
     /// Whether drawing order within this role is free, so that shapes can be grouped by fill.

@@ -25,9 +25,10 @@ pub struct SceneSpec {
     pub metrics: Metrics,
     pub stage: Stage,
     pub inks: Inks,
-    /// This field and the next two cache the `Settings` methods of the same names, for `size`.
+    /// This field and the next three cache the `Settings` methods of the same names, for `size`.
     pub font_size: f32,
     pub min_width: f32,
+    pub min_width_in_detail: f32,
     pub damping: f32,
     pub heading: Heading,
     pub captions: Vec<Caption>,
@@ -66,6 +67,7 @@ impl SceneSpec {
             ),
             font_size: settings.font_size(size),
             min_width: settings.min_width(size),
+            min_width_in_detail: settings.min_width_in_detail(size),
             damping: settings.damping(size),
             heading: heading.clone(),
             captions: playback.captions.clone(),

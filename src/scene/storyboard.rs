@@ -116,6 +116,32 @@ impl<'a> Storyboard<'a> {
         &self.moments
     }
 
+    /// A tick at which the clip rests on the caption of this index.
+    pub fn resting_tick(&self, caption: usize) -> Option<usize> {
+        let ticks = (0..self.moments.len()).rev();
+        let its =
+            ticks.filter(|&tick| self.caption_at(self.moments[tick].position) == Some(caption));
+        // A step stays where it has zoomed to, and any other beat comes back out.
+        let is_step = self.spec.captions[caption].is_step();
+        its.min_by_key(|&tick| (!is_step).then(|| self.moments[tick].view.width.to_bits()))
+    }
+
+    /// One for each step or beat, but for the automatic summary. If there is none, the last tick.
+    pub fn resting_ticks(&self) -> Vec<usize> {
+        let is_beat = |(_, caption): &(usize, &Caption)| {
+            caption.is_users || !caption.is_summary() || self.spec.mode.contrast().is_some()
+        };
+        let beats = self.spec.captions.iter().enumerate().filter(is_beat);
+        let ticks: Vec<usize> = beats
+            .filter_map(|(index, _)| self.resting_tick(index))
+            .collect();
+        if ticks.is_empty() {
+            vec![self.moments.len() - 1]
+        } else {
+            ticks
+        }
+    }
+
     pub fn scene(&self, index: usize) -> Scene {
         let moment = self.moments[index];
         let caption = self
@@ -135,9 +161,13 @@ impl<'a> Storyboard<'a> {
             // A note would jump about while the view moves.
             let neighbours =
                 [index.wrapping_sub(1), index + 1].map(|other| self.moments.get(other));
-            let is_at_rest = neighbours
-                .iter()
-                .any(|other| other.is_none_or(|other| other.view == moment.view));
+            let is_at_rest = neighbours.iter().any(|other| {
+                other.is_none_or(|other| match caption.is_step() {
+                    // A step's words wait until its box has arrived.
+                    true => other.has_layout_of(&moment),
+                    false => other.view == moment.view,
+                })
+            });
             self.chrome.point(&mut scene, caption, &marks, is_at_rest);
         }
         scene
@@ -157,7 +187,7 @@ impl<'a> Storyboard<'a> {
         let position = self.moments[index].position;
         let caption = self.caption_times.showing(&self.spec.captions, position);
         let claim = caption.and_then(|caption| caption.claim.as_ref());
-        let is_sum = claim.is_some_and(|claim| claim.is_summary)
+        let is_sum = claim.is_some_and(|claim| claim.is_summary || claim.is_step)
             || self.source().is_total(position)
             || self.windows().len() == 1;
         let span = self.source().playhead(position);

@@ -3,9 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Basics, Beat, Colors, Loop, Order, picture};
+use super::{At, Basics, Beat, Colors, Destination, Loop, Order, Transition, picture};
 use crate::options::{Diff, Options};
 use crate::recording::{Recording, SampleOptions};
+
+/// What a beat points at.
+#[derive(Clone, Debug)]
+pub struct Highlight {
+    pub pattern: String,
+    pub under: Option<String>,
+    pub is_step: bool,
+}
+
+/// Whether a clip walks down the finding's path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tour {
+    None,
+    /// Only the steps that the user wrote.
+    UsersOwn,
+    /// After the time in which something happens, if anything does.
+    Usual,
+    Alone,
+}
 
 /// How the samples become a call tree, and what is looked for in them.
 #[derive(Clone, Debug)]
@@ -17,6 +36,8 @@ pub struct Analysis {
     pub order: Order,
     /// A tree that has only a few rows anyway keeps them all.
     pub unfolds_shallow: bool,
+    /// The tree is an outline: without recursion, and with one box for each function that is pointed at.
+    pub outlines: bool,
     /// Some output or report has the findings in words.
     pub needs_findings: bool,
     /// The picture has their colours and their timeline.
@@ -29,7 +50,7 @@ pub struct Analysis {
     /// The patterns of `--own`, of `--search`, and of each beat that has a highlight.
     pub own: Option<String>,
     pub search: Option<String>,
-    pub highlights: Vec<String>,
+    pub highlights: Vec<Highlight>,
     /// The filters, which apply to the baseline too.
     pub samples: SampleOptions,
     /// The recording of `--diff FILE`.
@@ -44,6 +65,7 @@ impl Analysis {
             reverse: false,
             order: Order::InTime,
             unfolds_shallow: false,
+            outlines: false,
             needs_findings: true,
             shows_findings: true,
             colors_rivals: false,
@@ -59,13 +81,20 @@ impl Analysis {
 
     pub(super) fn new(options: &Options, basics: &Basics) -> Self {
         let Options { picture, view, .. } = options;
-        let highlights = view.beats.iter().filter_map(|beat| beat.highlight.clone());
+        let highlights = view.beats.iter().filter_map(|beat| {
+            Some(Highlight {
+                pattern: beat.highlight.clone()?,
+                under: beat.under.clone(),
+                is_step: beat.at == At::Step,
+            })
+        });
         let shows_findings = basics.style.explains || picture.colors == Some(Colors::Phases);
         Self {
             raw: picture.raw,
             reverse: view.reverse,
             order: basics.style.order,
             unfolds_shallow: basics.style.explains,
+            outlines: basics.style.explains && !(picture.raw || view.reverse || view.flamechart),
             needs_findings: !basics.facts.is_live
                 && (shows_findings
                     || basics.facts.is_comparison
@@ -113,6 +142,7 @@ pub struct Wording {
     pub draws_notes: bool,
     /// Why the clip runs at one speed, and what to do. `None` if it stops for each caption.
     pub why_no_pauses: Option<&'static str>,
+    pub tour: Tour,
 }
 
 impl Wording {
@@ -148,7 +178,34 @@ impl Wording {
             draws_notes: picture.title.is_none()
                 && !(view.reverse || view.diff.is_some() || basics.destination.is_terminal()),
             why_no_pauses: why_no_pauses(options, basics),
+            tour: tour(options, basics),
         }
+    }
+}
+
+fn tour(options: &Options, basics: &Basics) -> Tour {
+    let Options {
+        windows,
+        motion,
+        view,
+        ..
+    } = options;
+    let asks_for_time = windows.slicing().is_some()
+        || windows.cumulative
+        || windows.skip_idle
+        || windows.smooth.is_some()
+        || windows.scale.is_some()
+        || motion
+            .transition
+            .is_some_and(|transition| transition != Transition::Morph)
+        || view.diff.is_some();
+    match view.tour {
+        _ if basics.is_only_tour => Tour::Alone,
+        Some(false) => Tour::None,
+        _ if asks_for_time || !basics.can_tour || why_no_pauses(options, basics).is_some() => {
+            Tour::UsersOwn
+        }
+        _ => Tour::Usual,
     }
 }
 
@@ -161,6 +218,8 @@ fn why_no_pauses(options: &Options, basics: &Basics) -> Option<&'static str> {
         "on a still; write a .gif or a video"
     } else if !basics.style.explains {
         "on a fire; use --style blog"
+    } else if basics.is_only_tour || basics.destination == Destination::Steps {
+        return None;
     } else if height < LOWEST {
         "on a canvas that is too small for captions; use a --size at least 200 px high"
     } else if basics.mode.is_of_totals() {

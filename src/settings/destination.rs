@@ -67,6 +67,8 @@ pub enum Destination {
     Page,
     /// A directory with a PNG file for each tick.
     Directory,
+    /// A PNG file for each step or beat of the blog style's clip.
+    Steps,
     /// Pixels in memory, for the library's caller.
     Frames,
     /// `cells` are the columns and rows.
@@ -88,6 +90,11 @@ pub enum Speed {
     },
 }
 
+/// What stands before and after the `{n}` in a file's name.
+pub fn around_step_number(path: &Path) -> Option<(&str, &str)> {
+    path.file_name()?.to_str()?.split_once("{n}")
+}
+
 impl Destination {
     pub fn of_format(format: Format) -> Self {
         match format {
@@ -104,6 +111,7 @@ impl Destination {
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         match Format::from_name(&extension) {
+            Ok(Format::Png) if around_step_number(path).is_some() => Ok(Self::Steps),
             Ok(format) => Ok(Self::of_format(format)),
             Err(_) if path.is_dir() => Ok(Self::Directory),
             Err(_) => {
@@ -119,13 +127,18 @@ impl Destination {
         }
     }
 
+    /// Whether it is in the blog style, whatever the other outputs are in.
+    pub fn has_own_style(self) -> bool {
+        matches!(self, Self::Page | Self::Steps)
+    }
+
     /// `None` if it is not one file.
     pub fn format(self) -> Option<Format> {
         match self {
             Self::Clip(format) => Some(format),
             Self::Still => Some(Format::Png),
             Self::Page => Some(Format::Html),
-            Self::Directory | Self::Frames | Self::Terminal { .. } => None,
+            Self::Directory | Self::Steps | Self::Frames | Self::Terminal { .. } => None,
         }
     }
 

@@ -18,9 +18,10 @@ mod reduction;
 mod style;
 mod unused;
 
-pub use self::content::{Analysis, Wording};
+pub use self::content::{Analysis, Highlight, Tour, Wording};
 pub use self::destination::{
     CELL_HEIGHT, CELL_WIDTH, Codec, Destination, Format, Limits, Speed, TERMINAL_FPS,
+    around_step_number,
 };
 pub use self::motion::{DEFAULT_FPS, Motion, Windows};
 pub use self::picture::{Baseline, Picture, SMALLEST_FONT, usual_canvas};
@@ -40,7 +41,7 @@ use crate::recording::{Clock, Selection};
 pub struct Settings {
     pub mode: Mode,
     pub destination: Destination,
-    /// The output is one picture: a PNG, or the page of a profile that has no time.
+    /// The output is one picture: a PNG, or a page that has nothing to play.
     pub is_still: bool,
     pub limits: Limits,
     /// What is given up to meet the limits. Only fitting changes it, through [`Self::reduced`].
@@ -133,6 +134,10 @@ struct Basics {
     is_still: bool,
     /// It is a still of the whole range, and not of one moment.
     is_poster: bool,
+    /// It is a clip of one recording's graph, with callees above their callers.
+    can_tour: bool,
+    /// It plays no time: the user asked for a tour, or there is no time to play.
+    is_only_tour: bool,
 }
 
 impl Settings {
@@ -195,7 +200,10 @@ impl Settings {
 impl Basics {
     fn new(options: &Options, facts: Facts, destination: Destination, limits: Limits) -> Self {
         let (usual_style, usual_size) = usual_canvas(options.target);
-        let usual_style = match destination == Destination::Page || facts.is_comparison {
+        let usual_style = match destination.has_own_style()
+            || facts.is_comparison
+            || options.view.tour == Some(true)
+        {
             true => Style::Blog,
             false => usual_style,
         };
@@ -204,12 +212,15 @@ impl Basics {
             .own_size()
             .or(options.picture.size)
             .unwrap_or(usual_size);
-        let is_still = match destination {
-            Destination::Still => true,
-            // One profile has nothing to play, but its page can still be zoomed and searched.
-            Destination::Page => facts.is_single_profile(),
-            _ => false,
-        };
+        let view = &options.view;
+        let is_timeless = facts.is_single_profile();
+        // The page of one profile can be zoomed and searched, even if it has nothing to play.
+        let is_still = destination == Destination::Still
+            || (destination == Destination::Page
+                && is_timeless
+                && (view.tour == Some(false) || view.reverse));
+        let can_tour = style.explains
+            && !(is_still || facts.is_comparison || facts.is_live || view.flamechart);
         let mode = if facts.is_comparison {
             Mode::Comparison(Contrast::new(options, facts, is_still, size, &style))
         } else if options.view.flamechart {
@@ -220,6 +231,8 @@ impl Basics {
             Mode::OverTime
         };
         Self {
+            can_tour: can_tour && !view.reverse,
+            is_only_tour: can_tour && view.tour.unwrap_or(is_timeless),
             is_poster: is_still && (options.view.at.is_none() || mode.is_of_totals()),
             facts,
             destination,

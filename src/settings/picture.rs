@@ -42,6 +42,7 @@ pub struct Picture {
     pub palette: Vec<Rgb>,
     pub accent: Option<Rgb>,
     pub labels: bool,
+    pub has_timeline: bool,
     pub inverted: bool,
     pub raw: bool,
     /// Boxes that are too narrow are drawn together as one quiet box, and not left out.
@@ -114,6 +115,7 @@ impl Picture {
             palette: picture.palette.iter().copied().map(Rgb).collect(),
             accent: picture.accent.map(Rgb),
             labels: picture.labels.unwrap_or(style.has_labels),
+            has_timeline: style.explains && !view.no_timeline,
             inverted: view.inverted,
             raw: picture.raw,
             merges_slivers: style.narrowest_box.labelled.is_some() && !picture.raw,
@@ -187,6 +189,15 @@ impl Settings {
             (None, Some(characters)) if is_tidy => self.width_of_a_name(characters, size),
             (None, _) => self.narrowest_visible(size) * self.reduction.box_widening(),
         }
+    }
+
+    /// As `min_width`, in a graph that stands still.
+    pub fn min_width_in_detail(&self, size: (u32, u32)) -> f32 {
+        let finest = self.narrowest_visible(size) * self.reduction.box_widening();
+        self.picture
+            .min_width
+            .unwrap_or(finest)
+            .min(self.min_width(size))
     }
 
     fn width_of_a_name(&self, characters: f32, size: (u32, u32)) -> f32 {

@@ -78,6 +78,8 @@ const EARLIER_WINDOW: Taker = taker!("diff", view.diff, |it| matches!(
     it,
     Diff::First | Diff::Previous
 ));
+const TOUR: Taker = taker!("tour", view.tour, |it| *it);
+const NO_TIMELINE: Taker = ("no-timeline", |options| take(&mut options.view.no_timeline));
 const LAYOUT: Taker = taker!("layout", compare.layout);
 const SIDE_BY_SIDE: Taker = taker!("layout", compare.layout, |it| *it == Layout::Side);
 const MORPH: Taker = taker!("layout", compare.layout, |it| *it == Layout::Morph);
@@ -103,6 +105,8 @@ impl Given {
             "while a stream is live; let it end, or play a file");
         self.set_aside(destination == Destination::Page, &[FIRE, SCENERY, AREA, FADE_OR_CUT, PALINDROME, SIDE_BY_SIDE],
             "on a page, which always plays one blog graph forward on a flat colour; write a .gif or a video too");
+        self.set_aside(destination == Destination::Steps, &[FIRE, TWEEN, FPS, DURATION, TRANSITION, LOOP, HOLD],
+            "on the stills of steps, which are the blog style's pauses; write a .gif or a video too");
     }
 
     pub fn set_aside_for_output(&mut self, basics: &Basics) {
@@ -116,6 +120,12 @@ impl Given {
         let is_page = basics.destination == Destination::Page;
         self.set_aside(mode.is_of_totals(), &[WINDOWS, WINDOW, SMOOTH, CUMULATIVE, AT],
             "on the totals of a comparison; a clip with --layout side plays timed recordings through time");
+        self.set_aside(!basics.can_tour, &[TOUR],
+            "unless the output is a blog clip of one recording, without --reverse or --flamechart");
+        self.set_aside(basics.is_only_tour, &[WINDOWS, WINDOW, SMOOTH, CUMULATIVE, SKIP_IDLE, SCALE, TWEEN, PALINDROME, EARLIER_WINDOW],
+            "on a tour, which plays no time; give a timed recording, without --tour");
+        self.set_aside(!basics.style.explains, &[NO_TIMELINE],
+            "on a fire, which has none; use --style blog");
         self.set_aside(is_page && is_still, &[WINDOWS, SMOOTH, TWEEN, FPS, DURATION, LOOP, HOLD],
             "on the page of one profile, which has no time to play; give a series of profiles");
         self.set_aside(is_still && !is_page, &[TWEEN, FPS, DURATION, TRANSITION, LOOP, HOLD],

@@ -64,3 +64,32 @@ fn every_format_plays() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn an_svgs_labels_stay_inside_their_boxes_while_they_glide() {
+    // For 200 moments, the labels that no box holds, and how many were looked at.
+    const CHECK: &str = "(() => {
+        const svg = document.documentElement, strays = [];
+        let count = 0;
+        svg.pauseAnimations();
+        for (let second = 0; second < 10; second += 0.05) {
+            svg.setCurrentTime(second);
+            const boxes = [...svg.querySelectorAll('path')].map(path => path.getBoundingClientRect());
+            for (const label of svg.querySelectorAll('g[transform] text')) {
+                const { left, right, top, bottom, width } = label.getBoundingClientRect();
+                const middle = (top + bottom) / 2;
+                const holds = box => box.left <= left + 1 && right <= box.right + 1 && box.top < middle && middle < box.bottom;
+                count += width > 0;
+                if (width > 0 && !boxes.some(holds)) strays.push([second, label.textContent]);
+            }
+        }
+        return [strays, count];
+    })()";
+    let place = Place::new();
+    place.write("p", crate::tour::PROFILE);
+    place.run("p --style blog -o a.svg").ok();
+    let result = Browser::open(&place.path("a.svg")).evaluate(CHECK);
+    assert_eq!(result[0], serde_json::json!([]));
+    assert!(result[1].as_u64().unwrap() > 500, "{result}");
+}

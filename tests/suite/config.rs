@@ -102,7 +102,7 @@ fn a_mistake_is_an_error_that_gives_its_line() {
             "[[beat]]\nat = 1\ntheme = \"dark\"",
             "line 8: `theme`: options go above",
         ),
-        ("[[beat]]\ntext = \"a\"", "line 6: a beat needs `at`"),
+        ("[[beat]]\nunder = \"a\"", "line 6: a beat's `under`"),
         ("[[beat]]\nat = 5\nuntil = 4", "line 6: a beat's `until`"),
         ("[beat]\nat = 5", "line 6: start each beat with [[beat]]"),
     ] {

@@ -4,7 +4,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::support::{Place, corpus, outcome};
+use rayon::prelude::*;
+
+use crate::support::{Outcome, Place, corpus, outcome};
 
 struct Entry {
     path: PathBuf,
@@ -101,26 +103,31 @@ fn every_file_gives_the_manifests_count_or_says_why_not() {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_readable_file_renders_in_both_styles() {
-    let place = Place::new();
-    for entry in entries()
-        .iter()
-        .filter(|entry| entry.samples > 0.0 && !entry.notes.contains("INVALID"))
-    {
-        let blog = if ["folded", "dtrace"].contains(&entry.format.as_str()) {
-            "a.png"
-        } else {
-            "a.gif"
-        };
-        for options in ["-o a.gif".to_owned(), format!("--style blog -o {blog}")] {
-            outcome(
-                place
-                    .command(&format!("--size 320x200 --tween 1 {options}"))
-                    .arg(&entry.path),
-                b"",
-            )
-            .ok();
-        }
+    let has_samples = |entry: &Entry| entry.samples > 0.0 && !entry.notes.contains("INVALID");
+    let mut files: Vec<PathBuf> = entries()
+        .into_iter()
+        .filter(has_samples)
+        .map(|entry| entry.path)
+        .collect();
+    for directory in ["corpus-new", "corpus-more"].map(|name| corpus().with_file_name(name)) {
+        let manifest = std::fs::read_to_string(directory.join("MANIFEST.tsv")).unwrap();
+        let listed = manifest
+            .lines()
+            .skip(1)
+            .map(|line| directory.join(line.split('\t').next().unwrap()));
+        let is_readable =
+            |path: &PathBuf| outcome(Place::new().command("info").arg(path), b"").code == Some(0);
+        files.extend(listed.filter(is_readable));
     }
+    assert!(files.len() > 75, "{}", files.len());
+    files.par_iter().for_each(|file| {
+        for options in ["--tween 1", "--style blog --fps 4"] {
+            let place = Place::new();
+            let mut command = place.command(&format!("--size 320x200 {options} -o a.gif"));
+            let Outcome { code, err, .. } = outcome(command.arg(file), b"");
+            assert_eq!(code, Some(0), "{}: {err}", file.display());
+        }
+    });
 }
 
 #[test]

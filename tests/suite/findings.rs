@@ -248,7 +248,7 @@ fn a_merged_box_is_labelled_as_fold_names_it() {
 }
 
 #[test]
-fn a_share_in_several_boxes_says_so() {
+fn a_share_in_several_places_is_one_box() {
     let text = recording(&[(
         3,
         &[
@@ -264,8 +264,7 @@ fn a_share_in_several_boxes_says_so() {
         .ok();
     let drawn = place.text("a.svg");
     assert!(
-        drawn.contains("hash takes 75% of CPU time")
-            && drawn.contains("the outlined boxes add up to 75%")
+        drawn.contains("hash takes 75% of CPU time") && drawn.contains(">via load, save, sync<")
     );
 }
 

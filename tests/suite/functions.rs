@@ -201,7 +201,10 @@ fn own_overrules_what_a_symbol_says() {
     let report = place.run(&format!("p {STILL} --json --own [kiln]")).json();
     assert!(report["alt_text"].as_str().unwrap().contains("is [kiln]"));
     let facts = place.run("info p --json --own rest --merge-threads").json();
-    assert_eq!(facts["command"], "flamereel p --own=rest --merge-threads");
+    assert_eq!(
+        facts["command"],
+        "flamereel p --own=rest --merge-threads --style blog"
+    );
 }
 
 #[test]

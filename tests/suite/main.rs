@@ -49,6 +49,7 @@ mod studio;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod tour;
 mod truth;
 mod unused;
 mod video;

@@ -116,7 +116,7 @@ fn allocation_is_in_bytes_and_bytes_a_second() {
         headline(&info(&place, "j --event alloc"))
             .starts_with("Svc.renderPage allocates 660 MB of 703 MB")
     );
-    let drawn = svg(&place, "j --event alloc");
+    let drawn = svg(&place, "j --event alloc --no-tour");
     assert!(drawn.contains(">660 MB<") && drawn.matches(" MB/s<").count() > 3);
 }
 

@@ -12,7 +12,8 @@ in_each_browser!(
     it_plays_scrubs_and_shows_a_range,
     zooms_have_a_trail_and_a_way_back,
     hidden_matches_are_marked_and_stepped_to,
-    a_comparison_has_a_switch
+    a_comparison_has_a_switch,
+    a_tour_is_walked_step_by_step
 );
 
 const FOCUS: &str = "document.activeElement.id";
@@ -300,4 +301,28 @@ fn axe_finds_nothing_serious() {
             assert_eq!(reader.evaluate(serious), json!([]), "{scheme}");
         }
     }
+}
+
+fn a_tour_is_walked_step_by_step(mut reader: Reader) {
+    reader.place.write("p", crate::tour::PROFILE);
+    reader.render("p");
+    reader.visit("#t=0");
+    let fills = |label: &str| {
+        format!(
+            "{}?.offsetWidth > 0.98 * {}.offsetWidth",
+            labelled(label),
+            by_id("graph")
+        )
+    };
+    for step in ["layout", "kern_pairs"] {
+        reader.click(&by_id("later"));
+        reader.wait_for(&fills(step));
+        assert!(!reader.shows("save_file") && reader.shows("layout"));
+    }
+    reader.click(&by_id("earlier"));
+    reader.wait_for(&format!(
+        "{} && !({})",
+        fills("layout"), fills("kern_pairs")
+    ));
+    reader.assert_quiet();
 }

@@ -275,7 +275,9 @@ fn a_series_is_one_window_a_file_in_natural_order() {
     for inputs in ["series", "series/1 series/10 series/2 series/3"] {
         assert_eq!(
             place
-                .run(&format!("{inputs} --style blog --size 200x200 --json"))
+                .run(&format!(
+                    "{inputs} --style blog --no-tour --size 200x200 --json"
+                ))
                 .json()["windows"],
             4
         );
@@ -318,7 +320,7 @@ fn one_profile_without_time_flickers_or_is_a_still() {
     place.run(&format!("p {SMALL} -o a.gif")).warns("not time");
     place.run(&format!("p {SMALL} -o b.gif")).ok();
     assert!(place.animation("a.gif").len() > 10 && place.read("a.gif") == place.read("b.gif"));
-    place.run("p --style blog").fails(1, "timed recording");
+
     assert_eq!(
         place.run("p --style blog -o p.png --json").json()["frames"],
         1

@@ -90,7 +90,9 @@ fn a_clip_holds_for_a_finding_and_its_summary_and_longer_for_more_words() {
     let place = regression(2);
     let holds = |options: &str| -> Vec<u32> {
         place
-            .run(&format!("p --style blog --size 480x270 {options} -o a.gif"))
+            .run(&format!(
+                "p --style blog --no-tour --size 480x270 {options} -o a.gif"
+            ))
             .ok();
         let delays: Vec<u32> = place
             .animation("a.gif")
@@ -119,8 +121,8 @@ fn a_clip_holds_for_a_finding_and_its_summary_and_longer_for_more_words() {
 
 #[test]
 fn only_a_small_culprit_is_magnified() {
-    assert!(svg_of(&regression(14), "").contains(">magnified "));
-    assert!(!svg_of(&regression(2), "").contains(">magnified "));
+    assert!(svg_of(&regression(9), "--no-tour").contains(">magnified "));
+    assert!(!svg_of(&regression(2), "--no-tour").contains(">magnified "));
 }
 
 #[test]

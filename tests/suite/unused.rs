@@ -167,12 +167,17 @@ fn a_page_keeps_its_own_look() {
     are_unused("s --fps 2", "a.html", look, "on a page");
     are_unused("compare s s", "a.html", "--layout side", "on a page");
     let motion = MOTION.replace("--transition fade, ", "");
-    are_unused("one", "a.html", &motion, "on the page of one profile");
+    are_unused(
+        "one --no-tour",
+        "a.html",
+        &motion,
+        "on the page of one profile",
+    );
     are_unused(
         "one",
         "a.html",
-        "--windows 3, --smooth 2",
-        "on the page of one profile",
+        "--windows 3, --smooth 2, --tween 1",
+        "on a tour",
     );
     are_used(
         "s --fps 2",

@@ -7,6 +7,7 @@ const list = byId("captions");
 
 function momentOf({ at }: Beat): string {
   const words: Record<string, string> = { end: "End", before: "Before" };
+  if (at === undefined) return "Step";
   return words[at] ?? `${secondsOf(at).toFixed(1)} s`;
 }
 

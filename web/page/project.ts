@@ -2,11 +2,13 @@
 // so undoing is keeping the old one.
 
 export interface Beat {
-  at: string;
+  /** A step of a tour has none. */
+  at?: string;
   until?: string;
   text?: string;
   detail?: string;
   highlight?: string;
+  under?: string;
 }
 
 /** A config file as JSON. It may have any other key of `docs/config.md` too. */

@@ -107,11 +107,25 @@ impl Findings {
         }
     }
 
+    /// The functions of the story's path.
+    pub fn path(&self) -> Vec<FunctionId> {
+        let steps = self
+            .story()
+            .into_iter()
+            .flat_map(|story| &story.path)
+            .flat_map(|path| &path.steps);
+        steps.map(|step| step.function).collect()
+    }
+
     /// The functions that automatic captions point at.
     pub fn captioned(&self) -> Vec<FunctionId> {
         match self {
             Self::NotAsked => Vec::new(),
-            Self::Story(story) => story.stage_functions().chain(story.culprits()).collect(),
+            Self::Story(story) => story
+                .stage_functions()
+                .chain(story.culprits())
+                .chain(self.path())
+                .collect(),
             Self::Difference(difference) => {
                 Vec::from_iter(difference.causes.first().map(|cause| cause.function))
             }

@@ -72,19 +72,23 @@ impl Judge<'_> {
     /// Whether nearly every slice of the plateau has moved a third of the way from the baseline. Bursts that
     /// happen to fall close together fail this, however many samples each has.
     fn is_sustained(&self, culprit: Option<FunctionId>, episode: &Episode) -> bool {
-        const SLICES: f64 = 8.0;
+        /// So many would cover the whole run. They are longer where a slice would have too few samples.
+        const SLICES: f64 = 40.0;
         let course = &self.search.run.course;
         let level = |traces: &Range<usize>| {
             culprit.map_or(course.load(traces), |id| self.search.share(id, traces))
         };
         let (was, is) = (level(&episode.before), level(&episode.after));
-        let step = course.part_of_time(&episode.after) / SLICES;
+        let part = course.part_of_time(&episode.after);
+        let samples = course.work(&episode.after) * culprit.map_or(1.0, |_| is);
+        let count = (SLICES * part).min(samples / (LEAST_SAMPLES / 2.0)).ceil();
+        let step = part / count;
         let edge = |index: u32| {
             course
                 .moved(episode.after.start, f64::from(index) * step)
                 .min(episode.after.end)
         };
-        let slices = (0..SLICES as u32).map(|index| edge(index)..edge(index + 1));
+        let slices = (0..count as u32).map(|index| edge(index)..edge(index + 1));
         let levels: Vec<f64> = slices
             .filter(|slice| !slice.is_empty())
             .map(|slice| level(&slice))

@@ -98,7 +98,15 @@ impl Story {
             true => History::default(),
             false => History::new(evidence, census, !teller.has_broken_stacks),
         };
-        let (finding, path) = teller.finding(&history);
+        let (finding, mut path) = teller.finding(&history);
+        // A narrower step could have no label in the picture.
+        if let Some(Path { steps }) = &mut path {
+            let wide = steps
+                .iter()
+                .filter(|step| step.share >= NOTABLE_SHARE)
+                .count();
+            steps.truncate(wide.max(1));
+        }
         // Shares of survivors or of waits say nothing of stages.
         let has_stages = !matches!(
             selection.measure_name(),

@@ -85,6 +85,11 @@ impl Function {
         is_bare && !self.is_stand_in && has_vague_name(&self.label)
     }
 
+    /// The row beneath a gathered box, which names its callers.
+    pub(super) fn callers(label: &str) -> Self {
+        Self::stand_in(label, Origin::Heading)
+    }
+
     fn stand_in(label: &str, origin: Origin) -> Self {
         Self {
             name: label.to_owned(),
@@ -173,6 +178,8 @@ pub struct Functions {
     pub of_baseline_frame: Vec<FunctionId>,
     /// The functions that each of `Analysis::highlights` matches, in order of id.
     pub highlighted: Vec<Vec<FunctionId>>,
+    /// The same for their `under`. Empty for one without.
+    pub above_highlighted: Vec<Vec<FunctionId>>,
     /// For each stack, its activity, or `None` if it is the program's.
     pub activities: Vec<Option<Activity>>,
     pub warnings: Vec<String>,
@@ -207,6 +214,7 @@ impl Functions {
             of_frame: Vec::new(),
             of_baseline_frame: Vec::new(),
             highlighted: Vec::new(),
+            above_highlighted: Vec::new(),
             activities: activities::of_stacks(&naming, selection),
             warnings: Vec::new(),
             index: HashMap::default(),
@@ -261,11 +269,25 @@ impl Functions {
             });
             functions.of_frame.push(id);
         }
-        for text in &settings.highlights {
-            let found = pattern("a beat's highlight", text)?.find(&naming);
-            let frames = functions.of_frame.iter().zip(found);
-            let ids: BTreeSet<_> = frames.filter_map(|(&id, is)| is.then_some(id)).collect();
-            functions.highlighted.push(ids.into_iter().collect());
+        for highlight in &settings.highlights {
+            let matching = |option, text| -> Result<Vec<FunctionId>> {
+                let frames = functions
+                    .of_frame
+                    .iter()
+                    .zip(pattern(option, text)?.find(&naming));
+                let ids: BTreeSet<_> = frames.filter_map(|(&id, is)| is.then_some(id)).collect();
+                Ok(ids.into_iter().collect())
+            };
+            let under = highlight
+                .under
+                .as_ref()
+                .map(|text| matching("a beat's `under`", text));
+            let (matches, under) = (
+                matching("a beat's highlight", &highlight.pattern)?,
+                under.transpose()?,
+            );
+            functions.highlighted.push(matches);
+            functions.above_highlighted.push(under.unwrap_or_default());
         }
         if let Some(baseline) = baseline {
             let other = Naming::new(&baseline.recording);

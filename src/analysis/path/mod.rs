@@ -12,6 +12,7 @@ mod merit;
 pub use self::merit::{Merit, has_vague_name};
 use super::census::{Census, Tally, Trace};
 use super::{Function, FunctionId, Origin};
+use crate::recording::FrameKind;
 
 /// More than this part of something is "most" of it.
 pub const MOST: f64 = 0.5;
@@ -126,19 +127,29 @@ impl Census<'_> {
     fn first_step(&self, traces: &[Trace<'_>]) -> Option<FunctionId> {
         let all = self.tally(traces.iter().copied());
         let is_trunk = |id: FunctionId| all.share(id) >= SAME_SAMPLES;
-        let mut branch = self.largest_step(traces, &all, |id| !is_trunk(id));
+        let largest = self.largest_step(traces, &all, |id| !is_trunk(id));
         // A poor name makes a function give way to its callees, but not to a smaller one beside it.
-        let beside = branch.and_then(|id| {
-            self.branch_beside(&[id], traces)
-                .filter(|&other| SAME_SAMPLES * all.work(other) > all.work(id))
-        });
-        branch = beside.or(branch);
-        while let Some(step) = branch.filter(|&id| all.share(id) > MOST)
-            && let Some(next) = self.handed_to(step, traces)
-        {
-            branch = Some(next);
-        }
-        let members: Vec<FunctionId> = all.functions().filter(|&id| is_trunk(id)).collect();
+        let beside = largest.and_then(|id| self.branch_beside(&[id], traces));
+        let past_handlers = |step: FunctionId| {
+            let next =
+                |&id: &FunctionId| self.handed_to(id, traces).filter(|_| all.share(id) > MOST);
+            std::iter::successors(Some(step), next)
+                .take(MOST_STEPS)
+                .last()
+        };
+        let branch = match (
+            largest.and_then(past_handlers),
+            beside.and_then(past_handlers),
+        ) {
+            (Some(step), Some(other)) if SAME_SAMPLES * all.work(other) > all.work(step) => {
+                Some(other)
+            }
+            (step, _) => step,
+        };
+        // A thread with nearly all the work is just the program.
+        let is_member =
+            |&id: &FunctionId| is_trunk(id) && self.function(id).kind != FrameKind::Thread;
+        let members: Vec<FunctionId> = all.functions().filter(is_member).collect();
         match self.best_name(&members, &all, Namesake::Innermost, |_| true) {
             Some(trunk) if branch.is_none_or(|branch| self.is_the_cost(trunk, branch, traces)) => {
                 Some(trunk)

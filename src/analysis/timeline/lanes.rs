@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{BandId, MOST_BANDS, Phases};
 use crate::analysis::Activity;
 use crate::analysis::evidence::Evidence;
-use crate::analysis::findings::Stall;
+use crate::analysis::findings::Finding;
 use crate::recording::naming::pool_name;
 use crate::recording::{Clock, MeasureName, MeasureUnit};
 
@@ -14,6 +14,8 @@ use crate::recording::{Clock, MeasureName, MeasureUnit};
 const MOST_LANES: usize = 6;
 /// A thread with less than this part of the busiest one's work gets no lane.
 const LEAST_WORK: f64 = 0.05;
+/// Unless threads wait for each other, one needs this part. A launcher has less.
+const LEAST_WORK_IN_A_JOB: f64 = 0.2;
 const MOST_COLUMNS: usize = 200;
 /// With fewer of a lane's samples in a column, its gaps would only be those between samples.
 const SAMPLES_A_COLUMN: usize = 2;
@@ -43,17 +45,31 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// Empty unless there are several threads, whose time on the clock was measured.
-    pub fn all(evidence: Evidence<'_>, phases: &Phases, stall: Option<&Stall>) -> Vec<Self> {
+    /// Empty unless several threads wait for each other, or share the stages of a job. Any others would
+    /// only show stripes.
+    pub fn all(evidence: Evidence<'_>, phases: &Phases, finding: Option<&Finding>) -> Vec<Self> {
+        let stall = match finding {
+            Some(Finding::Stall(stall)) => Some(stall),
+            _ => None,
+        };
+        let do_wait = stall.is_some() || evidence.selection.measure_name() == MeasureName::Blocked;
         let selection = evidence.selection;
         let has_lanes = matches!(
             selection.measure_name(),
             MeasureName::Wall | MeasureName::Blocked
-        ) && selection.clock == Clock::Timestamps
+        ) && (do_wait || matches!(finding, Some(Finding::Stages)))
+            && selection.clock == Clock::Timestamps
             && selection.duration() > 0.0
             && selection.measure().unit == MeasureUnit::Seconds;
         let groups = if has_lanes {
-            groups(evidence)
+            groups(
+                evidence,
+                if do_wait {
+                    LEAST_WORK
+                } else {
+                    LEAST_WORK_IN_A_JOB
+                },
+            )
         } else {
             Vec::new()
         };
@@ -95,7 +111,7 @@ fn is_idle(activity: Option<Activity>) -> bool {
 }
 
 /// The name and the threads of each lane, in the order of their names.
-fn groups(evidence: Evidence<'_>) -> Vec<(String, Vec<u32>)> {
+fn groups(evidence: Evidence<'_>, least_work: f64) -> Vec<(String, Vec<u32>)> {
     let selection = evidence.selection;
     let mut work = vec![0.0; selection.recording.threads.len()];
     for sample in selection
@@ -105,7 +121,7 @@ fn groups(evidence: Evidence<'_>) -> Vec<(String, Vec<u32>)> {
     {
         work[sample.thread as usize] += selection.work(sample);
     }
-    let least = LEAST_WORK * work.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let least = least_work * work.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let threads: Vec<u32> = (0..work.len() as u32)
         .filter(|&thread| work[thread as usize] >= least)
         .collect();

@@ -10,7 +10,7 @@ pub use self::phases::{Band, BandId, MOST_BANDS, Phases};
 use super::FunctionId;
 use super::census::Census;
 use super::evidence::Evidence;
-use super::findings::{Finding, Findings, Story};
+use super::findings::{Findings, Story};
 use super::windows::edges;
 use crate::error::Result;
 
@@ -20,7 +20,7 @@ pub struct Timeline {
     pub phases: Phases,
     /// One for each recording. Empty where the samples have no time.
     pub loads: Vec<Load>,
-    /// What each thread does when. Empty unless several threads wait, or are sampled on the clock.
+    /// What each thread does when. Empty unless that tells something.
     pub lanes: Vec<Lane>,
     /// The times at which a change, start-up or shut-down begins or ends, the most important first.
     pub edges: Vec<u64>,
@@ -51,13 +51,9 @@ impl Timeline {
         let edges = story.map_or_else(Vec::new, |Story { changes, .. }| {
             edges::of_changes(selection, changes)
         });
-        let stall = match findings.finding() {
-            Some(Finding::Stall(stall)) => Some(stall),
-            _ => None,
-        };
         Ok(Self {
             loads: Vec::from_iter(Load::new(selection, &phases, &edges)?),
-            lanes: Lane::all(evidence, &phases, stall),
+            lanes: Lane::all(evidence, &phases, findings.finding()),
             phases,
             edges,
         })

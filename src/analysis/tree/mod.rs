@@ -33,6 +33,10 @@ pub struct Node {
     pub band: Option<BandId>,
     /// The user or a caption names this node, or one of its callees.
     pub is_sought: bool,
+    /// It is the box of one of the steps of the finding's path.
+    pub is_step: bool,
+    /// A sibling has the same name but for its class, so its label must keep that.
+    pub has_namesake: bool,
 }
 
 pub struct Tidying<'a> {
@@ -165,6 +169,8 @@ impl Tidying<'_> {
             folded: 0,
             band: None,
             is_sought: false,
+            is_step: false,
+            has_namesake: false,
         };
         let mut tree = Folded {
             nodes: vec![root],

@@ -58,6 +58,8 @@ pub struct Window {
     pub width: f64,
     /// The window is a whole recording of a comparison, so its width is an amount and not a rate.
     pub is_total: bool,
+    /// It stands still, so its narrow boxes are drawn: they cannot jitter.
+    pub is_detailed: bool,
     /// The share of its work that `--search` finds.
     pub matched: f64,
     /// Each visible node's share of the work, without its visible children. Sorted by node.

@@ -16,6 +16,8 @@ pub struct Stop {
     pub seconds: Option<Range<f64>>,
     /// The part of the graph that will fill the picture, which needs finer detail.
     pub view_width: f64,
+    /// As `Window::is_detailed`.
+    pub is_detailed: bool,
 }
 
 /// `usual_nanos` is the length of a regular window, if widths are rates.
@@ -26,6 +28,8 @@ pub(super) fn insert(
     pruning: &Pruning<'_>,
     usual_nanos: Option<f64>,
 ) {
+    // A tour's stops are all one graph.
+    let mut latest: Option<(&Stop, Window)> = None;
     for (index, stop) in stops.iter().enumerate() {
         let after = windows
             .partition_point(|window| window.start <= stop.at)
@@ -37,9 +41,19 @@ pub(super) fn insert(
         };
         let mut window = windows[after - 1].clone();
         if let Some(seconds) = &stop.seconds {
-            let pruning = pruning.within(stop.view_width);
-            let samples = selection.indices_in(seconds);
-            let made = summarise(seconds.clone(), samples, selection, &pruning);
+            let is_alike = |(earlier, _): &&(&Stop, Window)| {
+                (&earlier.seconds, earlier.view_width) == (&stop.seconds, stop.view_width)
+            };
+            let made = match latest.as_ref().filter(is_alike) {
+                Some((_, made)) => made.clone(),
+                None => summarise(
+                    seconds.clone(),
+                    selection.indices_in(seconds),
+                    selection,
+                    &pruning.within(stop.view_width),
+                ),
+            };
+            latest = Some((stop, made.clone()));
             let length =
                 usual_nanos.map_or(1.0, |usual| (seconds.end - seconds.start) * NANOS / usual);
             window = Window {
@@ -50,6 +64,7 @@ pub(super) fn insert(
             };
         }
         window.stop = Some(index);
+        window.is_detailed = stop.is_detailed;
         windows.insert(place, window);
     }
 }

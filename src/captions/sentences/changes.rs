@@ -178,6 +178,7 @@ impl Sentences<'_> {
                 functions: Vec::from_iter(change.function()),
                 share: change.after.share,
                 is_summary: false,
+                ..Claim::default()
             }),
             ..Caption::default()
         }

@@ -1,18 +1,18 @@
 //! Words the findings about one recording as captions and a headline.
 //!
-//! `whole` writes the headline, the summary and the captions of stages. `changes` words incidents and
+//! `whole` writes the headline, the summary and the captions of stages. `steps` words a tour. `changes` words incidents and
 //! changes of load, `memory` and `waiting` have the words for those measures, and `words` names things. Every figure comes from a `Path` or a `Change`, and is
 //! true of the samples that its caption's claim names.
 
 mod changes;
 mod memory;
+mod steps;
 mod waiting;
 mod whole;
 mod words;
 
 use std::ops::Range;
 
-pub use self::whole::ONE_BOX;
 use crate::analysis::findings::{Finding, Story};
 use crate::analysis::{Change, Profile};
 use crate::captions::Caption;

@@ -98,6 +98,7 @@ impl Sentences<'_> {
                     .share_of(&[stall.function], self.selection, samples),
                 seconds: first,
                 is_summary: false,
+                ..Claim::default()
             }),
             ..Caption::default()
         }

@@ -9,8 +9,6 @@ use crate::captions::{Caption, Claim};
 use crate::common::units;
 use crate::recording::Unit;
 
-/// A function's widest box must have this much of its share, or the summary says that it has several.
-pub const ONE_BOX: f64 = 0.8;
 /// A stage with less of the work gets no caption.
 const WORTH_A_STOP: f64 = 0.05;
 
@@ -102,22 +100,13 @@ impl Sentences<'_> {
             ),
             Finding::Load(news) => (whole.clone(), None, self.incident_note(&news[0])),
             Finding::Stall(stall) => (stall.seconds(), story.subject(), self.stall_note(stall)),
-            _ => {
-                let subject = story.subject()?;
-                let widest = self.profile.widest_box(subject.function, self.selection);
-                let is_spread = widest > 0.0 && widest < ONE_BOX * subject.share;
-                let note = is_spread
-                    .then(|| format!("the outlined boxes add up to {}", share(subject.share)));
-                (whole.clone(), Some(subject), note.unwrap_or_default())
-            }
+            _ => (whole.clone(), Some(story.subject()?), String::new()),
         };
         let samples = &self.selection.samples[self.selection.indices_in(&seconds)];
         let share = subject.map_or(0.0, |step| {
             self.profile
                 .share_of(&[step.function], self.selection, samples)
         });
-        let is_steady =
-            matches!(story.finding, Finding::Steady(_)) && !self.profile.timeline.loads.is_empty();
         Some(Caption {
             text: format!("{}.", self.headline()),
             note: Some(note),
@@ -129,9 +118,8 @@ impl Sentences<'_> {
                     .map_or_else(Vec::new, |step| self.profile.with_members(step.function)),
                 share,
                 is_summary: true,
+                ..Claim::default()
             }),
-            // A steady clip has nothing else to show, so it moves in on the subject.
-            zoom: (is_steady && (WORTH_A_STOP..ONE_BOX).contains(&share)).then_some(true),
             ..Caption::default()
         })
     }
@@ -168,6 +156,7 @@ impl Sentences<'_> {
                     functions: vec![function],
                     share: during,
                     is_summary: false,
+                    ..Claim::default()
                 }),
                 ..Caption::default()
             }

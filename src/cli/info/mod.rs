@@ -117,9 +117,7 @@ fn suggested_command(overview: &Overview, inputs: &[PathBuf], options: Options) 
     );
     let is_the_finding = |change: &&Change| Some(change.during.start) == overview.finding.start;
     let change = overview.changes.iter().find(is_the_finding);
-    if overview.range.is_some() {
-        words.push("--style blog".to_owned());
-    }
+    words.push("--style blog".to_owned());
     match (change, &overview.range) {
         (Some(change), Some(_)) => words.push(range_options(&change.context)),
         (None, Some(range)) if is_narrowed => words.push(range_options(range)),

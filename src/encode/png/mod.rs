@@ -115,3 +115,21 @@ pub fn series(
     })?;
     Ok((Encoded::of(animation, timing.played_ticks()), bytes))
 }
+
+/// Writes a file for each of these ticks, and gives their total size.
+pub fn stills(
+    animation: &Animation<'_>,
+    ticks: &[usize],
+    job: &Job<'_>,
+    path_of: impl Fn(usize) -> PathBuf,
+) -> Result<(Encoded, u64)> {
+    let mut bytes = 0;
+    for (index, &tick) in ticks.iter().enumerate() {
+        let file = animation.with_frame(tick, |frame| true_color(frame, CompressionType::Default));
+        let file = file.map_err(job.failed())?;
+        bytes += file.len() as u64;
+        fs::write(path_of(index), file).map_err(job.failed())?;
+        (job.progress)(index + 1, ticks.len())?;
+    }
+    Ok((Encoded::of(animation, ticks.len()), bytes))
+}

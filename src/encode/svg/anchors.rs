@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use crate::scene::{Form, Rect, Role, Scene, Shape};
+use crate::scene::{Form, Rect, Role, Scene, Shape, Text};
 
 /// An edge one row away counts as this part of a row's height further to the left.
 const ROW_DISTANCE_PARTS: i32 = 8;
@@ -28,6 +28,53 @@ impl Anchors {
                 .collect()
         };
         Self(scenes.iter().map(boxes).collect())
+    }
+
+    /// The box that a text stands in, unless that never moves.
+    pub fn moving_box_under(&self, scene: usize, text: &Text) -> Option<(u32, Rect)> {
+        let start = Rect::new(text.x, text.y + text.height / 2, 1, 1);
+        let is_under =
+            |(_, rect): &(&u32, &Rect)| rect.overlaps(start) && rect.height >= text.height;
+        let (&id, &rect) = self.0[scene]
+            .iter()
+            .filter(is_under)
+            .min_by_key(|&(id, _)| id)?;
+        self.0
+            .iter()
+            .any(|boxes| boxes.get(&id) != Some(&rect))
+            .then_some((id, rect))
+    }
+
+    /// A box in one scene. Just before it appears and just after it has gone, it has no width.
+    fn place(&self, scene: usize, id: u32) -> Option<Rect> {
+        let in_scene = |scene: usize| self.0.get(scene)?.get(&id).copied();
+        let collapsed = |other: usize| {
+            let rect = in_scene(other)?;
+            let x = self.x_in(scene, other, rect).unwrap_or(rect.x);
+            Some(Rect {
+                x,
+                width: 0,
+                ..rect
+            })
+        };
+        self.0.get(scene)?;
+        in_scene(scene)
+            .or_else(|| collapsed(scene + 1))
+            .or_else(|| collapsed(scene.wrapping_sub(1)))
+    }
+
+    /// A box in the scenes just before and after this one.
+    pub fn beside(&self, scene: usize, id: u32) -> impl Iterator<Item = Rect> {
+        let scenes = [scene.wrapping_sub(1), scene + 1].into_iter();
+        scenes.filter_map(move |other| self.place(other, id))
+    }
+
+    /// A box in each scene. Long before and after its time, it is anywhere.
+    pub fn places_of(&self, id: u32) -> Vec<Rect> {
+        let scenes = 0..self.0.len();
+        scenes
+            .map(|scene| self.place(scene, id).unwrap_or_default())
+            .collect()
     }
 
     /// Where the nearest edge on the left of `rect` in one scene is in another.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::anchors::Anchors;
 use super::keyframes::{Change, Keyframes};
-use super::{Layers, text};
+use super::{Layers, labels};
 use crate::raster::markup;
 use crate::scene::{Form, Rect, Role, Scene, Shape, Typeface};
 
@@ -78,7 +78,7 @@ fn morphing_shape(
 /// Each shape glides from scene to scene.
 pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) -> Layers {
     let mut shapes: BTreeMap<(Role, u32), Vec<Appearance<'_>>> = BTreeMap::new();
-    let mut texts: BTreeMap<String, Vec<bool>> = BTreeMap::new();
+
     for (index, scene) in scenes.iter().enumerate() {
         for shape in &scene.shapes {
             let appearances = shapes.entry((shape.role, shape.id)).or_default();
@@ -86,10 +86,6 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
                 scene: index,
                 shape,
             });
-        }
-        for text in scene.texts.iter().filter(|text| !text.content.is_empty()) {
-            let is_shown = texts.entry(text::element(typeface, text));
-            is_shown.or_insert_with(|| vec![false; scenes.len()])[index] = true;
         }
     }
     let anchors = Anchors::new(scenes);
@@ -100,19 +96,10 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
             .map(|(_, appearances)| morphing_shape(keyframes, &anchors, appearances, scenes.len()))
             .collect()
     };
-    let mut layers = Layers {
+    Layers {
         behind: layer(false),
-        in_front: layer(true),
-    };
-    // Texts that come and go together share one group, and so one `<animate>`.
-    let mut groups: BTreeMap<Vec<bool>, String> = BTreeMap::new();
-    for (element, is_shown) in texts {
-        *groups.entry(is_shown).or_default() += &element;
+        in_front: layer(true) + &labels::all(typeface, keyframes, &anchors, scenes),
     }
-    for (is_shown, elements) in &groups {
-        layers.in_front += &keyframes.showing(is_shown, elements);
-    }
-    layers
 }
 
 /// Each scene whole, faded or cut to. Adding the two halves of a fade makes a true cross-dissolve.

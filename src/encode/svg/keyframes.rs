@@ -88,6 +88,25 @@ impl Keyframes {
 
     /// An `<animate>` through each scene's value, or nothing if that never changes.
     pub fn animate(&self, attribute: &str, values: &[impl AsRef<str>], change: Change) -> String {
+        self.element(
+            &format!(r#"animate attributeName="{attribute}""#),
+            values,
+            change,
+        )
+    }
+
+    /// A group that glides through each scene's place.
+    pub fn moving(&self, places: &[(i32, i32)], content: &str) -> String {
+        let values: Vec<String> = places.iter().map(|(x, y)| format!("{x} {y}")).collect();
+        let opening = r#"animateTransform attributeName="transform" type="translate""#;
+        let motion = self.element(opening, &values, Change::Glide);
+        format!(
+            r#"<g transform="translate({})">{motion}{content}</g>"#,
+            values[0]
+        )
+    }
+
+    fn element(&self, opening: &str, values: &[impl AsRef<str>], change: Change) -> String {
         let value = |key: usize| values[self.keys[key].scene].as_ref();
         let last = self.steps();
         if (0..=last).all(|key| value(key) == value(0)) {
@@ -108,7 +127,7 @@ impl Keyframes {
             Change::Jump => r#" calcMode="discrete""#,
         };
         format!(
-            r#"<animate attributeName="{attribute}" {}{mode} keyTimes="{}" values="{}"/>"#,
+            r#"<{opening} {}{mode} keyTimes="{}" values="{}"/>"#,
             self.common,
             times.join(";"),
             values.join(";")

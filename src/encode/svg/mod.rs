@@ -4,6 +4,7 @@ mod anchors;
 mod background;
 mod figures;
 mod keyframes;
+mod labels;
 mod text;
 
 use std::io::Write;

@@ -4,8 +4,10 @@
 //! too narrow to draw alone; a run of adjacent slivers becomes one low, dim bar. A box's face is
 //! its coloured part, and its joint is the face plus the gaps to its neighbours.
 
+mod rows;
 mod settle;
 
+pub use self::rows::Rows;
 pub use self::settle::Settler;
 use super::labels::{Label, Labeller};
 use super::{Rect, Role, Scene, SceneSpec};
@@ -24,6 +26,9 @@ pub struct Bar {
     pub node: NodeId,
     pub id: u32,
     pub row: u16,
+    /// Its row's distance from the base line and its height, in pixels. That includes the gap to the next row.
+    pub base: i16,
+    pub height: i16,
     /// Edges, in pixels from the graph's left edge. They include the gap to the next box.
     pub left: i16,
     pub right: i16,
@@ -58,19 +63,6 @@ impl Bar {
     }
 }
 
-/// The geometry of a panel's rows, which is fixed for the whole clip.
-#[derive(Clone, Copy, Debug)]
-pub struct Rows {
-    pub area: Rect,
-    pub height: i32,
-    pub count: usize,
-    pub inverted: bool,
-    /// The pixels between two rows.
-    pub gap: i32,
-    /// The pixels between two neighbours in a row.
-    pub seam: i32,
-}
-
 impl Rows {
     /// A strip of `bar`'s width, `from` pixels away from the base line.
     fn strip(&self, bar: &Bar, from: i32, height: i32) -> Rect {
@@ -87,12 +79,22 @@ impl Rows {
         )
     }
 
+    /// A thin row has a thin gap.
+    fn gap_of(&self, bar: &Bar) -> i32 {
+        if 2 * i32::from(bar.height) < self.tall {
+            self.gap.min(1)
+        } else {
+            self.gap
+        }
+    }
+
     fn height_of(&self, bar: &Bar) -> i32 {
+        let height = i32::from(bar.height);
         match bar.is_sliver {
             // A terminal has half blocks and nothing finer.
-            true if self.gap == 0 => (self.height + 1) / 2,
-            true => (self.height as f32 * SLIVER_HEIGHT) as i32 + self.gap,
-            false => self.height,
+            true if self.gap == 0 => (height + 1) / 2,
+            true => (f32::from(bar.height) * SLIVER_HEIGHT) as i32 + self.gap_of(bar),
+            false => height,
         }
     }
 
@@ -100,16 +102,12 @@ impl Rows {
     fn joint(&self, bar: &Bar) -> Rect {
         Rect {
             width: bar.width(),
-            ..self.strip(bar, i32::from(bar.row) * self.height, self.height_of(bar))
+            ..self.strip(bar, bar.base.into(), self.height_of(bar))
         }
     }
 
     pub fn face(&self, bar: &Bar) -> Rect {
-        self.strip(
-            bar,
-            i32::from(bar.row) * self.height,
-            self.height_of(bar) - self.gap,
-        )
+        self.strip(bar, bar.base.into(), self.height_of(bar) - self.gap_of(bar))
     }
 
     pub fn draw(
@@ -119,7 +117,7 @@ impl Rows {
         bars: &[Bar],
         labeller: Option<&Labeller<'_>>,
     ) {
-        for bar in bars {
+        for bar in bars.iter().filter(|bar| bar.height > 0) {
             // Fill the gaps, or a background picture would glitter through them as boxes move.
             if spec.picture.needs_plates() && self.seam > 0 {
                 scene.block(Role::Joint, bar.id, spec.inks.ground, self.joint(bar));
@@ -132,7 +130,7 @@ impl Rows {
             };
             scene.block(role, bar.id, bar.fill, face);
             if bar.is_cut {
-                let top = self.count as i32 * self.height;
+                let top = i32::from(bar.base + bar.height);
                 let fill = bar.fill.mix(spec.inks.ground, CUT_MARK_FADE);
                 for (stripe, id) in spec.metrics.cut_mark.iter().zip(bar.id * 2..) {
                     scene.block(

@@ -6,6 +6,7 @@ use super::{Bar, Rows};
 use crate::analysis::Profile;
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
+use crate::playback::View;
 use crate::scene::SceneSpec;
 use crate::scene::labels::Labeller;
 
@@ -30,7 +31,9 @@ impl Piece {
 pub struct Settler<'a> {
     rows: Rows,
     profile: &'a Profile,
+    /// The narrowest box in the scene at hand, and in a window without detail and with it.
     min_width: f64,
+    min_widths: [f64; 2],
     merges_slivers: bool,
     /// An edge moves only when it is more than this many pixels off.
     damping: f64,
@@ -91,6 +94,7 @@ impl<'a> Settler<'a> {
             rows,
             profile,
             min_width: spec.min_width.into(),
+            min_widths: [spec.min_width, spec.min_width_in_detail].map(f64::from),
             merges_slivers: spec.picture.merges_slivers,
             // A flame chart scrolls, so its edges cannot hold still.
             damping: if spec.mode.is_flame_chart() {
@@ -148,7 +152,11 @@ impl<'a> Settler<'a> {
     }
 
     /// The next scene's bars, still without colours. No child extends past its parent's edges.
-    pub fn settle(&mut self, spans: &[Span]) -> Vec<Bar> {
+    /// `detail` goes from 0 to 1 on the way to a detailed window.
+    pub fn settle(&mut self, spans: &[Span], detail: f64, view: View) -> Vec<Bar> {
+        let [coarse, fine] = self.min_widths;
+        self.min_width = coarse.powf(1.0 - detail) * fine.powf(detail);
+        let rows = self.rows.at(self.rows.sunk_in(view));
         let mut bars: Vec<Bar> = Vec::new();
         let mut open_rows = vec![Room {
             left: Edge::at(0.0),
@@ -175,21 +183,28 @@ impl<'a> Settler<'a> {
             if right.drawn <= left.drawn {
                 continue;
             }
-            if row >= self.rows.count {
+            let Some(place) = rows.get(row) else {
                 if let Some(parent) = bars.last_mut() {
                     parent.is_cut = true;
                 }
                 continue;
-            }
+            };
+            let height = place.end - place.start;
             open_rows[row].left = right;
             open_rows.push(Room { left, right });
             let width = i32::from(right.drawn - left.drawn) - self.rows.seam;
             let old_label = before.and_then(|bar| bar.label);
-            let labeller = self.labeller.as_mut().filter(|_| !is_sliver);
+            let labeller = self
+                .labeller
+                .as_mut()
+                .filter(|labeller| !is_sliver && labeller.fits_in(height, self.rows.tall));
+            let may_cut = detail == 1.0;
             bars.push(Bar {
                 node: span.node,
                 id: span.id,
                 row: row as u16,
+                base: place.start as i16,
+                height: height as i16,
                 left: left.drawn,
                 right: right.drawn,
                 exact_width: span.width() as f32,
@@ -197,7 +212,8 @@ impl<'a> Settler<'a> {
                 is_sliver,
                 is_cut: false,
                 is_marked: false,
-                label: labeller.and_then(|labeller| labeller.choose(span.node, width, old_label)),
+                label: labeller
+                    .and_then(|labeller| labeller.choose(span.node, width, old_label, may_cut)),
                 figure: None,
             });
         }

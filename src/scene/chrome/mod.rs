@@ -278,7 +278,7 @@ impl Footer {
             height: most,
             ..pen.inset(*free)
         };
-        let has_timeline = spec.style.explains && spec.mode.contrast().is_none();
+        let has_timeline = spec.picture.has_timeline && spec.mode.contrast().is_none();
         if let Some(draft) = Draft::new(pen, profile, 0, room).filter(|_| has_timeline) {
             let spare = free
                 .height

@@ -164,6 +164,8 @@ pub struct Beat {
     pub more: String,
     /// The text is a few words that belong beside the function's name.
     pub is_note: bool,
+    /// For a step of a tour: its boxes, as indices in `Nodes`, and the tick at which the clip rests on it.
+    pub step: Option<(Vec<u32>, usize)>,
     pub functions: Vec<u32>,
 }
 
@@ -173,5 +175,8 @@ pub struct Moment {
     /// `left` and `width` give the part of the graph that is in view, as fractions of its width.
     pub left: f32,
     pub width: f32,
+    /// As in `View`.
+    pub sunk: f32,
+    pub reach: f32,
     pub beat: Option<usize>,
 }

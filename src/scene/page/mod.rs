@@ -68,11 +68,19 @@ impl Page {
         let nodes = builder.nodes(&trees);
         let calls = builder.calls(&trees);
         let bands = builder.bands();
-        let beats = spec
-            .captions
-            .iter()
-            .map(|caption| builder.beat(caption))
-            .collect();
+        let beat = |(index, caption): (usize, &Caption)| {
+            let boxes = caption
+                .boxes()
+                .iter()
+                .filter(|id| trees.nodes.binary_search(id).is_ok())
+                .map(|&id| trees.place_of_node(id));
+            let tick = storyboard.resting_tick(index).filter(|_| caption.is_step());
+            Beat {
+                step: tick.map(|tick| (boxes.collect(), tick)),
+                ..builder.beat(caption)
+            }
+        };
+        let beats = spec.captions.iter().enumerate().map(beat).collect();
         let summary = spec.captions.iter().rfind(|caption| caption.is_summary());
         let subject = summary
             .map(|summary| builder.beat(summary).functions)
@@ -88,6 +96,8 @@ impl Page {
             position: moment.position as f32,
             left: moment.view.left as f32,
             width: moment.view.width as f32,
+            sunk: moment.view.sunk as f32,
+            reach: moment.view.reach as f32,
             beat: storyboard.caption_at(moment.position),
         };
         let member = |label: &String| {
@@ -204,7 +214,8 @@ impl Builder<'_> {
 
     fn timeline(&self) -> Option<Timeline> {
         let Source { spec, profile, .. } = self.source;
-        let (heading, mark) = timeline::words(profile, spec.clock)?;
+        let (heading, mark) =
+            timeline::words(profile, spec.clock).filter(|_| spec.picture.has_timeline)?;
         let stretch = |Stretch {
                            seconds,
                            doing,
@@ -231,6 +242,7 @@ impl Builder<'_> {
         Beat {
             text: caption.text.clone(),
             more: caption.detail.clone(),
+            step: None,
             is_note: caption.note.as_ref() == Some(&caption.text)
                 && self.source.profile.pair().is_none(),
             functions: caption

@@ -2,9 +2,9 @@
 
 use super::source::Source;
 use crate::analysis::layout::Span;
-use crate::analysis::path::{MOST, Step};
+
 use crate::analysis::{FunctionId, Node, NodeId, Origin, Profile, Widths};
-use crate::captions::{Caption, ONE_BOX};
+use crate::captions::Caption;
 use crate::common::color::Rgb;
 use crate::playback::{Moment, View};
 use crate::scene::bars::{Bar, Figure};
@@ -17,6 +17,9 @@ const HEAT_SHADES: usize = 12;
 const ROOT_COOLNESS: f32 = 0.12;
 const COOLNESS_STEP: f32 = 0.05;
 
+/// A marked box states its figure only if it has this much of all the marked boxes' width.
+const ONE_BOX: f64 = 0.8;
+
 /// How far a box without a label is mixed towards the background colour.
 const NAMELESS_FADE: f32 = 0.3;
 
@@ -24,6 +27,9 @@ const NAMELESS_FADE: f32 = 0.3;
 pub struct Fills<'a> {
     source: &'a Source<'a>,
     captioned: &'a [FunctionId],
+    /// The caption's boxes, and whether it is a step of a tour.
+    marked: &'a [NodeId],
+    is_step: bool,
     is_total: bool,
     /// The figure of the whole graph, where boxes state amounts and not shares.
     measured: Option<Figure>,
@@ -56,26 +62,17 @@ fn names_band(profile: &Profile, node: &Node) -> bool {
     profile.timeline.phases.of_function(node.function).is_some()
 }
 
-/// Whether it is the call that the headline says the cost is mostly in.
-fn is_detail(profile: &Profile, node: &Node) -> bool {
-    let path = profile
-        .findings
-        .story()
-        .and_then(|story| story.path.as_ref());
-    let is_named = |detail: Step| detail.function == node.function && detail.share > MOST;
-    rank_of(profile, node) == Some(0)
-        && path
-            .and_then(|path| path.detail(&profile.functions))
-            .is_some_and(is_named)
-}
-
 /// A box's ordinary colour, when no search, difference or caption highlights it.
 pub fn fill_of(source: &Source<'_>, spec: &SceneSpec, node: &Node) -> Rgb {
     let profile = source.profile;
     let function = &profile.functions[node.function as usize];
     let of_band = band_color(profile, spec, node);
     match spec.picture.colors {
-        Colors::Phases if names_band(profile, node) || is_detail(profile, node) => of_band,
+        Colors::Phases
+            if names_band(profile, node) || (node.is_step && rank_of(profile, node).is_some()) =>
+        {
+            of_band
+        }
         Colors::Phases if rank_of(profile, node).is_none() => {
             match function.is_own || names_band(profile, node) {
                 true => of_band,
@@ -113,6 +110,8 @@ impl<'a> Fills<'a> {
         Self {
             source,
             captioned: caption.map_or(&[], Caption::functions),
+            marked: caption.map_or(&[], Caption::boxes),
+            is_step: caption.is_some_and(Caption::is_step),
             is_total: source.is_total(moment.position),
             measured: source.figure_at(moment.position),
             view: moment.view,
@@ -176,13 +175,7 @@ impl<'a> Fills<'a> {
                 .filter(|bar| bar.is_marked)
                 .map(|bar| f64::from(bar.exact_width))
         };
-        let profile = self.source.profile;
-        let is_scattered = |&id: &FunctionId| {
-            profile.pair().is_some() && profile.functions[id as usize].is_stand_in
-        };
-        if widths().fold(0.0, f64::max) < ONE_BOX * widths().sum::<f64>()
-            || self.captioned.iter().any(is_scattered)
-        {
+        if widths().fold(0.0, f64::max) < ONE_BOX * widths().sum::<f64>() {
             bars.iter_mut()
                 .filter(|bar| bar.is_marked)
                 .for_each(|bar| bar.figure = None);
@@ -207,13 +200,24 @@ impl<'a> Fills<'a> {
             return;
         }
         let share = self.share(bar.node, bar.exact_width.into());
-        let is_captioned = self.captioned.contains(&node.function);
+        bar.is_marked = self.marked.binary_search(&bar.node).is_ok();
+        let is_captioned =
+            bar.is_marked || (!self.is_step && self.captioned.contains(&node.function));
         let plain = || match spec.picture.colors {
             // Recolour a captioned box if it has no outline (in a terminal), or no band colour to
             // keep.
             _ if is_captioned && spec.metrics.stroke == 0 => spec.inks.text,
             colors if is_captioned && (colors != Colors::Phases || spec.inks.accent.is_some()) => {
                 spec.accent()
+            }
+            // In a tour the accent is on one box at a time.
+            Colors::Phases if self.is_step && is_captioned => palette::of_band(Some(0), &spec.inks),
+            Colors::Phases
+                if self.is_step
+                    && rank_of(profile, node) == Some(0)
+                    && (node.is_step || names_band(profile, node)) =>
+            {
+                palette::in_band(band_color(profile, spec, node), true, &spec.inks)
             }
             Colors::Fire => {
                 let shade = usize::from(bar.row) * HEAT_SHADES / rows;
@@ -225,6 +229,7 @@ impl<'a> Fills<'a> {
                 if spec.picture.labels
                     && bar.label.is_none()
                     && !is_captioned
+                    && !node.is_step
                     && !names_band(profile, node) =>
             {
                 self.by_function(bar.node)
@@ -240,8 +245,10 @@ impl<'a> Fills<'a> {
             std::iter::successors(caller(&node), caller)
                 .any(|caller| functions.contains(&caller.function))
         };
-        bar.is_marked = is_captioned && !is_beneath(self.captioned);
-        if (bar.is_marked || (names_band(profile, node) && !is_beneath(&[node.function])))
+
+        if (bar.is_marked
+            || node.is_step
+            || (names_band(profile, node) && !is_beneath(&[node.function])))
             && !spec.mode.is_flame_chart()
         {
             bar.figure = match profile.pair() {

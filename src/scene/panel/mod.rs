@@ -203,9 +203,9 @@ fn settle(
     captioned: &[Option<&Caption>],
 ) -> Vec<Vec<Bar>> {
     let spec = &source.spec;
-    let holds_text = rows.height as f32 >= spec.font_size;
+    let holds_text = rows.tall as f32 >= spec.font_size;
     let labeller = labeller(source, typeface).filter(|_| holds_text);
-    let labeller = labeller.map(|labeller| labeller.for_rows(rows.height - rows.gap));
+    let labeller = labeller.map(|labeller| labeller.for_rows(rows.tall - rows.gap));
     let mut settler = Settler::new(rows, spec, source.profile, labeller);
     let mut scenes = Vec::with_capacity(moments.len());
     for (batch, captions) in moments.chunks(BATCH).zip(captioned.chunks(BATCH)) {
@@ -217,8 +217,8 @@ fn settle(
             .flat_map(|(spans, stay)| std::iter::repeat_n(spans, stay.len()));
         for ((spans, &moment), &caption) in of_each_moment.zip(batch).zip(captions) {
             let fills = Fills::at(source, moment, caption);
-            let mut bars = settler.settle(spans);
-            fills.paint(&mut bars, rows.count);
+            let mut bars = settler.settle(spans, source.detail_at(moment.position), moment.view);
+            fills.paint(&mut bars, rows.count());
             scenes.push(bars);
         }
     }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::source::Source;
 use crate::analysis::layout::{self, Span};
+use crate::captions::Caption;
 use crate::playback::Moment;
 use crate::scene::Rect;
 use crate::scene::bars::Rows;
@@ -18,6 +19,11 @@ const SPIKES: f64 = 0.04;
 /// The limits of the row height, in ems.
 const TALLEST_ROW: f32 = 2.8;
 const LOWEST_ROW: f32 = 1.9;
+/// The lower limit in a graph that stands still, whose labels are easier to follow.
+const LOWEST_DETAILED_ROW: f32 = 1.55;
+/// A thin row's height in ems, and the part of the room that such rows may have.
+const THIN_ROW: f32 = 0.4;
+const FOR_THIN_ROWS: f32 = 0.16;
 /// A lower limit for flame charts and `--raw`, which both need many rows.
 const LOWEST_DENSE_ROW: f32 = 1.25;
 const LOWEST_ROW_PIXELS: f32 = 3.0;
@@ -117,6 +123,16 @@ fn rows_needed(peers: Peers<'_, '_>, width: i32) -> f32 {
         .max(1.0)
 }
 
+/// The depth of the deepest detailed window, its narrow boxes included.
+fn rows_in_detail(peers: Peers<'_, '_>, width: i32) -> f32 {
+    let source = &peers[0];
+    let min_width = f64::from(source.spec.min_width_in_detail) / f64::from(width.max(1));
+    let window = source.windows.iter().rposition(|window| window.is_detailed);
+    window.map_or(0.0, |index| {
+        layout::rows_needed(&source.whole_spans(index as f64), min_width, 0.0) as f32
+    })
+}
+
 impl Source<'_> {
     /// The greatest height that the graph can use at this width, before its rows get too tall.
     pub fn tallest(&self, width: i32) -> i32 {
@@ -125,7 +141,9 @@ impl Source<'_> {
             return i32::MAX;
         }
         let rows = rows_needed(std::slice::from_ref(self), width);
-        (rows * self.spec.font_size * TALLEST_ROW).ceil() as i32 + metrics.cut_mark_room
+        let thin = (rows_in_detail(std::slice::from_ref(self), width) - rows).max(0.0);
+        ((rows * TALLEST_ROW + thin * THIN_ROW) * self.spec.font_size).ceil() as i32
+            + metrics.cut_mark_room
     }
 }
 
@@ -149,33 +167,71 @@ fn rows(peers: Peers<'_, '_>, area: Rect) -> Rows {
     let spec = &peers[0].spec;
     let metrics = &spec.metrics;
     let room = (area.height - metrics.cut_mark_room).max(1);
+    let has_detail = peers[0].has_detail();
+    let thin = if spec.picture.is_in_cells {
+        0
+    } else {
+        (spec.font_size * THIN_ROW).round().max(2.0) as i32
+    };
+    let needed = rows_needed(peers, area.width);
+    // Only boxes that are too narrow for a label, or too high up, stand in thin rows.
+    let narrow_rows = rows_in_detail(peers, area.width).max(needed) - needed;
+    let for_thin = if has_detail {
+        (narrow_rows * thin as f32).min(room as f32 * FOR_THIN_ROWS)
+    } else {
+        0.0
+    };
     let lowest = match (
         spec.picture.labels,
         spec.picture.raw || spec.mode.is_flame_chart(),
     ) {
         (false, _) => LOWEST_ROW_PIXELS,
         (true, true) => spec.font_size * LOWEST_DENSE_ROW,
+        (true, false) if has_detail => spec.font_size * LOWEST_DETAILED_ROW,
         (true, false) => spec.font_size * LOWEST_ROW,
     };
-    let fitting = || {
-        let count = rows_needed(peers, area.width)
-            .min(room as f32 / lowest)
-            .floor()
-            .max(1.0);
-        (room as f32 / count).min(spec.font_size * TALLEST_ROW * STRETCH) as i32
+    let for_thin = match needed * lowest > room as f32 && has_detail && thin > 0 {
+        true => room as f32 * FOR_THIN_ROWS,
+        false => for_thin,
     };
-    let height = metrics.row_height.unwrap_or_else(fitting).max(1);
+    let for_tall = room as f32 - for_thin;
+    let count = needed.min(for_tall / lowest).floor().max(1.0);
+    let fitting = (for_tall / count).min(spec.font_size * TALLEST_ROW * STRETCH) as i32;
+    let height = metrics.row_height.unwrap_or(fitting).max(1);
+    let tall_room = (for_tall as i32 / height).max(1) * height;
+    let nodes = &peers[0].profile.nodes;
+    let pointed_at = spec.captions.iter().flat_map(Caption::boxes).filter(|_| {
+        spec.captions
+            .iter()
+            .all(|caption| caption.boxes().len() <= 1)
+    });
+    let steps = nodes
+        .iter()
+        .filter(|node| node.is_step)
+        .chain(pointed_at.map(|&id| &nodes[id as usize]));
+    let steps = steps.filter_map(|node| 1_u64.checked_shl(u32::from(node.depth) - 1));
     let gap = metrics.gap.min(height / GAP_PARTS);
-    Rows {
+    let rows = Rows {
         area,
-        height,
-        count: (room / height).max(1) as usize,
+        tall: height,
+        thin: thin.min(height),
+        room: if has_detail && thin > 0 {
+            room
+        } else {
+            tall_room
+        },
+        tall_room,
+        steps: steps
+            .filter(|_| spec.style.explains && !spec.picture.raw && !spec.mode.is_flame_chart())
+            .fold(0, |all, row| all | row),
+        least_sunk: 0.0,
         inverted: spec.picture.inverted,
         gap,
-        seam: if spec.picture.merges_slivers {
+        seam: if spec.picture.merges_slivers && !has_detail {
             metrics.gap
         } else {
             metrics.gap.min(1)
         },
-    }
+    };
+    rows.fitting_steps()
 }

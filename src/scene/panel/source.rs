@@ -103,6 +103,18 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// How far the graph is on its way to a detailed window, from 0 to 1.
+    pub fn detail_at(&self, position: f64) -> f64 {
+        let [from, to] = self
+            .around(position)
+            .map(|window| f64::from(window.is_detailed));
+        from + (to - from) * position.fract()
+    }
+
+    pub fn has_detail(&self) -> bool {
+        self.windows.iter().any(|window| window.is_detailed)
+    }
+
     pub fn widths(&self, position: f64) -> Widths {
         widths_at(&self.windows, &self.profile.nodes, position)
     }

@@ -1,0 +1,128 @@
+//! Joins the scattered boxes of one function into one, as a sandwich view does.
+//!
+//! The box stands on the callers that nearly all its work has in common. A row between them names the
+//! callers that differ, as in `via parse, emit`.
+
+use std::collections::BTreeMap;
+
+use super::Outline;
+use crate::analysis::path::MOST;
+use crate::analysis::{Function, FunctionId, marks};
+use crate::recording::{ROOT, StackId};
+
+/// The box stands on a caller that has this much of its work. The rest is mostly stacks that were cut short.
+const AT_HOME: f64 = 0.95;
+const MOST_CALLERS_NAMED: usize = 3;
+
+impl Outline {
+    /// Gathers the last function of the route. A new function is added for the row of its callers.
+    pub fn gather(&mut self, route: &[&[FunctionId]], functions: &mut Vec<Function>) {
+        let total = |row: StackId| self.rows[row as usize].total;
+        let mut sites = marks::at_end_of(
+            route,
+            self.tree
+                .ids()
+                .map(|row| (self.tree.parent(row), self.function(row))),
+        );
+        let Some(widest) = sites
+            .iter()
+            .copied()
+            .max_by(|&a, &b| total(a).total_cmp(&total(b)))
+        else {
+            return;
+        };
+        // A gathered box, and one that the user asked for, must keep all their work.
+        let keeper = |site: StackId| {
+            let keeps = |&row: &StackId| {
+                self.rows[row as usize].is_gathered || functions[self.function(row) as usize].pinned
+            };
+            self.callers(site).find(keeps)
+        };
+        let (function, its_keeper) = (self.function(widest), keeper(widest));
+        sites.retain(|&site| self.function(site) == function && keeper(site) == its_keeper);
+        if let [only] = sites[..] {
+            self.rows[only as usize].is_gathered = true;
+            return;
+        }
+        let mut beneath = vec![0.0; self.tree.len()];
+        sites
+            .iter()
+            .for_each(|&site| beneath[site as usize] = total(site));
+        self.tree.accumulate(&mut beneath);
+        let least = AT_HOME * beneath[ROOT as usize];
+        let home = self
+            .callers(widest)
+            .find(|&row| beneath[row as usize] >= least)
+            .unwrap_or(ROOT);
+
+        let mut chain: Vec<FunctionId> = self.tree.leaf_first(home).collect();
+        chain.reverse();
+        if let Some(label) = self.callers_in_words(&sites, home, functions) {
+            chain.push(functions.len() as FunctionId);
+            functions.push(Function::callers(&label));
+        }
+        chain.push(function);
+        sites
+            .iter()
+            .for_each(|&site| self.rows[site as usize].is_gathered = true);
+        let old = std::mem::take(&mut self.tree);
+        self.rewrite(&old, |tree, row, parent| match sites.binary_search(&row) {
+            Ok(_) => Some(
+                chain
+                    .iter()
+                    .fold(ROOT, |parent, &id| tree.child(parent, id)),
+            ),
+            Err(_) => Some(tree.child(parent, old.frame(row))),
+        });
+    }
+
+    /// `via parse, emit`: the nearest named callers, the busiest first. `None` if they add nothing to `home`,
+    /// or have little of the work.
+    fn callers_in_words(
+        &self,
+        sites: &[StackId],
+        home: StackId,
+        functions: &[Function],
+    ) -> Option<String> {
+        let function = |row: StackId| &functions[self.function(row) as usize];
+        let named_caller = |row: StackId| {
+            let is_other = |caller: &&Function| caller.label != function(sites[0]).label;
+            let callers = std::iter::once(row).chain(self.callers(row));
+            let mut named = callers
+                .filter(|&row| row != ROOT)
+                .map(function)
+                .filter(is_other);
+            named
+                .find(|caller| caller.is_telling())
+                .map(|caller| &*caller.label)
+        };
+        let mut work: BTreeMap<Option<&str>, f64> = BTreeMap::new();
+        for &site in sites {
+            *work.entry(named_caller(site)).or_default() += self.rows[site as usize].total;
+        }
+        let all: f64 = work.values().sum();
+        let least = (1.0 - AT_HOME) * all;
+        let mut callers: Vec<(&str, f64)> = work
+            .into_iter()
+            .filter_map(|(name, work)| Some((name?, work)).filter(|_| work > least))
+            .collect();
+        callers.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        let is_home = |&(name, _): &(&str, f64)| Some(name) == named_caller(home);
+        if callers.iter().all(is_home)
+            || callers.iter().map(|&(_, work)| work).sum::<f64>() <= MOST * all
+        {
+            return None;
+        }
+        let names: Vec<&str> = callers
+            .iter()
+            .take(MOST_CALLERS_NAMED)
+            .map(|&(name, _)| name)
+            .collect();
+        let more = if callers.len() > MOST_CALLERS_NAMED {
+            ", …"
+        } else {
+            ""
+        };
+        Some(format!("via {}{more}", names.join(", ")))
+    }
+}
