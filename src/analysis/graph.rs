@@ -33,6 +33,8 @@ pub struct Shown {
     pub named: Vec<FunctionId>,
     /// Those that automatic captions point at.
     pub captioned: Vec<FunctionId>,
+    /// The same, even in a style that draws no such captions. A saved config has beats for them.
+    pub saved: Vec<FunctionId>,
     /// The steps of the finding's path, if they get boxes.
     pub path: Vec<FunctionId>,
 }
@@ -136,7 +138,7 @@ impl Merged {
             calls::keep_busy(matches, &self.tree, &self.totals, list.len());
             let patterns = [Some(&highlight.pattern), highlight.under.as_ref()];
             for (ids, text) in [matches, above].into_iter().zip(patterns) {
-                if text.is_some_and(|text| !marks::is_automatic(text, &shown.captioned, list)) {
+                if text.is_some_and(|text| !marks::is_automatic(text, &shown.saved, list)) {
                     marks::pin_highlights(ids, &mut pinned, list);
                 }
             }

@@ -140,12 +140,16 @@ impl Profile {
             true => Shown {
                 named: findings.named(&functions.list),
                 captioned: findings.captioned(),
+                saved: findings.captioned(),
                 path: match settings.outlines || settings.raw {
                     true => findings.path(),
                     false => Vec::new(),
                 },
             },
-            false => Shown::default(),
+            false => Shown {
+                saved: findings.captioned(),
+                ..Shown::default()
+            },
         };
         let pinned = merged.pin(&mut functions, &shown, &timeline.phases, settings);
         let mut graph = match settings.outlines {

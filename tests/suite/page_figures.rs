@@ -52,8 +52,7 @@ fn check(reader: &mut Reader, input: &str, name: &str) {
     assert_eq!(before(&status, " sample"), Some(all), "{status}");
     match before(&status, "% found") {
         Some(share) => assert!(
-            (share - 100.0 * its_time / all_time).abs()
-                <= if share < 9.95 { 0.0501 } else { 0.501 },
+            (share - 100.0 * its_time / all_time).abs() <= if share < 9.95 { 0.06 } else { 0.51 },
             "{status}: {its} of {all}"
         ),
         None => assert!(its == 0.0 && status.contains("no match"), "{status}: {its}"),

@@ -322,7 +322,8 @@ fn a_tour_is_walked_step_by_step(mut reader: Reader) {
     reader.click(&by_id("earlier"));
     reader.wait_for(&format!(
         "{} && !({})",
-        fills("layout"), fills("kern_pairs")
+        fills("layout"),
+        fills("kern_pairs")
     ));
     reader.assert_quiet();
 }

@@ -109,7 +109,7 @@ impl Reader {
             1001 => "main;poll;rare",
             _ if tick.is_multiple_of(5) => "main;poll",
             ..800 => "main;load",
-            _ => "main;fire;open;feed;stoke;blow;heat",
+            _ => "main;fire;open;feed;stoke;blow;fan;puff;gust;draw;swirl;rise;heat",
         };
         self.place.write(
             "k",

@@ -116,7 +116,7 @@ fn time_is_played_if_something_happens_or_an_option_asks_for_it() {
     }
     place
         .run("p.folded --style blog --no-tour")
-        .fails(2, "leave out --no-tour");
+        .fails(1, "leave out --no-tour");
 }
 
 #[test]

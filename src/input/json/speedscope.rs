@@ -12,7 +12,7 @@ use crate::input::source::Source;
 use crate::input::text::{decode, without_offset};
 use crate::recording::{
     Evidence, FrameId, FrameKind, Meaning, MeasureName, PROFILE, ROOT, Recording, Sample, StackId,
-    Time,
+    Time, Unit,
 };
 
 /// The file, its profiles, one profile, and its array of samples or events.
@@ -172,7 +172,7 @@ impl Profile {
                 BYTES => meanings::of_unit(BYTES),
                 _ if self.events.is_empty() => Meaning::bare_counts().with_time(Time::Order),
                 // These are lengths of calls, and no counts of samples.
-                _ => Meaning::bare_counts()
+                _ => Meaning::new(MeasureName::Count, Unit::Unknown)
                     .with_time(Time::Order)
                     .with_evidence(Evidence::Unknown),
             };
