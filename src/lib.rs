@@ -98,3 +98,6 @@ pub fn render(
 /// For the command, whose temporary files a signal must remove with the library's.
 #[doc(hidden)]
 pub use common::scratch::Scratch;
+/// For the command, whose `record` keeps true names in its file.
+#[doc(hidden)]
+pub use input::name_originals;

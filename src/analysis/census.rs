@@ -101,6 +101,13 @@ impl<'a> Census<'a> {
                 .any(|function| function.is_own && !function.is_entry),
         };
         census.weigh_libraries();
+        if selection.meaning.has_estimated_stacks {
+            // What the functions of a file or a package have together was not measured.
+            let merits = census.merits.iter_mut().zip(census.functions);
+            merits
+                .filter(|(_, function)| function.is_group())
+                .for_each(|(merit, _)| *merit = Merit::None);
+        }
         census
     }
 

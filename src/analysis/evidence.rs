@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::code::Code;
 use super::path::{Path, Step};
 use super::{Activity, FunctionId};
-use crate::recording::{Sample, Selection};
+use crate::recording::{ROOT, Sample, Selection};
 
 /// All the samples, for counting.
 #[derive(Clone, Copy)]
@@ -54,6 +54,16 @@ impl<'a> Evidence<'a> {
         Step { function, share }
     }
 
+    /// The share of waiting, if it is so large that the work is told apart from it.
+    pub fn much_waiting(&self, samples: &[Sample]) -> Option<f64> {
+        const LEAST: f64 = 1.0 / 3.0;
+        let is_waiting = |stack: usize| self.activities[stack] == Some(Activity::Waiting);
+        self.activities
+            .iter()
+            .position(|&its| its == Some(Activity::Waiting))?;
+        Some(self.share_where(samples, is_waiting)).filter(|&share| share > LEAST)
+    }
+
     /// For each stack, how many of these functions it has, each beneath the one before.
     pub fn steps_taken(&self, functions: &[FunctionId]) -> Vec<u8> {
         let Self {
@@ -77,15 +87,47 @@ impl<'a> Evidence<'a> {
     }
 
     /// The path through these functions, with their shares of the samples. `None` if there are none.
+    /// Where there is much waiting, that counts for no function.
     pub fn path(&self, functions: &[FunctionId], samples: &[Sample]) -> Option<Path> {
         functions.first()?;
-        let taken = self.steps_taken(functions);
+        let mut taken = self.steps_taken(functions);
+        if functions[0] != Activity::Waiting.id()
+            && self.much_waiting(self.selection.whole()).is_some()
+        {
+            let of_stacks = taken.iter_mut().zip(self.activities);
+            of_stacks
+                .filter(|&(_, &its)| its == Some(Activity::Waiting))
+                .for_each(|(count, _)| *count = 0);
+        }
         let step = |(count, &function): (u8, &FunctionId)| Step {
             function,
             share: self.share_where(samples, |stack| taken[stack] >= count),
         };
+        let steps = (1..).zip(functions).map(step).enumerate();
+        let measured =
+            steps.take_while(|&(index, step)| self.is_measured(&functions[..index], step, samples));
         Some(Path {
-            steps: (1..).zip(functions).map(step).collect(),
+            steps: measured.map(|(_, step)| step).collect(),
         })
+    }
+
+    /// Where stacks are estimated, a step's share is still a measured one if it is all of its function's, or
+    /// all of the subject's direct calls of that.
+    fn is_measured(&self, callers: &[FunctionId], step: Step, samples: &[Sample]) -> bool {
+        /// The part of a measured share that a step must have.
+        const AS_GOOD_AS_ALL: f64 = 0.99;
+        if !self.selection.meaning.has_estimated_stacks || callers.is_empty() {
+            return true;
+        }
+        let stacks = self.code.stacks;
+        let mut has_call = vec![false; stacks.len()];
+        for stack in stacks.ids().filter(|&stack| stacks.parent(stack) != ROOT) {
+            let parent = stacks.parent(stack);
+            has_call[stack as usize] = has_call[parent as usize]
+                || (callers == [self.code.id_at(parent)]
+                    && self.code.id_at(stack) == step.function);
+        }
+        step.share >= AS_GOOD_AS_ALL * self.step(step.function, samples).share
+            || self.share_where(samples, |stack| has_call[stack]) >= AS_GOOD_AS_ALL * step.share
     }
 }

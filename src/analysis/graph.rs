@@ -168,6 +168,9 @@ impl Merged {
             functions.evidence(selection),
             |_| true,
         );
+        let much_waiting = functions
+            .evidence(selection)
+            .much_waiting(selection.whole());
         let Functions {
             list,
             highlighted,
@@ -199,6 +202,9 @@ impl Merged {
                 .map(|id| vec![id]),
         );
         let mut outline = Outline::new(calls, &self.totals, &names, list, pinned, &routes);
+        if much_waiting.is_some() && settings.baseline.is_none() {
+            outline.set_apart(Activity::Waiting.id(), list);
+        }
         // A box's colour would compare it with other calls than those that it holds.
         for route in routes.iter().filter(|_| settings.baseline.is_none()) {
             outline.gather(route, list);

@@ -199,7 +199,10 @@ fn main_thread<'a>(selection: &'a Selection<'_>) -> Option<Cow<'a, str>> {
 
 /// `937 samples over 15.3 s`, or `15.0 s of CPU time`.
 pub fn describe_extent(selection: &Selection<'_>) -> String {
-    let size = selection.size_in_words();
+    let mut size = selection.size_in_words();
+    if selection.meaning.has_estimated_stacks {
+        size += ", stacks estimated";
+    }
     let duration = units::seconds(selection.duration(), selection.duration());
     match selection.clock {
         _ if selection.is_level() => format!("{} snapshots", selection.snapshots()),

@@ -134,6 +134,9 @@ pub(super) const OPTIONS: &[Key] = &[
         "Draw a box for each source line"),
     key("Input", "no-inline", "", field!(options.read.no_inline),
         "Leave out functions that were inlined into others"),
+    key("Input", "source-map", "FILE|DIR", field!(options.read.source_maps),
+        "Take JavaScript's original names from this source map, or from those in this directory; may repeat \
+         [default: the maps beside the scripts and the recording]"),
     key("Samples", "from", "T", field!(options.samples.from),
         "Start this long after the first sample: 1.5, 1.5s, 500ms, 2m or 1:30"),
     key("Samples", "to", "T", field!(options.samples.to),

@@ -1,9 +1,9 @@
 //! Which reader takes an input.
 
-use super::json::{self, firefox, speedscope, stackprof, trace, v8};
+use super::json::{self, firefox, pyinstrument, speedscope, stackprof, trace, v8};
 use super::source::Source;
 use super::{
-    Context, DETECTION_BYTES, InputFormat, async_profiler, austin, bcc, bpftrace, dtrace,
+    Context, DETECTION_BYTES, InputFormat, async_profiler, austin, bcc, bpftrace, cprofile, dtrace,
     flamegraph_svg, folded, go_text, jfr, jstack, macos_sample, perf_data, perf_script, pprof,
     text, unknown, unread, xctrace,
 };
@@ -19,6 +19,7 @@ type Sign = fn(&[u8]) -> bool;
 const DECLARED: &[(InputFormat, Sign)] = &[
     (InputFormat::PerfData, perf_data::detect),
     (InputFormat::Jfr, jfr::detect),
+    (InputFormat::Cprofile, cprofile::detect),
     (InputFormat::Pprof, pprof::detect),
     (InputFormat::Xctrace, xctrace::detect),
     (InputFormat::FlamegraphSvg, flamegraph_svg::detect),
@@ -62,6 +63,8 @@ fn reader_of(format: InputFormat) -> Reader {
         InputFormat::Heapprofile => v8::heap::read,
         InputFormat::GoText => go_text::read,
         InputFormat::AsyncProfiler => async_profiler::read,
+        InputFormat::Cprofile => cprofile::read,
+        InputFormat::Pyinstrument => pyinstrument::read,
     }
 }
 

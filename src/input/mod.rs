@@ -5,6 +5,7 @@ mod austin;
 mod bcc;
 mod binary;
 mod bpftrace;
+mod cprofile;
 mod dtrace;
 mod files;
 mod flamegraph_svg;
@@ -26,6 +27,7 @@ mod pprof;
 mod series;
 mod snapshots;
 mod source;
+mod source_map;
 mod symbolize;
 mod text;
 mod unknown;
@@ -38,6 +40,8 @@ use std::path::{Path, PathBuf};
 use self::files::expand_directories;
 pub use self::options::{InputFormat, ReadOptions};
 use self::source::Source;
+use self::source_map::SourceMaps;
+pub use self::source_map::name_originals;
 use crate::error::{Error, Result};
 use crate::recording::{Clock, Recording};
 
@@ -78,7 +82,7 @@ impl Recording {
     /// Reads files, directories of files, or `-` (standard input) as one recording.
     ///
     /// Each format is found from the content, and gzip and zstd are opened on the fly. Addresses
-    /// are named from the binaries on this machine. For a perf.data that cannot be unwound here, such
+    /// are named from the binaries on this machine, and JavaScript from its source maps, which may be among the inputs. For a perf.data that cannot be unwound here, such
     /// as a 32-bit program's, this runs `perf script`.
     ///
     /// # Errors
@@ -132,11 +136,19 @@ impl Recording {
         let mut whole: Option<Self> = None;
         let mut empty = Vec::new();
         let mut context = Context::new(options);
+        let mut maps = SourceMaps::default();
         let mut profiles = 0;
         for (path, source) in paths.iter().zip(sources) {
             let mut source = source?;
             if paths.len() > 1 && flamegraph_svg::is_ours(source.head()) {
                 continue;
+            }
+            if paths.len() > 1 && source_map::is_map(path) {
+                maps.add(path, &text::decode(&source.read_whole()?));
+                continue;
+            }
+            if path.is_file() {
+                maps.look_beside(path);
             }
             let index = profiles + empty.len();
             if paths.len() > 1 && source.head().trim_ascii().is_empty() && !source.peek_more()? {
@@ -154,6 +166,7 @@ impl Recording {
         series::account_for_empty(&mut whole, &empty);
         series::arrange(&mut whole, &context.starts, &context.processes);
         jstack::settle(&mut whole, &context.java);
+        maps.apply(&mut whole, options)?;
         whole.has_lines = options.lines;
         whole.skips_inlined = options.no_inline;
         whole.warnings.extend(context.perf.warnings());
@@ -238,6 +251,7 @@ pub fn read_live(options: &ReadOptions, feed: &mut dyn FnMut(Recording)) -> Resu
 fn read_alone(mut source: Source<'_>, mut context: Context<'_>) -> Result<Recording> {
     let mut recording = formats::read(&mut source, &mut context)?;
     jstack::settle(&mut recording, &context.java);
+    SourceMaps::default().apply(&mut recording, context.options)?;
     recording.warnings.extend(context.perf.warnings());
     recording.has_lines = context.options.lines;
     recording.skips_inlined = context.options.no_inline;

@@ -1,5 +1,7 @@
 //! How a recording is read.
 
+use std::path::PathBuf;
+
 use crate::common::named::named_enum;
 
 /// How a recording is read, for [`Recording::read_with`](crate::Recording::read_with).
@@ -12,6 +14,8 @@ pub struct ReadOptions {
     pub lines: bool,
     /// Leave out the functions that were inlined into others, in perf.data, pprof and samply's files.
     pub no_inline: bool,
+    /// Source maps, or directories of them, for scripts whose maps are not found by themselves.
+    pub source_maps: Vec<PathBuf>,
 }
 
 named_enum! {
@@ -61,5 +65,9 @@ named_enum! {
         GoText = "go-text",
         /// async-profiler's text report.
         AsyncProfiler = "async-profiler",
+        /// Python's cProfile or `profile`, as `pstats` stores it.
+        Cprofile = "cprofile",
+        /// A session of pyinstrument.
+        Pyinstrument = "pyinstrument",
     }
 }

@@ -45,10 +45,22 @@ const REFUSALS: &[(Sign, &str)] = &[
          fetch /debug/pprof/goroutine without ?debug=2",
     ),
     (
-        is_pstats,
-        "this is Python's cProfile data, which has callers but no whole stacks; estimate them \
-         with `pip install flameprof` and `python -m flameprof --format=log FILE | flamereel -`, \
-         or record true ones with `flamereel record -- python SCRIPT`",
+        is_pyinstrument_report,
+        "this is a report from pyinstrument, which leaves out short calls; \
+         save its session with `pyinstrument -o app.pyisession SCRIPT`",
+    ),
+    (
+        |head| head.starts_with(b"v8-version,"),
+        "this is V8's log, from `node --prof`, which is not read; record with `node --cpu-prof SCRIPT`",
+    ),
+    (
+        |head| {
+            json::start(head).is_some()
+                && has_early(head, "\"threadName\"")
+                && has_early(head, "\"blockedCount\"")
+        },
+        "this is Spring Actuator's thread dump as JSON, which is not read; \
+         fetch it as text, with `curl -H 'Accept: text/plain' …/actuator/threaddump`",
     ),
     (
         is_xdebug,
@@ -123,15 +135,14 @@ fn is_goroutine_dump(head: &[u8]) -> bool {
     })
 }
 
-/// A dictionary in Python's `marshal` format, whose first key is a tuple of file, line and name.
-fn is_pstats(head: &[u8]) -> bool {
-    /// Set in a type's code if the object may be referred to later.
-    const REFERENCE_FLAG: u8 = 0x80;
-    const KEY_LENGTH: u8 = 3;
-    let [dictionary, tuple, KEY_LENGTH, ..] = *head else {
-        return false;
-    };
-    dictionary & !REFERENCE_FLAG == b'{' && matches!(tuple & !REFERENCE_FLAG, b'(' | b')')
+/// Its page, its JSON, its speedscope file or its text.
+fn is_pyinstrument_report(head: &[u8]) -> bool {
+    let is_json = json::start(head).is_some()
+        && (has_early(head, "\"root_frame\":")
+            || has_early(head, "\"exporter\": \"pyinstrument\""));
+    is_json
+        || has_early(head, "var pyinstrumentHTMLRenderer")
+        || has_early(head, "_ _/_   Recorded: ")
 }
 
 /// Its cost lines, such as `16 20`, would otherwise pass for folded stacks.

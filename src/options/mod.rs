@@ -54,6 +54,7 @@ impl Options {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         files.extend(self.picture.font.clone());
+        files.extend_from_slice(&self.read.source_maps);
         if let Some(Background::File(path)) = &self.picture.background {
             files.push(path.clone());
         }

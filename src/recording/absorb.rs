@@ -12,6 +12,7 @@ impl Recording {
         let (clock, seconds_before) = self.clock_with(other)?;
         self.clock = clock;
         self.has_lines |= other.has_lines;
+        self.source_maps.extend_from_slice(&other.source_maps);
         self.profile_seconds = self
             .profile_seconds
             .zip(other.profile_seconds)

@@ -1,6 +1,7 @@
 //! Interned frame names.
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -35,6 +36,8 @@ struct Entry {
     kind: FrameKind,
     /// An index into `Frames::modules`, or `NO_MODULE`.
     module: u32,
+    /// See `Frames::column`.
+    column: Option<NonZeroU32>,
 }
 
 /// Out of range for `Frames::modules`, so looking it up finds nothing.
@@ -69,8 +72,17 @@ fn bounded(name: &str) -> &str {
 impl Frames {
     /// Every name passes through here, so later stages see only printable text of bounded length.
     pub fn intern(&mut self, name: &str, kind: FrameKind) -> FrameId {
+        self.intern_at(name, kind, 0)
+    }
+
+    /// As `intern`, for a function that starts in this column of its line, from one.
+    pub fn intern_at(&mut self, name: &str, kind: FrameKind, column: u32) -> FrameId {
         // Truncate again after `printable`, whose replacements can be longer than the originals.
-        self.intern_clean(bounded(&printable(bounded(name))), kind)
+        self.intern_clean(
+            bounded(&printable(bounded(name))),
+            kind,
+            NonZeroU32::new(column),
+        )
     }
 
     /// As `intern`, for code in the binary or library at the path `module`, which may be empty.
@@ -101,10 +113,13 @@ impl Frames {
         index
     }
 
-    fn intern_clean(&mut self, name: &str, kind: FrameKind) -> FrameId {
-        let hash = self.hasher.hash_one((name, kind)) as u32;
+    fn intern_clean(&mut self, name: &str, kind: FrameKind, column: Option<NonZeroU32>) -> FrameId {
+        let hash = self.hasher.hash_one((name, kind, column)) as u32;
         let is_same = |slot: &Slot| {
-            slot.hash == hash && self.kind(slot.id) == kind && self.name(slot.id) == name
+            let entry = &self.entries[slot.id as usize];
+            slot.hash == hash
+                && (entry.kind, entry.column) == (kind, column)
+                && self.name(slot.id) == name
         };
         if let Some(slot) = self.index.find(spread(hash), is_same) {
             return slot.id;
@@ -115,6 +130,7 @@ impl Frames {
             end: self.text.len(),
             kind,
             module: NO_MODULE,
+            column,
         });
         self.index
             .insert_unique(spread(hash), Slot { hash, id }, |slot| spread(slot.hash));
@@ -126,7 +142,7 @@ impl Frames {
         let paths = other.modules.iter();
         let modules: Vec<u32> = paths.map(|path| self.intern_module(path)).collect();
         let adopt = |(theirs, entry): (FrameId, &Entry)| {
-            let id = self.intern_clean(other.name(theirs), entry.kind);
+            let id = self.intern_clean(other.name(theirs), entry.kind, entry.column);
             if self.lacks_module(id) && entry.module != NO_MODULE {
                 self.entries[id as usize].module = modules[entry.module as usize];
             }
@@ -146,6 +162,11 @@ impl Frames {
     pub fn module(&self, id: FrameId) -> &str {
         let index = self.entries[id as usize].module;
         self.modules.get(index as usize).map_or("", String::as_str)
+    }
+
+    /// Where a script's function starts in its line, from one, if the file says so beside the name. Source maps need that.
+    pub fn column(&self, id: FrameId) -> Option<u32> {
+        self.entries[id as usize].column.map(NonZeroU32::get)
     }
 
     pub fn kind(&self, id: FrameId) -> FrameKind {

@@ -87,6 +87,8 @@ pub struct Meaning {
     pub rank: Rank,
     /// The sampler sees only Java code, and misses the compiler, the collector and native code.
     pub is_java_only: bool,
+    /// Only the totals of functions and of single calls were measured. Longer chains of calls are estimates.
+    pub has_estimated_stacks: bool,
 }
 
 impl Evidence {
@@ -110,6 +112,7 @@ impl Meaning {
                 _ => Rank::Amount,
             },
             is_java_only: false,
+            has_estimated_stacks: false,
         }
     }
 
@@ -177,6 +180,7 @@ impl Meaning {
 
     /// Makes this true of another file's event too. Gives the factor for that file's values.
     pub(super) fn merge(&mut self, other: &Self) -> f64 {
+        self.has_estimated_stacks |= other.has_estimated_stacks;
         let are_counts =
             !self.is_of_spans() && matches!(self.evidence, Evidence::EachRow | Evidence::COUNTED);
         let factor = match (&self.unit, &other.unit) {

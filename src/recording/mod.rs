@@ -137,6 +137,8 @@ pub struct Recording {
     pub(crate) stretch: Option<(u64, (u64, u64))>,
     /// The time that the profiler ran, if its events share one clock. Waits are too few to show that.
     pub(crate) extent: Option<(u64, u64)>,
+    /// The source maps that the file holds, each with its script's URL, until they are applied.
+    pub(crate) source_maps: Vec<(String, String)>,
     pub(crate) frames: Frames,
     pub(crate) history: History,
     pub(crate) stacks: Stacks,

@@ -18,10 +18,11 @@ pub struct Naming<'a> {
 impl<'a> Naming<'a> {
     pub fn new(recording: &'a Recording) -> Self {
         let frames = recording.frames.ids().into_par_iter();
-        let descriptions = frames
+        let mut descriptions: Vec<Description> = frames
             .with_min_len(FRAMES_A_TASK)
             .map(|frame| describe(recording, frame))
             .collect();
+        names::settle(&mut descriptions);
         let mut naming = Self {
             recording,
             descriptions,

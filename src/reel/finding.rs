@@ -47,7 +47,7 @@ impl Finding {
         let story = profile.findings.story()?;
         let kind = story.finding.kind();
         let named = story.path.as_ref().filter(|_| kind != FindingKind::Load);
-        let whole = 1.0 - story.mostly_waiting().unwrap_or(0.0);
+        let whole = 1.0 - story.waiting_beside().unwrap_or(0.0);
         let step = |step: &path::Step| {
             let (file, line) = profile.functions[step.function as usize]
                 .place

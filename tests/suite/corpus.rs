@@ -202,7 +202,9 @@ fn every_further_file_gives_the_manifests_total_or_is_refused_by_name() {
         match file {
             "unread/callgrind.out.gz" => run("info").fails(1, "callgrind or cachegrind"),
             "unread/xdebug.cg.gz" => run("info").fails(1, "an Xdebug profile"),
-            "unread/cprofile.prof.gz" => run("info").fails(1, "Python's cProfile"),
+            "unread/cprofile.prof.gz" => {
+                assert_eq!(run("info --json").json()["format"], "cprofile")
+            }
             "unread/go-trace.out" => run("info").fails(1, "Go execution trace"),
             "unread/safari.json.gz" => run("info").fails(1, "Safari timeline"),
             // All its threads wait, so the default event is that of the one lock.

@@ -8,7 +8,7 @@ use crate::support::Place;
 /// Rendering is slow, so a long run only reads and analyses the mutations past these.
 const RENDERED: u64 = 500;
 
-fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
+pub fn mutated(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     const TELLING: [&[u8]; 10] = [
         &[0xff; 8],
         &[0; 8],

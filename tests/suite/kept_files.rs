@@ -324,7 +324,7 @@ fn async_profilers_text_gives_its_stacks_and_says_what_it_lacks() {
 
 #[test]
 fn formats_that_are_not_read_get_their_name_and_a_command() {
-    let refusals: [(&[u8], &str, &str); 8] = [
+    let refusals: [(&[u8], &str, &str); 13] = [
         (
             b"go 1.23 trace\0\0\0\x01",
             "Go execution trace",
@@ -336,9 +336,34 @@ fn formats_that_are_not_read_get_their_name_and_a_command() {
             "/debug/pprof/goroutine",
         ),
         (
-            b"\xfb\xa9\x03\xfa\x01~\xe9\0\0\0\0",
-            "cProfile",
-            "flameprof",
+            b"v8-version,11,3,244,8,-node.38,0\n",
+            "V8's log",
+            "node --cpu-prof",
+        ),
+        (
+            br#"{"threads":[{"threadName":"main","blockedCount":0}]}"#,
+            "Actuator",
+            "text/plain",
+        ),
+        (
+            br#"{"start_time": 1,"root_frame": {}}"#,
+            "pyinstrument",
+            "-o app.pyisession",
+        ),
+        (
+            br#"{"exporter": "pyinstrument", "profiles": []}"#,
+            "pyinstrument",
+            "-o app.pyisession",
+        ),
+        (
+            b"<!DOCTYPE html>\n<script>var pyinstrumentHTMLRenderer=",
+            "pyinstrument",
+            "-o app.pyisession",
+        ),
+        (
+            b"\n  _     ._   __/__   _ _  _  _ _/_   Recorded: 13:24:32  Samples:  12\n",
+            "pyinstrument",
+            "-o app.pyisession",
         ),
         (
             b"events: Ir\nfl=a.c\nfn=main\n16 20\n+1 3\n+2 9\n+1 4\n",

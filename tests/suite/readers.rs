@@ -24,7 +24,7 @@ fn text_as_people_save_it_reads_like_clean_text() {
     let place = Place::new();
     for (format, bytes) in every_format()
         .into_iter()
-        .filter(|(format, _)| !["jfr", "perf-data", "pprof"].contains(format))
+        .filter(|(format, _)| !["cprofile", "jfr", "perf-data", "pprof"].contains(format))
     {
         let text = String::from_utf8(bytes).unwrap();
         let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {

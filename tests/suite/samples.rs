@@ -426,6 +426,8 @@ pub fn every_format() -> Vec<(&'static str, Vec<u8>)> {
         ("go-text", fixture("real/go-heap.txt")),
         ("go-text", fixture("real/go-mutex.txt")),
         ("async-profiler", fixture("faults/async-traces.txt")),
+        ("cprofile", fixture("python/3.13.prof")),
+        ("pyinstrument", fixture("python/kiln.pyisession")),
         ("pprof", pprof()),
         ("jfr", jfr()),
         ("perf-data", perf_data(library, false, false)),

@@ -356,3 +356,20 @@ fn it_can_ask_for_nothing_and_works_by_keyboard_and_on_a_phone() {
         true
     );
 }
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn a_dropped_source_map_gives_the_true_names() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    for name in ["app.cpuprofile.gz", "main.js.map"] {
+        visitor.bring(&format!("tests/data/bundles/esbuild/{name}"), name);
+        visitor.drop_on("document.body", &[name]);
+        visitor.settle("source.textContent === 'app.cpuprofile.gz'");
+    }
+    visitor.settle("document.getElementById('alt-text').textContent.includes('kern takes')");
+    assert!(
+        visitor
+            .assert_same_as_command("app")
+            .contains("source-map = ")
+    );
+}

@@ -11,8 +11,9 @@ import {
   withFiles,
   withPhoto,
   withRecording,
+  withSourceMaps,
 } from "./files";
-import { type Project, isPicture, missingFiles } from "./project";
+import { type Project, isPicture, isSourceMap, missingFiles } from "./project";
 import type { Session } from "./session";
 
 type Side = "before" | "after";
@@ -43,8 +44,10 @@ export function acceptFiles(session: Session, complain: (error: Error) => void):
     }
     if (waiting && missingFiles(waiting).some((name) => inputs.has(name))) return openOrWait(withFiles(waiting, inputs));
     let project = session.project;
-    const recordings = new Map([...inputs].filter(([name]) => !isPicture(name)));
+    const recordings = new Map([...inputs].filter(([name]) => !isPicture(name) && !isSourceMap(name)));
     if (recordings.size > 0) project = withRecording(project, recordings);
+    const maps = new Map([...inputs].filter(([name]) => isSourceMap(name)));
+    if (maps.size > 0) project = withSourceMaps(project, maps);
     const photo = [...inputs].find(([name]) => isPicture(name));
     session.open(photo ? withPhoto(project, ...photo) : project);
   };

@@ -87,6 +87,11 @@ export function withPhoto(project: Project, name: string, files: File[]): Projec
   return edited(withFiles(project, new Map([[name, files]])), { background: name, hearth: undefined });
 }
 
+export function withSourceMaps(project: Project, maps: Inputs): Project {
+  const names = new Set([...(project.cut["source-map"] ?? []), ...maps.keys()]);
+  return edited(withFiles(project, maps), { "source-map": [...names] });
+}
+
 /** A config's paths lead to folders that a page cannot see, so its files go by their last names. */
 export function withConfig(project: Project, config: Cut): Project {
   const lastName = (path: string): string =>
@@ -104,5 +109,6 @@ export function withConfig(project: Project, config: Cut): Project {
     : { demo: open.demo, compare: open.compare, inputs: open.inputs, before: open.before, after: open.after };
   const photo = photoName(config);
   const assets = { background: photo ? lastName(photo) : config.background, font: config.font && lastName(config.font) };
-  return { ...project, cut: { ...config, inputs: undefined, outputs: undefined, ...recording, ...assets } };
+  const maps = { "source-map": config["source-map"]?.map(lastName) };
+  return { ...project, cut: { ...config, inputs: undefined, outputs: undefined, ...recording, ...assets, ...maps } };
 }

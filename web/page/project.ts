@@ -19,6 +19,7 @@ export interface Cut {
   compare?: boolean;
   before?: string[];
   after?: string[];
+  "source-map"?: string[];
   outputs?: string[];
   style?: string;
   for?: string;
@@ -63,20 +64,30 @@ export function isPicture(name: string): boolean {
   return /\.(png|jpe?g|webp|gif)$/i.test(name);
 }
 
+/** perf's maps of JIT code have the extension too. */
+export function isSourceMap(name: string): boolean {
+  return /(?<!^perf-\d+)\.map$/.test(name);
+}
+
+/** The files that the library reads to make the recordings. */
+export function readNames(cut: Cut): string[] {
+  return [...recordingNames(cut), ...(cut["source-map"] ?? [])];
+}
+
 /** `background` may also be a colour, or a word such as `fireplace`. */
 export function photoName({ background }: Cut): string | undefined {
   return background && /\.[a-z]+$/i.test(background) ? background : undefined;
 }
 
 export function missingFiles({ cut, files }: Project): string[] {
-  const names = [...recordingNames(cut), photoName(cut), cut.font];
+  const names = [...readNames(cut), photoName(cut), cut.font];
   return names.filter((name): name is string => name !== undefined && !files.has(name));
 }
 
 /** What decides how the recordings are read. If any of it changes, they are read again. */
 export function readingOf({ cut, files }: Project): unknown[] {
-  const keys = ["demo", "compare", "inputs", "before", "after", "input-format", "lines", "no-inline"];
-  return [JSON.stringify(cut, keys), ...recordingNames(cut).flatMap((name) => files.get(name) ?? [])];
+  const keys = ["demo", "compare", "inputs", "before", "after", "input-format", "lines", "no-inline", "source-map"];
+  return [JSON.stringify(cut, keys), ...readNames(cut).flatMap((name) => files.get(name) ?? [])];
 }
 
 export function areSame(some: unknown[], others: unknown[]): boolean {

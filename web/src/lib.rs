@@ -46,9 +46,15 @@ impl Studio {
     #[wasm_bindgen(constructor)]
     pub fn new(cut: &str) -> Result<Studio, JsError> {
         let config = cut::to_config(cut)?;
+        // A page has no files to open, so the source maps go in with the recording.
+        let mut options = config.options.read.clone();
+        let maps = std::mem::take(&mut options.source_maps);
         let read = |inputs: &[PathBuf]| {
-            let files = inputs.iter().flat_map(|input| host::files_of(input));
-            Recording::from_readers(files, &config.options.read)
+            let files = inputs
+                .iter()
+                .chain(&maps)
+                .flat_map(|input| host::files_of(input));
+            Recording::from_readers(files, &options)
         };
         let runs = |inputs: &[PathBuf]| inputs.chunks(1).map(read).collect::<Result<Vec<_>, _>>();
         Ok(Self(if config.compare {

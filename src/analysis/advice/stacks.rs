@@ -23,6 +23,23 @@ const BROKEN: &str = "most stacks are broken, so callers are missing: the code h
 const FLAT: &str = "the samples have no call graphs, so the graph is flat; \
     record with stacks (perf record -g)";
 
+/// By the name of a runtime's thread or binary.
+const JIT_ADVICE: [(&str, &str); 4] = [
+    (
+        "node",
+        "record Node with `flamereel record`, or give it --perf-basic-prof",
+    ),
+    (
+        "java",
+        "record the JVM with `flamereel record`, or with Flight Recorder",
+    ),
+    (
+        "libjvm.so",
+        "record the JVM with `flamereel record`, or with Flight Recorder",
+    ),
+    ("libcoreclr.so", "set DOTNET_PerfMapEnabled=1 for .NET"),
+];
+
 pub fn about_stacks(selection: &Selection<'_>) -> Vec<String> {
     let stacks = examined(selection);
     // The stray addresses in broken stacks have no symbols either, but symbols would not help.
@@ -116,16 +133,42 @@ fn have_callers(stacks: &[Vec<FrameId>]) -> bool {
 }
 
 fn missing_symbols(recording: &Recording, stacks: &[Vec<FrameId>]) -> Option<String> {
-    let frames = stacks.iter().flatten();
-    let all = frames.clone().count();
-    let unresolved = frames
-        .filter(|&&frame| is_unresolved(recording.frames.name(frame)))
-        .count();
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for &frame in stacks.iter().flatten() {
+        *counts.entry(recording.frames.name(frame)).or_default() += 1;
+    }
+    let all: usize = counts.values().sum();
+    counts.retain(|name, _| is_unresolved(name));
+    let unresolved: usize = counts.values().sum();
+    let (&commonest, _) = counts.iter().max_by_key(|&(_, count)| count)?;
     (unresolved > all / 2).then(|| {
+        let share = units::percent(unresolved as f64 / all as f64);
         format!(
-            "{} of frames have no symbols; install debug symbols or keep binaries unstripped, \
-             and give JIT code a perf map (node --perf-basic-prof)",
-            units::percent(unresolved as f64 / all as f64)
+            "{share} of frames have no symbols; {}",
+            how_to_name(recording, commonest)
         )
     })
+}
+
+/// `frame` is the commonest one without a name.
+fn how_to_name(recording: &Recording, frame: &str) -> String {
+    let frames = &recording.frames;
+    let runs = |(sign, _): &&(&str, &str)| {
+        frames.ids().any(|id| {
+            frames.name(id) == *sign || frames.module(id).rsplit('/').next() == Some(sign)
+        })
+    };
+    let is_in_no_file =
+        is_stray_address(frame) || frame.starts_with("[perf-") || frame.starts_with("[anon");
+    match JIT_ADVICE.iter().find(runs) {
+        Some(&(_, advice)) if is_in_no_file => advice.into(),
+        _ if frame.starts_with("[kernel") => {
+            "read the recording as root, on the machine that made it, to name the kernel's".into()
+        }
+        _ if is_in_no_file => "install debug symbols, or keep the binaries unstripped".into(),
+        _ => format!(
+            "install the debug symbols of {}, or keep it unstripped",
+            frame.trim_matches(['[', ']'])
+        ),
+    }
 }

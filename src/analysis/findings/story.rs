@@ -88,6 +88,7 @@ pub struct Story {
     pub changes: Changes,
     /// The activities that have any work, the costliest first.
     pub activities: Vec<Step>,
+    much_waiting: Option<f64>,
 }
 
 impl Story {
@@ -99,12 +100,11 @@ impl Story {
             false => History::new(evidence, census, !teller.has_broken_stacks),
         };
         let (finding, mut path) = teller.finding(&history);
+        let much_waiting = evidence.much_waiting(selection.whole());
         // A narrower step could have no label in the picture.
         if let Some(Path { steps }) = &mut path {
-            let wide = steps
-                .iter()
-                .filter(|step| step.share >= NOTABLE_SHARE)
-                .count();
+            let least = NOTABLE_SHARE * (1.0 - much_waiting.unwrap_or(0.0));
+            let wide = steps.iter().filter(|step| step.share >= least).count();
             steps.truncate(wide.max(1));
         }
         // Shares of survivors or of waits say nothing of stages.
@@ -122,6 +122,7 @@ impl Story {
             },
             changes: history.changes,
             activities: teller.activities,
+            much_waiting,
         }
     }
 
@@ -144,15 +145,11 @@ impl Story {
             .map(|stage| stage.path.subject().function)
     }
 
-    /// The share of waiting, if that is most of the time and not the subject. Shares are then of the rest.
-    pub fn mostly_waiting(&self) -> Option<f64> {
+    /// The share of waiting, if there is much and it is not the subject. Shares are then of the rest.
+    pub fn waiting_beside(&self) -> Option<f64> {
         let is_plain = matches!(self.finding, Finding::Steady(_) | Finding::Stages);
-        let waiting = self
-            .activities
-            .iter()
-            .find(|step| step.function == Activity::Waiting.id())?;
-        (is_plain && waiting.share > MOST && self.subject()?.function != waiting.function)
-            .then_some(waiting.share)
+        let is_subject = self.subject()?.function == Activity::Waiting.id();
+        self.much_waiting.filter(|_| is_plain && !is_subject)
     }
 }
 
@@ -301,7 +298,7 @@ impl<'a> Teller<'a> {
         while rivals.len() < MOST_RIVALS
             && subject.share <= MOST * self.share_of_program()
             && let Some(branch) = self.census.branch_beside(&taken, &self.program)
-            && let rival = self.evidence.step(branch, self.evidence.selection.whole())
+            && let Some(rival) = self.whole_path(&[branch]).map(|path| path.subject())
             && (RIVALRY..1.0 / RIVALRY).contains(&(rival.share / subject.share))
         {
             taken.push(branch);

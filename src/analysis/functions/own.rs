@@ -210,11 +210,13 @@ impl<'a> Survey<'a> {
             .as_ref()?
             .path
             .rsplit(['/', '\\']);
-        let name = parts.next()?.split(['.', '-']).next()?;
-        parts
-            .next()
-            .filter(|directory| ["bin", "Scripts"].contains(directory))
-            .map(|_| name)
+        let file = parts.next()?;
+        let is_launcher = match parts.next() {
+            Some(directory) => ["bin", "Scripts"].contains(&directory),
+            // py-spy leaves the directory out.
+            None => !file.contains(['.', '<']),
+        };
+        file.split(['.', '-']).next().filter(|_| is_launcher)
     }
 
     /// An installed program's package has the name of its launcher, or of its binary.

@@ -14,16 +14,66 @@ use crate::recording::{ROOT, StackId};
 const AT_HOME: f64 = 0.95;
 const MOST_CALLERS_NAMED: usize = 3;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joining {
+    /// A later box may still take work from it.
+    Caller,
+    PointedAt,
+    /// It stands on the root.
+    Apart,
+}
+
 impl Outline {
     /// Gathers the last function of the route. A new function is added for the row of its callers.
     pub fn gather(&mut self, route: &[&[FunctionId]], functions: &mut Vec<Function>) {
-        let total = |row: StackId| self.rows[row as usize].total;
-        let mut sites = marks::at_end_of(
+        // Or the caller would have a box of its own beside one that only names it.
+        if let Some(caller) = self.sole_caller(route, functions) {
+            let to_caller = [&route[..route.len() - 1], &[std::slice::from_ref(&caller)]].concat();
+            self.join(&to_caller, functions, Joining::Caller);
+        }
+        self.join(route, functions, Joining::PointedAt);
+    }
+
+    /// Takes a function out of its callers, and stands it beside them.
+    pub fn set_apart(&mut self, function: FunctionId, functions: &mut Vec<Function>) {
+        self.join(&[&[function]], functions, Joining::Apart);
+    }
+
+    fn sites(&self, route: &[&[FunctionId]]) -> Vec<StackId> {
+        marks::at_end_of(
             route,
             self.tree
                 .ids()
                 .map(|row| (self.tree.parent(row), self.function(row))),
-        );
+        )
+    }
+
+    /// The function that is the nearest named caller of nearly all the work in the boxes at the route's end, if
+    /// there are several, and they are most of its own.
+    fn sole_caller(&self, route: &[&[FunctionId]], functions: &[Function]) -> Option<FunctionId> {
+        let mut work: BTreeMap<Option<FunctionId>, f64> = BTreeMap::new();
+        for site in Some(self.sites(route)).filter(|sites| sites.len() > 1)? {
+            let caller = self
+                .callers(site)
+                .map(|row| self.function(row))
+                .find(|&id| functions[id as usize].is_telling());
+            *work.entry(caller).or_default() += self.rows[site as usize].total;
+        }
+        let least = AT_HOME * work.values().sum::<f64>();
+        let (caller, work) = work.into_iter().find(|&(_, work)| work >= least)?;
+        let caller = caller.filter(|id| !route.iter().any(|step| step.contains(id)))?;
+        let all_its_work: f64 = self
+            .sites(&[&[caller]])
+            .iter()
+            .map(|&site| self.rows[site as usize].total)
+            .sum();
+        (work > MOST * all_its_work).then_some(caller)
+    }
+
+    fn join(&mut self, route: &[&[FunctionId]], functions: &mut Vec<Function>, joining: Joining) {
+        let is_pointed_at = joining != Joining::Caller;
+        let total = |row: StackId| self.rows[row as usize].total;
+        let mut sites = self.sites(route);
         let Some(widest) = sites
             .iter()
             .copied()
@@ -40,8 +90,10 @@ impl Outline {
         };
         let (function, its_keeper) = (self.function(widest), keeper(widest));
         sites.retain(|&site| self.function(site) == function && keeper(site) == its_keeper);
-        if let [only] = sites[..] {
-            self.rows[only as usize].is_gathered = true;
+        if let [only] = sites[..]
+            && joining != Joining::Apart
+        {
+            self.rows[only as usize].is_gathered |= is_pointed_at;
             return;
         }
         let mut beneath = vec![0.0; self.tree.len()];
@@ -52,7 +104,7 @@ impl Outline {
         let least = AT_HOME * beneath[ROOT as usize];
         let home = self
             .callers(widest)
-            .find(|&row| beneath[row as usize] >= least)
+            .find(|&row| beneath[row as usize] >= least && joining != Joining::Apart)
             .unwrap_or(ROOT);
 
         let mut chain: Vec<FunctionId> = self.tree.leaf_first(home).collect();
@@ -64,7 +116,7 @@ impl Outline {
         chain.push(function);
         sites
             .iter()
-            .for_each(|&site| self.rows[site as usize].is_gathered = true);
+            .for_each(|&site| self.rows[site as usize].is_gathered |= is_pointed_at);
         let old = std::mem::take(&mut self.tree);
         self.rewrite(&old, |tree, row, parent| match sites.binary_search(&row) {
             Ok(_) => Some(

@@ -39,7 +39,7 @@ impl Sentences<'_> {
             .of_memory(finding, path)
             .or_else(|| self.of_waiting(finding, path));
         let rivals = finding.rivals();
-        match (finding, of_measure, story.mostly_waiting()) {
+        match (finding, of_measure, story.waiting_beside()) {
             (Finding::Unclear(doubt), of_measure, _) => {
                 let takes = of_measure.unwrap_or_else(|| self.takes(subject));
                 takes + &self.beside(rivals, 1.0) + &self.doubt(doubt, subject)

@@ -104,6 +104,8 @@ fn suggested_command(overview: &Overview, inputs: &[PathBuf], options: Options) 
             words.push(format!("--{name}={}", shell::quoted(value.as_ref())));
         }
     }
+    let maps = read.source_maps.iter();
+    words.extend(maps.map(|path| format!("--source-map={}", shell::input(path))));
     let switches = [
         ("--lines", read.lines),
         ("--no-inline", read.no_inline),

@@ -52,6 +52,7 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
     let output = config.outputs[0].clone();
     let mut session = Session {
         args,
+        read: &config.options.read,
         program: &program,
         scratch: scratch.path(),
         file: reserve_beside(&output, profiler.extension())?,
@@ -59,7 +60,7 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
         keeps_stdout_clear: config.json,
         warnings: Vec::new(),
     };
-    let recorded = session.record(&*profiler, &config.options.read, &note);
+    let recorded = session.record(&*profiler, &note);
     if session.has_saved() && !matches!(recorded, Err(Error::Program(_))) {
         note(&format!(
             "the recording is kept as {}",
@@ -69,11 +70,13 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
         let _ = fs::remove_file(&session.file);
     }
     let recording = recorded?;
-    config.inputs = vec![session.file];
+    let Session { file, warnings, .. } = session;
+    config.inputs = vec![file];
+    config.options.read.source_maps.clear();
     render::run(config, &args.render, |job| {
         let mut reports = job.run_on(&recording)?;
         for report in &mut reports {
-            report.warnings.splice(..0, session.warnings.clone());
+            report.warnings.splice(..0, warnings.clone());
         }
         Ok(reports)
     })
@@ -82,6 +85,7 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
 /// What is recorded, and where to.
 struct Session<'a> {
     args: &'a RecordArgs,
+    read: &'a ReadOptions,
     program: &'a Program,
     /// A private directory for what a profiler needs or writes meanwhile.
     scratch: &'a Path,
@@ -95,12 +99,7 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn record(
-        &mut self,
-        profiler: &dyn Profiler,
-        options: &ReadOptions,
-        note: &dyn Fn(&str),
-    ) -> Result<Recording, Error> {
+    fn record(&mut self, profiler: &dyn Profiler, note: &dyn Fn(&str)) -> Result<Recording, Error> {
         let launch = profiler.launch(self);
         let mut launch = launch.map_err(console::cannot_write(self.scratch))?;
         note(&launch.description);
@@ -118,7 +117,10 @@ impl Session<'_> {
         if !self.has_saved() {
             return Err(self.explain_no_file(&ending));
         }
-        let recording = match Recording::read_with(&[&self.file], options) {
+        // The kept file has its true names already.
+        let mut options = self.read.clone();
+        options.source_maps.clear();
+        let recording = match Recording::read_with(&[&self.file], &options) {
             Err(Error::NoSamples(_)) => return Err(self.explain_no_samples(&ending)),
             read => read?,
         };
@@ -130,6 +132,14 @@ impl Session<'_> {
             self.warnings.insert(0, warning);
         }
         Ok(recording)
+    }
+
+    fn warn(&mut self, warnings: Vec<String>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
     }
 
     fn has_saved(&self) -> bool {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::profiler::{FREQUENCY, Launch, Profiler, Stop, add_options, command_of};
 use super::supervise::wait_until;
@@ -59,6 +59,13 @@ impl Profiler for Node {
             ));
         }
         let profiles = files_in(session.scratch, "cpuprofile");
+        for path in &profiles {
+            let mut profile: Value = serde_json::from_slice(&fs::read(path)?)?;
+            let warnings =
+                flamereel::name_originals(&mut profile, session.read).map_err(io::Error::other)?;
+            session.warn(warnings);
+            fs::write(path, profile.to_string())?;
+        }
         if profiles.len() <= 1 {
             return session.keep(&profiles);
         }

@@ -7,6 +7,7 @@ mod flaw;
 mod hermes;
 mod number;
 mod outline;
+pub mod pyinstrument;
 mod spans;
 pub mod speedscope;
 pub mod stackprof;

@@ -56,6 +56,7 @@ fn format_of(keys: &[&[u8]]) -> Option<InputFormat> {
             InputFormat::Firefox,
         ),
         (has("mode") && has("frames"), InputFormat::Stackprof),
+        (has("frame_records"), InputFormat::Pyinstrument),
     ];
     signs
         .into_iter()

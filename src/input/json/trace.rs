@@ -30,6 +30,24 @@ struct Trace<'a> {
     trace_events: Vec<&'a RawValue>,
     samples: Option<Vec<StackSample>>,
     stack_frames: Option<BTreeMap<String, StackFrame>>,
+    metadata: Option<&'a RawValue>,
+}
+
+/// What DevTools adds to a trace.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metadata<'a> {
+    #[serde(borrow)]
+    source_maps: Vec<ScriptMap<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ScriptMap<'a> {
+    #[serde(default)]
+    url: String,
+    #[serde(borrow)]
+    source_map: &'a RawValue,
 }
 
 /// Other events have fields of these names with other types, so they stay unparsed until they are needed.
@@ -112,6 +130,13 @@ impl Gatherer for Gathered {
                 self.sampled
                     .frames
                     .extend(trace.stack_frames.into_iter().flatten());
+                let metadata = trace
+                    .metadata
+                    .and_then(|raw| serde_json::from_str::<Metadata<'_>>(raw.get()).ok());
+                let maps = metadata.unwrap_or_default().source_maps.into_iter();
+                self.recording
+                    .source_maps
+                    .extend(maps.map(|map| (map.url, map.source_map.get().to_owned())));
                 trace.trace_events
             }
         };

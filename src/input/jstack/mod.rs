@@ -6,7 +6,7 @@ mod cpu_clocks;
 mod thread;
 mod times;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub use self::cpu_clocks::CpuClocks;
 use self::thread::Thread;
@@ -28,7 +28,28 @@ const TITLE: &str = "Full thread dump ";
 const ENDINGS: [&str; 3] = ["JNI global ref", "Found one Java-level", "<EndOfDump>"];
 
 pub fn detect(head: &[u8]) -> bool {
-    lines(head).any(|line| line.trim_ascii_start().starts_with(TITLE.as_bytes()))
+    lines(head)
+        .map(decode)
+        .any(|line| prefix_of_title(&line).is_some() || Thread::is_header_from_jmx(&line))
+}
+
+/// What stands before a dump's title in its line, such as a container's name or a log's time.
+fn prefix_of_title(line: &str) -> Option<&str> {
+    Some(line.split_once(TITLE)?.0)
+}
+
+/// The line without a log's prefix, in which only the digits may differ. `None` for a line from elsewhere.
+fn without_prefix<'a>(line: &'a str, prefix: &str) -> Option<&'a str> {
+    let prefix = prefix.trim_end();
+    let is_alike = |(ours, theirs): (u8, u8)| {
+        ours == theirs || (ours.is_ascii_digit() && theirs.is_ascii_digit())
+    };
+    let (start, rest) = line.split_at_checked(prefix.len())?;
+    start
+        .bytes()
+        .zip(prefix.bytes())
+        .all(is_alike)
+        .then_some(rest)
 }
 
 fn meaning(event: &str) -> Meaning {
@@ -56,7 +77,11 @@ struct Dumps {
     dates: Vec<Option<u64>>,
     /// The date stands on the line above a dump's title.
     last_line: String,
+    /// What the log puts before each line of the current dump.
+    prefix: String,
     is_in_dump: bool,
+    /// The threads so far, of a dump without a title. When one comes again, the next dump has begun.
+    untitled: Option<HashSet<i64>>,
     /// The JVM itself wrote this dump, so it must close with one of the `ENDINGS`.
     expects_ending: bool,
     thread: Option<Thread>,
@@ -69,15 +94,24 @@ struct Dumps {
 
 impl Dumps {
     fn take_line(&mut self, line: &str, number: u64) -> Result<()> {
+        if let Some(prefix) = prefix_of_title(line) {
+            prefix.clone_into(&mut self.prefix);
+        }
+        let Some(line) = without_prefix(line, &self.prefix).map(str::trim_start) else {
+            line.clone_into(&mut self.last_line);
+            return Ok(());
+        };
         self.is_after_blank = line.is_empty();
         if line.is_empty() || self.thread.as_mut().is_some_and(|open| open.take(line)) {
             return Ok(());
         }
         self.close_thread()?;
+        if self.begins_untitled_dump(line) {
+            self.begin_dump();
+        }
         if line.starts_with(TITLE) {
-            self.note_holders();
-            self.dates.push(times::date_in(&self.last_line));
-            self.is_in_dump = true;
+            self.untitled = None;
+            self.begin_dump();
         } else if ENDINGS.iter().any(|ending| line.starts_with(ending)) {
             self.is_in_dump = false;
             self.expects_ending = false;
@@ -89,6 +123,29 @@ impl Dumps {
         }
         line.clone_into(&mut self.last_line);
         Ok(())
+    }
+
+    fn begin_dump(&mut self) {
+        self.note_holders();
+        self.dates.push(times::date_in(&self.last_line));
+        self.is_in_dump = true;
+    }
+
+    /// A program that prints what `ThreadMXBean` gives it writes no title.
+    fn begins_untitled_dump(&mut self, line: &str) -> bool {
+        let may_begin =
+            (self.dates.is_empty() || self.untitled.is_some()) && Thread::is_header_from_jmx(line);
+        let Some(thread) = may_begin.then(|| Thread::from_header(line)).flatten() else {
+            return false;
+        };
+        let begins = self
+            .untitled
+            .as_mut()
+            .is_none_or(|seen| !seen.insert(thread.id));
+        if begins {
+            self.untitled = Some(HashSet::from_iter([thread.id]));
+        }
+        begins
     }
 
     fn close_thread(&mut self) -> Result<()> {

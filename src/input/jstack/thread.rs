@@ -99,6 +99,15 @@ pub struct Thread {
 }
 
 impl Thread {
+    /// `"main" prio=5 Id=1 RUNNABLE`, as `ThreadInfo.toString` writes it.
+    pub fn is_header_from_jmx(line: &str) -> bool {
+        const STATES: [&str; 4] = ["RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"];
+        let state = line
+            .split_once(" Id=")
+            .and_then(|(_, rest)| rest.split(' ').nth(1));
+        line.starts_with('"') && state.is_some_and(|state| STATES.contains(&state.trim_end()))
+    }
+
     /// `"main" #1 prio=5 tid=0x7f98 nid=0x73d8 runnable`. Quotes in the name are not escaped.
     pub fn from_header(line: &str) -> Option<Self> {
         // Through JMX, the header of a blocked thread ends with the lock's owner, also in quotes.

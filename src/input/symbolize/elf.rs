@@ -11,6 +11,7 @@ use object::{
     Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol, SectionKind, SymbolKind,
 };
 
+use super::go;
 use super::sources::{Located, Sources};
 use super::stubs::add_stubs;
 use super::symbols::{Binding, Symbols};
@@ -107,6 +108,7 @@ impl Binary {
             symbols.is_stripped = true;
             add_symbols(&file, file.dynamic_symbols(), &mut symbols);
             add_packed_symbols(&file, &mut symbols);
+            go::add_functions(&file, &mut symbols);
         }
         add_stubs(&file, &mut symbols);
         let dwarf = debug_file

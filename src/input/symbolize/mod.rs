@@ -1,6 +1,7 @@
 //! Turns the addresses in a recording into names, and never with symbols that belong to another build or machine.
 
 mod elf;
+mod go;
 mod library;
 mod local;
 mod modules;

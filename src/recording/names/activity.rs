@@ -1,7 +1,7 @@
 //! What runtimes call their own parts, and the calls in which a thread only waits.
 
 use super::table::Table;
-use super::{Description, Origin};
+use super::{Description, Origin, python};
 
 /// Something that a process does besides running the program's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -12,6 +12,17 @@ pub enum Activity {
     Waiting,
     /// Waiting for work or for a timer, which no one is held up by.
     Idling,
+}
+
+/// When a frame of a wait shows that its thread is waiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waits {
+    /// In all that it calls, but only a sample on the clock finds it so.
+    Asleep,
+    /// Only as the innermost frame. An event loop also calls the work.
+    Innermost,
+    /// Always: it uses the CPU to wait.
+    Spinning,
 }
 
 impl Activity {
@@ -94,8 +105,12 @@ static IDLE_WAITS: Table = Table::new(
     __x64_sys_epoll_* __x64_sys_clock_nanosleep __x64_sys_wait4 __arm64_sys_epoll_* __arm64_sys_clock_nanosleep worker_thread
     Kernel#sleep* Thread#join* Thread::Queue#pop*",
 );
-/// Node's functions that wait for a child process. An npm script's parent spends its life in them.
-static NODE_WAITS: Table = Table::new("spawnSync");
+/// Node's functions that wait for a child process, as an npm script's parent does all its life, or for a debugger.
+static NODE_WAITS: Table = Table::new("spawnSync inspectorWaitForDebugger inspectorOpen");
+static YIELDS: Table = Table::new(
+    "sched_yield __sched_yield __GI___sched_yield __x64_sys_sched_yield __arm64_sys_sched_yield swtch_pri cthread_yield
+    SwitchToThread NtYieldExecution java.lang.Thread.yield* runtime.osyield",
+);
 
 pub fn of_thread(name: &str) -> Option<Activity> {
     let tables = [
@@ -105,7 +120,18 @@ pub fn of_thread(name: &str) -> Option<Activity> {
     first_match(name, &tables)
 }
 
+pub fn waits(about: &Description) -> Waits {
+    match &about.place {
+        Some(place) if python::waits(&place.function, &place.path) => Waits::Innermost,
+        None if YIELDS.has(&about.identity) => Waits::Spinning,
+        _ => Waits::Asleep,
+    }
+}
+
 pub fn of_function(about: &Description) -> Option<Activity> {
+    if about.waits != Waits::Asleep {
+        return Some(Activity::Waiting);
+    }
     if about.origin >= Origin::Dependency && !about.identity.starts_with(['(', '[']) {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::table::{Table, classify};
-use super::{Description, Origin, script, text};
+use super::{Description, Origin, Place, script, text};
 
 /// V8 names a function once for each compiler tier: `JS:~f`, `JS:^f`, `JS:*f`, `LazyCompile:*f`.
 const V8_PREFIXES: [&str; 6] = [
@@ -20,8 +20,18 @@ const FILE_URL: &str = "file://";
 static SOURCES: Table = Table::new("*.js *.mjs *.cjs *.jsx *.ts *.mts *.tsx node:* *://*");
 static PLUMBING: Table = Table::new(
     "node:internal/main/* node:internal/timers node:internal/process/task_queues
-    node:internal/async_hooks node:internal/per_context/primordials",
+    node:internal/async_hooks node:internal/per_context/primordials */webpack/bootstrap */webpack/runtime/*
+    */node_modules/tslib/* */node_modules/regenerator-runtime/* */@babel/runtime/* */@swc/helpers/*",
 );
+/// What TypeScript, Babel and bundlers add to a script, for `async`, generators and modules.
+static HELPERS: Table = Table::new(
+    "__awaiter __generator __async __asyncGenerator __await fulfilled rejected asyncGeneratorStep _asyncToGenerator
+    _next __webpack_require__ __require __init __commonJS __esm __toESM",
+);
+/// Helpers whose names a program may use too.
+static INNER_HELPERS: Table = Table::new("step adopt verb");
+/// Those stand within this many lines after a helper that is beyond doubt.
+const HELPER_LINES: u32 = 12;
 static RUNTIME: Table =
     Table::new("node:internal/modules/* node:internal/bootstrap/* internal/modules/*");
 static STANDARD: Table = Table::new("node:* internal/* native~* ext:* bun:* extensions::* node.js");
@@ -55,6 +65,29 @@ pub fn describe(name: &str) -> Option<Description> {
     let (function, path) = split_path(place)?;
     let is_method_with_line = path.ends_with(')');
     (!is_method_with_line).then(|| at(function, path, line))
+}
+
+/// A script's function: its name, its URL, and its line and column from one. perf has the column in the
+/// frame's name, and V8's profiles beside it.
+pub fn script_position(name: &str, column: Option<u32>) -> Option<(String, String, u32, u32)> {
+    let (rest, last_number) = text::split_line(name)?;
+    let (place, line, column) = match column {
+        Some(column) => (rest, last_number, column),
+        None => {
+            let code = V8_PREFIXES
+                .iter()
+                .find_map(|prefix| rest.strip_prefix(prefix))?;
+            let (place, line) = text::split_line(code.trim_start_matches(TIERS))?;
+            (place, line, last_number)
+        }
+    };
+    let (function, url) = split_path(place)?;
+    let function = if function == "(anonymous)" {
+        ""
+    } else {
+        function
+    };
+    Some((function.to_owned(), url.to_owned(), line, column))
 }
 
 pub fn is_source(path: &str) -> bool {
@@ -105,7 +138,8 @@ pub fn at(function: &str, url: &str, line: Option<u32>) -> Description {
         (&RUNTIME, Origin::Runtime),
         (&STANDARD, Origin::Library),
     ];
-    let origin = classify(&path, &tables)
+    let origin = classify(function, &[(&HELPERS, Origin::Plumbing)])
+        .or(classify(&path, &tables))
         .or(installed.map(|_| Origin::Dependency))
         .unwrap_or(Origin::Program);
     let package = installed.map_or("", |rest| {
@@ -118,5 +152,33 @@ pub fn at(function: &str, url: &str, line: Option<u32>) -> Description {
         is_entry: origin > Origin::Library && (is_top_level || function == "main"),
         package: package.to_owned(),
         ..script::located(function, &path, line, label, origin)
+    }
+}
+
+/// Makes plumbing of the functions that are inside a compiler's helpers, which only their neighbours show.
+pub fn mark_inner_helpers(descriptions: &mut [Description]) {
+    let places = descriptions.iter().filter_map(|about| about.place.as_ref());
+    let helpers: Vec<Place> = places
+        .filter(|place| HELPERS.has(&place.function))
+        .cloned()
+        .collect();
+    for about in descriptions.iter_mut().filter(|_| !helpers.is_empty()) {
+        let Some(place) = about
+            .place
+            .as_ref()
+            .filter(|place| INNER_HELPERS.has(&place.function))
+        else {
+            continue;
+        };
+        let is_just_before = |helper: &Place| {
+            let lines = place
+                .line
+                .zip(helper.line)
+                .and_then(|(its, helpers)| its.checked_sub(helpers));
+            helper.path == place.path && lines.is_some_and(|lines| lines <= HELPER_LINES)
+        };
+        if helpers.iter().any(is_just_before) {
+            about.origin = Origin::Plumbing;
+        }
     }
 }

@@ -26,8 +26,11 @@ mod table;
 mod tests;
 mod text;
 
-pub use self::activity::Activity;
-pub use self::python::process as python_process;
+pub use self::activity::{Activity, Waits};
+pub use self::javascript::script_position;
+pub use self::python::{
+    built_in as python_built_in, process as python_process, waits as python_waits,
+};
 pub use self::table::Table;
 pub use self::text::words_of;
 use crate::recording::{FrameKind, is_unresolved};
@@ -89,6 +92,7 @@ pub struct Description {
     pub duty: Duty,
     /// What the runtime is doing, if the name alone says that.
     pub activity: Option<Activity>,
+    pub waits: Waits,
 
     /// A closure, lambda or block. Captions prefer to name a function that is not anonymous.
     pub is_anonymous: bool,
@@ -107,6 +111,7 @@ impl Description {
             origin,
             duty: Duty::Work,
             activity: None,
+            waits: Waits::Asleep,
 
             is_anonymous: false,
             is_entry: false,
@@ -164,8 +169,15 @@ pub fn describe(symbol: Symbol<'_>) -> Description {
         about.identity = name.to_owned();
     }
     about.duty = duty::of(&about);
+    about.waits = activity::waits(&about);
     about.activity = activity::of_function(&about);
     about
+}
+
+/// Corrects what one name alone could not show, given all those of a recording.
+pub fn settle(descriptions: &mut [Description]) {
+    javascript::mark_inner_helpers(descriptions);
+    scoped::name_lone_closures(descriptions);
 }
 
 /// Tries each language's parser, starting with those whose syntax is hardest to mistake.

@@ -4,23 +4,40 @@ use super::table::{Table, classify};
 use super::{Description, Origin, script, text};
 
 static SOURCES: Table =
-    Table::new("*.py *.pyx *.pyw <frozen~* <string> <stdin> <ipython-* <attrs~*");
+    Table::new("*.py *.pyx *.pyw <frozen~* <string> <stdin> <ipython-* <attrs~* <built-in>");
 static PLUMBING: Table = Table::new(
     "threading.py runpy.py <frozen~runpy> contextlib.py asyncio/events.py asyncio/runners.py
     concurrent/futures/thread.py multiprocessing/process.py",
 );
 static RUNTIME: Table =
     Table::new("<frozen~importlib* <frozen~zipimport> <frozen~site> importlib/*");
-/// py-spy shortens a path to start at its package, so the standard library is also known by name.
+/// py-spy shortens a path to start at its package, so the standard library is also known by name. Names that
+/// programs often give their own files, such as `types.py`, are left out.
 static STANDARD: Table = Table::new(
-    "<frozen~* asyncio/* json/* re/* logging/* collections/* concurrent/* multiprocessing/* urllib/*
-    encodings/* email/* http/client.py http/server.py xml/* sqlite3/* unittest/* selectors.py socket.py
-    socketserver.py ssl.py subprocess.py random.py copy.py functools.py dataclasses.py enum.py typing.py
-    pathlib.py heapq.py pickle.py gzip.py statistics.py fractions.py _strptime.py sre_*",
+    "<frozen~* <built-in> asyncio/* json/* re/* logging/* collections/* concurrent/* multiprocessing/* urllib/*
+    encodings/* email/* http/client.py http/server.py http/cookies.py html/parser.py xml/* sqlite3/* unittest/*
+    ctypes/* pathlib/* tomllib/* wsgiref/* zipfile/* zoneinfo/* selectors.py socket.py socketserver.py ssl.py
+    subprocess.py random.py copy.py functools.py dataclasses.py enum.py typing.py pathlib.py heapq.py pickle.py
+    gzip.py statistics.py fractions.py _strptime.py sre_* _markupbase.py _weakrefset.py _collections_abc.py abc.py
+    argparse.py ast.py base64.py codecs.py configparser.py csv.py datetime.py decimal.py difflib.py fnmatch.py
+    genericpath.py gettext.py glob.py hashlib.py hmac.py inspect.py ipaddress.py linecache.py ntpath.py os.py
+    posixpath.py pprint.py re.py shutil.py tarfile.py tempfile.py textwrap.py tokenize.py traceback.py uuid.py
+    warnings.py weakref.py zipfile.py",
 );
 static DEPENDENCIES: Table = Table::new(
-    "numpy pandas scipy sklearn torch django flask werkzeug jinja2 fastapi starlette uvicorn gunicorn
-    pydantic sqlalchemy requests urllib3 aiohttp httpx celery boto3 botocore yaml click matplotlib",
+    "numpy pandas scipy sklearn torch tensorflow transformers matplotlib PIL pyarrow polars networkx sympy
+    django rest_framework flask werkzeug jinja2 markupsafe fastapi starlette uvicorn gunicorn tornado twisted
+    gevent eventlet anyio trio pydantic attr marshmallow sqlalchemy psycopg psycopg2 pymongo redis requests urllib3
+    aiohttp httpx httpcore celery kombu boto3 botocore grpc yaml click typer rich tqdm dateutil lxml bs4 markdown
+    pygments docutils _pytest pluggy",
+);
+/// As `file:function`: a thread whose innermost frame is one of these waits for others, or for work.
+static WAITS: Table = Table::new(
+    "threading.py:wait threading.py:join threading.py:_wait_for_tstate_lock selectors.py:select thread.py:_worker
+    popen_fork.py:poll pool.py:_handle_tasks connection.py:_recv synchronize.py:__enter__ subprocess.py:_try_wait
+    _threading.py:wait _threading.py:acquire_with_timeout hub.py:run pydevd.py:_do_wait_suspend
+    <built-in>:sleep <built-in>:acquire <built-in>:poll <built-in>:select <built-in>:control <built-in>:waitpid
+    <built-in>:_accept <built-in>:await",
 );
 const ANONYMOUS: [&str; 5] = [
     "<lambda>",
@@ -30,6 +47,20 @@ const ANONYMOUS: [&str; 5] = [
     "<genexpr>",
 ];
 const TOP_LEVEL: &str = "<module>";
+
+/// The frame of a function that is written in C.
+pub fn built_in(function: &str) -> String {
+    format!("{function} (<built-in>)")
+}
+
+/// Whether a thread only waits, if this is its innermost frame.
+pub fn waits(function: &str, path: &str) -> bool {
+    WAITS.has(&format!(
+        "{}:{}",
+        text::file_name(path),
+        text::after_last(function, &['.'])
+    ))
+}
 
 pub fn describe(name: &str) -> Option<Description> {
     if let Some(rest) = name.strip_prefix("py::")
@@ -62,7 +93,10 @@ pub fn at(function: &str, path: &str) -> Description {
         _ if named.is_empty() => format!("{function} ({file})"),
         _ => text::last_two_parts(&named.join(".")).to_owned(),
     };
-    let (origin, package) = whose(path);
+    let (origin, package) = match (function, path) {
+        ("exec", "<built-in>") | (TOP_LEVEL, "<string>") => (Origin::Plumbing, ""),
+        _ => whose(path),
+    };
     Description {
         is_anonymous,
         is_entry: origin > Origin::Library
@@ -83,6 +117,9 @@ fn whose(path: &str) -> (Origin, &str) {
     let in_library = in_library.and_then(|(_, rest)| rest.split_once('/'));
     let in_library = in_library.map(|(_version, module)| module);
     let in_library = in_library.or_else(|| script::inside(path, &["Lib"]));
+    // Windows ignores case, and older versions write `Python38/lib`.
+    let in_library =
+        in_library.or_else(|| Some(path.split_once("/Python3")?.1.split_once("/lib/")?.1));
     let tables = [
         (&PLUMBING, Origin::Plumbing),
         (&RUNTIME, Origin::Runtime),
@@ -93,6 +130,7 @@ fn whose(path: &str) -> (Origin, &str) {
         Some(origin) => (origin, ""),
         None if in_library.is_some() => (Origin::Library, ""),
         None if DEPENDENCIES.has(root) => (Origin::Dependency, root),
+        None if path.contains('/') && !root.contains([':', '.']) => (Origin::Program, root),
         None => (Origin::Program, ""),
     }
 }

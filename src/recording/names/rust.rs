@@ -6,7 +6,7 @@ use super::table::{Table, classify};
 use super::{Origin, text};
 
 static PLUMBING: Table = Table::new(
-    "core::ops::function::* core::iter::* core::future::* core::pin::* core::panic::unwind_safe::*
+    "core::ops::function::* core::ops::try_trait::* core::iter::* core::future::* core::pin::* core::panic::unwind_safe::*
     core::option::Option::map* core::option::Option::and_then core::result::Result::map*
     core::result::Result::and_then core::slice::iter::* alloc::boxed::FnBox::* alloc::vec::spec_*
     alloc::vec::into_iter::* alloc::vec::in_place_collect::* std::rt::* std::panicking::try*
@@ -15,6 +15,8 @@ static PLUMBING: Table = Table::new(
     call_once call_mut catch_unwind do_call lang_start* rayon_core::* rayon::iter::*
     tokio::runtime::* futures_util::future::*",
 );
+/// These walk an iterator without calling the program back, and so are work.
+static WALKS: Table = Table::new("*::Iterator::nth *::Iterator::count *::Iterator::last");
 static STANDARD: Table =
     Table::new("core alloc hashbrown std_detect compiler_builtins drop_in_place");
 static DEPENDENCIES: Table = Table::new(
@@ -54,7 +56,11 @@ pub fn origin(path: &str, root: &str) -> Option<Origin> {
     if matches!(root, "core" | "alloc") && !is_in_module {
         return None;
     }
-    classify(path, &[(&PLUMBING, Origin::Plumbing)]).or_else(|| {
+    classify(
+        path,
+        &[(&WALKS, Origin::Library), (&PLUMBING, Origin::Plumbing)],
+    )
+    .or_else(|| {
         classify(
             root,
             &[
@@ -76,6 +82,14 @@ pub fn without_hash(name: &str) -> &str {
 
 /// Tools that do not know Rust leave its escapes in: `$LT$alloc..vec..Vec$GT$`.
 pub fn unescape(name: &str) -> Cow<'_, str> {
+    // A part that begins with an escape gets an underscore, which inferno keeps.
+    if name.starts_with("_<") || name.contains("::_{") || name.contains("::_<") {
+        let name = name
+            .strip_prefix('_')
+            .filter(|rest| rest.starts_with('<'))
+            .unwrap_or(name);
+        return name.replace("::_{", "::{").replace("::_<", "::<").into();
+    }
     if !name.contains("$LT$") && !name.contains("$u7b$") {
         return name.into();
     }

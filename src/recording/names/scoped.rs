@@ -1,6 +1,11 @@
 //! Paths joined by `::`. Without a hash, Rust's cannot be told from C++'s, so one parser reads both.
 
+use foldhash::HashSet;
+
 use super::{Description, Origin, cpp, rust, text};
+
+/// What ends a closure's identity.
+const CLOSURE: &str = "::{closure}";
 
 #[derive(Default)]
 struct Path<'a> {
@@ -68,7 +73,7 @@ pub fn describe(name: &str) -> Option<Description> {
         identity = format!("{identity} as {trait_name}");
     }
     if path.is_closure {
-        identity.push_str("::{closure}");
+        identity.push_str(CLOSURE);
     }
     Some(Description {
         is_anonymous: path.is_closure || identity == "operator()",
@@ -76,6 +81,28 @@ pub fn describe(name: &str) -> Option<Description> {
         package: package.to_owned(),
         ..Description::new(identity, label, origin)
     })
+}
+
+/// The body of an `async fn` is a closure, and the function itself is never seen. Such a closure is the function.
+pub fn name_lone_closures(descriptions: &mut [Description]) {
+    let mut lone: HashSet<&str> = descriptions
+        .iter()
+        .filter_map(|about| about.identity.strip_suffix(CLOSURE))
+        .collect();
+    for about in descriptions.iter() {
+        lone.remove(&*about.identity);
+    }
+    let is_lone = |about: &Description| {
+        about.origin == Origin::Program
+            && about
+                .identity
+                .strip_suffix(CLOSURE)
+                .is_some_and(|owner| lone.contains(owner))
+    };
+    let are_lone: Vec<bool> = descriptions.iter().map(is_lone).collect();
+    for (about, is_lone) in descriptions.iter_mut().zip(are_lone) {
+        about.is_anonymous &= !is_lone;
+    }
 }
 
 fn origin_of(path: &str, root: &str) -> Origin {

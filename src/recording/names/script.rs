@@ -6,11 +6,18 @@ use crate::recording::FrameKind;
 /// Reads `function (file:line)`, as py-spy writes it and as speedscope frames are named.
 pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
     let inner = symbol.name.strip_suffix(')')?;
-    let (function, place) = inner
-        .split_once(" (/")
-        .map_or(inner.rsplit_once(" ("), |(function, _)| {
-            Some((function, &inner[function.len() + " (".len()..]))
-        })?;
+    // A path can have brackets of its own, as in `C:/Program Files (x86)`.
+    let opens_path = |&(at, opening): &(usize, &str)| {
+        matches!(
+            inner.as_bytes()[at + opening.len()..],
+            [b'/', ..] | [_, b':', b'/' | b'\\', ..]
+        )
+    };
+    let (at, opening) = inner
+        .match_indices(" (")
+        .find(opens_path)
+        .or(inner.rmatch_indices(" (").next())?;
+    let (function, place) = (&inner[..at], &inner[at + opening.len()..]);
     let (path, line) = javascript::split_position(place);
     let is_file = path.contains('.') || path.starts_with('<') || line.is_some();
     if !is_file || path.starts_with(".llvm") || text::file_name(path).contains([',', '(', ')']) {

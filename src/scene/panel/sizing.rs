@@ -118,8 +118,14 @@ fn rows_needed(peers: Peers<'_, '_>, width: i32) -> f32 {
     let min_width = f64::from(peers[0].spec.min_width) / f64::from(width.max(1));
     let depth = |spans: &[Span]| layout::rows_needed(spans, min_width, SPIKES) as f32;
     let deepest = usual(peers, 1.0, depth);
+    let steps = peers[0]
+        .profile
+        .nodes
+        .iter()
+        .filter(|node| node.is_step && !peers[0].spec.picture.raw);
     usual(peers, FITTING, depth)
         .max(deepest.min(FEWEST_ROWS))
+        .max(steps.map(|node| node.depth).max().unwrap_or(0).into())
         .max(1.0)
 }
 

@@ -9,22 +9,9 @@ use std::collections::BTreeMap;
 
 use super::{Converted, Event, id_text, nanos, sample};
 use crate::common::units;
-use crate::recording::names::python_process;
+use crate::recording::names::{python_process, python_waits};
 use crate::recording::{Evidence, FrameId, FrameKind, NANOS_A_MICRO, ROOT, Recording, StackId};
 
-/// Where a Python thread waits for others. py-spy lets a stack stand until it changes.
-const WAITS: [(&str, &str); 10] = [
-    ("threading.py", "wait"),
-    ("threading.py", "join"),
-    ("threading.py", "_wait_for_tstate_lock"),
-    ("selectors.py", "select"),
-    ("thread.py", "_worker"),
-    ("popen_fork.py", "poll"),
-    ("pool.py", "_handle_tasks"),
-    ("connection.py", "_recv"),
-    ("synchronize.py", "__enter__"),
-    ("subprocess.py", "_try_wait"),
-];
 const MAIN_THREAD: &str = "MainThread";
 /// Threads that are seen within this many nanoseconds of each other were sampled together.
 const SAME_ROUND: i64 = 1_000_000;
@@ -105,7 +92,7 @@ impl Stream {
 
             Level {
                 stack: recording.callee(outer, self.levels.len(), frame)?,
-                is_waiting: WAITS.contains(&(file, method)),
+                is_waiting: python_waits(&event.name, path),
                 thread: caller.and_then(|caller| caller.thread),
             }
         };

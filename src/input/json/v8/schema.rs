@@ -36,8 +36,9 @@ pub(super) struct Node {
 pub(super) struct CallFrame {
     function_name: Option<String>,
     url: Option<String>,
-    /// From zero.
+    /// From zero, as is the column.
     line_number: Option<i64>,
+    column_number: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -61,7 +62,14 @@ impl CallFrame {
             (_, "") => Some(frames.intern_in(name, FrameKind::Native, ENGINE)),
             (_, url) => {
                 let line = self.line_number.unwrap_or(0).max(0).saturating_add(1);
-                Some(frames.intern(&format!("{name} {url}:{line}"), FrameKind::Jit))
+                let column = self
+                    .column_number
+                    .and_then(|column| column.saturating_add(1).try_into().ok());
+                Some(frames.intern_at(
+                    &format!("{name} {url}:{line}"),
+                    FrameKind::Jit,
+                    column.unwrap_or(0),
+                ))
             }
         }
     }
@@ -77,6 +85,7 @@ impl OldNode {
                 function_name: old.function_name,
                 url: old.url,
                 line_number: old.line_number.map(|line| line.saturating_sub(1)),
+                column_number: None,
             };
             nodes.push(Node {
                 id: old.id,
