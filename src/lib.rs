@@ -100,4 +100,4 @@ pub fn render(
 pub use common::scratch::Scratch;
 /// For the command, whose `record` keeps true names in its file.
 #[doc(hidden)]
-pub use input::name_originals;
+pub use input::{export_perf_data, name_originals};

@@ -4,6 +4,7 @@
 // `node --cpu-prof` saves only after an orderly exit, and cannot be passed on to child processes.
 "use strict";
 
+const childProcesses = require("node:child_process");
 const fs = require("node:fs");
 const inspector = require("node:inspector");
 const path = require("node:path");
@@ -18,6 +19,10 @@ const FATAL_SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
 /** The global under which other threads find this one's `stop`. */
 const HOOK = "flamereel.stop";
 const CALL_HOOK = `globalThis[Symbol.for("${HOOK}")]?.`;
+
+/** As it stands in `NODE_OPTIONS`. */
+const PRELOAD_OPTION = `--require ${JSON.stringify(__filename)}`;
+const STARTERS = /** @type {const} */ (["exec", "execFile", "execFileSync", "execSync", "fork", "spawn", "spawnSync"]);
 
 const session = new inspector.Session();
 let savedProfiles = 0;
@@ -38,7 +43,7 @@ function start() {
 }
 
 /**
- * Leaves out the samples that were taken in this file.
+ * Leaves out this file, and the samples that were taken in it.
  * @param {inspector.Profiler.Profile} profile
  */
 function withoutOwnSamples({ nodes, samples = [], timeDeltas = [], ...rest }) {
@@ -46,10 +51,16 @@ function withoutOwnSamples({ nodes, samples = [], timeDeltas = [], ...rest }) {
   const own = new Set();
   // A node comes before its children.
   for (const { id, callFrame, children = [] } of nodes) {
-    if (own.has(id) || callFrame.url.endsWith(path.basename(__filename))) {
+    const isInThisFile = callFrame.url.endsWith(path.basename(__filename));
+    if (own.has(id) || (isInThisFile && callFrame.functionName !== passOn.name)) {
       [id, ...children].forEach((one) => own.add(one));
+    } else if (isInThisFile) {
+      // What it calls is the program's.
+      Object.assign(callFrame, { functionName: "", url: "" });
     }
   }
+  nodes = nodes.filter(({ id }) => !own.has(id));
+  nodes.forEach((node) => (node.children = node.children?.filter((id) => !own.has(id))));
   /** @type {{ samples: number[], timeDeltas: number[] }} */
   const kept = { samples: [], timeDeltas: [] };
   let delta = 0;
@@ -67,7 +78,9 @@ function withoutOwnSamples({ nodes, samples = [], timeDeltas = [], ...rest }) {
 function save() {
   if (!isProfiling) return;
   isProfiling = false;
-  const script = path.basename(process.argv[1] ?? "node");
+  // Code that is given on the command line has no script, and its first argument takes that place.
+  const hasScript = !process.execArgv.some((flag) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(flag));
+  const script = path.basename((hasScript && process.argv[1]) || "node");
   const title = threads.isMainThread ? script : "worker";
   const file = path.join(__dirname, `${process.pid}-${threads.threadId}-${savedProfiles++}`);
   session.post("Profiler.stop", (error, result) => {
@@ -143,6 +156,62 @@ function guardSuddenEnds() {
   };
 }
 
+/**
+ * The environment with the preload, or without it. Node refuses to load it under `--permission`.
+ * @param {NodeJS.ProcessEnv} env
+ * @param {string} command
+ */
+function environmentFor(env, command) {
+  const others = (env.NODE_OPTIONS ?? "").replace(PRELOAD_OPTION, "").trim();
+  const isForbidden = /--(experimental-)?permission\b/.test(`${command} ${others}`);
+  if (isForbidden) fs.writeFileSync(path.join(__dirname, `${process.pid}.forbidden`), "");
+  return { ...env, NODE_OPTIONS: isForbidden ? others : `${PRELOAD_OPTION} ${others}`.trim() };
+}
+
+/**
+ * The arguments of a call that starts a process, so that Node is recorded where it can be.
+ * @param {string} starter
+ * @param {any[]} args
+ */
+function processArguments(starter, args) {
+  const given = args.findIndex((one) => one?.constructor === Object);
+  const options = args[given] ?? {};
+  const command = [args[0], Array.isArray(args[1]) ? args[1] : [], options.execArgv ?? []].flat().join(" ");
+  const isNode = starter === "fork" || args[0] === process.execPath || /^node( |$)/.test(command);
+  const needsChange = command.includes("-permission") || (isNode && options.env);
+  if (!needsChange) return args;
+  const changed = { ...options, env: environmentFor(options.env ?? process.env, command) };
+  if (given >= 0) return args.map((one) => (one === options ? changed : one));
+  const callbacks = args.filter((one) => typeof one === "function");
+  return [...args.filter((one) => one != null && !callbacks.includes(one)), changed, ...callbacks];
+}
+
+/**
+ * @this {{ starter: string }}
+ * @param {Function} target
+ * @param {unknown} self
+ * @param {any[]} args
+ */
+function passOn(target, self, args) {
+  return Reflect.apply(target, self, fs.existsSync(__dirname) ? processArguments(this.starter, args) : args);
+}
+
+/** A worker or a child process that is given an environment of its own would lose `NODE_OPTIONS`. */
+function followChildren() {
+  for (const starter of STARTERS) {
+    const handler = { starter, apply: passOn };
+    Object.assign(childProcesses, { [starter]: new Proxy(childProcesses[starter], handler) });
+  }
+  const Worker = new Proxy(threads.Worker, {
+    construct(target, [file, options], subclass) {
+      const hasOwn = options?.env && typeof options.env === "object" && fs.existsSync(__dirname);
+      const env = hasOwn && environmentFor(options.env, "");
+      return Reflect.construct(target, [file, env ? { ...options, env } : options], subclass);
+    },
+  });
+  Object.assign(threads, { Worker });
+}
+
 /** Runs in a thread of its own, so that it can stop a main thread that never yields. */
 function watchForStop() {
   const timer = setInterval(() => {
@@ -165,7 +234,18 @@ function stop(threadId) {
   }
 }
 
+/** False where there is no inspector, as in the parent process of `node --test`. */
+function connects() {
+  try {
+    session.connect();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function profileThisThread() {
+  const interval = Number(fs.readFileSync(path.join(__dirname, "interval"), "utf8"));
   Object.defineProperty(globalThis, Symbol.for(HOOK), { value: stop });
   process.on("exit", () => stop());
   if (threads.isMainThread) {
@@ -173,8 +253,7 @@ function profileThisThread() {
     FATAL_SIGNALS.forEach((signal) => process.prependListener(signal, onSignal));
     guardSuddenEnds();
   }
-  const interval = Number(fs.readFileSync(path.join(__dirname, "interval"), "utf8"));
-  session.connect();
+  followChildren();
   session.post("Profiler.enable");
   session.post("Profiler.setSamplingInterval", { interval });
   start();
@@ -182,6 +261,6 @@ function profileThisThread() {
 
 if (threads.workerData === HOOK) {
   watchForStop();
-} else if (!fs.existsSync(STOP_FILE)) {
+} else if (!fs.existsSync(STOP_FILE) && connects()) {
   profileThisThread();
 }

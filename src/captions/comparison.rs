@@ -92,7 +92,7 @@ impl<'a> ComparisonSentences<'a> {
             };
         }
         let first_that = |rises: bool| causes.iter().find(|cause| (cause.explained > 0.0) == rises);
-        let [from, to] = [false, true].map(|rises| first_that(rises));
+        let [from, to] = [false, true].map(first_that);
         let name = |cause| self.name_with(cause, code);
         let total = match (self.pair.interval(), self.verdict()) {
             _ if self.change() == 0.0 => format!("No change in {noun}"),

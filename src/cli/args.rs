@@ -195,6 +195,18 @@ pub struct RecordArgs {
     /// Stop after this long; otherwise when the program ends, or at Ctrl-C
     #[arg(long, value_name = "T", value_parser = flags::time)]
     pub time: Option<Duration>,
+    #[command(flatten)]
+    pub profiling: ProfilingArgs,
+    /// The command to run and record
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub render: RenderArgs,
+}
+
+/// How a program is recorded.
+#[derive(Args)]
+pub struct ProfilingArgs {
     /// The profiler to record with [default: node for Node, jfr for the JVM, py-spy for Python, else perf or samply]
     #[arg(long, value_name = "NAME")]
     pub profiler: Option<super::record::ProfilerName>,
@@ -204,11 +216,9 @@ pub struct RecordArgs {
     /// How perf finds callers; fp needs frame pointers, and makes far smaller files [default: what works for the program]
     #[arg(long, value_name = "METHOD", value_parser = ["fp", "dwarf", "lbr"])]
     pub call_graph: Option<String>,
-    /// The command to run and record
-    #[arg(last = true)]
-    pub command: Vec<OsString>,
-    #[command(flatten)]
-    pub render: RenderArgs,
+    /// Also keep the profiler's own file, such as a perf.data. It may hold the environment and the arguments
+    #[arg(long)]
+    pub keep_raw: bool,
 }
 
 #[derive(Args)]

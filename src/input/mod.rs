@@ -39,6 +39,7 @@ use std::path::{Path, PathBuf};
 
 use self::files::expand_directories;
 pub use self::options::{InputFormat, ReadOptions};
+pub use self::perf_script::export_perf_data;
 use self::source::Source;
 use self::source_map::SourceMaps;
 pub use self::source_map::name_originals;

@@ -12,10 +12,12 @@ pub struct ReadOptions {
     pub format: Option<InputFormat>,
     /// Each source line is a function of its own, where the file or the debug information has lines.
     pub lines: bool,
-    /// Leave out the functions that were inlined into others, in perf.data, pprof and samply's files.
+    /// Leave out the functions that were inlined into others, where the format marks them.
     pub no_inline: bool,
     /// Source maps, or directories of them, for scripts whose maps are not found by themselves.
     pub source_maps: Vec<PathBuf>,
+    /// The name of an inlined function's frame ends in `INLINED`, for writing the recording out again.
+    pub(crate) marks_inlined: bool,
 }
 
 named_enum! {

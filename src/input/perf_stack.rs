@@ -67,8 +67,11 @@ pub fn intern_cut(
     leaf_first: &mut Vec<FrameId>,
     may_be_cut: bool,
 ) -> Result<StackId> {
-    let is_whole = |&outermost: &FrameId| is_entry_point(recording.frames.name(outermost));
-    if may_be_cut && !leaf_first.last().is_some_and(is_whole) {
+    let needs_no_mark = |&outermost: &FrameId| {
+        is_entry_point(recording.frames.name(outermost))
+            || recording.frames.kind(outermost) == FrameKind::LostRoot
+    };
+    if may_be_cut && !leaf_first.last().is_some_and(needs_no_mark) {
         leaf_first.push(recording.lost_root_mark());
     }
     if !recording.thread_name(thread).is_empty() {

@@ -59,6 +59,10 @@ impl Event {
             (Time::None, Unit::Nanos(_) | Unit::Unknown, Evidence::Sampled { worth }) => {
                 (sum() / worth).round()
             }
+            // A span of one stack stands for as many samples as fit in it.
+            (Time::Span(_), _, Evidence::Sampled { worth }) if worth > 1.0 => {
+                (sum() / worth).round()
+            }
             _ if self.resumed.is_empty() => samples.len() as f64,
             _ => {
                 let is_call = |span: &&Sample| !self.resumed.contains(&key_of(span));

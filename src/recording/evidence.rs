@@ -16,10 +16,10 @@ impl Selection<'_> {
         }
     }
 
-    /// Whether the samples of any stretch can be counted. The pieces of a split span cannot, and bytes only give an estimate.
+    /// Whether the samples of any stretch can be counted. The rows of a split span cannot, and bytes only give an estimate.
     pub fn counts_samples(&self) -> bool {
         self.scale.unit != MeasureUnit::Bytes
-            && self.unsplit_samples.is_none()
+            && (self.unsplit_samples.is_none() || self.meaning.evidence != Evidence::EachRow)
             && self.samples_taken(&[]).is_some()
     }
 

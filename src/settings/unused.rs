@@ -288,7 +288,7 @@ pub fn unused_in_reading(options: &Options, recordings: &[&Recording]) -> Vec<St
     given.warn(wants_lines && !any(names_a_line), "lines",
         "on a recording that has no source lines; build with -g");
     given.warn(wants_no_inline && !any(|recording| recording.marks_inlined), "no-inline",
-        "on this format; it needs perf.data, pprof or samply's file");
+        "on this format; it needs perf.data, `perf script -F +srcline`, pprof or samply's file");
     let (_, unused) = given.finish();
     unused.iter().map(Unused::to_string).collect()
 }

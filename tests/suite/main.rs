@@ -45,6 +45,7 @@ mod readers;
 mod real_files;
 mod record;
 mod record_endings;
+mod record_whole;
 mod samples;
 mod source_maps;
 mod story;

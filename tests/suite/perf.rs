@@ -180,16 +180,16 @@ fn record_keeps_each_recording_and_renders_it() {
         place.names(""),
         [
             "kiln",
-            "kiln-2.perf.data",
+            "kiln-2.perf.txt.gz",
             "kiln.c",
             "kiln.gif",
-            "kiln.perf.data",
+            "kiln.perf.txt.gz",
             "s"
         ]
     );
     assert!(
         place
-            .run("fold kiln.perf.data")
+            .run("fold kiln.perf.txt.gz")
             .ok()
             .out
             .contains("main;fire;heat")
@@ -216,13 +216,12 @@ fn record_stops_on_time_and_on_ctrl_c_and_still_renders() {
         ))
         .spawn()
         .unwrap();
-    while place
-        .path("b.perf.data")
-        .metadata()
-        .map_or(0, |file| file.len())
-        < 50_000
-        && open_ended.try_wait().unwrap().is_none()
-    {
+    // While perf runs, its file is in a hidden directory.
+    let has_samples = |name: &String| {
+        let raw = place.path(name).join("perf.data");
+        raw.metadata().is_ok_and(|file| file.len() >= 50_000)
+    };
+    while !place.names("").iter().any(has_samples) && open_ended.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     let interrupted = rustix::process::kill_process(

@@ -203,3 +203,16 @@ fn limits_on_symbols_depth_and_lines_hold() {
         .pipe("fold -", kiln_text() + &"x".repeat(70 << 20))
         .fails(1, "64 MiB");
 }
+
+#[test]
+fn source_lines_give_lines_and_mark_inlined_calls() {
+    let sample = "a 7 1.0: 1 cycles:\n\t10 heat (/a)\n  src/a.c:2 (inlined)\n\t10 main (/a)\n  a.c:3\n\t20 [truncated] ([unknown])\n\n";
+    for (option, wanted) in [
+        ("", "a;main;heat"),
+        ("--lines", "a;main (a.c:3);heat (a.c:2)"),
+        ("--no-inline", "a;main"),
+    ] {
+        let folded = Place::new().pipe(&format!("fold - {option}"), sample).ok();
+        assert_eq!(folded.out, format!("{wanted} 1\n"));
+    }
+}

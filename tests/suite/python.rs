@@ -73,8 +73,10 @@ fn totals_of_real_programs_agree_with_pstats() {
     }
 }
 
+type Row<'a> = (&'a str, f64, &'a [(&'a str, f64)]);
+
 /// A profile in `marshal`'s format. Each row is a function, its own seconds, and its callers with their totals.
-fn pstats(file: &str, rows: &[(&str, f64, &[(&str, f64)])]) -> Vec<u8> {
+fn pstats(file: &str, rows: &[Row]) -> Vec<u8> {
     let text = |text: &str| [&[b'z', text.len() as u8], text.as_bytes()].concat();
     let key = |name: &str| [&b")\x03"[..], &text(file), b"i\x01\0\0\0", &text(name)].concat();
     let numbers = |calls: u8, own: f64, total: f64| {

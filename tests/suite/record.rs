@@ -59,9 +59,9 @@ fn a_plain_release_build_gets_its_culprit_named() {
         .run("record --style blog --json -- ./orders")
         .warns("--call-graph dwarf")
         .json();
-    let changes = report["captions"][0].to_string();
+    let culprit = report["finding"]["function"].to_string();
     assert!(
-        changes.contains("apply_coupon") || changes.contains("SeenSet::contains"),
+        culprit.contains("apply_coupon") || culprit.contains("SeenSet::contains"),
         "{report}"
     );
 }
@@ -76,11 +76,11 @@ fn node_has_names_with_perf_and_with_its_own_profiler() {
         (
             &["node", "perf"][..],
             "--profiler perf -- ./kiln",
-            "out.perf.data",
+            "out.perf.txt.gz",
         ),
         (&["node", "perf"], "-- node kiln", "out.cpuprofile"),
     ] {
-        let outcome = record_with(&place, programs, command).warns("failed with exit code 3");
+        let outcome = record_with(&place, programs, command).exits(3, "ended with exit code 3");
         assert_eq!(outcome.out.lines().count(), 1, "{}", outcome.out);
         assert!(share(&place, file, "fire.*;.*heat") > 0.4, "{file}");
     }
@@ -122,10 +122,10 @@ fn java_has_names_with_perf_and_under_a_launcher() {
     place.tool("javac", "Kiln.java");
     place.script("mvnw", "java Kiln");
     for (command, file) in [
-        ("--call-graph fp -- java Kiln", "out.perf.data"),
+        ("--call-graph fp -- java Kiln", "out.perf.txt.gz"),
         ("-- ./mvnw", "out.jfr"),
     ] {
-        record_with(&place, &["java", "perf"], command).warns("failed with exit code 3");
+        record_with(&place, &["java", "perf"], command).exits(3, "ended with exit code 3");
         assert!(share(&place, file, r"Kiln\.(heat|main)") > 0.4, "{file}");
     }
 }
@@ -201,9 +201,9 @@ fn only_an_idle_program_is_called_idle() {
 fn python_has_names_with_py_spy_or_with_perf() {
     let place = Place::new();
     place.write("kiln.py", PYTHON);
-    for (profiler, file) in [("py-spy", "out.trace.json"), ("perf", "out.perf.data")] {
+    for (profiler, file) in [("py-spy", "out.trace.json"), ("perf", "out.perf.txt.gz")] {
         record_with(&place, &["python3", profiler], "-- python3 kiln.py")
-            .warns("failed with exit code 3");
+            .exits(3, "ended with exit code 3");
         assert!(share(&place, file, "fire.*;.*heat") > 0.4, "{file}");
     }
     record_with(&place, &["python3"], "-- python3 kiln.py").fails(1, "pip install py-spy");

@@ -97,14 +97,22 @@ fn check_every_end(runtime: &Runtime) {
         let err = String::from_utf8_lossy(&finished.stderr);
         let context = format!("{end:?}\n{said}\n{err}");
 
-        assert!(finished.status.success(), "{context}");
+        let code = finished.status.code().unwrap();
+        match end {
+            End::Crash => assert!([1, 2, 134, 139].contains(&code), "{code}: {context}"),
+            End::Failure => assert!(
+                code == 3 && !err.contains("up to then"),
+                "{code}: {context}"
+            ),
+            _ => assert_eq!(code, 0, "{context}"),
+        }
         // A JVM that crashes writes a report, on lines that start with `#`.
         let lines: Vec<&str> = said.lines().filter(|line| !line.starts_with('#')).collect();
         assert!(
             matches!(lines[..], ["typed", summary] if summary.starts_with("out.gif:")),
             "{context}"
         );
-        let is_reported = err.contains("the picture shows it up to then");
+        let is_reported = err.contains("ended with exit code") || err.contains("was ended by SIG");
         assert_eq!(
             is_reported,
             matches!(end, End::Crash | End::Failure),
@@ -143,7 +151,7 @@ fn native_code_under_perf() {
         source: "kiln.c",
         build: Some(("cc", "-O1 -g kiln.c -o kiln")),
         command: "-- ./kiln",
-        kept: "out.perf.data",
+        kept: "out.perf.txt.gz",
         hot_function: "main;heat",
     });
 }
@@ -167,7 +175,7 @@ fn go() {
         source: "kiln.go",
         build: Some(("go", "build -o kiln kiln.go")),
         command: "-- ./kiln",
-        kept: "out.perf.data",
+        kept: "out.perf.txt.gz",
         hot_function: r"main\.heat",
     });
 }

@@ -43,12 +43,19 @@ impl Outcome {
 
     #[track_caller]
     pub fn fails(self, code: i32, words: &str) {
+        self.exits(code, words);
+    }
+
+    /// As `fails`, for a command that has still done its work.
+    #[track_caller]
+    pub fn exits(self, code: i32, words: &str) -> Self {
         assert!(
             self.code == Some(code) && self.err.contains(words),
             "wanted {code} and '{words}', got {:?}: {}",
             self.code,
             self.err
         );
+        self
     }
 
     #[track_caller]

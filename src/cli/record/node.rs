@@ -8,41 +8,58 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::processes;
 use super::profiler::{FREQUENCY, Launch, Profiler, Stop, add_options, command_of};
-use super::supervise::wait_until;
-use super::{Session, files_in, processes, reserve_beside};
+use super::program::Program;
+use super::session::{Request, Session, files_in};
 use crate::common::units;
 
 const PRELOAD: &str = include_str!("../../../assets/record/node.cjs");
-/// How long the threads get to save. One in a long native call cannot until that returns.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// These forbid the inspector, and make Node refuse to load the preload.
+const PERMISSION_FLAGS: [&str; 2] = ["--permission", "--experimental-permission"];
 
 pub struct Node;
+
+impl Node {
+    pub fn new(program: &Program, request: &Request<'_>) -> Result<Self, String> {
+        let inherited = std::env::var("NODE_OPTIONS").unwrap_or_default();
+        let is_given =
+            |flag: &&str| program.words.iter().any(|word| word == flag) || inherited.contains(flag);
+        match (request.pid, PERMISSION_FLAGS.into_iter().find(is_given)) {
+            (Some(_), _) => {
+                Err("Node's profiler cannot join a running process; use --profiler perf".into())
+            }
+            (None, Some(flag)) => Err(format!(
+                "{flag} forbids Node's profiler; use --profiler perf"
+            )),
+            (None, None) => Ok(Self),
+        }
+    }
+}
 
 impl Profiler for Node {
     fn extension(&self) -> &'static str {
         "cpuprofile"
     }
 
-    fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
+    fn launch(&mut self, session: &Session<'_>) -> io::Result<Launch> {
         let scratch = session.scratch.to_owned();
         let preload = scratch.join("flamereel-preload.cjs");
-        let interval = Duration::from_secs(1) / session.args.frequency.unwrap_or(FREQUENCY);
+        let interval =
+            Duration::from_secs(1) / session.request.profiling.frequency.unwrap_or(FREQUENCY);
         fs::write(&preload, PRELOAD)?;
         fs::write(
             scratch.join("interval"),
             interval.as_micros().max(1).to_string(),
         )?;
-        let mut command = command_of(&session.args.command);
+        let mut command = command_of(session.request.command);
         // NODE_OPTIONS escapes quotes and backslashes as JSON does.
         let quoted = json!(preload.to_string_lossy());
         add_options(&mut command, "NODE_OPTIONS", &format!("--require {quoted}"));
-        let ask_to_save = move || {
-            if fs::write(scratch.join("stop"), "").is_ok() {
-                wait_until(PATIENCE, || !is_anyone_saving(&scratch));
-            }
+        let stop = Stop::AskProgram {
+            request_file: scratch.join("stop"),
+            is_saving: Box::new(move || is_anyone_saving(&scratch)),
         };
-        let stop = Stop::AskProgram(Box::new(ask_to_save));
         Ok(Launch::new(
             command,
             stop,
@@ -50,7 +67,7 @@ impl Profiler for Node {
         ))
     }
 
-    fn collect(&self, session: &mut Session<'_>) -> io::Result<()> {
+    fn collect(&mut self, session: &mut Session<'_>) -> io::Result<()> {
         let lost = files_in(session.scratch, "unsaved").len();
         if lost > 0 {
             session.warnings.push(format!(
@@ -58,18 +75,25 @@ impl Profiler for Node {
                 units::counted(lost as f64, "thread")
             ));
         }
+        if !files_in(session.scratch, "forbidden").is_empty() {
+            let warning = "a process that Node runs with --permission could not be recorded; --profiler perf can";
+            session.warnings.push(warning.into());
+        }
         let profiles = files_in(session.scratch, "cpuprofile");
         for path in &profiles {
+            session.keep_raw(path, "raw.cpuprofile")?;
             let mut profile: Value = serde_json::from_slice(&fs::read(path)?)?;
-            let warnings =
-                flamereel::name_originals(&mut profile, session.read).map_err(io::Error::other)?;
+            let warnings = flamereel::name_originals(&mut profile, session.request.read)
+                .map_err(io::Error::other)?;
             session.warn(warnings);
             fs::write(path, profile.to_string())?;
         }
-        if profiles.len() <= 1 {
-            return session.keep(&profiles);
+        match &profiles[..] {
+            [] => return Ok(()),
+            [only] => return fs::write(&session.file, fs::read(only)?),
+            _ => {}
         }
-        let trace = reserve_beside(session.output, "trace.json").map_err(io::Error::other)?;
+        let trace = session.request.reserve("trace.json")?;
         fs::remove_file(std::mem::replace(&mut session.file, trace))?;
         write_trace(&profiles, &session.file)
     }

@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use flamereel::{Error, Scratch};
+
 use super::profiler::{FREQUENCY, Launch, Profiler, Stop, add_options, ignoring_hangup};
 use super::program::{Program, Runtime};
-use super::{Session, files_in};
-use crate::cli::args::RecordArgs;
+use super::session::{Request, Session, files_in};
 
 const INSTALL: &str = "install it (Debian: apt install linux-perf; \
     Ubuntu: apt install linux-tools-generic; Fedora: dnf install perf)";
@@ -17,6 +18,7 @@ const QUOTED_LINES: usize = 2;
 const DWARF: &str = "dwarf,32768";
 /// Copies of one stack differ little, so they compress to a small fraction.
 const COMPRESS: &str = "-z";
+const RAW: &str = "perf.data";
 const NODE_NAMES: [&str; 2] = ["--perf-basic-prof", "--interpreted-frames-native-stack"];
 /// A JVM before 17 cannot write the map, and must still start.
 const JVM_NAMES: [&str; 4] = [
@@ -32,12 +34,14 @@ pub struct Perf {
     is_compressed: bool,
     /// V8's logs that were in the working directory before, and so are not ours to remove.
     earlier_logs: Vec<PathBuf>,
+    /// For perf's own file. It is beside the output, since the file may be too large for a temporary file system.
+    directory: Option<Scratch>,
 }
 
 impl Perf {
     /// Tries perf on a program that does nothing. An error says why it cannot record, and the fix.
-    pub fn probe(program: &Program, args: &RecordArgs, scratch: &Path) -> Result<Self, String> {
-        let call_graph = match (args.call_graph.as_deref(), program.runtime) {
+    pub fn probe(program: &Program, request: &Request<'_>, scratch: &Path) -> Result<Self, String> {
+        let call_graph = match (request.profiling.call_graph.as_deref(), program.runtime) {
             (Some("dwarf"), _) | (None, Runtime::Native | Runtime::Python) => DWARF,
             (Some(given), _) => given,
             (None, _) => "fp",
@@ -47,16 +51,17 @@ impl Perf {
                 call_graph: call_graph.into(),
                 is_compressed,
                 earlier_logs: v8_logs(),
+                directory: None,
             };
             let mut command = Command::new("perf");
-            perf.add_arguments(&mut command, args, &scratch.join("probe"));
+            perf.add_arguments(&mut command, request, &scratch.join("probe"));
             command.args(["--no-buildid", "--", "true"]);
             let output = command.stdin(Stdio::null()).output();
             let output =
                 output.map_err(|error| format!("perf cannot be run ({error}); {INSTALL}"))?;
             match output.status.success() {
                 true => Ok(perf),
-                false => Err(explain(&String::from_utf8_lossy(&output.stderr), args)),
+                false => Err(explain(&String::from_utf8_lossy(&output.stderr), request)),
             }
         };
         match call_graph {
@@ -65,13 +70,13 @@ impl Perf {
         }
     }
 
-    fn add_arguments(&self, perf: &mut Command, args: &RecordArgs, file: &Path) {
+    fn add_arguments(&self, perf: &mut Command, request: &Request<'_>, file: &Path) {
         perf.args(["record", "--call-graph", &self.call_graph]);
         perf.args(self.is_compressed.then_some(COMPRESS));
         perf.arg("-F");
-        perf.arg(args.frequency.unwrap_or(FREQUENCY).to_string());
+        perf.arg(request.profiling.frequency.unwrap_or(FREQUENCY).to_string());
         perf.arg("-o").arg(Path::new(".").join(file));
-        if let Some(pid) = args.pid {
+        if let Some(pid) = request.pid {
             perf.arg("-p").arg(pid.to_string());
         }
     }
@@ -79,27 +84,41 @@ impl Perf {
 
 impl Profiler for Perf {
     fn extension(&self) -> &'static str {
-        "perf.data"
+        "perf.txt.gz"
     }
 
-    fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
+    fn launch(&mut self, session: &Session<'_>) -> io::Result<Launch> {
         let mut command = ignoring_hangup(Path::new("perf"));
-        self.add_arguments(&mut command, session.args, &session.file);
+        let directory = Scratch::new_in(&session.file.with_file_name("."))?;
+        let raw = self.directory.insert(directory).path().join(RAW);
+        self.add_arguments(&mut command, session.request, &raw);
         command.arg("--quiet");
         let mut description = format!("recording with perf --call-graph {}", self.call_graph);
-        description += &match session.args.pid {
+        description += &match session.request.pid {
             None => add_program(&mut command, session),
             Some(_) => advice_on_running(session.program.runtime).into(),
         };
         Ok(Launch {
-            ready_file: Some(session.file.clone()),
+            ready_file: Some(raw),
             ..Launch::new(command, Stop::InterruptProfiler, description)
         })
     }
 
-    /// perf writes the kept file itself. Node under a launcher leaves logs that cannot be sent elsewhere.
-    fn collect(&self, session: &mut Session<'_>) -> io::Result<()> {
-        let made_logs = session.program.runtime == Runtime::Node && session.args.pid.is_none();
+    fn collect(&mut self, session: &mut Session<'_>) -> io::Result<()> {
+        let raw = self
+            .directory
+            .as_ref()
+            .map(|directory| directory.path().join(RAW));
+        if let Some(raw) = raw.filter(|raw| raw.metadata().is_ok_and(|file| file.len() > 0)) {
+            session.keep_raw(&raw, RAW)?;
+            match flamereel::export_perf_data(&raw, &session.file, session.request.read) {
+                Ok(warnings) => session.warn(warnings),
+                Err(Error::NoSamples(_)) => session.has_no_samples = true,
+                Err(error) => session.warn([error.to_string()]),
+            }
+        }
+        // Node under a launcher leaves logs that cannot be sent elsewhere.
+        let made_logs = session.program.runtime == Runtime::Node && session.request.pid.is_none();
         let is_ours = |log: &PathBuf| made_logs && !self.earlier_logs.contains(log);
         v8_logs()
             .into_iter()
@@ -164,7 +183,7 @@ fn advice_on_running(runtime: Runtime) -> &'static str {
     }
 }
 
-fn explain(complaint: &str, args: &RecordArgs) -> String {
+fn explain(complaint: &str, request: &Request<'_>) -> String {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
     if says(&["perf_event_paranoid", "Permission", "not permitted"]) {
         let level = std::fs::read_to_string("/proc/sys/kernel/perf_event_paranoid");
@@ -181,7 +200,7 @@ fn explain(complaint: &str, args: &RecordArgs) -> String {
     let lines = complaint.lines().map(str::trim);
     let lines = lines.filter(|line| !line.is_empty());
     let quote = lines.take(QUOTED_LINES).collect::<Vec<_>>().join(" ");
-    match args.pid {
+    match request.pid {
         Some(pid) => format!("perf cannot record: {quote}; check that process {pid} is running"),
         None => format!("perf cannot record: {quote}"),
     }

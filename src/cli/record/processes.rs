@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus};
+use std::time::Duration;
 
 pub use sysinfo::Signal;
 use sysinfo::{
@@ -17,7 +18,9 @@ fn look_at(which: ProcessesToUpdate<'_>, details: ProcessRefreshKind) -> Option<
 
 fn with_process<T>(pid: u32, ask: impl FnOnce(&Process) -> T) -> Option<T> {
     let pid = Pid::from_u32(pid);
-    let details = ProcessRefreshKind::nothing().with_exe(UpdateKind::Always);
+    let details = ProcessRefreshKind::nothing()
+        .with_exe(UpdateKind::Always)
+        .with_cpu();
     look_at(ProcessesToUpdate::Some(&[pid]), details)?
         .process(pid)
         .map(ask)
@@ -36,6 +39,11 @@ pub fn is_running(pid: u32) -> bool {
 
 pub fn executable(pid: u32) -> Option<PathBuf> {
     with_process(pid, |process| process.exe().map(PathBuf::from))?
+}
+
+/// All that it has used so far.
+pub fn cpu_time(pid: u32) -> Duration {
+    Duration::from_millis(with_process(pid, Process::accumulated_cpu_time).unwrap_or(0))
 }
 
 /// Windows has no signals, so there any of them kills.

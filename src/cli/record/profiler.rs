@@ -4,17 +4,18 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use flamereel::Error;
 
-use super::Session;
 use super::jfr::FlightRecorder;
 use super::node::Node;
 use super::perf::Perf;
 use super::program::{Program, Runtime, installed};
 use super::py_spy::PySpy;
 use super::samply::Samply;
-use crate::cli::args::RecordArgs;
+use super::session::{Request, Session};
+use super::supervise::Ending;
 
 /// Samples a second; not 1,000, which would keep step with timers.
 pub const FREQUENCY: u32 = 999;
@@ -34,10 +35,11 @@ pub trait Profiler {
     /// Of the file that is kept.
     fn extension(&self) -> &'static str;
 
-    fn launch(&self, session: &Session<'_>) -> io::Result<Launch>;
+    fn launch(&mut self, session: &Session<'_>) -> io::Result<Launch>;
 
-    /// Once every process has ended, moves what the profiler wrote into the session's file.
-    fn collect(&self, session: &mut Session<'_>) -> io::Result<()>;
+    /// Once every process has ended, makes the session's file of what the profiler wrote. That file has the
+    /// functions' names, and no environment, no arguments and none of our own paths.
+    fn collect(&mut self, session: &mut Session<'_>) -> io::Result<()>;
 }
 
 /// A command that records, and what is needed to watch over it.
@@ -60,11 +62,16 @@ pub enum Stop {
     EndChild,
     /// The command is the program, which saves as it exits.
     EndProgram,
-    /// The command is the program. This has it save, and returns when it has.
-    AskProgram(Box<dyn Fn()>),
-    /// The command only starts a recording inside a running process, and this ends the recording.
-    Remote { pid: u32, command: Box<Command> },
+    /// The command is the program, which saves when `request_file` appears.
+    AskProgram {
+        request_file: PathBuf,
+        is_saving: Box<dyn Fn() -> bool>,
+    },
+    /// There is no command. This records inside a running process, for a time or until it is interrupted.
+    Remote(RemoteRecording),
 }
+
+type RemoteRecording = Box<dyn FnMut(Option<Duration>, &dyn Fn() -> bool) -> Result<Ending, Error>>;
 
 impl Launch {
     pub fn new(command: Command, stop: Stop, description: impl Into<String>) -> Self {
@@ -80,21 +87,19 @@ impl Launch {
 
 pub fn choose(
     program: &Program,
-    args: &RecordArgs,
+    request: &Request<'_>,
     scratch: &Path,
 ) -> Result<Box<dyn Profiler>, Error> {
+    let args = request.profiling;
     let prepare = |name: ProfilerName| -> Result<Box<dyn Profiler>, String> {
         Ok(match name {
-            ProfilerName::Perf => Box::new(Perf::probe(program, args, scratch)?),
+            ProfilerName::Perf => Box::new(Perf::probe(program, request, scratch)?),
             ProfilerName::Samply => Box::new(Samply(installed("samply").ok_or(INSTALL_SAMPLY)?)),
-            ProfilerName::PySpy => Box::new(PySpy(installed("py-spy").ok_or(python_advice())?)),
-            ProfilerName::Node if args.pid.is_some() => {
-                return Err(
-                    "Node's profiler cannot join a running process; use --profiler perf".into(),
-                );
+            ProfilerName::PySpy => {
+                Box::new(PySpy::new(installed("py-spy").ok_or(python_advice())?))
             }
-            ProfilerName::Node => Box::new(Node),
-            ProfilerName::Jfr => Box::new(FlightRecorder::new(program, args)?),
+            ProfilerName::Node => Box::new(Node::new(program, request)?),
+            ProfilerName::Jfr => Box::new(FlightRecorder::new(program, request)?),
         })
     };
     let perf = args.call_graph.as_ref().map(|_| ProfilerName::Perf);
@@ -153,7 +158,29 @@ pub fn add_options(command: &mut Command, variable: &str, options: &str) {
     command.env(variable, value);
 }
 
+/// The words with the program's whole path on Windows, which by itself finds no `npm.cmd`.
+pub fn runnable(words: &[OsString]) -> Vec<OsString> {
+    let mut words = words.to_vec();
+    if let Some(first) = words.first_mut().filter(|_| cfg!(windows)) {
+        *first = installed(&first).map_or(first.clone(), PathBuf::into_os_string);
+    }
+    words
+}
+
+/// How a profiler is ended that saves when it is interrupted. Windows has no such signal, and a kill would lose the
+/// recording. There it saves when its program ends, or after a `--duration`, which py-spy and samply both take.
+pub fn interruption(profiler: &mut Command, request: &Request<'_>) -> Stop {
+    if !cfg!(windows) {
+        return Stop::InterruptProfiler;
+    }
+    if let Some(time) = request.time.filter(|_| request.pid.is_some()) {
+        profiler.args(["--duration", &time.as_secs_f64().ceil().to_string()]);
+    }
+    Stop::EndChild
+}
+
 pub fn command_of(words: &[OsString]) -> Command {
+    let words = runnable(words);
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
     command

@@ -10,8 +10,8 @@ use object::Object;
 
 use flamereel::Error;
 
-use super::processes;
-use crate::cli::args::RecordArgs;
+use super::session::Request;
+use super::{processes, wrapper};
 
 /// Linux reads no more of a script's first line.
 const LONGEST_SHEBANG: u64 = 256;
@@ -29,12 +29,11 @@ const PYTHON_LAUNCHERS: [&str; 9] = [
     "hatch", "pdm", "pip", "pipenv", "poetry", "pytest", "tox", "uv", "uvx",
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runtime {
     Native,
     Go,
     Node,
-
     Jvm,
     Python,
 }
@@ -52,9 +51,9 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn find(args: &RecordArgs) -> Result<Self, Error> {
-        let Some((first, arguments)) = args.command.split_first() else {
-            let pid = args.pid.unwrap_or(0);
+    pub fn find(request: &Request<'_>) -> Result<Self, Error> {
+        let Some((first, arguments)) = request.command.split_first() else {
+            let pid = request.pid.unwrap_or(0);
             let path = processes::executable(pid).unwrap_or_default();
             return Ok(Self {
                 name: format!("process {pid}"),
@@ -69,7 +68,7 @@ impl Program {
                 "{name} cannot be run; check that the command exists and is executable"
             ))
         })?;
-        let mut words = args.command.clone();
+        let mut words = request.command.to_vec();
         let runtime = runtime_named(first).or_else(|| {
             let interpreter = interpreter_of(&path)?;
             let runtime = runtime_named(interpreter.first()?)?;
@@ -78,7 +77,9 @@ impl Program {
         });
         Ok(Self {
             name,
-            runtime: runtime.unwrap_or_else(|| compiled(&path)),
+            runtime: runtime
+                .or_else(|| wrapper::runtime_of(&path))
+                .unwrap_or_else(|| compiled(&path)),
             path,
             words,
         })
@@ -149,7 +150,7 @@ fn bare_name(program: &OsStr) -> Option<&str> {
     Some(stem.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.'))
 }
 
-fn runtime_named(program: &OsStr) -> Option<Runtime> {
+pub fn runtime_named(program: &OsStr) -> Option<Runtime> {
     match bare_name(program)? {
         "node" | "nodejs" => Some(Runtime::Node),
         "python" | "pythonw" => Some(Runtime::Python),
@@ -163,7 +164,7 @@ fn runtime_named(program: &OsStr) -> Option<Runtime> {
 }
 
 /// The words of a script's `#!` line, without `env` and its flags.
-fn interpreter_of(script: &Path) -> Option<Vec<OsString>> {
+pub fn interpreter_of(script: &Path) -> Option<Vec<OsString>> {
     let mut head = Vec::new();
     let mut start = File::open(script).ok()?.take(LONGEST_SHEBANG);
     start.read_to_end(&mut head).ok()?;

@@ -2,7 +2,7 @@
 //! save, ends every process that was started, and tells how the program ended.
 
 use std::io;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use flamereel::Error;
@@ -15,6 +15,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const GRACE: Duration = Duration::from_millis(500);
 /// How long after SIGTERM a process is killed.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a program gets to save. A thread in a long native call cannot until that returns.
+const SAVING: Duration = Duration::from_secs(10);
 /// A shell gives a death by signal as this plus the signal's number.
 const SHELL_SIGNAL_BASE: i32 = 128;
 /// Those whose numbers are the same on every Unix.
@@ -27,12 +29,33 @@ const SIGNAL_NAMES: [(i32, &str); 6] = [
     (15, "SIGTERM"),
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Succeeded,
     /// By `--time` or a signal to flamereel.
     Stopped,
-    /// How, in words that follow the program's name.
-    Failed(String),
+    /// With the code that a shell would give.
+    Failed(i32),
+}
+
+impl Ending {
+    /// How the program failed, in words that follow its name.
+    pub fn in_words(self) -> Option<String> {
+        let Self::Failed(code) = self else {
+            return None;
+        };
+        Some(
+            match SIGNAL_NAMES
+                .iter()
+                .find(|(number, _)| SHELL_SIGNAL_BASE + number == code)
+            {
+                Some((_, name)) => {
+                    format!("was ended by {name}; the recording shows it up to then")
+                }
+                None => format!("ended with exit code {code}"),
+            },
+        )
+    }
 }
 
 pub fn run(
@@ -40,25 +63,23 @@ pub fn run(
     time: Option<Duration>,
     is_interrupted: &dyn Fn() -> bool,
 ) -> Result<Ending, Error> {
-    let ending = match &mut launch.stop {
-        Stop::Remote { pid, command } => {
-            run_remote(&mut launch.command, *pid, command, time, is_interrupted)
-        }
-        _ => run_own(launch, time, is_interrupted),
-    };
-    ending.map_err(|error| {
-        let program = launch.command.get_program().display();
+    if let Stop::Remote(record) = &mut launch.stop {
+        return record(time, is_interrupted);
+    }
+    let program = launch.command.get_program().display().to_string();
+    let supervisor = Supervisor::start(launch, time, is_interrupted).map_err(|error| {
         Error::Program(format!(
             "{program} cannot be run ({error}); check that it is installed"
         ))
-    })
+    })?;
+    Ok(supervisor.finish())
 }
 
 /// Returns true when `is_done` says so, or false after `limit`.
-pub fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+pub fn wait_until(limit: Option<Duration>, mut is_done: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
     while !is_done() {
-        if started.elapsed() >= limit {
+        if limit.is_some_and(|limit| started.elapsed() >= limit) {
             return false;
         }
         std::thread::sleep(POLL_INTERVAL);
@@ -66,34 +87,150 @@ pub fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     true
 }
 
-fn run_remote(
-    start: &mut Command,
-    pid: u32,
-    stop: &mut Command,
-    time: Option<Duration>,
-    is_interrupted: &dyn Fn() -> bool,
-) -> io::Result<Ending> {
-    let status = start.status()?;
-    if !status.success() {
-        return Ok(ending(exit_code(status)));
-    }
-    wait_until(time.unwrap_or(Duration::MAX), || {
-        is_interrupted() || !processes::is_running(pid)
-    });
-    if !processes::is_running(pid) {
-        return Ok(Ending::Succeeded);
-    }
-    stop.status()?;
-    Ok(Ending::Stopped)
+/// What the supervisor waits for, in the order in which they come.
+#[derive(Clone, Copy)]
+enum State {
+    /// A profiler that is interrupted before it is ready dies without saving.
+    Starting,
+    Recording,
+    /// The profiler can see the program's end before the shell has noted its code.
+    Noting,
+    Saving,
+    /// The program ends by itself, after Ctrl-C.
+    Leaving,
+    Signalled(Signal),
+    /// The profiler writes its file.
+    Closing,
 }
 
-/// The command that we started.
-struct Started {
+struct Supervisor<'a> {
+    launch: &'a Launch,
+    time: Option<Duration>,
+    is_interrupted: &'a dyn Fn() -> bool,
+    family: Family,
     child: Child,
     status: Option<ExitStatus>,
+    is_stopped: bool,
 }
 
-impl Started {
+impl<'a> Supervisor<'a> {
+    fn start(
+        launch: &'a mut Launch,
+        time: Option<Duration>,
+        is_interrupted: &'a dyn Fn() -> bool,
+    ) -> io::Result<Self> {
+        let family = Family::new();
+        let child = launch.command.spawn()?;
+        Ok(Self {
+            launch,
+            time,
+            is_interrupted,
+            family,
+            child,
+            status: None,
+            is_stopped: false,
+        })
+    }
+
+    fn finish(mut self) -> Ending {
+        let mut next = Some(State::Starting);
+        while let Some(state) = next {
+            let is_done = wait_until(self.limit(state), || self.is_done(state));
+            next = self.after(state, is_done);
+        }
+        match self.noted_code().or(self.status.map(exit_code)) {
+            _ if self.is_stopped => Ending::Stopped,
+            None | Some(0) => Ending::Succeeded,
+            Some(code) => Ending::Failed(code),
+        }
+    }
+
+    fn limit(&self, state: State) -> Option<Duration> {
+        match state {
+            State::Starting | State::Closing => None,
+            State::Recording => self.time,
+            State::Saving => Some(SAVING),
+            State::Leaving => Some(GRACE),
+            State::Noting | State::Signalled(_) => Some(PATIENCE),
+        }
+    }
+
+    fn is_done(&mut self, state: State) -> bool {
+        let launch = self.launch;
+        match state {
+            State::Starting => {
+                let is_ready = launch
+                    .ready_file
+                    .as_ref()
+                    .is_none_or(|file| file.metadata().is_ok_and(|file| file.len() > 0));
+                is_ready || self.has_ended()
+            }
+            State::Recording => {
+                self.has_ended() || self.noted_code().is_some() || (self.is_interrupted)()
+            }
+            State::Noting => {
+                self.is_stopped || launch.exit_code_file.is_none() || self.noted_code().is_some()
+            }
+            State::Saving => {
+                !matches!(&launch.stop, Stop::AskProgram { is_saving, .. } if is_saving())
+            }
+            State::Leaving | State::Signalled(_) => self.program().is_empty(),
+            State::Closing => self.has_ended(),
+        }
+    }
+
+    /// Does what begins the next state. `is_done` is false if this one ran out of time.
+    fn after(&mut self, state: State, is_done: bool) -> Option<State> {
+        Some(match state {
+            State::Starting => State::Recording,
+            State::Recording => {
+                self.is_stopped = !is_done || (self.is_interrupted)();
+                State::Noting
+            }
+            State::Noting => {
+                self.ask_to_save();
+                State::Saving
+            }
+            State::Saving if (self.is_interrupted)() => State::Leaving,
+            State::Saving => self.signal(Signal::Term),
+            // A process that starts once the program has gone is the profiler's, and helps it to save.
+            State::Leaving | State::Signalled(_) if is_done => State::Closing,
+            State::Leaving => self.signal(Signal::Term),
+            State::Signalled(Signal::Term) => self.signal(Signal::Kill),
+            State::Signalled(_) => State::Closing,
+            State::Closing => return None,
+        })
+    }
+
+    fn ask_to_save(&mut self) {
+        // Once a parent has gone, its children may be hard to find.
+        self.family.members();
+        let has_ended = self.has_ended();
+        match &self.launch.stop {
+            Stop::InterruptProfiler if !has_ended => {
+                processes::signal(self.child.id(), Signal::Interrupt)
+            }
+            // If this fails, the program still saves as it exits.
+            Stop::AskProgram { request_file, .. } => drop(std::fs::write(request_file, "")),
+            _ => {}
+        }
+    }
+
+    fn signal(&mut self, signal: Signal) -> State {
+        self.program()
+            .into_iter()
+            .for_each(|member| processes::signal(member, signal));
+        State::Signalled(signal)
+    }
+
+    /// The running processes, without the profiler.
+    fn program(&mut self) -> Vec<u32> {
+        let is_profiler = matches!(self.launch.stop, Stop::InterruptProfiler | Stop::EndChild);
+        let mut members = self.family.members();
+        members.retain(|&member| !(is_profiler && member == self.child.id()));
+        members
+    }
+
     fn has_ended(&mut self) -> bool {
         if self.status.is_none() {
             // Waiting fails only if there is no child left.
@@ -101,74 +238,11 @@ impl Started {
         }
         self.status.is_some()
     }
-}
 
-fn run_own(
-    launch: &mut Launch,
-    time: Option<Duration>,
-    is_interrupted: &dyn Fn() -> bool,
-) -> io::Result<Ending> {
-    let mut family = Family::new();
-    let child = launch.command.spawn()?;
-    let pid = child.id();
-    let mut started = Started {
-        child,
-        status: None,
-    };
-    let noted_code = || {
-        std::fs::read_to_string(launch.exit_code_file.as_ref()?)
-            .ok()?
-            .trim()
-            .parse::<i32>()
-            .ok()
-    };
-    let is_ready = || {
-        let file = launch.ready_file.as_ref();
-        file.is_none_or(|file| file.metadata().is_ok_and(|file| file.len() > 0))
-    };
-    // A profiler that is interrupted before it is ready dies without saving.
-    wait_until(Duration::MAX, || is_ready() || started.has_ended());
-    let mut is_over = || started.has_ended() || noted_code().is_some();
-    wait_until(time.unwrap_or(Duration::MAX), || {
-        is_over() || is_interrupted()
-    });
-    let is_stopped = !is_over() || is_interrupted();
-    if !is_stopped && launch.exit_code_file.is_some() {
-        // The profiler can see the program's end before the shell has noted it.
-        wait_until(PATIENCE, || noted_code().is_some());
+    fn noted_code(&self) -> Option<i32> {
+        let noted = std::fs::read_to_string(self.launch.exit_code_file.as_ref()?).ok()?;
+        noted.trim().parse().ok()
     }
-
-    // Once a parent has gone, its children may be hard to find.
-    family.members();
-    match &launch.stop {
-        Stop::InterruptProfiler if !started.has_ended() => {
-            processes::signal(pid, Signal::Interrupt)
-        }
-        Stop::AskProgram(ask_to_save) => ask_to_save(),
-        _ => {}
-    }
-    let is_profiler = matches!(launch.stop, Stop::InterruptProfiler | Stop::EndChild);
-    let mut program = || {
-        let mut members = family.members();
-        members.retain(|&member| !(is_profiler && member == pid));
-        members
-    };
-    let mut is_gone = is_interrupted() && wait_until(GRACE, || program().is_empty());
-    for signal in [Signal::Term, Signal::Kill] {
-        // A process that starts once the program has gone is the profiler's, and helps it to save.
-        if is_gone {
-            break;
-        }
-        program()
-            .into_iter()
-            .for_each(|member| processes::signal(member, signal));
-        is_gone = wait_until(PATIENCE, || program().is_empty());
-    }
-    wait_until(Duration::MAX, || started.has_ended());
-    Ok(match noted_code().or(started.status.map(exit_code)) {
-        Some(code) if !is_stopped => ending(code),
-        _ => Ending::Stopped,
-    })
 }
 
 /// The code that a shell would give.
@@ -178,13 +252,4 @@ fn exit_code(status: ExitStatus) -> i32 {
         return SHELL_SIGNAL_BASE + signal;
     }
     status.code().unwrap_or(0)
-}
-
-fn ending(code: i32) -> Ending {
-    let mut names = SIGNAL_NAMES.iter();
-    match names.find(|(number, _)| SHELL_SIGNAL_BASE + number == code) {
-        Some((_, name)) => Ending::Failed(format!("was ended by {name}")),
-        None if code == 0 => Ending::Succeeded,
-        None => Ending::Failed(format!("failed with exit code {code}")),
-    }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::abi::context;
 use super::address_space::AddressSpace;
-use crate::input::symbolize::{Modules, Place};
+use crate::input::symbolize::{INLINED, Located, Modules, Place};
 use crate::input::{ReadOptions, perf_stack};
 use crate::recording::{FrameId, FrameKind, Frames};
 
@@ -46,7 +46,13 @@ impl Namer<'_> {
         self.known.entry(place).or_insert_with(|| {
             let (functions, kind) = self.modules.functions(place, self.options);
             let path = perf_stack::module_path(self.modules.path(place.module));
-            let names = functions.iter().map(|located| located.name(self.options));
+            let name = |(index, located): (usize, &Located)| match self.options.marks_inlined
+                && index + 1 < functions.len()
+            {
+                true => located.name(self.options).into_owned() + INLINED,
+                false => located.name(self.options).into_owned(),
+            };
+            let names = functions.iter().enumerate().map(name);
             names
                 .map(|name| self.frames.intern_in(&name, kind, path))
                 .collect()

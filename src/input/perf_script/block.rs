@@ -9,9 +9,10 @@ use super::frame::Frame;
 use super::header::{Header, first_word};
 use super::modules::Inlined;
 use crate::error::Result;
+use crate::input::symbolize::{INLINED, Located};
 use crate::input::text::{Skipped, decode, is_digits, is_indented, lines};
-use crate::input::{perf_events, perf_stack};
-use crate::recording::{Clock, FrameId, NANOS, Recording, Sample};
+use crate::input::{ReadOptions, perf_events, perf_stack};
+use crate::recording::{Clock, FrameId, FrameKind, NANOS, Recording, Sample};
 
 /// A typical block has one distinct frame line in this many bytes.
 const BYTES_PER_DISTINCT_LINE: usize = 400;
@@ -25,6 +26,8 @@ pub struct Parsed {
     pub lines: u64,
     /// Frames end in their library, so a line that does not is incomplete.
     pub has_libraries: bool,
+    /// The text itself marks the stacks that were cut.
+    pub states_lost_roots: bool,
     /// Samples that perf's own diagnostics say were lost.
     pub lost_notice: Option<String>,
     /// Symbols with a sample implausibly far from their start.
@@ -50,11 +53,17 @@ struct Parser<'a> {
     inlined: Inlined<'a>,
     timed_samples: usize,
     is_double_spaced: bool,
+    reads_lines: bool,
+    skips_inlined: bool,
+    /// The last frame's line, and whether that frame is to go if the next has the same address.
+    last_frame: (&'a [u8], bool),
 }
 
-pub fn parse(block: &[u8]) -> Result<Parsed> {
+pub fn parse(block: &[u8], options: &ReadOptions) -> Result<Parsed> {
     let mut parser = Parser {
         known_lines: HashMap::with_capacity(block.len() / BYTES_PER_DISTINCT_LINE),
+        reads_lines: options.lines,
+        skips_inlined: options.no_inline,
         ..Parser::default()
     };
     for line in lines(block) {
@@ -69,7 +78,7 @@ pub fn parse(block: &[u8]) -> Result<Parsed> {
 
 /// What `+srcline` adds under a frame: `  kiln.c:12` or `  libc.so.6[2724a]`.
 pub fn is_source_line(line: &[u8]) -> bool {
-    let line = line.strip_suffix(b" (inlined)").unwrap_or(line);
+    let line = line.strip_suffix(INLINED.as_bytes()).unwrap_or(line);
     let located = line.ends_with(b"]")
         || line
             .rsplit(|&byte| byte == b':')
@@ -108,7 +117,7 @@ impl<'a> Parser<'a> {
             return self.blank_line();
         }
         if let Some(known) = self.known_lines.get(line).cloned() {
-            self.add_frames(known);
+            self.add_frames(line, known);
             return Ok(());
         }
         if is_comment(line) {
@@ -120,6 +129,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         if self.open.is_some() && is_source_line(line) {
+            self.add_source(line);
             return Ok(());
         }
         let number = self.parsed.lines;
@@ -152,16 +162,43 @@ impl<'a> Parser<'a> {
         frame.intern(frames, &mut self.known_frames);
         let ids = &self.known_frames[start as usize..];
         self.inlined.note(frame, ids, frames);
+        self.parsed.states_lost_roots |= frames.kind(ids[0]) == FrameKind::LostRoot;
         if frame.is_far_into_symbol() {
             self.parsed.sprawling.insert(frames.name(ids[0]).to_owned());
         }
 
         let known = start..self.known_frames.len() as u32;
         self.known_lines.insert(line, known.clone());
-        self.add_frames(known);
+        self.add_frames(line, known);
     }
 
-    fn add_frames(&mut self, known: Range<u32>) {
+    /// For a line that `is_source_line`.
+    fn add_source(&mut self, line: &[u8]) {
+        let source = line.strip_suffix(INLINED.as_bytes());
+        self.parsed.recording.marks_inlined = true;
+        self.last_frame.1 = source.is_some() && self.skips_inlined;
+        let Some(frame) = self.leaf_first.last_mut().filter(|_| self.reads_lines) else {
+            return;
+        };
+        let source = decode(source.unwrap_or(line).trim_ascii());
+        let place = source
+            .rsplit_once(':')
+            .and_then(|(path, line)| Some((path.to_owned(), line.parse().ok()?)));
+        let frames = &mut self.parsed.recording.frames;
+        let located = Located {
+            function: frames.name(*frame).to_owned(),
+            line: place.filter(|(path, _)| path != "??"),
+        };
+        let module = frames.module(*frame).to_owned();
+        *frame = frames.intern_in(&located.name_with_line(), frames.kind(*frame), &module);
+    }
+
+    fn add_frames(&mut self, line: &'a [u8], known: Range<u32>) {
+        // perf can mark the function that holds the others too, and that one must stay.
+        let (earlier, is_inlined) = std::mem::replace(&mut self.last_frame, (line, false));
+        if is_inlined && first_word(earlier).0 == first_word(line).0 {
+            self.leaf_first.pop();
+        }
         if self.open.is_none() {
             if self.timed_samples > 0 {
                 // Their header is damaged or missing, and a sample without a time would be an invention.

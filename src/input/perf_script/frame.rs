@@ -11,6 +11,9 @@ const ADDRESS_COLUMNS: usize = 16;
 /// A shorter word without a library is more likely a number in a tracepoint's payload.
 const FEWEST_BARE_ADDRESS_DIGITS: usize = 6;
 
+/// The outermost frame of a stack that was cut, in the text that `record` keeps.
+pub const LOST_ROOT: &str = "[truncated]";
+
 pub struct Frame<'a> {
     pub address: &'a [u8],
     symbol: &'a [u8],
@@ -87,6 +90,9 @@ impl<'a> Frame<'a> {
     }
 
     fn kind(&self) -> FrameKind {
+        if self.symbol == LOST_ROOT.as_bytes() {
+            return FrameKind::LostRoot;
+        }
         let library = self.library.unwrap_or_default();
         let file = library
             .rsplit(|&byte| byte == b'/')

@@ -2,6 +2,7 @@
 
 mod block;
 mod cut_off;
+mod export;
 mod frame;
 mod header;
 mod modules;
@@ -9,11 +10,12 @@ mod modules;
 use rayon::prelude::*;
 
 use self::block::Parsed;
+pub use self::export::export_perf_data;
 use self::frame::Frame;
 use self::header::Header;
 use super::source::Source;
 use super::text::{Blocks, lines};
-use super::{Context, perf_stack};
+use super::{Context, ReadOptions, perf_stack};
 use crate::error::Result;
 use crate::limits;
 use crate::recording::{Clock, Recording};
@@ -75,26 +77,36 @@ fn last_boundary(text: &[u8]) -> Option<usize> {
 }
 
 pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Recording> {
-    let feed = context.feed.take();
+    let (feed, options) = (context.feed.take(), context.options);
     let mut whole = Parsed::default();
     let mut blocks = Blocks::new(source, feed.is_none().then_some(BLOCK_BYTES), last_boundary);
     match feed {
         Some(feed) => {
             while let Some(block) = blocks.next(Vec::new())? {
-                feed(perf_stack::settle(block::parse(&block)?.recording)?);
+                feed(perf_stack::settle(
+                    block::parse(&block, options)?.recording,
+                )?);
             }
         }
-        None => read_in_parallel(&mut blocks, &mut whole)?,
+        None => read_in_parallel(&mut blocks, &mut whole, options)?,
     }
     let tail = std::mem::take(&mut blocks.rest);
-    append_tail(&mut whole, &tail, source)?;
+    append_tail(&mut whole, &tail, source, options)?;
     modules::unname(&mut whole.recording, &whole.sprawling)?;
-    perf_stack::settle(finish(whole, source))
+    match whole.states_lost_roots {
+        true => perf_stack::settle_after(finish(whole, source), 0),
+        false => perf_stack::settle(finish(whole, source)),
+    }
 }
 
 /// Adds the text after the last boundary, without a sample that is cut off.
-fn append_tail(whole: &mut Parsed, tail: &[u8], source: &Source<'_>) -> Result<()> {
-    let last = block::parse(tail)?;
+fn append_tail(
+    whole: &mut Parsed,
+    tail: &[u8],
+    source: &Source<'_>,
+    options: &ReadOptions,
+) -> Result<()> {
+    let last = block::parse(tail, options)?;
     let is_cut_off = !tail.trim_ascii().is_empty()
         && (source.is_damaged() || cut_off::is_cut_off(tail, &last, whole));
     if !is_cut_off {
@@ -102,7 +114,10 @@ fn append_tail(whole: &mut Parsed, tail: &[u8], source: &Source<'_>) -> Result<(
     }
     whole.recording.warn(source.cut_off_warning());
     // The cut may have fallen in the next sample's header, after a whole one.
-    append(whole, block::parse(cut_off::up_to_last_blank_line(tail))?)
+    append(
+        whole,
+        block::parse(cut_off::up_to_last_blank_line(tail), options)?,
+    )
 }
 
 fn finish(whole: Parsed, source: &Source<'_>) -> Recording {
@@ -128,7 +143,11 @@ fn finish(whole: Parsed, source: &Source<'_>) -> Recording {
 }
 
 /// While one batch is parsed, the one before is joined and the one after is read.
-fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<()> {
+fn read_in_parallel(
+    blocks: &mut Blocks<'_, '_>,
+    whole: &mut Parsed,
+    options: &ReadOptions,
+) -> Result<()> {
     let batch_size = (rayon::current_num_threads() * BLOCKS_PER_THREAD).min(MOST_BLOCKS_PER_BATCH);
     let mut batch: Vec<Vec<u8>> = Vec::new();
     let mut spares: Vec<Vec<u8>> = Vec::new();
@@ -154,7 +173,7 @@ fn read_in_parallel(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed) -> Result<(
             batch
                 .par_iter()
                 .with_max_len(1)
-                .map(|block| block::parse(block))
+                .map(|block| block::parse(block, options))
                 .collect::<Result<Vec<_>>>()
         };
         let (next, pieces) = rayon::join(join_and_read, parse);
@@ -171,6 +190,7 @@ fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
     whole.lines += piece.lines;
     whole.sprawling.extend(piece.sprawling);
     whole.has_libraries |= piece.has_libraries;
+    whole.states_lost_roots |= piece.states_lost_roots;
     whole.lost_notice = piece.lost_notice.or(whole.lost_notice.take());
     if whole.recording.clock == Clock::SampleOrder
         && piece.recording.clock == Clock::Timestamps

@@ -15,7 +15,7 @@ pub mod unwind;
 pub use self::library::{Library, Offset};
 pub use self::modules::{Mapping, ModuleId, Modules, Place};
 pub use self::origin::Origin;
-pub use self::sources::Located;
+pub use self::sources::{INLINED, Located};
 
 /// The path that perf gives the kernel.
 const KERNEL: &str = "[kernel.kallsyms]";

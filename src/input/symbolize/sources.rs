@@ -9,6 +9,9 @@ use addr2line::Loader;
 use crate::common::demangle::demangle;
 use crate::input::ReadOptions;
 
+/// As perf marks a frame that is inlined into the next.
+pub const INLINED: &str = " (inlined)";
+
 /// A function that is running at an address, perhaps inlined into the next.
 #[derive(Clone, Debug, Default)]
 pub struct Located {
@@ -29,7 +32,14 @@ impl Located {
 
     /// As a frame is named: with `--lines`, `main (app.c:12)`.
     pub fn name(&self, options: &ReadOptions) -> Cow<'_, str> {
-        let Some((path, line)) = self.line.as_ref().filter(|_| options.lines) else {
+        match options.lines {
+            true => self.name_with_line(),
+            false => self.function.as_str().into(),
+        }
+    }
+
+    pub fn name_with_line(&self) -> Cow<'_, str> {
+        let Some((path, line)) = &self.line else {
             return self.function.as_str().into();
         };
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);

@@ -12,6 +12,8 @@ use crate::common::units;
 use crate::recording::names::{python_process, python_waits};
 use crate::recording::{Evidence, FrameId, FrameKind, NANOS_A_MICRO, ROOT, Recording, StackId};
 
+/// `record` adds this event, whose `dur` is the time between two samples.
+const INTERVAL_EVENT: &str = "sampling_interval";
 const MAIN_THREAD: &str = "MainThread";
 /// Threads that are seen within this many nanoseconds of each other were sampled together.
 const SAME_ROUND: i64 = 1_000_000;
@@ -54,6 +56,8 @@ struct Stream {
 #[derive(Default)]
 pub struct Replay {
     streams: BTreeMap<String, Stream>,
+    /// In nanoseconds, if `record` has noted it.
+    stated_interval: Option<i64>,
 }
 
 impl Stream {
@@ -168,6 +172,10 @@ impl Stream {
 
 impl Replay {
     pub fn add(&mut self, event: &Event<'_>, recording: &mut Recording) -> Converted<()> {
+        if event.name == INTERVAL_EVENT && event.ph == "M" {
+            self.stated_interval = nanos(event.dur).filter(|&nanos| nanos > 0);
+            return Ok(());
+        }
         let stream = self.streams.entry(id_text(event.tid)).or_default();
         let Some(time) = nanos(event.ts) else {
             return Ok(());
@@ -195,14 +203,16 @@ impl Replay {
         let mut gaps = Vec::from_iter(pairs.map(|[earlier, later]| later.time - earlier.time));
         gaps.retain(|gap| (SAME_ROUND..LONGEST_INTERVAL).contains(gap));
         gaps.sort_unstable();
-        gaps.get(gaps.len() / 2).copied().unwrap_or(USUAL_INTERVAL)
+        // Most gaps may span several samples, and the very shortest follow a late one.
+        gaps.get(gaps.len() / 4).copied().unwrap_or(USUAL_INTERVAL)
     }
 
     pub fn finish(self, recording: &mut Recording, event: usize) -> Converted<()> {
         let Some(timeline) = Timeline::of(&self.streams) else {
             return Ok(());
         };
-        let worth = self.interval() as f64 / NANOS_A_MICRO as f64;
+        let worth =
+            self.stated_interval.unwrap_or_else(|| self.interval()) as f64 / NANOS_A_MICRO as f64;
         recording.events[event].meaning.evidence = Evidence::Sampled { worth };
         let mut doubtful = 0;
         for stream in self.streams.values() {

@@ -1,16 +1,19 @@
 //! Records the JVM with its Flight Recorder, from its start or through `jcmd`.
 
+mod attach;
+mod join;
+
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::profiler::{Launch, Profiler, Stop, add_options, command_of, shield};
+use self::attach::{Exchange, Remote};
+use super::profiler::{Launch, Profiler, Stop, add_options, command_of};
 use super::program::{Program, installed};
-use super::{Session, files_in};
-use crate::cli::args::RecordArgs;
+use super::session::{Request, Session, files_in};
 
-const EVENTS: &str = include_str!("../../../assets/record/events.jfc");
+const EVENTS: &str = include_str!("../../../../assets/record/events.jfc");
 /// Samples a second. The sampler suspends each thread that it looks at, so it is kept below perf's.
 const FREQUENCY: u32 = 200;
 /// The default of 64 frames cuts most stacks of a real program.
@@ -25,15 +28,22 @@ const FLAGS: [&str; 4] = [
     "-XX:+DebugNonSafepoints",
 ];
 
+/// In earlier JVMs the greeting is no message of the log. It stops only with all of the JVM's own output.
+const FIRST_QUIET_VERSION: u32 = 17;
+
 pub struct FlightRecorder {
     /// For a running JVM.
     jcmd: Option<PathBuf>,
+    exchange: Option<Exchange>,
 }
 
 impl FlightRecorder {
-    pub fn new(program: &Program, args: &RecordArgs) -> Result<Self, String> {
-        if args.pid.is_none() {
-            return Ok(Self { jcmd: None });
+    pub fn new(program: &Program, request: &Request<'_>) -> Result<Self, String> {
+        if request.pid.is_none() {
+            return Ok(Self {
+                jcmd: None,
+                exchange: None,
+            });
         }
         // jcmd signals the process, which would end one that is not a JVM.
         if !program.is_java() {
@@ -45,7 +55,10 @@ impl FlightRecorder {
         let beside = program.path.with_file_name("jcmd");
         let jcmd = installed(beside).or_else(|| installed("jcmd"));
         let jcmd = jcmd.ok_or("to record a running JVM, install a JDK, which has jcmd")?;
-        Ok(Self { jcmd: Some(jcmd) })
+        Ok(Self {
+            jcmd: Some(jcmd),
+            exchange: None,
+        })
     }
 }
 
@@ -64,19 +77,38 @@ impl Profiler for FlightRecorder {
         "jfr"
     }
 
-    fn launch(&self, session: &Session<'_>) -> io::Result<Launch> {
+    fn launch(&mut self, session: &Session<'_>) -> io::Result<Launch> {
         let scratch = session.scratch;
         let settings = scratch.join("events.jfc");
-        let millis = (1000 / session.args.frequency.unwrap_or(FREQUENCY)).max(1);
-        fs::write(
-            &settings,
-            EVENTS.replace("{period}", &format!("{millis} ms")),
-        )?;
-        fs::create_dir(dumps(scratch))?;
-        if let Some((jcmd, pid)) = self.jcmd.as_deref().zip(session.args.pid) {
-            return attach(jcmd, pid, &settings, scratch);
+        let millis = (1000 / session.request.profiling.frequency.unwrap_or(FREQUENCY)).max(1);
+        let events = EVENTS.replace("{period}", &format!("{millis} ms"));
+        if let Some((jcmd, pid)) = self.jcmd.clone().zip(session.request.pid) {
+            let directory = self
+                .exchange
+                .insert(Exchange::new(pid, &events)?)
+                .inside()
+                .to_owned();
+            let (command, remote) = (
+                Command::new(&jcmd),
+                Remote {
+                    jcmd,
+                    pid,
+                    directory,
+                },
+            );
+            let stop = Stop::Remote(Box::new(move |time, is_interrupted| {
+                remote.record(time, is_interrupted)
+            }));
+            let description =
+                "recording with the JVM's Flight Recorder, through jcmd, once the JVM has settled";
+            return Ok(Launch::new(command, stop, description));
         }
+        fs::write(&settings, events)?;
+        fs::create_dir(dumps(scratch))?;
         let mut options = FLAGS.map(String::from).to_vec();
+        if version_of(session.program).is_some_and(|version| version < FIRST_QUIET_VERSION) {
+            options.push("-XX:-DisplayVMOutput".into());
+        }
         options.push(format!(
             "-XX:FlightRecorderOptions={STACK_DEPTH},repository={}",
             repository(scratch).display()
@@ -102,9 +134,9 @@ impl Profiler for FlightRecorder {
         ))
     }
 
-    fn collect(&self, session: &mut Session<'_>) -> io::Result<()> {
-        // A JFR file is a row of chunks that stand alone, so files can simply be joined.
+    fn collect(&mut self, session: &mut Session<'_>) -> io::Result<()> {
         let mut parts = files_in(&dumps(session.scratch), "jfr");
+        parts.extend(self.exchange.as_ref().and_then(Exchange::dump));
         for of_killed_jvm in fs::read_dir(repository(session.scratch))
             .into_iter()
             .flatten()
@@ -123,7 +155,10 @@ impl Profiler for FlightRecorder {
             .filter(is_ours)
             .collect();
         parts.extend(crash_dumps.iter().cloned());
-        session.keep(&parts)?;
+        parts
+            .iter()
+            .try_for_each(|part| session.keep_raw(part, "raw.jfr"))?;
+        join::write(&parts, fs::File::create(&session.file)?)?;
         crash_dumps.iter().try_for_each(fs::remove_file)
     }
 }
@@ -173,30 +208,22 @@ fn has_repository(scratch: &Path, pid: &str) -> bool {
     })
 }
 
-fn attach(jcmd: &Path, pid: u32, settings: &Path, scratch: &Path) -> io::Result<Launch> {
-    let command = |words: &[&str]| -> io::Result<Command> {
-        let mut command = Command::new(jcmd);
-        command.arg(pid.to_string()).args(words);
-        command.stdout(fs::File::create(scratch.join("jcmd.log"))?);
-        shield(&mut command);
-        Ok(command)
+/// The major version of the program's JVM, from the `release` file of its installation. JDK 8 is 1.
+fn version_of(program: &Program) -> Option<u32> {
+    let of_launcher = || {
+        std::env::var_os("JAVA_HOME")
+            .map(|home| Path::new(&home).join("bin/java"))
+            .or_else(|| installed("java"))
     };
-    // This has no effect on a JVM that has recorded before.
-    command(&["JFR.configure", STACK_DEPTH])?.status()?;
-    let name = format!("name=flamereel-{}", std::process::id());
-    let settings = format!("settings=\"{}\"", settings.display());
-    let file = format!(
-        "filename=\"{}\"",
-        dumps(scratch).join("attached.jfr").display()
-    );
-    let start = command(&["JFR.start", &name, &settings, &file, "dumponexit=true"])?;
-    let stop = Stop::Remote {
-        pid,
-        command: command(&["JFR.stop", &name])?.into(),
+    let java = if program.is_java() {
+        program.path.clone()
+    } else {
+        of_launcher()?
     };
-    Ok(Launch::new(
-        start,
-        stop,
-        "recording with the JVM's Flight Recorder, through jcmd",
-    ))
+    let java = java.canonicalize().ok()?;
+    let release = java
+        .ancestors()
+        .find_map(|directory| fs::read_to_string(directory.join("release")).ok())?;
+    let (_, version) = release.split_once("JAVA_VERSION=\"")?;
+    version.split(['.', '"', '-']).next()?.parse().ok()
 }
