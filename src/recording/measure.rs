@@ -87,9 +87,16 @@ impl Selection<'_> {
 
     /// What was measured, as it follows "60% of".
     pub fn noun(&self) -> String {
+        let noun = self.noun_of_all();
+        match self.narrowing {
+            Narrowing::ByName => format!("the selected {}", noun.trim_start_matches("the ")),
+            Narrowing::None | Narrowing::ByTime => noun,
+        }
+    }
+
+    fn noun_of_all(&self) -> String {
         let noun = match (self.measure_name(), &self.meaning.unit) {
             (MeasureName::Cpu, _) => "CPU time",
-            (MeasureName::Wall, _) if self.narrowing == Narrowing::ByName => "the selected time",
             (MeasureName::Wall, _) if self.leaves_time_out() => "the busy time",
             (MeasureName::Wall, _) => "the time",
             (MeasureName::Allocated, _) => "the bytes allocated",

@@ -89,7 +89,16 @@ fn an_svgs_labels_stay_inside_their_boxes_while_they_glide() {
     let place = Place::new();
     place.write("p", crate::tour::PROFILE);
     place.run("p --style blog -o a.svg").ok();
-    let result = Browser::open(&place.path("a.svg")).evaluate(CHECK);
+    let mut browser = Browser::open(&place.path("a.svg"));
+    let is_loaded =
+        "document.documentElement?.tagName == 'svg' && document.readyState == 'complete'
+        && document.fonts.ready.then(() => true)";
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while browser.evaluate(is_loaded) != true {
+        assert!(Instant::now() < deadline, "the SVG never loads");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let result = browser.evaluate(CHECK);
     assert_eq!(result[0], serde_json::json!([]));
     assert!(result[1].as_u64().unwrap() > 500, "{result}");
 }

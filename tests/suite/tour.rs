@@ -193,3 +193,14 @@ fn no_timeline_leaves_the_chart_out() {
         assert_eq!(place.text("a.svg").contains("over time<"), has_chart);
     }
 }
+
+#[test]
+fn a_share_of_what_a_filter_kept_is_not_called_a_share_of_all() {
+    let place = Place::new();
+    place.write("p", "main;parse;scan 300\nmain;render;paint 700\n");
+    let report = place
+        .run("p --style blog --focus parse -o a.png --json")
+        .json();
+    let headline = report["finding"]["headline"].as_str().unwrap();
+    assert!(headline.contains("100% of the selected "), "{headline}");
+}

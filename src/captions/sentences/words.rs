@@ -46,12 +46,14 @@ impl Sentences<'_> {
         /// In bytes. Beside its package, a longer label is given without its class.
         const LONGEST: usize = 24;
         let label = self.profile.short_label(id);
-        match self.profile.package_of(id) {
-            Some(package) if label.len() > LONGEST && !has_vague_name(&label) => {
-                format!("{package}'s {}", member_of(&label))
-            }
-            Some(package) => format!("{package}'s {label}"),
-            None => self.name(id),
+        let Some(package) = self.profile.package_of(id) else {
+            return self.name(id);
+        };
+        let possessive = if package.ends_with('s') { "'" } else { "'s" };
+        if label.len() > LONGEST && !has_vague_name(&label) {
+            format!("{package}{possessive} {}", member_of(&label))
+        } else {
+            format!("{package}{possessive} {label}")
         }
     }
 
