@@ -247,6 +247,20 @@ fn a_wrapper_gets_its_runtimes_profiler_and_several_jvms_make_one_valid_file() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
+fn a_jvm_starts_one_recording() {
+    let place = Place::new();
+    let source = r#"class Count { public static void main(String[] a) {
+        for (long end = System.nanoTime() + 500_000_000; System.nanoTime() < end;) "a,b".split(",");
+        System.out.println(jdk.jfr.FlightRecorder.getFlightRecorder().getRecordings().size());
+    } }"#;
+    place.write("Count.java", source);
+    place.tool("javac", "Count.java");
+    let recorded = place.run(&format!("{RECORD} -- java Count")).ok();
+    assert_eq!(recorded.out.lines().next(), Some("1"));
+}
+
+#[test]
 #[ignore = "needs root, a JDK, py-spy and the faults beside the corpus"]
 fn root_records_another_users_programs() {
     let place = place_with("Spin.java");

@@ -118,7 +118,11 @@ impl Profiler for FlightRecorder {
             settings.display(),
             dumps(scratch).display()
         ));
-        let (words, variable) = session.program.with_jvm_options(&options);
+        let (mut words, variable) = session.program.with_jvm_options(&options);
+        if variable.is_none() {
+            // By its bare name it would be the `java` that is meant for its children, and get the options twice.
+            words[0] = session.program.path.clone().into();
+        }
         let mut command = command_of(&words);
         if let Some(options) = variable {
             add_options(&mut command, "JAVA_TOOL_OPTIONS", &options);
@@ -208,7 +212,7 @@ fn has_repository(scratch: &Path, pid: &str) -> bool {
     })
 }
 
-/// The major version of the program's JVM, from the `release` file of its installation. JDK 8 is 1.
+/// The major version of the program's JVM, which `java` tells without starting one. JDK 8 is 1.
 fn version_of(program: &Program) -> Option<u32> {
     let of_launcher = || {
         std::env::var_os("JAVA_HOME")
@@ -220,10 +224,8 @@ fn version_of(program: &Program) -> Option<u32> {
     } else {
         of_launcher()?
     };
-    let java = java.canonicalize().ok()?;
-    let release = java
-        .ancestors()
-        .find_map(|directory| fs::read_to_string(directory.join("release")).ok())?;
-    let (_, version) = release.split_once("JAVA_VERSION=\"")?;
-    version.split(['.', '"', '-']).next()?.parse().ok()
+    let answer = Command::new(java).arg("-fullversion").output().ok()?;
+    let answer = String::from_utf8_lossy(&answer.stderr);
+    let (_, version) = answer.split_once("version \"")?;
+    version.split(['.', '"', '-', '+']).next()?.parse().ok()
 }
