@@ -144,6 +144,12 @@ fn dump(date: &str, function: &str) -> String {
 }
 
 #[test]
+fn dumps_with_no_break_spaces_are_read_whole() {
+    let pasted = real_dumps().replace(' ', "\u{a0}");
+    assert_eq!(fold("", &pasted).stacks(), fold("", real_dumps()).stacks());
+}
+
+#[test]
 fn a_threads_state_decides_its_events() {
     let dumps = real_dumps();
     assert_eq!(fold("", &dumps).stacks(), stacks("Stall.main;Stall.fire 3"));

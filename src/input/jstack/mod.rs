@@ -29,8 +29,13 @@ const ENDINGS: [&str; 3] = ["JNI global ref", "Found one Java-level", "<EndOfDum
 
 pub fn detect(head: &[u8]) -> bool {
     lines(head)
-        .map(decode)
+        .map(|line| with_plain_spaces(&decode(line)))
         .any(|line| prefix_of_title(&line).is_some() || Thread::is_header_from_jmx(&line))
+}
+
+/// A dump that was copied from a ticket or a chat may have no-break spaces.
+fn with_plain_spaces(line: &str) -> String {
+    line.replace('\u{a0}', " ")
 }
 
 /// What stands before a dump's title in its line, such as a container's name or a log's time.
@@ -94,6 +99,7 @@ struct Dumps {
 
 impl Dumps {
     fn take_line(&mut self, line: &str, number: u64) -> Result<()> {
+        let line = &with_plain_spaces(line);
         if let Some(prefix) = prefix_of_title(line) {
             prefix.clone_into(&mut self.prefix);
         }
