@@ -95,6 +95,8 @@ enum State {
     Recording,
     /// The profiler can see the program's end before the shell has noted its code.
     Noting,
+    /// A terminal's signal can end the program before our handler has run. That is no failure.
+    Listening,
     Saving,
     /// The program ends by itself, after Ctrl-C.
     Leaving,
@@ -138,7 +140,7 @@ impl<'a> Supervisor<'a> {
             let is_done = wait_until(self.limit(state), || self.is_done(state));
             next = self.after(state, is_done);
         }
-        match self.noted_code().or(self.status.map(exit_code)) {
+        match self.code() {
             _ if self.is_stopped => Ending::Stopped,
             None | Some(0) => Ending::Succeeded,
             Some(code) => Ending::Failed(code),
@@ -150,7 +152,7 @@ impl<'a> Supervisor<'a> {
             State::Starting | State::Closing => None,
             State::Recording => self.time,
             State::Saving => Some(SAVING),
-            State::Leaving => Some(GRACE),
+            State::Listening | State::Leaving => Some(GRACE),
             State::Noting | State::Signalled(_) => Some(PATIENCE),
         }
     }
@@ -171,6 +173,9 @@ impl<'a> Supervisor<'a> {
             State::Noting => {
                 self.is_stopped || launch.exit_code_file.is_none() || self.noted_code().is_some()
             }
+            State::Listening => {
+                self.is_stopped || (self.is_interrupted)() || matches!(self.code(), None | Some(0))
+            }
             State::Saving => {
                 !matches!(&launch.stop, Stop::AskProgram { is_saving, .. } if is_saving())
             }
@@ -187,7 +192,9 @@ impl<'a> Supervisor<'a> {
                 self.is_stopped = !is_done || (self.is_interrupted)();
                 State::Noting
             }
-            State::Noting => {
+            State::Noting => State::Listening,
+            State::Listening => {
+                self.is_stopped |= (self.is_interrupted)();
                 self.ask_to_save();
                 State::Saving
             }
@@ -237,6 +244,10 @@ impl<'a> Supervisor<'a> {
             self.status = processes::reap(&mut self.child).unwrap_or(Some(ExitStatus::default()));
         }
         self.status.is_some()
+    }
+
+    fn code(&self) -> Option<i32> {
+        self.noted_code().or(self.status.map(exit_code))
     }
 
     fn noted_code(&self) -> Option<i32> {
