@@ -174,11 +174,24 @@ impl Room<'_> {
         let places = tops
             .iter()
             .flat_map(|&y| lefts.iter().map(move |&x| Rect { x, y, ..size }));
-        places.min_by_key(|&place| self.cost(place)).unwrap_or(size)
+        // Covering only adds to the cost, so the search ends at the first place that is too far to win.
+        let mut places: Vec<(i32, Rect)> =
+            places.map(|place| (self.distance(place), place)).collect();
+        places.sort_by_key(|&(distance, _)| distance);
+        let (mut least, mut best) = (i32::MAX, size);
+        for (distance, place) in places {
+            if distance >= least {
+                break;
+            }
+            let cost = distance + self.covering(place);
+            if cost < least {
+                (least, best) = (cost, place);
+            }
+        }
+        best
     }
 
-    fn cost(&self, place: Rect) -> i32 {
-        let target = self.target;
+    fn covering(&self, place: Rect) -> i32 {
         let covered = |rects: &[Rect]| {
             rects
                 .iter()
@@ -187,6 +200,12 @@ impl Room<'_> {
                 .sum::<i32>()
                 / place.height
         };
+        COVERING_A_BOX * covered(self.boxes)
+            + COVERING_A_LABEL * (covered(self.labels) + covered(&[self.target]))
+    }
+
+    fn distance(&self, place: Rect) -> i32 {
+        let target = self.target;
         let across = (target.x - place.right())
             .max(place.x - target.right())
             .max(0);
@@ -200,12 +219,7 @@ impl Room<'_> {
             0
         };
         let off_row = (place.y + place.height / 2 - target.y - target.height / 2).abs();
-        across
-            + down
-            + off_row / 2
-            + off_line
-            + COVERING_A_BOX * covered(self.boxes)
-            + COVERING_A_LABEL * (covered(self.labels) + covered(&[target]))
+        across + down + off_row / 2 + off_line
     }
 }
 
