@@ -83,6 +83,27 @@ impl Model {
         4.0 * distance * a.exposure * b.exposure / (a.exposure + b.exposure)
     }
 
+    /// Whether the `contrast` of a part with the rest of `all` may be above `score`. This needs no root
+    /// and no division, and most parts fail it.
+    ///
+    /// (√p − √q)² is (p − q)² / (√p + √q)², and so at most (p − q)² / (p + q + 2 min(p, q)).
+    #[inline]
+    fn may_exceed(self, score: f64, part: Count, all: Count) -> bool {
+        let rest = all.plus(part, -1.0);
+        // The two levels, each multiplied by both exposures.
+        let both = part.exposure * rest.exposure;
+        let (p, q) = (part.hits * rest.exposure, rest.hits * part.exposure);
+        let divisor = |p: f64, q: f64| p + q + 2.0 * if p < q { p } else { q };
+        let (of_hits, of_misses) = (divisor(p, q), divisor(both - p, both - q));
+        let apart = 4.0 * (p - q) * (p - q);
+        match self {
+            Self::Share => {
+                apart * (of_hits + of_misses) > score * all.exposure * of_hits * of_misses
+            }
+            Self::Rate => apart > score * all.exposure * of_hits,
+        }
+    }
+
     /// The likelihood-ratio (G) statistic for two levels against one common level. Its logarithms
     /// make it slower than `contrast`, but it is more reliable for a handful of samples.
     fn deviance(self, a: Count, b: Count) -> f64 {
@@ -189,44 +210,36 @@ impl Signal {
         measure(self.model, inside, outside) / self.dispersion(shorter)
     }
 
-    /// Whether the `contrast` of `inner` may stand out by more than `score`. It is at most four times
-    /// Pearson's chi-squared, and that test needs no root or division. Most intervals fail it.
-    /// `level` and `exposure` are those of `outer`.
-    #[inline]
-    fn may_beat(
-        &self,
-        score: f64,
-        inner: &Range<usize>,
-        outer: &Range<usize>,
-        (level, exposure): (f64, f64),
-    ) -> bool {
-        let inside = self.count(inner);
-        let surplus = inside.hits - level * inside.exposure;
-        let spread = self.model.variance(level) * inside.exposure * (exposure - inside.exposure);
-        let dispersion = self.dispersion(inner.len().min(outer.len() - inner.len()));
-        4.0 * surplus * surplus * exposure >= score * dispersion * spread
-    }
-
     /// The interval that differs most from the rest of `outer`, if significantly, and its statistic.
     /// Lengths of 1, 2, 4… bins are tried at half overlap, so the time is linear and not quadratic.
     pub fn odd_part(&self, outer: &Range<usize>) -> Option<(Range<usize>, f64)> {
-        let all = (self.level(outer), self.exposure.over(outer));
         // An interval of the coarse grid may catch only a part of what refining then finds.
         let mut best = (0..0, SIGNIFICANCE / 2.0);
         let consider = |part: Range<usize>, best: &mut (Range<usize>, f64)| {
-            if self.may_beat(best.1, &part, outer, all) {
-                let score = self.standing_out(&part, outer, Model::contrast);
-                if score > best.1 {
-                    *best = (part, score);
-                }
+            let score = self.standing_out(&part, outer, Model::contrast);
+            if score > best.1 {
+                *best = (part, score);
             }
         };
-        let mut length = 1;
-        while length < outer.len() {
-            for start in (outer.start..outer.end - 1).step_by(length.div_ceil(2)) {
-                consider(start..(start + length).min(outer.end), &mut best);
+        let all = self.count(outer);
+        let hits = &self.hits.0[outer.start..=outer.end];
+        let exposure = &self.exposure.0[outer.start..=outer.end];
+        // The longest go first. They are few, and a good score early on rules out most of the rest.
+        for length in (0..outer.len().next_power_of_two().ilog2())
+            .rev()
+            .map(|power| 1_usize << power)
+        {
+            let dispersion = self.dispersion(length.min(outer.len() - length).min(length / 2));
+            for start in (0..outer.len() - 1).step_by(length.div_ceil(2)) {
+                let end = (start + length).min(outer.len());
+                let inside = Count {
+                    hits: hits[end] - hits[start],
+                    exposure: exposure[end] - exposure[start],
+                };
+                if self.model.may_exceed(best.1 * dispersion, inside, all) {
+                    consider(outer.start + start..outer.start + end, &mut best);
+                }
             }
-            length *= 2;
         }
         if best.0.is_empty() {
             return None;
