@@ -196,17 +196,26 @@ impl Census<'_> {
         }
     }
 
-    /// `inside` are the calls beneath `caller`. A library's entry is a step even if it has all of an own
-    /// function's work, since it says what that work is.
+    /// `inside` are the calls beneath `caller`. A function with all of its caller's work is a step only if it
+    /// says what that work is: it is a library's entry, or does most of the work itself.
     fn next_step(&self, caller: FunctionId, inside: &[Trace<'_>]) -> Option<FunctionId> {
         let all = self.tally(inside.iter().copied());
         let caller = self.function(caller);
+        let works_itself = |id: FunctionId| {
+            let its = inside
+                .iter()
+                .filter(|trace| trace.calls.last() == Some(&id));
+            self.merit(id) == Merit::Own
+                && its.map(|trace| trace.weight).sum::<f64>() > MOST * all.total
+        };
         self.largest_step(inside, &all, |id| {
             let is_entered = caller.is_stand_in || (caller.is_own && !self.function(id).is_own);
             // What the runtime does inside is its own affair. The reader wants to know for whom.
             let is_news =
                 caller.activity.is_none() || self.function(id).origin >= Origin::Dependency;
-            is_news && all.share(id) >= LEAST_STEP && (all.share(id) < SAME_SAMPLES || is_entered)
+            is_news
+                && all.share(id) >= LEAST_STEP
+                && (all.share(id) < SAME_SAMPLES || is_entered || works_itself(id))
         })
     }
 
