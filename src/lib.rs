@@ -64,15 +64,16 @@ pub use input::{InputFormat, ReadOptions};
 pub use options::{
     At, Background, Beat, Colors, CompareOptions, Diff, FrameOptions, Hearth, Layout, Loop,
     MaxSize, MotionOptions, Options, PictureOptions, Scale, Style, Target, Theme, Transition,
-    ViewOptions, WindowOptions,
+    Version, ViewOptions, WindowOptions,
 };
-pub use recording::pair::Per;
+pub use recording::versions::Per;
 pub use recording::{
     Folded, Group, Measure, MeasureName, MeasureUnit, Recording, SampleOptions, Weight,
 };
 pub use reel::{
-    Caption, Change, ChangeKind, ComparedFunction, Comparison, Finding, Frame, Frames, FreezeFrame,
-    FunctionBox, HotFunction, Output, Overview, Phase, Progress, Reel, Report, SampleCount, Step,
+    Caption, Change, ChangeKind, ComparedFunction, ComparedVersion, Comparison, Finding, Frame,
+    Frames, FreezeFrame, FunctionBox, HotFunction, Output, Overview, Phase, Progress, Reel, Report,
+    SampleCount, Step,
 };
 pub use settings::Format;
 

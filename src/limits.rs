@@ -23,3 +23,5 @@ pub const WEIGHT: f64 = 2e19;
 /// In a list of the user's.
 pub const COLORS: usize = 9;
 pub const CONFIG_BYTES: u64 = 1 << 20;
+/// Of one comparison. A staircase with more bars would leave no room for the graph.
+pub const VERSIONS: usize = 12;

@@ -30,7 +30,7 @@ pub use self::finding::{Finding, Step};
 pub use self::frames::{Frame, Frames};
 pub use self::freeze_frame::{FreezeFrame, FunctionBox};
 pub use self::overview::{Change, ChangeKind, HotFunction, Overview, Phase, SampleCount};
-pub use self::report::{Caption, ComparedFunction, Comparison, Progress, Report};
+pub use self::report::{Caption, ComparedFunction, ComparedVersion, Comparison, Progress, Report};
 pub use self::save::Output;
 pub(crate) use self::save::{ONLY_COMPARISONS, is_markdown};
 use crate::analysis::{Profile, advice};
@@ -40,7 +40,7 @@ use crate::options::Options;
 use crate::output::Render;
 use crate::playback::{Plan, Playback};
 use crate::raster::{Animation, BackgroundSpec, OpenBackground};
-use crate::recording::pair::Pair;
+use crate::recording::versions::Versions;
 use crate::recording::{self, Recording, Selection};
 use crate::scene::{SceneSpec, Storyboard, Typeface};
 use crate::settings::{Destination, Facts, Limits, Settings, unused_in_reading};
@@ -84,8 +84,8 @@ pub(crate) fn select<'a>(recording: &'a Recording, options: &Options) -> Result<
 }
 
 /// 1. Or joins the runs of a comparison, and applies the filters to all.
-fn select_pair(recordings: [&[&Recording]; 2], options: &Options) -> Result<Selection<'static>> {
-    let mut selection = Pair::select(recordings, &options.samples, options.compare.per)?;
+fn select_versions(recordings: &[&[&Recording]], options: &Options) -> Result<Selection<'static>> {
+    let mut selection = Versions::select(recordings, &options.samples, options.compare.per)?;
     selection
         .warnings
         .extend(unused_in_reading(options, &recordings.concat()));

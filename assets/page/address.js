@@ -24,12 +24,12 @@ export class Address {
    * @returns {Partial<import("./view.js").State>}
    */
   read() {
-    const { data, whole, lastSecond, isPair } = this.views;
+    const { data, whole, lastSecond, isComparison } = this.views;
     const fields = new URLSearchParams(location.hash.slice(1));
     /** @type {(key: string, most: number) => number} */
     const number = (key, most) => clamp(Number(fields.get(key)) || 0, 0, most);
     const range = (fields.get("range") ?? "").split(",").map((end) => clamp(Number(end), whole[0], whole[1]));
-    const isPastEnd = !isPair && Number(fields.get("t")) > lastSecond + data.hold;
+    const isPastEnd = !isComparison && Number(fields.get("t")) > lastSecond + data.hold;
     const otherwise = isPastEnd ? whole : null;
     return {
       ...(fields.has("t") && { seconds: number("t", lastSecond), isPlaying: false }),

@@ -7,6 +7,7 @@
  * @typedef {{start: number, end: number, at: number, samples: number, width: number, isStop: boolean, own: Weights}} Slice
  * @typedef {{start: number, end: number, loads: number[]}} Column
  * @typedef {{name: string, bins: Slice[], columns: Column[]}} Side
+ * @typedef {{words: string, ofCause: number[], color: string, textColor: string}} Step
  * @typedef {{function: number | null, color: string, textColor: string, rank: number}} Band
  * @typedef {{text: string, more: string, isNote: boolean, functions: number[], step: [number[], number] | null}} Beat
  * @typedef {{position: number, left: number, width: number, sunk: number, reach: number, beat: number | null}} Moment
@@ -21,6 +22,7 @@
  * @property {Tree & {node: number[], pruned: number[]}} calls
  * @property {Slice[]} windows
  * @property {Side[]} sides
+ * @property {Step[]} steps
  * @property {Band[]} bands
  * @property {Beat[]} beats
  * @property {Moment[]} moments

@@ -1,6 +1,6 @@
-// What stands above the graph: the title, a comparison's two bars, and one line of caption, trail or hint.
+// What stands above the graph: the title, a comparison's bars, and one line of caption, trail or hint.
 
-import { addTo, part, setText, sum } from "./dom.js";
+import { addTo, part, setText } from "./dom.js";
 import { amountText } from "./words.js";
 
 /** With a longer caption than this, the line is made tall enough for two. */
@@ -21,9 +21,9 @@ export class Header {
     const isLong = data.beats.some(({ text, more }) => text.length + more.length > ONE_LINE);
     part("line").classList.toggle("tall", isLong);
     // With a timeline, the line under the graph says as much.
-    part("extent").hidden = Boolean(data.timeline) && !views.isPair;
-    part("sides").hidden = !views.isPair;
-    if (views.isPair) this.drawSides();
+    part("extent").hidden = Boolean(data.timeline) && !views.isComparison;
+    part("sides").hidden = !views.isComparison;
+    if (views.isComparison) this.drawSides();
   }
 
   colorSubject() {
@@ -37,26 +37,32 @@ export class Header {
     title.append(text.slice(at + name.length));
   }
 
-  /** The bars are also the switch between the two recordings. */
+  /** The bars are also the switch between the versions. */
   drawSides() {
-    const { data, callParents, whole } = this.views;
-    const isCause = data.calls.function.map((id) => id === data.subject[0]);
-    callParents.forEach((parent, call) => (isCause[call] ||= isCause[parent]));
-    const counts = data.sides.map((side) => this.views.counted(side, whole));
-    const largest = Math.max(...counts.map(({ amount }) => amount));
-    counts.forEach(({ amount, own }, side) => {
-      const button = part(`side-${side}`);
+    const { data, whole } = this.views;
+    const amounts = data.sides.map((side) => this.views.counted(side, whole).amount);
+    /** @param {number} amount */
+    const across = (amount) => `${(amount / Math.max(...amounts)) * 100}%`;
+    part("sides").classList.toggle("series", amounts.length > 2);
+    amounts.forEach((amount, side) => {
+      const button = addTo(part("sides"), "", "", "button");
+      button.id = `side-${side}`;
       button.addEventListener("click", () => this.actions.choose(side));
-      addTo(button, "side-name", `${data.sides[side].name} ${amountText(data, amount)}`, "span");
+      const label = addTo(button, "side-name", "", "span");
+      addTo(label, "", `${data.sides[side].name} `, "span");
+      addTo(label, "", amountText(data, amount), "span");
       const track = addTo(button, "track", "", "span");
-      const ofCause = sum(own.filter((_, call) => isCause[call])) / (sum(own) || 1);
-      const colors = [data.bands[0].color, data.bands.find((band) => band.rank === 0)?.color ?? data.subjectColor];
-      [1 - ofCause, ofCause].forEach((share, index) => {
-        const style = { width: `${((share * amount) / largest) * 100}%`, background: colors[index] };
-        Object.assign(addTo(track, "", "", "span").style, style);
-      });
-      if (amount === largest || data.subject.length === 0) return;
-      addTo(track, "bracket", `${amountText(data, largest - amount)} ${side === 1 ? "saved" : "added"}`, "span");
+      // A bar ends in the work that changes next, and the last one in the work that has just changed.
+      const [arrival, next] = [data.steps[side - 1], data.steps[side]];
+      const ofCause = Math.min(next ? next.ofCause[0] : arrival.ofCause[1], amount);
+      Object.assign(addTo(track, "", "", "span").style, { width: across(amount - ofCause), background: data.bands[0].color });
+      Object.assign(addTo(track, "", "", "span").style, { width: across(ofCause), background: (next ?? arrival).color });
+      if (!arrival?.words) return;
+      const saved = Math.max(amounts[side - 1] - amount, 0);
+      if (saved > 0) Object.assign(addTo(track, "bracket", "", "span").style, { width: across(saved), color: arrival.color });
+      const words = addTo(track, "change", arrival.words, "span");
+      words.style.color = arrival.textColor;
+      words.style.setProperty("--end", String(amount / Math.max(...amounts)));
     });
   }
 
@@ -87,7 +93,7 @@ export class Header {
    * @param {{hasNote: boolean, missing: string}} said by the boxes
    */
   draw({ beat, side }, zoom, said) {
-    const { labels, sides } = this.views.data;
+    const { labels } = this.views.data;
     if (zoom !== this.zoom) this.drawTrail(zoom);
     let words = said.hasNote ? "" : `${beat?.text ?? ""} ${beat?.more ?? ""}`.trim();
     if (words && beat?.isNote && beat.functions.length > 0) words = `${labels[beat.functions[0]]}: ${words}`;
@@ -96,6 +102,6 @@ export class Header {
     part("trail").hidden = !zoom;
     part("beat").hidden = Boolean(zoom);
     part("hint").hidden = Boolean(zoom || words);
-    sides.forEach((_, index) => part(`side-${index}`).setAttribute("aria-pressed", String(index === side)));
+    [...part("sides").children].forEach((button, index) => button.setAttribute("aria-pressed", String(index === side)));
   }
 }

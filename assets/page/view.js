@@ -25,8 +25,8 @@ export class Views {
     this.data = data;
     this.nodeParents = parentsOf(data.nodes);
     this.callParents = parentsOf(data.calls);
-    this.isPair = data.sides.length > 1;
-    this.playsTime = !this.isPair && data.windows.some((window) => !window.isStop);
+    this.isComparison = data.sides.length > 1;
+    this.playsTime = !this.isComparison && data.windows.some((window) => !window.isStop);
     this.lastSecond = (data.moments.length - 1) / data.fps;
     const edges = data.sides.flatMap((side) => side.bins).flatMap((bin) => [bin.start, bin.end]);
     this.edges = [...new Set(edges)].sort((a, b) => a - b);
@@ -98,10 +98,10 @@ export class Views {
     const { data } = this;
     const moment = this.momentAt(state.seconds);
     const window = data.windows[Math.round(moment.position)];
-    // The windows of a comparison's totals start at 0 and at 1.
-    const storySide = this.isPair ? Math.round(window.start) : 0;
+    // The windows of a comparison's totals start at 0, at 1 and so on.
+    const storySide = this.isComparison ? Math.round(window.start) : 0;
     const side = state.range ? state.side : storySide;
-    const span = this.snapped(state.range ?? (this.isPair ? this.whole : [window.start, window.end]));
+    const span = this.snapped(state.range ?? (this.isComparison ? this.whole : [window.start, window.end]));
     if (this.latest.span !== String(span)) {
       this.latest = { span: String(span), counts: data.sides.map((side) => this.counted(side, span)) };
     }
@@ -109,15 +109,18 @@ export class Views {
     const counts = this.latest.counts;
     const count = counts[side];
     const beat = state.range || moment.beat === null ? null : data.beats[moment.beat];
-    const magnified = state.range || state.zoom ? 1 : 1 / moment.width;
+    const width = count.amount / (Math.max(...counts.map(({ amount }) => amount)) || 1);
+    // The later versions of a series can be too narrow to read.
+    const ofRange = counts.length > 2 && width > 0 ? Math.floor(1 / width) : 1;
+    const ofView = state.range ? ofRange : 1 / moment.width;
+    const magnified = state.zoom ? 1 : ofView;
     const common = { side, span, counts, beat, magnified, isCounted: true };
     if (state.zoom) {
       const boxes = boxesOf(data.calls, count.totals, state.zoom, { left: 0, width: 1 }, room);
       return { ...common, tree: data.calls, boxes };
     }
     if (state.range) {
-      const width = count.amount / (Math.max(...counts.map(({ amount }) => amount)) || 1);
-      return { ...common, tree: data.nodes, boxes: this.tidy(count.ofNodes, { left: 0, width }, room) };
+      return { ...common, tree: data.nodes, boxes: this.tidy(count.ofNodes, { left: 0, width: width * magnified }, room) };
     }
     const isCounted = !state.isPlaying || (window.isStop && moment.position % 1 === 0);
     const blend = isCounted ? null : blended(data.windows, moment.position, data.nodes.depth.length);

@@ -66,10 +66,11 @@ export function tipText(data, view, { id, share }) {
   const folded = isOfCalls ? 0 : data.nodes.folded[id];
   const facts = [];
   if (data.sides.length > 1) {
-    const [before, after] = view.counts.map(({ totals, ofNodes, amount }) => {
+    const amounts = view.counts.map(({ totals, ofNodes, amount }) => {
       return ((isOfCalls ? totals : ofNodes)[id] / (totals[0] || 1)) * amount;
     });
-    facts.push(...[before, after].map((amount, side) => `${data.sides[side].name} ${amountText(data, amount)}`));
+    const [before, after] = [amounts[0], amounts[amounts.length - 1]];
+    facts.push(...amounts.map((amount, side) => `${data.sides[side].name} ${amountText(data, amount)}`));
     const sign = after < before ? "−" : "+";
     const change = before > 0 ? ` (${sign}${percent(Math.abs(after / before - 1))})` : "";
     facts.push(sign + amountText(data, Math.abs(after - before)) + change);

@@ -71,8 +71,8 @@ impl Merged {
 
         let mut warnings = Vec::from_iter(merging.threads.warning());
         let mut totals = calls::totals(&tree, selection, &call_of);
-        let stages = match &selection.pair {
-            Some(pair) => calls::degrees_of_change(&tree, selection, &call_of, pair),
+        let stages = match &selection.versions {
+            Some(versions) => calls::degrees_of_change(&tree, selection, &call_of, versions),
             None => calls::stages(&tree, selection, &call_of, &totals),
         };
         if let Some(other) = baseline {

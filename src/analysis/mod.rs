@@ -46,8 +46,8 @@ use self::timeline::Timeline;
 pub use self::tree::{Node, NodeId};
 use crate::error::Result;
 pub use crate::recording::names::{Activity, Duty, Origin};
-use crate::recording::pair::Pair;
 pub use crate::recording::pattern::member_of;
+use crate::recording::versions::Versions;
 use crate::recording::{FrameKind, Measure, ROOT, Sample, Selection, StackId, select_baseline};
 use crate::settings::Analysis;
 
@@ -136,7 +136,7 @@ impl Profile {
         functions.warnings.append(&mut merged.warnings);
 
         // A fire must be the same picture, whether or not a report asks for its findings.
-        let shown = match settings.shows_findings || findings.difference().is_some() {
+        let shown = match settings.shows_findings || findings.comparison().is_some() {
             true => Shown {
                 named: findings.named(&functions.list),
                 captioned: findings.captioned(),
@@ -184,9 +184,9 @@ impl Profile {
         })
     }
 
-    /// The two recordings, if this is a comparison.
-    pub fn pair(&self) -> Option<&Pair> {
-        Some(&self.findings.difference()?.pair)
+    /// `None` unless this is a comparison.
+    pub fn versions(&self) -> Option<&Versions> {
+        Some(&self.findings.comparison()?.versions)
     }
 
     fn evidence<'a>(&'a self, selection: &'a Selection<'a>) -> Evidence<'a> {

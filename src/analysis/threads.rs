@@ -30,9 +30,9 @@ impl ThreadRow {
     ) -> Self {
         if settings.merges_threads
             || selection
-                .pair
+                .versions
                 .as_ref()
-                .is_some_and(|pair| pair.threads_differ)
+                .is_some_and(|versions| versions.threads_differ)
         {
             return Self::Dropped;
         }

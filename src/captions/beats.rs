@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
+use super::{Caption, Claim, seconds_of_version};
 use crate::analysis::{FunctionId, Profile};
 use crate::common::printable::printable;
 use crate::error::{Error, Result};
 use crate::recording::Selection;
-use crate::recording::pair::{AFTER, BEFORE};
 use crate::recording::pattern;
-use crate::settings::{At, Beat, Settings, Tour};
+use crate::settings::{At, Beat, Contrast, Settings, Tour};
 
 /// The default length of a beat without `until`, as a fraction of the recording.
 const USUAL_PART: f64 = 0.05;
@@ -27,11 +26,21 @@ fn rounded(seconds: f64) -> Duration {
 }
 
 impl Editor<'_> {
+    /// A beat cannot name a version between the first and the last, and a version's own caption is saved with it.
+    pub fn can_be_beat(&self, caption: &Caption) -> bool {
+        !caption.is_users
+            && !self
+                .settings
+                .mode
+                .contrast()
+                .is_some_and(Contrast::is_series)
+    }
+
     pub fn beat_of(&self, caption: &Caption) -> Beat {
         let (at, until) = match &caption.claim {
             Some(claim) if claim.is_summary => (At::End, None),
             Some(claim) if claim.is_step => (At::Step, None),
-            _ if self.selection.pair.is_some() => (At::Before, None),
+            _ if self.selection.versions.is_some() => (At::Before, None),
             Some(Claim { seconds, .. }) => {
                 let (start, end) = (rounded(seconds.start), rounded(seconds.end));
                 (At::Time(start), (end > start).then_some(end))
@@ -69,6 +78,8 @@ impl Editor<'_> {
             // The tour is all that the clip has, so only its words go.
             let steps = automatic.iter().filter(|caption| caption.is_step());
             captions.extend(steps.map(Caption::without_words));
+        } else {
+            captions.extend(automatic.iter().filter(|caption| caption.is_users).cloned());
         }
         let mut highlighted = self
             .profile
@@ -81,7 +92,7 @@ impl Editor<'_> {
                 matches.map_or((&[][..], &[][..]), |(ids, above)| (ids, above));
             match automatic
                 .iter()
-                .find(|caption| self.is_edit_of(beat, caption))
+                .find(|caption| self.can_be_beat(caption) && self.is_edit_of(beat, caption))
             {
                 Some(original) => captions.push(edited(original.clone(), beat)),
                 None => captions.extend(self.written(beat, functions, above, warnings)?),
@@ -100,8 +111,8 @@ impl Editor<'_> {
     }
 
     fn clip_seconds(&self) -> Range<f64> {
-        match &self.selection.pair {
-            Some(pair) => pair.seconds(),
+        match &self.selection.versions {
+            Some(versions) => versions.seconds(),
             None => self.selection.range_seconds(),
         }
     }
@@ -117,12 +128,12 @@ impl Editor<'_> {
         let clip = self.clip_seconds();
         let name = format!("the caption '{}'", printable(&beat.text));
         let seconds = match beat.at {
-            At::Before if self.selection.pair.is_none() => {
+            At::Before if self.selection.versions.is_none() => {
                 return Err(Error::Options(format!(
                     "{name} is at \"before\", which only a comparison has; give it a time"
                 )));
             }
-            At::Step if self.selection.pair.is_some() => {
+            At::Step if self.selection.versions.is_some() => {
                 return Err(Error::Options(format!(
                     "{name} has no `at`, but a comparison has no tour; give it at = \"before\" or \"end\""
                 )));
@@ -135,7 +146,7 @@ impl Editor<'_> {
                          give a beat at = \"before\" or \"end\", or use --layout side"
                     ));
                 }
-                OLD_GRAPH..NEW_GRAPH
+                seconds_of_version(0)
             }
             At::Before => clip.start..clip.start + USUAL_PART * (clip.end - clip.start),
             At::Time(time)
@@ -174,7 +185,10 @@ impl Editor<'_> {
             ));
         } else if beat.under.is_some() && claim.boxes.is_empty() {
             warnings.push(format!("the highlight of {name} is never beneath its `under`; `flamereel fold` prints the stacks"));
-        } else if beat.highlight.is_some() && claim.share == 0.0 && self.selection.pair.is_none() {
+        } else if beat.highlight.is_some()
+            && claim.share == 0.0
+            && self.selection.versions.is_none()
+        {
             warnings.push(format!(
                 "the highlight of {name} does no work at that time; change `at` or `until`"
             ));
@@ -203,13 +217,13 @@ impl Editor<'_> {
             };
             self.profile.share_in(&claim.boxes, selection, samples)
         };
-        let Some(pair) = &self.selection.pair else {
+        let Some(versions) = &self.selection.versions else {
             return share_in(self.selection, matches!(at, At::End | At::Step));
         };
-        let side = &pair.sides[if at == At::End { AFTER } else { BEFORE }];
-        let part = self.selection.part(side.stint);
-        share_in(&part, at == At::End || self.settings.mode.is_of_totals()) * side.amount
-            / pair.largest()
+        let version = if at == At::End { versions.last() } else { 0 };
+        let part = self.selection.part(versions.sides[version].stint);
+        share_in(&part, at == At::End || self.settings.mode.is_of_totals())
+            * versions.width(version)
     }
 }
 

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use crate::analysis::{FunctionId, NodeId, Profile};
 
-/// A comparison of totals has no clock. Its captions use these made-up seconds for the two graphs.
-pub const OLD_GRAPH: f64 = 0.0;
-pub const NEW_GRAPH: f64 = 1.0;
+/// A comparison of totals has no clock, so each version's graph counts as one second.
+pub fn seconds_of_version(version: usize) -> Range<f64> {
+    version as f64..(version + 1) as f64
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Caption {
@@ -43,6 +44,8 @@ pub struct Claim {
     pub is_summary: bool,
     /// It is a step of a tour, which comes just before the summary.
     pub is_step: bool,
+    /// Its boxes stay marked until the next caption, while they change.
+    pub lingers: bool,
     /// Its boxes are only those beneath one of each of these sets of functions, the outermost first.
     pub under: Vec<Vec<FunctionId>>,
     /// Those boxes, in order. None is inside another.
@@ -77,6 +80,10 @@ impl Caption {
 
     pub fn is_step(&self) -> bool {
         self.claim.as_ref().is_some_and(|claim| claim.is_step)
+    }
+
+    pub fn lingers(&self) -> bool {
+        self.claim.as_ref().is_some_and(|claim| claim.lingers)
     }
 
     pub fn is_summary(&self) -> bool {

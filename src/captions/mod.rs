@@ -1,6 +1,7 @@
 //! Puts the findings into words: the heading, the captions and the alternative text.
 //!
-//! `sentences` words what was found in one recording, and `comparison` the difference between two.
+//! `sentences` words what was found in one recording, `difference` what one version changed, and `comparison` all versions.
+//!
 //! Each automatic caption carries a [`Claim`], which says of which seconds and which function its
 //! figure is true, so that the clip can show just those samples under it. `beats` then applies the
 //! user's own captions and edits. Which of the captions an output shows, and when, is left to
@@ -9,21 +10,23 @@
 mod beats;
 mod caption;
 mod comparison;
+mod difference;
 pub mod markdown;
 mod sentences;
 
 use std::borrow::Cow;
 
 use self::beats::Editor;
-pub use self::caption::{Caption, Claim, NEW_GRAPH, OLD_GRAPH};
+pub use self::caption::{Caption, Claim, seconds_of_version};
 pub use self::comparison::ComparisonSentences;
+pub use self::difference::DifferenceSentences;
 pub use self::sentences::{ENDING, Sentences};
 use crate::analysis::findings::Finding;
 use crate::analysis::{Profile, busy_count};
 use crate::common::units;
 use crate::error::Result;
 use crate::recording::{Clock, Selection, ThreadTotal};
-use crate::settings::{Beat, Contrast, Settings, Showing, Tour};
+use crate::settings::{Beat, Contrast, Settings, Tour};
 
 /// The alternative text names the hottest function that has a telling name, if one is among this
 /// many.
@@ -84,7 +87,11 @@ impl Captions {
         let mut about = draft.about;
         // The headline and the phases have told what the automatic captions of one recording do.
         let is_news = |caption: &&Caption| {
-            caption.has_words() && (caption.is_users || settings.mode.contrast().is_some())
+            let is_of_a_step = |contrast: &Contrast| {
+                !(contrast.is_series() && (caption.lingers() || caption.is_summary()))
+            };
+            caption.has_words()
+                && (caption.is_users || settings.mode.contrast().is_some_and(is_of_a_step))
         };
         for caption in list.iter().filter(is_news) {
             about += &read_aloud(caption, &sentences, settings);
@@ -111,6 +118,7 @@ impl Captions {
             automatic: draft
                 .captions
                 .iter()
+                .filter(|caption| editor.can_be_beat(caption))
                 .map(|caption| editor.beat_of(caption))
                 .collect(),
             warnings,
@@ -174,9 +182,13 @@ fn of_comparison(
 ) -> Draft {
     let (title, subtitle) = (sentences.headline(), sentences.extent());
     let drawn = settings.style.description;
+    let versions = match contrast.is_series() {
+        true => format!("{} versions", contrast.names.len()),
+        false => "before and after".into(),
+    };
     Draft {
-        about: format!("flamegraph of before and after{drawn}: {title} ({subtitle})."),
-        captions: sentences.captions(contrast.showing == Showing::Morph),
+        about: format!("flamegraph of {versions}{drawn}: {title} ({subtitle})."),
+        captions: sentences.captions(contrast),
         title,
         subtitle,
     }

@@ -36,7 +36,19 @@ pub fn command() -> clap::Command {
     of_render(Cli::command())
         .mut_subcommand("demo", of_render)
         .mut_subcommand("record", of_render)
-        .mut_subcommand("compare", |command| flags::add(command, |_| true))
+        .mut_subcommand("compare", |command| {
+            let of_recording = ["runs", "profiler", "frequency", "call_graph", "keep_raw"];
+            let needing_commands = |command: clap::Command, id| {
+                command.mut_arg(id, |arg| {
+                    arg.conflicts_with_all(["versions", "runs_before"])
+                        .requires("commands")
+                        .hide_short_help(id != "runs")
+                })
+            };
+            of_recording
+                .into_iter()
+                .fold(flags::add(command, |_| true), needing_commands)
+        })
         .mut_subcommand("info", only(&["Input", "Samples", "Frames", "Functions"]))
         .mut_subcommand(
             "play",
@@ -101,7 +113,7 @@ pub enum Command {
     Demo(RenderArgs),
     /// Record a command or a process, then render
     Record(RecordArgs),
-    /// Show what a change did: two recordings on one scale
+    /// Show what a change did: two versions or more, on one scale
     Compare(CompareArgs),
     /// Show a heat map, the hottest functions and the largest changes
     Info(InfoArgs),
@@ -166,18 +178,23 @@ pub struct RenderArgs {
 
 #[derive(Args)]
 pub struct CompareArgs {
-    /// The recording before the change: a file, a directory of files, or -
-    #[arg(required_unless_present_any = ["config", "runs_before"], requires = "after")]
-    pub before: Option<PathBuf>,
-    /// The recording after it
-    #[arg(required_unless_present_any = ["config", "runs_before"])]
-    pub after: Option<PathBuf>,
+    /// Each version's recording, the oldest first: a file, a directory of files, or -
+    #[arg(value_name = "VERSION", num_args = 2.., required_unless_present_any = ["config", "runs_before", "commands"])]
+    pub versions: Vec<PathBuf>,
+    /// Record this command as a version, in turns with the others. It is split into words, and given to no shell
+    #[arg(long = "command", value_name = "CMD", conflicts_with_all = ["versions", "runs_before"])]
+    pub commands: Vec<String>,
+    /// How often to record each command [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub runs: Option<u16>,
     /// Several runs before the change, one for each path
-    #[arg(long = "before", value_name = "RUN", num_args = 1.., requires = "runs_after", conflicts_with = "before")]
+    #[arg(long = "before", value_name = "RUN", num_args = 1.., requires = "runs_after", conflicts_with = "versions")]
     pub runs_before: Vec<PathBuf>,
     /// Several runs after it
     #[arg(long = "after", value_name = "RUN", num_args = 1.., requires = "runs_before")]
     pub runs_after: Vec<PathBuf>,
+    #[command(flatten)]
+    pub profiling: ProfilingArgs,
     #[command(flatten)]
     pub render: RenderArgs,
 }

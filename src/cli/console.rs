@@ -89,9 +89,9 @@ impl Progress {
         self.bar.set_message(printable(step).into_owned());
     }
 
-    pub fn advance(&self, done: usize, total: usize) {
+    pub fn advance(&self, done: usize, total: usize, things: &str) {
         if self.bar.length().is_none() {
-            self.restyle("{msg} [{bar:30}] {pos}/{len} frames");
+            self.restyle(&format!("{{msg}} [{{bar:30}}] {{pos}}/{{len}} {things}"));
         }
         self.bar.set_length(total as u64);
         self.bar.set_position(done as u64);

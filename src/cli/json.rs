@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use flamereel::{Caption, ComparedFunction, Comparison, Finding, Measure, Phase, Report, Step};
+use flamereel::{
+    Caption, ComparedFunction, ComparedVersion, Comparison, Finding, Measure, Phase, Report, Step,
+};
 
 /// Whole counts are written without a fraction.
 pub fn count(count: f64) -> Value {
@@ -61,6 +63,16 @@ fn comparison(comparison: &Comparison) -> Value {
             "high": function.interval.as_ref().map(|range| rounded(range.end)),
         })
     };
+    let version = |version: &ComparedVersion| {
+        json!({
+            "name": version.name,
+            "runs": version.runs,
+            "total": count(version.total),
+            "change": version.change.map(rounded),
+            "verdict": version.verdict.map(|verdict| verdict.to_string()),
+            "functions": version.functions.as_ref().map(|functions| Value::from_iter(functions.iter().map(function))),
+        })
+    };
     json!({
         "before": count(comparison.before),
         "after": count(comparison.after),
@@ -73,6 +85,7 @@ fn comparison(comparison: &Comparison) -> Value {
         "high": comparison.interval.as_ref().map(|range| rounded(range.end)),
         "within_noise": comparison.is_within_noise,
         "functions": comparison.functions.iter().map(function).collect::<Vec<_>>(),
+        "versions": Value::from_iter(comparison.versions.iter().map(version)),
     })
 }
 

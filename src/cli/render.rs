@@ -22,13 +22,26 @@ pub fn files(inputs: &[PathBuf], args: &RenderArgs, flags: &Flags) -> Result<Exi
 }
 
 pub fn compare(args: &CompareArgs, flags: &Flags) -> Result<ExitCode, Error> {
-    let inputs: Vec<PathBuf> = args.before.iter().chain(&args.after).cloned().collect();
-    let mut config = config(&inputs, &args.render, flags)?;
+    let mut config = config(&args.versions, &args.render, flags)?;
     let mut runs = Config::default();
     (runs.before, runs.after) = (args.runs_before.clone(), args.runs_after.clone());
     config.override_with(&runs);
     config.compare = true;
-    run(config, &args.render, |job| job.run())
+    let warnings = match args.commands.is_empty() {
+        true => Vec::new(),
+        false => super::record::in_turns(args, &mut config)?,
+    };
+    run(config, &args.render, |job| {
+        Ok(with_warnings(job.run()?, &warnings))
+    })
+}
+
+/// Puts the warnings from recording before each report's own.
+pub fn with_warnings(mut reports: Vec<Report>, warnings: &[String]) -> Vec<Report> {
+    for report in &mut reports {
+        report.warnings.splice(..0, warnings.iter().cloned());
+    }
+    reports
 }
 
 pub fn demo(args: &RenderArgs, flags: &Flags) -> Result<ExitCode, Error> {
@@ -67,7 +80,7 @@ pub fn run(
         fail_above,
         ..
     } = config;
-    super::refuse_typed_input(&[&config.inputs[..], &config.before, &config.after].concat())?;
+    super::refuse_typed_input(&config.recordings())?;
     let mut job = Job::new(config)?;
     if let Some(path) = &args.save_config {
         job = job.saving_config(path, args.force);
@@ -83,7 +96,7 @@ pub fn run(
     let reports = start(job.on_progress(move |progress| {
         match progress.done {
             0 => bar.begin(&outputs[progress.output].to_string_lossy()),
-            done => bar.advance(done, progress.total),
+            done => bar.advance(done, progress.total, "frames"),
         }
         ControlFlow::Continue(())
     }))?;

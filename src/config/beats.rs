@@ -5,7 +5,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::paths::Home;
 use super::stored::{Field, Stored};
-use super::{Fault, entries, keys};
+use super::{Fault, entries, keys, tables};
 use crate::config::values::Parsed;
 use crate::options::{At, Beat};
 
@@ -26,15 +26,15 @@ const PREAMBLE: &str = "
 ";
 
 pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Fault> {
-    let misshapen = || Fault::at(value, "start each beat with [[beat]], in double brackets");
-    let tables = value.get_ref().as_array().ok_or_else(misshapen)?;
-    let load = |table: &Spanned<DeValue<'_>>| {
-        let beat = load_one(table.get_ref().as_table().ok_or_else(misshapen)?, home)?;
-        let checked = beat.validate();
-        checked.map_err(|error| Fault::at(table, error.to_string()))?;
-        Ok(beat)
-    };
-    tables.iter().map(load).collect()
+    let beats = tables(value, "beat with [[beat]]", |table| load_one(table, home))?;
+    for (beat, table) in beats
+        .iter()
+        .zip(value.get_ref().as_array().into_iter().flatten())
+    {
+        beat.validate()
+            .map_err(|error| Fault::at(table, error.to_string()))?;
+    }
+    Ok(beats)
 }
 
 fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Beat, Fault> {

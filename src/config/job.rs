@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf, absolute};
 use super::Config;
 use crate::common::signature::is_signed;
 use crate::error::{Error, Result};
-use crate::options::{Diff, Options, Target};
+use crate::options::{Diff, Options, Target, Version};
 use crate::recording::Recording;
 use crate::reel::{ONLY_COMPARISONS, Output, Progress, Reel, Report, Watcher, is_markdown};
 use crate::settings::Format;
@@ -98,12 +98,15 @@ impl<'a> Job<'a> {
         } = &self.config;
         let read = |files: &[PathBuf]| Recording::read_with(files, &options.read);
         if self.config.compare {
-            let read_runs =
-                |paths: &[PathBuf]| paths.chunks(1).map(read).collect::<Result<Vec<_>>>();
-            let [before, after] = self.config.runs().map(read_runs);
-            let runs = [before?, after?];
-            let [before, after] = runs.each_ref().map(|side| side.iter().collect::<Vec<_>>());
-            return self.write(Reel::compare_runs(&before, &after, options)?);
+            let versions = self.config.compared_versions()?;
+            let read_runs = |version: &Version<PathBuf>| version.runs.chunks(1).map(read).collect();
+            let runs: Vec<Vec<Recording>> =
+                versions.iter().map(read_runs).collect::<Result<_>>()?;
+            let versions = versions
+                .iter()
+                .zip(&runs)
+                .map(|(version, runs)| version.with_runs(runs));
+            return self.write(Reel::compare_versions(&Vec::from_iter(versions), options)?);
         }
         let recording = if self.config.is_of_demo() {
             Recording::demo()?
@@ -148,6 +151,21 @@ impl<'a> Job<'a> {
             demo: self.config.is_of_demo(),
             ..self.config.clone()
         };
+        // A series has no beats to edit, but each of its versions can be given a caption.
+        if let Ok(versions) = saved.compared_versions()
+            && saved.compare
+            && versions.len() > 2
+        {
+            (saved.inputs, saved.versions) = (Vec::new(), versions);
+            for (version, name) in saved
+                .versions
+                .iter_mut()
+                .zip(saved.options.compare.all_names())
+            {
+                version.name = Some(name.clone());
+            }
+            saved.options.compare.set_names(Vec::new());
+        }
         let view = &mut saved.options.view;
         view.beats = reel.beats().to_vec();
         // Or the automatic beats would come back when the user drops the last one.
@@ -175,40 +193,11 @@ fn forget_stale_baseline(options: &mut Options) {
     }
 }
 
-impl Config {
-    /// The paths of a comparison's runs, before and after.
-    fn runs(&self) -> [&[PathBuf]; 2] {
-        match &self.inputs[..] {
-            [] => [&self.before, &self.after],
-            inputs => [&inputs[..1], &inputs[1..]],
-        }
-    }
-
-    fn check_runs(&self) -> Result<()> {
-        let [before, after] = self.runs();
-        let has_both_forms = !self.inputs.is_empty() && self.before.len() + self.after.len() > 0;
-        let from_pipe = before
-            .iter()
-            .chain(after)
-            .filter(|path| path.as_os_str() == "-");
-        let problem =
-            if has_both_forms || self.inputs.len() > 2 || before.is_empty() || after.is_empty() {
-                "a comparison needs two `inputs`: the recording before, and the one after; \
-             or else the runs of each side, as `before` and `after`"
-            } else if from_pipe.count() > 1 {
-                "only one of the two recordings can come from standard input"
-            } else {
-                return Ok(());
-            };
-        Err(Error::Options(problem.into()))
-    }
-}
-
 /// The name of the default output, without its extension.
 fn default_stem(config: &Config) -> Result<String> {
     let problem = match (config.compare, &config.inputs[..]) {
         _ if config.is_of_demo() => return Ok("yule-log".into()),
-        (true, _) => return config.check_runs().map(|()| "compare".into()),
+        (true, _) => return config.compared_versions().map(|_| "compare".into()),
         (false, [first, ..]) => return Ok(without_suffixes(first)),
         (false, []) => {
             "the config file has no `inputs`; add them, or name a recording or `demo` as well"

@@ -70,6 +70,38 @@ const FAIL_ABOVE: Access = Access {
     ..field!(fail_above)
 };
 
+/// `names` is one field for two versions, and another for more.
+const NAMES: Access = Access {
+    load: |config, value, home| {
+        let mut names: Vec<String> = Vec::new();
+        names.load(value, home)?;
+        set_names(config, names)
+    },
+    store: |config, home| config.options.compare.all_names().to_vec().store(home),
+    is_set: |config| !config.options.compare.all_names().is_empty(),
+    copy: |config, other| {
+        config
+            .options
+            .compare
+            .set_names(other.options.compare.all_names().to_vec())
+    },
+    put_flag: |config, flag| set_names(config, vec![unicode(flag)?.into()]),
+    is_list: || false,
+    choices: Vec::new,
+};
+
+/// One text is a list with commas.
+fn set_names(config: &mut Config, mut names: Vec<String>) -> Parsed<()> {
+    if let [only] = &names[..] {
+        names = only.split(',').map(|name| name.trim().into()).collect();
+    }
+    if names.len() < 2 {
+        return Err("write two names or more, with commas between them, such as v1.4,v1.5".into());
+    }
+    config.options.compare.set_names(names);
+    Ok(())
+}
+
 fn set_fail_above(config: &mut Config, text: &str) -> Parsed<()> {
     config.fail_above = Some(values::percentage(text)?);
     Ok(())
@@ -121,12 +153,14 @@ pub(super) const OPTIONS: &[Key] = &[
     key("Limits", "for", "TARGET", field!(options.target),
         "Meet a site's upload limits"),
     key("Comparison", "layout", "LAYOUT", field!(options.compare.layout),
-        "morph turns the old graph into the new one; side plays both at once [default: morph]"),
+        "morph turns each graph into the next; side plays all at once [default: morph]"),
     key("Comparison", "per", "PER", field!(options.compare.per),
         "Compare totals, which suits a job, or work per second, which suits a service [default: total]"),
-    key("Comparison", "names", "OLD,NEW", field!(options.compare.names),
-        "What the picture calls the two recordings [default: before,after]"),
-        key("Comparison", "fail-above", "PERCENT", FAIL_ABOVE,
+    key("Comparison", "names", "A,B,…", NAMES,
+        "What the picture calls each version [default: before,after, or start,step 1,step 2 and so on]"),
+    key("Comparison", "image-url", "URL", field!(options.compare.image_url),
+        "The picture's address in the Markdown [default: the path of an output]"),
+    key("Comparison", "fail-above", "PERCENT", FAIL_ABOVE,
         "Write the outputs, and then exit with 3 if the verdict is `more` and the change is above this, such as 10%"),
     key("Input", "input-format", "NAME", field!(options.read.format),
         "Read the input as this format [default: detected from its content]"),
@@ -257,7 +291,7 @@ pub(super) fn saved() -> impl Iterator<Item = &'static Key> {
 
 pub(super) fn find(name: &str) -> Parsed<&'static Key> {
     let all = || saved().chain(ALIASES);
-    let names = all().map(|key| key.name).chain(["beat"]);
+    let names = all().map(|key| key.name).chain(["beat", "versions"]);
     all()
         .find(|key| key.name == name)
         .ok_or_else(|| unknown(name, names, "`flamereel --help` lists the options"))

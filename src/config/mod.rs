@@ -7,6 +7,7 @@ mod keys;
 mod paths;
 mod stored;
 mod values;
+mod versions;
 
 use std::fs;
 use std::io::{ErrorKind, Read};
@@ -22,7 +23,7 @@ use crate::common::printable::printable;
 use crate::common::text::whole_as_utf8;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::options::{CompareOptions, Options};
+use crate::options::{Options, Version};
 use crate::output::staging::{Contents, Staging};
 use crate::reel::Report;
 
@@ -46,12 +47,14 @@ const PREAMBLE: &str = "\
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Config {
-    /// The files of one recording, or with `compare` the one before and the one after.
+    /// The files of one recording, or with `compare` one for each version.
     pub inputs: Vec<PathBuf>,
     /// For a comparison, in place of `inputs`: the runs before the change, each a file or a directory.
     pub before: Vec<PathBuf>,
     /// The runs after the change.
     pub after: Vec<PathBuf>,
+    /// For a comparison, in place of all those: its versions, each with its runs, name and caption.
+    pub versions: Vec<Version<PathBuf>>,
     /// The files to write.
     pub outputs: Vec<PathBuf>,
     /// Whether it is for [`Reel::compare`](crate::Reel::compare).
@@ -90,6 +93,20 @@ fn entries<'a, 'i>(table: &'a DeTable<'i>) -> Vec<Entry<'a, 'i>> {
     let mut entries: Vec<Entry<'a, 'i>> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
+}
+
+/// Loads each table of an array. `each` says what one is, and how it starts.
+fn tables<T>(
+    value: &Spanned<DeValue<'_>>,
+    each: &str,
+    load: impl Fn(&DeTable<'_>) -> Result<T, Fault>,
+) -> Result<Vec<T>, Fault> {
+    let misshapen = || Fault::at(value, format!("start each {each}, in double brackets"));
+    let tables = value.get_ref().as_array().ok_or_else(misshapen)?;
+    tables
+        .iter()
+        .map(|table| load(table.get_ref().as_table().ok_or_else(misshapen)?))
+        .collect()
 }
 
 impl Config {
@@ -150,6 +167,7 @@ impl Config {
             match name.get_ref().as_ref() {
                 "version" => {}
                 "beat" => config.options.view.beats = beats::load(value, home)?,
+                "versions" => config.versions = versions::load(value, home)?,
                 wanted => {
                     let key = keys::find(wanted).map_err(|problem| Fault::at(name, problem))?;
                     let wrong = |problem: String| Fault::at(name, format!("`{wanted}`: {problem}"));
@@ -164,9 +182,11 @@ impl Config {
             let read = config.options.read_baseline();
             read.map_err(|error| Fault::at(name, format!("`diff`: {error}")))?;
         }
-        let CompareOptions { layout, per, names } = &config.options.compare;
-        config.compare |= layout.is_some() || per.is_some() || names.is_some();
-        config.compare |= !config.before.is_empty() || !config.after.is_empty();
+        let compare = &config.options.compare;
+        config.compare |=
+            compare.layout.is_some() || compare.per.is_some() || !compare.all_names().is_empty();
+        config.compare |=
+            !config.before.is_empty() || !config.after.is_empty() || !config.versions.is_empty();
         Ok(config)
     }
 
@@ -181,8 +201,9 @@ impl Config {
             let set = keys::saved().filter(|key| (key.access.is_set)(self));
             self.options.for_other_outputs = set.map(|key| key.name).collect();
         }
-        if !other.inputs.is_empty() || !other.before.is_empty() {
+        if !other.recordings().is_empty() {
             (self.inputs, self.before, self.after) = Default::default();
+            self.versions.clone_from(&other.versions);
         }
         let (ours, theirs) = (&mut self.options, &other.options);
 
@@ -230,15 +251,7 @@ impl Config {
     fn stage(&self, path: &Path, may_replace: bool) -> Result<Option<Staging>> {
         let staging = Staging::new(path, Contents::File)?;
         if staging
-            .protect(
-                &[
-                    &self.inputs[..],
-                    &self.before,
-                    &self.after,
-                    &self.options.files(),
-                ]
-                .concat(),
-            )
+            .protect(&[self.recordings(), self.options.files()].concat())
             .is_err()
         {
             return Err(Error::Options(format!(
@@ -276,7 +289,9 @@ impl Config {
                 text += &format!("{} = {value}\n", key.name);
             }
         }
-        Ok(text + &beats::store(&self.options.view.beats, home)?)
+        Ok(text
+            + &versions::store(&self.versions, home)?
+            + &beats::store(&self.options.view.beats, home)?)
     }
 }
 

@@ -225,14 +225,6 @@ stored!(
     |(time, text)| format!("{}={text}", time_text(*time))
 );
 stored!(
-    [String; 2],
-    |value| match items(value)[..] {
-        [old, new] => Ok([text(old)?, text(new)?]),
-        _ => values::names(&text(value)?),
-    },
-    |names| names.to_vec()
-);
-stored!(
     (String, String),
     |value| match items(value)[..] {
         [pattern, replacement] => Ok((text(pattern)?, text(replacement)?)),

@@ -157,13 +157,6 @@ pub fn renaming(text: &str) -> Parsed<(String, String)> {
     }
 }
 
-pub fn names(text: &str) -> Parsed<[String; 2]> {
-    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
-        [old, new] => Ok([old.into(), new.into()]),
-        _ => Err("write two names as OLD,NEW, such as v1.4,v1.5".into()),
-    }
-}
-
 pub fn color(text: &str) -> Parsed<[u8; 3]> {
     match csscolorparser::parse(text).map(|color| color.to_rgba8()) {
         Ok([r, g, b, u8::MAX]) => Ok([r, g, b]),

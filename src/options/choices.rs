@@ -49,7 +49,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// How a comparison shows its two recordings.
+    /// How a comparison shows its versions.
     Layout {
         /// One graph, which shrinks or grows from the old into the new.
         Morph = "morph",

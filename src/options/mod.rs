@@ -2,6 +2,7 @@
 
 mod beat;
 mod choices;
+mod compare;
 
 mod validate;
 
@@ -11,9 +12,9 @@ use std::time::Duration;
 
 pub use self::beat::{At, Beat};
 pub use self::choices::{Colors, Hearth, Layout, Loop, Scale, Style, Target, Theme, Transition};
+pub use self::compare::{CompareOptions, Version};
 use crate::error::Result;
 use crate::input::ReadOptions;
-use crate::recording::pair::Per;
 use crate::recording::{Recording, SampleOptions, Slicing};
 
 /// Everything that shapes a render. Start from `Options::default()` and set fields.
@@ -34,7 +35,7 @@ pub struct Options {
     pub picture: PictureOptions,
     /// What the graph shows.
     pub view: ViewOptions,
-    /// How two recordings are compared. Only [`Reel::compare`](crate::Reel::compare) uses these.
+    /// How versions are compared. Only [`Reel::compare`](crate::Reel::compare) uses these.
     pub compare: CompareOptions,
     /// The most bytes that an output may have.
     pub max_size: MaxSize,
@@ -205,18 +206,6 @@ pub struct ViewOptions {
     /// If there are any, they take the place of the automatic ones, which
     /// [`Reel::beats`](crate::Reel::beats) gives.
     pub beats: Vec<Beat>,
-}
-
-/// How two recordings are compared.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct CompareOptions {
-    /// A morph by default. A PNG always has both graphs: by default one above the other.
-    pub layout: Option<Layout>,
-    /// Totals by default.
-    pub per: Option<Per>,
-    /// What the picture calls the two, instead of "before" and "after".
-    pub names: Option<[String; 2]>,
 }
 
 /// A size limit.

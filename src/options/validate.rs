@@ -51,7 +51,7 @@ impl Options {
         check_flame_chart(self)
     }
 
-    /// As `validate`, for two recordings.
+    /// As `validate`, for a comparison.
     pub(crate) fn validate_comparison(&self) -> Result<()> {
         self.validate()?;
         let clashes = [
@@ -62,7 +62,7 @@ impl Options {
         ];
         refuse_any(
             clashes,
-            "a comparison draws both recordings on one scale and one clock",
+            "a comparison draws all recordings on one scale and one clock",
         )
     }
 }

@@ -40,6 +40,20 @@ impl View {
         }
     }
 
+    /// The view in which a graph of this width, at the left, can be read. It is this one if that will do.
+    /// The factor is a whole number, so that the tag can say "magnified ×3".
+    pub fn fitted_to(self, width: f64) -> Self {
+        /// With less of the view than this, a graph is magnified.
+        const LEAST_FILL: f64 = 0.5;
+        if width == 0.0 || (LEAST_FILL..=1.0).contains(&(width / self.width)) {
+            return self;
+        }
+        Self {
+            width: 1.0 / (1.0 / width).floor(),
+            ..Self::WHOLE
+        }
+    }
+
     pub fn towards(self, other: Self, amount: f64) -> Self {
         Self {
             left: self.left + (other.left - self.left) * amount,

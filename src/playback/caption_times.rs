@@ -44,6 +44,12 @@ impl CaptionTimes {
                 {
                     (stop as f64 - 1.0).next_up()..=stop as f64
                 }
+                (Some(stop), _) if caption.lingers() && !caption.has_words() => {
+                    let next = windows[stop + 1..]
+                        .iter()
+                        .position(|window| window.stop.is_some());
+                    stop as f64..=next.map_or(last, |ahead| ((stop + 1 + ahead) as f64).next_down())
+                }
                 (Some(stop), _) => stop as f64..=stop as f64,
                 (None, _) if caption.is_step() => {
                     let turn = |index: usize| (last * index as f64 / captions.len() as f64).round();

@@ -29,7 +29,6 @@ use crate::analysis::windows::{Window, of_span};
 use crate::captions::{Caption, Captions};
 use crate::error::{Error, Result};
 use crate::recording::Selection;
-use crate::recording::pair::BEFORE;
 use crate::settings::{Baseline, Destination, Settings};
 
 /// How large and how long a clip will be.
@@ -60,9 +59,9 @@ impl Plan {
         captions: &Captions,
     ) -> Result<Self> {
         let first = selection
-            .pair
+            .versions
             .as_ref()
-            .map(|pair| pair.on_clock(selection, BEFORE));
+            .map(|versions| versions.on_clock(selection, 0));
         let selection = first.as_ref().unwrap_or(selection);
         if let Some(second) = settings.motion.still_at {
             check_moment(selection, second)?;
@@ -114,7 +113,7 @@ impl Playback {
         if settings.picture.is_poster
             && settings.style.explains
             && !settings.mode.is_flame_chart()
-            && selection.pair.is_none()
+            && selection.versions.is_none()
         {
             // The poster of an incident shows the time that its title is about.
             let summary = captions.list.iter().rfind(|caption| caption.is_summary());

@@ -9,7 +9,7 @@ use super::camera::{Camera, Framing, View};
 use super::timing::Moment;
 use crate::analysis::windows::Stop;
 use crate::captions::{Caption, Captions, Claim};
-use crate::settings::{Destination, Mode, Settings, Tour, Transition};
+use crate::settings::{Contrast, Destination, Mode, Settings, Showing, Tour, Transition};
 
 /// Seconds to pass through all windows, not counting pauses.
 const TRAVEL: f64 = 4.0;
@@ -49,6 +49,9 @@ const LONGEST_TOUR: f64 = 14.8;
 /// In seconds, for a comparison's totals: the least rest on the old graph, and on the new one.
 const REST_ON_OLD: f64 = 2.5;
 const REST_ON_NEW: f64 = 3.5;
+/// In a series: the least rest on each caption, and the rest on a narrow graph before the camera moves in.
+const REST_IN_SERIES: f64 = 1.2;
+const BEFORE_MOVING_IN: f64 = 0.7;
 /// A zoom's detail is chosen before the boxes are known. It assumes that a function's widest box
 /// has at least this part of the function's share.
 const WIDEST_BOX: f64 = 0.3;
@@ -72,6 +75,8 @@ pub struct Script {
     pub last_hold: Option<f64>,
     /// The seconds from a comparison's old total to its new one.
     morph: Option<f64>,
+    /// The camera moves in as the graph narrows.
+    follows_width: bool,
     /// The seconds on the first window and on the last.
     rests: [f64; 2],
     /// About what the user's beats ask for, and this clip cannot do.
@@ -82,6 +87,9 @@ impl Script {
     pub fn new(settings: &Settings, all: &Captions, whole: Range<f64>) -> Self {
         let morph = settings.motion.morph;
         let can_zoom = settings.motion.transition == Transition::Morph;
+        let is_morphing_series =
+            |contrast: &Contrast| contrast.is_series() && contrast.showing == Showing::Morph;
+        let is_series = settings.mode.contrast().is_some_and(is_morphing_series);
         let mut captions = shown(settings, &all.list);
         let steps = captions.iter().filter(|caption| caption.is_step()).count();
         let can_pause = settings.wording.why_no_pauses.is_none();
@@ -111,12 +119,14 @@ impl Script {
             opens_on_summary: false,
             last_hold: None,
             morph,
+            follows_width: is_series && settings.style.explains && can_zoom,
             rests: [0.0; 2],
             warning: None,
         };
         if can_pause || morph.is_some() {
             let least = |caption: &Caption| match (morph.is_some(), caption.is_summary()) {
                 (true, true) => REST_ON_NEW,
+                (true, false) if is_series => REST_IN_SERIES,
                 (true, false) => REST_ON_OLD,
                 (false, true) => CLOSING,
                 (false, false) => SHORTEST_PAUSE,
@@ -250,7 +260,13 @@ impl Script {
                 .pauses
                 .iter()
                 .map(|pause| TURN + pause.length + zooming(pause));
-            return Some(morph + pauses.chain(self.rests).sum::<f64>());
+            let moving_in = if self.follows_width {
+                BEFORE_MOVING_IN
+            } else {
+                0.0
+            };
+            let morphs = (morph + moving_in) * (windows - 1) as f64;
+            return Some(morphs + pauses.chain(self.rests).sum::<f64>());
         }
         let step = step_seconds(windows);
         let slowing: f64 = SLOWING
@@ -300,9 +316,18 @@ impl Script {
                 view,
             });
         };
+        let fitted = |view: View, index: usize| match self.follows_width {
+            true => view.fitted_to(windows[index].width),
+            false => view,
+        };
+        // The view of all of the graph, to which a close-up returns.
+        let mut whole = fitted(View::WHOLE, 0);
+        if whole != View::WHOLE {
+            go(GLIDE, 0, whole);
+        }
         let [first_rest, last_rest] = self.rests;
         if first_rest > 0.0 {
-            go(first_rest, 0, View::WHOLE);
+            go(first_rest, 0, whole);
         }
         for index in 1..windows.len() {
             let Some(stop) = stop_at(index) else {
@@ -314,7 +339,17 @@ impl Script {
                     Some(_) => LEAVE,
                     None => (slowing * step).min(SLOWEST_STEP),
                 };
-                go(self.morph.unwrap_or(length), index, View::WHOLE);
+                let next = fitted(whole, index);
+                // A graph is seen to shrink before the camera follows, but must not grow out of view.
+                if next.width > whole.width {
+                    whole = next;
+                }
+                go(self.morph.unwrap_or(length), index, whole);
+                if next != whole {
+                    go(BEFORE_MOVING_IN, index, whole);
+                    go(GLIDE, index, next);
+                    whole = next;
+                }
                 continue;
             };
             let Pause { length, framing } = self.pauses[stop];
@@ -335,17 +370,17 @@ impl Script {
                 View::WHOLE => ARRIVE,
                 _ => GLIDE,
             };
-            go(arrival, index, View::WHOLE);
+            go(arrival, index, whole);
             if framing != Framing::Whole {
                 go(ZOOM, index, close_up);
                 go(length, index, close_up);
-                go(ZOOM, index, View::WHOLE);
+                go(ZOOM, index, whole);
             } else if length > 0.0 {
-                go(length, index, View::WHOLE);
+                go(length, index, whole);
             }
         }
         if last_rest > 0.0 {
-            go(last_rest, windows.len() - 1, View::WHOLE);
+            go(last_rest, windows.len() - 1, whole);
         }
         moments
     }

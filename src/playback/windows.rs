@@ -35,8 +35,16 @@ pub fn count(
         count,
         is_fixed: false,
     };
-    if settings.mode.is_of_totals() {
-        return Ok(fixed(if settings.is_still { 1 } else { 2 }));
+    if let Some(contrast) = settings
+        .mode
+        .contrast()
+        .filter(|_| settings.mode.is_of_totals())
+    {
+        return Ok(fixed(if settings.is_still {
+            1
+        } else {
+            contrast.names.len()
+        }));
     }
     let given = match settings.windows.slicing {
         Some(Slicing::Count(count)) => Some(count),
@@ -113,10 +121,10 @@ pub fn graphs(
     profile: &Profile,
     spec: &WindowSpec,
 ) -> Result<Vec<Graph>> {
-    if let Some((pair, contrast)) = selection.pair.as_ref().zip(settings.mode.contrast()) {
+    if let Some((versions, contrast)) = selection.versions.as_ref().zip(settings.mode.contrast()) {
         let compared = ComparedWindows {
             joined: selection,
-            pair,
+            versions,
             profile,
             spec,
         };

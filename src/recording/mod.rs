@@ -2,8 +2,8 @@
 //!
 //! Every reader fills a [`Recording`]: interned frame names, a prefix tree of stacks, and a list of
 //! samples for each event. Applying the user's filters gives a [`Selection`], the samples of one
-//! event in time order, which later stages work on. `names` parses symbols into labels, and `pair`
-//! joins two recordings for a comparison.
+//! event in time order, which later stages work on. `names` parses symbols into labels, and `versions`
+//! joins the versions for a comparison.
 
 mod absorb;
 pub mod activities;
@@ -20,13 +20,13 @@ mod meaning;
 mod measure;
 pub mod names;
 pub mod naming;
-pub mod pair;
 pub mod pattern;
 mod privacy;
 mod refine;
 mod renaming;
 mod reshape;
 mod rewrite;
+pub mod versions;
 
 mod scale;
 mod select;

@@ -19,7 +19,7 @@ impl Selection<'_> {
     /// `most_lanes` is how many threads it has room for, and only the busiest are kept.
     pub fn reshape(&mut self, most_lanes: Option<usize>) -> Result<()> {
         // A comparison's spans were split before the join, and it keeps its idle ends.
-        if self.pair.is_some() {
+        if self.versions.is_some() {
             return Ok(());
         }
         if let Some(most) = most_lanes {

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::choose::choose_event;
 use super::filter::{Filter, SampleOptions, keep_matching};
-use super::pair::Pair;
 use super::scale::{Scale, Weighing};
 use super::time_range::keep_time_range;
+use super::versions::Versions;
 use super::{Clock, Event, FrameId, Meaning, MeasureName, NANOS, Recording, Sample, Time};
 use crate::common::named::named_enum;
 use crate::error::Result;
@@ -35,7 +35,7 @@ pub enum Narrowing {
 /// The samples of one event that passed the filters, in time order. Only a `part` can be empty.
 #[derive(Clone)]
 pub struct Selection<'a> {
-    /// Owned once frames have been rewritten, or two recordings joined.
+    /// Owned once frames have been rewritten, or recordings joined.
     pub recording: Cow<'a, Recording>,
     pub event: Cow<'a, Event>,
     pub samples: Cow<'a, [Sample]>,
@@ -50,8 +50,8 @@ pub struct Selection<'a> {
     pub origin: u64,
     /// The time that the clip covers, both ends included.
     pub range: (u64, u64),
-    /// Which samples belong to which recording, if this is the two recordings of a comparison.
-    pub pair: Option<Pair>,
+    /// Which samples belong to which version, if this is a comparison.
+    pub versions: Option<Versions>,
     /// The threads that a flame chart shows, the busiest first. Empty for any other graph.
     pub lanes: Vec<u32>,
     /// The real number of samples, if `samples` now holds pieces or sums of them.
@@ -108,7 +108,7 @@ impl<'a> Selection<'a> {
             },
             origin,
             range,
-            pair: None,
+            versions: None,
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings,

@@ -78,11 +78,12 @@ impl Reel<'_> {
         };
         let boxes = storyboard.boxes(scene).into_iter();
         let boxes = boxes.filter(|&(node, _)| self.profile.nodes[node as usize].depth > 0);
-        let is_before = self.selection.pair.is_some() && storyboard.moments()[scene].position < 0.5;
+        let is_before =
+            self.selection.versions.is_some() && storyboard.moments()[scene].position < 0.5;
         Ok(FreezeFrame {
             at: match storyboard
                 .time_of(scene)
-                .filter(|_| self.selection.pair.is_none())
+                .filter(|_| self.selection.versions.is_none())
             {
                 Some(seconds) => At::Time(Duration::from_millis((seconds * 1e3) as u64)),
                 None if is_before && timing.ticks > 1 => At::Before,

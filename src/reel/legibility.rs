@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::tests::bars;
-use crate::options::{Options, Style};
+use crate::options::{Options, Style, Version};
 use crate::output::Render;
 use crate::recording::Recording;
 use crate::reel::Reel;
@@ -22,12 +22,15 @@ fn faults(runs: &[Recording], event: Option<&str>) -> Vec<String> {
         (options.picture.style, options.picture.size) = (Some(Style::Blog), Some(size));
         options.samples.event = event.map(String::from);
         let reel = match runs {
-            [before, after] => Reel::compare(before, after, &options),
-            _ => Reel::new(&runs[0], &options),
+            [only] => Reel::new(only, &options),
+            _ => Reel::compare_versions(
+                &Vec::from_iter(runs.iter().map(|run| Version::new([run]))),
+                &options,
+            ),
         };
         let reel = reel.unwrap();
         for destination in [Destination::Still, Destination::Clip(Format::Gif)] {
-            let settings = Settings::resolve(&options, reel.facts, destination, Limits::NONE);
+            let settings = Settings::resolve(&reel.options, reel.facts, destination, Limits::NONE);
             let animation = reel.animate(&settings).unwrap();
             let typeface = animation.storyboard.typeface();
             let bounds = |text: &Text| {
@@ -104,6 +107,13 @@ fn text_is_whole_and_apart() {
         (vec![path("leak")], None),
         (vec![path("real/service.jfr.gz")], Some("lock")),
         (vec![feed("before"), feed("after")], None),
+        (
+            Vec::from_iter(
+                [0, 1, 2, 1, 3]
+                    .map(|version| path(&format!("series/etl-v{version}.trace.json.gz"))),
+            ),
+            None,
+        ),
     ]);
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::{Progress, Reel, select, select_pair};
+use super::{Progress, Reel, select, select_versions};
 use crate::error::Result;
-use crate::options::{Beat, Options};
+use crate::options::{Beat, Options, Version};
 use crate::recording::Recording;
 use crate::settings::Destination;
 
@@ -63,9 +63,34 @@ impl<'a> Reel<'a> {
         after: &[&Recording],
         options: &Options,
     ) -> Result<Self> {
+        Self::compare_versions(
+            &[before, after].map(|runs| Version::new(runs.iter().copied())),
+            options,
+        )
+    }
+
+    /// As [`compare_runs`](Self::compare_runs), for 2 to 12 versions, the oldest first. Each is judged against the one before.
+    ///
+    /// ```no_run
+    /// use flamereel::{Options, Recording, Reel, Version};
+    ///
+    /// let recordings = [Recording::read(&["v0"])?, Recording::read(&["v1"])?, Recording::read(&["v2"])?];
+    /// let mut versions = recordings.each_ref().map(|recording| Version::new([recording]));
+    /// versions[1].name = Some("cache the schema".into());
+    /// Reel::compare_versions(&versions, &Options::default())?.save("story.gif")?;
+    /// # Ok::<(), flamereel::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`compare_runs`](Self::compare_runs), and if there are too few versions or too many.
+    pub fn compare_versions(versions: &[Version<&Recording>], options: &Options) -> Result<Self> {
         options.validate_comparison()?;
-        let selection = select_pair([before, after], options)?;
-        Self::prepare(selection, options.clone(), Destination::Frames, None)
+        options.compare.check(versions)?;
+        let runs = Vec::from_iter(versions.iter().map(|version| &version.runs[..]));
+        let selection = select_versions(&runs, options)?;
+        let mut options = options.clone();
+        options.compare.describe(versions);
+        Self::prepare(selection, options, Destination::Frames, None)
     }
 
     /// Where the clip stops. Edit these, and give them back in

@@ -9,7 +9,7 @@ use crate::captions::{self, ComparisonSentences, Sentences};
 use crate::common::units;
 use crate::output::Written;
 use crate::recording::Measure;
-use crate::recording::pair::{AFTER, BEFORE, relative_change};
+use crate::recording::versions::{AFTER, BEFORE, relative_change};
 use crate::settings::Settings;
 
 /// The facts about one written output.
@@ -83,7 +83,7 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// The figures of [`Reel::compare`].
+/// The figures of [`Reel::compare`]. All but `versions` compare the first version with the last.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -108,9 +108,29 @@ pub struct Comparison {
     /// Those whose work differs, the one that explains most first. Empty unless the verdict is less
     /// or more, or work has clearly moved between functions.
     pub functions: Vec<ComparedFunction>,
+    /// Two or more, the oldest first.
+    pub versions: Vec<ComparedVersion>,
 }
 
-/// A function whose work differs between two recordings.
+/// One version of a comparison, and how it differs from the one before. For the first, those fields are `None`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ComparedVersion {
+    /// As the picture calls it.
+    pub name: String,
+    /// How many runs it has.
+    pub runs: usize,
+    /// All the work of its mean run, in the comparison's unit.
+    pub total: f64,
+    /// As [`Comparison::change`].
+    pub change: Option<f64>,
+    /// As [`Comparison::verdict`].
+    pub verdict: Option<Verdict>,
+    /// As [`Comparison::functions`].
+    pub functions: Option<Vec<ComparedFunction>>,
+}
+
+/// A function whose work differs between two versions.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ComparedFunction {
@@ -130,9 +150,8 @@ impl Reel<'_> {
     /// The figures, if it was made by [`compare`](Self::compare).
     pub fn comparison(&self) -> Option<Comparison> {
         let sentences = ComparisonSentences::of(&self.profile)?;
-        let ComparisonSentences {
-            pair, difference, ..
-        } = sentences;
+        let difference = &sentences.comparison.whole;
+        let pair = &difference.pair;
         let function = |cause: &Cause| ComparedFunction {
             function: self.profile.label(cause.function),
             before: cause.amounts[BEFORE],
@@ -140,6 +159,19 @@ impl Reel<'_> {
             detail: cause.detail.map(|id| self.profile.detail_title(id)),
             interval: cause.interval.clone(),
         };
+        let version = |(index, name): (usize, &String)| {
+            let step = sentences.step_to(index).map(|step| step.difference);
+            let side = sentences.versions.sides[index];
+            ComparedVersion {
+                name: name.clone(),
+                runs: side.runs,
+                total: side.amount,
+                change: step.map(|step| relative_change(step.pair.amounts())),
+                verdict: step.map(|step| step.verdict),
+                functions: step.map(|step| step.causes.iter().map(function).collect()),
+            }
+        };
+        let names = &self.settings.mode.contrast()?.names;
         let [before, after] = pair.amounts();
         Some(Comparison {
             before,
@@ -152,6 +184,7 @@ impl Reel<'_> {
             interval: pair.interval(),
             is_within_noise: pair.is_within_noise(),
             functions: difference.causes.iter().map(function).collect(),
+            versions: names.iter().enumerate().map(version).collect(),
         })
     }
 
@@ -166,11 +199,11 @@ impl Reel<'_> {
         let captions = self.captions.list.iter();
         let captions = captions.filter(|caption| caption.is_reported(settings));
         let (width, height) = written.encoded.size;
-        let (source, measure) = match self.profile.pair() {
-            Some(pair) => (
-                units::counted(pair.runs().iter().sum::<usize>() as f64, "run"),
-                None,
-            ),
+        let (source, measure) = match self.profile.versions() {
+            Some(versions) => {
+                let runs: usize = versions.sides.iter().map(|side| side.runs).sum();
+                (units::counted(runs as f64, "run"), None)
+            }
             None => (self.selection.size_in_words(), Some(self.profile.measure)),
         };
         Report {

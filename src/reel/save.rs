@@ -163,6 +163,7 @@ impl Reel<'_> {
                 .iter()
                 .all(|list| list.iter().any(|other| other.option == one.option))
         };
+        let has_markdown = outputs.iter().any(|output| output.destination.is_none());
         let mut reports = Vec::new();
         for (mut draft, Output { staging, .. }) in drafts.into_iter().zip(outputs) {
             draft.report.output.clone_from(&staging.shown);
@@ -174,6 +175,10 @@ impl Reel<'_> {
                     .extend(staging.place_series(draft.report.frames)?),
             }
             draft.unused.retain(is_unused_by_all);
+            if self.options.compare.image_url.is_some() && !has_markdown {
+                let warning = "--image-url has no effect without Markdown; add -o NAME.md";
+                draft.report.warnings.push(warning.into());
+            }
             reports.push(draft.into_report());
         }
         Ok(reports)
@@ -239,14 +244,20 @@ impl Reel<'_> {
         let alt_text = &self
             .captions
             .alt_text(shown.is_some_and(|output| output.destination == Some(Destination::Still)));
-        let picture = shown
-            .and_then(path_from_here)
-            .map(|path| markdown::Picture { path, alt_text });
+        let url = self
+            .options
+            .compare
+            .image_url
+            .clone()
+            .map(markdown::Address::Url);
+        let picture = url
+            .or_else(|| shown.and_then(path_from_here).map(markdown::Address::Path))
+            .map(|address| markdown::Picture { address, alt_text });
 
         let text = markdown::write(
             &sentences,
             self.settings.wording.title.as_deref(),
-            &contrast.names,
+            contrast,
             picture,
         );
         std::fs::write(staging.draft(0), &text).map_err(Error::writing(&staging.shown))?;

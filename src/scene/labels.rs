@@ -257,8 +257,8 @@ impl<'a> Labeller<'a> {
             Figure::Measured(amount) => Some(self.profile.measure.write(amount.into())),
             Figure::Rate(rate) => Some(format!("{}/s", self.profile.measure.write(rate.into()))),
             Figure::Amount(part) => {
-                let pair = self.profile.pair()?;
-                Some(pair.write(f64::from(part) * pair.largest()))
+                let unit = &self.profile.versions()?.unit;
+                Some(unit.write(f64::from(part) * unit.largest))
             }
         }
     }

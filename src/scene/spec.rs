@@ -62,8 +62,8 @@ impl SceneSpec {
                 &settings.picture,
                 profile
                     .findings
-                    .difference()
-                    .is_some_and(|difference| difference.verdict == Verdict::Less),
+                    .comparison()
+                    .is_some_and(|comparison| comparison.whole.verdict == Verdict::Less),
             ),
             font_size: settings.font_size(size),
             min_width: settings.min_width(size),

@@ -162,7 +162,7 @@ impl<'a> Storyboard<'a> {
             let neighbours =
                 [index.wrapping_sub(1), index + 1].map(|other| self.moments.get(other));
             let is_at_rest = neighbours.iter().any(|other| {
-                other.is_none_or(|other| match caption.is_step() {
+                other.is_none_or(|other| match caption.is_step() || caption.lingers() {
                     // A step's words wait until its box has arrived.
                     true => other.has_layout_of(&moment),
                     false => other.view == moment.view,

@@ -69,23 +69,25 @@ pub enum Mode {
     Comparison(Contrast),
 }
 
-/// How a comparison shows its two recordings.
+/// How a comparison shows its versions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Contrast {
     pub showing: Showing,
-    pub names: [String; 2],
-    /// The old graph is above the new one, and not beside it.
+    /// One for each version.
+    pub names: Vec<String>,
+    pub captions: Vec<Option<String>>,
+    /// An older graph is above a newer one, and not beside it.
     pub is_stacked: bool,
 }
 
 /// What the graphs of a comparison are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Showing {
-    /// One graph, which turns from the old total into the new one.
+    /// One graph, which turns from each total into the next. In a still it is the largest.
     Morph,
-    /// Two graphs, each of one recording's total.
+    /// A graph of each version's total.
     Totals,
-    /// Two graphs, each playing one recording through time.
+    /// A graph for each version, playing it through time.
     Playing,
 }
 
@@ -99,21 +101,21 @@ pub struct Facts {
     is_level: bool,
     is_of_survivors: bool,
     is_comparison: bool,
-    /// Both recordings of the comparison have timestamps and a length.
-    can_play_both: bool,
+    /// All recordings of the comparison have timestamps and a length.
+    can_play_all: bool,
 }
 
 impl Facts {
     pub fn of(selection: &Selection<'_>) -> Self {
-        let pair = selection.pair.as_ref();
+        let versions = selection.versions.as_ref();
         Self {
             clock: selection.clock,
             seconds: selection.duration(),
             is_live: selection.recording.stretch.is_some(),
             is_level: selection.is_level(),
-            is_of_survivors: selection.is_of_survivors() && pair.is_none(),
-            is_comparison: pair.is_some(),
-            can_play_both: pair.is_some_and(|pair| pair.can_play()),
+            is_of_survivors: selection.is_of_survivors() && versions.is_none(),
+            is_comparison: versions.is_some(),
+            can_play_all: versions.is_some_and(|versions| versions.can_play()),
         }
     }
 
@@ -257,7 +259,7 @@ impl Mode {
         }
     }
 
-    /// Whether it shows the totals of two recordings, and so has no clock.
+    /// Whether it shows the totals of versions, and so has no clock.
     pub fn is_of_totals(&self) -> bool {
         self.contrast()
             .is_some_and(|contrast| contrast.showing != Showing::Playing)
@@ -265,6 +267,10 @@ impl Mode {
 }
 
 impl Contrast {
+    pub fn is_series(&self) -> bool {
+        self.names.len() > 2
+    }
+
     fn new(
         options: &Options,
         facts: Facts,
@@ -274,19 +280,26 @@ impl Contrast {
     ) -> Self {
         let is_side = options.compare.layout == Some(Layout::Side);
         let has_a_time = !is_still || options.view.at.is_some();
-        let showing = if is_side && facts.can_play_both && has_a_time {
+        let names = options.compare.all_names();
+        // Three graphs would each have too few rows to read, so the bars tell of the others.
+        let has_room_for_all = names.len() == 2 || style.burns;
+        let showing = if is_side && facts.can_play_all && has_a_time {
             Showing::Playing
-        } else if is_side || is_still {
+        } else if is_side || (is_still && has_room_for_all) {
             Showing::Totals
         } else {
             Showing::Morph
         };
+        let line = |text: &String| printable(&Vec::from_iter(text.lines()).join(" ")).into_owned();
         Self {
             showing,
-            names: match &options.compare.names {
-                Some(names) => names.each_ref().map(|name| printable(name).into_owned()),
-                None => ["before", "after"].map(String::from),
-            },
+            names: names.iter().map(line).collect(),
+            captions: options
+                .compare
+                .captions
+                .iter()
+                .map(|caption| caption.as_ref().map(line))
+                .collect(),
             // One above the other, widths compare at a glance. But fires must both stand on the ground.
             is_stacked: !(style.burns || (is_side && width > height)),
         }

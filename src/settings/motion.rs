@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Basics, Facts, Loop, Scale, Speed, TERMINAL_FPS, Transition};
+use super::{Basics, Contrast, Facts, Loop, Scale, Speed, TERMINAL_FPS, Transition};
 use crate::limits;
 use crate::options::{Options, Style};
 use crate::recording::{Clock, Slicing};
@@ -10,6 +10,7 @@ use crate::recording::{Clock, Slicing};
 pub const DEFAULT_FPS: f64 = 20.0;
 /// How long a comparison takes to turn the old graph into the new one.
 const MORPH_SECONDS: f64 = 1.8;
+const SERIES_MORPH_SECONDS: f64 = 1.3;
 
 #[derive(Clone, Debug)]
 pub struct Windows {
@@ -32,7 +33,7 @@ impl Windows {
     pub(super) fn new(options: &Options, basics: &Basics) -> Self {
         let (given, style) = (&options.windows, &basics.style);
         let slicing = given.slicing();
-        // A scale that the user chose must be exact, as must one that compares two recordings or shows growth.
+        // A scale that the user chose must be exact, as must one that compares versions or shows growth.
         let Facts {
             is_comparison,
             is_level,
@@ -106,10 +107,16 @@ impl Motion {
             motion.tween = Some(0);
             motion.hold = Some(0.0);
         } else if basics.mode.is_of_totals() {
-            // There is only one step, so `--tween` gives its length.
+            // `--tween` gives the length of each step.
+            let is_series = basics.mode.contrast().is_some_and(Contrast::is_series);
+            let usual = if is_series {
+                SERIES_MORPH_SECONDS
+            } else {
+                MORPH_SECONDS
+            };
             let fps = given.fps.unwrap_or(DEFAULT_FPS);
             let given_morph = motion.tween.take().map(|tween| (tween + 1) as f64 / fps);
-            motion.morph = Some(given_morph.unwrap_or(MORPH_SECONDS));
+            motion.morph = Some(given_morph.unwrap_or(usual));
         }
         motion
     }

@@ -84,7 +84,9 @@ const LAYOUT: Taker = taker!("layout", compare.layout);
 const SIDE_BY_SIDE: Taker = taker!("layout", compare.layout, |it| *it == Layout::Side);
 const MORPH: Taker = taker!("layout", compare.layout, |it| *it == Layout::Morph);
 const PER: Taker = taker!("per", compare.per);
-const NAMES: Taker = taker!("names", compare.names);
+const NAMES: Taker = ("names", |options| {
+    options.compare.names.take().is_some() | !take(&mut options.compare.series_names).is_empty()
+});
 
 /// The user's options, less those that have been set aside.
 pub(super) struct Given {
@@ -131,7 +133,7 @@ impl Given {
         self.set_aside(is_still && !is_page, &[TWEEN, FPS, DURATION, TRANSITION, LOOP, HOLD],
             "on a still; write a .gif or a video");
         self.set_aside(is_still, &[MORPH],
-            "on a still, which shows both graphs; write a .gif or a video");
+            "on a still, which does not move; write a .gif or a video");
         self.set_aside(!is_still, &[AT],
             "on a clip; write a .png of that moment");
         self.set_aside(*mode == Mode::SingleProfile, &[SKIP_IDLE, SCALE],

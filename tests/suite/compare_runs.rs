@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::compare::{CULPRIT, figures};
-use crate::support::Place;
+use crate::support::{Outcome, Place, outcome};
 
 /// Writes `NAME1`, `NAME2` and so on: runs on a machine whose speed varies by these factors.
 fn write_runs(place: &Place, name: &str, speeds: &[f64], work: &[(&str, f64)]) -> String {
@@ -126,26 +126,115 @@ fn runs_and_the_limit_survive_a_config_file() {
     place.run("--config strict.toml").fails(3, "--fail-above");
 }
 
+/// Writes `NAME/bench.js`, which works for 300 ms and then for `milliseconds` in `checksum`.
+fn write_benchmark(place: &Place, name: &str, milliseconds: u32) {
+    let script = format!(
+        "function busy(ms) {{ const end = Date.now() + ms; while (Date.now() < end); }}
+         function checksum() {{ const end = Date.now() + {milliseconds}; while (Date.now() < end); }}
+         require('fs').appendFileSync('order', '{name} ' + process.argv.slice(2) + ';');
+         console.log('chatter'); busy(300); checksum();"
+    );
+    place.write(&format!("{name}/bench.js"), script);
+}
+
+fn compare_commands(place: &Place, commands: [&str; 2], rest: &str) -> Outcome {
+    let mut command = place.command(&format!("compare {rest}"));
+    outcome(
+        command.args(commands.iter().flat_map(|words| ["--command", words])),
+        b"",
+    )
+}
+
 #[cfg(unix)]
 #[test]
 #[ignore = "needs node"]
-fn the_pull_request_recipe_runs() {
+fn the_workflow_fails_a_slowdown_and_writes_its_summary() {
     let place = Place::new();
-    for (side, rounds) in [("old", 1), ("new", 4)] {
+    write_benchmark(&place, "base", 200);
+    write_benchmark(&place, "head", 350);
+    let workflow =
+        std::fs::read_to_string(crate::support::repository("docs/compare-workflow.yml")).unwrap();
+    let steps = workflow.split("run: |\n").skip(1);
+    let codes = steps.map(|step| {
+        let script = step.split("      - ").next().unwrap();
         place.write(
-            &format!("{side}/bench.js"),
-            format!(
-                "function busy(ms) {{ const end = Date.now() + ms; while (Date.now() < end); }}
-                 function checksum() {{ const end = Date.now() + {rounds} * 150; while (Date.now() < end); }}
-                 busy(200); checksum();"
-            ),
+            "step.sh",
+            format!("flamereel() {{ \"$BINARY\" \"$@\"; }}\n{script}"),
         );
-    }
-    let outcome = place.recipe("docs/before-and-after.md", "In a pull request");
-    assert_eq!(outcome.code, Some(3), "{}", outcome.err);
-    let text = place.text("profile.md");
+        let mut shell = place.program("sh", "-eu step.sh");
+        shell
+            .env("BINARY", crate::support::BINARY)
+            .env("GITHUB_STEP_SUMMARY", "summary");
+        outcome(&mut shell, b"").code
+    });
+    assert_eq!(Vec::from_iter(codes), [Some(3), Some(0)]);
+    let text = place.text("summary");
     assert!(
-        text.contains("more busy time, mostly in `checksum`") && text.contains("(profile.png)"),
+        text.contains("more busy time, mostly in `checksum`"),
         "{text}"
     );
+    assert!(
+        text.contains("| `checksum` at `bench.js:2`") && text.contains("5 runs of pull request"),
+        "{text}"
+    );
+}
+
+#[test]
+#[ignore = "needs node"]
+fn commands_take_turns_without_a_shell_and_never_read_earlier_recordings() {
+    let place = Place::new();
+    write_benchmark(&place, "old", 10);
+    write_benchmark(&place, "new", 10);
+    let commands = ["node old/bench.js '$HOME >x'", "node new/bench.js *"];
+    let rest = "--runs 2 -o pr.png --json --save-config pr.toml";
+    let first = compare_commands(&place, commands, rest).json();
+    assert_eq!(place.text("order"), "old $HOME >x;new *;".repeat(2));
+    assert_eq!(place.names("pr-runs").len(), 4);
+    assert_eq!(
+        place.run("--config pr.toml --json").json()["comparison"],
+        first["comparison"]
+    );
+
+    compare_commands(&place, commands, rest).fails(2, "--force");
+    let second = compare_commands(&place, commands, "--runs 1 -o pr.png --json").json();
+    assert_eq!(second["comparison"]["runs"], serde_json::json!([1, 1]));
+    assert_eq!(
+        (place.names("pr-runs").len(), place.names("pr-runs-2").len()),
+        (4, 2)
+    );
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_run_that_fails_shows_its_last_output_and_gives_no_verdict() {
+    let place = Place::new();
+    write_benchmark(&place, "old", 10);
+    place.write(
+        "crash.js",
+        "console.log('loading'); throw new Error('no such table');",
+    );
+    let outcome = compare_commands(&place, ["node old/bench.js", "node crash.js"], "-o pr.png");
+    let outcome = outcome.exits(1, "run 1 of `node crash.js` failed");
+    assert!(outcome.err.contains("no such table") && !outcome.err.contains("chatter"));
+    assert!(outcome.out.is_empty() && !place.path("pr.png").exists());
+    assert_eq!(place.text("order"), "old ;");
+}
+
+#[test]
+fn mistakes_in_commands_show_before_anything_runs() {
+    let place = Place::new();
+    let this = format!("'{}'", crate::support::BINARY);
+    compare_commands(&place, [&this, "app 'open"], "").fails(2, "inside a quote");
+    compare_commands(&place, [&this, " "], "").fails(2, "is empty");
+    compare_commands(&place, [&this, "SIZE=3 app"], "").fails(1, "no shell");
+    compare_commands(&place, [&this, &this], "--names a,b,c").fails(2, "3 names for 2 versions");
+    place
+        .run("compare --command app")
+        .fails(2, "at least twice");
+    assert_eq!(place.run("compare s s --runs 3").code, Some(2));
+    place.write("c.toml", "version = 1\ncommand = \"app\"\n");
+    place
+        .run("--config c.toml")
+        .fails(2, "unknown key `command`");
+    assert_eq!(place.names(""), ["c.toml", "s"]);
 }

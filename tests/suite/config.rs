@@ -147,12 +147,21 @@ fn every_long_option_is_a_key() {
     });
     let names: Vec<&str> = options.collect();
     assert!(names.len() > 50);
+    let of_recording = [
+        "command",
+        "runs",
+        "profiler",
+        "frequency",
+        "call-graph",
+        "keep-raw",
+    ];
     for name in names {
         place.write("p.toml", format!("version = 1\n{name} = {{}}\n"));
         let is_unknown = place.run("--config p.toml").err.contains("unknown key");
         assert_eq!(
             is_unknown,
-            ["config", "save-config", "force", "help"].contains(&name),
+            ["config", "save-config", "force", "help"].contains(&name)
+                || of_recording.contains(&name),
             "{name}"
         );
     }

@@ -381,3 +381,23 @@ fn a_fire_is_the_same_whether_or_not_its_finding_is_asked_for() {
     assert_eq!(report["finding"]["function"], "scan_all");
     assert_eq!(place.read("a.gif"), place.read("b.gif"));
 }
+
+#[test]
+fn a_stage_whose_only_callee_does_the_work_itself_names_that_callee() {
+    let place = Place::new();
+    let stages = [
+        "main;order;swap 300",
+        "main;position;simplex 500\nmain;position;simplex;enter 200",
+    ];
+    for index in 0..10 {
+        place.write(
+            &format!("run/{index}"),
+            format!("{}\n", stages[usize::from(index > 2)]),
+        );
+    }
+    let finding = &place.run("info run --json").json()["finding"];
+    assert_eq!(
+        (&finding["function"], &finding["detail"]),
+        (&"position".into(), &"simplex".into())
+    );
+}

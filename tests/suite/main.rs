@@ -9,6 +9,7 @@ mod chromium;
 mod command;
 mod compare;
 mod compare_runs;
+mod compare_series;
 mod config;
 mod corpus;
 mod damage;

@@ -27,7 +27,7 @@ pub fn about_recording(
     if settings.analysis.samples.root.is_none() {
         warnings.extend(about_stacks(selection));
     }
-    if !settings.windows.skips_idle && selection.pair.is_none() && !selection.spans_extent() {
+    if !settings.windows.skips_idle && selection.versions.is_none() && !selection.spans_extent() {
         warnings.extend(long_gap(settings, selection));
     }
     let is_found = |node: usize| profile.function(node as u32).matched;

@@ -9,7 +9,7 @@ use super::functions::{ALL, Function, FunctionId};
 use super::threads::ThreadRow;
 use super::tree::NodeId;
 use crate::error::Result;
-use crate::recording::pair::Pair;
+use crate::recording::versions::Versions;
 use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 
 /// The tree of functions with no row folded.
@@ -162,15 +162,21 @@ pub fn degrees_of_change(
     calls: &Stacks,
     joined: &Selection<'_>,
     call_of: &[StackId],
-    pair: &Pair,
+    versions: &Versions,
 ) -> Vec<u8> {
     const STEPS: f64 = 25.0;
-    let [before, after] = pair.sides.map(|side| {
+    let mut extremes = vec![(f64::MAX, 0.0_f64); calls.len()];
+    for side in &versions.sides {
         let totals = totals(calls, &joined.part(side.stint), call_of);
-        totals.into_iter().map(move |total| total * side.factor)
-    });
-    let degree = |(before, after): (f64, f64)| (after - before).abs() / pair.largest() * STEPS;
-    before.zip(after).map(|both| degree(both) as u8).collect()
+        for ((least, most), total) in extremes.iter_mut().zip(totals) {
+            (*least, *most) = (
+                least.min(total * side.factor),
+                most.max(total * side.factor),
+            );
+        }
+    }
+    let degree = |(least, most): (f64, f64)| ((most - least) / versions.unit.largest * STEPS) as u8;
+    extremes.into_iter().map(degree).collect()
 }
 
 /// Drops the functions that have no work, and puts the busiest first.

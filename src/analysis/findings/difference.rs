@@ -16,7 +16,7 @@ use crate::analysis::path::{LEAST_STEP, MOST, Merit, Namesake};
 use crate::analysis::{Activity, FunctionId, Origin};
 use crate::common::named::named_enum;
 use crate::recording::FrameKind;
-use crate::recording::pair::{AFTER, BEFORE, Pair, relative_change, spread};
+use crate::recording::versions::{AFTER, BEFORE, Pair, Versions, relative_change, spread};
 
 const MOST_CAUSES: usize = 8;
 /// The least change, in standard errors of sampling. Above the usual 2, because every function is tested.
@@ -65,6 +65,40 @@ pub struct Cause {
     pub detail: Option<FunctionId>,
 }
 
+/// What each version changed.
+pub struct Comparison {
+    pub versions: Versions,
+    /// Of each version but the first, against the one before.
+    pub steps: Vec<Difference>,
+    /// Of the last against the first.
+    pub whole: Difference,
+}
+
+impl Comparison {
+    pub(super) fn new(evidence: Evidence<'_>, census: &Census<'_>, versions: &Versions) -> Self {
+        let between = |pair: [usize; 2]| Difference::new(evidence, census, &versions.pair(pair));
+        let steps: Vec<Difference> = (0..versions.last())
+            .map(|step| between([step, step + 1]))
+            .collect();
+        Self {
+            whole: match &steps[..] {
+                [only] => only.clone(),
+                _ => between([0, versions.last()]),
+            },
+            versions: versions.clone(),
+            steps,
+        }
+    }
+
+    /// The main cause of each step that has one.
+    pub fn culprits(&self) -> impl Iterator<Item = FunctionId> {
+        self.steps
+            .iter()
+            .filter_map(|step| Some(step.causes.first()?.function))
+    }
+}
+
+#[derive(Clone)]
 pub struct Difference {
     pub pair: Pair,
     pub verdict: Verdict,
@@ -307,7 +341,7 @@ impl Difference {
         matches!(self.verdict, Verdict::Less | Verdict::More)
     }
 
-    pub(super) fn new(evidence: Evidence<'_>, census: &Census<'_>, pair: &Pair) -> Self {
+    fn new(evidence: Evidence<'_>, census: &Census<'_>, pair: &Pair) -> Self {
         let [before, after] = pair.amounts();
         let direction = if after < before {
             Verdict::Less

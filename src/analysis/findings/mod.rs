@@ -1,7 +1,7 @@
 //! What there is to say of the samples, whichever way they are drawn.
 //!
 //! One recording has a `story`. Its shape comes from its `history`, where `stages`, `changes` and `news`
-//! read the cuts of one segmentation, or from `memory` and `stalls`. Two recordings have a `difference`.
+//! read the cuts of one segmentation, or from `memory` and `stalls`. Two versions have a `difference`.
 //! Each names its functions by a path.
 //!
 //! A threshold here is a judgement unless its comment derives it. Most trade missed findings against
@@ -19,7 +19,7 @@ mod story;
 mod tests;
 
 pub use self::changes::{Change, NOTABLE_SHARE};
-pub use self::difference::{Cause, Difference, Verdict};
+pub use self::difference::{Cause, Comparison, Difference, Verdict};
 pub use self::history::{Changes, Silence, Stage};
 pub use self::stalls::Stall;
 pub use self::story::{Doubt, Finding, Story};
@@ -53,22 +53,24 @@ named_enum! {
 pub enum Findings {
     /// Nothing would show them, or the recording is a live stream.
     NotAsked,
-    Story(Story),
-    Difference(Difference),
+    Story(Box<Story>),
+    Comparison(Box<Comparison>),
 }
 
 impl Findings {
     pub(super) fn new(evidence: Evidence<'_>, census: &Census<'_>) -> Self {
-        match &evidence.selection.pair {
-            Some(pair) => Self::Difference(Difference::new(evidence, census, pair)),
-            None => Self::Story(Story::new(evidence, census)),
+        match &evidence.selection.versions {
+            Some(versions) => {
+                Self::Comparison(Box::new(Comparison::new(evidence, census, versions)))
+            }
+            None => Self::Story(Box::new(Story::new(evidence, census))),
         }
     }
 
     pub fn story(&self) -> Option<&Story> {
         match self {
             Self::Story(story) => Some(story),
-            Self::NotAsked | Self::Difference(_) => None,
+            Self::NotAsked | Self::Comparison(_) => None,
         }
     }
 
@@ -76,9 +78,9 @@ impl Findings {
         Some(&self.story()?.finding)
     }
 
-    pub fn difference(&self) -> Option<&Difference> {
+    pub fn comparison(&self) -> Option<&Comparison> {
         match self {
-            Self::Difference(difference) => Some(difference),
+            Self::Comparison(comparison) => Some(comparison),
             Self::NotAsked | Self::Story(_) => None,
         }
     }
@@ -98,10 +100,10 @@ impl Findings {
                     .chain(others.map(|step| step.function))
                     .collect()
             }
-            Self::Difference(difference) => difference
-                .causes
+            Self::Comparison(comparison) => comparison
+                .steps
                 .iter()
-                .take(NAMED_CAUSES)
+                .flat_map(|step| step.causes.iter().take(NAMED_CAUSES))
                 .map(|cause| cause.function)
                 .collect(),
         }
@@ -126,9 +128,7 @@ impl Findings {
                 .chain(story.culprits())
                 .chain(self.path())
                 .collect(),
-            Self::Difference(difference) => {
-                Vec::from_iter(difference.causes.first().map(|cause| cause.function))
-            }
+            Self::Comparison(comparison) => comparison.culprits().collect(),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{MOST_BANDS, Phases};
 
 use crate::analysis::windows::edges;
 use crate::error::Result;
-use crate::recording::pair::{Pair, Quantity, Side};
+use crate::recording::versions::{Quantity, Side, Versions};
 use crate::recording::{
     Clock, MeasureName, MeasureUnit, NANOS, Sample, Selection, Slice, Slicing, Unit,
 };
@@ -112,8 +112,12 @@ impl Load {
     }
 
     /// One `Load` for each recording of a comparison, or none if they have no time.
-    pub fn of_pair(joined: &Selection<'_>, pair: &Pair, phases: &Phases) -> Result<Vec<Self>> {
-        let unit = match pair.unit.quantity {
+    pub fn of_versions(
+        joined: &Selection<'_>,
+        versions: &Versions,
+        phases: &Phases,
+    ) -> Result<Vec<Self>> {
+        let unit = match versions.unit.quantity {
             Quantity::CpuTime => LoadUnit::Cores,
             Quantity::BusyTime => LoadUnit::BusyThreads,
             Quantity::Samples => LoadUnit::SamplesASecond,
@@ -128,9 +132,10 @@ impl Load {
             }
             Ok(Self { columns, unit })
         };
-        pair.sides
+        versions
+            .sides
             .iter()
-            .filter(|_| pair.can_play())
+            .filter(|_| versions.can_play())
             .map(of_side)
             .collect()
     }

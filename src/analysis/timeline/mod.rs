@@ -36,10 +36,10 @@ impl Timeline {
         colors_rivals: bool,
     ) -> Result<Self> {
         let selection = evidence.selection;
-        if let Findings::Difference(difference) = findings {
+        if let Some(versions) = &selection.versions {
             pointed_at.extend(findings.captioned());
             let phases = Phases::new(evidence, census, None, &pointed_at, colors_rivals);
-            let loads = Load::of_pair(selection, &difference.pair, &phases)?;
+            let loads = Load::of_versions(selection, versions, &phases)?;
             return Ok(Self {
                 phases,
                 loads,

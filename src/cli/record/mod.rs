@@ -2,7 +2,7 @@
 //!
 //! `program` finds out what kind of program it is, and `profiler` chooses. Each profiler has a file
 //! that builds its command, and makes the kept file from what it wrote. A `session` is one recording, in which
-//! `supervise` runs that command, and ends it in a way that lets it save.
+//! `supervise` runs that command, and ends it in a way that lets it save. `turns` records several commands, for `compare`.
 
 mod jfr;
 mod node;
@@ -14,6 +14,7 @@ mod py_spy;
 mod samply;
 mod session;
 mod supervise;
+mod turns;
 mod wrapper;
 
 use std::process::ExitCode;
@@ -22,8 +23,9 @@ use flamereel::{Error, Job};
 
 pub use self::profiler::ProfilerName;
 pub use self::py_spy::exec_if_asked;
-use self::session::{Recorded, Request};
+use self::session::{Recorded, Request, Streams};
 pub use self::supervise::Ending;
+pub use self::turns::in_turns;
 use super::args::RecordArgs;
 use super::flags::Flags;
 use super::{console, render};
@@ -46,7 +48,11 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
         profiling: &args.profiling,
         read: &config.options.read,
         beside: &config.outputs[0],
-        is_stdout_taken: config.json,
+        streams: if config.json {
+            Streams::StdoutToStderr
+        } else {
+            Streams::Shared
+        },
         is_quiet,
     };
     let Recorded {
@@ -66,11 +72,7 @@ pub fn run(args: &RecordArgs, flags: &Flags) -> Result<ExitCode, Error> {
         config.inputs = vec![file];
         config.options.read.source_maps.clear();
         render::run(config, &args.render, |job| {
-            let mut reports = job.run_on(&recording)?;
-            for report in &mut reports {
-                report.warnings.splice(..0, warnings.clone());
-            }
-            Ok(reports)
+            Ok(render::with_warnings(job.run_on(&recording)?, &warnings))
         })
     });
     let Ending::Failed(code) = ending else {

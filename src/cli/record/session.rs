@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use flamereel::{Error, ReadOptions, Recording, Scratch};
@@ -23,9 +24,34 @@ pub struct Request<'a> {
     pub read: &'a ReadOptions,
     /// The kept file gets this one's directory and name.
     pub beside: &'a Path,
-    /// Standard output is for our JSON, so the program's goes to standard error.
-    pub is_stdout_taken: bool,
+    pub streams: Streams<'a>,
     pub is_quiet: bool,
+}
+
+/// Where the program's input and output go.
+pub enum Streams<'a> {
+    Shared,
+    /// Standard output is for our JSON.
+    StdoutToStderr,
+    /// It gets no input, and all its output goes to this file.
+    Logged(&'a Path),
+}
+
+impl Streams<'_> {
+    fn connect(&self, command: &mut Command) -> io::Result<()> {
+        match self {
+            Self::Shared => command,
+            Self::StdoutToStderr => command.stdout(io::stderr()),
+            Self::Logged(path) => {
+                let log = File::create(path)?;
+                command
+                    .stdin(Stdio::null())
+                    .stdout(log.try_clone()?)
+                    .stderr(log)
+            }
+        };
+        Ok(())
+    }
 }
 
 pub struct Recorded {
@@ -126,9 +152,10 @@ impl Session<'_> {
             .launch(self)
             .map_err(console::cannot_write(self.scratch))?;
         self.request.note(&launch.description);
-        if self.request.is_stdout_taken {
-            launch.command.stdout(io::stderr());
-        }
+        let streams = &self.request.streams;
+        streams
+            .connect(&mut launch.command)
+            .map_err(console::cannot_write(self.scratch))?;
         // A signal must not end us until the recording is in its place.
         signals::deferred(|is_interrupted| {
             let ending = supervise::run(&mut launch, self.request.time, is_interrupted)?;

@@ -1,17 +1,15 @@
-//! Divides a comparison's canvas: the two totals, and then each graph with its name and its timeline.
+//! Divides a comparison's canvas: the staircase of totals, and then each graph with its name and its timeline.
 
 use super::pen::{Pen, Plate};
 use super::timeline::{Draft, Timeline};
-use super::totals;
+use super::totals::Staircase;
 use crate::analysis::Profile;
-use crate::captions::NEW_GRAPH;
 use crate::playback::Moment;
-use crate::recording::pair::{AFTER, BEFORE};
 use crate::scene::panel::Source;
 use crate::scene::{Rect, Role, Scene, regions};
 use crate::settings::Showing;
 
-/// The largest fraction of the height that the totals, or a side's timeline, may take.
+/// The largest fraction of the height that a side's timeline, or the names of two graphs, may take.
 const LARGEST_PART: f32 = 0.4;
 
 struct Side {
@@ -21,9 +19,9 @@ struct Side {
 }
 
 pub struct Sides {
-    totals: Scene,
+    staircase: Option<Staircase>,
     /// What each graph is called. A fire has no bars, so there the total follows the name.
-    tags: [String; 2],
+    tags: Vec<String>,
     /// A morph has one.
     sides: Vec<Side>,
 }
@@ -37,27 +35,25 @@ impl Sides {
     pub fn new(pen: &Pen<'_>, profile: &Profile, mut free: Rect) -> Option<(Self, Vec<Rect>)> {
         let spec = &pen.spec;
         let metrics = &spec.metrics;
-        let (contrast, pair) = spec.mode.contrast().zip(profile.pair())?;
-        let has_room = totals::height(pen) <= part_of(free);
-        let mut totals = Scene::default();
+        let (contrast, versions) = spec.mode.contrast().zip(profile.versions())?;
+        let has_room = 2 * (metrics.name.line + 2 * metrics.gap) <= part_of(free);
         let mut tags = contrast.names.clone();
-        if spec.style.explains && has_room {
-            totals = totals::draw(
-                pen,
-                profile,
-                pair,
-                &contrast.names,
-                free.take_top(totals::height(pen)),
-            );
+        let staircase = spec
+            .style
+            .explains
+            .then(|| Staircase::new(pen, profile, &tags, &mut free))
+            .flatten();
+        if staircase.is_some() {
             free.take_top(metrics.space);
         } else {
-            tags = [BEFORE, AFTER]
-                .map(|side| format!("{} {}", tags[side], pair.write(pair.amounts()[side])));
+            for (tag, side) in tags.iter_mut().zip(&versions.sides) {
+                *tag += &format!(" {}", versions.unit.write(side.amount));
+            }
         }
         let count = if contrast.showing == Showing::Morph {
             1
         } else {
-            2
+            tags.len()
         };
         let whole = regions::graph_area(spec, free);
         let mut areas: Vec<Rect> = (0..count)
@@ -81,7 +77,7 @@ impl Sides {
         let sides = areas.iter_mut().enumerate().map(side).collect();
         Some((
             Self {
-                totals,
+                staircase,
                 tags,
                 sides,
             },
@@ -91,10 +87,13 @@ impl Sides {
 
     pub fn draw(&self, scene: &mut Scene, pen: &Pen<'_>, source: &Source<'_>, moment: Moment) {
         let metrics = &pen.spec.metrics;
-        scene.add_panel(0, self.totals.clone());
+        let morphing = (self.sides.len() == 1).then(|| source.version_at(moment.position));
+        if let Some(staircase) = &self.staircase {
+            // Two bars are the verdict. More are a story, which a clip tells bar by bar.
+            let is_told = self.tags.len() > 2 && !pen.spec.picture.is_poster;
+            staircase.draw(scene, pen, morphing.filter(|_| is_told).unwrap_or(f64::MAX));
+        }
         for (index, Side { line, timeline }) in self.sides.iter().enumerate() {
-            let is_new = self.sides.len() == 1
-                && source.windows[moment.position.round() as usize].start >= NEW_GRAPH;
             let mut own = Scene::default();
             if let Some(mut line) = *line {
                 // A still has no taller graph to come, so the name moves down to this one.
@@ -120,7 +119,7 @@ impl Sides {
                 };
                 let text = pen.text(
                     pen.inset(line),
-                    &self.tags[if is_new { AFTER } else { index }],
+                    &self.tags[morphing.map_or(index, |version| version.round() as usize)],
                     setting,
                     pen.spec.inks.text,
                 );

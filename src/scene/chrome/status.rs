@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::legend::{self, Entry, Swatch};
 use super::pen::Pen;
 use crate::common::units;
-use crate::playback::{Moment, View};
+use crate::playback::Moment;
 use crate::recording::{Clock, MeasureUnit};
 use crate::scene::panel::Source;
 use crate::scene::{Rect, Role, Scene, Text, palette};
@@ -16,6 +16,8 @@ use crate::settings::Colors;
 const WINDOWS_A_DIGIT: f64 = 40.0;
 /// The search pattern is truncated to the canvas's width divided by this.
 const PATTERN_PARTS: i32 = 4;
+/// Less would round to ×1.
+const LEAST_MAGNIFICATION: f64 = 1.05;
 /// `Role::Callout` ids. A caption's card uses 0 and 1.
 const MAGNIFIED_TAG: u32 = 2;
 const SEARCH_TAG: u32 = 3;
@@ -44,7 +46,7 @@ pub fn draw(scene: &mut Scene, pen: &Pen<'_>, mut line: Rect, source: &Source<'_
         });
         line.width -= plate.width + metrics.padding;
     };
-    if moment.view != View::WHOLE {
+    if 1.0 / moment.view.width >= LEAST_MAGNIFICATION {
         let factor = units::factor(1.0 / moment.view.width);
         tag(&format!("magnified {factor}"), inks.text, MAGNIFIED_TAG);
     }
@@ -116,9 +118,9 @@ fn keys(pen: &Pen<'_>, source: &Source<'_>, is_total: bool) -> Vec<String> {
         return Vec::new();
     }
     let is_amount = !source.figures.is_empty() && source.profile.measure.unit == MeasureUnit::Bytes;
-    vec![match source.profile.pair() {
-        Some(pair) if is_total => format!("width: {}", pair.unit.in_full()),
-        Some(pair) => format!("width: {} in this span", pair.unit.noun()),
+    vec![match source.profile.versions() {
+        Some(versions) if is_total => format!("width: {}", versions.unit.in_full()),
+        Some(versions) => format!("width: {} in this span", versions.unit.noun()),
         None if is_amount => format!("width: {}", source.profile.noun),
         None => format!("width: share of {}", source.profile.noun),
     }]

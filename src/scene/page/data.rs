@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::recording::pair::Notation;
+use crate::recording::versions::Notation;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -18,8 +18,10 @@ pub struct Data {
     pub calls: Calls,
     /// The clip's windows. Their weights are shares, indexed by `nodes`.
     pub windows: Vec<Slice>,
-    /// One side for a single recording, and two for a comparison.
+    /// One side for a single recording, or one for each version of a comparison.
     pub sides: Vec<Side>,
+    /// From each version to the next.
+    pub steps: Vec<Step>,
     /// In the order in which the timeline stacks them.
     pub bands: Vec<Band>,
     pub beats: Vec<Beat>,
@@ -136,6 +138,17 @@ pub struct Side {
     pub bins: Vec<Slice>,
     /// The timeline's columns. Empty if the recording has no time axis.
     pub columns: Vec<Column>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    /// What stands beside the newer version's bar.
+    pub words: String,
+    /// The main cause's work before and after, and its colours.
+    pub of_cause: [f64; 2],
+    pub color: String,
+    pub text_color: String,
 }
 
 #[derive(Serialize)]

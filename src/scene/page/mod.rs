@@ -12,20 +12,22 @@ mod trees;
 use foldhash::HashMap;
 
 use self::colors::Schemes;
-use self::data::{Band, Beat, Calls, Column, Data, Lane, Moment, Nodes, Side, Timeline, Tree};
+use self::data::{
+    Band, Beat, Calls, Column, Data, Lane, Moment, Nodes, Side, Step, Timeline, Tree,
+};
 use self::trees::Trees;
 use super::chrome::timeline::{self, lanes};
 use super::panel::Source;
-use super::{Storyboard, palette};
+use super::{SceneSpec, Storyboard, palette};
 use crate::analysis::findings::Finding;
 use crate::analysis::timeline::lanes::Stretch;
 use crate::analysis::timeline::{
     Band as Phase, MOST_BANDS, lanes::Lane as ThreadLane, load::Column as LoadColumn,
 };
 use crate::analysis::{FunctionId, Node, member_of};
-use crate::captions::Caption;
+use crate::captions::{Caption, ComparisonSentences, DifferenceSentences};
 use crate::playback::{self, Timing};
-use crate::recording::pair::{AFTER, BEFORE, Notation, Quantity, Yardstick};
+use crate::recording::versions::{Notation, Quantity, Yardstick};
 use crate::recording::{Clock, Evidence, MeasureUnit, ROOT};
 use crate::settings::Loop;
 
@@ -91,6 +93,7 @@ impl Page {
             hue.map_or(spec.inks.text, |hue| palette::as_text(hue, &spec.inks))
         });
         let timeline = builder.timeline();
+        let steps = builder.steps();
         let (labels, names): (Vec<String>, _) = builder.labels_and_names();
         let moment = |moment: &playback::Moment| Moment {
             position: moment.position as f32,
@@ -116,6 +119,7 @@ impl Page {
             calls,
             windows: windows.iter().map(|window| trees.window(window)).collect(),
             sides: sides(source, &trees, spec.reduction.bins_in_a_page()),
+            steps,
             bands,
             beats,
             moments: storyboard.moments().iter().map(moment).collect(),
@@ -128,8 +132,8 @@ impl Page {
                 && (trees.are_alike || selection.meaning.evidence == Evidence::COUNTED),
             counts_files: matches!(spec.clock, Clock::Profiles(_)),
             noun: profile
-                .pair()
-                .map_or(profile.noun.as_str(), |pair| pair.unit.noun())
+                .versions()
+                .map_or(profile.noun.as_str(), |versions| versions.unit.noun())
                 .to_owned(),
             notation: notation(source),
             is_level: selection.is_level(),
@@ -212,6 +216,34 @@ impl Builder<'_> {
         std::iter::once(None).chain(phases).map(band).collect()
     }
 
+    fn steps(&self) -> Vec<Step> {
+        let profile = self.source.profile;
+        let Some(sentences) = ComparisonSentences::of(profile) else {
+            return Vec::new();
+        };
+        let step = |step: DifferenceSentences<'_>| {
+            let cause = step.difference.causes.first();
+            let [words, _] = step.beside_bar();
+            let hue = |spec: &SceneSpec| {
+                let of_cause =
+                    cause.and_then(|cause| palette::of_subject(spec, profile, cause.function));
+                of_cause.unwrap_or(spec.inks.text)
+            };
+            Step {
+                words,
+                of_cause: cause.map_or([0.0; 2], |cause| cause.amounts),
+                color: self.schemes.color(hue),
+                text_color: self
+                    .schemes
+                    .color(|spec| palette::as_text(hue(spec), &spec.inks)),
+            }
+        };
+        (1..)
+            .map_while(|version| sentences.step_to(version))
+            .map(step)
+            .collect()
+    }
+
     fn timeline(&self) -> Option<Timeline> {
         let Source { spec, profile, .. } = self.source;
         let (heading, mark) =
@@ -244,7 +276,7 @@ impl Builder<'_> {
             more: caption.detail.clone(),
             step: None,
             is_note: caption.note.as_ref() == Some(&caption.text)
-                && self.source.profile.pair().is_none(),
+                && self.source.profile.versions().is_none(),
             functions: caption
                 .functions()
                 .iter()
@@ -296,7 +328,7 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> 
     } else {
         most_bins
     };
-    let Some((pair, contrast)) = profile.pair().zip(spec.mode.contrast()) else {
+    let Some((versions, contrast)) = profile.versions().zip(spec.mode.contrast()) else {
         return vec![Side {
             name: String::new(),
             bins: trees.bins(selection, most_bins, selection.scale.factor),
@@ -304,20 +336,20 @@ fn sides(source: &Source<'_>, trees: &Trees<'_>, most_bins: usize) -> Vec<Side> 
         }];
     };
     let side = |side: usize| {
-        let factor = pair.sides[side].factor;
+        let factor = versions.sides[side].factor;
         Side {
             name: contrast.names[side].clone(),
-            bins: trees.bins(&pair.on_clock(selection, side), most_bins, factor),
+            bins: trees.bins(&versions.on_clock(selection, side), most_bins, factor),
             columns: columns(side),
         }
     };
-    [BEFORE, AFTER].into_iter().map(side).collect()
+    (0..versions.sides.len()).map(side).collect()
 }
 
 fn notation(source: &Source<'_>) -> Option<Notation> {
     let profile = source.profile;
-    if let Some(pair) = profile.pair() {
-        return Some(pair.unit.notation(pair.largest()));
+    if let Some(versions) = profile.versions() {
+        return Some(versions.unit.notation());
     }
     let quantity = if profile.measure.unit == MeasureUnit::Bytes {
         Quantity::Allocation
@@ -328,6 +360,8 @@ fn notation(source: &Source<'_>) -> Option<Notation> {
         quantity,
         is_rate: false,
         is_java_only: false,
+        largest: profile.measure.total,
+        is_of_series: false,
     };
-    (!source.figures.is_empty()).then(|| unit.notation(profile.measure.total))
+    (!source.figures.is_empty()).then(|| unit.notation())
 }

@@ -251,7 +251,7 @@ impl<'a> Fills<'a> {
             || (names_band(profile, node) && !is_beneath(&[node.function])))
             && !spec.mode.is_flame_chart()
         {
-            bar.figure = match profile.pair() {
+            bar.figure = match profile.versions() {
                 Some(_) => self
                     .is_total
                     .then_some(Figure::Amount((share * self.whole) as f32)),

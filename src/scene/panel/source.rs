@@ -163,6 +163,12 @@ impl<'a> Source<'a> {
         self.around(position).iter().all(|window| window.is_total)
     }
 
+    /// In a morph between totals: 1.5 is halfway from the second version to the third.
+    pub fn version_at(&self, position: f64) -> f64 {
+        let [from, to] = self.around(position).map(|window| window.start);
+        from + (to - from) * position.fract()
+    }
+
     /// The seconds of the recording that contribute to the graph at a position.
     pub fn drawn_from(&self, position: f64) -> Range<f64> {
         if self.spec.mode.is_flame_chart() {
@@ -188,7 +194,7 @@ fn figures(selection: &Selection<'_>, profile: &Profile, windows: &[Window]) -> 
     let is_amount = (measure.unit == MeasureUnit::Bytes && !selection.is_of_survivors())
         || (measure.name, measure.unit) == (MeasureName::Blocked, MeasureUnit::Seconds)
         || matches!(profile.findings.finding(), Some(Finding::Stall(_)));
-    if !is_amount || selection.pair.is_some() {
+    if !is_amount || selection.versions.is_some() {
         return Vec::new();
     }
     let is_flow = measure.name == MeasureName::Allocated && selection.clock == Clock::Timestamps;

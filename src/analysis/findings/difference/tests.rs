@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Verdict;
 use crate::analysis::Profile;
 use crate::options::Options;
-use crate::recording::pair::Pair;
+use crate::recording::versions::Versions;
 use crate::recording::{Recording, SampleOptions};
 use crate::settings::Analysis;
 
@@ -49,11 +49,11 @@ fn rate(runs: usize, noise: f64, slowdown: f64, test: fn(Verdict, usize) -> bool
         let sides = [0.0, slowdown]
             .map(|slowdown| Vec::from_iter((0..runs).map(|_| run(noise, slowdown, &mut random))));
         let [before, after] = sides.each_ref().map(Vec::from_iter);
-        let joined = Pair::select([&before, &after], &SampleOptions::default(), None).unwrap();
+        let joined = Versions::select(&[&before, &after], &SampleOptions::default(), None).unwrap();
         let mut analysis = Analysis::for_overview(&Options::default());
         analysis.shows_findings = false;
         let findings = Profile::new(&joined, &analysis).unwrap().findings;
-        let difference = findings.difference().unwrap();
+        let difference = &findings.comparison().unwrap().whole;
         test(difference.verdict, difference.causes.len())
     };
     (0..TRIALS).into_par_iter().filter(passes).count() as f64 / TRIALS as f64

@@ -129,7 +129,7 @@ impl<'a> Draft<'a> {
             axes: Axes::of(&timeline.loads),
             form,
             columns: load.columns.clone(),
-            has_heading: spare > 0 && profile.pair().is_none(),
+            has_heading: spare > 0 && profile.versions().is_none(),
             name_lines: 0,
             least_height: 0,
         };

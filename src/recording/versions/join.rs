@@ -1,5 +1,5 @@
-//! Lays the two sides of a comparison end to end in one selection, so that they share their frames
-//! and stacks. The runs of one side lie on top of each other, each from its own first sample.
+//! Lays the versions of a comparison end to end in one selection, so that they share their frames
+//! and stacks. The runs of one version lie on top of each other, each from its own first sample.
 
 use std::borrow::Cow;
 
@@ -49,10 +49,12 @@ impl Stint {
 
 impl Selection<'static> {
     /// The last run gives the names. Unless all have timestamps, each side becomes one profile of totals.
-    pub fn join(sides: [&[Part<'_>]; 2]) -> Result<(Self, [Stint; 2])> {
-        let parts = || sides.into_iter().flatten();
-        let [_, after] = sides;
-        let last = after[after.len() - 1].selection;
+    pub fn join(versions: &[&[Part<'_>]]) -> Result<(Self, Vec<Stint>)> {
+        let parts = || versions.iter().copied().flatten();
+        let last = parts()
+            .next_back()
+            .expect("each version has a run")
+            .selection;
         let mut joined = last.recording.emptied();
         joined.files = parts()
             .flat_map(|part| part.selection.recording.files.clone())
@@ -61,13 +63,17 @@ impl Selection<'static> {
         joined.clock = if has_time {
             Clock::Timestamps
         } else {
-            Clock::Profiles(2)
+            Clock::Profiles(versions.len())
         };
         let mut samples = Vec::new();
-        let first = joined.adopt_side(sides[0], 0, &mut samples)?;
-        let (start, first_end) = first.range;
-        let second = joined.adopt_side(after, first_end.saturating_add(1), &mut samples)?;
-        let (_, end) = second.range;
+        let mut stints: Vec<Stint> = Vec::new();
+        for runs in versions {
+            let origin = stints
+                .last()
+                .map_or(0, |earlier| earlier.range.1.saturating_add(1));
+            stints.push(joined.adopt_side(runs, origin, &mut samples)?);
+        }
+        let ((start, _), (_, end)) = (stints[0].range, stints[stints.len() - 1].range);
         samples.sort_by_key(|sample| sample.time);
 
         let taken = parts().map(|part| part.selection.samples_taken(&part.selection.samples));
@@ -101,18 +107,18 @@ impl Selection<'static> {
             samples: Cow::Owned(samples),
             origin: 0,
             range: (start, end),
-            pair: None,
+            versions: None,
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings: Vec::new(),
             weighing: Weighing::Value(1.0),
         };
-        Ok((selection, [first, second]))
+        Ok((selection, stints))
     }
 }
 
 impl Selection<'_> {
-    /// The samples of one of the two joined recordings. Empty if a filter removed them all.
+    /// The samples of one of the joined versions. Empty if a filter removed them all.
     pub fn part(&self, Stint { origin, range }: Stint) -> Selection<'_> {
         let (first, last) = range;
         let start = self.samples.partition_point(|sample| sample.time < first);
@@ -124,7 +130,7 @@ impl Selection<'_> {
             idle_stacks: Cow::Borrowed(&self.idle_stacks),
             origin,
             range,
-            pair: None,
+            versions: None,
             lanes: Vec::new(),
             unsplit_samples: None,
             warnings: Vec::new(),

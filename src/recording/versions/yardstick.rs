@@ -26,6 +26,10 @@ pub struct Yardstick {
     pub is_rate: bool,
     /// Flight Recorder's sampler misses the compiler, the collector and native code.
     pub is_java_only: bool,
+    /// The amount that fills a graph's width. It sets the unit and the decimals, so that figures line up.
+    pub largest: f64,
+    /// The last version of a series can be so small that it needs more decimals.
+    pub is_of_series: bool,
 }
 
 /// How amounts are written: divided by `size`, with these decimals, and followed by `suffix`.
@@ -107,23 +111,47 @@ impl Yardstick {
         }
     }
 
-    /// Formats an amount with the unit and decimals that suit `largest`, so that figures line up.
-    pub fn write(&self, amount: f64, largest: f64) -> String {
+    /// What follows "3.4 times", for so much more.
+    pub fn as_much(&self) -> String {
+        match self.quantity {
+            Quantity::BusyTime | Quantity::Time if !self.is_rate => "as long".into(),
+            Quantity::CpuTime if !self.is_rate && !self.is_java_only => "as long on the CPU".into(),
+            _ => format!("the {}", self.noun()),
+        }
+    }
+
+    /// As `write`, but a bare count is followed by what it counts.
+    pub fn write_with_noun(&self, amount: f64) -> String {
+        match self.quantity {
+            Quantity::Samples | Quantity::Events(..) if !self.is_rate => {
+                format!("{} {}", self.write(amount), self.noun())
+            }
+            _ => self.write(amount),
+        }
+    }
+
+    pub fn write(&self, amount: f64) -> String {
+        const MOST_DECIMALS: usize = 6;
         let Notation {
             size,
-            decimals,
+            mut decimals,
             suffix,
-        } = self.notation(largest);
+        } = self.notation();
+        if self.is_of_series && amount > 0.0 && !suffix.is_empty() {
+            let for_two_digits = (1.0 - (amount / size).log10().floor()) as usize;
+            decimals = decimals.max(for_two_digits.min(MOST_DECIMALS));
+        }
         match decimals {
             0 => format!("{}{suffix}", units::count((amount / size).round())),
             _ => format!("{:.decimals$}{suffix}", amount / size),
         }
     }
 
-    pub fn notation(&self, largest: f64) -> Notation {
+    pub fn notation(&self) -> Notation {
         const DIGITS: f64 = 3.0;
         /// A lower bound on the argument of `log10`, which is infinite at zero.
         const SMALLEST: f64 = 1e-6;
+        let largest = self.largest;
         let is_cores = self.is_rate && self.quantity == Quantity::CpuTime;
         let multiples = match self.quantity {
             _ if is_cores => CORES,
