@@ -109,12 +109,16 @@ impl<'a> Reel<'a> {
         // 3. The samples become one call tree, and its findings: stages, incidents and their causes.
         // Meanwhile the background is decoded.
         let typeface = Typeface::for_picture(&settings.picture)?;
-        let open = || OpenBackground::new(&settings.picture.background, &typeface).map(Arc::new);
-        let (profile, background) = rayon::join(
-            || Profile::new(&selection, &settings.analysis),
-            || background.map_or_else(open, Ok),
-        );
-        let (profile, background) = (profile?, background?);
+        let open = || -> Result<_> {
+            let opened = background.map_or_else(
+                || OpenBackground::new(&settings.picture, &typeface).map(Arc::new),
+                Ok,
+            )?;
+            Ok((Vec::from_iter(opened.advice(&settings.picture)), opened))
+        };
+        let (profile, background) =
+            rayon::join(|| Profile::new(&selection, &settings.analysis), open);
+        let (profile, (about_hearth, background)) = (profile?, background?);
 
         // 4. The findings are put into words.
         let captions = Captions::new(&settings, &selection, &profile)?;
@@ -123,6 +127,7 @@ impl<'a> Reel<'a> {
             &selection.warnings,
             &profile.warnings,
             &background.warnings,
+            &about_hearth,
             &captions.warnings,
             &advice,
         ];
@@ -157,14 +162,14 @@ impl Render for Reel<'_> {
         let timing = playback.timing.clone();
 
         // 6. Each tick gets a scene of shapes and text. Meanwhile the background is scaled.
-        let opening = self.background.opening(&settings.picture)?;
+        let scenery = self.background.scenery(&settings.picture, playback.size)?;
         let spec = SceneSpec::new(
             settings,
             selection,
             profile,
             &captions.heading,
             &playback,
-            opening,
+            scenery,
         )?;
         let background = BackgroundSpec::new(settings, &spec);
         let (storyboard, background) = rayon::join(

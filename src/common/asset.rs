@@ -1,4 +1,4 @@
-//! The user's backgrounds and fonts, within their size limit.
+//! The user's backgrounds, logos and fonts, within their size limit.
 
 use std::fs::File;
 use std::io::Read;
@@ -15,7 +15,7 @@ pub struct Asset {
 }
 
 impl Asset {
-    /// `role` is what it is for: `font` or `background`.
+    /// `role` is what it is for: `font`, `logo` or `background`.
     pub fn read(path: &Path, role: &str) -> Result<Self> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(Error::reading(path))?;
@@ -30,6 +30,18 @@ impl Asset {
         check_size(bytes.len() as u64, &name, role)?;
         let bytes = bytes.into();
         Ok(Self { name, bytes })
+    }
+
+    /// From the file, or else from the bytes, if there is either.
+    pub fn from_either(
+        path: Option<&Path>,
+        bytes: Option<&Arc<[u8]>>,
+        role: &str,
+    ) -> Result<Option<Self>> {
+        let from_file = path.map(|path| Self::read(path, role));
+        from_file
+            .or_else(|| Some(Self::from_bytes(bytes?, role)))
+            .transpose()
     }
 
     pub fn from_bytes(bytes: &Arc<[u8]>, role: &str) -> Result<Self> {

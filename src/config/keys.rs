@@ -232,9 +232,11 @@ pub(super) const OPTIONS: &[Key] = &[
     key("Picture", "background", "FILE|COLOUR", field!(options.picture.background),
         "A PNG, JPEG, WebP, GIF or SVG file, a CSS colour, fireplace or transparent"),
     key("Picture", "area", "X,Y,W,H", field!(options.picture.area),
-        "Where in the picture the graph goes, in pixels"),
-    key("Picture", "hearth", "X,Y,W,H", field!(options.picture.hearth),
+        "Where the graph goes, in pixels; over a --background picture, the whole figure"),
+    key("Picture", "hearth", "X,Y,W,H|none", field!(options.picture.hearth),
         "The fireplace's opening in the --background picture, in its own pixels or with % [default: looked for]"),
+    key("Picture", "logo", "FILE", field!(options.picture.logo),
+        "A PNG or SVG file for the top right corner"),
     key("Picture", "colors", "NAME|LIST", COLORS,
         "The colours of the boxes: a list such as '#268bd2,#2aa198', or a name \
          [default: fire for fire, phases for blog]\n\n\

@@ -281,6 +281,9 @@ impl Config {
         if self.options.picture.font_bytes.is_some() {
             return Err("a font in memory cannot be saved; give `font` a file".into());
         }
+        if self.options.picture.logo_bytes.is_some() {
+            return Err("a logo in memory cannot be saved; give `logo` a file".into());
+        }
         let mut text = format!("{PREAMBLE}version = {VERSION}\n");
         for key in keys::saved() {
             let value = (key.access.store)(self, home)

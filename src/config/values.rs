@@ -114,6 +114,9 @@ pub fn area(text: &str) -> Parsed<[u32; 4]> {
 }
 
 pub fn hearth(text: &str) -> Parsed<Hearth> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        return Ok(Hearth::None);
+    }
     let in_percent = || {
         let percent = |part: &str| {
             part.trim()
@@ -132,11 +135,12 @@ pub fn hearth(text: &str) -> Parsed<Hearth> {
     let hearth = numbers(text, &[','])
         .map(Hearth::Pixels)
         .or_else(|| in_percent().map(Hearth::Percent));
-    hearth.ok_or_else(|| "write a hearth as X,Y,WIDTH,HEIGHT in the picture's pixels, or all in percent, such as 30%,40%,35%,45%".into())
+    hearth.ok_or_else(|| "write a hearth as X,Y,WIDTH,HEIGHT in the picture's pixels, or all in percent, such as 30%,40%,35%,45%; or write none".into())
 }
 
 pub fn hearth_text(hearth: Hearth) -> String {
     match hearth {
+        Hearth::None => "none".into(),
         Hearth::Pixels(numbers) => numbers.map(|number| number.to_string()).join(","),
         Hearth::Percent(numbers) => numbers.map(|number| format!("{number}%")).join(","),
     }

@@ -42,7 +42,7 @@ enum Blends {
     Few,
     /// Along flames.
     OfEdges,
-    /// In a fade, or where a picture stands still to be looked at.
+    /// In a fade, in soft flames, or where a picture stands still to be looked at.
     Many,
 }
 
@@ -53,7 +53,9 @@ impl Encoding {
         } = settings;
         let blends = match (timing.transition, style.has_blends) {
             (Transition::Fade, _) if timing.ticks > timing.windows => Blends::Many,
-            (_, true) if timing.ticks == 1 => Blends::Many,
+            (_, true) if timing.ticks == 1 || settings.picture.background.is_users_picture() => {
+                Blends::Many
+            }
             (_, true) => Blends::OfEdges,
             (_, false) => Blends::Few,
         };

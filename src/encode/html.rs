@@ -7,9 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use image::codecs::png::CompressionType;
 use sha2::{Digest, Sha256};
 
-use super::{Encoded, Job, svg};
+use super::{Encoded, Job, png, svg};
 use crate::error::Result;
 
 use crate::raster::{Animation, markup};
@@ -58,6 +59,7 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> 
         ("subtitle", markup::escape(&heading.subtitle)),
         ("extent", markup::escape(&heading.extent)),
         ("description", markup::escape(job.description)),
+        ("logo", logo(animation).map_err(job.failed())?),
         ("style", style),
         ("poster", svg::last_scene(animation, job.description)),
         ("data", packed(&page).map_err(job.failed())?),
@@ -66,6 +68,17 @@ pub fn encode(animation: &Animation<'_>, job: &Job<'_>, out: &mut dyn Write) -> 
     (job.progress)(timing.ticks, timing.ticks)?;
     out.write_all(html.as_bytes()).map_err(job.failed())?;
     Ok(Encoded::of(animation, timing.ticks))
+}
+
+/// An element with the logo's pixels, so that nothing in the user's drawing can run.
+fn logo(animation: &Animation<'_>) -> io::Result<String> {
+    let Some((_, picture)) = animation.background.logo.cut_out() else {
+        return Ok(String::new());
+    };
+    let data = BASE64.encode(png::true_color(&picture, CompressionType::Default)?);
+    Ok(format!(
+        r#"<img id="logo" alt="" src="data:image/png;base64,{data}">"#
+    ))
 }
 
 /// The modules as one, without their imports and their whole lines of comment.

@@ -148,4 +148,6 @@ pub enum Hearth {
     Pixels([u32; 4]),
     /// In percent of the picture's width and height.
     Percent([f32; 4]),
+    /// The picture has no fireplace, so none is looked for.
+    None,
 }

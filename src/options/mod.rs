@@ -55,6 +55,7 @@ impl Options {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
         files.extend(self.picture.font.clone());
+        files.extend(self.picture.logo.clone());
         files.extend_from_slice(&self.read.source_maps);
         if let Some(Background::File(path)) = &self.picture.background {
             files.push(path.clone());
@@ -154,6 +155,10 @@ pub struct PictureOptions {
     pub area: Option<[u32; 4]>,
     /// The opening of the fireplace in a background picture. By default it is looked for.
     pub hearth: Option<Hearth>,
+    /// A PNG or SVG file for the top right corner.
+    pub logo: Option<PathBuf>,
+    /// The contents of such a file, instead of `logo`.
+    pub logo_bytes: Option<Arc<[u8]>>,
     /// The colours of the boxes.
     pub colors: Option<Colors>,
     /// Your own colours as red, green and blue, instead of `colors`. In the blog style phases take

@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
-use super::canvas::reach_of;
 use super::pixels::dissolve;
 use super::renderer::Renderer;
 use super::{Canvas, Crop, Pixel, ScaledBackground};
@@ -43,7 +42,7 @@ impl<'a> Animation<'a> {
             timing,
             width,
             height,
-            renderer: Renderer::new(storyboard.typeface(), spec.metrics.units_per_pixel),
+            renderer: Renderer::new(storyboard.typeface(), spec),
             storyboard,
             background,
             canvases: BufferPool::default(),
@@ -117,8 +116,7 @@ impl<'a> Animation<'a> {
 
     /// The pixels that a scene may touch.
     pub fn reach_of(&self, scene: &Scene) -> Crop {
-        let units = self.storyboard.spec().metrics.units_per_pixel;
-        reach_of(scene, units, self.size())
+        self.renderer.reach_of(scene, self.size())
     }
 
     /// Draws a forward tick, and lends its pixels to `look`.

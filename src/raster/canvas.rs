@@ -44,8 +44,13 @@ impl Canvas {
     }
 }
 
-/// The pixels that a scene may touch. Its lengths are in `units` of a pixel.
-pub fn reach_of(scene: &Scene, units: u32, (width, height): (u32, u32)) -> Crop {
+/// The pixels that a scene may touch. Its lengths are in `units` of a pixel. Its flames may glow in all of `glow`.
+pub fn reach_of(
+    scene: &Scene,
+    glow: Option<Rect>,
+    units: u32,
+    (width, height): (u32, u32),
+) -> Crop {
     let canvas = Rect::new(0, 0, width as i32, height as i32);
     let units = units as i32;
     let in_pixels = |rect: Rect| {
@@ -64,7 +69,10 @@ pub fn reach_of(scene: &Scene, units: u32, (width, height): (u32, u32)) -> Crop 
         columns: rect.x as usize..rect.right() as usize,
         rows: rect.y as usize..rect.bottom() as usize,
     };
-    let visible = shapes.chain(lines).map(|rect| rect.within(canvas));
+    let visible = shapes
+        .chain(lines)
+        .chain(glow)
+        .map(|rect| rect.within(canvas));
     visible
         .filter(|rect| rect.width > 0 && rect.height > 0)
         .map(crop)

@@ -49,6 +49,33 @@ impl Layer {
         self.runs.is_empty()
     }
 
+    /// The part of a canvas that it covers, and a picture of just that. `None` if it is empty.
+    pub fn cut_out(&self) -> Option<(Crop, Pixmap)> {
+        let of_run = |run: &Run| Crop {
+            columns: run.columns.clone(),
+            rows: run.row..run.row + 1,
+        };
+        let crop = self
+            .runs
+            .iter()
+            .map(of_run)
+            .reduce(|all, one| all.union(&one))?;
+        let mut picture = Pixmap::new(crop.columns.len() as u32, crop.rows.len() as u32)?;
+        for Run {
+            row,
+            columns,
+            start,
+            ..
+        } in &self.runs
+        {
+            let first =
+                (row - crop.rows.start) * crop.columns.len() + columns.start - crop.columns.start;
+            pixels_mut(&mut picture)[first..][..columns.len()]
+                .copy_from_slice(&self.pixels[*start..][..columns.len()]);
+        }
+        Some((crop, picture))
+    }
+
     /// Only the part that is `within`.
     pub fn lay_on(&self, canvas: &mut Pixmap, within: &Crop) {
         let width = canvas.width() as usize;

@@ -4,6 +4,7 @@ mod animation;
 mod background;
 mod canvas;
 mod crop;
+mod field;
 mod glyphs;
 mod hidden;
 mod ink;
@@ -11,6 +12,7 @@ mod layer;
 pub mod markup;
 mod pixels;
 mod renderer;
+mod soft_flames;
 
 pub use self::animation::Animation;
 pub use self::background::{
@@ -18,6 +20,7 @@ pub use self::background::{
 };
 pub use self::canvas::Canvas;
 pub use self::crop::Crop;
+pub use self::layer::Layer;
 pub use self::pixels::{Pixel, pixels, straight, straight_pixels};
 use self::pixels::{blank, over, pixels_mut, premultiply};
 pub use self::renderer::{edge_colors, solid_colors};

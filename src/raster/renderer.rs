@@ -9,9 +9,10 @@ use super::canvas::reach_of;
 use super::glyphs::{self, Glyphs};
 use super::hidden::drop_hidden;
 use super::layer::Layer;
+use super::soft_flames::SoftFlames;
 use super::{Canvas, Crop, ScaledBackground, blank, markup};
 use crate::common::color::Rgb;
-use crate::scene::{Role, Scene, Shape, Typeface};
+use crate::scene::{Role, Scene, SceneSpec, Shape, Typeface};
 
 /// The colours of a scene's shapes and solid text.
 pub fn solid_colors(scene: &Scene) -> impl Iterator<Item = Rgb> {
@@ -35,17 +36,29 @@ pub struct Renderer<'a> {
     /// `None` leaves text to a terminal.
     glyphs: Option<Glyphs<'a>>,
     units_per_pixel: u32,
+    /// `None` draws flames as they are.
+    soft_flames: Option<SoftFlames>,
     /// The timeline's areas, which cost more to fill than all the boxes.
     timeline: OnceLock<(Vec<Shape>, Layer)>,
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(typeface: &'a Typeface, units_per_pixel: u32) -> Self {
+    pub fn new(typeface: &'a Typeface, spec: &SceneSpec) -> Self {
         Self {
             glyphs: typeface.has_glyphs().then(|| Glyphs::new(typeface)),
-            units_per_pixel,
+            units_per_pixel: spec.metrics.units_per_pixel,
+            soft_flames: spec
+                .stage
+                .soft_flames
+                .map(|bounds| SoftFlames::new(bounds, spec.flame())),
             timeline: OnceLock::new(),
         }
+    }
+
+    /// The pixels that a scene may touch.
+    pub fn reach_of(&self, scene: &Scene, size: (u32, u32)) -> Crop {
+        let glow = self.soft_flames.as_ref().map(|flames| flames.bounds);
+        reach_of(scene, glow, self.units_per_pixel, size)
     }
 
     /// Draws over one `frame` of the background.
@@ -56,11 +69,13 @@ impl<'a> Renderer<'a> {
         frame: usize,
         canvas: &mut Canvas,
     ) {
-        let reach = reach_of(scene, self.units_per_pixel, canvas.size());
+        let reach = self.reach_of(scene, canvas.size());
         let wiped = canvas.wipe(background, frame, reach);
         let canvas = &mut canvas.pixmap;
         let mut shapes = scene.shapes.clone();
-        if self.units_per_pixel == 1 {
+        if let Some(flames) = &self.soft_flames {
+            flames.draw(&mut shapes, canvas, render);
+        } else if self.units_per_pixel == 1 {
             drop_hidden(&mut shapes, canvas.width());
         }
         shapes.sort_by_key(|shape| shape.role);
@@ -77,6 +92,7 @@ impl<'a> Renderer<'a> {
                 glyphs.draw(canvas, text);
             }
         }
+        background.logo.lay_on(canvas, &wiped);
     }
 
     fn draw_timeline(&self, shapes: &[Shape], canvas: &mut Pixmap) {
@@ -97,20 +113,21 @@ impl<'a> Renderer<'a> {
     }
 
     fn draw_shapes(&self, shapes: &[Shape], canvas: &mut Pixmap) {
-        if shapes.is_empty() {
-            return;
-        }
-        let units = self.units_per_pixel;
-        let svg =
-            markup::shapes_document((canvas.width() * units, canvas.height() * units), shapes);
-        let tree =
-            usvg::Tree::from_str(&svg, &usvg::Options::default(), &usvg::Resolvers::default());
-        let tree = tree.expect("shapes are only numbers and colours");
-        let scale = 1.0 / units as f32;
-        resvg::render(
-            &tree,
-            Transform::from_scale(scale, scale),
-            &mut canvas.as_mut(),
-        );
+        let scale = 1.0 / self.units_per_pixel as f32;
+        render(shapes, Transform::from_scale(scale, scale), canvas);
     }
+}
+
+fn render(shapes: &[Shape], placed: Transform, canvas: &mut Pixmap) {
+    if shapes.is_empty() {
+        return;
+    }
+    // resvg does not clip to the document's size, so the canvas's serves at any scale.
+    let svg = markup::shapes_document((canvas.width(), canvas.height()), shapes);
+    let tree = usvg::Tree::from_str(&svg, &usvg::Options::default(), &usvg::Resolvers::default());
+    resvg::render(
+        &tree.expect("shapes are only numbers and colours"),
+        placed,
+        &mut canvas.as_mut(),
+    );
 }

@@ -376,7 +376,7 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
         &reel.profile,
         &captions.heading,
         &playback,
-        None,
+        Default::default(),
     )
     .unwrap();
     let scene = Storyboard::new(spec, typeface, selection, profile, playback).scene(0);

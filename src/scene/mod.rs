@@ -6,6 +6,7 @@
 //! on the previous scene, such as an edge that holds still, is worked out in one pass when the
 //! storyboard is made. After that any scene can be asked for alone, in any order and on any thread.
 
+mod backdrop;
 mod bars;
 mod chrome;
 mod fire;
@@ -21,13 +22,14 @@ mod stage;
 mod storyboard;
 pub mod typeface;
 
+pub use self::backdrop::Backdrop;
 use self::metrics::TextStyle;
 pub use self::page::Page;
 use self::palette::Inks;
-use self::palette::Ramp;
+pub use self::palette::Ramp;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
 pub use self::spec::SceneSpec;
 use self::stage::Placement;
-pub use self::stage::{Camera, Drawing, Opening, Prop};
+pub use self::stage::{Bed, Camera, Drawing, Hearth, Opening, Prop, Scenery};
 pub use self::storyboard::Storyboard;
 pub use self::typeface::{Font, Type, Typeface, is_right_to_left};

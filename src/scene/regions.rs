@@ -6,6 +6,7 @@ use super::{Placement, Rect, SceneSpec};
 pub fn graph_area(spec: &SceneSpec, free: Rect) -> Rect {
     let (width, height) = spec.size;
     let mut area = match spec.stage.placement {
+        Placement::Area(area) if spec.stage.frame.is_some() => area.within(free),
         Placement::Area(area) | Placement::OnLogs(area) => area,
         Placement::AboveLogs { graph, .. } => graph.within(free),
         Placement::Bonfire => bonfire(free, width as i32, height as i32),

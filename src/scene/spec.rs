@@ -2,8 +2,8 @@
 //! them on this canvas.
 
 use super::metrics::Metrics;
-use super::stage::{Opening, Placement, Stage};
-use super::{Font, Inks, Ramp, Type, palette};
+use super::stage::{Placement, Scenery, Stage};
+use super::{Backdrop, Font, Inks, Ramp, Rect, Type, palette};
 use crate::analysis::{Profile, Verdict};
 use crate::captions::{Caption, Heading};
 use crate::common::color::Rgb;
@@ -25,7 +25,9 @@ pub struct SceneSpec {
     pub metrics: Metrics,
     pub stage: Stage,
     pub inks: Inks,
-    /// This field and the next three cache the `Settings` methods of the same names, for `size`.
+    /// `None` if all text on a picture needs a plate.
+    pub backdrop: Option<Backdrop>,
+    /// This field and the next three cache the `Settings` methods of the same names.
     pub font_size: f32,
     pub min_width: f32,
     pub min_width_in_detail: f32,
@@ -45,10 +47,26 @@ impl SceneSpec {
         profile: &Profile,
         heading: &Heading,
         playback: &Playback,
-        opening: Option<Opening>,
+        scenery: Scenery,
     ) -> Result<Self> {
         let size = playback.size;
-        let metrics = Metrics::new(&settings.picture, size);
+        let units = Metrics::new(&settings.picture, size).units_per_pixel;
+        let stage = Stage::new(settings, heading, size, units, &scenery)?;
+        let figure = stage
+            .frame
+            .unwrap_or(Rect::new(0, 0, size.0 as i32, size.1 as i32));
+        // In a frame, a figure is drawn as it would be on a canvas of that size.
+        let figure_size = (figure.width as u32, figure.height as u32);
+        let metrics = Metrics::new(&settings.picture, figure_size);
+        let comparison = profile.findings.comparison();
+        let inks = Inks::of(
+            &settings.picture,
+            scenery
+                .backdrop
+                .as_ref()
+                .and_then(|backdrop| backdrop.ground_of(figure)),
+            comparison.is_some_and(|comparison| comparison.whole.verdict == Verdict::Less),
+        );
         Ok(Self {
             mode: settings.mode.clone(),
             style: settings.style,
@@ -57,18 +75,13 @@ impl SceneSpec {
             seconds_before: settings.motion.seconds_before,
             size,
             metrics,
-            stage: Stage::new(settings, heading, size, metrics.units_per_pixel, opening)?,
-            inks: Inks::of(
-                &settings.picture,
-                profile
-                    .findings
-                    .comparison()
-                    .is_some_and(|comparison| comparison.whole.verdict == Verdict::Less),
-            ),
-            font_size: settings.font_size(size),
-            min_width: settings.min_width(size),
-            min_width_in_detail: settings.min_width_in_detail(size),
-            damping: settings.damping(size),
+            stage,
+            inks,
+            backdrop: scenery.backdrop.map(|backdrop| backdrop.for_inks(&inks)),
+            font_size: settings.font_size(figure_size),
+            min_width: settings.min_width(figure_size),
+            min_width_in_detail: settings.min_width_in_detail(figure_size),
+            damping: settings.damping(figure_size),
             heading: heading.clone(),
             captions: playback.captions.clone(),
             clock: selection.clock,

@@ -33,6 +33,8 @@ pub struct Picture {
     /// The fire may stand in a fireplace of the user's picture, and `hearth` is where they say that is.
     pub seeks_hearth: bool,
     pub hearth: Option<Hearth>,
+    /// Text stands on the user's picture, and needs a plate only where that is busy.
+    pub may_need_no_plates: bool,
     /// With `None`, the theme is the one that suits the background.
     pub theme: Option<Theme>,
     /// The user chose neither theme nor background, so a page is light or dark as its reader likes.
@@ -51,6 +53,8 @@ pub struct Picture {
     pub baseline: Option<Baseline>,
     /// The pattern of `--search`, for the legend.
     pub search: Option<String>,
+    logo: Option<PathBuf>,
+    logo_bytes: Option<Arc<[u8]>>,
     font: Option<PathBuf>,
     font_bytes: Option<Arc<[u8]>>,
     font_size: Option<f32>,
@@ -106,6 +110,10 @@ impl Picture {
             area: picture.area,
             seeks_hearth: can_use_hearth(options, basics),
             hearth: picture.hearth,
+            may_need_no_plates: (style.explains || picture.area.is_some())
+                && !destination.is_terminal(),
+            logo: picture.logo.clone(),
+            logo_bytes: picture.logo_bytes.clone(),
             theme: picture.theme,
             follows_reader: picture.theme.is_none() && picture.background.is_none(),
             colors: match picture.colors {
@@ -133,11 +141,11 @@ impl Picture {
     }
 
     pub fn read_font(&self) -> Result<Option<Asset>> {
-        match (&self.font, &self.font_bytes) {
-            (Some(path), _) => Asset::read(path, "font").map(Some),
-            (None, Some(bytes)) => Asset::from_bytes(bytes, "font").map(Some),
-            (None, None) => Ok(None),
-        }
+        Asset::from_either(self.font.as_deref(), self.font_bytes.as_ref(), "font")
+    }
+
+    pub fn read_logo(&self) -> Result<Option<Asset>> {
+        Asset::from_either(self.logo.as_deref(), self.logo_bytes.as_ref(), "logo")
     }
 
     /// Whether text needs a plate to stand on, because the background is not one flat colour.

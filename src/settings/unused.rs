@@ -11,7 +11,7 @@ use super::{
     Background, Basics, Colors, Destination, Facts, Loop, Mode, Speed, Transition, motion, picture,
 };
 
-use crate::options::{Diff, Layout, MaxSize, Options, Style};
+use crate::options::{Diff, Hearth, Layout, MaxSize, Options, Style};
 use crate::recording::naming::running_line;
 use crate::recording::{Clock, Recording};
 
@@ -66,11 +66,12 @@ const HOLD: Taker = taker!("hold", motion.hold);
 const FIRE: Taker = taker!("style", picture.style, |it| *it != Style::Blog);
 const SIZE: Taker = taker!("size", picture.size);
 const AREA: Taker = taker!("area", picture.area);
-const HEARTH: Taker = taker!("hearth", picture.hearth);
+const HEARTH: Taker = taker!("hearth", picture.hearth, |it| *it != Hearth::None);
 const SCENERY: Taker = taker!("background", picture.background, |it| it
     .flat_color()
     .is_none());
 const BOX_COLORS: Taker = taker!("colors", picture.colors, |it| *it != Colors::Phases);
+const LOGO: Taker = taker!("logo", picture.logo);
 const FONT: Taker = taker!("font", picture.font);
 const FONT_SIZE: Taker = taker!("font-size", picture.font_size);
 const AT: Taker = taker!("at", view.at);
@@ -103,6 +104,8 @@ impl Given {
             "on one recording; give two to `flamereel compare`");
         self.set_aside(destination.is_terminal(), &[SIZE, AREA, FONT, FONT_SIZE],
             "in a terminal, which has its own size and font; leave it out");
+        self.set_aside(destination.is_terminal(), &[LOGO],
+            "in a terminal, whose cells are too coarse for it; leave it out");
         self.set_aside(facts.is_live, &[FROM, TO, WINDOWS, WINDOW, SKIP_IDLE, TWEEN, FPS, DURATION, LOOP, HOLD],
             "while a stream is live; let it end, or play a file");
         self.set_aside(destination == Destination::Page, &[FIRE, SCENERY, AREA, FADE_OR_CUT, PALINDROME, SIDE_BY_SIDE],

@@ -92,6 +92,80 @@ fn nothing_is_drawn_outside_the_area() {
         .fails(2, "outside the canvas");
 }
 
+fn flat_svg(width: u32, height: u32, color: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"><rect width="100%" height="100%" fill="{color}"/></svg>"#
+    )
+}
+
+#[test]
+fn a_figure_on_a_template_stays_in_its_area_and_has_no_slabs() {
+    let place = Place::new();
+    place.write("t.svg", flat_svg(960, 540, "#f4f1ea"));
+    let arguments = "demo --style blog --background t.svg --size 960x540 --area 60,90,840,400";
+    place.run(&format!("{arguments} -o a.png")).ok();
+    let still = place.picture("a.png");
+    let drawn = still.enumerate_pixels();
+    let mut drawn = drawn.filter(|(.., pixel)| !is_near(**pixel, [0xf4, 0xf1, 0xea]));
+    assert!(drawn.all(|(x, y, _)| (60..900).contains(&x) && (90..490).contains(&y)));
+    // The title is dark letters, and not a dark plate.
+    let title = (60..900).flat_map(|x| (90..120).map(move |y| (x, y)));
+    let dark = title.filter(|&place| still[place][1] < 90).count();
+    assert!((200..6000).contains(&dark), "{dark}");
+}
+
+#[test]
+fn a_logo_is_whole_in_its_corner_in_every_style_and_frame() {
+    let place = Place::new();
+    place.write("l.svg", flat_svg(200, 100, "#f0f"));
+    for style in ["fire", "classic", "blog"] {
+        let motion =
+            "--size 480x270 --windows 3 --tween 1 --title AVeryLongTitleThatWouldRunUnderTheLogo";
+        place
+            .run(&format!(
+                "s --style {style} {motion} --logo l.svg -o {style}/"
+            ))
+            .ok();
+        for frame in place.pictures(style) {
+            let pixels = frame.enumerate_pixels();
+            let logo = pixels.filter(|(.., pixel)| pixel.0 == [255, 0, 255, 255]);
+            let logo = Vec::from_iter(logo.map(|(x, y, _)| (x, y)));
+            let ((left, top), (right, bottom)) = (logo[0], logo[logo.len() - 1]);
+            assert!(left > 360 && bottom < 68, "{style}");
+            assert_eq!(logo.len() as u32, (right - left + 1) * (bottom - top + 1));
+        }
+    }
+    place.run("s --logo none.png").fails(1, "none.png");
+}
+
+#[test]
+fn a_title_over_nothing_gets_no_sign_and_is_not_cut() {
+    let place = Place::new();
+    place
+        .run("s --background transparent --title Greetings --size 480x270 -o a.png")
+        .ok();
+    let still = place.picture("a.png");
+    assert!(!still.pixels().any(|it| it.0 == [0x17, 0x3a, 0x22, 0xff]));
+    let inked = (0..480).filter(|&x| (0..36).any(|y| still[(x, y)][3] > 0));
+    assert!(inked.count() > 80);
+}
+
+#[test]
+fn an_emoji_is_filled_by_its_fire() {
+    let place = Place::new();
+    place
+        .run("demo --background transparent --size 128x128 --windows 12 --tween 1 -o f/")
+        .ok();
+    let frames = place.pictures("f");
+    let lit = frames.iter().flat_map(RgbaImage::enumerate_pixels);
+    let (columns, rows): (Vec<_>, Vec<_>) =
+        lit.filter(|it| it.2[3] > 0).map(|it| (it.0, it.1)).unzip();
+    for places in [columns, rows] {
+        let span = places.iter().max().unwrap() - places.iter().min().unwrap();
+        assert!(span > 110, "{span}");
+    }
+}
+
 #[test]
 fn a_transparent_background_leaves_no_trails() {
     let place = Place::new();
@@ -215,7 +289,7 @@ fn bad_backgrounds_and_fonts_are_refused() {
     );
     place
         .run("s --background text.png")
-        .fails(1, "cannot use text.png as the background");
+        .fails(1, "cannot use text.png as a picture");
     place
         .run("s --background missing.png")
         .fails(1, "cannot read missing.png");

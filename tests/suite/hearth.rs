@@ -50,13 +50,18 @@ fn the_opening_is_found_and_the_fire_stays_in_it() {
         );
         // Only a white wall takes on as much blue as the flames have.
         if room != "bright" {
-            let [x, y, width, height] = opening.map(|side| side as u32 / 3);
-            let [left, top, right, bottom] = flames(&place.pictures("f"));
+            let frames = place.pictures("f");
+            let [left, top, right, bottom] = flames(&frames);
+            let is_wall = |(x, y): (u32, u32)| frames[0][(x, y)][0] > 40;
             assert!(
-                left >= x && top >= y && right <= x + width && bottom <= y + height,
+                ![(left, top), (right, top)].into_iter().any(is_wall),
                 "{room}"
             );
-            assert!(right - left > width * 2 / 3, "{room}");
+            // Without the crop, the whole opening would be no wider than this.
+            assert!(
+                right - left > opening[2] as u32 / 4 && bottom > top,
+                "{room}"
+            );
         }
     }
 }
@@ -83,6 +88,48 @@ fn the_crop_keeps_the_opening_and_the_fire_lights_the_stone() {
 }
 
 #[test]
+fn a_lit_fireplace_is_found_and_its_own_flames_are_put_out() {
+    let place = place_with("lit");
+    let report = place
+        .run("s --background r.svg --size 400x300 --colors blue -o x.png --json")
+        .json();
+    let found = report["hearth"].as_array().unwrap().iter();
+    let is_close = |(found, truth): (&Value, i64)| (found.as_i64().unwrap() - truth).abs() <= 30;
+    assert!(found.zip([420, 440, 360, 300]).all(is_close), "{report}");
+    let picture = place.picture("x.png");
+    assert!(!picture.pixels().any(|it| it[0] > 200 && it[2] < 100));
+}
+
+#[test]
+fn firelight_leaves_daylight_white_and_black_black() {
+    let place = place_with("lit");
+    let count = |color: u8| {
+        let picture = place.picture("x.png");
+        let corner = |(x, y, _): &(u32, u32, _)| !(110..290).contains(x) && *y < 200;
+        let outside = picture.enumerate_pixels().filter(corner);
+        outside.filter(|(.., it)| it.0[..3] == [color; 3]).count()
+    };
+    place
+        .run("s --background r.svg --size 400x300 -o x.png")
+        .ok();
+    assert!(count(255) > 1000 && count(0) > 1000);
+}
+
+#[test]
+fn no_fireplace_is_made_of_a_lamp_and_none_is_looked_for_on_request() {
+    let place = place_with("lit");
+    let lamp = r##"<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300"><rect width="400" height="300" fill="#2a2018"/>
+        <circle cx="200" cy="190" r="40" fill="#f08018"/><circle cx="200" cy="190" r="30" fill="#ffe9a0"/></svg>"##;
+    place.write("lamp.svg", lamp);
+    place
+        .run("s --background lamp.svg --size 200x150 -o x.png")
+        .warns("no fireplace was found");
+    let asked = place.run("s --background r.svg --hearth none --size 200x150 -o x.png --json");
+    assert!(asked.err.is_empty(), "{}", asked.err);
+    assert_eq!(asked.json()["hearth"], Value::Null);
+}
+
+#[test]
 fn a_given_hearth_is_in_the_pictures_own_pixels_or_in_percent() {
     let place = place_with("arched");
     let render = |hearth: &str| {
@@ -95,11 +142,9 @@ fn a_given_hearth_is_in_the_pictures_own_pixels_or_in_percent() {
             .contains("--hearth 720,540,360,270")
     );
     let in_pixels = place.picture("x.png");
-    let [left, top, right, bottom] = flames(std::slice::from_ref(&in_pixels)).map(|edge| edge * 3);
-    assert!(
-        left >= 720 && right <= 1080 && bottom <= 810 && top >= 540,
-        "{left} {top} {right} {bottom}"
-    );
+    let [left, _, right, _] = flames(std::slice::from_ref(&in_pixels));
+    // The crop has moved in, since that opening is only 120 px wide on the whole picture.
+    assert!(right - left > 140, "{left} {right}");
     render("60%,60%,30%,30%").ok();
     place.run("--config c.toml").ok();
     assert!(place.picture("x.png") == in_pixels);
@@ -111,7 +156,7 @@ fn a_given_hearth_is_in_the_pictures_own_pixels_or_in_percent() {
 }
 
 #[test]
-fn a_picture_without_a_fireplace_keeps_the_campfire_and_gets_no_sign() {
+fn a_picture_without_a_fireplace_gets_no_sign() {
     let place = Place::new();
     place.write("r.svg", r##"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="40" height="30" fill="#888"/></svg>"##);
     let report = place

@@ -163,6 +163,9 @@ fn options_of(cut: &str) -> Result<Options, JsError> {
     if let Some(path) = picture.font.take() {
         picture.font_bytes = Some(host::bytes_of(&path)?);
     }
+    if let Some(path) = picture.logo.take() {
+        picture.logo_bytes = Some(host::bytes_of(&path)?);
+    }
     Ok(options)
 }
 

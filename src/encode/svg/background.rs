@@ -14,7 +14,7 @@ use super::keyframes::Keyframes;
 use crate::common::color::Rgb;
 use crate::encode::SvgSpec;
 use crate::encode::png;
-use crate::raster::{Animation, BackgroundKind, markup_of};
+use crate::raster::{Animation, BackgroundKind, Crop, Layer, markup_of};
 use crate::scene::{Camera, Prop};
 
 /// `seconds` has the time of each key scene.
@@ -31,7 +31,10 @@ pub fn layers(
             .collect()
     };
     let mut layers = Layers {
-        in_front: props(true),
+        in_front: match animation.background.spec.lit {
+            Some(_) => layer_element(&animation.background.front)?,
+            None => props(true),
+        },
         ..Layers::default()
     };
     match animation.background.kind {
@@ -43,7 +46,11 @@ pub fn layers(
             };
             let shown: Vec<usize> = seconds.iter().map(frame_at).collect();
             for frame in (0..animation.background.len()).filter(|frame| shown.contains(frame)) {
-                let image = image_element(animation.background.behind(frame), spec.jpeg_quality)?;
+                let image = image_element(
+                    animation.background.behind(frame),
+                    [0, 0],
+                    spec.jpeg_quality,
+                )?;
                 let is_shown: Vec<bool> = shown.iter().map(|&other| other == frame).collect();
                 layers.behind += &keyframes.showing(&is_shown, &image);
             }
@@ -72,7 +79,16 @@ fn placed(prop: &Prop) -> String {
     format!(r#"<g transform="translate({x} {y}) scale({scale} {down})">{content}</g>"#)
 }
 
-fn image_element(frame: &Pixmap, jpeg_quality: u8) -> io::Result<String> {
+pub fn layer_element(layer: &Layer) -> io::Result<String> {
+    /// A layer is small, or has soft edges and so is no JPEG at all.
+    const QUALITY: u8 = 95;
+    let element = |(Crop { columns, rows }, picture)| {
+        image_element(&picture, [columns.start, rows.start], QUALITY)
+    };
+    layer.cut_out().map_or(Ok(String::new()), element)
+}
+
+fn image_element(frame: &Pixmap, [x, y]: [usize; 2], jpeg_quality: u8) -> io::Result<String> {
     let (width, height) = (frame.width(), frame.height());
     let (kind, file) = match png::opaque_bytes(frame) {
         Some(bytes) => {
@@ -86,6 +102,6 @@ fn image_element(frame: &Pixmap, jpeg_quality: u8) -> io::Result<String> {
     };
     let data = BASE64.encode(file);
     Ok(format!(
-        r#"<image width="{width}" height="{height}" href="data:image/{kind};base64,{data}"/>"#
+        r#"<image x="{x}" y="{y}" width="{width}" height="{height}" href="data:image/{kind};base64,{data}"/>"#
     ))
 }

@@ -89,16 +89,17 @@ pub fn morphing(typeface: &Typeface, keyframes: &Keyframes, scenes: &[Scene]) ->
         }
     }
     let anchors = Anchors::new(scenes);
-    let layer = |is_in_front: bool| -> String {
+    let layer = |is_its: fn(Role) -> bool| -> String {
         shapes
             .par_iter()
-            .filter(|((role, _), _)| role.is_in_front() == is_in_front)
+            .filter(|((role, _), _)| is_its(*role))
             .map(|(_, appearances)| morphing_shape(keyframes, &anchors, appearances, scenes.len()))
             .collect()
     };
     Layers {
-        behind: layer(false),
-        in_front: layer(true) + &labels::all(typeface, keyframes, &anchors, scenes),
+        flames: layer(|role| role <= Role::Joint),
+        behind: layer(|role| role > Role::Joint && !role.is_in_front()),
+        in_front: layer(Role::is_in_front) + &labels::all(typeface, keyframes, &anchors, scenes),
     }
 }
 
@@ -121,11 +122,13 @@ pub fn switching(
             )
         };
         let still = morphing(typeface, &Keyframes::still(), std::slice::from_ref(scene));
+        all.flames += &group(still.flames);
         all.behind += &group(still.behind);
         all.in_front += &group(still.in_front);
     }
     let isolated = |layer: String| format!(r#"<g style="isolation:isolate">{layer}</g>"#);
     Layers {
+        flames: isolated(all.flames),
         behind: isolated(all.behind),
         in_front: isolated(all.in_front),
     }

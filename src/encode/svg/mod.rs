@@ -16,15 +16,16 @@ use super::{Encoded, Job};
 use crate::encode::SvgSpec;
 use crate::error::Result;
 use crate::raster::{Animation, markup};
-use crate::scene::Scene;
+use crate::scene::{Rect, Scene};
 use crate::settings::Transition;
 
 /// A clip that plays slower than this was reduced, and its key frames thin out with it.
 const USUAL_FPS: f64 = 20.0;
 
-/// Markup for behind the grate, and for in front of it.
+/// Markup for the flames, for the rest of what is behind the grate, and for in front of it.
 #[derive(Default)]
 struct Layers {
+    flames: String,
     behind: String,
     in_front: String,
 }
@@ -51,6 +52,31 @@ fn opening(animation: &Animation<'_>, description: &str) -> String {
     format!("{root}<title>{}</title>", markup::escape(description))
 }
 
+/// Over a picture, a browser blurs the flames, which is near to what other formats have.
+fn softened(animation: &Animation<'_>, flames: String) -> String {
+    /// The blur is the fire's width divided by this.
+    const BLUR_PARTS: f32 = 110.0;
+    let Some(Rect {
+        x,
+        y,
+        width,
+        height,
+    }) = animation.storyboard.spec().stage.soft_flames
+    else {
+        return flames;
+    };
+    let region = format!(
+        r#"filterUnits="userSpaceOnUse" x="{x}" y="{y}" width="{width}" height="{height}""#
+    );
+    let blur = format!(
+        r#"<feGaussianBlur stdDeviation="{:.1}"/>"#,
+        width as f32 / BLUR_PARTS
+    );
+    format!(
+        r#"<filter id="soft" {region}>{blur}</filter><g filter="url(#soft)" opacity=".85">{flames}</g>"#
+    )
+}
+
 /// The scene that a clip ends on, on its flat ground, with no font and no style sheet.
 pub fn last_scene(animation: &Animation<'_>, description: &str) -> String {
     let storyboard = &animation.storyboard;
@@ -60,6 +86,7 @@ pub fn last_scene(animation: &Animation<'_>, description: &str) -> String {
         opening(animation, description),
         text::definitions(storyboard.typeface(), &scenes),
         background::fill(animation, storyboard.spec().inks.ground.opaque()),
+        figures.flames,
         figures.behind,
         figures.in_front,
         "</svg>".to_owned(),
@@ -102,9 +129,11 @@ pub fn encode(
         format!("<style>{font}text{{white-space:pre}}</style>"),
         text::definitions(typeface, &scenes),
         background.behind,
+        softened(animation, figures.flames),
         figures.behind,
         background.in_front,
         figures.in_front,
+        background::layer_element(&animation.background.logo).map_err(job.failed())?,
         "</svg>\n".to_owned(),
     ];
     (job.progress)(timing.ticks, timing.ticks)?;

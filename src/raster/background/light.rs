@@ -1,92 +1,102 @@
-//! What a fire and a title do to the user's picture: light on the stones, and shade behind the letters.
+//! What a fire and a title do to the user's picture: light in the room, and shade behind the letters.
 
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
-use crate::common::color::Rgb;
-use crate::raster::pixels_mut;
-use crate::scene::Rect;
+use crate::raster::field::{bell, lightness, smoothstep};
+use crate::raster::{pixels, pixels_mut};
+use crate::scene::{Bed, Hearth, Ramp, Rect};
 
-/// The fire's middle is this far up the opening.
-const FIRE_HEIGHT: f32 = 0.3;
-/// The light falls to half at this many widths of the opening from there.
-const REACH: f32 = 0.7;
-/// How much light the surround gains at the fire, and how much of its own it keeps far away.
-const GAIN: f32 = 1.3;
-const DUSK: f32 = 0.8;
-/// Soot reflects next to nothing, so inside the opening light is added. At the fire it has this strength.
-const GLOW: f32 = 0.62;
-/// That glow falls off within this part of the opening's size.
-const GLOW_REACH: f32 = 0.45;
-/// A pixel of the opening's rectangle that is lighter than this is stone, as in the corners of an arch.
-const SOOT: f32 = 90.0;
-const WHITE: f32 = u8::MAX as f32;
+/// The colour of the fire's light, as a place on its ramp from white-hot to dark.
+const FIRELIGHT: f32 = 0.5;
+/// The light falls to half at this many widths of the opening from the fire.
+const REACH: f32 = 0.75;
+/// In a dark room, the surround gains this much light at the fire. A photograph of a fire has most of that already.
+const GAIN: f32 = 1.0;
+const GAIN_IF_LIT: f32 = 0.3;
+/// A room with the first mean lightness gets all of that, and one with the second next to none.
+const ROOMS: [f32; 2] = [40.0, 200.0];
+pub const WHITE: f32 = u8::MAX as f32;
 /// How much light is left behind a title.
 const SHADE: f32 = 0.4;
 
-/// From 1 at a distance of 0, down towards 0. Systems differ in the last digit of an `f32`'s `exp`,
-/// which would give the studio another palette than the command.
-fn bell(distance: f32) -> f32 {
-    (-f64::from(distance).powi(2)).exp() as f32
-}
-
-/// `hypot` too differs between systems, and a square root does not.
-fn length(across: f32, down: f32) -> f32 {
-    (across * across + down * down).sqrt()
-}
-
-fn each_pixel(canvas: &mut Pixmap, change: impl Fn([f32; 2], [f32; 3]) -> [f32; 3] + Sync) {
+/// Changes the colour of each pixel within `bounds`, given its place.
+pub fn each_pixel(
+    canvas: &mut Pixmap,
+    bounds: Rect,
+    change: impl Fn([f32; 2], [f32; 3]) -> [f32; 3] + Sync,
+) {
     let width = canvas.width() as usize;
-    pixels_mut(canvas)
-        .par_chunks_mut(width)
-        .enumerate()
+    let bounds = bounds.within(whole(canvas));
+    let rows = pixels_mut(canvas).par_chunks_mut(width).enumerate();
+    rows.skip(bounds.y as usize)
+        .take(bounds.height as usize)
         .for_each(|(y, row)| {
-            for (x, pixel) in row.iter_mut().enumerate() {
+            let columns = row.iter_mut().enumerate().skip(bounds.x as usize);
+            for (x, pixel) in columns.take(bounds.width as usize) {
                 let [r, g, b, alpha] = *pixel;
-                let [r, g, b] = change([x as f32, y as f32], [r, g, b].map(f32::from))
-                    .map(|channel| (channel.round() as u8).min(alpha));
+                let changed = change([x as f32, y as f32], [r, g, b].map(f32::from));
+                let [r, g, b] = changed.map(|channel| ((channel + 0.5) as u8).min(alpha));
                 *pixel = [r, g, b, alpha];
             }
         });
 }
 
-/// Lights the firebox and its surround in the fire's colour.
-pub fn light(canvas: &mut Pixmap, opening: Rect, Rgb(color): Rgb) {
-    let (width, height) = (opening.width as f32, opening.height as f32);
+pub fn whole(canvas: &Pixmap) -> Rect {
+    Rect::new(0, 0, canvas.width() as i32, canvas.height() as i32)
+}
+
+pub fn mean_lightness(canvas: &Pixmap, rect: Rect) -> f32 {
+    /// So many samples along each side are enough.
+    const SAMPLES: i32 = 64;
+    let of_sample = |index: i32| {
+        let x = rect.x + index % SAMPLES * rect.width / SAMPLES;
+        let y = rect.y + index / SAMPLES * rect.height / SAMPLES;
+        let [r, g, b, _] = pixels(canvas)[y as usize * canvas.width() as usize + x as usize];
+        lightness([r, g, b].map(f32::from))
+    };
+    (0..SAMPLES * SAMPLES).map(of_sample).sum::<f32>() / (SAMPLES * SAMPLES) as f32
+}
+
+/// Each channel's part of the fire's light, from 0 to 1.
+pub fn tint(colors: Ramp) -> [f32; 3] {
+    colors
+        .at(FIRELIGHT)
+        .0
+        .map(|channel| f32::from(channel) / WHITE)
+}
+
+/// Lights the room. A surface gives back light in proportion to its own colour, so black stays black. What is
+/// bright already gains little, so daylight stays white. `flicker` is 1 at the usual strength.
+pub fn light(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp, flicker: f32) {
+    let room = mean_lightness(canvas, whole(canvas));
+    let gain = if matches!(hearth.bed, Bed::Burning(_)) {
+        GAIN_IF_LIT
+    } else {
+        GAIN
+    };
+    let gain = (gain + flicker - 1.0) * (1.0 - smoothstep(ROOMS[0], ROOMS[1], room));
+    let (opening, tint) = (hearth.rect, tint(colors));
     let [middle, fire] = [
-        opening.x as f32 + width / 2.0,
-        opening.bottom() as f32 - FIRE_HEIGHT * height,
+        opening.x as f32 + opening.width as f32 / 2.0,
+        hearth.floor as f32,
     ];
-    each_pixel(canvas, |[x, y], pixel| {
-        let [across, down] = [x - middle, y - fire];
-        let near = 1.0 / (1.0 + (length(across, down) / (REACH * width)).powi(3));
-        let is_inside = opening.overlaps(Rect::new(x as i32, y as i32, 1, 1));
-        let soot = if is_inside {
-            (1.0 - pixel[1] / SOOT).max(0.0)
-        } else {
-            0.0
-        };
-        let glow = GLOW * soot * bell(length(across / width, down / height) / GLOW_REACH);
-        let lit: [f32; 3] = std::array::from_fn(|channel| {
-            let tint = f32::from(color[channel]) / WHITE;
-            pixel[channel] * (DUSK + GAIN * near * tint) + glow * tint * WHITE
-        });
-        // A bright wall keeps the light's hue, and does not burn out to yellow.
-        let brightest = lit.into_iter().fold(WHITE, f32::max);
-        lit.map(|channel| channel * WHITE / brightest)
+    let reach = REACH * opening.width as f32;
+    each_pixel(canvas, whole(canvas), |[x, y], pixel| {
+        let distance = ((x - middle).powi(2) + (y - fire).powi(2)) / (reach * reach);
+        let headroom = 1.0 - pixel.into_iter().fold(0.0, f32::max) / WHITE;
+        let strength = gain * headroom * headroom / (1.0 + distance * distance.sqrt());
+        std::array::from_fn(|channel| pixel[channel] * (1.0 + strength * tint[channel]))
     });
 }
 
 /// Darkens a band across the picture, with soft edges, so that light letters can be read on any wall.
 pub fn shade(canvas: &mut Pixmap, band: Rect) {
-    let (middle, half) = (
-        band.y as f32 + band.height as f32 / 2.0,
-        band.height as f32 / 2.0,
-    );
+    let middle = band.y as f32 + band.height as f32 / 2.0;
     let is_at_top = band.y == 0;
-    each_pixel(canvas, |[_, y], pixel| {
-        let away = if is_at_top { y - middle } else { middle - y }.max(0.0) / (2.0 * half);
-        let left = 1.0 - (1.0 - SHADE) * bell(std::f32::consts::SQRT_2 * away);
+    each_pixel(canvas, whole(canvas), |[_, y], pixel| {
+        let away = if is_at_top { y - middle } else { middle - y }.max(0.0) / band.height as f32;
+        let left = 1.0 - (1.0 - SHADE) * bell(2.0 * away * away);
         pixel.map(|channel| channel * left)
     });
 }

@@ -1,18 +1,23 @@
-//! The user's `Background`, opened once and then scaled to each canvas.
+//! The user's `Background` and logo, opened once and then scaled to each canvas.
+//!
+//! For a fire over a picture, `opening` looks for a fireplace, `firebox` readies it, and `light` lights the room.
 
+mod firebox;
 mod light;
 mod open;
 mod opening;
+mod resample;
 mod scale;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use image::{RgbaImage, imageops};
+use image::RgbaImage;
 use resvg::usvg;
 
 pub use self::scale::{BackgroundSpec, ScaledBackground};
+use crate::common::color::Rgb;
 use crate::error::{Error, Result};
-use crate::scene::{Drawing, Opening};
+use crate::scene::{Backdrop, Drawing, Opening, Scenery};
 use crate::settings::{self, Hearth};
 
 /// One of our own drawings, as an SVG file.
@@ -29,8 +34,9 @@ pub fn markup_of(drawing: Drawing) -> &'static str {
 
 pub struct OpenBackground {
     content: Content,
+    logo: Option<Content>,
     pub warnings: Vec<String>,
-    /// The fireplace that was found in it, once one has been looked for.
+    /// The fireplace in it, once that has been asked for.
     found: OnceLock<Option<Opening>>,
     /// Fitting and live play ask for the same one many times in a row.
     latest: Mutex<Option<Arc<ScaledBackground>>>,
@@ -73,21 +79,52 @@ impl Content {
         }
     }
 
-    fn find_opening(&self, [width, height]: [f32; 2]) -> Option<Opening> {
-        let scale = (opening::SIDE as f32 / width.max(height)).min(1.0);
-        let size = [width, height].map(|side| (side * scale).round().max(1.0) as u32);
-        let small = match self {
-            Self::Flat(_) => return None,
-            Self::Drawing(tree) => RgbaImage::from_raw(
-                size[0],
-                size[1],
-                scale::drawn(tree, size.into(), scale::CENTRE).take(),
-            )?,
-            Self::Pictures(pictures) => {
-                imageops::thumbnail(&pictures[0].premultiplied, size[0], size[1])
+    /// `rect` is in fractions of the picture.
+    fn opening_at(&self, (rect, arch): opening::Found) -> Option<Opening> {
+        /// The opening is looked into at this size, which is about what one has in the whole picture's.
+        const SIDE: u32 = opening::SIDE / 2;
+        Some(Opening {
+            rect,
+            arch,
+            size: self.size()?,
+            is_sharp_at_any_size: matches!(self, Self::Drawing(_)),
+            bed: opening::bed_of(&self.thumbnail(rect, SIDE)?),
+        })
+    }
+
+    fn find_opening(&self) -> Option<Opening> {
+        self.opening_at(opening::find(
+            &self.thumbnail([0.0, 0.0, 1.0, 1.0], opening::SIDE)?,
+        )?)
+    }
+
+    /// Samples of a still picture on this canvas. They are not averaged, which would hide a busy texture.
+    fn backdrop(&self, size: (u32, u32)) -> Option<Backdrop> {
+        let view = resample::covering(self.size()?, size);
+        let color = |[r, g, b, alpha]: [u8; 4]| (alpha == u8::MAX).then_some(Rgb([r, g, b]));
+        match self {
+            Self::Pictures(pictures) if pictures.len() == 1 => {
+                let picture = &pictures[0].premultiplied;
+                let within = |offset: i32, length: i32, side: u32| {
+                    (i64::from(offset) * i64::from(side) / i64::from(length))
+                        .clamp(0, i64::from(side - 1)) as u32
+                };
+                Backdrop::new(size, |x, y| {
+                    let place = (
+                        within(x - view.x, view.width, picture.width()),
+                        within(y - view.y, view.height, picture.height()),
+                    );
+                    color(picture[place].0)
+                })
             }
-        };
-        opening::find(&imageops::grayscale(&small))
+            Self::Drawing(_) => {
+                let drawn = self.placed(0, view, size, 1.0);
+                Backdrop::new(size, |x, y| {
+                    color(crate::raster::pixels(&drawn)[y as usize * size.0 as usize + x as usize])
+                })
+            }
+            Self::Flat(_) | Self::Pictures(_) => None,
+        }
     }
 
     fn kind(&self) -> BackgroundKind {
@@ -100,8 +137,34 @@ impl Content {
 }
 
 impl OpenBackground {
+    /// What a scene on a canvas of this size must know of the background and the logo.
+    pub fn scenery(&self, picture: &settings::Picture, size: (u32, u32)) -> Result<Scenery> {
+        Ok(Scenery {
+            opening: self.opening(picture)?,
+            backdrop: picture
+                .may_need_no_plates
+                .then(|| self.content.backdrop(size))
+                .flatten(),
+            logo: self
+                .logo
+                .as_ref()
+                .and_then(Content::size)
+                .filter(|_| !picture.is_in_cells),
+        })
+    }
+
+    /// Says so if a fireplace was looked for in vain.
+    pub fn advice(&self, picture: &settings::Picture) -> Option<String> {
+        let advice = "no fireplace was found in the background, so the fire stands in front of it; \
+                      give the opening as --hearth X,Y,W,H, or --hearth none if there is none";
+        let is_missing = picture.seeks_hearth
+            && picture.hearth.is_none()
+            && matches!(self.opening(picture), Ok(None));
+        is_missing.then(|| advice.into())
+    }
+
     /// The opening that the fire stands in: the user's, or else the one that is found, if any.
-    pub fn opening(&self, picture: &settings::Picture) -> Result<Option<Opening>> {
+    fn opening(&self, picture: &settings::Picture) -> Result<Option<Opening>> {
         /// Percentages that add up to 100 may pass it by this part, through rounding.
         const ROUNDING: f32 = 1e-4;
         let Some(size @ [width, height]) = self.content.size().filter(|_| picture.seeks_hearth)
@@ -109,7 +172,8 @@ impl OpenBackground {
             return Ok(None);
         };
         let rect @ [x, y, across, down] = match picture.hearth {
-            None => return Ok(*self.found.get_or_init(|| self.content.find_opening(size))),
+            None => return Ok(*self.found.get_or_init(|| self.content.find_opening())),
+            Some(Hearth::None) => return Ok(None),
             Some(Hearth::Pixels(pixels)) => {
                 std::array::from_fn(|index| pixels[index] as f32 / size[index % 2])
             }
@@ -123,11 +187,9 @@ impl OpenBackground {
                 "--hearth must have a width and a height, and lie within the background's {width}x{height} px"
             )));
         }
-        Ok(Some(Opening {
-            rect,
-            arch: 0.0,
-            aspect: width / height,
-        }))
+        Ok(*self
+            .found
+            .get_or_init(|| self.content.opening_at((rect, 0.0))))
     }
 
     /// That opening, in the picture's own pixels.
@@ -143,7 +205,11 @@ impl OpenBackground {
         let cached = latest().take().filter(|scaled| scaled.spec == *spec);
         let scaled = match cached {
             Some(scaled) => scaled,
-            None => Arc::new(ScaledBackground::new(&self.content, spec.clone())?),
+            None => Arc::new(ScaledBackground::new(
+                &self.content,
+                self.logo.as_ref(),
+                spec.clone(),
+            )?),
         };
         *latest() = Some(Arc::clone(&scaled));
         Ok(scaled)

@@ -1,4 +1,4 @@
-//! Opens and checks the background once, whatever sizes it is later drawn at.
+//! Opens and checks the background and the logo once, whatever sizes they are later drawn at.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -18,7 +18,7 @@ use crate::limits;
 use crate::raster::ink::Fonts;
 use crate::raster::premultiply;
 use crate::scene::Typeface;
-use crate::settings::Background;
+use crate::settings::{self, Background};
 
 /// Browsers play a GIF's shorter delays as `USUAL_DELAY`. In seconds.
 const SHORTEST_DELAY: f64 = 0.015;
@@ -27,12 +27,12 @@ const USUAL_DELAY: f64 = 0.1;
 const LEAST_FRAME_PIXELS: u64 = 1000;
 
 impl OpenBackground {
-    pub fn new(background: &Background, typeface: &Typeface) -> Result<Self> {
+    pub fn new(picture: &settings::Picture, typeface: &Typeface) -> Result<Self> {
         let mut opener = Opener {
             typeface,
             warnings: Vec::new(),
         };
-        let content = match background {
+        let content = match &picture.background {
             Background::Transparent => Content::Flat([0; 4]),
             Background::Color(color) => Content::Flat(*color),
             // The room is a prop, since the layout decides where it stands.
@@ -40,8 +40,13 @@ impl OpenBackground {
             Background::File(path) => opener.file(&Asset::read(path, "background")?)?,
             Background::Bytes(bytes) => opener.file(&Asset::from_bytes(bytes, "background")?)?,
         };
+        let logo = picture
+            .read_logo()?
+            .map(|logo| opener.file(&logo))
+            .transpose()?;
         Ok(Self {
             content,
+            logo,
             warnings: opener.warnings,
             found: OnceLock::new(),
             latest: Mutex::default(),
@@ -155,8 +160,7 @@ fn pixels_in(mime: &str, data: &[u8]) -> Option<u64> {
 
 fn unreadable(name: &str, reason: impl Display) -> Error {
     Error::Input(format!(
-        "cannot use {name} as the background ({reason}); \
-         give a PNG, JPEG, WebP, GIF or SVG file, or a colour"
+        "cannot use {name} as a picture ({reason}); give a PNG, JPEG, WebP, GIF or SVG file"
     ))
 }
 
@@ -185,7 +189,7 @@ fn pictures(bytes: &[u8], format: ImageFormat, name: &str) -> Result<Vec<Picture
     if pictures.is_empty() || pixels == 0 {
         return Err(unreadable(name, "it has no pixels"));
     }
-    for picture in &mut pictures {
+    for picture in pictures.iter_mut().filter(|_| format != ImageFormat::Jpeg) {
         for image::Rgba(pixel) in picture.premultiplied.pixels_mut() {
             if pixel[3] < u8::MAX {
                 *pixel = premultiply(*pixel);

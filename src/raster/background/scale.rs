@@ -1,25 +1,24 @@
 //! The background's pixels at the canvas's size.
 
-use image::RgbaImage;
-use image::imageops::{self, FilterType};
 use rayon::prelude::*;
 use resvg::usvg;
-use tiny_skia::{Pixmap, PixmapMut, Transform};
+use tiny_skia::{Pixmap, PixmapPaint, Transform};
 
-use super::{BackgroundKind, Content, Picture, light, markup_of};
-use crate::common::color::Rgb;
+use super::light::{self, each_pixel, whole};
+use super::resample::{covering, draw};
+use super::{BackgroundKind, Content, Picture, firebox, markup_of};
+use crate::common::stable_hash::stable_hash;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::layer::Layer;
-use crate::raster::{Crop, Pixel, blank, over, pixels_mut, premultiply};
-use crate::scene::{Camera, Prop, Rect, SceneSpec};
-use crate::settings::Settings;
+use crate::raster::{Crop, Pixel, blank, over, pixels_mut};
+use crate::scene::{Hearth, Prop, Ramp, Rect, SceneSpec};
+use crate::settings::{Destination, Format, Settings};
 
-/// A fixed number, because pixels must not depend on the number of threads.
-const STRIPS: u32 = 4;
-pub const CENTRE: [f32; 2] = [0.5; 2];
-/// The colour of the fire's light, as a place on its ramp from white-hot to dark.
-const FIRELIGHT: f32 = 0.64;
+/// In a video the firelight wanders among these strengths, with one step in this many seconds, and there and back in this many steps.
+const FLICKER: [f32; 5] = [0.84, 0.92, 1.0, 1.08, 1.16];
+const FLICKER_SECONDS: f64 = 0.1;
+const FLICKER_STEPS: usize = 40;
 const MOST_SCALED_PIXELS: u64 = 2 * limits::BACKGROUND_PIXELS;
 
 /// What a background's pixels depend on.
@@ -29,10 +28,12 @@ pub struct BackgroundSpec {
     /// Above 1, only that much coarser detail of a picture is kept.
     pub softness: f32,
     pub props: Vec<Prop>,
-    /// Which part of a picture is kept: 0 for its left or top end, and 1 for the other.
-    pub anchor: [f32; 2],
-    /// The opening that the fire lights, with the light's colour, and the band behind a title.
-    pub lit: Option<(Rect, Rgb)>,
+    /// The fire's place in the user's picture, and its colours.
+    pub lit: Option<(Hearth, Ramp)>,
+    /// The format can afford light that changes all over the picture.
+    pub flickers: bool,
+    pub logo: Option<Rect>,
+    /// The band behind a title.
     pub shaded: Option<Rect>,
     /// What goes under a see-through background, in formats without alpha.
     pub matte: Option<Pixel>,
@@ -49,12 +50,16 @@ impl BackgroundSpec {
                 1.0
             },
             props: scene.stage.props.clone(),
-            anchor: scene.stage.hearth.map_or(CENTRE, |hearth| hearth.anchor),
-            lit: scene
+            lit: scene.stage.hearth.map(|hearth| (hearth, scene.flame())),
+            flickers: matches!(
+                settings.destination,
+                Destination::Clip(Format::Mp4 | Format::Webm)
+            ),
+            logo: scene.stage.logo,
+            shaded: scene
                 .stage
-                .hearth
-                .map(|hearth| (hearth.rect, scene.flame().at(FIRELIGHT))),
-            shaded: scene.stage.sign.filter(|_| is_users_picture),
+                .sign
+                .filter(|_| is_users_picture && scene.stage.frame.is_none()),
             matte: (!settings.destination.has_alpha()).then(|| scene.inks.ground.opaque()),
         }
     }
@@ -65,61 +70,73 @@ pub struct ScaledBackground {
     pub spec: BackgroundSpec,
     /// One for a still background.
     frames: Vec<Pixmap>,
-    /// The second at which each frame ends.
-    ends: Vec<f64>,
-    /// What stands in front of the flames.
+    /// The frames in the order of play, each with the second at which it ends.
+    schedule: Vec<(usize, f64)>,
+    /// What stands in front of the flames, and in front of everything.
     pub front: Layer,
+    pub logo: Layer,
 }
 
 impl ScaledBackground {
-    pub(super) fn new(content: &Content, spec: BackgroundSpec) -> Result<Self> {
+    pub(super) fn new(
+        content: &Content,
+        logo: Option<&Content>,
+        spec: BackgroundSpec,
+    ) -> Result<Self> {
         let size = spec.size;
-        let mut ends = vec![1.0];
-        let mut frames = match content {
-            Content::Flat(color) => {
-                let mut canvas = blank(size);
-                pixels_mut(&mut canvas).fill(premultiply(*color));
-                vec![canvas]
-            }
-            Content::Drawing(tree) => vec![drawn(tree, size, spec.anchor)],
-            Content::Pictures(pictures) => {
-                check_total(pictures.len(), size)?;
-                ends = running_times(pictures);
-                let scale = |picture: &Picture| cover(&picture.premultiplied, &spec);
-                pictures.par_iter().map(scale).collect()
-            }
+        let mut schedule = match content {
+            Content::Pictures(pictures) => running_times(pictures),
+            Content::Flat(_) | Content::Drawing(_) => vec![(0, 1.0)],
         };
+        check_total(schedule.len(), size)?;
         let behind = || {
-            frames.par_iter_mut().for_each(|frame| {
-                if let Some((opening, color)) = spec.lit {
-                    light::light(frame, opening, color);
-                }
-                if let Some(band) = spec.shaded {
-                    light::shade(frame, band);
-                }
-                draw_props(&spec.props, false, frame);
-            })
+            let frames = (0..schedule.len()).into_par_iter();
+            Vec::from_par_iter(frames.map(|frame| placed_frame(content, frame, &spec)))
         };
         let in_front = || {
-            if !spec.props.iter().any(|prop| prop.drawing.is_in_front()) {
-                return Layer::default();
-            }
-            let mut layer = blank(size);
-            draw_props(&spec.props, true, &mut layer);
-            Layer::new(&layer)
+            let has_props = spec.props.iter().any(|prop| prop.drawing.is_in_front());
+            has_props.then(|| {
+                let mut layer = blank(size);
+                draw_props(&spec.props, true, &mut layer);
+                layer
+            })
         };
-        let ((), front) = rayon::join(behind, in_front);
-        if let Some(matte) = spec.matte {
-            for frame in &mut frames {
+        let (mut frames, mut front) = rayon::join(behind, in_front);
+        if let Some((hearth, colors)) = &spec.lit {
+            let prepare = |frame: &mut Pixmap| firebox::prepare(frame, hearth, *colors);
+            let in_front = frames
+                .par_iter_mut()
+                .map(prepare)
+                .reduce_with(|first, _| first);
+            let mut strengths = vec![1.0; frames.len()];
+            if let ([only], true) = (&frames[..], spec.flickers) {
+                (frames, strengths, schedule) =
+                    (vec![only.clone(); FLICKER.len()], FLICKER.into(), flicker());
+            }
+            for (frame, strength) in frames.iter_mut().zip(strengths) {
+                light::light(frame, hearth, *colors, strength);
+            }
+            front = in_front
+                .map(|in_front| firebox::front_of(&frames[frames.len() / 2], hearth, &in_front));
+        }
+        for frame in &mut frames {
+            if let Some(band) = spec.shaded {
+                light::shade(frame, band);
+            }
+            if let Some(matte) = spec.matte {
                 put_over(frame, matte);
             }
         }
+        let logo = logo
+            .zip(spec.logo)
+            .map(|(logo, corner)| logo.placed(0, corner, size, 1.0));
         Ok(Self {
             kind: content.kind(),
             spec,
             frames,
-            ends,
-            front,
+            schedule,
+            front: front.as_ref().map(Layer::new).unwrap_or_default(),
+            logo: logo.as_ref().map(Layer::new).unwrap_or_default(),
         })
     }
 
@@ -132,14 +149,14 @@ impl ScaledBackground {
     pub fn frame_at(&self, mut second: f64, clip_length: f64) -> usize {
         /// Keeps a tick that falls on a frame's end from rounding into that frame.
         const NUDGE: f64 = 1e-6;
-        let length = self.ends[self.len() - 1];
+        let length = self.schedule.last().map_or(1.0, |&(_, end)| end);
         let turns = (clip_length / length).round();
         if turns >= 1.0 {
             second = second * turns * length / clip_length;
         }
         let within_turn = (second + NUDGE) % length;
-        let frame = self.ends.partition_point(|&end| end <= within_turn);
-        frame.min(self.len() - 1)
+        let next = self.schedule.iter().find(|&&(_, end)| end > within_turn);
+        next.map_or(0, |&(frame, _)| frame)
     }
 
     pub fn behind(&self, frame: usize) -> &Pixmap {
@@ -149,7 +166,9 @@ impl ScaledBackground {
     /// The canvas with nothing drawn on it.
     pub fn bare(&self, frame: usize) -> Pixmap {
         let mut canvas = self.behind(frame).clone();
-        self.front.lay_on(&mut canvas, &Crop::whole(self.spec.size));
+        for layer in [&self.front, &self.logo] {
+            layer.lay_on(&mut canvas, &Crop::whole(self.spec.size));
+        }
         canvas
     }
 }
@@ -165,34 +184,68 @@ fn check_total(frames: usize, (width, height): (u32, u32)) -> Result<()> {
     )))
 }
 
-fn running_times(pictures: &[Picture]) -> Vec<f64> {
+fn running_times(pictures: &[Picture]) -> Vec<(usize, f64)> {
     let mut elapsed = 0.0;
     let end_of = |picture: &Picture| {
         elapsed += picture.seconds;
         elapsed
     };
-    pictures.iter().map(end_of).collect()
+    pictures.iter().map(end_of).enumerate().collect()
+}
+
+/// A random walk among the strengths of light. It returns the way that it came, so that it loops.
+fn flicker() -> Vec<(usize, f64)> {
+    let wander = |(step, level): &(u8, usize)| {
+        let next = (level + stable_hash(&[*step]) as usize % 3).clamp(1, FLICKER.len()) - 1;
+        Some((step + 1, next))
+    };
+    let walk = Vec::from_iter(
+        std::iter::successors(Some((0, FLICKER.len() / 2)), wander).take(FLICKER_STEPS / 2),
+    );
+    let levels = walk
+        .iter()
+        .chain(walk.iter().rev())
+        .map(|&(_, level)| level);
+    levels
+        .zip((1..).map(|step| f64::from(step) * FLICKER_SECONDS))
+        .collect()
+}
+
+/// One frame with its props.
+fn placed_frame(content: &Content, frame: usize, spec: &BackgroundSpec) -> Pixmap {
+    /// Beside a picture that leaves room, the same is shown this much softer, and with this much of its light.
+    const BLUR_PARTS: f32 = 12.0;
+    const DUSK: f32 = 0.3;
+    let filling = covering(content.size().unwrap_or([1.0; 2]), spec.size);
+    let view = spec
+        .lit
+        .and_then(|(hearth, _)| hearth.view)
+        .unwrap_or(filling);
+    let mut canvas = content.placed(frame, view, spec.size, spec.softness);
+    let all = whole(&canvas);
+    if view.within(all) != all {
+        let mut wings = content.placed(frame, filling, spec.size, all.width as f32 / BLUR_PARTS);
+        each_pixel(&mut wings, all, |_, pixel| {
+            pixel.map(|channel| channel * DUSK)
+        });
+        wings.draw_pixmap(
+            0,
+            0,
+            canvas.as_ref(),
+            &PixmapPaint::default(),
+            Transform::identity(),
+            None,
+        );
+        canvas = wings;
+    }
+    draw_props(&spec.props, false, &mut canvas);
+    canvas
 }
 
 fn put_over(canvas: &mut Pixmap, under: Pixel) {
     for pixel in pixels_mut(canvas) {
         *pixel = over(*pixel, under);
     }
-}
-
-/// A canvas filled with the drawing.
-pub fn drawn(tree: &usvg::Tree, size @ (width, height): (u32, u32), anchor: [f32; 2]) -> Pixmap {
-    let drawing = tree.size();
-    let scale = (width as f32 / drawing.width()).max(height as f32 / drawing.height());
-    let camera = Camera {
-        scale,
-        stretch: 1.0,
-        x: (width as f32 - drawing.width() * scale) * anchor[0],
-        y: (height as f32 - drawing.height() * scale) * anchor[1],
-    };
-    let mut canvas = blank(size);
-    draw(tree, camera, &mut canvas);
-    canvas
 }
 
 fn draw_props(props: &[Prop], in_front: bool, canvas: &mut Pixmap) {
@@ -208,70 +261,4 @@ fn draw_props(props: &[Prop], in_front: bool, canvas: &mut Pixmap) {
             canvas,
         );
     }
-}
-
-fn draw(
-    tree: &usvg::Tree,
-    Camera {
-        scale,
-        stretch,
-        x,
-        y,
-    }: Camera,
-    canvas: &mut Pixmap,
-) {
-    let (width, height) = (canvas.width(), canvas.height());
-    let placed = Transform::from_row(scale, 0.0, 0.0, scale * stretch, x, y);
-    // A filter reads its surroundings, which a strip does not have.
-    let strips = if tree.filters().is_empty() { STRIPS } else { 1 };
-    let strip_rows = height.div_ceil(strips) as usize;
-    let row_bytes = width as usize * size_of::<Pixel>();
-    let strips = canvas.data_mut().par_chunks_mut(strip_rows * row_bytes);
-    strips.enumerate().for_each(|(index, bytes)| {
-        let rows = (bytes.len() / row_bytes) as u32;
-        let top = (index * strip_rows) as f32;
-        if let Some(mut strip) = PixmapMut::from_bytes(bytes, width, rows) {
-            resvg::render(tree, placed.post_translate(0.0, -top), &mut strip);
-        }
-    });
-}
-
-/// Crops the picture to the canvas's shape, and scales it.
-fn cover(
-    picture: &RgbaImage,
-    &BackgroundSpec {
-        size,
-        softness,
-        anchor,
-        ..
-    }: &BackgroundSpec,
-) -> Pixmap {
-    let (width, height) = size;
-    let across = f64::from(picture.width()) / f64::from(width);
-    let down = f64::from(picture.height()) / f64::from(height);
-    let in_picture = |side: u32| (f64::from(side) * across.min(down)).round() as u32;
-    let kept_width = in_picture(width).clamp(1, picture.width());
-    let kept_height = in_picture(height).clamp(1, picture.height());
-    let left = ((picture.width() - kept_width) as f32 * anchor[0]) as u32;
-    let top = ((picture.height() - kept_height) as f32 * anchor[1]) as u32;
-    let cropped = imageops::crop_imm(picture, left, top, kept_width, kept_height);
-    let scaled = if softness > 1.0 {
-        let coarser = |side: u32| (side as f32 / softness).ceil() as u32;
-        let coarse_width = coarser(width).min(kept_width);
-        let coarse_height = coarser(height).min(kept_height);
-        let coarse = imageops::thumbnail(&*cropped, coarse_width, coarse_height);
-        &imageops::resize(&coarse, width, height, FilterType::Triangle)
-    } else if picture.dimensions() == size {
-        picture
-    } else {
-        &imageops::resize(&*cropped, width, height, FilterType::Triangle)
-    };
-    let mut canvas = blank(size);
-    for (target, &image::Rgba([r, g, b, a])) in
-        pixels_mut(&mut canvas).iter_mut().zip(scaled.pixels())
-    {
-        // Filtering can leave a channel above its alpha, which premultiplied pixels may not be.
-        *target = [r.min(a), g.min(a), b.min(a), a];
-    }
-    canvas
 }

@@ -95,19 +95,29 @@ impl<'a> Chrome<'a> {
         let part = |part: f32| (whole * part) as i32;
         free = free.inset(0, margin);
 
+        // Only what is level with the logo makes room for it.
+        let logo_in = |room: Rect| {
+            let with_space = spec.stage.logo?.inset(-metrics.space, -metrics.space);
+            room.overlaps(with_space).then_some(with_space)
+        };
+        let for_logo = |room: Rect| logo_in(room).map_or(0, |logo| room.right() - logo.x);
         let heading = match spec.stage.sign {
-            Some(wall) => sign::set(&pen, wall),
+            Some(wall) => sign::set(&pen, wall, for_logo(wall)),
             None => heading::set(
                 &pen,
                 profile,
                 Rect {
+                    width: free.width - for_logo(free),
                     height: part(HEADING_PART),
                     ..free
                 },
             ),
         };
-        if heading.height > 0 && spec.stage.hearth.is_none() {
+        if heading.height > 0 && !spec.stage.hearth.is_some_and(|hearth| hearth.is_opening) {
             free.take_top(heading.height + metrics.space * 3 / 2);
+        }
+        if let Some(logo) = logo_in(free).filter(|_| !spec.is_on_logs()) {
+            free.take_top(logo.bottom() - free.y);
         }
         let mut callout = Callout::new(
             &pen,
@@ -269,7 +279,7 @@ impl Footer {
         let part = |part: f32| (canvas.height as f32 * part) as i32;
         // The timeline must stay below the user's `--area`, or below the logs.
         let top = match spec.stage.placement {
-            Placement::Area(area) => area.bottom() + metrics.space,
+            Placement::Area(area) if spec.stage.frame.is_none() => area.bottom() + metrics.space,
             Placement::AboveLogs { floor, .. } => floor,
             _ => 0,
         };

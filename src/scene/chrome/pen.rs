@@ -29,11 +29,16 @@ pub struct Paragraph {
 }
 
 impl Pen<'_> {
-    /// The canvas inside its margins.
+    /// The canvas inside its margins, or the frame that the user gave.
     pub fn canvas(&self) -> Rect {
         let (width, height) = self.spec.size;
         let metrics = &self.spec.metrics;
-        Rect::new(0, 0, width as i32, height as i32).inset(metrics.side_margin, metrics.end_margin)
+        match self.spec.stage.frame {
+            // An outline reaches a little beyond its box.
+            Some(frame) => frame.inset(metrics.stroke, metrics.stroke),
+            None => Rect::new(0, 0, width as i32, height as i32)
+                .inset(metrics.side_margin, metrics.end_margin),
+        }
     }
 
     /// The part of `strip` that text may use: less the plate's padding, if there are plates.
@@ -49,7 +54,17 @@ impl Pen<'_> {
     }
 
     pub fn plate(&self, scene: &mut Scene, plate: Plate, rect: Rect) {
-        if self.spec.picture.needs_plates() {
+        let is_busy = self
+            .spec
+            .backdrop
+            .as_ref()
+            .is_none_or(|backdrop| backdrop.needs_plate(rect));
+        if self.spec.picture.needs_plates() && is_busy {
+            let rect = self
+                .spec
+                .stage
+                .frame
+                .map_or(rect, |frame| rect.within(frame));
             scene.block(Role::Plate, plate as u32, self.spec.inks.ground, rect);
         }
     }

@@ -1,10 +1,11 @@
 //! The heading over a fire: a painted sign in our own room, and plain lettering anywhere else.
 
 use super::heading::SetHeading;
-use super::pen::{Paragraph, Pen};
+use super::pen::{Paragraph, Pen, Plate};
 use crate::captions::Heading;
 use crate::common::color::Rgb;
 use crate::scene::{Rect, Role, Scene, Text, TextStyle, Type};
+use crate::settings::Background;
 
 const FRAME: Rgb = Rgb::hex(0x5d3419);
 const FRAME_LIGHT: Rgb = Rgb::hex(0x9a5f28);
@@ -12,6 +13,8 @@ const SHADOW: Rgb = Rgb::hex(0x120705);
 const BOARD: Rgb = Rgb::hex(0x173a22);
 const GILT: Rgb = Rgb::hex(0xd9a441);
 const LETTERS: Rgb = Rgb::hex(0xffe9b0);
+/// A place on the flame's ramp whose colour can be read on a white page and on a black one.
+const ON_ANY_PAGE: f32 = 0.7;
 
 /// The fraction of the wall's width that text may take, and of its height that is left as margins.
 const WIDEST: f32 = 0.8;
@@ -63,10 +66,10 @@ fn letter(pen: &Pen<'_>, size: f32, room: Rect) -> [Lettering; 2] {
     })
 }
 
-/// Typesets the sign in the middle of `wall`, at the largest font size that fits.
-pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
+/// Typesets the sign in the middle of `wall`, at the largest font size that fits. It leaves `for_logo` free at each side.
+pub fn set(pen: &Pen<'_>, wall: Rect, for_logo: i32) -> SetHeading {
     let room = Rect {
-        width: (wall.width as f32 * WIDEST) as i32,
+        width: (wall.inset(for_logo, 0).width as f32 * WIDEST) as i32,
         height: (wall.height as f32 * (1.0 - MARGINS)) as i32,
         ..wall
     };
@@ -91,8 +94,15 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
     let mut scene = Scene::default();
     if let Some(width) = width {
         let mut free = wall.inset((wall.width - width) / 2, (wall.height - height) / 2);
-        let is_on_picture = pen.spec.picture.background.is_users_picture();
-        let has_board = pen.spec.picture.needs_plates() && !is_on_picture;
+        let spec = &pen.spec;
+        let has_board = spec.picture.background == Background::Fireplace;
+        if spec.stage.frame.is_some() {
+            pen.plate(
+                &mut scene,
+                Plate::Heading,
+                free.inset(-spec.metrics.padding, 0),
+            );
+        }
         if has_board {
             board(&mut scene, pen, free, parts[0].setting.line / 2);
         }
@@ -105,21 +115,23 @@ pub fn set(pen: &Pen<'_>, wall: Rect) -> SetHeading {
                 pen.spec.inks.text,
             );
             let x = line.x + (line.width - pen.width_of(&text)) / 2;
-            scene.texts.push(match (has_board, is_on_picture) {
-                (true, _) => Text {
-                    x,
-                    ink: part.ink,
-                    ground: BOARD,
-                    ..text
-                },
+            let (ink, ground) = match &spec.picture.background {
+                Background::Fireplace => (part.ink, BOARD),
+                _ if spec.stage.frame.is_some() => (text.ink, text.ground),
                 // The picture is shaded behind it.
-                (false, true) => Text {
-                    x,
-                    ink: LETTERS,
-                    ground: SHADOW,
-                    ..text
-                },
-                (false, false) => Text { x, ..text },
+                picture if picture.is_users_picture() => (LETTERS, SHADOW),
+                see_through
+                    if see_through.flat_color().is_none() && spec.picture.theme.is_none() =>
+                {
+                    (spec.flame().at(ON_ANY_PAGE), text.ground)
+                }
+                _ => (text.ink, text.ground),
+            };
+            scene.texts.push(Text {
+                x,
+                ink,
+                ground,
+                ..text
             });
         }
     }

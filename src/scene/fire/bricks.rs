@@ -19,6 +19,8 @@ const COOLING_OUTWARD: f32 = 0.1;
 /// The spread of random coolness among bricks, so that neighbours can be told apart.
 const COOLNESS_JITTER: f32 = 0.42;
 const COOLEST: f32 = 0.76;
+/// Among soft flames a brick has no dark outline, so it must be hotter than they are to show.
+const SOFT_COOLNESS: f32 = 0.72;
 /// A lower bound on the fire's width, which `fill` divides by.
 const SMALLEST_FIRE: f32 = 0.05;
 
@@ -113,6 +115,11 @@ fn fill(blaze: &Blaze<'_>, span: &Span, up: f32) -> Rgb {
         + COOLING_UPWARD * up
         + COOLING_OUTWARD * outward
         + COOLNESS_JITTER * jitter(span.node, Purpose::BrickShade);
+    let coolness = if blaze.fire.is_soft {
+        SOFT_COOLNESS * coolness
+    } else {
+        coolness
+    };
     let shades = blaze.fire.shades;
     blaze.color((coolness.clamp(0.0, COOLEST) * shades).round() / shades)
 }

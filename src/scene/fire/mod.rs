@@ -38,6 +38,8 @@ pub struct Fire {
     pub row: f32,
     /// False draws a plain flamegraph of bricks, with no tongues and no sway.
     pub has_flames: bool,
+    /// The flames will be blurred, for a photograph. They are taller, to make up for that, and have no sparks.
+    pub is_soft: bool,
     pub flame_layers: usize,
     pub has_labels: bool,
     /// How many colours bricks have from base to tip.
@@ -71,6 +73,8 @@ impl Fire {
         }
         if self.has_flames {
             embers::draw(scene, &blaze);
+        }
+        if self.has_flames && !self.is_soft {
             sparks::draw(scene, &blaze);
         }
         bricks

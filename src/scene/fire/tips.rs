@@ -47,6 +47,7 @@ const GIRTH: f32 = 0.56;
 const WRAP: f32 = 0.009;
 /// The height of a tongue in a full slot. It scales with the square root of the slot's width.
 const HEIGHT: f32 = 0.33;
+const SOFT_HEIGHT: f32 = 0.6;
 /// A tongue starts this fraction of its height below the brick's top, so the brick hides its foot.
 const SUNK: f32 = 0.3;
 /// A tongue appears when this much of its slot is uncovered, and is full-grown `GROWTH` later.
@@ -98,7 +99,12 @@ pub fn draw(scene: &mut Scene, blaze: &Blaze<'_>, brick: &Brick, level: &Level) 
         let id = span.id.wrapping_mul(IDS_A_BRICK).wrapping_add_signed(place);
         let across = slot.start.midpoint(slot.end) as f32 - 0.5;
         let stature = STATURE.of(id) + blaze.flicker(&SURGE, id) + blaze.flicker(&FLUTTER, id);
-        let wanted = HEIGHT * (width / PITCH).sqrt() * presence * stature * blaze.fire_aspect();
+        let tallest = if blaze.fire.is_soft {
+            SOFT_HEIGHT
+        } else {
+            HEIGHT
+        };
+        let wanted = tallest * (width / PITCH).sqrt() * presence * stature * blaze.fire_aspect();
         let height = soft_min(wanted, 1.0 - ARCH_CURVE * across * across - brick.top);
         for layer in LAYERS.iter().take(blaze.fire.flame_layers) {
             if height * layer.height * blaze.fire.area.height as f32 >= LOWEST {

@@ -29,14 +29,20 @@ const TEXT_ON_LIGHT: Rgb = Rgb::hex(0x1c1e26);
 pub const SLATE: Rgb = Rgb::hex(0x7d8db8);
 
 impl Inks {
-    pub fn of(picture: &Picture, is_good_news: bool) -> Self {
+    /// `of_picture` is the colour of the user's picture behind the figure, if that is plain.
+    pub fn of(picture: &Picture, of_picture: Option<Rgb>, is_good_news: bool) -> Self {
         Self {
             is_good_news,
             palette: Ramp::new(&picture.palette),
             accent: picture.accent,
             ..match (&picture.background, picture.theme) {
                 (Background::Fireplace, None) => Self::by_firelight(),
-                (background, theme) => Self::new(theme, background.flat_color()),
+                (background, theme) => {
+                    let suits = |ground: &Rgb| {
+                        theme.is_none_or(|theme| ground.is_light() == (theme == Theme::Light))
+                    };
+                    Self::new(theme, background.flat_color().or(of_picture.filter(suits)))
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use super::{BLACK, WHITE};
 use crate::common::color::Rgb;
 use crate::limits;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ramp {
     stops: [Rgb; limits::COLORS],
     count: usize,

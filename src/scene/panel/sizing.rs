@@ -108,6 +108,7 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
             row
         },
         has_flames,
+        is_soft: spec.stage.soft_flames.is_some(),
         flame_layers: spec.reduction.flame_layers(),
         shades: spec.reduction.shades() as f32,
         period: length.max(SHORTEST_PERIOD),

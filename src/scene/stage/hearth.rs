@@ -1,17 +1,33 @@
-//! Sets the logs and the fire in the fireplace of the user's picture.
+//! Sets the fire in the user's picture: in its fireplace, or else on a bed of embers in front of it.
 
-use super::{Camera, Canvas, Drawing, LOGS_MIDDLE, LOGS_WIDTH, Placement, Prop, Stage};
+use super::{Canvas, Placement, Stage};
 use crate::scene::Rect;
 
-/// In the drawings' units: the width and the least height that the logs and their flames need, and the y
-/// of the floor that they lie on.
-const NEEDED_WIDTH: f32 = 810.0;
-const NEEDED_HEIGHT: f32 = 470.0;
-const GROUND: f32 = 316.0;
-/// The flames end this part of the opening's height below its top.
-const HEADROOM: f32 = 0.03;
-/// The crop leaves this part of the opening's size in view around it, where the picture allows.
-const SURROUND: f32 = 0.1;
+/// The fire takes this part of the firebox's width, and at most this many times its own height.
+const FIRE_WIDTH: f32 = 0.78;
+const WIDEST_FIRE: f32 = 2.0;
+/// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
+const HEADROOM: f32 = 0.02;
+const FOOT: f32 = 0.045;
+/// The top of unlit logs and that of a bed of embers, as parts of the firebox's height.
+const LOGS_LEVEL: f32 = 0.78;
+const EMBERS_LEVEL: f32 = 0.85;
+
+/// In sizes of the opening: the surround that the crop keeps at each side, above and below, if the picture has it.
+const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.55, 0.3]];
+/// This part of that surround is kept even if the picture then no longer fills the canvas.
+const LEAST_SURROUND: f32 = 0.2;
+/// A photograph is not enlarged beyond this, unless it takes more to fill the canvas.
+const MOST_ENLARGEMENT: f32 = 2.0;
+
+/// What lies on the floor of a fireplace.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bed {
+    /// Logs with a fire, whose foot is this far down the opening.
+    Burning(f32),
+    Logs,
+    Bare,
+}
 
 /// The opening of a fireplace in a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,80 +36,159 @@ pub struct Opening {
     pub rect: [f32; 4],
     /// The part of its height in which an arch makes it narrower.
     pub arch: f32,
-    /// The picture's width over its height.
-    pub aspect: f32,
+    pub bed: Bed,
+    /// The picture's width and height.
+    pub size: [f32; 2],
+    /// The picture is a drawing.
+    pub is_sharp_at_any_size: bool,
 }
 
-/// That opening on a canvas, which the picture fills.
+/// The fire's place on a canvas, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hearth {
-    /// In pixels, within the canvas.
+    /// The firebox, within the canvas.
     pub rect: Rect,
-    /// Which part of the picture is kept: 0 for its left or top end, and 1 for the other.
-    pub anchor: [f32; 2],
+    /// False if the picture has no fireplace, and the fire only stands in front of it.
+    pub is_opening: bool,
+    pub bed: Bed,
+    /// The row of the bed's top.
+    pub floor: i32,
+    /// Where the picture lies. `None` centres it, and fills the canvas.
+    pub view: Option<Rect>,
 }
 
-impl Hearth {
-    /// The crop keeps the picture's middle, unless that would cut the opening.
-    fn new(opening: Opening, sides: [f32; 2]) -> Self {
-        let height = sides[1].max(sides[0] / opening.aspect);
-        let picture = [height * opening.aspect, height];
-        let [(x, width, across), (y, height, down)] = [0, 1].map(|axis| {
-            let [start, length] =
-                [opening.rect[axis], opening.rect[axis + 2]].map(|part| part * picture[axis]);
-            let spare = (picture[axis] - sides[axis]).max(0.0);
-            let margin = (SURROUND * length).min((sides[axis] - length) / 2.0);
-            let cut = (spare / 2.0)
-                .max(start + length + margin - sides[axis])
-                .min(start - margin)
-                .clamp(0.0, spare);
-            (
-                (start - cut).round() as i32,
-                length.round() as i32,
-                cut / spare.max(1.0),
-            )
+impl Opening {
+    /// Where the picture lies on a canvas with these sides: as large as its surround and its resolution allow.
+    fn view(&self, sides: [f32; 2], sign_height: f32) -> [f32; 4] {
+        // The start and the end of the opening with a part of its surround, in the picture's pixels.
+        let span = |axis: usize, part: f32| {
+            let (start, length) = (self.rect[axis], self.rect[axis + 2]);
+            let [before, after] = SURROUND[axis].map(|surround| part * surround * length);
+            [start - before, start + length + after]
+                .map(|end| end.clamp(0.0, 1.0) * self.size[axis])
+        };
+        let fitting = |part: f32, room: [f32; 2]| {
+            let [across, down] = [0, 1].map(|axis| {
+                let [start, end] = span(axis, part);
+                room[axis] / (end - start).max(f32::EPSILON)
+            });
+            across.min(down)
+        };
+        let filling = (sides[0] / self.size[0]).max(sides[1] / self.size[1]);
+        let whole = (sides[0] / self.size[0]).min(sides[1] / self.size[1]);
+        let sharpest = if self.is_sharp_at_any_size {
+            MOST_ENLARGEMENT.max(4.0 * filling)
+        } else {
+            MOST_ENLARGEMENT
+        };
+        let close = fitting(1.0, [sides[0], sides[1] - sign_height / 2.0]).min(sharpest);
+        // Thin bars at the sides would look like a mistake, so the picture either fills the canvas or shows all of the surround.
+        let scale = match fitting(LEAST_SURROUND, sides) >= filling * 0.99 {
+            true => close.max(filling),
+            false => fitting(1.0, sides).max(whole).min(filling),
+        };
+        let [(x, width), (y, height)] = [0, 1].map(|axis| {
+            let length = self.size[axis] * scale;
+            let [start, end] = span(axis, 1.0).map(|end| end * scale);
+            let [first, last] = span(axis, LEAST_SURROUND).map(|end| end * scale);
+            let for_sign = if axis == 1 { sign_height / 2.0 } else { 0.0 };
+            let centred = (sides[axis] + for_sign - start - end) / 2.0;
+            let offset = centred.max(-first).min(sides[axis] - last);
+            match sides[axis] - length {
+                spare @ 0.5.. => (spare / 2.0, length),
+                overhang => (offset.clamp(overhang.min(0.0), 0.0), length),
+            }
         });
-        let canvas = Rect::new(0, 0, sides[0] as i32, sides[1] as i32);
-        Self {
-            rect: Rect::new(x, y, width.max(1), height.max(1)).within(canvas),
-            anchor: [across, down],
-        }
+        [x, y, width, height]
     }
 }
 
 impl Stage {
     pub(super) fn in_opening(canvas: Canvas, opening: Opening) -> Self {
-        let hearth = Hearth::new(opening, canvas.sides());
-        let rect = hearth.rect;
-        let [width, height] = [rect.width, rect.height].map(|side| side.max(1) as f32);
-        let scale = (width / NEEDED_WIDTH).min(height / NEEDED_HEIGHT);
-        let middle = rect.x as f32 + width / 2.0;
-        let camera = Camera::anchored(2.0 * middle, scale, 1.0, GROUND, rect.bottom() as f32);
-        let top = rect.y as f32 + height * (HEADROOM + opening.arch);
-        let mut area = canvas.rect(LOGS_WIDTH * scale, top, camera.row_of(LOGS_MIDDLE));
-        area.x = (middle * canvas.units as f32) as i32 - area.width / 2;
-        // A title goes above the fireplace, or below it if there is more room there.
         let [canvas_width, canvas_height] = canvas.sides();
-        let is_above =
-            rect.y as f32 >= canvas.sign_height.min(canvas_height - rect.bottom() as f32);
-        let sign = match is_above {
-            true => canvas.sign_above(canvas.sign_height),
-            false => (canvas.sign_height > 0.0).then(|| {
+        let [x, y, width, height] = opening.view(canvas.sides(), canvas.sign_height);
+        let [left, top, across, down] = opening.rect;
+        let in_pixels = |[x, y, width, height]: [f32; 4]| {
+            let [left, top] = [x, y].map(|edge| edge.floor() as i32);
+            Rect::new(
+                left,
+                top,
+                ((x + width).ceil() as i32 - left).max(1),
+                ((y + height).ceil() as i32 - top).max(1),
+            )
+        };
+        let rect = in_pixels([
+            x + left * width,
+            y + top * height,
+            across * width,
+            down * height,
+        ]);
+        let whole = Rect::new(0, 0, canvas_width as i32, canvas_height as i32);
+        let rect = Rect {
+            x: rect.x.min(whole.right() - 1),
+            y: rect.y.min(whole.bottom() - 1),
+            ..rect
+        };
+        let view = in_pixels([x, y, width, height]);
+        let mut stage = Self::on_hearth(
+            canvas,
+            rect.within(whole),
+            opening.bed,
+            opening.arch,
+            Some(view),
+        );
+        // A title goes above the fireplace, or below it if there is more room there.
+        if (rect.y as f32) < canvas.sign_height.min(canvas_height - rect.bottom() as f32) {
+            stage.sign = stage.sign.map(|_| {
                 canvas.rect(
                     canvas_width,
                     canvas_height - canvas.sign_height,
                     canvas_height,
                 )
-            }),
+            });
+        }
+        stage
+    }
+
+    pub(super) fn before_picture(canvas: Canvas) -> Self {
+        /// The firebox's width over its height, at most and at least, and the part of the canvas's width that it may take.
+        const SHAPES: [f32; 2] = [1.45, 0.7];
+        const WIDEST: f32 = 0.96;
+        /// The picture is there to be seen too.
+        const TALLEST: f32 = 0.75;
+        let [canvas_width, canvas_height] = canvas.sides();
+        let room = (canvas_height - canvas.sign_height).min(TALLEST * canvas_height);
+        let width = (WIDEST * canvas_width).min(SHAPES[0] * room).max(1.0);
+        let height = room.min(width / SHAPES[1]).max(1.0);
+        let rect = Rect::new(
+            ((canvas_width - width) / 2.0) as i32,
+            (canvas_height - height) as i32,
+            width as i32,
+            height as i32,
+        );
+        Self::on_hearth(canvas, rect, Bed::Bare, 0.0, None)
+    }
+
+    fn on_hearth(canvas: Canvas, rect: Rect, bed: Bed, arch: f32, view: Option<Rect>) -> Self {
+        let level = match bed {
+            Bed::Burning(level) => level,
+            Bed::Logs => LOGS_LEVEL,
+            Bed::Bare => EMBERS_LEVEL,
         };
+        let row = |part: f32| rect.y as f32 + part * rect.height as f32;
+        let (top, bottom) = (row(HEADROOM + arch), row(level + FOOT));
+        let width = (FIRE_WIDTH * rect.width as f32).min(WIDEST_FIRE * (bottom - top));
+        let mut area = canvas.rect(width, top, bottom);
+        area.x = (2 * rect.x + rect.width) * canvas.units as i32 / 2 - area.width / 2;
         Self {
-            props: vec![Prop {
-                drawing: Drawing::Logs,
-                camera,
-            }],
-            placement: Placement::OnLogs(area),
-            sign,
-            hearth: Some(hearth),
+            hearth: Some(Hearth {
+                rect,
+                is_opening: view.is_some(),
+                bed,
+                floor: row(level) as i32,
+                view,
+            }),
+            ..Self::bare(canvas, Placement::OnLogs(area))
         }
     }
 }

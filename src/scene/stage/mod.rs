@@ -6,9 +6,8 @@
 
 mod hearth;
 
-use self::hearth::Hearth;
-pub use self::hearth::Opening;
-use super::Rect;
+pub use self::hearth::{Bed, Hearth, Opening};
+use super::{Backdrop, Rect};
 use crate::captions::Heading;
 use crate::error::{Error, Result};
 use crate::settings::{Background, Settings};
@@ -28,9 +27,10 @@ const EMBERS_BOTTOM: f32 = 326.0;
 const HEARTH_EDGE: f32 = 356.0;
 const LOGS_WIDTH: f32 = 670.0;
 
-/// The least width of scenery in view: for the room, an emoji, a landscape story and a campfire.
+/// The least width of scenery in view: for the room, a small picture, an emoji, a landscape story and a campfire.
 const ROOM_WIDTH: f32 = 940.0;
 const EMOJI_WIDTH: f32 = 730.0;
+const FIRE_WIDTH: f32 = 620.0;
 const STORY_WIDTH: f32 = 1080.0;
 const CAMPFIRE_WIDTH: f32 = 780.0;
 /// The least height in view above a campfire's logs, and the greatest height of its fire.
@@ -128,8 +128,22 @@ pub struct Stage {
     pub placement: Placement,
     /// Where the heading hangs, if it is a sign.
     pub sign: Option<Rect>,
-    /// The fireplace of the user's picture, if the fire stands in one.
+    /// Where the fire stands in the user's picture.
     pub hearth: Option<Hearth>,
+    /// Over a picture the flames are soft, and stay within this.
+    pub soft_flames: Option<Rect>,
+    /// The part of the user's template that holds the whole figure.
+    pub frame: Option<Rect>,
+    pub logo: Option<Rect>,
+}
+
+/// What is known of the user's pictures.
+#[derive(Default)]
+pub struct Scenery {
+    pub opening: Option<Opening>,
+    pub backdrop: Option<Backdrop>,
+    /// The logo's width and height.
+    pub logo: Option<[f32; 2]>,
 }
 
 /// A canvas in pixels, with the height that a sign needs at its top.
@@ -145,6 +159,11 @@ impl Canvas {
     fn sides(self) -> [f32; 2] {
         let (width, height) = self.size;
         [width as f32, height as f32]
+    }
+
+    fn is_emoji(self) -> bool {
+        let [width, height] = self.sides();
+        width.min(height) <= EMOJI_SIDE && self.sign_height == 0.0
     }
 
     /// A horizontally centred rectangle, converted from pixels to scene units.
@@ -170,7 +189,7 @@ impl Stage {
         heading: &Heading,
         size: (u32, u32),
         units: u32,
-        opening: Option<Opening>,
+        scenery: &Scenery,
     ) -> Result<Self> {
         let Settings { picture, style, .. } = settings;
         let (width, height) = size;
@@ -185,18 +204,39 @@ impl Stage {
             units,
         };
         let area = picture.area.map(|area| within(area, size)).transpose()?;
-        let is_see_through = picture.needs_plates() && !picture.background.is_users_picture();
+        let is_picture = picture.background.is_users_picture();
+        let is_see_through = picture.needs_plates() && !is_picture;
         let mut stage = match (&picture.background, style.burns) {
             (Background::Fireplace, false) if area.is_none() => Self::firebox(canvas),
             (Background::Fireplace, _) => Self::fireplace(canvas),
-            _ if let Some(opening) = opening => Self::in_opening(canvas, opening),
+            _ if let Some(opening) = scenery.opening => Self::in_opening(canvas, opening),
             (_, false) => Self::bare(canvas, Placement::Fill),
+            _ if is_see_through && canvas.is_emoji() => Self::bare(canvas, Placement::Fill),
             _ if area.is_some() || is_see_through || picture.inverted => {
                 Self::bare(canvas, Placement::Bonfire)
             }
+            _ if is_picture => Self::before_picture(canvas),
             _ => Self::campfire(canvas),
         };
         stage.placement = area.map_or(stage.placement, Placement::Area);
+        stage.frame = area.filter(|_| is_picture);
+        let figure = stage
+            .frame
+            .unwrap_or(Rect::new(0, 0, width as i32, height as i32));
+        if stage.frame.is_some() {
+            let size = (figure.width as u32, figure.height as u32);
+            stage.sign = stage.sign.map(|_| Rect {
+                height: sign_height(heading, size) as i32,
+                ..figure
+            });
+            if !style.burns {
+                stage.placement = Placement::Fill;
+            }
+        }
+        if is_picture && style.burns && !picture.is_in_cells {
+            stage.soft_flames = Some(stage.hearth.map_or(figure, |hearth| hearth.rect));
+        }
+        stage.logo = scenery.logo.map(|size| corner(size, figure));
         Ok(stage)
     }
 
@@ -206,6 +246,9 @@ impl Stage {
             placement,
             sign: canvas.sign_above(canvas.sign_height),
             hearth: None,
+            soft_flames: None,
+            frame: None,
+            logo: None,
         }
     }
 
@@ -213,8 +256,10 @@ impl Stage {
     fn fireplace(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let has_sign = canvas.sign_height > 0.0;
-        let is_emoji = width.min(height) <= EMOJI_SIDE && !has_sign;
+        let is_emoji = canvas.is_emoji();
         let (seen_width, top, bottom) = match (is_emoji, has_sign) {
+            // A square one is too small for scenery, so the fire fills it.
+            (true, _) if width == height => (FIRE_WIDTH, ARCH_SHOULDER, LOGS_BOTTOM),
             (true, _) => (EMOJI_WIDTH, GARLAND_TOP, EMBERS_BOTTOM),
             // The sign hangs in front of the mantel if it must, so that the fire keeps its size.
             (false, true) => (ROOM_WIDTH, ARCH_TOP, HEARTH_EDGE),
@@ -263,15 +308,18 @@ impl Stage {
             );
         }
         let area = canvas.rect(
-            LOGS_WIDTH * scale,
-            room.row_of(ARCH_TOP),
+            LOGS_WIDTH.min(seen_width) * scale,
+            if seen_width == FIRE_WIDTH {
+                0.0
+            } else {
+                room.row_of(ARCH_TOP)
+            },
             logs.row_of(LOGS_MIDDLE),
         );
         Self {
             props,
-            placement: Placement::OnLogs(area),
             sign: canvas.sign_above(mantel.max(canvas.sign_height)),
-            hearth: None,
+            ..Self::bare(canvas, Placement::OnLogs(area))
         }
     }
 
@@ -286,21 +334,20 @@ impl Stage {
         let scale = (width / seen_width).min(height / (FLOOR - ARCH_TOP));
         let camera = Camera::anchored(width, scale, 1.0, LOGS_BOTTOM, height * STORY_LOGS);
         let [top, bottom] = [ARCH_SHOULDER, LOGS_TOP].map(|height| camera.row_of(height));
+        let placement = Placement::AboveLogs {
+            graph: canvas.rect(LOGS_WIDTH * scale, top, bottom),
+            floor: (camera.row_of(LOGS_BOTTOM) * canvas.units as f32) as i32,
+        };
         Self {
             // A grate would stand in front of the labels.
             props: [Drawing::Room, Drawing::Logs]
                 .map(|drawing| Prop { drawing, camera })
                 .into(),
-            placement: Placement::AboveLogs {
-                graph: canvas.rect(LOGS_WIDTH * scale, top, bottom),
-                floor: (camera.row_of(LOGS_BOTTOM) * canvas.units as f32) as i32,
-            },
-            sign: None,
-            hearth: None,
+            ..Self::bare(canvas, placement)
         }
     }
 
-    /// Logs and their glow, for a background that has no fireplace.
+    /// Logs and their glow, on a flat colour.
     fn campfire(canvas: Canvas) -> Self {
         let [width, height] = canvas.sides();
         let [lowest, tallest] = CAMPFIRE_HEIGHTS;
@@ -318,6 +365,28 @@ impl Stage {
             ..Self::bare(canvas, Placement::OnLogs(area))
         }
     }
+}
+
+/// A logo's place in the top right corner. One of any shape gets about the same area.
+fn corner([width, height]: [f32; 2], figure: Rect) -> Rect {
+    /// As parts of the figure's shorter side: a square logo's side, the greatest height, and the margin.
+    const SIDE: f32 = 0.115;
+    const TALLEST: f32 = 0.1;
+    const MARGIN: f32 = 0.025;
+    /// As a part of the figure's width.
+    const WIDEST: f32 = 0.2;
+    let shorter = figure.width.min(figure.height) as f32;
+    let scale = (SIDE * shorter / (width * height).sqrt())
+        .min(TALLEST * shorter / height)
+        .min(WIDEST * figure.width as f32 / width);
+    let [width, height] = [width, height].map(|side| (side * scale).round().max(1.0) as i32);
+    let margin = (MARGIN * shorter) as i32;
+    Rect::new(
+        figure.right() - width - margin * 3 / 2,
+        figure.y + margin,
+        width,
+        height,
+    )
 }
 
 fn sign_height(

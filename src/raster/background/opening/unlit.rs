@@ -1,24 +1,27 @@
-//! Finds the opening of a fireplace in a picture: a large, compact, dark region with a lighter surround.
+//! Finds a fireplace without a fire: a dark region low in the picture, between two straight, lighter jambs.
 //!
 //! No one threshold tells dark from light in every room, so several are tried. Each connected region of
 //! darker pixels is a candidate, and the one that is largest, lowest and best set off wins.
 
 use image::GrayImage;
-use image::imageops;
 
-use crate::scene::Opening;
+use super::Bounds;
 
-/// The picture's longer side is scaled to this, which also evens out its grain.
-pub const SIDE: u32 = 320;
 /// The thresholds, out of 255. Each is about a quarter above the last.
 const THRESHOLDS: [u8; 13] = [6, 8, 11, 14, 18, 23, 29, 36, 45, 56, 70, 88, 110];
 /// The part of the picture that the opening's bounding box takes, and its width over its height.
 const SIZES: std::ops::Range<f32> = 0.02..0.7;
-const SHAPES: std::ops::Range<f32> = 0.5..3.0;
+const SHAPES: std::ops::Range<f32> = 0.75..2.2;
+/// It ends this far down the picture. A television is a dark rectangle too, but hangs higher.
+const LEVELS: std::ops::Range<f32> = 0.62..0.97;
 /// The region fills this part of its bounding box. Logs and an arch take the rest.
 const LEAST_FILL: f32 = 0.55;
-/// On the left, on the right and above, the surround is this many times as light as the region.
-const LEAST_CONTRAST: f32 = 1.7;
+/// On the left, on the right and above, the surround is this many times as light as the region's rim, and that
+/// along this part of each side. A shadow or a piece of furniture has no such straight edges.
+const LEAST_CONTRAST: f32 = 1.5;
+const LEAST_STRAIGHTNESS: f32 = 0.8;
+/// One jamb is at most this many times as light as the other.
+const MOST_IMBALANCE: f32 = 2.0;
 /// Beyond this, more contrast does not make a region any likelier.
 const FULL_CONTRAST: f32 = 5.0;
 /// Added to both sides of that ratio, since the ratio of two near blacks is noise.
@@ -36,29 +39,16 @@ struct Region {
     light: f32,
 }
 
-pub fn find(picture: &GrayImage) -> Option<Opening> {
+/// The opening, and the part of its height that is an arch.
+pub fn find(picture: &GrayImage) -> Option<(Bounds, f32)> {
     // A morphological closing wipes out dark lines, such as mortar, that would lead out of the opening.
     let picture = &filtered(&filtered(picture, u8::max), u8::min);
     let regions = THRESHOLDS
         .into_iter()
         .flat_map(|threshold| dark_regions(picture, threshold));
     let scored = regions.filter_map(|region| Some((region.score(picture)?, region)));
-    let (_, Region { bounds, widths, .. }) = scored.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
-    let [left, top, right, bottom] = bounds.map(|edge| edge as f32);
-    let shoulder = widths
-        .iter()
-        .position(|&width| width as f32 >= SHOULDER * (right - left));
-    let (width, height) = (picture.width() as f32, picture.height() as f32);
-    Some(Opening {
-        rect: [
-            left / width,
-            top / height,
-            (right - left) / width,
-            (bottom - top) / height,
-        ],
-        arch: shoulder.map_or(0.0, |row| (row as f32 - top) / (bottom - top)),
-        aspect: width / height,
-    })
+    let (_, region) = scored.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some((region.bounds.map(|edge| edge as usize), region.arch()))
 }
 
 /// Each pixel as the one that `pick` prefers among it and its eight neighbours.
@@ -74,9 +64,18 @@ fn filtered(picture: &GrayImage, pick: fn(u8, u8) -> u8) -> GrayImage {
 
 /// The connected regions of pixels that are darker than `threshold`, unless they are tiny.
 fn dark_regions(picture: &GrayImage, threshold: u8) -> Vec<Region> {
-    let (width, height) = picture.dimensions();
-    let mut is_open: Vec<bool> = picture.iter().map(|&light| light < threshold).collect();
-    let least = LEAST_FILL * SIZES.start * is_open.len() as f32;
+    let is_dark = Vec::from_iter(picture.iter().map(|&light| light < threshold));
+    let fewest = LEAST_FILL * SIZES.start * is_dark.len() as f32;
+    let regions = regions(is_dark, picture.width(), fewest as usize);
+    regions
+        .iter()
+        .map(|pixels| Region::of(pixels, picture))
+        .collect()
+}
+
+/// The pixels of each connected region of open ones, if it has the `fewest`.
+pub fn regions(mut is_open: Vec<bool>, width: u32, fewest: usize) -> Vec<Vec<[u32; 2]>> {
+    let height = is_open.len() as u32 / width;
     let mut regions = Vec::new();
     let mut found = Vec::new();
     for first in 0..is_open.len() {
@@ -99,8 +98,8 @@ fn dark_regions(picture: &GrayImage, threshold: u8) -> Vec<Region> {
                 inside.filter(|&[x, y]| std::mem::take(&mut is_open[(y * width + x) as usize])),
             );
         }
-        if found.len() as f32 >= least {
-            regions.push(Region::of(&found, picture));
+        if found.len() >= fewest.max(1) {
+            regions.push(found.clone());
         }
     }
     regions
@@ -135,6 +134,15 @@ impl Region {
         }
     }
 
+    fn arch(&self) -> f32 {
+        let [left, top, right, bottom] = self.bounds.map(|edge| edge as f32);
+        let shoulder = self
+            .widths
+            .iter()
+            .position(|&width| width as f32 >= SHOULDER * (right - left));
+        shoulder.map_or(0.0, |row| ((row as f32 - top) / (bottom - top)).max(0.0))
+    }
+
     /// `None` if it cannot be an opening.
     fn score(&self, picture: &GrayImage) -> Option<f32> {
         let [left, top, right, bottom] = self.bounds;
@@ -148,23 +156,50 @@ impl Region {
         if rim == 0
             || !SIZES.contains(&size)
             || !SHAPES.contains(&(width as f32 / height as f32))
+            || !LEVELS.contains(&(bottom as f32 / picture.height() as f32))
             || fill < LEAST_FILL
         {
             return None;
         }
-        let light_of = |[x, y, width, height]: [u32; 4]| {
-            let part = imageops::crop_imm(picture, x, y, width, height).to_image();
-            part.iter().map(|&light| f32::from(light)).sum::<f32>() / part.len() as f32
+        let light_of = |pixels: &mut dyn Iterator<Item = (u32, u32)>| {
+            pixels
+                .map(|place| f32::from(picture[place].0[0]))
+                .sum::<f32>()
+                / rim as f32
+                + BLACK_LEVEL
         };
-        let surround = [
-            [left - rim, top, rim, height],
-            [right, top, rim, height],
-            [left, top - rim, width, rim],
+        let in_row = |y: u32, x: u32| light_of(&mut (x..x + rim).map(|x| (x, y)));
+        let in_column =
+            |x: u32, y: u32| light_of(&mut (y..picture.height().min(y + rim)).map(|y| (x, y)));
+        // Under an arch, only the lower part of a jamb is straight, and only the middle of the top.
+        let jambs =
+            top + (2.0 * self.arch() * height as f32).min(height as f32 / 2.0) as u32..bottom;
+        let lintel = left + width / 3..right - width / 3;
+        let sides: [Vec<[f32; 2]>; 3] = [
+            jambs
+                .clone()
+                .map(|y| [in_row(y, left - rim), in_row(y, left)])
+                .collect(),
+            jambs
+                .map(|y| [in_row(y, right), in_row(y, right - rim)])
+                .collect(),
+            lintel
+                .map(|x| [in_column(x, top - rim), in_column(x, top)])
+                .collect(),
         ];
-        let contrast = (surround.map(light_of).into_iter().fold(f32::MAX, f32::min) + BLACK_LEVEL)
-            / (self.light + BLACK_LEVEL);
-        // A television is a dark rectangle too, but hangs higher.
+        let is_straight = |side: &Vec<[f32; 2]>| {
+            let set_off = side
+                .iter()
+                .filter(|[outside, inside]| *outside > LEAST_CONTRAST * inside);
+            set_off.count() as f32 >= LEAST_STRAIGHTNESS * side.len() as f32
+        };
+        let [on_left, on_right, above] = sides
+            .each_ref()
+            .map(|side| side.iter().map(|[outside, _]| outside).sum::<f32>() / side.len() as f32);
+        let is_balanced = on_left.max(on_right) <= MOST_IMBALANCE * on_left.min(on_right);
+        let contrast = on_left.min(on_right).min(above) / (self.light + BLACK_LEVEL);
         let lowness = (bottom as f32 / picture.height() as f32).powi(2);
-        (contrast >= LEAST_CONTRAST).then(|| size.sqrt() * lowness * contrast.min(FULL_CONTRAST))
+        (is_balanced && sides.iter().all(is_straight))
+            .then(|| size.sqrt() * lowness * contrast.min(FULL_CONTRAST))
     }
 }

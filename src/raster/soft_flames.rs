@@ -1,0 +1,141 @@
+//! Flames for a photograph, where flat tongues would look like clip art.
+//!
+//! resvg draws the tongues and the bricks small, in greys that stand for heat. That is blurred, so that neighbours flow
+//! together. Each heat then has a colour and an opacity: a thin dark edge, and a bright, solid core.
+
+use tiny_skia::{Pixmap, Transform};
+
+use super::field::{Field, smoothstep};
+use super::{Pixel, blank, over, pixels, pixels_mut, premultiply};
+use crate::common::color::Rgb;
+use crate::scene::{Ramp, Rect, Role, Shape};
+
+/// The heat is drawn on about this many cells across, and blurred over this many.
+const CELLS: f32 = 170.0;
+const BLUR: usize = 1;
+/// A wider blur is added at this strength, as the glow around the fire.
+const GLOW_BLUR: usize = 5;
+const GLOW: f32 = 0.3;
+/// More heats than this would only cost a GIF bytes.
+const HEATS: usize = 28;
+const WHITE: f32 = u8::MAX as f32;
+
+pub struct SoftFlames {
+    /// Nothing is drawn outside this.
+    pub bounds: Rect,
+    /// In pixels.
+    cell: f32,
+    /// Fades the heat towards the bounds, so that no flame is cut off.
+    fade: Field,
+    colors: [Pixel; HEATS],
+}
+
+/// `None` for what is no flame.
+fn heat_of(role: Role) -> Option<u8> {
+    match role {
+        Role::Ember => Some(150),
+        Role::Flame => Some(80),
+        Role::Lick => Some(140),
+        Role::Core => Some(215),
+        // What shows between the bricks.
+        Role::Joint => Some(112),
+        _ => None,
+    }
+}
+
+impl SoftFlames {
+    pub fn new(bounds: Rect, colors: Ramp) -> Self {
+        /// In cells.
+        const FADE: f32 = 5.0;
+        let cell = (bounds.width.max(bounds.height) as f32 / CELLS).max(1.0);
+        let [width, height] =
+            [bounds.width, bounds.height].map(|side| (side as f32 / cell).ceil().max(1.0) as usize);
+        let fade = |at: usize| {
+            let (x, y) = (at % width, at / width);
+            smoothstep(
+                0.0,
+                FADE,
+                x.min(width - 1 - x).min(y).min(height - 1 - y) as f32,
+            )
+        };
+        let color = |level: usize| {
+            let heat = level as f32 / (HEATS - 1) as f32;
+            let Rgb([r, g, b]) = colors.at(1.05 - 1.0 * heat);
+            premultiply([r, g, b, (WHITE * smoothstep(0.0, 0.7, heat)) as u8])
+        };
+        Self {
+            bounds,
+            cell,
+            fade: Field::new(width, (0..width * height).map(fade)),
+            colors: std::array::from_fn(color),
+        }
+    }
+
+    /// Takes the flames out of `shapes`, and draws them. `render` draws shapes through resvg.
+    pub fn draw(
+        &self,
+        shapes: &mut Vec<Shape>,
+        canvas: &mut Pixmap,
+        render: impl Fn(&[Shape], Transform, &mut Pixmap),
+    ) {
+        let mut flames = Vec::new();
+        shapes.retain(|shape| {
+            let heat = heat_of(shape.role);
+            flames.extend(heat.map(|heat| Shape {
+                fill: Rgb([heat; 3]),
+                ..shape.clone()
+            }));
+            heat.is_none()
+        });
+        let Self {
+            bounds, cell, fade, ..
+        } = self;
+        let mut small = blank((fade.width as u32, fade.height as u32));
+        let placed = Transform::from_translate(-bounds.x as f32, -bounds.y as f32)
+            .post_scale(1.0 / cell, 1.0 / cell);
+        render(&flames, placed, &mut small);
+        let mut heat = Field::new(
+            fade.width,
+            pixels(&small)
+                .iter()
+                .map(|&[grey, ..]| f32::from(grey) / WHITE),
+        )
+        .blurred(BLUR);
+        let glow = heat.blurred(GLOW_BLUR);
+        for ((heat, glow), fade) in heat.values.iter_mut().zip(glow.values).zip(&fade.values) {
+            *heat = (*heat + GLOW * glow * (1.0 - *heat)) * fade * HEATS as f32;
+        }
+        self.lay(&heat, canvas);
+    }
+
+    fn lay(&self, heat: &Field, canvas: &mut Pixmap) {
+        let Self { bounds, cell, .. } = *self;
+        let around = |pixel: i32, cells: usize| {
+            let place = ((pixel as f32 + 0.5) / cell - 0.5).clamp(0.0, (cells - 1) as f32);
+            (
+                place as usize,
+                (place as usize + 1).min(cells - 1),
+                place.fract(),
+            )
+        };
+        let columns = Vec::from_iter((0..bounds.width).map(|x| around(x, heat.width)));
+        let canvas_width = canvas.width() as usize;
+        let rows = pixels_mut(canvas)
+            .chunks_mut(canvas_width)
+            .skip(bounds.y as usize);
+        let mut heats = vec![0.0; heat.width];
+        for (y, row) in (0..bounds.height).zip(rows) {
+            let (above, below, down) = around(y, heat.height);
+            for (x, between) in heats.iter_mut().enumerate() {
+                *between = heat.at(x, above) + (heat.at(x, below) - heat.at(x, above)) * down;
+            }
+            for (pixel, &(left, right, across)) in row[bounds.x as usize..].iter_mut().zip(&columns)
+            {
+                let level = (heats[left] + (heats[right] - heats[left]) * across) as i32;
+                if level > 0 {
+                    *pixel = over(self.colors[(level as usize).min(HEATS - 1)], *pixel);
+                }
+            }
+        }
+    }
+}
