@@ -15,6 +15,8 @@ pub enum Encoding {
     Html,
 }
 
+const LARGE_FIRE_PIXELS: u32 = 1920 * 1080;
+
 #[derive(Clone, Copy, Debug)]
 pub struct SvgSpec {
     /// Key frames a second.
@@ -31,6 +33,8 @@ pub struct VideoSpec {
     pub strain: f64,
     /// Flat boxes and text take fewer bytes exactly than a lossy WebP needs to come near them.
     pub is_lossless: bool,
+    /// Flames in so many pixels hide small errors, which would show on a figure's flat boxes.
+    pub is_large_fire: bool,
     pub bars_edit_list: bool,
     /// Each tick needs a frame, even where the picture stays.
     pub is_rate_constant: bool,
@@ -60,11 +64,13 @@ impl Encoding {
             (_, false) => Blends::Few,
         };
         let video = |codec: Codec| {
+            let (width, height) = settings.picture.size;
             let strain = reduction.video_strain();
             Self::Video(VideoSpec {
                 codec,
                 strain,
                 is_lossless: codec == Codec::Webp && blends == Blends::Few && strain <= 1.0,
+                is_large_fire: style.burns && width * height >= LARGE_FIRE_PIXELS,
                 bars_edit_list: settings.limits.bars_edit_list,
                 // libwebp merges equal frames itself, and gives the last one the mean length.
                 is_rate_constant: settings.limits.least_fps > 0.0 || codec == Codec::Webp,

@@ -35,6 +35,10 @@ const X264_CRF: Dial = Dial {
     turn: 18.0,
     end: 51.0,
 };
+const X264_CRF_OF_LARGE_FIRE: Dial = Dial {
+    unstrained: 18.5,
+    ..X264_CRF
+};
 const VP9_CRF: Dial = Dial {
     unstrained: 24.0,
     turn: 28.0,
@@ -67,6 +71,7 @@ fn codec_arguments(
         codec,
         strain,
         is_lossless,
+        is_large_fire,
         bars_edit_list,
         ..
     }: VideoSpec,
@@ -78,6 +83,12 @@ fn codec_arguments(
         delay_expression(&schedule.starts, 0)
     );
     match codec {
+        // Flames change their shape more than they move, so a finer search for motion gains little.
+        Codec::H264 if is_large_fire => format!(
+            "{filters} -profile:v high -preset veryfast -crf {:.2} -bf 0 \
+             -x264-params subme=1:weightp=0:chroma-qp-offset=-4 -threads 4",
+            X264_CRF_OF_LARGE_FIRE.at(strain),
+        ),
         Codec::H264 => format!(
             "{filters} -profile:v high -preset veryfast -crf {:.2} -x264-params {} -threads 4 {}",
             X264_CRF.at(strain),

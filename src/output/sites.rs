@@ -60,7 +60,7 @@ fn uploads(target: Target) -> Vec<Upload> {
             ..within(300 * MB)
         })],
         Target::Github => vec![gif(within(10 * MB)), video(within(10 * MB))],
-        Target::Discord => vec![gif(within(10 * MIB)), video(within(10 * MIB))],
+        Target::Discord => vec![gif(within(20 * MB)), video(within(20 * MB))],
         Target::DiscordEmoji => vec![gif(emoji(256 * KIB))],
         Target::SlackEmoji => vec![gif(Limits {
             frames: 50,
@@ -209,7 +209,7 @@ mod tests {
             (Target::Mastodon, Format::Webm, 103_809_024),
             (Target::Mastodon, Format::Gif, 16_777_216),
             (Target::Github, Format::Mp4, 10_000_000),
-            (Target::Discord, Format::Gif, 10_485_760),
+            (Target::Discord, Format::Gif, 20_000_000),
         ] {
             let site = limits(Some(target), Destination::Clip(format)).unwrap();
             let limit = |max_size| {

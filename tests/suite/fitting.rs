@@ -134,7 +134,7 @@ fn a_clip_that_is_too_large_for_a_site_is_fitted_to_it() {
     for (site, limit) in [
         ("mastodon", 16 << 20),
         ("github", 10_000_000),
-        ("discord", 10 << 20),
+        ("discord", 20_000_000),
     ] {
         place.run(&format!("{clip} --for {site}")).ok();
         let bytes = place.read("s.gif").len();

@@ -12,6 +12,9 @@ use crate::error::Result;
 use crate::recording::versions::Versions;
 use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
 
+/// Reversed stacks share few rows, so their tree would grow with the square of their depth. No picture has this many.
+const MOST_REVERSED_ROWS: usize = 200;
+
 /// The tree of functions with no row folded.
 pub struct Calls {
     /// The frame ids in this tree are `FunctionId`s.
@@ -115,23 +118,31 @@ pub fn merge(
         };
         return heaviest::merge(calls, selection, &merger, is_asked_for);
     }
-    let mut call = |caller: StackId, frame: FrameId| {
-        let call = merger.call(calls, caller, frame);
+    let mut weights = selection.stack_weights();
+    let is_sampled = Vec::from_iter(weights.iter().map(|&weight| weight > 0.0));
+    stacks.accumulate(&mut weights);
+    let merge_forward = |calls: &mut Stacks| -> Result<Vec<StackId>> {
+        let mut call_of = vec![ROOT; stacks.len()];
+        for stack in stacks.ids().filter(|&stack| weights[stack as usize] > 0.0) {
+            let caller = call_of[stacks.parent(stack) as usize];
+            call_of[stack as usize] = merger.call(calls, caller, stacks.frame(stack));
+            calls.check_size()?;
+        }
+        Ok(call_of)
+    };
+    if !how.reverse {
+        return merge_forward(calls);
+    }
+    // Recursion collapses on the way forward, so that each step of the way back is a row.
+    let mut forward = Stacks::default();
+    let call_of = merge_forward(&mut forward)?;
+    let reversed = |(call, is_sampled): (StackId, bool)| {
+        let functions = forward.leaf_first(if is_sampled { call } else { ROOT });
+        let rows = functions.take(MOST_REVERSED_ROWS);
+        let call = rows.fold(ROOT, |callee, function| calls.child(callee, function));
         calls.check_size().map(|()| call)
     };
-    let mut weights = selection.stack_weights();
-    if !how.reverse {
-        stacks.accumulate(&mut weights);
-    }
-    let mut node_of = vec![ROOT; stacks.len()];
-    for stack in stacks.ids().filter(|&stack| weights[stack as usize] > 0.0) {
-        node_of[stack as usize] = if how.reverse {
-            stacks.leaf_first(stack).try_fold(ROOT, &mut call)?
-        } else {
-            call(node_of[stacks.parent(stack) as usize], stacks.frame(stack))?
-        };
-    }
-    Ok(node_of)
+    call_of.into_iter().zip(is_sampled).map(reversed).collect()
 }
 
 /// Each call's mean time, weighted by work and rounded to one of a few stages, for sorting

@@ -32,10 +32,11 @@ const SHORTEST_RUN: usize = 50;
 const FRAMES_A_ROUND: usize = 8;
 /// Each level of H.264's table A-1, with the most macroblocks that it allows in a second. The encoder
 /// itself raises the level for a large frame, but not for a high rate.
-const LEVELS: [(u8, f64); 9] = [
+const LEVELS: [(u8, f64); 10] = [
     (30, 40_500.0),
     (31, 108_000.0),
     (32, 216_000.0),
+    (40, 245_760.0),
     (42, 522_240.0),
     (50, 589_824.0),
     (51, 983_040.0),
