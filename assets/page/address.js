@@ -5,6 +5,9 @@ import { clamp } from "./dom.js";
 /** In milliseconds. Safari allows the address to change 100 times in 30 seconds. */
 const ADDRESS_PAUSE = 350;
 
+/** The decimals of a second that the address keeps. */
+const DECIMALS = 3;
+
 export class Address {
   /**
    * @param {import("./view.js").Views} views
@@ -31,8 +34,12 @@ export class Address {
     const range = (fields.get("range") ?? "").split(",").map((end) => clamp(Number(end), whole[0], whole[1]));
     const isPastEnd = !isComparison && Number(fields.get("t")) > lastSecond + data.hold;
     const otherwise = isPastEnd ? whole : null;
+    // Rounding must not take a tick's own time back into the tick before.
+    const given = number("t", lastSecond);
+    const ofTick = Math.round(given * data.fps) / data.fps;
+    const seconds = Math.abs(ofTick - given) < 10 ** -DECIMALS ? ofTick : given;
     return {
-      ...(fields.has("t") && { seconds: number("t", lastSecond), isPlaying: false }),
+      ...(fields.has("t") && { seconds, isPlaying: false }),
       range: range.length === 2 && range[0] <= range[1] ? range : otherwise,
       side: Math.floor(number("side", data.sides.length - 1)),
       zoom: Math.floor(number("zoom", data.calls.depth.length - 1)),
@@ -54,7 +61,7 @@ export class Address {
    */
   write(isNewEntry = false) {
     const { seconds, range, side, zoom, search } = this.state();
-    const t = Math.min(seconds, this.views.lastSecond).toFixed(3);
+    const t = Math.min(seconds, this.views.lastSecond).toFixed(DECIMALS);
     const fields = Object.entries({ t, range: range?.join(","), side: range && side, zoom, search });
     const given = fields.filter(([, value]) => value).map(([key, value]) => [key, String(value)]);
     this.writtenAt = performance.now();

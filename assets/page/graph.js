@@ -231,7 +231,6 @@ export class Graph {
       if (element.className !== className.join(" ")) element.className = className.join(" ");
     }
     for (const element of stale.values()) element.remove();
-    this.element.dataset.empty = view.boxes.length === 0 ? "Nothing ran here" : "";
     this.describe();
   }
 

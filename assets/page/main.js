@@ -50,7 +50,7 @@ class Page {
     this.nextFrame = 0;
     /** @type {number | null} The second of the step that the clip is on its way to. */
     this.destination = null;
-    /** False where the address cannot be changed. */
+    /** Whether each zoom is an entry of the history. */
     this.hasHistory = false;
     part("play").hidden = data.moments.length === 1;
     part("earlier").hidden = part("later").hidden = !data.beats.some((beat) => beat.step);
@@ -124,7 +124,9 @@ class Page {
     if (zoom === before) return this.draw();
     this.address.write();
     this.apply({ zoom });
-    this.hasHistory = this.address.write(true);
+    // A frame shares its history with the post and its other figures, so only a page of its own adds to it.
+    const isAlone = window.top === window;
+    this.hasHistory = this.address.write(isAlone) && isAlone;
     this.levels.push(before);
   }
 
@@ -255,6 +257,8 @@ class Page {
     const { state, data, timeline, search } = this;
     const view = this.views.of(state, this.graph.room());
     this.graph.draw(view, search, view.beat?.functions ?? (state.range ? data.subject : []));
+    const absent = state.zoom ? data.labels[data.calls.function[state.zoom]] + " did not run" : "Nothing ran";
+    this.graph.element.dataset.empty = view.boxes.length === 0 ? `${absent} here` : "";
     this.header.draw(view, state.zoom, this.graph.said);
     setText(part("status"), statusText(data, view, search));
     if (!timeline) return;

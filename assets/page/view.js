@@ -38,7 +38,8 @@ export class Views {
   /** @param {number} seconds */
   momentAt(seconds) {
     const { moments, fps } = this.data;
-    const tick = clamp(seconds * fps, 0, moments.length - 1);
+    // A tick that was divided by the rate may come back a hair short.
+    const tick = clamp(Number((seconds * fps).toFixed(6)), 0, moments.length - 1);
     const from = moments[Math.floor(tick)];
     const to = moments[Math.ceil(tick)];
     /** @param {"position" | "left" | "width" | "sunk" | "reach"} key */

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::retired::without_retired_names;
 use super::{Caption, Claim, seconds_of_version};
 use crate::analysis::{FunctionId, Profile};
 use crate::common::printable::printable;
@@ -61,6 +62,20 @@ impl Editor<'_> {
         }
     }
 
+    /// The beat that gave a caption, or else one that would edit it, with the caption's words.
+    pub fn as_shown(&self, caption: &Caption) -> Option<Beat> {
+        let beat = match caption.beat {
+            Some(index) => self.settings.wording.beats[index].clone(),
+            None if self.can_be_beat(caption) => self.beat_of(caption),
+            None => return None,
+        };
+        caption.has_words().then(|| Beat {
+            text: caption.text.clone(),
+            detail: caption.detail.clone(),
+            ..beat
+        })
+    }
+
     /// All captions in time order: the user's, and the `automatic` ones unless beats replace them.
     pub fn captions(
         &self,
@@ -72,8 +87,13 @@ impl Editor<'_> {
         for (time, text) in &wording.timed {
             captions.extend(self.written(&Beat::new(At::Time(*time), text), &[], &[], warnings)?);
         }
+        let beats = self.beats_with_matches();
         if wording.keeps_automatic {
-            captions.extend_from_slice(automatic);
+            let is_displaced = |caption: &&Caption| {
+                let mut beats = beats.iter();
+                beats.any(|&(beat, functions, _)| self.displaces(beat, functions, caption))
+            };
+            captions.extend(automatic.iter().filter(|it| !is_displaced(it)).cloned());
         } else if wording.tour == Tour::Alone && wording.beats.is_empty() {
             // The tour is all that the clip has, so only its words go.
             let steps = automatic.iter().filter(|caption| caption.is_step());
@@ -81,33 +101,84 @@ impl Editor<'_> {
         } else {
             captions.extend(automatic.iter().filter(|caption| caption.is_users).cloned());
         }
-        let mut highlighted = self
-            .profile
-            .highlighted
-            .iter()
-            .zip(&self.profile.above_highlighted);
-        for beat in &wording.beats {
-            let matches = beat.highlight.as_ref().and_then(|_| highlighted.next());
-            let (functions, above) =
-                matches.map_or((&[][..], &[][..]), |(ids, above)| (ids, above));
-            match automatic
-                .iter()
-                .find(|caption| self.can_be_beat(caption) && self.is_edit_of(beat, caption))
-            {
-                Some(original) => captions.push(edited(original.clone(), beat)),
-                None => captions.extend(self.written(beat, functions, above, warnings)?),
-            }
+        for (index, (saved, functions, above)) in beats.into_iter().enumerate() {
+            let is_edited = |caption: &&Caption| self.is_edit_of(saved, functions, caption);
+            let original = automatic.iter().find(is_edited);
+            let beat = self.worded(saved, functions, original);
+            let is_dropped =
+                wording.keeps_automatic && beat.text.is_empty() && beat.detail.is_empty();
+            let is_of_hidden =
+                beat.highlight.is_some() && functions.is_empty() && beat.text != saved.text;
+            let caption = match original {
+                _ if is_dropped || is_of_hidden => None,
+                Some(original) => Some(edited(original.clone(), &beat)),
+                None => self.written(&beat, functions, above, warnings)?,
+            };
+            captions.extend(caption.map(|caption| Caption {
+                beat: Some(index),
+                ..caption
+            }));
         }
         captions.sort_by(|a, b| a.moment().total_cmp(&b.moment()));
         Ok(captions)
     }
 
+    /// Each of the user's beats, with the functions of its `highlight` and those of its `under`.
+    fn beats_with_matches(&self) -> Vec<(&Beat, &[FunctionId], &[FunctionId])> {
+        let profile = self.profile;
+        let mut matches = profile.highlighted.iter().zip(&profile.above_highlighted);
+        let beats = self.settings.wording.beats.iter();
+        Vec::from_iter(beats.map(
+            |beat| match beat.highlight.as_ref().and_then(|_| matches.next()) {
+                Some((functions, above)) => (beat, &functions[..], &above[..]),
+                None => (beat, &[][..], &[][..]),
+            },
+        ))
+    }
+
+    /// The beat with its automatic words filled in, and with no name that the user has taken out.
+    fn worded(&self, beat: &Beat, functions: &[FunctionId], original: Option<&Caption>) -> Beat {
+        let (text, detail) = match (original, functions.first()) {
+            (Some(original), _) => (original.text.as_str(), original.detail.as_str()),
+            (None, Some(&id)) => (self.profile.functions[id as usize].label.as_str(), ""),
+            (None, None) => ("", ""),
+        };
+        let choose =
+            |given: &str, automatic: &str| match given == Beat::AUTOMATIC || given == automatic {
+                true => automatic.to_owned(),
+                false => without_retired_names(given, self.selection, self.profile),
+            };
+        Beat {
+            text: choose(&beat.text, text),
+            detail: choose(&beat.detail, detail),
+            ..beat.clone()
+        }
+    }
+
     /// Whether `beat` is `caption` as saved, with the same times and highlight. It then reuses the
     /// caption's exact claim, since its rounded times would select other samples.
-    fn is_edit_of(&self, beat: &Beat, caption: &Caption) -> bool {
+    fn is_edit_of(&self, beat: &Beat, functions: &[FunctionId], caption: &Caption) -> bool {
         let saved = self.beat_of(caption);
-        (saved.at, saved.until, &saved.highlight, &saved.under)
-            == (beat.at, beat.until, &beat.highlight, &beat.under)
+        let is_same_place = match (beat.at, saved.at) {
+            // Among automatic captions, an edit stays with its own when another range moves that a little.
+            (At::Time(start), At::Time(other)) if self.settings.wording.keeps_automatic => {
+                start <= saved.until.unwrap_or(other) && other <= beat.until.unwrap_or(start)
+            }
+            _ => (saved.at, saved.until) == (beat.at, beat.until),
+        };
+        let is_renamed = !functions.is_empty() && Some(functions) == caption.functions().get(..1);
+        self.can_be_beat(caption)
+            && is_same_place
+            && (saved.highlight == beat.highlight || is_renamed)
+            && saved.under == beat.under
+    }
+
+    /// Whether an automatic caption gives way to a beat. A clip has one tour and one summary.
+    fn displaces(&self, beat: &Beat, functions: &[FunctionId], caption: &Caption) -> bool {
+        match beat.at {
+            At::Time(_) => self.is_edit_of(beat, functions, caption),
+            at => self.can_be_beat(caption) && self.beat_of(caption).at == at,
+        }
     }
 
     fn clip_seconds(&self) -> Range<f64> {

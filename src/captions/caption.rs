@@ -25,6 +25,8 @@ pub struct Caption {
     pub claim: Option<Claim>,
     /// The user wrote or reworded it.
     pub is_users: bool,
+    /// Which of the user's beats it comes from.
+    pub beat: Option<usize>,
     /// Whether to zoom its box to the full width. `None` unless the user chose.
     pub zoom: Option<bool>,
     /// How many seconds the clip pauses for it. `None` unless the user chose.

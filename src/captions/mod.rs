@@ -12,6 +12,7 @@ mod caption;
 mod comparison;
 mod difference;
 pub mod markdown;
+mod retired;
 mod sentences;
 
 use std::borrow::Cow;
@@ -40,6 +41,8 @@ pub struct Captions {
     pub plays_time: bool,
     /// The automatic captions as editable beats, kept even if the user's beats replaced them.
     pub automatic: Vec<Beat>,
+    /// Those of `list` that a beat can stand for, with the words that they have now.
+    pub shown: Vec<Beat>,
     pub warnings: Vec<String>,
     /// The alternative text, without its opening "A" or "An animated".
     about: String,
@@ -113,6 +116,10 @@ impl Captions {
                 extent,
                 is_users: wording.title.is_some() || wording.subtitle.is_some(),
             },
+            shown: list
+                .iter()
+                .filter_map(|caption| editor.as_shown(caption))
+                .collect(),
             list,
             plays_time,
             automatic: draft

@@ -169,7 +169,7 @@ impl<'a> Job<'a> {
         let view = &mut saved.options.view;
         view.beats = reel.beats().to_vec();
         // Or the automatic beats would come back when the user drops the last one.
-        view.no_captions |= !view.beats.is_empty();
+        view.no_captions |= !view.beats.is_empty() && !view.keep_captions;
         saved
     }
 }

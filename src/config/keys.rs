@@ -275,6 +275,8 @@ pub(super) const OPTIONS: &[Key] = &[
         "In a .png, show this moment instead of the whole recording"),
     key("Views", "no-captions", "", field!(options.view.no_captions),
         "Leave out the automatic captions"),
+    key("Views", "keep-captions", "", field!(options.view.keep_captions),
+        "Keep the automatic captions beside a config file's beats"),
     key("Views", "tour", "", field!(options.view.tour),
         "Only walk down the path to the cost; --no-tour only plays time \
          [default: a tour, after the time in which something happens]"),

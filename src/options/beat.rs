@@ -46,6 +46,10 @@ pub struct Beat {
 }
 
 impl Beat {
+    /// As `text` or `detail`: the words of the automatic caption that the beat edits. If there is none, `text` is
+    /// the name of the highlighted function.
+    pub const AUTOMATIC: &'static str = "{auto}";
+
     /// A beat with a caption, and nothing else.
     pub fn new(at: At, text: impl Into<String>) -> Self {
         Self {

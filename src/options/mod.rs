@@ -204,6 +204,8 @@ pub struct ViewOptions {
     pub at: Option<Duration>,
     /// Do not caption the largest changes.
     pub no_captions: bool,
+    /// Keep the automatic captions that no beat takes the place of. A beat without words then drops its caption.
+    pub keep_captions: bool,
     /// Whether a blog clip is only a tour of the path, or only plays time. By default the finding decides.
     pub tour: Option<bool>,
     /// Leave out the chart of load over time.

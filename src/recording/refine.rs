@@ -108,10 +108,15 @@ fn filter_and_hide(
         }
     };
     let fates: Vec<Fate> = naming.frames().map(fate).collect();
+    let hidden = naming.frames().filter(|&frame| is_hidden[frame as usize]);
+    let names = hidden.flat_map(|frame| [naming.symbol(frame), &naming.of(frame).label]);
+    let retired = Vec::from_iter(names.map(|name| (name.to_owned(), None)));
     selection.warnings.extend(warnings);
     selection.filter(&filters)?;
     if roots.is_some() || !options.hide.is_empty() {
-        selection.rewrite(selection.recording.emptied(), &fates)?;
+        let mut target = selection.recording.emptied();
+        target.history.retired.extend(retired);
+        selection.rewrite(target, &fates)?;
     }
     Ok(())
 }

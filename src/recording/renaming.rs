@@ -104,6 +104,9 @@ fn rename_frame(
     let mut former = history.aliases.get(&frame).cloned().unwrap_or_default();
     former.push(frame);
     history.aliases.entry(renamed).or_default().extend(former);
+    let successor = Some(label.clone().unwrap_or_else(|| about.label.clone()));
+    let old_names = [old_symbol, &about.label].map(|old| (old.to_owned(), successor.clone()));
+    history.retired.extend(old_names);
     if naming.frames().contains(&renamed) {
         return renamed;
     }

@@ -13,6 +13,8 @@ pub struct History {
     pub renamed: HashMap<FrameId, Renamed>,
     /// For each frame, the frames that were merged into it. Patterns still match it by their names.
     pub aliases: HashMap<FrameId, Vec<FrameId>>,
+    /// The labels and symbols that the user has taken out, each with its new label unless it was hidden.
+    pub retired: Vec<(String, Option<String>)>,
 }
 
 /// A renamed frame. Its origin and package still come from `original`, as a new name may hide them.

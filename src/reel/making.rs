@@ -97,11 +97,16 @@ impl<'a> Reel<'a> {
     /// [`ViewOptions::beats`](crate::ViewOptions::beats).
     pub fn beats(&self) -> &[Beat] {
         let wording = &self.settings.wording;
-        if wording.keeps_automatic {
+        if wording.keeps_automatic && !self.options.view.keep_captions {
             &self.captions.automatic
         } else {
             &wording.beats
         }
+    }
+
+    /// The captions in their order, automatic or not, each as a beat with the words that are shown.
+    pub fn shown_beats(&self) -> &[Beat] {
+        &self.captions.shown
     }
 
     /// Calls `watcher` as frames are encoded, on the thread that asked for them. If it answers

@@ -44,13 +44,15 @@ pub struct Overview {
     /// The second of each of those samples in which the program was working, in order. A traced
     /// call of some length has several.
     pub busy_times: Vec<f64>,
+    /// How much work each of those stands for, in proportion to the others.
+    pub busy_weights: Vec<f64>,
     /// All of the recording's events.
     pub events: Vec<SampleCount>,
     /// The busiest first, by names that a filter on threads takes. Empty if the file names none.
     pub threads: Vec<SampleCount>,
     /// The functions that do most work themselves, the hottest first.
     pub hottest: Vec<HotFunction>,
-    /// In the order of time. A steady program has none.
+    /// In the order of time. In a steady run they overlap.
     pub phases: Vec<Phase>,
     /// The changes that stand clear of sampling noise, the costliest first.
     pub changes: Vec<Change>,
@@ -263,6 +265,7 @@ impl Recording {
             other_findings: Vec::new(),
             samples,
             range: (selection.clock == Clock::Timestamps).then_some(range.clone()),
+            busy_weights: busy.clone().map(|sample| selection.work(sample)).collect(),
             busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),
             events: self.events.iter().filter_map(count_event).collect(),
             source,

@@ -172,7 +172,9 @@ impl Wording {
             beats: view.beats.clone(),
             // A cumulative graph never shows the shares that a caption would state.
             words_findings: !options.windows.cumulative,
-            keeps_automatic: view.beats.is_empty() && !view.no_captions && !facts.is_live,
+            keeps_automatic: (view.beats.is_empty() || view.keep_captions)
+                && !view.no_captions
+                && !facts.is_live,
             // A fire carries only the user's own words, and a flame chart has no shares to speak of.
             draws_automatic: style.explains && !view.flamechart,
             draws_notes: picture.title.is_none()

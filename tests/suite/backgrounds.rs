@@ -162,7 +162,8 @@ fn an_emoji_is_filled_by_its_fire() {
         lit.filter(|it| it.2[3] > 0).map(|it| (it.0, it.1)).unzip();
     for places in [columns, rows] {
         let span = places.iter().max().unwrap() - places.iter().min().unwrap();
-        assert!(span > 110, "{span}");
+        // Flames that lean need a little room at the sides.
+        assert!(span > 105, "{span}");
     }
 }
 

@@ -131,3 +131,59 @@ fn the_saved_beats_of_real_programs_change_nothing() {
         }
     }
 }
+
+#[test]
+fn a_saved_beat_does_not_bring_back_a_hidden_or_replaced_name() {
+    let place = Place::new();
+    place.run(&format!("s {QUICK} --save-config p.toml")).ok();
+    let saved =
+        place.text("p.toml") + "[[beat]]\nat = 1\ntext = \"Before dedupeScan, all is well\"\n";
+    place.write("p.toml", saved);
+    for (edit, first) in [
+        ("--hide dedupeScan", "Before …, all is well"),
+        ("--rename dedupeScan=sift", "Before sift, all is well"),
+        (
+            "--rename dedupeScan=sift --hide sift",
+            "Before …, all is well",
+        ),
+    ] {
+        assert_eq!(
+            captions(&place, &format!("--config p.toml {edit}"))[0],
+            first
+        );
+        let run = place.run(&format!("--config p.toml {edit} -o a.svg -o a.html --json"));
+        for output in [
+            run.ok().out.clone(),
+            place.text("a.svg"),
+            place.text("a.html"),
+        ] {
+            assert!(!output.contains("dedupeScan"), "{edit}");
+        }
+    }
+}
+
+#[test]
+fn kept_captions_stay_automatic_beside_an_edited_one() {
+    let place = Place::new();
+    let with = |beats: &str, flags: &str| {
+        place.write("p.toml", format!("{HEAD}keep-captions = true\n{beats}"));
+        captions(&place, &format!("--config p.toml {flags}"))
+    };
+    let boot = "[[beat]]\nat = 1\ntext = \"Boot\"\n";
+    for flags in ["", "--to 7", "--rename dedupeScan=sift"] {
+        let mut edited = with(boot, flags);
+        edited.retain(|text| text != "Boot");
+        assert_eq!(edited, with("", flags), "{flags}");
+    }
+    let of_incident = "[[beat]]\nat = 9\nuntil = 13\nhighlight = \"dedupeScan\"\n";
+    let automatic = with("", "");
+    assert_eq!(
+        with(&format!("{of_incident}text = \"{{auto}}\""), "").len(),
+        automatic.len()
+    );
+    assert_eq!(
+        with(&format!("{of_incident}text = \"Here\""), "")[1..],
+        automatic[1..]
+    );
+    assert_eq!(with(of_incident, ""), automatic[1..]);
+}

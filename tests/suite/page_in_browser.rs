@@ -327,3 +327,69 @@ fn a_tour_is_walked_step_by_step(mut reader: Reader) {
     ));
     reader.assert_quiet();
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_address_of_every_tick_opens_that_tick() {
+    let mut reader = Reader::chromium();
+    reader.render_kiln("--duration 2.3s --windows 19 --tween 1");
+    reader.visit("#t=0");
+    // Another fragment in between makes the page read the address anew.
+    let there_and_back = "(async () => {
+        const go = hash => new Promise(done => { addEventListener('hashchange', done, { once: true }); location.hash = hash; });
+        dispatchEvent(new Event('blur'));
+        const hash = location.hash;
+        await go('#t=0&search=x');
+        await go(hash + '&again');
+    })()";
+    let mut seen = std::collections::HashSet::new();
+    for place in 1..50 {
+        reader.drag(&by_id("timeline"), [f64::from(place) / 50.0; 2], false);
+        let before = reader.text("status");
+        reader.evaluate(there_and_back);
+        assert_eq!(reader.text("status"), before);
+        seen.insert(before);
+    }
+    assert!(seen.len() >= 19, "{seen:?}");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_figure_in_a_post_leaves_the_history_alone() {
+    let mut reader = Reader::chromium();
+    reader.render_kiln("");
+    reader.place.write("post.html", r#"<iframe src="a.html#range=0,10" style="position:fixed;inset:0;width:100%;height:100%;border:0"></iframe>"#);
+    reader.load("post.html");
+    let before = reader.evaluate("history.length");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    // The keys go to the figure once it has been clicked.
+    reader.click("document.querySelector('iframe')");
+    reader.press("ArrowUp ArrowUp Enter");
+    assert_eq!(reader.evaluate("history.length"), before);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_zoom_names_what_is_absent_and_a_narrow_page_keeps_its_ways_out() {
+    let mut reader = Reader::chromium();
+    reader.render_kiln("");
+    reader.devtools().resize(360, 600);
+    reader.visit("#range=0,10&search=heat");
+    assert_eq!(reader.evaluate("search.offsetWidth > 120"), true);
+    reader.click(&by_id("next"));
+    let first = "trail.firstChild.getBoundingClientRect().left >= 0 && trail.scrollLeft > 0";
+    assert_eq!(reader.evaluate(first), true);
+    reader.drag(&by_id("timeline"), [0.1, 0.1], false);
+    assert_eq!(
+        reader.evaluate("graph.dataset.empty"),
+        "heat did not run here"
+    );
+
+    reader.devtools().resize(960, 600);
+    let feed = repository("tests/data/regressions/feed-before.cpuprofile.gz");
+    reader.render(&feed.display().to_string());
+    reader.visit("#range=0,99&search=renderFeed");
+    reader.hover(&labelled("renderFeed"));
+    let facts = reader.text("tip-facts");
+    assert!(facts.contains("50% of"), "{facts}");
+}

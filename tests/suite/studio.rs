@@ -131,6 +131,35 @@ impl Visitor {
         ));
     }
 
+    /// Chooses from the menu of a function's box, in the clip's first frame that has one. False if none has.
+    fn choose(&mut self, function: &str, action: &str, new_name: &str) -> bool {
+        self.settle("true");
+        let button = format!("boxes.querySelector('[aria-label={function}]')");
+        let has_box = |part: &f64| {
+            self.0.evaluate(&format!(
+                "boxes.replaceChildren(document.createElement('hr')), \
+                 Object.assign(position, {{ value: {part} }}).dispatchEvent(new Event('input'))"
+            ));
+            self.0.wait_for("!boxes.querySelector('hr')");
+            self.0.evaluate(&format!("Boolean({button})")) == true
+        };
+        if ![0.99, 0.5, 0.0].iter().any(has_box) {
+            return false;
+        }
+        self.0.evaluate(&format!("{button}.click()"));
+        self.set("new-name", new_name);
+        self.0.evaluate(&format!(
+            "new Promise(done => {{ menu.addEventListener('close', () => done(), {{ once: true }}); menu.close('{action}'); }})"
+        ));
+        true
+    }
+
+    fn open_feed_as_blog(&mut self) {
+        self.open_feed();
+        self.click("[value=blog]");
+        self.settle("blog.checked");
+    }
+
     /// Clicks the button, and moves the file that the browser saves to `kept`.
     fn take(&mut self, button: &str, name: &str, kept: &str) -> Vec<u8> {
         self.click(button);
@@ -193,7 +222,7 @@ fn an_edited_gif_is_the_commands(mut visitor: Visitor) {
     visitor.settle("!automatic.hidden");
 
     let config = visitor.assert_same_as_command("feed");
-    for part in ["from = ", "to = ", "It begins", "<b>$$1 & co"] {
+    for part in ["from = ", "to = ", "It begins", "<b>$${_}1 & co"] {
         assert!(config.contains(part), "{config}");
     }
     assert!(!config.contains("Dropped again"));
@@ -303,10 +332,20 @@ fn a_series_a_comparison_and_a_photo_are_the_commands_too() {
 
     for side in ["before", "after"] {
         visitor.bring(&FEED.replace("before", side), side);
-        visitor.drop_on(&by_id(side), &[side]);
+        let version = usize::from(side == "after");
+        visitor.drop_on(&by_id(&format!("runs-{version}")), &[side]);
     }
     visitor.settle("source.textContent === 'before, after'");
     visitor.assert_same_as_command("compare");
+
+    visitor.bring(FEED, "third");
+    visitor.drop_on(&by_id("runs-2"), &["third"]);
+    visitor.settle("source.textContent === 'before, after, third'");
+    visitor.set("name-2", "undone");
+    visitor.drop_on(&by_id("logo-file"), &["room.png"]);
+    visitor.settle("document.getElementById('logo-name').textContent");
+    let config = visitor.assert_same_as_command("compare");
+    assert!(config.contains("undone") && config.contains("logo = "));
 }
 
 #[test]
@@ -372,4 +411,108 @@ fn a_dropped_source_map_gives_the_true_names() {
             .assert_same_as_command("app")
             .contains("source-map = ")
     );
+}
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn after_any_edits_the_controls_and_the_download_are_the_saved_cut() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    visitor.open_feed_as_blog();
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..4 {
+        // None of these waits for the picture.
+        for _ in 0..8 {
+            match random.u8(..8) {
+                0 => visitor.set("title", &format!("Title {}", random.u8(..))),
+                1 => visitor.set("theme", ["dark", "light"][random.usize(..2)]),
+                2 => visitor.set("tour", ["", "true", "false"][random.usize(..3)]),
+                3 => visitor.set("from", &format!("0.{}", random.u8(..5))),
+                4 => {
+                    visitor.0.evaluate("document.getElementById('event').add(new Option('absent'))");
+                    visitor.set("event", "absent");
+                }
+                5 => drop(visitor.0.evaluate("document.body.matches('.busy') && cancel.click()")),
+                6 => drop(visitor.0.evaluate("blog.checked && source.textContent.includes('feed') && title.value && undo.click()")),
+                _ => drop(visitor.0.evaluate("redo.click()")),
+            }
+        }
+        // The last edit outlives a refusal before it, and a cancel after it.
+        visitor
+            .0
+            .evaluate("document.getElementById('event').add(new Option('absent'))");
+        visitor.set("event", "absent");
+        visitor.set("title", &format!("Round {round}"));
+        visitor.0.evaluate("cancel.click()");
+        visitor.settle("true");
+        let config: toml::Table = visitor.assert_same_as_command("feed").parse().unwrap();
+        let saved = |key: &str, usual: &str| {
+            config
+                .get(key)
+                .map_or(usual.into(), |it| it.to_string().replace('"', ""))
+        };
+        assert_eq!(saved("title", ""), format!("Round {round}"));
+        assert_eq!(
+            visitor
+                .0
+                .evaluate("[title.value, theme.value, tour.value, !whole.hidden]"),
+            json!([
+                saved("title", ""),
+                saved("theme", "dark"),
+                saved("tour", ""),
+                config.contains_key("from")
+            ])
+        );
+        assert_eq!(saved("event", ""), "");
+        let report = visitor
+            .0
+            .place
+            .run("--config saved.toml -o command.gif --json")
+            .json();
+        assert_eq!(visitor.0.text("alt-text"), report["alt_text"]);
+    }
+
+    visitor
+        .0
+        .evaluate("document.body.dataset.old = 1, location.reload()");
+    visitor.0.wait_for(
+        "!document.body?.dataset.old && window.problem?.textContent.includes('feed.cpuprofile.gz')",
+    );
+    visitor.open_feed();
+    assert_eq!(visitor.0.evaluate("title.value"), "Round 3");
+}
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn a_name_that_is_taken_out_is_in_no_output_whatever_came_before() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut visitor = Visitor::new(Reader::chromium());
+    for removal in ["hide", "rename", "hide"] {
+        visitor.open_feed_as_blog();
+        let mut edits = ["point", "step", "reword", "range"];
+        random.shuffle(&mut edits);
+        for edit in edits {
+            match edit {
+                "reword" => visitor.set("text-0", "All of it is formatDate."),
+                "range" => visitor.set("from", "0.1"),
+                _ => assert!(visitor.choose("formatDate", edit, ""), "{edit}"),
+            }
+            visitor.settle("true");
+        }
+        assert!(visitor.choose("formatDate", removal, "Outer$Inner"));
+        visitor.set("format", "svg");
+        let svg = String::from_utf8(visitor.take("#download", "feed.svg", "a.svg")).unwrap();
+        assert_eq!(svg.contains("Outer$Inner"), removal == "rename");
+        let fields = "[...captions.querySelectorAll('textarea')].map(one => one.value) + finding.textContent";
+        for words in [
+            svg,
+            visitor.0.text("alt-text"),
+            visitor.0.text("notes"),
+            visitor.0.evaluate(fields).to_string(),
+        ] {
+            assert!(
+                !words.contains("formatDate"),
+                "{removal} after {edits:?}: {words}"
+            );
+        }
+    }
 }

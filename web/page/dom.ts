@@ -36,14 +36,32 @@ export function pointIn(element: HTMLElement, event: MouseEvent): Point {
   return [clamp((event.clientX - x) / width, 0, 1), clamp((event.clientY - y) / height, 0, 1)];
 }
 
-/** Follows the drag that `start` begins, until the pointer is lifted. */
-export function follow(area: HTMLElement, start: PointerEvent, move: (to: Point) => void, end: () => void): void {
+/** Follows the drag that `start` begins. It is not `isDone` if the browser took it over, as for a scroll. */
+export function follow(area: HTMLElement, start: PointerEvent, move: (to: Point) => void, end: (isDone: boolean) => void): void {
+  if (start.button !== 0) return;
   area.setPointerCapture(start.pointerId);
   area.onpointermove = (event) => move(pointIn(area, event));
-  area.onpointerup = area.onpointercancel = () => {
+  area.onpointerup = area.onpointercancel = (event) => {
     area.onpointermove = area.onpointerup = area.onpointercancel = null;
-    end();
+    end(event.type === "pointerup");
   };
+}
+
+/** When the focused control is redrawn, hidden or disabled, the focus goes to its successor, or else to what held it. */
+export function keepFocus(): void {
+  let path: HTMLElement[] = [];
+  addEventListener("focusin", (event) => (path = event.composedPath().filter((one) => one instanceof HTMLElement)));
+  addEventListener("pointerdown", () => (path = []));
+  const isUsable = (element: HTMLElement | null): boolean =>
+    Boolean(element?.isConnected && element.getClientRects().length > 0 && !element.matches(":disabled"));
+  const mend = (): void => {
+    const [focused, ...holders] = path;
+    if (!focused || isUsable(focused)) return;
+    const heir = [document.getElementById(focused.id), ...holders].find(isUsable);
+    if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
+    heir?.focus({ preventScroll: true });
+  };
+  new MutationObserver(mend).observe(document.body, { subtree: true, childList: true, attributeFilter: ["hidden", "disabled"] });
 }
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {

@@ -22,7 +22,7 @@ export class Engine {
   private readonly module = compile();
   // A worker that is made from a blob is bound by the page's content security policy.
   private readonly script = URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));
-  private readonly waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  private readonly waiting = new Map<number, { method: keyof Library; resolve(result: unknown): void; reject(error: Error): void }>();
   private worker: Worker | undefined;
   private reading: unknown[] = [];
   private readMilliseconds = Infinity;
@@ -30,12 +30,17 @@ export class Engine {
 
   constructor(private readonly onProgress: (progress: Progress) => void) {}
 
-  /** Makes ready for requests about `project`, and drops earlier work where that saves time. */
+  /** Makes ready for requests about `project`. */
   turnTo(project: Project): void {
     const reading = readingOf(project);
-    const isOutdated = this.waiting.size > 0 && this.readMilliseconds < QUICK_READ_MILLISECONDS;
-    if (isOutdated || !areSame(reading, this.reading)) this.cancel();
+    if (!areSame(reading, this.reading)) this.cancel();
     this.reading = reading;
+  }
+
+  /** Ends earlier work where that saves time. A file can take minutes, so no edit waits for one. */
+  dropOutdated(): void {
+    const isQuick = this.readMilliseconds < QUICK_READ_MILLISECONDS;
+    if ([...this.waiting.values()].some(({ method }) => isQuick || method === "render")) this.cancel();
   }
 
   cancel(): void {
@@ -52,7 +57,7 @@ export class Engine {
   ): Promise<ReturnType<Library[Method]>> {
     const id = ++this.lastId;
     return new Promise((resolve, reject) => {
-      this.waiting.set(id, { resolve, reject });
+      this.waiting.set(id, { method, resolve, reject });
       this.module.then((module) => {
         if (!this.waiting.has(id)) return;
         this.worker ??= this.start(module);

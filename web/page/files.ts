@@ -1,10 +1,13 @@
 // What a set of dropped files does to the project.
 
 import { tooLarge } from "./messages";
-import { type Cut, type Project, edited, photoName } from "./project";
+import { type Cut, type Project, type Version, edited, photoName, recordingNames, versionsOf } from "./project";
+import type { Format } from "./protocol";
 
 /** A module has 4 GB at most, phones give it far less, and reading more than this takes minutes. */
 const MOST_BYTES = 1e9;
+
+const FORMATS: Format[] = ["gif", "mp4", "png", "svg", "html"];
 
 /** A file, or a folder's files, by name. */
 export type Inputs = Map<string, File[]>;
@@ -58,29 +61,45 @@ function inOrder(inputs: Inputs): string[] {
   return [...inputs.keys()].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 }
 
-/** The edits that make sense for any recording. The others name its times and its functions. */
-function lookOf({ style, for: site, theme, title, background, hearth, font }: Cut): Cut {
-  return { version: 1, style, for: site, theme, title, background, hearth, font };
+/** The edits that make sense for any recording. The others speak of the last one. */
+function lookOf({ cut, hasSamplesStyle }: Project): Cut {
+  const { style, for: site, theme, background, hearth, font, logo } = cut;
+  return { version: 1, style: hasSamplesStyle ? undefined : style, for: site, theme, background, hearth, font, logo };
+}
+
+/** Each file is a run, also in a folder. Runs are often all called profile.json, so a name that is `taken` gets a folder. */
+export function runsOf(inputs: Inputs, taken: Iterable<string>): Inputs {
+  const names = new Set(taken);
+  const runs: Inputs = new Map();
+  for (const [input, files] of inputs) {
+    for (const file of files) {
+      const path = file.name === input ? input : `${input}/${file.name}`;
+      let name = path;
+      for (let copy = 2; names.has(name); copy++) name = `${copy}/${path}`;
+      names.add(name);
+      runs.set(name, [file]);
+    }
+  }
+  return new Map(inOrder(runs).map((name) => [name, runs.get(name) ?? []]));
 }
 
 export function withRecording(project: Project, inputs: Inputs): Project {
-  const named = (side: RegExp): Inputs => new Map([...inputs].filter(([name]) => side.test(name)));
-  const [before, after] = [named(/before/i), named(/after/i)];
-  if (before.size > 0 && after.size > 0 && before.size + after.size === inputs.size) {
-    return withComparison(project, before, after);
+  const named = (side: RegExp): Inputs => runsOf(new Map([...inputs].filter(([name]) => side.test(name))), []);
+  const sides = [named(/before/i), named(/after/i)];
+  const hasOneSide = (name: string): boolean => /before/i.test(name) !== /after/i.test(name);
+  if (sides.every((side) => side.size > 0) && [...inputs.keys()].every(hasOneSide)) {
+    return withComparison(project, sides.map((side) => ({ runs: [...side.keys()] })), new Map(sides.flatMap((side) => [...side])));
   }
-  return withFiles({ ...project, cut: { ...lookOf(project.cut), inputs: inOrder(inputs) } }, inputs);
+  return withFiles({ ...project, cut: { ...lookOf(project), inputs: inOrder(inputs) } }, inputs);
 }
 
-export function withComparison(project: Project, before: Inputs, after: Inputs): Project {
-  // Two runs are often both called profile.json.
-  const clash = [...before.keys()].some((name) => after.has(name));
-  const under = (folder: string, side: Inputs): Inputs =>
-    clash ? new Map([...side].map(([name, files]) => [`${folder}/${name}`, files])) : side;
-  const [old, recent] = [under("before", before), under("after", after)];
-  const cut = { ...lookOf(project.cut), compare: true, before: inOrder(old), after: inOrder(recent) };
-  const fireless = { ...cut, style: undefined, background: undefined, hearth: undefined };
-  return withFiles({ ...project, cut: fireless }, new Map([...old, ...recent]));
+export function withComparison(project: Project, versions: Version[], runs: Inputs): Project {
+  const fireless = { ...lookOf(project), style: undefined, background: undefined, hearth: undefined };
+  return withFiles({ ...project, cut: { ...fireless, compare: true, versions } }, runs);
+}
+
+export function withLogo(project: Project, name: string, files: File[]): Project {
+  return edited(withFiles(project, new Map([[name, files]])), { logo: name });
 }
 
 export function withPhoto(project: Project, name: string, files: File[]): Project {
@@ -96,19 +115,19 @@ export function withSourceMaps(project: Project, maps: Inputs): Project {
 export function withConfig(project: Project, config: Cut): Project {
   const lastName = (path: string): string =>
     project.files.has(path) ? path : (path.split("/").findLast(Boolean) ?? path);
-  const [inputs, before, after] = [config.inputs, config.before, config.after].map((paths) => paths?.map(lastName));
-  const sides = config.compare && inputs ? { before: inputs.slice(0, 1), after: inputs.slice(1) } : { inputs, before, after };
-  const names = Object.values(sides).flat();
-  if (config.compare && new Set(names.filter(Boolean)).size < names.filter(Boolean).length) {
-    throw new Error("the config's runs have the same names; drop them on Before and After first, and then the config");
+  const versions = versionsOf(config).map((version) => ({ ...version, runs: version.runs.map(lastName) }));
+  const named = versions.length > 0 ? { compare: true, versions } : { inputs: config.inputs?.map(lastName) };
+  const names = recordingNames({ version: 1, ...named });
+  if (versions.length > 0 && new Set(names).size < names.length) {
+    throw new Error("the config's runs have the same names; drop them on their versions first, and then the config");
   }
   // A config that names no recording is for the one that is open.
-  const open = project.cut;
-  const recording = names.some(Boolean) || config.demo
-    ? sides
-    : { demo: open.demo, compare: open.compare, inputs: open.inputs, before: open.before, after: open.after };
+  const { demo, compare, inputs } = project.cut;
+  const recording = names.length > 0 || config.demo ? named : { demo, compare, ...(compare ? { versions: versionsOf(project.cut) } : { inputs }) };
   const photo = photoName(config);
-  const assets = { background: photo ? lastName(photo) : config.background, font: config.font && lastName(config.font) };
-  const maps = { "source-map": config["source-map"]?.map(lastName) };
-  return { ...project, cut: { ...config, inputs: undefined, outputs: undefined, ...recording, ...assets, ...maps } };
+  const [font, logo] = [config.font, config.logo].map((path) => path && lastName(path));
+  const assets = { background: photo ? lastName(photo) : config.background, font, logo, "source-map": config["source-map"]?.map(lastName) };
+  const unset = { inputs: undefined, before: undefined, after: undefined, outputs: undefined };
+  const format = FORMATS.find((format) => config.outputs?.[0]?.endsWith(`.${format}`)) ?? project.format;
+  return { files: project.files, format, cut: { ...config, ...unset, ...recording, ...assets } };
 }

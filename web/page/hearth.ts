@@ -1,7 +1,7 @@
 // The user's photo, with a frame to drag over the opening of its fireplace.
 
 import { type Point, byId, clamp, follow, place, pointIn } from "./dom";
-import { type Cut, type Project, photoName } from "./project";
+import { type Edit, type Project, photoName } from "./project";
 import type { Rendered } from "./protocol";
 
 /** Left, top, width and height, as parts of the photo. */
@@ -10,6 +10,7 @@ type Area = [number, number, number, number];
 /** Where the frame starts if no fireplace was found. */
 const MIDDLE: Area = [0.3, 0.45, 0.4, 0.4];
 const SMALLEST = 0.05;
+const SLIP = 0.02;
 const KEY_STEP = 0.01;
 
 const room = byId("room");
@@ -26,7 +27,7 @@ function resized([left, top, width, height]: Area, [right, down]: Point): Area {
 }
 
 /** `found` is the opening that the fire was drawn in. */
-export function showHearth({ cut, files }: Project, found: Rendered["hearth"], edit: (change: Partial<Cut>) => void): void {
+export function showHearth({ cut, files }: Project, found: Rendered["hearth"], edit: Edit): void {
   const file = files.get(photoName(cut) ?? "")?.[0];
   room.hidden = byId("no-photo").hidden = byId("hearth-help").hidden = !file;
   if (!file) return;
@@ -51,7 +52,12 @@ export function showHearth({ cut, files }: Project, found: Rendered["hearth"], e
     const [x, y] = pointIn(room, event);
     const start: Area = event.target === photo ? [Math.min(x, 1 - SMALLEST), Math.min(y, 1 - SMALLEST), 0, 0] : area;
     const change = event.target === frame ? moved : resized;
-    follow(room, event, ([across, down]) => draw(change(start, [across - x, down - y])), choose);
+    const before = area;
+    const move = ([across, down]: Point): void => {
+      // A click may slip a little, and is still no drag.
+      if (area !== before || Math.hypot(across - x, down - y) > SLIP) draw(change(start, [across - x, down - y]));
+    };
+    follow(room, event, move, (isDone) => (isDone && area !== before ? choose() : draw(before)));
   };
   frame.onkeydown = (event) => {
     const steps: Record<string, Point> = {

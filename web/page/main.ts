@@ -1,15 +1,17 @@
 // The studio: joins the controls to a session, and shows what comes of it.
 
+import { ALL_AUTOMATIC } from "./beats";
 import { showCaptions } from "./captions";
-import { byId, download, make } from "./dom";
-import { acceptFiles } from "./dropping";
+import { byId, download, keepFocus, make } from "./dom";
+import { Arrivals } from "./dropping";
 import { Cancelled } from "./engine";
 import { showHearth } from "./hearth";
 import { openMenu, showEdits } from "./menu";
 import { inStudioTerms, sizeOf } from "./messages";
 import { Preview } from "./preview";
-import { type Cut, DEMO, recordingNames, stemOf } from "./project";
+import { DEMO, type Edit, edited, recordingNames, stemOf } from "./project";
 import type { Format, FreezeFrame, Overview, Progress, Rendered } from "./protocol";
+import { recall, remember } from "./reloading";
 import { SAMPLES } from "./samples";
 import { Session } from "./session";
 import { showTimeline } from "./timeline";
@@ -27,7 +29,7 @@ const TYPING_MILLISECONDS = 400;
 const title = byId<HTMLInputElement>("title");
 const formats = byId<HTMLSelectElement>("format");
 const events = byId<HTMLSelectElement>("event");
-const selects = { for: byId<HTMLSelectElement>("site"), theme: byId<HTMLSelectElement>("theme") };
+const selects = { for: byId<HTMLSelectElement>("site"), theme: byId<HTMLSelectElement>("theme"), tour: byId<HTMLSelectElement>("tour") };
 const styles = document.querySelectorAll<HTMLInputElement>("input[name=style]");
 
 /** The file for the project that is on show, once it has been made. */
@@ -38,46 +40,60 @@ let typing: number | undefined;
 
 const session: Session = new Session({
   part: () => preview.part,
-  start: () => byId("problem").replaceChildren(),
+  project: showControls,
   busy: showProgress,
   frame: showFrame,
   overview: showOverview,
   file: showFile,
-  refusal(error) {
+  problem(error) {
+    if (!error) return byId("problem").replaceChildren();
     wantsDownload = false;
-    showControls();
-    if (error) complain(error);
-    if (!finished) byId("facts").textContent = "Not made yet";
+    complain(error);
   },
 });
-const edit = (change: Partial<Cut>): void => session.edit(change);
+const edit: Edit = (keys) => session.change((project) => edited(project, typeof keys === "function" ? keys(project.cut) : keys));
+const arrivals = new Arrivals(session, complain);
 const preview = new Preview({
   freeze: (part) => session.freeze(part),
   choose: (box, frame, button) => openMenu(box, frame, button, session.project.cut, edit),
+  needFile,
 });
 
 /** What is in backticks is set as code. */
-function sentence(message: string): (Node | string)[] {
-  return inStudioTerms(message)
+function sentence(message: string, otherwise?: string[]): (Node | string)[] {
+  return inStudioTerms(message, otherwise)
     .split("`")
     .map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
 }
 
 function complain(error: Error): void {
-  if (!(error instanceof Cancelled)) byId("problem").replaceChildren(...sentence(error.message));
+  const otherwise = ["nothing has changed, so try another choice or another file"];
+  if (!(error instanceof Cancelled)) byId("problem").replaceChildren(...sentence(error.message, otherwise));
 }
 
 function showProgress(progress: Progress | undefined): void {
   isBusy = progress !== undefined;
   document.body.classList.toggle("busy", isBusy);
+  if (!finished) byId("facts").textContent = isBusy ? "…" : "Not made yet";
   byId("doing").textContent = progress?.doing ?? "";
   byId<HTMLProgressElement>("progress").value = progress?.part ?? 0;
 }
 
+/** Every control is drawn from the project, and what was made of the last one goes. */
 function showControls(): void {
-  const { cut } = session.project;
+  const { cut, format } = session.project;
+  if (session.project !== DEMO || session.canRedo) remember(session.project);
+  finished = undefined;
+  for (const id of ["alt-text", "notes"]) byId(id).replaceChildren();
+  formats.value = format;
+  selects.tour.value = String(cut.tour ?? "");
+  byId("logo-name").textContent = cut.logo ?? "";
+  byId("no-logo").hidden = !cut.logo;
+  arrivals.versions.show();
   const style = cut.style ?? (cut.compare || cut.for === "card" || cut.for === "slide" ? "blog" : "fire");
   for (const radio of styles) radio.checked = radio.value === style;
+  byId("tour-row").hidden = style !== "blog" || Boolean(cut.compare);
+  byId("fire-captions").hidden = style === "blog";
   selects.for.value = cut.for ?? "";
   selects.theme.value = cut.theme ?? "dark";
   if (typing === undefined) title.value = cut.title ?? "";
@@ -88,18 +104,18 @@ function showControls(): void {
 }
 
 function showFrame(frame: FreezeFrame, part: number): void {
-  finished = undefined;
-  byId("facts").textContent = "…";
   preview.showFirstFrame(frame, part);
   for (const option of formats.options) option.disabled = !frame.formats.includes(option.value as Format);
   formats.value = frame.format;
-  showControls();
-  byId("fire-captions").hidden = byId<HTMLInputElement>("blog").checked;
   showCaptions(frame.beats, session.project.cut, edit, async () => (await session.freeze(preview.part))?.at);
 }
 
 function showOverview(overview: Overview | null): void {
   showTimeline(overview, session.project.cut, edit);
+  byId("finding").textContent = overview?.headline ?? "";
+  const offer = ({ event, headline }: Overview["stories"][number]): HTMLElement =>
+    make("button", { onclick: () => edit({ event, style: "blog", from: undefined, to: undefined, ...ALL_AUTOMATIC }) }, `Also: ${headline}`);
+  byId("stories").replaceChildren(...(overview?.stories ?? []).map(offer));
   byId("event-row").hidden = !overview || overview.events.length < 2;
   events.replaceChildren(...(overview?.events ?? []).map((name) => make("option", { selected: name === overview?.event }, name)));
 }
@@ -118,6 +134,10 @@ function showFile(rendered: Rendered, format: Format): void {
   showHearth(session.project, rendered.hearth, edit);
   if (wantsDownload) download(finished, finished.name);
   wantsDownload = false;
+}
+
+function needFile(): void {
+  if (!isBusy || !session.isMakingFile) session.makeFile();
 }
 
 function takeTitle(): void {
@@ -144,8 +164,13 @@ async function copyAltText(): Promise<void> {
 for (const radio of styles) radio.onchange = () => edit({ style: radio.value });
 selects.for.onchange = () => edit({ for: selects.for.value || undefined });
 selects.theme.onchange = () => edit({ theme: selects.theme.value });
-events.onchange = () => edit({ event: events.value, beat: undefined, "no-captions": undefined });
-formats.onchange = () => session.chooseFormat(formats.value as Format);
+events.onchange = () => edit({ event: events.value, ...ALL_AUTOMATIC });
+selects.tour.onchange = () => edit({ tour: selects.tour.value ? selects.tour.value === "true" : undefined });
+formats.onchange = () => {
+  const format = formats.value as Format;
+  session.change((project) => ({ ...project, format }));
+};
+byId("no-logo").onclick = () => edit({ logo: undefined });
 title.onchange = takeTitle;
 title.oninput = () => {
   clearTimeout(typing);
@@ -154,12 +179,15 @@ title.oninput = () => {
 byId("download").onclick = () => {
   wantsDownload = isBusy || !finished;
   if (finished && !isBusy) download(finished, finished.name);
-  else if (!isBusy) session.open(session.project);
+  else needFile();
 };
 byId("save").onclick = () => void saveConfig().catch(complain);
 byId("copy").onclick = () => void copyAltText().catch(() => (byId("copied").textContent = "Selected: copy it with the keyboard"));
 byId("copy").onblur = () => byId("copied").replaceChildren();
-byId("cancel").onclick = () => session.cancel();
+byId("cancel").onclick = () => {
+  wantsDownload = false;
+  session.cancel();
+};
 byId("undo").onclick = () => session.step(-1);
 byId("redo").onclick = () => session.step(1);
 window.addEventListener("keydown", (event) => {
@@ -169,7 +197,9 @@ window.addEventListener("keydown", (event) => {
   session.step(event.shiftKey ? 1 : -1);
 });
 byId("samples").append(
-  ...Object.entries(SAMPLES).map(([name, project]) => make("button", { onclick: () => session.open(project()) }, name)),
+  ...Object.entries(SAMPLES).map(([name, project]) => make("button", { onclick: () => session.change(project) }, name)),
 );
-acceptFiles(session, complain);
-session.open(DEMO);
+keepFocus();
+const kept = recall();
+session.makeFile();
+if (kept) arrivals.openOrWait(kept, false);

@@ -1,34 +1,36 @@
 // What can be done with a box, and the list of what has been done.
 
+import { added } from "./beats";
 import { byId, clamp, make, removeButton } from "./dom";
-import { type Cut, ownCaptions } from "./project";
+import type { Cut, Edit } from "./project";
 import type { FreezeFrame, FunctionBox } from "./protocol";
-
-type Edit = (change: Partial<Cut>) => void;
 
 /** In pixels, between the menu and its box or the window's edge. */
 const GAP = 8;
+/** In a replacement, `$1` and `${` begin a group. An empty group in between keeps the sign of `Outer$1` a sign. */
+const DOLLAR = "$${_}";
 
 const menu = byId<HTMLDialogElement>("menu");
 const newName = byId<HTMLInputElement>("new-name");
 
 export function openMenu(box: FunctionBox, frame: FreezeFrame, button: HTMLElement, cut: Cut, edit: Edit): void {
   const { name, pattern } = box;
-  const changes: Record<string, () => Partial<Cut>> = {
-    // A moment has one caption.
-    point: () => ownCaptions([...frame.beats.filter(({ at }) => at !== frame.at), { at: frame.at, text: name, highlight: pattern }]),
+  const changes: Record<string, (cut: Cut, text: string) => Partial<Cut>> = {
+    point: (cut) => added(cut, { at: frame.at, highlight: pattern }),
+    step: (cut) => ({ ...added(cut, { highlight: pattern }), style: "blog", tour: cut.tour || undefined }),
     zoom: () => ({ root: pattern }),
-    hide: () => ({ hide: [...(cut.hide ?? []), pattern] }),
-    // In a replacement, `$$` is a dollar sign.
-    rename: () => ({ rename: [...(cut.rename ?? []), [pattern, newName.value.replaceAll("$", () => "$$")]] }),
+    hide: ({ hide = [] }) => ({ hide: [...hide, pattern] }),
+    rename: ({ rename = [] }, text) => ({ rename: [...rename, [pattern, text.replace(/\$(?=[\d{])/g, () => DOLLAR)]] }),
   };
+  byId("add-step").hidden = Boolean(cut.compare);
   byId("menu-name").textContent = newName.value = name;
   button.classList.add("chosen");
   menu.returnValue = "";
   menu.onclose = () => {
     button.classList.remove("chosen");
     const change = changes[menu.returnValue];
-    if (change) edit(change());
+    const text = newName.value;
+    if (change) edit((cut) => change(cut, text));
   };
   menu.onclick = (event) => {
     if (event.target === menu) menu.close();
@@ -50,7 +52,7 @@ export function showEdits({ root, hide = [], rename = [] }: Cut, edit: Edit): vo
     make("li", {}, make("span", {}, text), removeButton(`Take back: ${text}`, () => edit(undoing)));
   const renamed = (rule: string | [string, string]): string => {
     const [pattern = "", text = ""] = typeof rule === "string" ? rule.split(/=(?=[^=]*$)/) : rule;
-    return `${nameOf(pattern)} → ${text.replaceAll("$$", "$")}`;
+    return `${nameOf(pattern)} → ${text.replaceAll(DOLLAR, "$")}`;
   };
   byId("edits").replaceChildren(
     ...(root ? [chip(`Zoomed to ${nameOf(root)}`, { root: undefined })] : []),

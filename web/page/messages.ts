@@ -4,22 +4,23 @@ const USE_THE_COMMAND = "the flamereel command has more room: run `flamereel FIL
 
 export const CRASHED = `the browser ran out of memory for this; ${USE_THE_COMMAND}`;
 
-/** What the studio calls the flags that it has a control for. */
-const CONTROLS: [RegExp, string][] = [
-  [/--from (and|or) --to\b/g, "the range"],
-  [/--from\b/g, "the range's start"],
-  [/--to\b/g, "the range's end"],
-  [/--for (\S+)/g, "the site $1"],
-  [/--style (\S+)/g, "the $1 style"],
-  [/--event (\S+)/g, "the event $1"],
-  [/--hearth( X,Y,W,H)?/g, "the frame on the photo"],
-  [/--background\b/g, "the photo"],
-  [/--title\b/g, "the title"],
-  [/--root\b/g, "zooming"],
-  [/--hide\b/g, "hiding"],
-  [/--rename\b/g, "renaming"],
-  [/^the cut, line \d+: (`[\w-]+`: )?/g, ""],
-];
+/** The label of the control for each option that has one. */
+const CONTROLS: Record<string, string> = {
+  from: "Start",
+  to: "End",
+  for: "Site",
+  style: "Style",
+  event: "Event",
+  title: "Title",
+  theme: "Theme",
+  tour: "Tour",
+  logo: "Logo",
+  hearth: "The opening",
+  background: "Your photo",
+  root: "Zoom to it",
+  hide: "Hide it",
+  rename: "Rename",
+};
 
 /** Our own flag or command. One inside backticks, after another program's name, is that program's. */
 function speaksOfTheCommand(clause: string): boolean {
@@ -27,12 +28,14 @@ function speaksOfTheCommand(clause: string): boolean {
   return /(^|[\s`(])(--[a-z]|-o\b|flamereel (info|fold|record|compare|--))/.test(outsideCommands);
 }
 
-/** A sentence. Advice that only a terminal could follow is left out, but never the cause. */
-export function inStudioTerms(message: string): string {
-  const renamed = CONTROLS.reduce((text, [flag, control]) => text.replace(flag, control), message);
-  const [cause = "", ...advice] = renamed.split("; ");
-  const plainCause = speaksOfTheCommand(cause) ? cause.replace(/(^|\s)--([a-z-]+)/g, "$1the setting “$2”") : cause;
-  const text = [plainCause, ...advice.filter((clause) => !speaksOfTheCommand(clause))].join("; ");
+/** A sentence. Advice that only a terminal could follow is left out, but never the cause. `otherwise` stands in if none is left. */
+export function inStudioTerms(message: string, otherwise: string[] = []): string {
+  const OPTION = /(?<=^|\s)--([a-z-]+)(?: X,Y,W,H)?/g;
+  const labelled = (flag: string, key: string): string => (CONTROLS[key] ? `“${CONTROLS[key]}”` : flag);
+  const [cause = "", ...advice] = message.replace(/^the cut, line \d+: /, "").replace(OPTION, labelled).split("; ");
+  const plainCause = speaksOfTheCommand(cause) ? cause.replace(OPTION, "the setting “$1”") : cause;
+  const followable = advice.filter((clause) => !speaksOfTheCommand(clause));
+  const text = [plainCause, ...(followable.length > 0 ? followable : otherwise)].join("; ");
   // A message that opens with a file's name keeps that name's case.
   const opensWithWord = /^[a-z]+ /.test(text);
   return `${opensWithWord ? text.charAt(0).toUpperCase() + text.slice(1) : text}.`;

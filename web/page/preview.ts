@@ -19,6 +19,8 @@ interface Hooks {
   /** Asks for the frame after this part of the loop. */
   freeze(part: number): Promise<FreezeFrame | undefined>;
   choose(box: FunctionBox, frame: FreezeFrame, button: HTMLElement): void;
+  /** There is no file to play. */
+  needFile(): void;
 }
 
 export class Preview {
@@ -33,7 +35,8 @@ export class Preview {
     toggle.onclick = () => {
       this.wantsMotion = !this.isPlaying;
       if (this.isPlaying) void this.pause(this.partPlayed());
-      else this.play();
+      else if (this.file) this.play();
+      else hooks.needFile();
     };
     position.oninput = () => void this.pause(position.valueAsNumber);
     picture.onclick = (event) => {
@@ -56,6 +59,8 @@ export class Preview {
   /** The picture has changed, and its file is yet to be made. */
   showFirstFrame(frame: FreezeFrame, part: number): void {
     this.file = undefined;
+    picture.ariaLabel = "The flamegraph";
+    position.disabled = toggle.disabled = frame.format === "png" || frame.format === "html";
     position.valueAsNumber = part;
     this.showFrame(frame);
   }
@@ -129,8 +134,9 @@ export class Preview {
     if (isOn) {
       this.wantsMotion = true;
       if (!this.isPlaying && !toggle.disabled) this.play();
-      stage.requestFullscreen?.().catch(ignoreRefusal);
+      // Full screen uses up the click, which Safari wants for the lock too.
       void this.keepAwake().catch(ignoreRefusal);
+      stage.requestFullscreen?.().catch(ignoreRefusal);
     } else if (document.fullscreenElement) {
       void document.exitFullscreen();
     }

@@ -1,6 +1,8 @@
 // The studio's whole state: a config, and the files that it names. Neither is ever changed in place,
 // so undoing is keeping the old one.
 
+import type { Format } from "./protocol";
+
 export interface Beat {
   /** A step of a tour has none. */
   at?: string;
@@ -11,6 +13,12 @@ export interface Beat {
   under?: string;
 }
 
+export interface Version {
+  runs: string[];
+  name?: string;
+  caption?: string;
+}
+
 /** A config file as JSON. It may have any other key of `docs/config.md` too. */
 export interface Cut {
   version: 1;
@@ -19,6 +27,7 @@ export interface Cut {
   compare?: boolean;
   before?: string[];
   after?: string[];
+  versions?: Version[];
   "source-map"?: string[];
   outputs?: string[];
   style?: string;
@@ -34,30 +43,44 @@ export interface Cut {
   background?: string;
   hearth?: string;
   font?: string;
+  logo?: string;
+  tour?: boolean;
   "no-captions"?: boolean;
+  "keep-captions"?: boolean;
   beat?: Beat[];
 }
 
 export interface Project {
   cut: Cut;
+  /** The one that the user chose. A site may not take it. */
+  format: Format;
+  /** The style is a sample's, and not the user's choice. */
+  hasSamplesStyle?: boolean;
   /** By the name that the cut uses: one file, or all of a folder. */
   files: ReadonlyMap<string, readonly File[]>;
 }
 
-export const DEMO: Project = { cut: { version: 1, demo: true }, files: new Map() };
+export const DEMO: Project = { cut: { version: 1, demo: true }, format: "gif", files: new Map() };
+
+/** What an edit does. It is a function, so that it can be applied again if an earlier edit is refused. */
+export type Change = (project: Project) => Project;
+/** The keys to set, which may depend on the cut. */
+export type Edit = (keys: Partial<Cut> | ((cut: Cut) => Partial<Cut>)) => void;
 
 /** A key that is `undefined` goes back to its default. */
-export function edited(project: Project, change: Partial<Cut>): Project {
-  return { ...project, cut: { ...project.cut, ...change } };
+export function edited(project: Project, keys: Partial<Cut>): Project {
+  return { ...project, hasSamplesStyle: project.hasSamplesStyle && !("style" in keys), cut: { ...project.cut, ...keys } };
 }
 
-/** The captions that replace the automatic ones, even if there are none. */
-export function ownCaptions(beats: Beat[]): Partial<Cut> {
-  return { beat: beats, "no-captions": true };
+/** None unless it is a comparison. */
+export function versionsOf({ compare, versions, inputs, before, after }: Cut): Version[] {
+  if (versions) return versions;
+  if (before && after) return [{ runs: before }, { runs: after }];
+  return compare && inputs ? inputs.map((input) => ({ runs: [input] })) : [];
 }
 
 export function recordingNames(cut: Cut): string[] {
-  return [cut.inputs, cut.before, cut.after].flatMap((names) => names ?? []);
+  return cut.compare ? versionsOf(cut).flatMap(({ runs }) => runs) : (cut.inputs ?? []);
 }
 
 export function isPicture(name: string): boolean {
@@ -80,13 +103,13 @@ export function photoName({ background }: Cut): string | undefined {
 }
 
 export function missingFiles({ cut, files }: Project): string[] {
-  const names = [...readNames(cut), photoName(cut), cut.font];
+  const names = [...readNames(cut), photoName(cut), cut.font, cut.logo];
   return names.filter((name): name is string => name !== undefined && !files.has(name));
 }
 
 /** What decides how the recordings are read. If any of it changes, they are read again. */
 export function readingOf({ cut, files }: Project): unknown[] {
-  const keys = ["demo", "compare", "inputs", "before", "after", "input-format", "lines", "no-inline", "source-map"];
+  const keys = ["demo", "compare", "inputs", "before", "after", "versions", "runs", "input-format", "lines", "no-inline", "source-map"];
   return [JSON.stringify(cut, keys), ...readNames(cut).flatMap((name) => files.get(name) ?? [])];
 }
 

@@ -5,6 +5,9 @@ import type { Beat, Project } from "./project";
 export type Format = "gif" | "mp4" | "png" | "svg" | "html";
 
 export interface Overview {
+  headline: string;
+  /** The leaks and stalls that its other events show. */
+  stories: { event: string; headline: string }[];
   /** In seconds. `null` if the recording has no clock. */
   range: [number, number] | null;
   /** How busy each of many equal stretches is. */
@@ -31,6 +34,7 @@ export interface FreezeFrame {
   /** Where a caption about this frame belongs. */
   at: string;
   boxes: FunctionBox[];
+  /** The captions, with the words that are shown. */
   beats: Beat[];
   /** RGBA. */
   bytes: Uint8Array<ArrayBuffer>;
@@ -53,7 +57,7 @@ export interface Rendered {
 export interface Library {
   overview(project: Project): Overview | null;
   /** `part` is of one loop, from 0 to 1. */
-  freeze(project: Project, format: Format, part: number): FreezeFrame;
+  freeze(project: Project, part: number): FreezeFrame;
   render(project: Project, format: Format): Rendered;
   openConfig(file: File): Project["cut"];
   saveConfig(cut: Project["cut"]): string;

@@ -26,6 +26,8 @@ function story(cut: Partial<Cut>, contents: Record<string, string[]>): Project {
   const filesOf = (parts: string[]): File[] => parts.map((part, index) => new File([bytesOf(part)], `${index + 1}.pprof`));
   return {
     cut: { version: 1, style: "blog", inputs: cut.compare ? undefined : Object.keys(contents), ...cut },
+    format: "gif",
+    hasSamplesStyle: true,
     files: new Map(Object.entries(contents).map(([name, parts]) => [name, filesOf(parts)])),
   };
 }
@@ -34,7 +36,7 @@ const [BEFORE, AFTER] = ["feed-before.cpuprofile.gz", "feed-after.cpuprofile.gz"
 
 export const SAMPLES: Record<string, () => Project> = {
   "A fire": () => DEMO,
-  Stages: () => edited(DEMO, { style: "blog" }),
+  Stages: () => ({ ...edited(DEMO, { style: "blog" }), hasSamplesStyle: true }),
   "A slowdown": () => story({}, { [BEFORE]: [feedBefore] }),
   "Steady work": () => story({}, { "orders-after.perf.txt.gz": [orders] }),
   "A leak": () => story({}, { leak: HEAPS }),

@@ -1,41 +1,52 @@
-// Takes each change to a picture. A change that the library refuses is taken back, and costs no edit.
+// The history of edits, and the work that takes the latest to a picture.
+//
+// An edit enters the history when it is made. One that the library then refuses is taken out, and the later ones stay.
 
 import { Cancelled, Engine } from "./engine";
-import { type Cut, DEMO, type Project, areSame, edited, readingOf } from "./project";
+import { type Change, DEMO, type Project, areSame, readingOf } from "./project";
 import type { Format, FreezeFrame, Overview, Progress, Rendered } from "./protocol";
 
 /** What the page does as the work goes on. */
 export interface View {
   /** The part of the loop that is on show. */
   part(): number;
-  /** The user has asked for something new. */
-  start(): void;
+  /** The project is another one, and all that was made of the last is out of date. */
+  project(): void;
   busy(progress: Progress | undefined): void;
-  /** The library has accepted the project. */
   frame(frame: FreezeFrame, part: number): void;
   overview(overview: Overview | null): void;
   file(rendered: Rendered, format: Format): void;
-  /** The project is again the last one that was accepted. */
-  refusal(error: Error | undefined): void;
+  /** With no error, the user has done something new. */
+  problem(error: Error | undefined): void;
+}
+
+interface Entry {
+  project: Project;
+  /** What made it of the one before. */
+  change: Change;
+  /** How far the library has come with it. */
+  state: "new" | "drawn" | "made";
 }
 
 export class Session {
-  /** The latest project, which may still be refused. */
-  project = DEMO;
   readonly engine: Engine;
-  /** The format that the user chose. A site may not take it. */
-  private wanted: Format = "gif";
-  private format: Format = "gif";
-  private history: Project[] = [];
-  private place = -1;
+  /** After a cancel, only a frame is drawn. */
+  isMakingFile = false;
+  private history: Entry[] = [{ project: DEMO, change: () => DEMO, state: "drawn" }];
+  private place = 0;
   private overview: { of: unknown[]; facts: Overview | null } | undefined;
-  private hasFile = false;
+  /** The reading that the picture on show is of. */
+  private shown: unknown[] = [];
   private turn = 0;
   private freezes = 0;
   private freezing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly view: View) {
     this.engine = new Engine((progress) => view.busy(progress));
+  }
+
+  get project(): Project {
+    return this.history[this.place]?.project ?? DEMO;
   }
 
   get canUndo(): boolean {
@@ -46,34 +57,33 @@ export class Session {
     return this.place < this.history.length - 1;
   }
 
-  edit(change: Partial<Cut>): void {
-    this.open(edited(this.project, change));
-  }
-
-  open(project: Project): void {
-    this.view.start();
-    void this.show(project);
+  change(change: Change): void {
+    const project = change(this.project);
+    this.history.splice(++this.place, Infinity, { project, change, state: "new" });
+    this.makeFile();
   }
 
   /** Undoes with -1, and redoes with 1. */
   step(by: number): void {
-    const isPending = this.project !== this.history[this.place];
-    const place = isPending && by < 0 ? this.place : this.place + by;
-    const project = this.history[place];
-    if (!project) return;
-    this.place = place;
-    this.open(project);
+    if (!this.history[this.place + by]) return;
+    this.place += by;
+    this.makeFile();
   }
 
-  chooseFormat(format: Format): void {
-    this.wanted = format;
-    this.open(this.project);
+  makeFile(): void {
+    this.view.problem(undefined);
+    void this.show(true);
   }
 
+  /** Gives up the file, and keeps every edit. A recording that is still being read is undone, and Redo has it. */
   cancel(): void {
+    const isUnread = (): boolean => this.history[this.place]?.state === "new" && !areSame(readingOf(this.project), this.shown);
+    const wasMakingFile = this.isMakingFile;
     this.turn++;
     this.engine.cancel();
-    this.takeBack(undefined);
+    while (this.canUndo && isUnread()) this.place--;
+    if (wasMakingFile) void this.show(false);
+    else this.view.busy(undefined);
   }
 
   /** Another frame of the picture. Of several requests that wait, as in scrubbing, only the last is drawn. */
@@ -81,50 +91,69 @@ export class Session {
     const [turn, freeze] = [this.turn, ++this.freezes];
     const draw = async (): Promise<FreezeFrame | undefined> => {
       if (freeze !== this.freezes || turn !== this.turn) return undefined;
-      const frame = await this.engine.ask("freeze", this.project, this.format, part);
+      this.engine.turnTo(this.project);
+      const frame = await this.engine.ask("freeze", this.project, part);
       return turn === this.turn ? frame : undefined;
     };
     // Whatever made this fail has been reported by `show`.
     return (this.freezing = this.freezing.then(draw).catch(() => undefined));
   }
 
-  private takeBack(error: Error | undefined): void {
-    const accepted = this.history[this.place] ?? DEMO;
-    const wasAnother = accepted !== this.project;
-    this.engine.turnTo((this.project = accepted));
-    this.view.busy(undefined);
-    this.view.refusal(error);
-    // The refused change may have interrupted the work on the accepted one.
-    if (error && wasAnother && !this.hasFile) void this.show(accepted);
+  /** Takes an entry out, and applies the later edits to the one before it. */
+  private drop(refused: Entry): void {
+    const index = this.history.indexOf(refused);
+    const later = this.history.splice(index).slice(1);
+    for (const { change } of later) {
+      this.history.push({ project: change(this.history.at(-1)?.project ?? DEMO), change, state: "new" });
+    }
+    this.place--;
   }
 
-  private async show(project: Project): Promise<void> {
+  private async show(makesFile: boolean): Promise<void> {
     const turn = ++this.turn;
     const inTurn = async <T>(answer: Promise<T>): Promise<T> => {
       const result = await answer;
       if (turn !== this.turn) throw new Cancelled();
       return result;
     };
-    const subject = [project.cut.event, ...readingOf(project)];
-    const known = this.overview && areSame(this.overview.of, subject) ? this.overview : undefined;
+    const { project, engine, view } = this;
+    const reading = readingOf(project);
     // The middle of a new clip says more than its first frame.
-    const part = known ? this.view.part() : 0.5;
-    this.project = project;
-    this.engine.turnTo(project);
-    this.view.busy({ doing: "Reading", part: 0 });
+    const part = areSame(reading, this.shown) ? view.part() : 0.5;
+    this.isMakingFile = makesFile;
+    engine.dropOutdated();
+    view.project();
+    view.busy({ doing: "Reading", part: 0 });
+    // Earlier edits that were never drawn go first, so that a refusal falls on the one that caused it.
+    const done = this.history.slice(0, this.place + 1);
+    const waiting = done.filter((entry, index) => entry.state === "new" || index === this.place);
+    let current: Entry | undefined;
     try {
-      const frame = await inTurn(this.engine.ask("freeze", project, this.wanted, part));
-      if (project !== this.history[this.place]) this.history.splice(++this.place, Infinity, project);
-      this.hasFile = false;
-      this.format = frame.format;
-      this.view.frame(frame, part);
-      this.overview = known ?? { of: subject, facts: await inTurn(this.engine.ask("overview", project)) };
-      this.view.overview(this.overview.facts);
-      this.view.file(await inTurn(this.engine.ask("render", project, frame.format)), frame.format);
-      this.hasFile = true;
-      this.view.busy(undefined);
+      let frame: FreezeFrame | undefined;
+      for (current of waiting) {
+        engine.turnTo(current.project);
+        frame = await inTurn(engine.ask("freeze", current.project, part));
+        if (current.state === "new") current.state = "drawn";
+      }
+      if (!frame || !current) return;
+      this.shown = reading;
+      view.frame(frame, part);
+      const subject = [JSON.stringify(project.cut, ["event", "root", "hide", "rename"]), ...reading];
+      if (!this.overview || !areSame(this.overview.of, subject)) {
+        this.overview = { of: subject, facts: await inTurn(engine.ask("overview", project)) };
+      }
+      view.overview(this.overview.facts);
+      if (makesFile) {
+        view.file(await inTurn(engine.ask("render", project, frame.format)), frame.format);
+        current.state = "made";
+      }
+      view.busy(undefined);
     } catch (error) {
-      if (turn === this.turn && !(error instanceof Cancelled)) this.takeBack(error as Error);
+      if (turn !== this.turn || error instanceof Cancelled) return;
+      view.problem(error as Error);
+      if (!current || current.state === "made" || current === this.history[0]) return view.busy(undefined);
+      this.drop(current);
+      await this.show(makesFile);
     }
   }
 }

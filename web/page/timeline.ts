@@ -1,10 +1,10 @@
 // The whole recording's load, on which a range is dragged. Two sliders do the same for a keyboard.
 
 import { byId, follow, make, place, pointIn } from "./dom";
-import { type Cut, secondsOf, timeOf } from "./project";
+import { type Cut, type Edit, secondsOf, timeOf } from "./project";
 import type { Overview } from "./protocol";
 
-/** A shorter drag is a click, which chooses all of the recording. */
+/** A shorter drag is a click, which changes nothing. */
 const SHORTEST_PART = 0.01;
 /** A drag that starts this near to an end of the range moves that end. */
 const GRIP = 0.02;
@@ -12,7 +12,7 @@ const GRIP = 0.02;
 const track = byId("track");
 const sliders = [byId<HTMLInputElement>("from"), byId<HTMLInputElement>("to")] as const;
 
-export function showTimeline(overview: Overview | null, cut: Cut, edit: (change: Partial<Cut>) => void): void {
+export function showTimeline(overview: Overview | null, cut: Cut, edit: Edit): void {
   byId("timeline").hidden = !overview?.range;
   if (!overview?.range) return;
   const [start, end] = overview.range;
@@ -34,7 +34,8 @@ export function showTimeline(overview: Overview | null, cut: Cut, edit: (change:
   };
   byId("phases").replaceChildren(...overview.phases.map(phaseName));
 
-  let range: [number, number] = [cut.from ? partAt(secondsOf(cut.from)) : 0, cut.to ? partAt(secondsOf(cut.to)) : 1];
+  const chosen: [number, number] = [cut.from ? partAt(secondsOf(cut.from)) : 0, cut.to ? partAt(secondsOf(cut.to)) : 1];
+  let range = chosen;
   const draw = (one: number, other: number): void => {
     range = [Math.max(0, Math.min(one, other)), Math.min(1, Math.max(one, other))];
     place(byId("range"), [range[0], 0, range[1] - range[0], 1]);
@@ -44,7 +45,7 @@ export function showTimeline(overview: Overview | null, cut: Cut, edit: (change:
     }
   };
   const choose = (): void => {
-    if (range[1] - range[0] < SHORTEST_PART) draw(0, 1);
+    if (range[1] - range[0] < SHORTEST_PART || range.every((edge, side) => edge === chosen[side])) return draw(...chosen);
     const from = range[0] > 0 ? timeOf(secondsAt(range[0])) : undefined;
     const to = range[1] < 1 ? timeOf(secondsAt(range[1])) : undefined;
     if (from !== cut.from || to !== cut.to) edit({ from, to });
@@ -55,8 +56,7 @@ export function showTimeline(overview: Overview | null, cut: Cut, edit: (change:
     const [pressed] = pointIn(track, event);
     const gripped = range.findIndex((edge) => Math.abs(edge - pressed) < GRIP);
     const anchor = range[1 - gripped] ?? pressed;
-    draw(anchor, pressed);
-    follow(track, event, ([across]) => draw(anchor, across), choose);
+    follow(track, event, ([across]) => draw(anchor, across), (isDone) => (isDone ? choose() : draw(...chosen)));
   };
   for (const slider of sliders) {
     slider.oninput = () => draw(sliders[0].valueAsNumber, sliders[1].valueAsNumber);

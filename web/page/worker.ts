@@ -29,8 +29,8 @@ function unpack<T>(answer: Answer): T {
 
 const library: Library = {
   overview: (project) => JSON.parse(studioOf(project).overview(JSON.stringify(project.cut))) as Overview | null,
-  freeze: (project, format, part) =>
-    unpack<FreezeFrame>(studioOf(project).freeze(JSON.stringify(project.cut), format, part)),
+  freeze: (project, part) =>
+    unpack<FreezeFrame>(studioOf(project).freeze(JSON.stringify(project.cut), project.format, part)),
   render: (project, format) => unpack<Rendered>(studioOf(project).render(JSON.stringify(project.cut), format)),
   openConfig(file) {
     const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(file));

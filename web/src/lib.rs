@@ -8,7 +8,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use flamereel::{
-    At, Background, Config, Format, FunctionBox, Options, Overview, Phase, Recording, Reel,
+    At, Background, Config, Finding, Format, FunctionBox, Options, Overview, Phase, Recording,
+    Reel, Version,
 };
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -33,8 +34,8 @@ pub struct Answer {
 
 enum Recordings {
     One(Box<Recording>),
-    /// The runs before a change, and after it.
-    Compared([Vec<Recording>; 2]),
+    /// The runs of each version.
+    Compared(Vec<Vec<Recording>>),
 }
 
 /// The recordings of a cut, which are read once and drawn after each edit.
@@ -58,7 +59,9 @@ impl Studio {
         };
         let runs = |inputs: &[PathBuf]| inputs.chunks(1).map(read).collect::<Result<Vec<_>, _>>();
         Ok(Self(if config.compare {
-            Recordings::Compared([runs(&config.before)?, runs(&config.after)?])
+            let versions = config.compared_versions()?;
+            let read = versions.iter().map(|version| runs(&version.runs));
+            Recordings::Compared(read.collect::<Result<_, _>>()?)
         } else if config.demo && config.inputs.is_empty() {
             Recordings::One(Box::new(Recording::demo()?))
         } else {
@@ -66,16 +69,20 @@ impl Studio {
         }))
     }
 
-    /// The whole recording's timeline and its events. `null` for a comparison.
+    /// The whole recording's timeline, its events and its findings. `null` for a comparison.
     pub fn overview(&self, cut: &str) -> Result<String, JsError> {
         let Recordings::One(recording) = &self.0 else {
             return Ok(Value::Null.to_string());
         };
         let mut options = Options::default();
-        options.samples.event = cut::to_config(cut)?.options.samples.event;
+        options.samples = cut::to_config(cut)?.options.samples;
+        (options.samples.from, options.samples.to) = (None, None);
         let overview = recording.overview(&options)?;
         let phase = |phase: &Phase| json!({ "name": phase.function, "start": phase.during.start, "end": phase.during.end });
+        let story = |(event, finding): &(String, Finding)| json!({ "event": event, "headline": finding.headline });
         let facts = json!({
+            "headline": overview.finding.headline,
+            "stories": Value::from_iter(overview.other_findings.iter().map(story)),
             "range": overview.range.as_ref().map(|range| [range.start, range.end]),
             "busy": load_of(&overview),
             "phases": Value::from_iter(overview.phases.iter().map(phase)),
@@ -87,8 +94,8 @@ impl Studio {
 
     /// The pixels after `part` of one loop, with the boxes that can be clicked and the captions.
     pub fn freeze(&self, cut: &str, format: &str, part: f64) -> Result<Answer, JsError> {
-        let options = options_of(cut)?;
-        let reel = self.reel(&options)?;
+        let config = with_contents(cut)?;
+        let (reel, options) = (self.reel(&config)?, &config.options);
         let is_taken = |format: &Format| options.target.is_none_or(|site| site.takes(*format));
         let formats: Vec<Format> = FORMATS.into_iter().filter(is_taken).collect();
         let asked: Format = format.parse()?;
@@ -98,7 +105,7 @@ impl Studio {
         };
         let frozen = reel.freeze_frame(format, part)?;
         let mut captions = Config::default();
-        captions.options.view.beats = reel.beats().to_vec();
+        captions.options.view.beats = reel.shown_beats().to_vec();
         let function_box = |found: &FunctionBox| json!({ "name": found.function, "pattern": found.pattern, "area": found.area });
         let facts = json!({
             "format": format.to_string(),
@@ -121,7 +128,7 @@ impl Studio {
 
     /// The file to download.
     pub fn render(&self, cut: &str, format: &str) -> Result<Answer, JsError> {
-        let reel = self.reel(&options_of(cut)?)?.on_progress(|progress| {
+        let reel = self.reel(&with_contents(cut)?)?.on_progress(|progress| {
             host::tell_progress(progress.done, progress.total);
             ControlFlow::Continue(())
         });
@@ -142,21 +149,24 @@ impl Studio {
         })
     }
 
-    fn reel(&self, options: &Options) -> Result<Reel<'_>, flamereel::Error> {
+    fn reel(&self, config: &Config) -> Result<Reel<'_>, flamereel::Error> {
         match &self.0 {
-            Recordings::One(recording) => Reel::new(recording, options),
-            Recordings::Compared(sides) => {
-                let [before, after] = sides.each_ref().map(Vec::from_iter);
-                Reel::compare_runs(&before, &after, options)
+            Recordings::One(recording) => Reel::new(recording, &config.options),
+            Recordings::Compared(runs) => {
+                let versions = config.compared_versions()?.into_iter().zip(runs);
+                let versions: Vec<Version<&Recording>> = versions
+                    .map(|(version, runs)| version.with_runs(runs))
+                    .collect();
+                Reel::compare_versions(&versions, &config.options)
             }
         }
     }
 }
 
-/// With the contents of the dropped picture and font in place of their names.
-fn options_of(cut: &str) -> Result<Options, JsError> {
-    let mut options = cut::to_config(cut)?.options;
-    let picture = &mut options.picture;
+/// With the contents of the dropped pictures and font in place of their names.
+fn with_contents(cut: &str) -> Result<Config, JsError> {
+    let mut config = cut::to_config(cut)?;
+    let picture = &mut config.options.picture;
     if let Some(Background::File(path)) = &picture.background {
         picture.background = Some(Background::Bytes(host::bytes_of(path)?));
     }
@@ -166,16 +176,16 @@ fn options_of(cut: &str) -> Result<Options, JsError> {
     if let Some(path) = picture.logo.take() {
         picture.logo_bytes = Some(host::bytes_of(&path)?);
     }
-    Ok(options)
+    Ok(config)
 }
 
-/// How many busy samples each bar of the timeline has.
-fn load_of(overview: &Overview) -> Vec<usize> {
-    let mut bars = vec![0; TIMELINE_BARS];
+/// How much work each bar of the timeline has.
+fn load_of(overview: &Overview) -> Vec<f64> {
+    let mut bars = vec![0.0; TIMELINE_BARS];
     let range = overview.range.clone().unwrap_or_default();
-    for time in &overview.busy_times {
+    for (time, weight) in overview.busy_times.iter().zip(&overview.busy_weights) {
         let part = (time - range.start) / (range.end - range.start);
-        bars[((part * TIMELINE_BARS as f64) as usize).min(TIMELINE_BARS - 1)] += 1;
+        bars[((part * TIMELINE_BARS as f64) as usize).min(TIMELINE_BARS - 1)] += weight;
     }
     bars
 }
