@@ -47,7 +47,15 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
         let tint = tint(colors);
         let is_sooty = mean_lightness(canvas, rect) < 2.0 * LIGHTEST_WALL;
         let glowing = |coolness: f32| colors.at(coolness).0.map(f32::from);
-        each_pixel(canvas, rect, |place @ [x, y], pixel| {
+        // Soot reaches a little past the opening, which leaves no bright seam where that is not square.
+        let spill = (FEATHER * width.min(height)) as i32;
+        let with_soot = rect.inset(-spill, -spill);
+        let lightest_bed = if hearth.bed == Bed::Bare {
+            LIGHTEST_WALL
+        } else {
+            LIGHTEST_BED
+        };
+        each_pixel(canvas, with_soot, |place @ [x, y], pixel| {
             let near = bell(from_fire(place));
             let dimmed = |color: [f32; 3], lightest: f32| {
                 let dimming = (1.0 + (lightness(color) / lightest).powi(2)).sqrt();
@@ -67,7 +75,7 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
             let heat = smoothstep(FLAME_REDS[0] / 2.0, WHITE, lightness(pixel));
             let is_ember = flame * smoothstep(FLAME_REDS[0], FLAME_REDS[1], pixel[0]) * near.sqrt();
             let bed = mix(
-                dimmed(pixel, LIGHTEST_BED),
+                dimmed(pixel, lightest_bed),
                 glowing(1.0 - 0.5 * heat),
                 is_ember,
             );
@@ -82,15 +90,13 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
             );
 
             let is_bed = in_front.between(x - rect.x as f32, y - rect.y as f32);
-            let changed = match flames {
-                Some(_) => {
-                    let of_flame = flame * inside(rect, place, FEATHER, FEATHER / 2.0);
-                    let of_middle = inside(rect, place, CORNERS, FEATHER_IF_SOOTY);
-                    of_middle.max(of_flame) * smoothstep(BLUEST_INSIDE, 0.0, pixel[2] - pixel[0])
-                }
-                None if is_sooty => inside(rect, place, CORNERS, FEATHER_IF_SOOTY),
-                None => inside(rect, place, CORNERS / 2.0, FEATHER),
+            let of_edge = match flames {
+                Some(_) => flame * inside(rect, place, FEATHER, FEATHER / 2.0),
+                None if is_sooty => 0.0,
+                None => inside(with_soot, place, CORNERS / 2.0, 2.0 * FEATHER),
             };
+            let is_inside = smoothstep(BLUEST_INSIDE, 0.0, pixel[2] - pixel[0]).max(is_bed * flame);
+            let changed = inside(rect, place, CORNERS, FEATHER_IF_SOOTY).max(of_edge * is_inside);
             mix(pixel, mix(wall, bed, smoothstep(0.0, 0.5, is_bed)), changed)
         });
     } else {

@@ -204,7 +204,11 @@ fn upright(mut decoder: impl ImageDecoder) -> image::ImageResult<Picture> {
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
     Ok(Picture {
-        premultiplied: picture.into_rgba8(),
+        premultiplied: match picture {
+            // For a photograph this is several times as fast as the general way.
+            DynamicImage::ImageRgb8(colors) => image::buffer::ConvertBuffer::convert(&colors),
+            other => other.into_rgba8(),
+        },
         seconds: 1.0,
     })
 }
