@@ -15,15 +15,20 @@ const LINKS_OF_DISPATCHER: usize = 16;
 /// Either is the innermost own function in less than this part of its work.
 const MOST_OWN_WORK: f64 = 0.1;
 /// The first few different functions at one end of a function's calls. More would decide nothing.
-#[derive(Clone, Copy, Default)]
-struct Links {
-    known: [FunctionId; LINKS_OF_DISPATCHER],
+#[derive(Clone, Copy)]
+struct Links<const MOST: usize> {
+    known: [FunctionId; MOST],
     count: usize,
 }
 
-impl Links {
+impl<const MOST: usize> Links<MOST> {
+    const NONE: Self = Self {
+        known: [FunctionId::MAX; MOST],
+        count: 0,
+    };
+
     fn add(&mut self, other: FunctionId) {
-        if self.count < LINKS_OF_DISPATCHER && !self.known[..self.count].contains(&other) {
+        if self.count < MOST && !self.known.contains(&other) {
             self.known[self.count] = other;
             self.count += 1;
         }
@@ -36,8 +41,8 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let mut totals = selection.stack_weights();
     code.stacks.accumulate(&mut totals);
     let mut innermost = vec![ALL; code.stacks.len()];
-    let mut callers = vec![Links::default(); count];
-    let mut callees = callers.clone();
+    let mut callers = vec![Links::<LINKS_OF_HUB>::NONE; count];
+    let mut callees = vec![Links::<LINKS_OF_DISPATCHER>::NONE; count];
     let are_own: Vec<bool> = code
         .functions
         .iter()

@@ -52,7 +52,7 @@ pub struct Overview {
     pub threads: Vec<SampleCount>,
     /// The functions that do most work themselves, the hottest first.
     pub hottest: Vec<HotFunction>,
-    /// In the order of time. In a steady run they overlap.
+    /// In the order of time. A steady run may have some too.
     pub phases: Vec<Phase>,
     /// The changes that stand clear of sampling noise, the costliest first.
     pub changes: Vec<Change>,
