@@ -128,3 +128,25 @@ fn a_huge_tree_keeps_all_that_can_be_seen() {
     let reversed = svg_of(&recording, |options| options.view.reverse = true);
     assert!(reversed.contains(">alloc") && reversed.contains(">tidy"));
 }
+
+#[test]
+fn a_reversed_graph_passes_any_recursion_and_stops_far_from_the_leaf() {
+    let has_caller = |between: &[&str]| {
+        let mut recording = Recording::new();
+        let stack = [&["caller"], between, &["leaf"]].concat();
+        recording.add_sample(Duration::ZERO, &stack, 1.0).unwrap();
+        let mut options = Options::default();
+        options.picture.style = Some(Style::Blog);
+        options.view.reverse = true;
+        options.view.search = Some("^caller$".into());
+        let reel = Reel::new(&recording, &options).unwrap();
+        let boxes = reel
+            .freeze_frame(flamereel::Format::Png, 0.0)
+            .unwrap()
+            .boxes;
+        assert!(boxes.iter().any(|found| found.function == "leaf"));
+        boxes.iter().any(|found| found.function == "caller")
+    };
+    assert!(has_caller(&["walk"; 4000]));
+    assert!(!has_caller(&["even", "odd"].repeat(2000)));
+}

@@ -2,15 +2,15 @@
 
 import { byId, make, removeButton } from "./dom";
 import { type Inputs, runsOf, withComparison, withFiles } from "./files";
-import { type Project, type Version, edited, versionsOf } from "./project";
+import { type Version, edited, recordingNames, versionsOf } from "./project";
 import type { Session } from "./session";
 
 /** The library's limit. */
 const MOST_VERSIONS = 12;
 
 export class Versions {
-  /** The runs that wait for a second version, since one alone is no comparison. They are for the project `on`. */
-  private draft: { versions: Version[]; runs: Inputs; on: Project["cut"]["inputs"] } | undefined;
+  /** The runs that wait for a second version, since one alone is no comparison. `on` names the recordings that were open. */
+  private draft: { versions: Version[]; runs: Inputs; on: string } | undefined;
 
   constructor(
     private readonly session: Session,
@@ -19,7 +19,7 @@ export class Versions {
 
   private get versions(): Version[] {
     const { cut } = this.session.project;
-    if (this.draft?.on !== cut.inputs) this.draft = undefined;
+    if (this.draft?.on !== String(recordingNames(cut))) this.draft = undefined;
     const versions = this.draft?.versions ?? versionsOf(cut);
     return versions.length > 0 ? versions : [{ runs: [] }, { runs: [] }];
   }
@@ -34,7 +34,7 @@ export class Versions {
   private take(all: Version[], added: Inputs = new Map()): void {
     const runs = new Map([...(this.draft?.runs ?? []), ...added]);
     const versions = all.filter(({ runs }) => runs.length > 0);
-    this.draft = versions.length < 2 ? { versions: all, runs, on: this.session.project.cut.inputs } : undefined;
+    this.draft = versions.length < 2 ? { versions: all, runs, on: String(recordingNames(this.session.project.cut)) } : undefined;
     if (this.draft) return this.show();
     const unset = { inputs: undefined, before: undefined, after: undefined };
     this.session.change((project) =>

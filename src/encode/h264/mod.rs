@@ -213,11 +213,12 @@ mod tests {
     fn the_level_is_the_lowest_that_allows_the_rate() {
         let clips = [
             ((1280, 720), 30.0),
+            ((1920, 1080), 30.0),
             ((1920, 1080), 60.0),
             ((2560, 1440), 60.0),
             ((3840, 2160), 60.0),
         ];
         let levels = clips.map(|(size, fps)| configuration(size, fps, 0.0).level_idc);
-        assert_eq!(levels, [31, 42, 51, 52]);
+        assert_eq!(levels, [31, 40, 42, 51, 52]);
     }
 }
