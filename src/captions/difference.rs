@@ -73,6 +73,16 @@ impl<'a> DifferenceSentences<'a> {
         cause.explained / self.change()
     }
 
+    /// A `result`, and then its cause if that explains enough of it.
+    fn blamed(&self, result: String, cause: &Cause, code: &dyn Fn(&str) -> String) -> String {
+        let name = self.name_with(cause, code);
+        match self.part(cause) {
+            part if part > MOST => format!("{result}, mostly in {name}"),
+            LEAST_STEP.. => format!("{result}, led by {name}"),
+            _ => result,
+        }
+    }
+
     pub fn headline(&self) -> String {
         self.headline_with(&str::to_owned, &str::to_owned)
     }
@@ -87,13 +97,9 @@ impl<'a> DifferenceSentences<'a> {
         let causes = &self.difference.causes;
         if self.difference.is_decided() {
             let result = self.result_in_words(words);
-            return match causes
-                .first()
-                .map(|cause| (self.name_with(cause, code), self.part(cause)))
-            {
-                Some((name, part)) if part > MOST => format!("{result}, mostly in {name}"),
-                Some((name, LEAST_STEP..)) => format!("{result}, led by {name}"),
-                _ => result,
+            return match causes.first() {
+                Some(cause) => self.blamed(result, cause, code),
+                None => result,
             };
         }
         let first_that = |rises: bool| causes.iter().find(|cause| (cause.explained > 0.0) == rises);
@@ -175,11 +181,12 @@ impl<'a> DifferenceSentences<'a> {
             .causes
             .first()
             .filter(|_| is_of_series && self.difference.is_decided());
-        let full = match culprit.map(|cause| (self.name(cause), self.part(cause))) {
-            Some((name, NEARLY_ALL..)) => format!("{short} in {name}"),
-            Some((name, part)) if part > MOST => format!("{short}, mostly in {name}"),
-            Some((name, LEAST_STEP..)) => format!("{short}, led by {name}"),
-            _ => short.clone(),
+        let full = match culprit {
+            Some(cause) if self.part(cause) >= NEARLY_ALL => {
+                format!("{short} in {}", self.name(cause))
+            }
+            Some(cause) => self.blamed(short.clone(), cause, &str::to_owned),
+            None => short.clone(),
         };
         [full, short]
     }

@@ -10,6 +10,7 @@ pub mod named;
 pub mod printable;
 pub mod scratch;
 pub mod signature;
+pub mod smoothstep;
 pub mod stable_hash;
 pub mod text;
 pub mod units;

@@ -1,50 +1,40 @@
 //! The `[[beat]]` tables of a config file.
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
+use super::Fault;
 use super::paths::Home;
 use super::stored::{Field, Stored};
-use super::{Fault, entries, keys, tables};
+use super::tables::Tables;
 use crate::config::values::Parsed;
 use crate::options::{At, Beat};
 
-const NAMES: [&str; 8] = [
-    "at",
-    "until",
-    "text",
-    "detail",
-    "highlight",
-    "under",
-    "zoom",
-    "pause",
-];
-const PREAMBLE: &str = "
+const TABLES: Tables<8> = Tables {
+    heading: "beat",
+    noun: "beat",
+    keys: [
+        "at",
+        "until",
+        "text",
+        "detail",
+        "highlight",
+        "under",
+        "zoom",
+        "pause",
+    ],
+    preamble: "
 # The clip stops for each beat below, in place of the automatic ones. Reword, drop or add some.
 # One without `at` is a step of the tour. A beat can also have: zoom = true, pause = \"2s\".
 # Options go above the first beat.
-";
+",
+};
 
 pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Beat>, Fault> {
-    let beats = tables(value, "beat with [[beat]]", |table| load_one(table, home))?;
-    for (beat, table) in beats
-        .iter()
-        .zip(value.get_ref().as_array().into_iter().flatten())
-    {
-        beat.validate()
-            .map_err(|error| Fault::at(table, error.to_string()))?;
-    }
-    Ok(beats)
-}
-
-fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Beat, Fault> {
-    let mut at: Option<At> = None;
-    let mut beat = Beat::new(At::End, "");
-    for (name, value) in entries(table) {
-        let (key, value) = (name.get_ref().as_ref(), value.get_ref());
+    let beats = TABLES.load(value, &Beat::new(At::Step, ""), |beat, key, value| {
         let text = || String::from_toml(value, home);
-        let loaded = match key {
-            "at" => at.load(value, home),
+        Some(match key {
+            "at" => At::from_toml(value, home).map(|at| beat.at = at),
             "until" => beat.until.load(value, home),
             "text" => text().map(|text| beat.text = text),
             "detail" => text().map(|text| beat.detail = text),
@@ -52,28 +42,21 @@ fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Beat, Fault> {
             "under" => beat.under.load(value, home),
             "zoom" => beat.zoom.load(value, home),
             "pause" => beat.pause.load(value, home),
-            _ if keys::find(key).is_ok() => Err("options go above the first [[beat]]".into()),
-            _ => {
-                let help = format!("a beat has {}", NAMES.join(", "));
-                return Err(Fault::at(
-                    name,
-                    keys::unknown(key, NAMES.into_iter(), &help),
-                ));
-            }
-        };
-        loaded.map_err(|problem| Fault::at(name, format!("`{key}`: {problem}")))?;
+            _ => return None,
+        })
+    })?;
+    let tables = value.get_ref().as_array().into_iter().flatten();
+    for (beat, table) in beats.iter().zip(tables) {
+        beat.validate()
+            .map_err(|error| Fault::at(table, error.to_string()))?;
     }
-    Ok(Beat {
-        at: at.unwrap_or(At::Step),
-        ..beat
-    })
+    Ok(beats)
 }
 
 pub fn store(beats: &[Beat], home: &Home) -> Parsed<String> {
-    let mut text = String::from(if beats.is_empty() { "" } else { PREAMBLE });
-    for beat in beats {
-        let words = |words: &String| (!words.is_empty()).then(|| words.clone());
-        let values = [
+    let words = |words: &String| (!words.is_empty()).then(|| words.clone());
+    TABLES.store(beats, |beat| {
+        Ok([
             Some(beat.at).filter(|&at| at != At::Step).store(home)?,
             beat.until.store(home)?,
             words(&beat.text).store(home)?,
@@ -82,11 +65,6 @@ pub fn store(beats: &[Beat], home: &Home) -> Parsed<String> {
             beat.under.store(home)?,
             beat.zoom.store(home)?,
             beat.pause.store(home)?,
-        ];
-        text += "\n[[beat]]\n";
-        for (name, value) in NAMES.into_iter().zip(values) {
-            text.extend(value.map(|value| format!("{name} = {value}\n")));
-        }
-    }
-    Ok(text)
+        ])
+    })
 }

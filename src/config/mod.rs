@@ -6,6 +6,7 @@ mod key;
 mod keys;
 mod paths;
 mod stored;
+mod tables;
 mod values;
 mod versions;
 
@@ -93,20 +94,6 @@ fn entries<'a, 'i>(table: &'a DeTable<'i>) -> Vec<Entry<'a, 'i>> {
     let mut entries: Vec<Entry<'a, 'i>> = table.iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
     entries
-}
-
-/// Loads each table of an array. `each` says what one is, and how it starts.
-fn tables<T>(
-    value: &Spanned<DeValue<'_>>,
-    each: &str,
-    load: impl Fn(&DeTable<'_>) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
-    let misshapen = || Fault::at(value, format!("start each {each}, in double brackets"));
-    let tables = value.get_ref().as_array().ok_or_else(misshapen)?;
-    tables
-        .iter()
-        .map(|table| load(table.get_ref().as_table().ok_or_else(misshapen)?))
-        .collect()
 }
 
 impl Config {

@@ -3,63 +3,44 @@
 use std::path::PathBuf;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use super::paths::Home;
 use super::stored::Field;
+use super::tables::Tables;
 use super::values::Parsed;
-use super::{Config, Fault, entries, keys, tables};
+use super::{Config, Fault};
 use crate::error::{Error, Result};
 use crate::options::Version;
 
-const NAMES: [&str; 3] = ["name", "caption", "runs"];
-const PREAMBLE: &str = "
+const TABLES: Tables<3> = Tables {
+    heading: "versions",
+    noun: "version",
+    keys: ["name", "caption", "runs"],
+    preamble: "
 # The versions, the oldest first. Each can have a name and a caption. Options go above the first one.
-";
+",
+};
 
 pub fn load(value: &Spanned<DeValue<'_>>, home: &Home) -> Result<Vec<Version<PathBuf>>, Fault> {
-    tables(value, "version with [[versions]]", |table| {
-        load_one(table, home)
-    })
-}
-
-fn load_one(table: &DeTable<'_>, home: &Home) -> Result<Version<PathBuf>, Fault> {
-    let mut version = Version::new([]);
-    for (name, value) in entries(table) {
-        let (key, value) = (name.get_ref().as_ref(), value.get_ref());
-        let loaded = match key {
+    TABLES.load(value, &Version::new([]), |version, key, value| {
+        Some(match key {
             "name" => version.name.load(value, home),
             "caption" => version.caption.load(value, home),
             "runs" => version.runs.load(value, home),
-            _ if keys::find(key).is_ok() => Err("options go above the first [[versions]]".into()),
-            _ => {
-                let help = format!("a version has {}", NAMES.join(", "));
-                return Err(Fault::at(
-                    name,
-                    keys::unknown(key, NAMES.into_iter(), &help),
-                ));
-            }
-        };
-        loaded.map_err(|problem| Fault::at(name, format!("`{key}`: {problem}")))?;
-    }
-    Ok(version)
+            _ => return None,
+        })
+    })
 }
 
 pub fn store(versions: &[Version<PathBuf>], home: &Home) -> Parsed<String> {
-    let mut text = String::from(if versions.is_empty() { "" } else { PREAMBLE });
-    for Version {
-        runs,
-        name,
-        caption,
-    } in versions
-    {
-        let values = [name.store(home)?, caption.store(home)?, runs.store(home)?];
-        text += "\n[[versions]]\n";
-        for (name, value) in NAMES.into_iter().zip(values) {
-            text.extend(value.map(|value| format!("{name} = {value}\n")));
-        }
-    }
-    Ok(text)
+    TABLES.store(versions, |version| {
+        Ok([
+            version.name.store(home)?,
+            version.caption.store(home)?,
+            version.runs.store(home)?,
+        ])
+    })
 }
 
 impl Config {

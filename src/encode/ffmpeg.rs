@@ -39,6 +39,8 @@ const X264_CRF_OF_LARGE_FIRE: Dial = Dial {
     unstrained: 18.5,
     ..X264_CRF
 };
+/// Flames change their shape more than they move, so a finer search for motion gains little.
+const X264_TUNING_OF_LARGE_FIRE: &str = "subme=1:weightp=0:chroma-qp-offset=-4";
 const VP9_CRF: Dial = Dial {
     unstrained: 24.0,
     turn: 28.0,
@@ -83,19 +85,22 @@ fn codec_arguments(
         delay_expression(&schedule.starts, 0)
     );
     match codec {
-        // Flames change their shape more than they move, so a finer search for motion gains little.
-        Codec::H264 if is_large_fire => format!(
-            "{filters} -profile:v high -preset veryfast -crf {:.2} -bf 0 \
-             -x264-params subme=1:weightp=0:chroma-qp-offset=-4 -threads 4",
-            X264_CRF_OF_LARGE_FIRE.at(strain),
-        ),
-        Codec::H264 => format!(
-            "{filters} -profile:v high -preset veryfast -crf {:.2} -x264-params {} -threads 4 {}",
-            X264_CRF.at(strain),
-            colour_care(strain),
-            // Reordered frames need an edit list to start at zero.
-            if bars_edit_list { "-bf 0" } else { "" }
-        ),
+        Codec::H264 => {
+            let (crf, tuning) = match is_large_fire {
+                true => (X264_CRF_OF_LARGE_FIRE, X264_TUNING_OF_LARGE_FIRE.into()),
+                false => (X264_CRF, colour_care(strain)),
+            };
+            // Reordered frames need an edit list to start at zero, and are slow in a large fire.
+            let order = if bars_edit_list || is_large_fire {
+                "-bf 0"
+            } else {
+                ""
+            };
+            format!(
+                "{filters} -profile:v high -preset veryfast -crf {:.2} -x264-params {tuning} -threads 4 {order}",
+                crf.at(strain),
+            )
+        }
         Codec::Vp9 => format!(
             "{filters} -crf {:.0} -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1",
             VP9_CRF.at(strain)

@@ -7,12 +7,6 @@ pub struct Field {
     pub values: Vec<f32>,
 }
 
-/// From 0 at `from` to 1 at `to`, with gentle ends.
-pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let part = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    part * part * (3.0 - 2.0 * part)
-}
-
 /// From 1 at a squared distance of 0, down to 0 at one of 4. It is not `exp`, whose last digit differs
 /// between systems, and would give the studio another palette than the command.
 pub fn bell(squared_distance: f32) -> f32 {

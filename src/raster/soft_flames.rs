@@ -5,9 +5,10 @@
 
 use tiny_skia::{Pixmap, Transform};
 
-use super::field::{Field, smoothstep};
+use super::field::Field;
 use super::{Pixel, blank, over, pixels, pixels_mut, premultiply};
 use crate::common::color::Rgb;
+use crate::common::smoothstep::smoothstep;
 use crate::scene::{Ramp, Rect, Role, Shape};
 
 /// The heat is drawn on about this many cells across, and blurred over this many.

@@ -3,7 +3,7 @@
 
 use super::metrics::Metrics;
 use super::stage::{Placement, Scenery, Stage};
-use super::{Backdrop, Font, Inks, Ramp, Rect, Type, palette};
+use super::{Backdrop, Font, Inks, Ramp, Type, palette};
 use crate::analysis::{Profile, Verdict};
 use crate::captions::{Caption, Heading};
 use crate::common::color::Rgb;
@@ -52,9 +52,7 @@ impl SceneSpec {
         let size = playback.size;
         let units = Metrics::new(&settings.picture, size).units_per_pixel;
         let stage = Stage::new(settings, heading, size, units, &scenery)?;
-        let figure = stage
-            .frame
-            .unwrap_or(Rect::new(0, 0, size.0 as i32, size.1 as i32));
+        let figure = stage.figure(size);
         // In a frame, a figure is drawn as it would be on a canvas of that size.
         let figure_size = (figure.width as u32, figure.height as u32);
         let metrics = Metrics::new(&settings.picture, figure_size);

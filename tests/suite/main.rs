@@ -58,6 +58,7 @@ mod tour;
 mod truth;
 mod unused;
 mod video;
+mod visitor;
 mod webdriver;
 mod widths;
 mod windows;

@@ -119,7 +119,6 @@ pub fn merge(
         return heaviest::merge(calls, selection, &merger, is_asked_for);
     }
     let mut weights = selection.stack_weights();
-    let is_sampled = Vec::from_iter(weights.iter().map(|&weight| weight > 0.0));
     stacks.accumulate(&mut weights);
     let merge_forward = |calls: &mut Stacks| -> Result<Vec<StackId>> {
         let mut call_of = vec![ROOT; stacks.len()];
@@ -136,13 +135,17 @@ pub fn merge(
     // Recursion collapses on the way forward, so that each step of the way back is a row.
     let mut forward = Stacks::default();
     let call_of = merge_forward(&mut forward)?;
-    let reversed = |(call, is_sampled): (StackId, bool)| {
-        let functions = forward.leaf_first(if is_sampled { call } else { ROOT });
+    let reversed = |(call, own_weight): (StackId, f64)| {
+        let functions = forward.leaf_first(if own_weight > 0.0 { call } else { ROOT });
         let rows = functions.take(MOST_REVERSED_ROWS);
         let call = rows.fold(ROOT, |callee, function| calls.child(callee, function));
         calls.check_size().map(|()| call)
     };
-    call_of.into_iter().zip(is_sampled).map(reversed).collect()
+    call_of
+        .into_iter()
+        .zip(selection.stack_weights())
+        .map(reversed)
+        .collect()
 }
 
 /// Each call's mean time, weighted by work and rounded to one of a few stages, for sorting

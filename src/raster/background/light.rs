@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use tiny_skia::Pixmap;
 
-use crate::raster::field::{bell, lightness, smoothstep};
+use crate::common::smoothstep::smoothstep;
+use crate::raster::field::{bell, lightness};
 use crate::raster::{pixels, pixels_mut};
 use crate::scene::{Bed, Hearth, Ramp, Rect};
 

@@ -7,6 +7,7 @@ use resvg::usvg;
 use tiny_skia::{Pixmap, PixmapMut, Transform};
 
 use super::Content;
+use super::light::whole;
 use crate::raster::{Pixel, blank, pixels_mut};
 use crate::scene::{Camera, Rect};
 
@@ -99,12 +100,7 @@ pub fn draw(
 }
 
 fn place(picture: &RgbaImage, view: Rect, softness: f32, canvas: &mut Pixmap) {
-    let shown = view.within(Rect::new(
-        0,
-        0,
-        canvas.width() as i32,
-        canvas.height() as i32,
-    ));
+    let shown = view.within(whole(canvas));
     if shown.width == 0 || shown.height == 0 {
         return;
     }

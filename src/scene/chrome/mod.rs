@@ -113,7 +113,7 @@ impl<'a> Chrome<'a> {
                 },
             ),
         };
-        if heading.height > 0 && !spec.stage.hearth.is_some_and(|hearth| hearth.is_opening) {
+        if heading.height > 0 && !spec.stage.hearth.is_some_and(|hearth| hearth.is_opening()) {
             free.take_top(heading.height + metrics.space * 3 / 2);
         }
         if let Some(logo) = logo_in(free).filter(|_| !spec.is_on_logs()) {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::blaze::Blaze;
-use super::smoothstep;
 use crate::analysis::layout::Span;
+use crate::common::smoothstep::smoothstep;
 
 /// A box grows from nothing to full height as it gets this many minimum widths past the minimum.
 const GROWTH_IN_MIN_WIDTHS: f32 = 0.6;
@@ -72,7 +72,7 @@ fn body(blaze: &Blaze<'_>, span: &Span) -> f32 {
         return 1.0;
     }
     let part = span.width() as f32 / blaze.width;
-    1.0 - (1.0 - THINNEST) * smoothstep((part - FROM_PART) / (1.0 - FROM_PART))
+    1.0 - (1.0 - THINNEST) * smoothstep(FROM_PART, 1.0, part)
 }
 
 /// How far a box has grown in, from 0 to 1, so that narrowing boxes sink away and never pop.
@@ -86,5 +86,5 @@ fn presence(blaze: &Blaze<'_>, span: &Span) -> f32 {
     let breath = blaze.wave(BREATH_HERTZ, span.middle() as f32 * BREATHS_ACROSS);
     // In `f64`, so that every system rounds it alike.
     let least = least * f64::from(BREATH).powf(breath.midpoint(1.0).into()) as f32;
-    smoothstep((pixels / least - 1.0) / GROWTH_IN_MIN_WIDTHS)
+    smoothstep(0.0, GROWTH_IN_MIN_WIDTHS, pixels / least - 1.0)
 }

@@ -80,8 +80,3 @@ impl Fire {
         bricks
     }
 }
-
-fn smoothstep(value: f32) -> f32 {
-    let t = value.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::Brick;
 use super::blaze::{Blaze, Flicker};
 use super::chance::{Purpose, Varied};
 use super::levels::Level;
 use super::tongue::Tongue;
-use super::{Brick, smoothstep};
+use crate::common::smoothstep::smoothstep;
 use crate::scene::{Role, Scene, Shape};
 
 struct Layer {
@@ -92,7 +93,7 @@ pub fn draw(scene: &mut Scene, blaze: &Blaze<'_>, brick: &Brick, level: &Level) 
         let slot = (middle - pitch / 2.0).max(span.left)..(middle + pitch / 2.0).min(span.right);
         let width = (slot.end - slot.start) as f32;
         let presence =
-            level.presence * smoothstep((bareness(level, &slot) - LEAST_BARENESS) / GROWTH);
+            level.presence * smoothstep(0.0, GROWTH, bareness(level, &slot) - LEAST_BARENESS);
         if presence <= 0.0 || width <= 0.0 {
             continue;
         }

@@ -48,13 +48,18 @@ pub struct Opening {
 pub struct Hearth {
     /// The firebox, within the canvas.
     pub rect: Rect,
-    /// False if the picture has no fireplace, and the fire only stands in front of it.
-    pub is_opening: bool,
     pub bed: Bed,
     /// The row of the bed's top.
     pub floor: i32,
     /// Where the picture lies. `None` centres it, and fills the canvas.
     pub view: Option<Rect>,
+}
+
+impl Hearth {
+    /// False if the picture has no fireplace, and the fire only stands in front of it.
+    pub fn is_opening(&self) -> bool {
+        self.view.is_some()
+    }
 }
 
 impl Opening {
@@ -183,7 +188,6 @@ impl Stage {
         Self {
             hearth: Some(Hearth {
                 rect,
-                is_opening: view.is_some(),
                 bed,
                 floor: row(level) as i32,
                 view,

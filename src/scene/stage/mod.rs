@@ -220,9 +220,7 @@ impl Stage {
         };
         stage.placement = area.map_or(stage.placement, Placement::Area);
         stage.frame = area.filter(|_| is_picture);
-        let figure = stage
-            .frame
-            .unwrap_or(Rect::new(0, 0, width as i32, height as i32));
+        let figure = stage.figure(size);
         if stage.frame.is_some() {
             let size = (figure.width as u32, figure.height as u32);
             stage.sign = stage.sign.map(|_| Rect {
@@ -238,6 +236,12 @@ impl Stage {
         }
         stage.logo = scenery.logo.map(|size| corner(size, figure));
         Ok(stage)
+    }
+
+    /// The part of a canvas of this size that holds the figure.
+    pub fn figure(&self, (width, height): (u32, u32)) -> Rect {
+        self.frame
+            .unwrap_or(Rect::new(0, 0, width as i32, height as i32))
     }
 
     fn bare(canvas: Canvas, placement: Placement) -> Self {

@@ -1,16 +1,19 @@
 //! Readies the user's picture for a fire: puts out its own, makes the firebox sooty and lets it glow, and lays a bed
 //! of embers where it has no logs. Lightness is out of 255.
 
+mod embers;
+mod own_flames;
+
 use tiny_skia::Pixmap;
 
+use self::own_flames::OwnFlames;
 use super::light::{WHITE, each_pixel, mean_lightness, tint, whole};
+use crate::common::smoothstep::smoothstep;
 use crate::common::stable_hash::stable_hash;
-use crate::raster::field::{Field, bell, lightness, smoothstep};
+use crate::raster::field::{Field, bell, lightness};
 use crate::raster::{pixels, pixels_mut};
 use crate::scene::{Bed, Hearth, Ramp, Rect};
 
-/// Flames are put out on a grid of about this many cells across.
-const CELLS: i32 = 96;
 /// A warm pixel begins to count as flame at the first red, and is one at the second.
 const FLAME_REDS: [f32; 2] = [105.0, 175.0];
 /// A log is darker than the first lightness, and nothing lighter than the second is one.
@@ -43,7 +46,7 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
         ((x - middle) / (0.4 * width)).powi(2)
             + ((y - floor + 0.15 * height) / (0.45 * height)).powi(2)
     };
-    if hearth.is_opening {
+    if hearth.is_opening() {
         let tint = tint(colors);
         let is_sooty = mean_lightness(canvas, rect) < 2.0 * LIGHTEST_WALL;
         let glowing = |coolness: f32| colors.at(coolness).0.map(f32::from);
@@ -105,7 +108,7 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
         });
     }
     if hearth.bed == Bed::Bare {
-        lay_embers(canvas, hearth, colors);
+        embers::lay(canvas, hearth, colors);
     }
     in_front
 }
@@ -163,119 +166,6 @@ fn inside(rect: Rect, [x, y]: [f32; 2], corners: f32, feather: f32) -> f32 {
     let [across, down] = [from_side, from_top].map(|distance| (radius - distance).max(0.0));
     let depth = (radius - (across * across + down * down).sqrt()).min(from_bottom);
     smoothstep(0.0, feather * shorter, depth)
-}
-
-/// Where the picture's own flames are, and a guess at the wall behind them.
-struct OwnFlames {
-    origin: [f32; 2],
-    cell: f32,
-    cover: Field,
-    /// How much of the wider neighbourhood is flame.
-    around: Field,
-    /// Where something dark is thick enough to be a log, and not a gap between two flames.
-    bulk: Field,
-    behind: [Field; 3],
-}
-
-impl OwnFlames {
-    fn new(canvas: &Pixmap, Hearth { rect, .. }: &Hearth) -> Self {
-        /// In cells: how far a flame's halo reaches, and from how far the wall is taken.
-        const HALO: usize = 2;
-        const FILL_REACH: usize = 9;
-        /// In cells: half the thickness of the thinnest log.
-        const LOG_RADIUS: usize = 3;
-        /// With this little wall in reach, the guess is soot.
-        const LEAST_WALL: f32 = 0.03;
-        let cell = (rect.width.max(rect.height) / CELLS).max(1) as usize;
-        let columns = (rect.x as usize..rect.right() as usize).step_by(cell);
-        let rows = (rect.y as usize..rect.bottom() as usize).step_by(cell);
-        let colors = Vec::from_iter(rows.flat_map(|y| {
-            columns.clone().map(move |x| {
-                let [r, g, b, _] = pixels(canvas)[y * canvas.width() as usize + x];
-                [r, g, b].map(f32::from)
-            })
-        }));
-        let field =
-            |value: &dyn Fn(usize) -> f32| Field::new(columns.len(), (0..colors.len()).map(value));
-        let flame = |[red, _, blue]: [f32; 3]| {
-            smoothstep(FLAME_REDS[0], FLAME_REDS[1], red) * f32::from(red >= blue)
-        };
-        let cover = field(&|at| flame(colors[at])).folded(HALO, f32::max);
-        let wall = cover.map(|cover| 1.0 - cover);
-        let in_reach = wall.blurred(FILL_REACH);
-        // The mean of the wall nearby (normalised convolution).
-        let behind = std::array::from_fn(|channel| {
-            let sums = field(&|at| colors[at][channel] * wall.values[at]).blurred(FILL_REACH);
-            field(&|at| {
-                (sums.values[at] + LEAST_WALL * SOOT[channel]) / (in_reach.values[at] + LEAST_WALL)
-            })
-        });
-        let is_dark = field(&|at| f32::from(lightness(colors[at]) < LOG_LIGHTS[1]));
-        let cores = is_dark.folded(LOG_RADIUS, f32::min);
-        Self {
-            bulk: cores.folded(2 * LOG_RADIUS, f32::max),
-            origin: [rect.x as f32, rect.y as f32],
-            cell: cell as f32,
-            around: cover.blurred(FILL_REACH),
-            cover: cover.blurred(1),
-            behind,
-        }
-    }
-
-    fn value_of(&self, field: &Field, [x, y]: [f32; 2]) -> f32 {
-        field.between(
-            (x - self.origin[0]) / self.cell,
-            (y - self.origin[1]) / self.cell,
-        )
-    }
-
-    /// How much of a flame the place is, and the colour behind that.
-    fn at(&self, place: [f32; 2]) -> (f32, [f32; 3]) {
-        let value = |field: &Field| self.value_of(field, place);
-        (value(&self.cover), self.behind.each_ref().map(value))
-    }
-}
-
-/// A bed of ash from wall to wall, in which embers glow under the fire.
-fn lay_embers(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) {
-    /// How many lumps lie side by side: of the glow, of the coals, and of their grain.
-    const LUMPS: [f32; 3] = [13.0, 37.0, 110.0];
-    /// Seen from the front, a lump is this much less high than it is wide.
-    const FLATNESS: f32 = 0.5;
-    const ASH: [f32; 3] = [34.0, 26.0, 23.0];
-    let rect = hearth.rect;
-    let (width, floor) = (rect.width as f32, hearth.floor as f32);
-    let depth = (rect.bottom() - hearth.floor).max(1) as f32;
-    let bed = Rect {
-        y: hearth.floor - depth as i32,
-        height: 2 * depth as i32,
-        ..rect
-    };
-    let noises = LUMPS.map(|lumps| {
-        let side = lumps as u8 + 2;
-        let cells = (0..side).flat_map(|y| (0..side).map(move |x| [x, y, side]));
-        let chance = |cell: [u8; 3]| f32::from((stable_hash(&cell) >> 16) as u8) / WHITE;
-        (lumps / width, Field::new(side.into(), cells.map(chance)))
-    });
-    each_pixel(canvas, bed, |[x, y], pixel| {
-        let [glow, coal, grain] = noises.each_ref().map(|(scale, noise)| {
-            let down = (y - bed.y as f32) / FLATNESS;
-            noise.between((x - rect.x as f32) * scale, down * scale)
-        });
-        // From -1 to 1 across the bed, and from 0 at its top to 1 at its front.
-        let across = 2.0 * (x - rect.x as f32) / width - 1.0;
-        let down = (y - floor) / depth + 0.3 * (coal - 0.5);
-        let near = bell((across / 0.68).powi(4) + ((down - 0.1) / 0.5).powi(2));
-        let crack = smoothstep(0.65, 0.1, 0.55 * coal + 0.45 * grain);
-        let heat = near * (0.15 + (0.25 + 0.7 * glow) * crack);
-        let ash = ASH.map(|channel| channel * (0.15 + coal * (0.5 + grain)));
-        let glowing = colors.at(1.0 - 0.6 * heat.min(1.0)).0.map(f32::from);
-        let top = 0.35 * across.powi(4) - 0.2;
-        let cover = smoothstep(top - 0.15, top + 0.1, down)
-            * smoothstep(1.0, 0.75, down)
-            * smoothstep(1.0, 0.85, across.abs());
-        mix(pixel, mix(ash, glowing, (1.4 * heat).min(1.0)), cover)
-    });
 }
 
 /// The part of the canvas that stands in front of the fire, by `prepare`'s measure.
