@@ -141,6 +141,7 @@ pub struct RenderArgs {
     /// .gif .mp4 .webm .webp .apng .svg .html .png or DIR/
     ///
     /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
+    /// NAME-{n}.png gets a still of each step of the tour, and a .md a comparison's table.
     /// By default, the input's name with .gif, in this directory.
     #[arg(short, long = "output", value_name = "OUT")]
     pub outputs: Vec<PathBuf>,
