@@ -173,7 +173,7 @@ impl<'a> DifferenceSentences<'a> {
                 format!("{} {way}", self.pair.unit.write(self.change().abs()))
             }
             _ if !is_of_series => String::new(),
-            Verdict::Same => "no change".into(),
+            Verdict::Same => self.sameness().into(),
             Verdict::Unclear => "no clear change".into(),
         };
         let culprit = self
@@ -189,6 +189,14 @@ impl<'a> DifferenceSentences<'a> {
             None => short.clone(),
         };
         [full, short]
+    }
+
+    /// The verdict `Same` in two words. Between single runs it may only mean that the samples are too few to tell.
+    pub fn sameness(&self) -> &'static str {
+        match self.pair.interval().is_some() || self.change() == 0.0 {
+            true => "no change",
+            false => "within noise",
+        }
     }
 
     /// How to get a verdict, if there is none.

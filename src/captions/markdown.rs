@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::comparison::ComparisonSentences;
-use super::difference::signed;
+use super::difference::{DifferenceSentences, signed};
 use super::sentences::capitalised;
 use crate::analysis::{Cause, Profile, Verdict};
 use crate::common::units;
@@ -162,9 +162,9 @@ fn table_of_versions(sentences: &ComparisonSentences<'_>, names: &[String]) -> V
     for (name, step) in names[1..].iter().zip(&comparison.steps) {
         let amounts @ [_, total] = step.pair.amounts();
         let doubt = match step.verdict {
-            Verdict::Less | Verdict::More => "",
-            Verdict::Same => ", no change",
-            Verdict::Unclear => ", unclear",
+            Verdict::Less | Verdict::More => String::new(),
+            Verdict::Same => format!(", {}", DifferenceSentences::new(step, profile).sameness()),
+            Verdict::Unclear => ", unclear".into(),
         };
         let of_cause = |cause: &Cause| {
             let [before, after] = cause.amounts.map(|amount| unit.write(amount));

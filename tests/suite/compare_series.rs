@@ -203,3 +203,15 @@ fn the_library_takes_a_series() {
         ]
     );
 }
+
+#[test]
+fn a_fall_among_few_samples_is_not_called_no_change() {
+    let place = Place::new();
+    for (name, samples) in [("a", 9), ("b", 6), ("c", 6)] {
+        place.write(name, format!("main;parse {samples}\nmain;print 1\n"));
+    }
+    place.run("compare a b c -o x.md").ok();
+    let table = place.text("x.md");
+    assert!(table.contains("| −30%, within noise |"), "{table}");
+    assert!(table.contains("| +0%, no change |"), "{table}");
+}
