@@ -9,6 +9,8 @@ import time
 
 NAP_SECONDS: float = 0.03
 MOST_NAPS: int = 100
+# py-spy also stops the process while it attaches, so one broken nap does not show that it samples.
+BROKEN_NAPS: int = 3
 
 
 def context_switches() -> int:
@@ -18,10 +20,12 @@ def context_switches() -> int:
 
 def wait_for_sampler() -> None:
     """Each sample stops the process, and so wakes it from its nap."""
+    broken = 0
     for _ in range(MOST_NAPS):
         before = context_switches()
         time.sleep(NAP_SECONDS)
-        if context_switches() > before + 1:
+        broken += context_switches() > before + 1
+        if broken == BROKEN_NAPS:
             return
 
 
