@@ -217,17 +217,22 @@ pub fn outermost_matches(nodes: &[Node], functions: &[Function]) -> Vec<bool> {
 
 /// Sets `has_namesake`.
 pub fn mark_namesakes(nodes: &mut [Node], functions: &[Function]) {
-    let key = |node: &Node| {
-        (
-            node.parent,
-            member_of(&functions[node.function as usize].label),
-        )
-    };
-    let mut counts: HashMap<(NodeId, &str), u32> = HashMap::default();
-    nodes
-        .iter()
-        .for_each(|node| *counts.entry(key(node)).or_default() += 1);
-    nodes
-        .iter_mut()
-        .for_each(|node| node.has_namesake = counts[&key(node)] > 1);
+    let mut members: HashMap<&str, usize> = HashMap::default();
+    let member = |id: usize| *members.entry(member_of(&functions[id].label)).or_insert(id);
+    let member_of: Vec<usize> = (0..functions.len()).map(member).collect();
+    // Nodes are numbered depth first, so a member's last node at a depth is a sibling, if any is.
+    let mut last: HashMap<(u16, usize), usize> = HashMap::default();
+    for id in 1..nodes.len() {
+        let Node {
+            parent,
+            function,
+            depth,
+            ..
+        } = nodes[id];
+        let earlier = last.insert((depth, member_of[function as usize]), id);
+        if let Some(sibling) = earlier.filter(|&other| nodes[other].parent == parent) {
+            nodes[sibling].has_namesake = true;
+            nodes[id].has_namesake = true;
+        }
+    }
 }

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Outline;
+use super::{Outline, Row};
 use crate::analysis::path::MOST;
-use crate::analysis::{Function, FunctionId, marks};
+use crate::analysis::{Function, FunctionId};
 use crate::recording::{ROOT, StackId};
 
 /// The box stands on a caller that has this much of its work. The rest is mostly stacks that were cut short.
@@ -39,13 +39,24 @@ impl Outline {
         self.join(&[&[function]], functions, Joining::Apart);
     }
 
+    /// The outermost rows of the route's last functions, each beneath one of those before.
     fn sites(&self, route: &[&[FunctionId]]) -> Vec<StackId> {
-        marks::at_end_of(
-            route,
-            self.tree
-                .ids()
-                .map(|row| (self.tree.parent(row), self.function(row))),
-        )
+        let Some((last, earlier)) = route.split_last() else {
+            return Vec::new();
+        };
+        let is_at_end = |&row: &StackId| {
+            let callers: Vec<StackId> = self.callers(row).collect();
+            let steps = callers.iter().rev().fold(0, |taken, &caller| {
+                let is_next = |ids: &&[FunctionId]| ids.contains(&self.function(caller));
+                taken + usize::from(route.get(taken).is_some_and(is_next))
+            });
+            steps == earlier.len() && self.rows[row as usize].total > 0.0
+        };
+        let its = self
+            .tree
+            .ids()
+            .filter(|&row| last.contains(&self.function(row)));
+        its.filter(is_at_end).collect()
     }
 
     /// The function that is the nearest named caller of nearly all the work in the boxes at the route's end, if
@@ -117,15 +128,52 @@ impl Outline {
         sites
             .iter()
             .for_each(|&site| self.rows[site as usize].is_gathered |= is_pointed_at);
-        let old = std::mem::take(&mut self.tree);
-        self.rewrite(&old, |tree, row, parent| match sites.binary_search(&row) {
-            Ok(_) => Some(
-                chain
-                    .iter()
-                    .fold(ROOT, |parent, &id| tree.child(parent, id)),
-            ),
-            Err(_) => Some(tree.child(parent, old.frame(row))),
-        });
+        let target = chain
+            .iter()
+            .fold(ROOT, |parent, &id| self.tree.child(parent, id));
+        let call = self.rows[widest as usize].call;
+        self.rows.resize(
+            self.tree.len(),
+            Row {
+                call,
+                ..Row::default()
+            },
+        );
+        sites.retain(|&site| site != target);
+        self.graft(&sites, target);
+    }
+
+    /// Moves these rows, with their callees, into `target`. They stay in the tree without any work.
+    fn graft(&mut self, sites: &[StackId], target: StackId) {
+        let mut new_of: Vec<StackId> = (0..self.tree.len() as StackId).collect();
+        for &site in sites {
+            new_of[site as usize] = target;
+            let total = self.rows[site as usize].total;
+            for (row, change) in [(site, -total), (target, total)] {
+                for caller in Vec::from_iter(self.callers(row)) {
+                    self.rows[caller as usize].total += change;
+                }
+            }
+        }
+        for row in self.tree.ids() {
+            let (index, parent) = (row as usize, self.tree.parent(row));
+            if new_of[parent as usize] != parent && self.rows[index].total > 0.0 {
+                new_of[index] = self.tree.child(new_of[parent as usize], self.function(row));
+                self.rows.resize(self.tree.len(), Row::default());
+            }
+            if new_of[index] != row {
+                let moved = std::mem::take(&mut self.rows[index]);
+                let new = &mut self.rows[new_of[index] as usize];
+                *new = Row {
+                    total: new.total + moved.total,
+                    is_gathered: new.is_gathered || moved.is_gathered,
+                    ..if moved.total > new.total { moved } else { *new }
+                };
+            }
+        }
+        self.of_call
+            .iter_mut()
+            .for_each(|row| *row = new_of[*row as usize]);
     }
 
     /// `via parse, emit`: the nearest named callers, the busiest first. `None` if they add nothing to `home`,

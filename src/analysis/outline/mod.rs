@@ -59,8 +59,12 @@ impl Outline {
             Some(functions[id as usize].group)
                 .filter(|group| *group != ALL && pinned.contains(group))
         };
-        let mut repeats = repeats(calls, functions.len(), |call| names[call as usize]);
-        let mut group_repeats = self::repeats(calls, functions.len(), |call| {
+        let links = calls.ids().map(|call| (calls.parent(call), call));
+        let children = &mut Children::new(calls.len(), links);
+        let mut repeats = repeats(calls, children, functions.len(), |call| {
+            names[call as usize]
+        });
+        let mut group_repeats = self::repeats(calls, children, functions.len(), |call| {
             group_of(names[call as usize]).unwrap_or(ALL)
         });
         for route in routes.iter().filter(|route| route.len() > 1) {
@@ -171,11 +175,12 @@ impl Outline {
 }
 
 /// For each call, whether its key is also that of one of its callers.
-fn repeats(calls: &Stacks, keys: usize, key_of: impl Fn(StackId) -> FunctionId) -> Vec<bool> {
-    let mut children = Children::new(
-        calls.len(),
-        calls.ids().map(|call| (calls.parent(call), call)),
-    );
+fn repeats(
+    calls: &Stacks,
+    children: &mut Children,
+    keys: usize,
+    key_of: impl Fn(StackId) -> FunctionId,
+) -> Vec<bool> {
     let mut repeats = vec![false; calls.len()];
     let mut is_open = vec![false; keys];
     let mut path: Vec<StackId> = Vec::new();
