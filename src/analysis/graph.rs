@@ -10,7 +10,7 @@ use super::timeline::Phases;
 use super::tree::{self, Tidying};
 use super::{Activity, Function, FunctionId, Node, NodeId, Origin, advice};
 use crate::error::Result;
-use crate::recording::{Selection, StackId, Stacks};
+use crate::recording::{ROOT, Selection, StackId, Stacks};
 use crate::settings::{Analysis, Highlight};
 
 /// The tree of functions, with no row folded yet.
@@ -65,7 +65,10 @@ impl Merged {
         let mut merge = |selection: &Selection<'_>, function_of: &[FunctionId]| {
             calls::merge(&mut tree, selection, function_of, &functions.list, merging)
         };
-        let call_of = merge(selection, &functions.of_frame)?;
+        let call_of = match settings.draws {
+            true => merge(selection, &functions.of_frame)?,
+            false => vec![ROOT; selection.recording.stacks.len()],
+        };
         let call_of_baseline = baseline.map(|other| merge(other, &functions.of_baseline_frame));
         let call_of_baseline = call_of_baseline.transpose()?.unwrap_or_default();
 

@@ -38,6 +38,8 @@ pub struct Analysis {
     pub unfolds_shallow: bool,
     /// The tree is an outline: without recursion, and with one box for each function that is pointed at.
     pub outlines: bool,
+    /// False for an overview, which needs no tree.
+    pub draws: bool,
     /// Some output or report has the findings in words.
     pub needs_findings: bool,
     /// The picture has their colours and their timeline.
@@ -66,6 +68,7 @@ impl Analysis {
             order: Order::InTime,
             unfolds_shallow: false,
             outlines: false,
+            draws: false,
             needs_findings: true,
             shows_findings: true,
             colors_rivals: false,
@@ -95,6 +98,7 @@ impl Analysis {
             order: basics.style.order,
             unfolds_shallow: basics.style.explains,
             outlines: basics.style.explains && !(picture.raw || view.reverse || view.flamechart),
+            draws: true,
             needs_findings: !basics.facts.is_live
                 && (shows_findings
                     || basics.facts.is_comparison

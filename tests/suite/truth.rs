@@ -103,3 +103,28 @@ fn a_scripts_top_level_is_not_loading_modules_in_a_filter() {
     let share = total(&["--focus", "loading modules"]) / total(&[]);
     assert!((0.01..0.05).contains(&share), "{share}");
 }
+
+fn finding_of(file: &str) -> flamereel::Finding {
+    let corpus = std::env::var_os("FLAMEREEL_CORPUS").expect("set FLAMEREEL_CORPUS");
+    let recording = flamereel::Recording::read(&[Path::new(&corpus).with_file_name(file)]).unwrap();
+    recording.overview(&Default::default()).unwrap().finding
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_function_that_perf_names_once_it_is_compiled_is_no_incident() {
+    for run in 1..=5 {
+        let finding = finding_of(&format!("real/java-same-{run}.perf.txt.gz"));
+        assert_eq!(finding.start, None, "{}", finding.headline);
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_detail_lies_past_a_librarys_entry_that_restates_the_subject() {
+    let finding = finding_of("programs/markdownlint-after-1.cpuprofile.gz");
+    assert!(
+        finding.headline.ends_with("markdownlint's parse"),
+        "{finding:?}"
+    );
+}

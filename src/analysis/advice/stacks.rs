@@ -7,8 +7,8 @@ use crate::recording::names::Origin;
 use crate::recording::naming::describe;
 use crate::recording::{FrameId, FrameKind, Recording, Selection, is_unresolved};
 
-/// About this many stacks are looked at.
-const EXAMINED_STACKS: usize = 2000;
+/// About this many stacks are looked at, which give a share to within a few points.
+const EXAMINED_STACKS: usize = 500;
 /// With fewer stacks than this, they are never declared broken.
 const FEWEST_STACKS: usize = 20;
 /// Without frame pointers, unwinding finds the function that ran and at most one more address.
@@ -134,11 +134,11 @@ fn have_callers(stacks: &[Vec<FrameId>]) -> bool {
 
 fn missing_symbols(recording: &Recording, stacks: &[Vec<FrameId>]) -> Option<String> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for &frame in stacks.iter().flatten() {
-        *counts.entry(recording.frames.name(frame)).or_default() += 1;
+    let names = stacks.iter().flatten().map(|&id| recording.frames.name(id));
+    for name in names.filter(|name| is_unresolved(name)) {
+        *counts.entry(name).or_default() += 1;
     }
-    let all: usize = counts.values().sum();
-    counts.retain(|name, _| is_unresolved(name));
+    let all: usize = stacks.iter().map(Vec::len).sum();
     let unresolved: usize = counts.values().sum();
     let (&commonest, _) = counts.iter().max_by_key(|&(_, count)| count)?;
     (unresolved > all / 2).then(|| {

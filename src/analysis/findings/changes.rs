@@ -7,6 +7,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::analysis::FunctionId;
 use crate::analysis::census::Census;
 use crate::analysis::evidence::Evidence;
@@ -19,10 +21,12 @@ const MOST_CHANGES: usize = 4;
 pub const NOTABLE_SHARE: f64 = 0.05;
 /// The least factor by which the load must change.
 const NOTABLE_LOAD: f64 = 1.5;
-/// A change lasts this many seconds, or a fiftieth of a shorter recording than fifty times that.
+/// A change lasts this many seconds. A shorter one is a single call.
 const LEAST_SECONDS: f64 = 0.1;
 /// Work whose share changes by this factor has stopped, or is new.
 pub const TURNOVER: f64 = 3.0;
+/// An episode with less than this part of the largest one is no repeat of it.
+pub const COMPARABLE: f64 = 1.0 / 3.0;
 /// The factor on a fall's cost, so that a saving ranks below a slowdown of the same size.
 const FALL_INTEREST: f64 = 0.25;
 
@@ -91,7 +95,7 @@ impl Search<'_> {
     /// The costliest first. Without `blames`, there are only changes of load.
     pub fn changes(&self, blames: bool) -> Vec<Found> {
         let by_cost = |a: &Found, b: &Found| b.cost.total_cmp(&a.cost);
-        let movers = self.movers().into_iter().filter(|_| blames);
+        let movers = self.movers().into_par_iter().filter(|_| blames);
         let mut leads: Vec<Found> = movers
             .filter_map(|(direction, series)| self.of_share(&self.run.moving[series], direction))
             .collect();
@@ -131,7 +135,11 @@ impl Search<'_> {
         };
         let at_cut =
             |cut| [Direction::Rise, Direction::Fall].map(|direction| mover(cut, direction));
-        segments.windows(2).flat_map(at_cut).flatten().collect()
+        segments
+            .par_windows(2)
+            .flat_map_iter(at_cut)
+            .flatten()
+            .collect()
     }
 
     /// The score is a chi-squared term, which puts a function that is new before its larger caller.
@@ -173,7 +181,6 @@ impl Search<'_> {
         is_notable: impl Fn(&Episode) -> bool,
     ) -> Option<(Vec<Episode>, f64)> {
         let course = &self.run.course;
-        let least_seconds = LEAST_SECONDS.min(course.active_seconds(&course.all()) / 50.0);
         // A fall counts only if the level held from the start and stays away. Any other ends a rise.
         let is_dip = |episode: &Episode| {
             direction == Direction::Fall && (episode.before.start..episode.end) != self.life
@@ -192,13 +199,13 @@ impl Search<'_> {
                     let [baseline, length] =
                         [&placed.before, &placed.span()].map(|part| course.active_seconds(part));
                     // What begins at once is no change, but the usual state.
-                    length >= least_seconds
-                        && baseline >= least_seconds.max(NOTABLE_SHARE * length)
+                    length >= LEAST_SECONDS
+                        && baseline >= LEAST_SECONDS.max(NOTABLE_SHARE * length)
                         && is_notable(placed)
                 })
                 .collect();
         let largest = found.iter().map(|&(_, excess)| excess).reduce(f64::max)?;
-        found.retain(|&(_, excess)| excess >= largest / TURNOVER);
+        found.retain(|&(_, excess)| excess >= COMPARABLE * largest);
         let (episodes, excesses): (Vec<Episode>, Vec<f64>) = found.into_iter().unzip();
         let interest = if direction == Direction::Fall {
             FALL_INTEREST

@@ -10,6 +10,7 @@
 
 use std::ops::Range;
 
+use super::NOTABLE_SHARE;
 use crate::analysis::census::{Census, Trace};
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{LEAST_STEP, MOST, Merit, Namesake};
@@ -23,18 +24,12 @@ const MOST_CAUSES: usize = 8;
 const CLEAR_OF_NOISE: f64 = 3.5;
 /// A cause moves at least this part of all work.
 const LEAST_CHANGE: f64 = 0.01;
-/// At least this part of a cause's change is not that of an earlier cause.
-const ITS_OWN: f64 = 0.4;
 /// Between single runs of the same code, the total has been seen to move by up to 29%, and a
 /// function's share by up to 15 points. These two limits lie just beyond that.
 const MACHINE_CHANGE: f64 = 1.0 / 3.0;
 const CLEAR_SHIFT: f64 = 0.2;
 /// A shift must pass its limit by this many standard errors of sampling.
 const SHIFT_ERRORS: f64 = 2.0;
-/// A function with this share on one side and none on the other has clearly come or gone.
-const CLEAR_NOVELTY: f64 = 0.05;
-/// Between single runs, a further cause with less than this part of the change may be the machine's.
-const WORTH_LISTING: f64 = 0.15;
 /// Totals are the same if the whole interval of their change is within this much of zero.
 const ABOUT_THE_SAME: f64 = 0.1;
 
@@ -203,7 +198,7 @@ impl<'a> Ledger<'a> {
         match (self.has_jit_map && !is_activity, before.min(after) == 0.0) {
             // A misnamed function comes and goes whole.
             (true, is_novel) => !is_novel && shift >= MACHINE_CHANGE,
-            (false, true) => shift >= CLEAR_NOVELTY,
+            (false, true) => shift >= NOTABLE_SHARE,
             (false, false) => shift >= CLEAR_SHIFT,
         }
     }
@@ -222,8 +217,9 @@ impl<'a> Ledger<'a> {
             let sum = sums[id as usize];
             let least =
                 (CLEAR_OF_NOISE * self.pair.noise(sum.0)).max(LEAST_CHANGE * self.pair.largest());
+            // The rest of its change is that of an earlier cause.
             sum.change().abs() > least
-                && sum.change() / self.whole[id as usize].change() >= ITS_OWN
+                && sum.change() / self.whole[id as usize].change() > MOST
                 && is_wanted(id)
         };
         let score = |id: FunctionId| {
@@ -395,7 +391,8 @@ impl Difference {
         };
         causes.sort_by_key(|cause| std::cmp::Reverse(rank(cause)));
         if is_decided && pair.interval().is_none() {
-            let least = WORTH_LISTING * (after - before).abs();
+            // Between single runs, a smaller cause may be the machine's.
+            let least = LEAST_STEP * (after - before).abs();
             let first = causes.first().map(|cause| cause.function);
             causes.retain(|cause| Some(cause.function) == first || cause.explained.abs() >= least);
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::FEWEST_SAMPLES;
 use super::changes::{Change, Search};
 use super::news::Judge;
@@ -93,7 +95,7 @@ impl History {
         };
         let found = search.changes(has_callers);
         let largest: Vec<Change> = found
-            .iter()
+            .par_iter()
             .map(|change| search.measure(change, evidence))
             .collect();
 
@@ -140,7 +142,7 @@ impl History {
         Self {
             stages: of_batch_job
                 .unwrap_or(stages)
-                .iter()
+                .par_iter()
                 .filter_map(measure)
                 .collect(),
             changes: Changes {

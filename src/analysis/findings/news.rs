@@ -12,10 +12,11 @@ use crate::analysis::FunctionId;
 use crate::analysis::census::Trace;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
 use crate::analysis::segments::LEAST_SAMPLES;
-use crate::analysis::segments::episodes::{Direction, Episode};
+use crate::analysis::segments::episodes::{Direction, Episode, RETURNED};
+use crate::recording::FrameKind;
 
-/// An incident's culprit gains at least this share, and at least doubles its share.
-const LEAST_GAIN: f64 = 0.1;
+/// An incident or a stall adds at least this share. An incident's culprit also doubles its own.
+pub const LEAST_GAIN: f64 = 0.1;
 /// News lasts this part of the run, after the usual work has gone on for at least as long.
 const LEAST_LENGTH: f64 = 0.075;
 /// The least factor for a change of load. A busy machine alone moves a program's rate by up to 1.7.
@@ -49,15 +50,17 @@ impl Judge<'_> {
         let late = course.moved(life.end, -MARGIN).max(start)..life.end;
         let goes_on = |from, to| self.goes_on(from, to, change.culprit);
         let factor = course.load(&episode.after) / course.load(&usual);
+        // The headline's factor is against all of the baseline, and must be large too.
+        let factors = [factor, self.search.load_factor(episode)];
         let is_large = match change.culprit {
             Some(culprit) => self.stands_out(culprit, episode),
             // A rate also falls early on, when a JIT compiler has done its work, and on the clock when the machine frees up.
             None if factor < 1.0 => {
-                factor <= 1.0 / LEAST_FACTOR
+                factors.iter().all(|&factor| factor <= 1.0 / LEAST_FACTOR)
                     && !self.is_wall_time
                     && course.part_of_time(&episode.before) >= MARGIN
             }
-            None => factor >= LEAST_FACTOR,
+            None => factors.iter().all(|&factor| factor >= LEAST_FACTOR),
         };
         // Within a late stage of a batch job the mix follows the input, but the rate cannot grow.
         let is_a_service = || factor >= LEAST_FACTOR || goes_on(&usual, &early);
@@ -69,7 +72,7 @@ impl Judge<'_> {
             && (change.culprit.is_some() || self.scales(&usual, &episode.after, factor))
     }
 
-    /// Whether nearly every slice of the plateau has moved a third of the way from the baseline. Bursts that
+    /// Whether nearly every slice of the plateau is away from the baseline. Bursts that
     /// happen to fall close together fail this, however many samples each has.
     fn is_sustained(&self, culprit: Option<FunctionId>, episode: &Episode) -> bool {
         /// So many would cover the whole run. They are longer where a slice would have too few samples.
@@ -95,7 +98,7 @@ impl Judge<'_> {
             .collect();
         let changed = levels
             .iter()
-            .filter(|&&level| (level - was) / (is - was) > 1.0 / TURNOVER);
+            .filter(|&&level| (level - was) / (is - was) > RETURNED);
         changed.count() as f64 >= SAME_SAMPLES * levels.len() as f64
     }
 
@@ -149,10 +152,17 @@ impl Judge<'_> {
         };
         let has_stopped =
             |&id: &FunctionId| here.share(id) >= TURNOVER * there.share(id) * growth.max(1.0);
+        // An interpreter's frames have no names, so the culprit may have been among them until it was compiled.
+        let is_compiled = culprit.is_none_or(|id| census.function(id).kind == FrameKind::Jit);
+        let may_be_culprit = |trace: &Trace<'_>| {
+            is_compiled && !trace.calls.iter().any(|&id| census.function(id).is_own)
+        };
         let is_lost = |trace: &Trace<'_>| {
             let mut common = trace.calls.iter().filter(is_work);
             match self.has_jit_map {
-                true => common.next_back().is_some_and(has_stopped),
+                true => common
+                    .next_back()
+                    .map_or_else(|| may_be_culprit(trace), has_stopped),
                 false => common.any(has_stopped),
             }
         };

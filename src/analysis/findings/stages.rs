@@ -97,10 +97,15 @@ impl Outline<'_> {
             Some(_) => return None,
         };
         let share = hits.over(&bins) / run.work(&self.all_bins());
+        // The caller of all stages may begin late, if the first is mostly the loading of modules.
+        let reach = match self.activity(series.function) {
+            None => self.of_program(&bins).max(hits.over(whole)),
+            Some(_) => self.of_program(&bins),
+        };
         let is_stage = share >= LEAST_STAGE
             && series.share.level(&bins) >= LEAST_FILL
             && hits.over(&bins) >= least_inside * hits.over(whole)
-            && self.of_program(&bins) < LONGEST_STAGE * self.of_program(whole);
+            && reach < LONGEST_STAGE * self.of_program(whole);
         is_stage.then_some(Found {
             function: series.function,
             bins,

@@ -7,23 +7,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::changes::COMPARABLE;
+use super::news::LEAST_GAIN;
 use crate::analysis::FunctionId;
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
+use crate::analysis::segments::{FAR_LONGER, MOST_BURSTS};
 use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId};
 
-/// A stall lasts at least this part of the run, and all together cost this part of what was measured.
+/// A stall lasts at least this part of the run.
 const SHORTEST: f64 = 0.01;
-const LEAST_COST: f64 = 0.1;
-/// Stalls that cover more of the run, or that are more than this many, are its normal state.
-const MOST_COVERED: f64 = 0.6;
-const MOST_STALLS: usize = 24;
-/// A wall-clock stay is a wait if it is this many times as long as the function's median stay.
-const FAR_LONGER: f64 = 10.0;
 /// Waits end together if they do so within this part of the stall's length.
 const TOGETHER: f64 = 0.2;
-/// In a series, a profile is part of a stall if it has this part of the worst one's waiting.
-const OF_THE_WORST: f64 = 0.25;
 /// In seconds. Rounding leaves such gaps between the pieces of one span.
 const SEAM: f64 = 1e-6;
 
@@ -83,9 +78,10 @@ pub fn find(evidence: Evidence<'_>, subject: impl FnOnce() -> Option<FunctionId>
         .samples
         .iter()
         .filter(|sample| evidence.activities[sample.stack as usize].is_none());
-    let is_news = stall.lost >= LEAST_COST * of_program.map(amount).sum::<f64>()
-        && stall.length() <= MOST_COVERED * selection.duration()
-        && stall.times.len() <= MOST_STALLS;
+    // Stalls that cover most of the run are its normal state.
+    let is_news = stall.lost >= LEAST_GAIN * of_program.map(amount).sum::<f64>()
+        && stall.length() <= MOST * selection.duration()
+        && stall.times.len() <= MOST_BURSTS;
     is_news.then_some(stall)
 }
 
@@ -225,7 +221,7 @@ fn in_series(evidence: Evidence<'_>, function: FunctionId, count: usize) -> Opti
     {
         waited[(sample.time as f64 / NANOS) as usize] += amount(sample);
     }
-    let least = OF_THE_WORST * waited.iter().copied().fold(0.0, f64::max);
+    let least = COMPARABLE * waited.iter().copied().fold(0.0, f64::max);
     let bad: Vec<usize> = (0..count).filter(|&index| waited[index] >= least).collect();
     let lost: f64 = bad.iter().map(|&index| waited[index]).sum();
     let seconds = |run: &[usize]| run[0] as f64..(run[0] + run.len()) as f64;

@@ -42,20 +42,19 @@ impl Path {
     }
 
     /// The step that best explains the subject, with its share of the subject. That is the deepest one with
-    /// most of it, but no deeper than a library's entry, or else the next one.
+    /// most of it, but no deeper than the first of a library that adds a word, or else the next one.
     pub fn detail(&self, functions: &[Function]) -> Option<Step> {
         let function = |step: &Step| &functions[step.function as usize];
         let subject = self.subject();
-        let links = self.steps.windows(2).enumerate();
-        let is_in_reach =
-            |&(index, link): &(usize, &[Step])| index == 0 || function(&link[0]).is_own;
-        let details: Vec<Step> = links
-            .take_while(is_in_reach)
-            .map(|(_, link)| Step {
-                share: link[1].share / subject.share,
-                ..link[1]
-            })
+        let mut is_in_library = false;
+        let details: Vec<Step> = self.steps[1..]
+            .iter()
             .filter(|step| !merit::restates(&function(step).label, &function(&subject).label))
+            .take_while(|step| !std::mem::replace(&mut is_in_library, !function(step).is_own))
+            .map(|&step| Step {
+                share: step.share / subject.share,
+                ..step
+            })
             .collect();
         let has_most = |step: &&Step| step.share > MOST;
         let best = details.iter().rfind(has_most).or(details.first());

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use crate::analysis::census::Trace;
 
-/// A gap is idle time if it is this many times the mean one, and this part of all the time.
-const IDLE_GAPS: f64 = 20.0;
+/// A gap between samples, or a stay in one stack, is a halt if it is this many times the usual one.
+pub const FAR_LONGER: f64 = 10.0;
+/// Such a gap is skipped as idle time if it is this part of all the time.
 const IDLE_PART: f64 = 0.02;
 
 /// Ranges are of indices into `traces`.
@@ -22,7 +23,7 @@ impl<'a> Course<'a> {
         let length = traces[traces.len() - 1].second + tail - traces[0].second;
         let moments = traces.chunk_by(|a, b| a.second == b.second).count();
         let usual = length / moments as f64;
-        let longest = (IDLE_GAPS * usual).max(IDLE_PART * length);
+        let longest = (FAR_LONGER * usual).max(IDLE_PART * length);
         let gaps = traces
             .windows(2)
             .map(|pair| pair[1].second - pair[0].second);

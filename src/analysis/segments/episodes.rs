@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::signal::Signal;
 use crate::analysis::path::{MOST, SAME_SAMPLES};
 
-/// An episode is over once the level is back within this fraction of its mean excursion.
-const RETURNED: f64 = 0.25;
+/// A level is back at the baseline if it is within this part of the episode's mean excursion.
+pub const RETURNED: f64 = 0.3;
 /// Within an episode, a dip or a peak that is under this part of it is ignored.
 pub const BRIEF: f64 = 0.15;
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::course::Course;
+pub use self::course::{Course, FAR_LONGER};
 use self::episodes::Episode;
 pub use self::signal::Signal;
 use self::signal::{Model, Sums};
@@ -24,15 +24,20 @@ use super::path::Merit;
 
 /// A function with fewer samples than this can show no change, and no change adds fewer.
 pub const LEAST_SAMPLES: f64 = 10.0;
+/// What happens more often than this is the program's rhythm, and no event.
+pub const MOST_BURSTS: usize = 24;
 /// These bound the time of the search. A spike shorter than a bin still shows in it.
 const MOST_BINS: f64 = 512.0;
 const MOST_SERIES: usize = 2048;
 const MOST_SEGMENTS: usize = 128;
 const FEWEST_SAMPLES_A_BIN: f64 = 4.0;
+/// Fewer are tested sooner than another thread wakes.
+const SERIES_A_TASK: usize = 64;
 
 pub struct Series {
     pub function: FunctionId,
-    pub share: Signal,
+    /// Functions with the same samples share one.
+    pub share: Arc<Signal>,
 }
 
 pub struct Segmentation<'a> {
@@ -55,15 +60,22 @@ impl<'a> Segmentation<'a> {
         let rate = Signal::new(work.clone(), Arc::new(seconds), Model::Rate);
 
         let (work, all) = (Arc::new(work), 0..rate.bins());
-        let moving: Vec<Series> = work_by_bin(census, &course, &edges)
-            .into_par_iter()
-            .map(|(function, hits)| Series {
-                function,
-                share: Signal::new(Sums::new(hits), Arc::clone(&work), Model::Share),
-            })
-            .filter(|series| series.share.odd_part(&all).is_some())
-            .collect();
-        let signals = moving.iter().map(|series| &series.share).chain([&rate]);
+        let rows = work_by_bin(census, &course, &edges);
+        let alike: Vec<_> = rows.chunk_by(|(_, a), (_, b)| a == b).collect();
+        let signal_of = |rows: &&[(FunctionId, Vec<f64>)]| {
+            let hits = Sums::new(rows[0].1.iter().copied());
+            let signal = Signal::new(hits, Arc::clone(&work), Model::Share);
+            signal.odd_part(&all).map(|_| Arc::new(signal))
+        };
+        let shares: Vec<Option<Arc<Signal>>> = alike.par_iter().map(signal_of).collect();
+        let mut moving = Vec::new();
+        for (rows, share) in alike.iter().zip(&shares) {
+            moving.extend(rows.iter().filter_map(|&(function, _)| {
+                let share = share.clone()?;
+                Some(Series { function, share })
+            }));
+        }
+        let signals = shares.iter().flatten().map(Arc::as_ref).chain([&rate]);
         Self {
             segments: cut(signals.collect(), all),
             course,
@@ -202,6 +214,7 @@ fn cut(signals: Vec<&Signal>, all: Range<usize>) -> Vec<Range<usize>> {
     while let Some((outer, signals)) = open.pop_front() {
         let tested = signals
             .into_par_iter()
+            .with_min_len(SERIES_A_TASK)
             .filter_map(|signal| Some((signal, signal.odd_part(&outer)?)));
         let (moving, parts): (Vec<&Signal>, Vec<(Range<usize>, f64)>) = tested.unzip();
         let oddest = parts.into_iter().max_by(|(_, a), (_, b)| a.total_cmp(b));

@@ -7,12 +7,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::MOST_BURSTS;
+
 /// The chi-squared value at which two levels differ: 6 standard errors, or p ≈ 2e-9. Up to millions
 /// of intervals are tried over all functions, and noise must pass in none (a Bonferroni argument).
 const SIGNIFICANCE: f64 = 36.0;
-/// Up to this many large steps (24 bursts, up and down) count as events and not as noise. More
-/// would find longer trains of bursts, but would also report a program's usual rhythm.
-const MOST_EVENTS: usize = 48;
 /// The fewest blocks from which to estimate overdispersion. Blocks of several bins need twice that.
 const FEWEST_BLOCKS: usize = 8;
 
@@ -187,7 +186,8 @@ impl Signal {
             }
         };
         let mut steps: Vec<f64> = (1..self.bins() / block).map(step).collect();
-        let events = MOST_EVENTS.min(steps.len() / 4);
+        // Each burst is a step up and a step down.
+        let events = (2 * MOST_BURSTS).min(steps.len() / 4);
         let (_, &mut ceiling, _) = steps.select_nth_unstable_by(events, |a, b| b.total_cmp(a));
         steps.iter().map(|step| step.min(ceiling)).sum::<f64>() / steps.len() as f64
     }
@@ -215,13 +215,19 @@ impl Signal {
     pub fn odd_part(&self, outer: &Range<usize>) -> Option<(Range<usize>, f64)> {
         // An interval of the coarse grid may catch only a part of what refining then finds.
         let mut best = (0..0, SIGNIFICANCE / 2.0);
+        let all = self.count(outer);
         let consider = |part: Range<usize>, best: &mut (Range<usize>, f64)| {
-            let score = self.standing_out(&part, outer, Model::contrast);
-            if score > best.1 {
-                *best = (part, score);
+            let dispersion = self.dispersion(part.len().min(outer.len() - part.len()));
+            if self
+                .model
+                .may_exceed(best.1 * dispersion, self.count(&part), all)
+            {
+                let score = self.standing_out(&part, outer, Model::contrast);
+                if score > best.1 {
+                    *best = (part, score);
+                }
             }
         };
-        let all = self.count(outer);
         let hits = &self.hits.0[outer.start..=outer.end];
         let exposure = &self.exposure.0[outer.start..=outer.end];
         // The longest go first. They are few, and a good score early on rules out most of the rest.
