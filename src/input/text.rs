@@ -23,9 +23,14 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .map(move |end| {
             let line = &text[start..end];
             start = end + 1;
-            // Files that were joined with `cat` keep their byte order marks.
-            line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii_end()
+            trimmed(line)
         })
+}
+
+/// Without its end and trailing blanks, and without the byte order mark that it keeps when `cat` joins files.
+#[inline]
+pub fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix(UTF8_BOM).unwrap_or(line).trim_ascii_end()
 }
 
 /// Invalid bytes become replacement characters.

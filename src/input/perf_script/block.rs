@@ -1,21 +1,17 @@
 //! Parses one block of whole samples, independently of the others.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
-
-use foldhash::{HashMap, HashMapExt};
 
 use super::frame::Frame;
 use super::header::{Header, first_word};
+use super::known_lines::{KnownLines, LineId};
 use super::modules::Inlined;
 use crate::error::Result;
 use crate::input::symbolize::{INLINED, Located};
-use crate::input::text::{Skipped, decode, is_digits, is_indented, lines};
+use crate::input::text::{Skipped, decode, is_digits, is_indented};
 use crate::input::{ReadOptions, perf_events, perf_stack};
 use crate::recording::{Clock, FrameId, FrameKind, NANOS, Recording, Sample};
 
-/// A typical block has one distinct frame line in this many bytes.
-const BYTES_PER_DISTINCT_LINE: usize = 400;
 /// A shorter word of hexadecimal digits at the start of a line may be a program's name.
 const FEWEST_UNINDENTED_ADDRESS_DIGITS: usize = 8;
 
@@ -47,9 +43,10 @@ struct Parser<'a> {
     open: Option<Header<'a>>,
     candidate: Option<Candidate<'a>>,
     leaf_first: Vec<FrameId>,
-    /// Frame lines repeat, so each distinct one is parsed once, into a run of `known_frames`.
-    known_lines: HashMap<&'a [u8], Range<u32>>,
-    known_frames: Vec<FrameId>,
+    known: KnownLines<'a>,
+    /// The last sample's command and thread id, with its thread, and its event's name, with the event.
+    last_thread: Option<((&'a [u8], i64), u32)>,
+    last_event: Option<(&'a [u8], usize)>,
     inlined: Inlined<'a>,
     timed_samples: usize,
     is_double_spaced: bool,
@@ -61,14 +58,18 @@ struct Parser<'a> {
 
 pub fn parse(block: &[u8], options: &ReadOptions) -> Result<Parsed> {
     let mut parser = Parser {
-        known_lines: HashMap::with_capacity(block.len() / BYTES_PER_DISTINCT_LINE),
+        known: KnownLines::for_bytes(block.len()),
         reads_lines: options.lines,
         skips_inlined: options.no_inline,
         ..Parser::default()
     };
-    for line in lines(block) {
+    let mut rest = block;
+    while !rest.is_empty() {
         parser.parsed.lines += 1;
-        parser.line(line)?;
+        match parser.known.take_line(&mut rest) {
+            Ok(known) => parser.add_frames(known),
+            Err(line) => parser.new_line(line)?,
+        }
     }
     parser.close()?;
     parser.inlined.give_up(&mut parser.parsed.recording.frames);
@@ -112,13 +113,9 @@ fn frame_in(line: &[u8]) -> Option<Frame<'_>> {
 }
 
 impl<'a> Parser<'a> {
-    fn line(&mut self, line: &'a [u8]) -> Result<()> {
+    fn new_line(&mut self, line: &'a [u8]) -> Result<()> {
         if line.is_empty() {
             return self.blank_line();
-        }
-        if let Some(known) = self.known_lines.get(line).cloned() {
-            self.add_frames(line, known);
-            return Ok(());
         }
         if is_comment(line) {
             return Ok(());
@@ -156,20 +153,16 @@ impl<'a> Parser<'a> {
     }
 
     fn add_new_frame(&mut self, line: &'a [u8], frame: &Frame<'a>) {
-        let start = self.known_frames.len() as u32;
         self.parsed.has_libraries |= frame.library.is_some();
         let frames = &mut self.parsed.recording.frames;
-        frame.intern(frames, &mut self.known_frames);
-        let ids = &self.known_frames[start as usize..];
+        let known = self.known.add(line, frame, frames);
+        let ids = self.known.frames_of(known);
         self.inlined.note(frame, ids, frames);
         self.parsed.states_lost_roots |= frames.kind(ids[0]) == FrameKind::LostRoot;
         if frame.is_far_into_symbol() {
             self.parsed.sprawling.insert(frames.name(ids[0]).to_owned());
         }
-
-        let known = start..self.known_frames.len() as u32;
-        self.known_lines.insert(line, known.clone());
-        self.add_frames(line, known);
+        self.add_frames(known);
     }
 
     /// For a line that `is_source_line`.
@@ -193,7 +186,9 @@ impl<'a> Parser<'a> {
         *frame = frames.intern_in(&located.name_with_line(), frames.kind(*frame), &module);
     }
 
-    fn add_frames(&mut self, line: &'a [u8], known: Range<u32>) {
+    #[inline]
+    fn add_frames(&mut self, known: LineId) {
+        let line = self.known.text_of(known);
         // perf can mark the function that holds the others too, and that one must stay.
         let (earlier, is_inlined) = std::mem::replace(&mut self.last_frame, (line, false));
         if is_inlined && first_word(earlier).0 == first_word(line).0 {
@@ -211,7 +206,7 @@ impl<'a> Parser<'a> {
                 None => Header::default(),
             });
         }
-        match &self.known_frames[known.start as usize..known.end as usize] {
+        match self.known.frames_of(known) {
             [frame] => self.leaf_first.push(*frame),
             frames => self.leaf_first.extend_from_slice(frames),
         }
@@ -270,7 +265,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn add_sample(&mut self, header: &Header<'_>) -> Result<()> {
+    fn add_sample(&mut self, header: &Header<'a>) -> Result<()> {
         let recording = &mut self.parsed.recording;
         if self.leaf_first.is_empty()
             && let Some(frame) = Frame::after_payload(header.rest)
@@ -278,7 +273,9 @@ impl<'a> Parser<'a> {
             self.parsed.has_libraries |= frame.library.is_some();
             frame.intern(&mut recording.frames, &mut self.leaf_first);
         }
-        let thread = recording.thread(&decode(header.comm), header.tid);
+        let thread = remembered(&mut self.last_thread, (header.comm, header.tid), || {
+            recording.thread(&decode(header.comm), header.tid)
+        });
         let period = header.period.unwrap_or(1).max(1);
         let sample = Sample {
             time: header
@@ -288,8 +285,20 @@ impl<'a> Parser<'a> {
             stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
             thread,
         };
-        let name = decode(header.event);
-        let event = recording.event(&name, || perf_events::meaning(&name, period));
+        let event = remembered(&mut self.last_event, header.event, || {
+            let name = decode(header.event);
+            recording.event(&name, || perf_events::meaning(&name, period))
+        });
         recording.push(event, sample)
     }
+}
+
+/// The `last` value if that had the same key, and else a `new` one.
+fn remembered<K: PartialEq, V: Copy>(
+    last: &mut Option<(K, V)>,
+    key: K,
+    new: impl FnOnce() -> V,
+) -> V {
+    last.take_if(|(known, _)| *known != key);
+    last.get_or_insert_with(|| (key, new())).1
 }

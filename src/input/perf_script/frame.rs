@@ -22,14 +22,16 @@ pub struct Frame<'a> {
     pub library: Option<&'a [u8]>,
 }
 
+/// What decides a line's frames: its symbol, its library, and whether its address is the kernel's.
+pub type Identity<'a> = (&'a [u8], Option<&'a [u8]>, bool);
+
 fn last_unclosed_parenthesis(text: &[u8]) -> Option<usize> {
     let mut depth = 0;
-    for (at, byte) in text.iter().enumerate().rev() {
-        match byte {
+    for at in memchr::memrchr2_iter(b'(', b')', text) {
+        match text[at] {
             b')' => depth += 1,
-            b'(' if depth == 0 => return Some(at),
-            b'(' => depth -= 1,
-            _ => {}
+            _ if depth == 0 => return Some(at),
+            _ => depth -= 1,
         }
     }
     None
@@ -85,8 +87,20 @@ impl<'a> Frame<'a> {
 
     /// Whether the address is farther into its symbol than a function of machine code reaches.
     pub fn is_far_into_symbol(&self) -> bool {
-        let offset = u64::from_str_radix(decode(self.offset).trim_start_matches("+0x"), 16);
-        offset.is_ok_and(|offset| offset > LONGEST_FUNCTION) && self.kind() == FrameKind::Native
+        // Most offsets are too short to be worth parsing.
+        let is_long = self.offset.len() > "+0x".len() + LONGEST_FUNCTION.ilog(16) as usize;
+        let offset = || u64::from_str_radix(decode(self.offset).trim_start_matches("+0x"), 16);
+        is_long
+            && offset().is_ok_and(|offset| offset > LONGEST_FUNCTION)
+            && self.kind() == FrameKind::Native
+    }
+
+    pub fn identity(&self) -> Identity<'a> {
+        (self.symbol, self.library, self.has_kernel_address())
+    }
+
+    fn has_kernel_address(&self) -> bool {
+        self.address.len() == ADDRESS_COLUMNS && self.address.starts_with(b"ffff")
     }
 
     fn kind(&self) -> FrameKind {
@@ -101,7 +115,7 @@ impl<'a> Frame<'a> {
         if library.starts_with(b"[kernel")
             || file.starts_with(b"vmlinux")
             || file.ends_with(b".ko")
-            || (self.address.len() == ADDRESS_COLUMNS && self.address.starts_with(b"ffff"))
+            || self.has_kernel_address()
         {
             FrameKind::Kernel
         } else if (file.starts_with(b"perf-") && file.ends_with(b".map"))

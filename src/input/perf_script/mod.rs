@@ -5,6 +5,7 @@ mod cut_off;
 mod export;
 mod frame;
 mod header;
+mod known_lines;
 mod modules;
 
 use rayon::prelude::*;

@@ -40,8 +40,10 @@ impl<'a> Inlined<'a> {
         }
         match line.library {
             Some(b"inlined") => self.waiting.extend(ids),
-            Some(library) => self.place(module_path(&decode(library)), frames),
-            None => {}
+            Some(library) if !self.waiting.is_empty() => {
+                self.place(module_path(&decode(library)), frames);
+            }
+            _ => {}
         }
     }
 
