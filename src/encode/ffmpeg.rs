@@ -7,13 +7,12 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use tiny_skia::Pixmap;
-
 use super::VideoSpec;
 use super::dial::Dial;
 use super::excerpt::Excerpt;
 use super::schedule::Schedule;
-use super::{Encoded, Job, yuv};
+use super::yuv::Converter;
+use super::{Encoded, Job};
 use crate::common::child_process::converse;
 use crate::common::scratch::Scratch;
 use crate::common::signature::SIGNATURE;
@@ -172,11 +171,15 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// The bytes of a frame as ffmpeg is told to expect them, in one or more parts.
-    fn raw_frame(&self, frame: &Pixmap) -> Vec<Vec<u8>> {
+    fn raw_frame(&self, tick: usize, converter: &Converter<'_>) -> Vec<Vec<u8>> {
         if self.spec.codec == Codec::Webp {
-            return vec![straight_pixels(frame).into_flattened()];
+            return vec![
+                self.animation
+                    .with_frame(tick, straight_pixels)
+                    .into_flattened(),
+            ];
         }
-        let planes = yuv::convert(frame, encoded_size(self.spec.codec, self.animation));
+        let planes = converter.frame(tick);
         vec![planes.luma, planes.blue, planes.red]
     }
 
@@ -244,7 +247,9 @@ impl Ffmpeg {
         let file = scratch.path().join("video");
         let feed = |child: &mut Child| {
             let mut pipe = child.stdin.take().expect("`spawn` asks for a pipe");
-            let convert = |frame: &Pixmap| pass.raw_frame(frame);
+            let size = encoded_size(pass.spec.codec, pass.animation);
+            let converter = Converter::new(pass.animation, size);
+            let convert = |tick: usize| pass.raw_frame(tick, &converter);
             pass.animation
                 .stream(&pass.schedule.ticks, convert, |index, parts| {
                     for part in parts {

@@ -67,7 +67,7 @@ impl Encoded {
 
 /// An animation, with all that its format needs before the first byte.
 pub enum Encoder<'a> {
-    Gif(Indexer<'a>),
+    Gif(gif::Gif<'a>),
     Png(Animation<'a>),
     Apng(Animation<'a>),
     IndexedPng(Indexer<'a>),
@@ -80,7 +80,7 @@ pub enum Encoder<'a> {
 impl<'a> Encoder<'a> {
     pub fn new(encoding: Encoding, tool: Tool, animation: Animation<'a>) -> Self {
         match encoding {
-            Encoding::Gif(palette) => Self::Gif(Indexer::new(animation, palette)),
+            Encoding::Gif(palette) => Self::Gif(gif::Gif::new(Indexer::new(animation, palette))),
             Encoding::Png => Self::Png(animation),
             Encoding::Apng => Self::Apng(animation),
             Encoding::IndexedPng(palette) => Self::IndexedPng(Indexer::new(animation, palette)),
@@ -92,7 +92,7 @@ impl<'a> Encoder<'a> {
 
     pub fn animation(&self) -> &Animation<'a> {
         match self {
-            Self::Gif(indexer) | Self::IndexedPng(indexer) => &indexer.animation,
+            Self::Gif(gif::Gif { indexer, .. }) | Self::IndexedPng(indexer) => &indexer.animation,
             Self::Png(animation)
             | Self::Apng(animation)
             | Self::Svg(animation, _)
@@ -105,7 +105,7 @@ impl<'a> Encoder<'a> {
     pub fn estimate(&self, job: &Job<'_>) -> Result<Option<f64>> {
         let excerpt = Excerpt::of(self.animation());
         match (self, excerpt) {
-            (Self::Gif(indexer), _) => Ok(Some(gif::estimate(indexer))),
+            (Self::Gif(clip), _) => Ok(Some(gif::estimate(clip))),
             #[cfg(feature = "h264")]
             (Self::Video(animation, spec, Tool::BuiltIn), Some(excerpt)) => {
                 h264::estimate(animation, *spec, &excerpt, job)
@@ -121,7 +121,7 @@ impl<'a> Encoder<'a> {
 
     pub fn write(&self, job: &Job<'_>, out: &mut dyn Write) -> Result<Encoded> {
         let encoded = match self {
-            Self::Gif(indexer) => gif::encode(indexer, job, out),
+            Self::Gif(clip) => gif::encode(clip, job, out),
             Self::Png(animation) => png::still(animation, job, out),
             Self::Apng(animation) => png::apng(animation, job, out),
             Self::IndexedPng(indexer) => png::indexed(indexer, job, out),

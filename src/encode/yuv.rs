@@ -4,7 +4,7 @@ use bytemuck::cast;
 use tiny_skia::Pixmap;
 use wide::{i16x8, i32x4, u8x16, u32x4};
 
-use crate::raster::{Pixel, pixels};
+use crate::raster::{Animation, Crop, Followers, Pixel, pixels};
 
 /// The weights of red, green and blue, in units of 2 to the power of minus `SHIFT`.
 const SHIFT: u32 = 15;
@@ -16,6 +16,7 @@ const GREY: i32 = 128;
 /// This many pixels of a row are converted at once.
 const BLOCK: usize = 16;
 
+#[derive(Clone)]
 pub struct Planes {
     pub luma: Vec<u8>,
     pub blue: Vec<u8>,
@@ -101,38 +102,80 @@ fn block_at(row: &[Pixel], start: usize) -> [Pixel; BLOCK] {
     }
 }
 
-/// `size` is the canvas's, or has its odd sides made even. Their last pixels then repeat.
-pub fn convert(canvas: &Pixmap, size: (u32, u32)) -> Planes {
-    let (width, height) = (size.0 as usize, size.1 as usize);
-    let chroma_width = width.div_ceil(2);
-    let plane = |samples: usize| Vec::with_capacity(samples + BLOCK);
-    let mut planes = Planes {
-        luma: plane(width * height),
-        blue: plane(chroma_width * height.div_ceil(2)),
-        red: plane(chroma_width * height.div_ceil(2)),
-    };
-    let rows: Vec<&[Pixel]> = pixels(canvas).chunks(canvas.width() as usize).collect();
-    let row = |y: usize| rows[y.min(rows.len() - 1)];
-    let starts = || (0..width).step_by(BLOCK);
-    for y in 0..height {
-        for start in starts() {
-            planes
-                .luma
-                .extend_from_slice(&luma(block_at(row(y), start)));
+impl Planes {
+    fn new((width, height): (u32, u32)) -> Self {
+        let chroma = vec![0; (width.div_ceil(2) * height.div_ceil(2)) as usize];
+        Self {
+            luma: vec![0; (width * height) as usize],
+            blue: chroma.clone(),
+            red: chroma,
         }
-        planes.luma.truncate((y + 1) * width);
-        if y % 2 == 1 {
-            continue;
-        }
-        for start in starts() {
-            let [blue, red] = chroma(block_at(row(y), start), block_at(row(y + 1), start));
-            planes.blue.extend_from_slice(&blue);
-            planes.red.extend_from_slice(&red);
-        }
-        planes.blue.truncate((y / 2 + 1) * chroma_width);
-        planes.red.truncate((y / 2 + 1) * chroma_width);
     }
-    planes
+
+    /// Converts a crop, which begins at an even row and column.
+    fn update(&mut self, canvas: &Pixmap, size: (u32, u32), crop: &Crop) {
+        let (width, height) = (size.0 as usize, size.1 as usize);
+        let (canvas_width, chroma_width) = (canvas.width() as usize, width.div_ceil(2));
+        let last_row = canvas.height() as usize - 1;
+        let row = |y: usize| &pixels(canvas)[y.min(last_row) * canvas_width..][..canvas_width];
+        let starts = || crop.columns.clone().step_by(BLOCK);
+        for y in crop.rows.start..crop.rows.end.next_multiple_of(2).min(height) {
+            let (upper, lower) = (row(y), row(y + 1));
+            let lumas = &mut self.luma[y * width..][..width];
+            for start in starts() {
+                store(luma(block_at(upper, start)), &mut lumas[start..]);
+            }
+            if y % 2 == 1 {
+                continue;
+            }
+            let [blues, reds] = [&mut self.blue, &mut self.red]
+                .map(|plane| &mut plane[y / 2 * chroma_width..][..chroma_width]);
+            for start in starts() {
+                let [blue, red] = chroma(block_at(upper, start), block_at(lower, start));
+                store(blue, &mut blues[start / 2..]);
+                store(red, &mut reds[start / 2..]);
+            }
+        }
+    }
+}
+
+/// As much of the block as the row has room for.
+#[inline]
+fn store<const LENGTH: usize>(block: [u8; LENGTH], row: &mut [u8]) {
+    match row.first_chunk_mut() {
+        Some(place) => *place = block,
+        None => row.copy_from_slice(&block[..row.len()]),
+    }
+}
+
+/// Converts the frames of one clip, each only where it has changed.
+pub struct Converter<'a> {
+    animation: &'a Animation<'a>,
+    size: (u32, u32),
+    converted: Followers<Planes>,
+}
+
+impl<'a> Converter<'a> {
+    /// `size` is the canvas's, or has its odd sides made even. Their last pixels then repeat.
+    pub fn new(animation: &'a Animation<'a>, size: (u32, u32)) -> Self {
+        Self {
+            animation,
+            size,
+            converted: Followers::default(),
+        }
+    }
+
+    /// The planes of a forward tick.
+    pub fn frame(&self, tick: usize) -> Planes {
+        let new = || Planes::new(self.size);
+        self.animation
+            .follow(&self.converted, tick, new, |frame, changed, planes| {
+                changed
+                    .crops()
+                    .for_each(|crop| planes.update(frame, self.size, &crop));
+                planes.clone()
+            })
+    }
 }
 
 #[cfg(test)]
@@ -162,7 +205,9 @@ mod tests {
             };
             let side = random.usize(1..=2);
             let (columns, rows) = (width.next_multiple_of(side), height.next_multiple_of(side));
-            let planes = convert(&canvas, (columns as u32, rows as u32));
+            let size = (columns as u32, rows as u32);
+            let mut planes = Planes::new(size);
+            planes.update(&canvas, size, &Crop::whole((width as u32, height as u32)));
             assert_eq!(planes.luma.len(), columns * rows);
             for (at, &luma) in planes.luma.iter().enumerate() {
                 assert!((f64::from(luma) - exact(at % columns, at / columns)[0]).abs() < 0.52);

@@ -8,15 +8,18 @@ use tiny_skia::Pixmap;
 
 use super::pixels::dissolve;
 use super::renderer::Renderer;
-use super::{Canvas, Crop, Pixel, ScaledBackground};
+use super::{Canvas, Crop, Pixel, Region, ScaledBackground};
 use crate::common::buffer_pool::BufferPool;
 use crate::error::Result;
 use crate::playback::{Moment, Shot, Timing};
-use crate::scene::{Scene, Storyboard};
+use crate::scene::{Rect, Scene, Storyboard};
 
 /// What each thread gets to work on at once.
 const BATCH_BYTES: usize = 6 << 20;
 const MOST_BATCH_FRAMES: usize = 16;
+
+/// Canvases, each with something that is made from its pixels and kept up to date with them.
+pub type Followers<T> = BufferPool<(Canvas, T)>;
 
 pub struct Animation<'a> {
     pub timing: Timing,
@@ -25,7 +28,7 @@ pub struct Animation<'a> {
     pub storyboard: Storyboard<'a>,
     pub background: Arc<ScaledBackground>,
     renderer: Renderer<'a>,
-    canvases: BufferPool<Canvas>,
+    canvases: Followers<()>,
     /// For each scene, the first of the run of equal scenes that it is in.
     first_alike: OnceLock<Vec<usize>>,
 }
@@ -114,36 +117,57 @@ impl<'a> Animation<'a> {
         played.chunk_by(|&a, &b| self.is_held(a, b)).collect()
     }
 
-    /// The pixels that a scene may touch.
-    pub fn reach_of(&self, scene: &Scene) -> Crop {
-        self.renderer.reach_of(scene, self.size())
+    /// Around the pixels that a scene's shapes may touch.
+    pub fn reach_of(&self, scene: &Scene) -> Option<Crop> {
+        let canvas = Rect::new(0, 0, self.width as i32, self.height as i32);
+        let bounds = scene
+            .shapes
+            .iter()
+            .map(|shape| self.renderer.bounds_of(shape));
+        let visible = bounds.filter(|bounds| bounds.overlaps(canvas));
+        visible
+            .map(|bounds| Crop::from(bounds.within(canvas)))
+            .reduce(|all, one| all.union(&one))
     }
 
     /// Draws a forward tick, and lends its pixels to `look`.
     pub fn with_frame<T>(&self, tick: usize, look: impl FnOnce(&Pixmap) -> T) -> T {
-        self.with_canvas(tick, |canvas| look(&canvas.pixmap))
+        self.follow(&self.canvases, tick, || (), |frame, _, ()| look(frame))
     }
 
-    /// As `with_frame`, for a caller who can skip what was not drawn on.
-    pub fn with_canvas<T>(&self, tick: usize, look: impl FnOnce(&Canvas) -> T) -> T {
+    /// Draws a forward tick. `update` gets its pixels, the part of them that may have changed, and the
+    /// follower that it last left with them, or else a `new` one.
+    pub fn follow<T, R>(
+        &self,
+        followers: &Followers<T>,
+        tick: usize,
+        new: impl FnOnce() -> T,
+        update: impl FnOnce(&Pixmap, &Region, &mut T) -> R,
+    ) -> R {
         let shot = self.timing.shot(tick);
         let frame = self.background_frame(tick);
         let new_canvas = || Canvas::new(self.size());
         let draw = |scene: usize, canvas: &mut Canvas| {
             self.renderer
-                .draw(&self.scene(scene), &self.background, frame, canvas);
+                .draw(self.scene(scene), &self.background, frame, canvas)
         };
-        self.canvases.lend(new_canvas, |canvas| {
-            draw(shot.scene, canvas);
-            if shot.mix > 0.0 {
-                self.canvases.lend(new_canvas, |next| {
-                    draw(shot.scene + 1, next);
-                    dissolve(&mut canvas.pixmap, &next.pixmap, shot.mix);
-                    canvas.drawn = canvas.drawn.union(&next.drawn);
-                });
-            }
-            look(canvas)
-        })
+        followers.lend(
+            || (new_canvas(), new()),
+            |(canvas, follower)| {
+                let mut changed = draw(shot.scene, canvas);
+                if shot.mix > 0.0 {
+                    self.canvases.lend(
+                        || (new_canvas(), ()),
+                        |(next, ())| {
+                            draw(shot.scene + 1, next);
+                            dissolve(&mut canvas.pixmap, &next.pixmap, shot.mix);
+                        },
+                    );
+                    (canvas.shown, changed) = (None, Region::whole(self.size()));
+                }
+                update(&canvas.pixmap, &changed, follower)
+            },
+        )
     }
 
     /// How many frames to work on at once: enough to keep all threads busy, and bounded in memory
@@ -159,28 +183,27 @@ impl<'a> Animation<'a> {
         start..end.min(start + self.batch_size(size_of::<Pixel>()))
     }
 
-    /// What `convert` makes of each of these played ticks, drawn in parallel.
+    /// What `make` gives for the forward tick of each of these played ticks, in parallel.
     pub fn draw_batch<T: Send>(
         &self,
         played: impl IntoParallelIterator<Iter: IndexedParallelIterator, Item = usize>,
-        convert: impl Fn(&Pixmap) -> T + Sync,
+        make: impl Fn(usize) -> T + Sync,
     ) -> Vec<T> {
-        let draw = |played: usize| self.with_frame(self.timing.forward_tick(played), &convert);
+        let draw = |played: usize| make(self.timing.forward_tick(played));
         played.into_par_iter().with_max_len(1).map(draw).collect()
     }
 
-    /// Hands what `convert` makes of each of these played ticks to `take`, with its place among
-    /// them. A picture that stays is drawn once.
+    /// Hands that to `take`, with its place among the ticks. A picture that stays is made once.
     pub fn stream<T: Send>(
         &self,
         played: &[usize],
-        convert: impl Fn(&Pixmap) -> T + Sync,
+        make: impl Fn(usize) -> T + Sync,
         mut take: impl FnMut(usize, &T) -> Result<()>,
     ) -> Result<()> {
         let stays = self.stays(played);
         let mut done = 0;
         for batch in stays.chunks(self.batch_size(size_of::<Pixel>())) {
-            let frames = self.draw_batch(batch.par_iter().map(|stay| stay[0]), &convert);
+            let frames = self.draw_batch(batch.par_iter().map(|stay| stay[0]), &make);
             for (stay, frame) in batch.iter().zip(frames) {
                 for _ in *stay {
                     take(done, &frame)?;

@@ -2,11 +2,23 @@
 
 use std::ops::Range;
 
+use crate::scene::Rect;
+
 /// A part of the canvas.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Crop {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
+}
+
+impl From<Rect> for Crop {
+    /// The rectangle lies within the canvas.
+    fn from(rect: Rect) -> Self {
+        Self {
+            columns: rect.x as usize..rect.right() as usize,
+            rows: rect.y as usize..rect.bottom() as usize,
+        }
+    }
 }
 
 impl Crop {

@@ -4,12 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use tiny_skia::Pixmap;
 
-use super::ink::{Edges, Ink, rasterise};
+use super::ink::{Edges, Ink, rasterise, room_of};
 use super::{Pixel, pixels_mut};
 use crate::common::color::Rgb;
 use crate::common::memo::Memo;
 use crate::scene::typeface::has_right_to_left;
-use crate::scene::{Font, Text, Type, Typeface};
+use crate::scene::{Font, Rect, Text, Type, Typeface};
 
 const REMEMBERED_SIZES: usize = 64;
 /// Some megabytes.
@@ -55,6 +55,16 @@ impl<'a> Glyphs<'a> {
             typeface,
             sheets: Memo::new(REMEMBERED_SIZES, |_| 1),
             pieces: Memo::new(REMEMBERED_DOTS, |ink| ink.len() + ENTRY_DOTS),
+        }
+    }
+
+    /// The pixels that `draw` may touch.
+    pub fn bounds_of(&self, text: &Text) -> Rect {
+        let room = room_of(self.typeface, &text.content, text.style);
+        Rect {
+            x: text.x + room.x,
+            y: text.baseline() + room.y,
+            ..room
         }
     }
 

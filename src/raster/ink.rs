@@ -4,7 +4,7 @@ use resvg::usvg;
 use tiny_skia::{Pixmap, Transform};
 
 use super::markup;
-use crate::scene::{Font, Type, Typeface};
+use crate::scene::{Font, Rect, Type, Typeface};
 
 /// Makes resvg set a run from the right even if it holds only punctuation.
 const RIGHT_TO_LEFT_OVERRIDE: &str = "\u{202e}";
@@ -89,12 +89,22 @@ impl Edges {
     }
 }
 
-/// `shift` is the part of a pixel by which the text stands to the right of its origin.
-pub fn rasterise(typeface: &Typeface, text: &str, style: Type, shift: f32) -> Ink {
+/// The room in which a text is rasterised, from its origin on the baseline.
+pub fn room_of(typeface: &Typeface, text: &str, style: Type) -> Rect {
     let margin = style.size.ceil() as i32;
     let width = typeface.width(text, style).max(1) + 2 * margin;
-    let height = 2 * margin + 2;
-    let baseline = margin * 3 / 2;
+    Rect::new(-margin, -(margin * 3 / 2), width, 2 * margin + 2)
+}
+
+/// `shift` is the part of a pixel by which the text stands to the right of its origin.
+pub fn rasterise(typeface: &Typeface, text: &str, style: Type, shift: f32) -> Ink {
+    let Rect {
+        x,
+        y,
+        width,
+        height,
+    } = room_of(typeface, text, style);
+    let (margin, baseline) = (-x, -y);
     let elements = elements(typeface, text, style, (margin as f32 + shift, baseline));
     let Some(mask) = render(typeface, &elements, width as u32, height as u32) else {
         return Ink::new();

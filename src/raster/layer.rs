@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tiny_skia::Pixmap;
 
-use super::{Crop, Pixel, over, pixels, pixels_mut};
+use super::{Crop, Pixel, Region, over, pixels, pixels_mut};
 
 /// Pixels of one row, all opaque or all translucent.
 struct Run {
@@ -77,13 +77,14 @@ impl Layer {
     }
 
     /// Only the part that is `within`.
-    pub fn lay_on(&self, canvas: &mut Pixmap, within: &Crop) {
+    pub fn lay_on(&self, canvas: &mut Pixmap, within: &Region) {
         let width = canvas.width() as usize;
         let canvas = pixels_mut(canvas);
         for run in &self.runs {
-            let left = run.columns.start.max(within.columns.start);
-            let right = run.columns.end.min(within.columns.end);
-            if left >= right || !within.rows.contains(&run.row) {
+            let columns = within.columns_in(run.row);
+            let left = run.columns.start.max(columns.start);
+            let right = run.columns.end.min(columns.end);
+            if left >= right {
                 continue;
             }
             let unders = &mut canvas[run.row * width..][left..right];

@@ -11,16 +11,18 @@ mod ink;
 mod layer;
 pub mod markup;
 mod pixels;
+mod region;
 mod renderer;
 mod soft_flames;
 
-pub use self::animation::Animation;
+pub use self::animation::{Animation, Followers};
 pub use self::background::{
     BackgroundKind, BackgroundSpec, OpenBackground, ScaledBackground, markup_of,
 };
-pub use self::canvas::Canvas;
+use self::canvas::Canvas;
 pub use self::crop::Crop;
 pub use self::layer::Layer;
 pub use self::pixels::{Pixel, pixels, straight, straight_pixels};
 use self::pixels::{blank, over, pixels_mut, premultiply};
+pub use self::region::Region;
 pub use self::renderer::{edge_colors, solid_colors};

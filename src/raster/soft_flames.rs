@@ -72,6 +72,11 @@ impl SoftFlames {
         }
     }
 
+    /// Whether `draw` takes this shape for a flame.
+    pub fn takes(shape: &Shape) -> bool {
+        heat_of(shape.role).is_some()
+    }
+
     /// Takes the flames out of `shapes`, and draws them. `render` draws shapes through resvg.
     pub fn draw(
         &self,

@@ -53,7 +53,8 @@ impl Iterator for Frames<'_> {
         let timing = &animation.timing;
         if self.drawn.len() == 0 {
             let batch = animation.batch_from(self.next, timing.played_ticks());
-            self.drawn = animation.draw_batch(batch, straight_pixels).into_iter();
+            let pixels = |tick: usize| animation.with_frame(tick, straight_pixels);
+            self.drawn = animation.draw_batch(batch, pixels).into_iter();
         }
         let pixels = self.drawn.next()?;
         let seconds = timing.start_of(self.next + 1) - timing.start_of(self.next);

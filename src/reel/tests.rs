@@ -1,4 +1,4 @@
-//! Properties of scenes, on random recordings and without pixels.
+//! Properties of scenes and frames, on random recordings.
 
 use std::ops::Range;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::playback::{Playback, View};
 use crate::raster::Animation;
 use crate::recording::Recording;
 use crate::scene::{Form, Rect, Role, Scene, SceneSpec, Shape, Storyboard, Text};
-use crate::settings::Reduction;
+use crate::settings::{Background, Reduction};
 
 /// In pixels, at the default size.
 const GRAPH_WIDTH: f64 = 920.0;
@@ -401,4 +401,31 @@ fn panels_stand_side_by_side_and_a_view_magnifies_them() {
             .count()
     };
     assert_eq!((count("walk"), count("parse")), (2, 0));
+}
+
+#[test]
+fn a_frame_is_the_same_whichever_was_drawn_before_it() {
+    let room = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/fireplace.svg");
+    for seed in 0..12 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let recording = random_recording(&mut random);
+        let mut options = Options::default();
+        options.picture.style = Some([Style::Fire, Style::Blog, Style::Classic][seed as usize % 3]);
+        options.picture.size = Some((401, 250));
+        options.picture.title = Some("A title".into());
+        options.picture.background = random.bool().then(|| Background::File(room.into()));
+        let reel = Reel::new(&recording, &options).unwrap();
+        let animate = || reel.animate(&reel.settings).unwrap();
+        let used = animate();
+        let mut tick = 0;
+        for _ in 0..8 {
+            let stride = 1 << random.u32(1..6);
+            tick = (tick + random.usize(..stride)) % used.timing.ticks;
+            let fresh = animate().with_frame(tick, Clone::clone);
+            assert!(
+                used.with_frame(tick, |frame| *frame == fresh),
+                "{seed}: {tick}"
+            );
+        }
+    }
 }

@@ -4,7 +4,9 @@ mod lzw;
 mod writer;
 
 use std::io::Write;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use self::lzw::{Spellings, Table};
@@ -21,9 +23,11 @@ const FRAME_OVERHEAD: usize = 19;
 /// Data is stored in blocks of this many bytes, each behind one that gives its length.
 const BLOCK: usize = 255;
 const ESTIMATED_STEPS: usize = 8;
+const MOST_KEPT_BYTES: usize = 16 << 20;
 const BATCHES_AT_ONCE: usize = 2;
 
 /// A compressed part of the canvas.
+#[derive(Clone)]
 struct Patch {
     crop: Crop,
     codes: Vec<u8>,
@@ -43,15 +47,17 @@ struct Step {
 
 struct Compressor<'a> {
     indexer: &'a Indexer<'a>,
+    first: &'a OnceLock<Patch>,
     width: usize,
     spellings: BufferPool<Spellings>,
     tables: BufferPool<Table>,
 }
 
 impl<'a> Compressor<'a> {
-    fn new(indexer: &'a Indexer<'a>) -> Self {
+    fn new(Gif { indexer, first, .. }: &'a Gif<'a>) -> Self {
         Self {
             indexer,
+            first,
             width: indexer.animation.width as usize,
             spellings: BufferPool::default(),
             tables: BufferPool::default(),
@@ -71,7 +77,8 @@ impl<'a> Compressor<'a> {
 
     /// Never cropped: some viewers take the first frame's size for the picture's.
     fn first(&self, frame: &[u8]) -> Patch {
-        self.exact(frame, Crop::whole(self.indexer.animation.size()))
+        let whole = Crop::whole(self.indexer.animation.size());
+        self.first.get_or_init(|| self.exact(frame, whole)).clone()
     }
 
     /// What turns `before` into `after`, which differ only inside `crop`.
@@ -110,11 +117,49 @@ impl<'a> Compressor<'a> {
     }
 }
 
-pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encoded> {
+/// A clip that is ready to be written. What an estimate has drawn and compressed is kept for that.
+pub struct Gif<'a> {
+    pub indexer: Indexer<'a>,
+    first: OnceLock<Patch>,
+    /// Indices, by tick.
+    sampled: Mutex<HashMap<usize, Vec<u8>>>,
+}
+
+impl<'a> Gif<'a> {
+    pub fn new(indexer: Indexer<'a>) -> Self {
+        Self {
+            indexer,
+            first: OnceLock::new(),
+            sampled: Mutex::default(),
+        }
+    }
+
+    fn sampled(&self) -> MutexGuard<'_, HashMap<usize, Vec<u8>>> {
+        self.sampled.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn keep(&self, tick: usize, frame: Vec<u8>) {
+        let mut sampled = self.sampled();
+        if (sampled.len() + 1) * frame.len() <= MOST_KEPT_BYTES {
+            sampled.insert(tick, frame);
+        }
+    }
+
+    fn fill(&self, tick: usize, frame: &mut Vec<u8>) {
+        let kept = self.sampled().remove(&tick);
+        match kept {
+            Some(kept) => *frame = kept,
+            None => self.indexer.fill(tick, frame),
+        }
+    }
+}
+
+pub fn encode(gif: &Gif<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encoded> {
+    let indexer = &gif.indexer;
     let animation = &indexer.animation;
     let ticks = animation.timing.ticks;
     let mut writer = Writer::new(out, job.temp_dir, indexer).map_err(job.failed())?;
-    let compressor = Compressor::new(indexer);
+    let compressor = Compressor::new(gif);
     let forward: Vec<usize> = (0..ticks).collect();
     let stays = animation.stays(&forward);
     // One batch is drawn while the one before is compressed, so no thread waits for the last frame of either.
@@ -126,7 +171,7 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>, out: &mut dyn Write) -> Resu
     for batch in stays.chunks(batch_size).chain([&[][..]]) {
         let draw = || {
             let frames = next[1..].par_iter_mut().zip(batch).with_max_len(1);
-            frames.for_each(|(frame, stay)| indexer.fill(stay[0], frame));
+            frames.for_each(|(frame, stay)| gif.fill(stay[0], frame));
         };
         let compress = || -> Vec<Option<Step>> {
             let pairs = drawn[..=waiting.len()].par_windows(2).with_max_len(1);
@@ -149,9 +194,10 @@ pub fn encode(indexer: &Indexer<'_>, job: &Job<'_>, out: &mut dyn Write) -> Resu
 }
 
 /// The file's size, from the first frame and a few steps spread over the clip.
-pub fn estimate(indexer: &Indexer<'_>) -> f64 {
+pub fn estimate(gif: &Gif<'_>) -> f64 {
+    let indexer = &gif.indexer;
     let timing = &indexer.animation.timing;
-    let compressor = Compressor::new(indexer);
+    let compressor = Compressor::new(gif);
     let steps = timing.ticks - 1;
     let moving: Vec<usize> = (0..steps)
         .filter(|&tick| !indexer.animation.is_held(tick, tick + 1))
@@ -161,9 +207,10 @@ pub fn estimate(indexer: &Indexer<'_>) -> f64 {
         let tick = moving[(2 * index + 1) * moving.len() / (2 * sampled)];
         let (before, after) = (indexer.frame(tick), indexer.frame(tick + 1));
         let crop = Crop::of_change(&before, &after, compressor.width);
-        crop.map_or(0, |crop| {
-            compressor.between(&before, &after, crop).file_bytes()
-        })
+        let patch = crop.map(|crop| compressor.between(&before, &after, crop));
+        gif.keep(tick, before);
+        gif.keep(tick + 1, after);
+        patch.map_or(0, |patch| patch.file_bytes())
     };
     let (first_frame, sampled_bytes) = rayon::join(
         || compressor.first(&indexer.frame(0)).file_bytes(),

@@ -48,6 +48,7 @@ const HIGHEST_LEVEL: u8 = 62;
 
 struct Run<'a> {
     encoder: Encoder,
+    converter: yuv::Converter<'a>,
     /// Played ticks.
     left: &'a [usize],
     /// In Annex B.
@@ -61,10 +62,11 @@ fn failed(error: EncodeError) -> Error {
 }
 
 impl<'a> Run<'a> {
-    fn new(animation: &Animation<'_>, strain: f64, left: &'a [usize]) -> Result<Self> {
+    fn new(animation: &'a Animation<'a>, strain: f64, left: &'a [usize]) -> Result<Self> {
         let config = configuration(even_size(animation), animation.timing.fps, strain);
         Ok(Self {
             encoder: Encoder::new(config).map_err(failed)?,
+            converter: yuv::Converter::new(animation, even_size(animation)),
             left,
             bytes: Vec::new(),
         })
@@ -73,10 +75,9 @@ impl<'a> Run<'a> {
     fn advance(&mut self, animation: &Animation<'_>) -> Result<usize> {
         let (round, left) = self.left.split_at(self.left.len().min(FRAMES_A_ROUND));
         self.left = left;
+        let size = even_size(animation);
         for &played in round {
-            let size = even_size(animation);
-            let tick = animation.timing.forward_tick(played);
-            let planes = animation.with_frame(tick, |frame| yuv::convert(frame, size));
+            let planes = self.converter.frame(animation.timing.forward_tick(played));
             let frame = YuvFrame {
                 width: size.0 as usize,
                 height: size.1 as usize,

@@ -91,7 +91,7 @@ pub fn scenes(animation: &Animation<'_>) -> Scenes {
         let scene = animation.scene(index);
         colors.solid.add(raster::solid_colors(&scene), 1);
         colors.edges.add(raster::edge_colors(&scene), 1);
-        colors.reach = around([colors.reach, Some(animation.reach_of(&scene))]);
+        colors.reach = around([colors.reach, animation.reach_of(&scene)]);
         colors
     };
     let merge = |some: SceneColors, more: SceneColors| SceneColors {

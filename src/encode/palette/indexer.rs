@@ -4,6 +4,7 @@
 //! build up into trails, a palindrome stays exact, and frames can be mapped in any order.
 
 use std::hint::select_unpredictable;
+use std::sync::Arc;
 
 use tiny_skia::Pixmap;
 use wide::u32x4;
@@ -11,8 +12,7 @@ use wide::u32x4;
 use super::dither::Ditherer;
 use super::lookup::Lookup;
 use super::{CLEAR, LEAST_ALPHA, Palette, visible};
-use crate::common::buffer_pool::BufferPool;
-use crate::raster::{Animation, Pixel, pixels};
+use crate::raster::{Animation, Followers, Pixel, pixels};
 use crate::settings::PaletteSpec;
 
 /// Pixels are compared with the background this many at a time.
@@ -20,7 +20,7 @@ const RUN: usize = 16;
 
 /// One frame of the background.
 struct Dithered {
-    bare: Pixmap,
+    bare: Arc<Pixmap>,
     indices: Vec<u8>,
 }
 
@@ -32,7 +32,8 @@ pub struct Indexer<'a> {
     spec: PaletteSpec,
     /// `None` for the frames that no tick shows.
     backgrounds: Vec<Option<Dithered>>,
-    lookups: BufferPool<Lookup>,
+    /// The indices of what each canvas shows.
+    mapped: Followers<(Vec<u8>, Lookup)>,
 }
 
 fn has_holes(frame: &Pixmap) -> bool {
@@ -63,7 +64,7 @@ impl<'a> Indexer<'a> {
             palette,
             see_through,
             spec,
-            lookups: BufferPool::default(),
+            mapped: Followers::default(),
         }
     }
 
@@ -79,17 +80,27 @@ impl<'a> Indexer<'a> {
         let background = self.backgrounds[self.animation.background_frame(tick)]
             .as_ref()
             .expect("`new` dithers every frame that a tick shows");
-        indices.clone_from(&background.indices);
-        let bare = pixels(&background.bare);
-        self.animation.with_canvas(tick, |canvas| {
-            let frame = pixels(&canvas.pixmap);
-            self.lookups.lend(Lookup::new, |lookup| {
-                for span in canvas.drawn.spans(self.animation.width as usize) {
-                    let indices = &mut indices[span.clone()];
-                    self.map_row(&frame[span.clone()], &bare[span], indices, lookup);
+        let (bare, width) = (pixels(&background.bare), self.animation.width as usize);
+        let new = || (background.indices.clone(), Lookup::new());
+        self.animation.follow(
+            &self.mapped,
+            tick,
+            new,
+            |frame, changed, (mapped, lookup)| {
+                for mut crop in changed.crops() {
+                    // A lossy match depends on the pixels to its left.
+                    if self.spec.drawn_tolerance > 0.0 {
+                        crop.columns = 0..width;
+                    }
+                    for span in crop.spans(width) {
+                        let row = &mut mapped[span.clone()];
+                        row.copy_from_slice(&background.indices[span.clone()]);
+                        self.map_row(&pixels(frame)[span.clone()], &bare[span], row, lookup);
+                    }
                 }
-            });
-        });
+                indices.clone_from(mapped);
+            },
+        );
     }
 
     /// Overwrites the background's indices wherever something was drawn.

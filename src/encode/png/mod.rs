@@ -101,7 +101,8 @@ pub fn series(
         bytes += file.len() as u64;
         fs::write(path_of(played), file).map_err(job.failed())
     };
-    let compress = |frame: &Pixmap| true_color(frame, CompressionType::Fast);
+    let compress =
+        |tick: usize| animation.with_frame(tick, |frame| true_color(frame, CompressionType::Fast));
     let forward: Vec<usize> = (0..timing.ticks).collect();
     animation.stream(&forward, compress, |tick, file| {
         let failed = |error: &io::Error| job.failed()(io::Error::other(error.to_string()));

@@ -1,5 +1,7 @@
 //! The background's pixels at the canvas's size.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use resvg::usvg;
 use tiny_skia::{Pixmap, PixmapPaint, Transform};
@@ -11,7 +13,7 @@ use crate::common::stable_hash::stable_hash;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::raster::layer::Layer;
-use crate::raster::{Crop, Pixel, blank, over, pixels_mut};
+use crate::raster::{Pixel, Region, blank, over, pixels_mut};
 use crate::scene::{Hearth, Prop, Ramp, Rect, SceneSpec};
 use crate::settings::{Destination, Format, Settings};
 
@@ -69,7 +71,7 @@ pub struct ScaledBackground {
     pub kind: BackgroundKind,
     pub spec: BackgroundSpec,
     /// One for a still background.
-    frames: Vec<Pixmap>,
+    frames: Vec<Arc<Pixmap>>,
     /// The frames in the order of play, each with the second at which it ends.
     schedule: Vec<(usize, f64)>,
     /// What stands in front of the flames, and in front of everything.
@@ -133,7 +135,7 @@ impl ScaledBackground {
         Ok(Self {
             kind: content.kind(),
             spec,
-            frames,
+            frames: frames.into_iter().map(Arc::new).collect(),
             schedule,
             front: front.as_ref().map(Layer::new).unwrap_or_default(),
             logo: logo.as_ref().map(Layer::new).unwrap_or_default(),
@@ -164,10 +166,12 @@ impl ScaledBackground {
     }
 
     /// The canvas with nothing drawn on it.
-    pub fn bare(&self, frame: usize) -> Pixmap {
-        let mut canvas = self.behind(frame).clone();
+    pub fn bare(&self, frame: usize) -> Arc<Pixmap> {
+        let mut canvas = Arc::clone(&self.frames[frame]);
         for layer in [&self.front, &self.logo] {
-            layer.lay_on(&mut canvas, &Crop::whole(self.spec.size));
+            if !layer.is_empty() {
+                layer.lay_on(Arc::make_mut(&mut canvas), &Region::whole(self.spec.size));
+            }
         }
         canvas
     }

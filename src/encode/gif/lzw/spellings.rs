@@ -29,10 +29,20 @@ impl Spellings {
         self.other.clear();
         let change = |(&old, &new): (&u8, &u8)| if old == new { CLEAR } else { new };
         for (before, after) in rows {
-            self.other.extend(before.iter().zip(after).map(change));
-            self.preferred.extend_from_slice(after);
+            let start = self.preferred.len();
+            if before == after {
+                self.preferred.resize(start + after.len(), CLEAR);
+                self.other.extend_from_slice(after);
+            } else {
+                self.other.extend(before.iter().zip(after).map(change));
+                self.preferred.extend_from_slice(after);
+                self.prefer_clear_from(start);
+            }
         }
-        let mut end = 0;
+    }
+
+    /// `other` has the change from `end` on, and `preferred` the colours.
+    fn prefer_clear_from(&mut self, mut end: usize) {
         while let Some(inside) = self.next_to_clear(end) {
             let earlier = self.other[end..inside].iter().rev();
             let start = inside - earlier.take_while(|&&symbol| symbol == CLEAR).count();

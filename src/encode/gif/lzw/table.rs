@@ -13,12 +13,8 @@ const SYMBOLS: usize = 1 << u8::BITS;
 const NO_CHILD: u16 = 0;
 const NO_SYMBOL: u16 = u16::MAX;
 
-/// Eight slots for each code, so that the first one tried is nearly always the right one.
-const SLOT_BITS: u32 = 15;
-const SLOTS: usize = 1 << SLOT_BITS;
-const EMPTY_SLOT: u32 = 0;
-/// 2³² over the golden ratio, for Fibonacci hashing.
-const HASH_FACTOR: u32 = 0x9e37_79b1;
+/// Rows of a power of two bytes would all compete for the same few places in the cache.
+const ROW_PADDING: usize = 32;
 
 /// A run of up to this many symbols is followed link by link, without measuring it first.
 const SHORT_RUN: u16 = 3;
@@ -26,7 +22,8 @@ const SHORT_RUN: u16 = 3;
 /// A known string.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// Its last symbol.
+    /// It is this string, followed by this symbol.
+    prefix: u16,
     symbol: u8,
     /// The string with which its final run starts.
     run_start: u16,
@@ -44,8 +41,9 @@ pub struct Match {
 }
 
 pub struct Table {
-    /// Open addressing. A slot has a `key` in its upper 20 bits, and a code in its lower 12.
-    slots: Box<[u32; SLOTS]>,
+    /// For each symbol and each string, the code of the two together. A frame has few common symbols, whose
+    /// rows stay in the cache.
+    children: Box<[[u16; MOST_CODES + ROW_PADDING]; SYMBOLS]>,
     entries: Box<[Entry; MOST_CODES]>,
     /// For each string that starts a long known run, its symbol.
     long_runs: Box<[u16; MOST_CODES]>,
@@ -59,14 +57,10 @@ fn index(code: u16) -> usize {
     usize::from(code) % MOST_CODES
 }
 
-fn key(prefix: u16, symbol: u8) -> u32 {
-    u32::from(prefix) << u8::BITS | u32::from(symbol)
-}
-
 impl Default for Table {
     fn default() -> Self {
         Self {
-            slots: bytemuck::zeroed_box(),
+            children: bytemuck::zeroed_box(),
             entries: Box::new([Entry::default(); MOST_CODES]),
             long_runs: bytemuck::zeroed_box(),
             pure_runs: std::array::from_fn(|_| Vec::new()),
@@ -78,7 +72,9 @@ impl Default for Table {
 impl Table {
     /// Forgets all strings but the single symbols.
     pub fn reset(&mut self, first_code: u16) {
-        self.slots.fill(EMPTY_SLOT);
+        for entry in &self.entries[..usize::from(self.next_code)] {
+            self.children[usize::from(entry.symbol)][index(entry.prefix)] = NO_CHILD;
+        }
         for (entry, symbol) in self.entries.iter_mut().zip(0..=u8::MAX) {
             *entry = Entry {
                 symbol,
@@ -107,11 +103,11 @@ impl Table {
     pub fn add(&mut self, prefix: u16, symbol: u8) {
         let code = self.next_code;
         let parent = self.entries[index(prefix)];
-        let key = key(prefix, symbol);
-        self.slots[self.slot(key)] = key << MOST_CODE_BITS | u32::from(code);
+        self.children[usize::from(symbol)][index(prefix)] = code;
         let is_repeat = parent.symbol == symbol;
         let run_start = select_unpredictable(is_repeat, parent.run_start, code);
         self.entries[index(code)] = Entry {
+            prefix,
             symbol,
             run_start,
             ..Entry::default()
@@ -168,20 +164,9 @@ impl Table {
         }
     }
 
-    /// The code of the string `prefix` followed by `symbol`. An empty slot reads as `NO_CHILD`.
+    /// The code of the string `prefix` followed by `symbol`, or `NO_CHILD`.
     #[inline]
     fn child(&self, prefix: u16, symbol: u8) -> u16 {
-        self.slots[self.slot(key(prefix, symbol))] as u16 % MOST_CODES as u16
-    }
-
-    /// The slot that holds this key, or the empty one where it belongs.
-    #[inline]
-    fn slot(&self, key: u32) -> usize {
-        let mut slot = (key.wrapping_mul(HASH_FACTOR) >> (u32::BITS - SLOT_BITS)) as usize;
-        // One test for both, since which of them ends the search cannot be predicted.
-        while self.slots[slot].min(self.slots[slot] >> MOST_CODE_BITS ^ key) != 0 {
-            slot = (slot + 1) % SLOTS;
-        }
-        slot
+        self.children[usize::from(symbol)][index(prefix)]
     }
 }
