@@ -101,7 +101,7 @@ impl<'a> Reel<'a> {
         background: Option<Arc<OpenBackground>>,
     ) -> Result<Self> {
         // 2. The options become definite settings, given facts such as whether there are timestamps.
-        let facts = Facts::of(&selection);
+        let mut facts = Facts::of(&selection);
         let settings = Settings::resolve(&options, facts, destination, Limits::NONE);
         // Long calls are cut into pieces, idle ends are dropped, and a flame chart picks its threads.
         selection.reshape(settings.analysis.most_lanes)?;
@@ -119,6 +119,9 @@ impl<'a> Reel<'a> {
         let (profile, background) =
             rayon::join(|| Profile::new(&selection, &settings.analysis), open);
         let (profile, (about_hearth, background)) = (profile?, background?);
+        // A portrait photograph narrows the canvas.
+        facts.narrow_shape = background.widest_shape(&settings.picture);
+        let settings = Settings::resolve(&options, facts, destination, Limits::NONE);
 
         // 4. The findings are put into words.
         let captions = Captions::new(&settings, &selection, &profile)?;

@@ -17,6 +17,7 @@ mod palette;
 mod panel;
 mod regions;
 mod shapes;
+mod slant;
 mod spec;
 mod stage;
 mod storyboard;
@@ -28,8 +29,11 @@ pub use self::page::Page;
 use self::palette::Inks;
 pub use self::palette::Ramp;
 pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
+pub use self::slant::Slant;
 pub use self::spec::SceneSpec;
 use self::stage::Placement;
-pub use self::stage::{Bed, Camera, Drawing, Hearth, Opening, Prop, Scenery};
+pub use self::stage::{
+    Bar, Bed, Camera, Drawing, Hearth, MOST_BARS, Opening, Prop, Scenery, Upright,
+};
 pub use self::storyboard::Storyboard;
 pub use self::typeface::{Font, Type, Typeface, is_right_to_left};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Type;
+use super::{Slant, Type};
 use crate::common::color::Rgb;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +83,17 @@ pub enum Form {
 }
 
 impl Form {
+    /// A box as it is seen at an angle.
+    pub fn tilted(rect: Rect, slant: Slant) -> Self {
+        let [left, top, right, bottom] =
+            [rect.x, rect.y, rect.right(), rect.bottom()].map(|edge| edge as f32);
+        let corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+        match slant.is_level() {
+            true => Self::Block(rect),
+            false => Self::Polygon(corners.map(|corner| slant.tilt(corner)).into()),
+        }
+    }
+
     /// The bounding box, rounded outwards to whole pixels.
     pub fn bounds(&self) -> Rect {
         let points: &[Point] = match self {

@@ -91,7 +91,7 @@ pub enum Showing {
     Playing,
 }
 
-/// What the settings depend on, of the selected samples.
+/// What the settings depend on, of the selected samples and of the background.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
     clock: Clock,
@@ -103,6 +103,8 @@ pub struct Facts {
     is_comparison: bool,
     /// All recordings of the comparison have timestamps and a length.
     can_play_all: bool,
+    /// The width over the height of a background that is too narrow for the usual canvas.
+    pub narrow_shape: Option<f32>,
 }
 
 impl Facts {
@@ -114,6 +116,7 @@ impl Facts {
             is_live: selection.recording.stretch.is_some(),
             is_level: selection.is_level(),
             is_of_survivors: selection.is_of_survivors() && versions.is_none(),
+            narrow_shape: None,
             is_comparison: versions.is_some(),
             can_play_all: versions.is_some_and(|versions| versions.can_play()),
         }
@@ -202,6 +205,9 @@ impl Settings {
 impl Basics {
     fn new(options: &Options, facts: Facts, destination: Destination, limits: Limits) -> Self {
         let (usual_style, usual_size) = usual_canvas(options.target);
+        let usual_size = facts
+            .narrow_shape
+            .map_or(usual_size, |shape| picture::reshaped(usual_size, shape));
         let usual_style = match destination.has_own_style()
             || facts.is_comparison
             || options.view.tour == Some(true)

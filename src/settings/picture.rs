@@ -82,6 +82,18 @@ pub fn usual_canvas(target: Option<Target>) -> (Style, (u32, u32)) {
     }
 }
 
+/// A canvas of this width over its height, and of about as many pixels. A screen's size stays as it is.
+pub(super) fn reshaped(usual: (u32, u32), shape: f32) -> (u32, u32) {
+    const NARROWEST: f32 = 9.0 / 16.0;
+    let shape = shape.max(NARROWEST);
+    let height = ((usual.0 * usual.1) as f32 / shape).sqrt();
+    let even = |side: f32| side as u32 / 2 * 2;
+    match usual {
+        DEFAULT_SIZE => (even(height * shape), even(height)),
+        _ => usual,
+    }
+}
+
 pub(super) fn can_use_hearth(Options { picture, view, .. }: &Options, basics: &Basics) -> bool {
     let has_picture = picture
         .background

@@ -193,3 +193,69 @@ fn a_television_gets_a_minute_with_more_windows() {
     );
     assert!(report["windows"].as_u64().unwrap() > 100);
 }
+
+/// A light wall with a dark opening at 200,150,400,300, and whatever `more` draws on it.
+fn place_with_opening(height: u32, slope: f32, more: &str) -> Place {
+    let place = Place::new();
+    let skew = format!("matrix(1 {slope} 0 1 0 {})", -400.0 * slope);
+    let opening = format!(
+        r##"<g transform="{skew}"><rect x="200" y="150" width="400" height="300" fill="#141414"/>{more}</g>"##
+    );
+    let wall = r##"<rect width="100%" height="100%" fill="#b0a090"/>"##;
+    let size = format!(r#"width="800" height="{height}""#);
+    place.write(
+        "r.svg",
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>{wall}{opening}</svg>"#),
+    );
+    place
+}
+
+fn still_in_opening(place: &Place) -> RgbaImage {
+    place
+        .run("s --background r.svg --hearth 200,150,400,300 --size 400x300 --colors blue -o x.png")
+        .ok();
+    place.picture("x.png")
+}
+
+fn is_brick(pixel: &image::Rgba<u8>) -> bool {
+    pixel[2] > 240 && pixel[1] > 170
+}
+
+#[test]
+fn the_fire_follows_an_opening_that_is_seen_at_an_angle() {
+    for slope in [-0.2, 0.0, 0.3] {
+        let picture = still_in_opening(&place_with_opening(600, slope, ""));
+        let foot = |columns: std::ops::Range<u32>| {
+            let lowest = |x: u32| (0..300).rfind(|&y| is_brick(&picture[(x, y)]));
+            let rows: Vec<u32> = columns.filter_map(lowest).collect();
+            rows.iter().sum::<u32>() as f32 / rows.len() as f32
+        };
+        let found = (foot(240..270) - foot(130..160)) / 110.0;
+        assert!((found - slope).abs() < 0.07, "{found} for {slope}");
+    }
+}
+
+#[test]
+fn the_bars_of_doors_stand_in_front_of_the_fire() {
+    let bar = r##"<rect x="392" y="150" width="16" height="300" fill="#603018"/>"##;
+    let bricks_in_middle = |more: &str| {
+        let picture = still_in_opening(&place_with_opening(600, 0.0, more));
+        (0..300).filter(|&y| is_brick(&picture[(200, y)])).count()
+    };
+    assert!(bricks_in_middle("") > 10);
+    assert_eq!(bricks_in_middle(bar), 0);
+}
+
+#[test]
+fn a_portrait_gets_a_canvas_that_it_fills_unless_a_size_is_given() {
+    let place = place_with_opening(1200, 0.0, "");
+    let size = |arguments: &str| {
+        let common = "s --background r.svg --hearth 200,500,400,500 -o x.png";
+        place.run(&format!("{common} {arguments}")).ok();
+        place.picture("x.png").dimensions()
+    };
+    let (width, height) = size("");
+    assert!(width < height && (width * height).abs_diff(960 * 540) < 5000);
+    assert_eq!(size("--size 480x270"), (480, 270));
+    assert_eq!(size("--for card --style fire"), (1200, 630));
+}

@@ -13,8 +13,13 @@ const FIRELIGHT: f32 = 0.5;
 /// The light falls to half at this many widths of the opening from the fire.
 const REACH: f32 = 0.75;
 /// In a dark room, the surround gains this much light at the fire. A photograph of a fire has most of that already.
-const GAIN: f32 = 1.0;
-const GAIN_IF_LIT: f32 = 0.3;
+const GAIN: f32 = 1.5;
+const GAIN_IF_LIT: f32 = 0.45;
+/// The floor in front of the fire faces it, and gains this many times as much again. As parts of the opening's width and
+/// height: how far that pool reaches, and how gradually it begins.
+const POOL_GAIN: f32 = 1.3;
+const POOL_SIZE: [f32; 2] = [0.5, 0.3];
+const POOL_EDGE: f32 = 0.03;
 /// A room with the first mean lightness gets all of that, and one with the second next to none.
 const ROOMS: [f32; 2] = [40.0, 200.0];
 pub const WHITE: f32 = u8::MAX as f32;
@@ -86,7 +91,13 @@ pub fn light(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp, flicker: f32) {
     each_pixel(canvas, whole(canvas), |[x, y], pixel| {
         let distance = ((x - middle).powi(2) + (y - fire).powi(2)) / (reach * reach);
         let headroom = 1.0 - pixel.into_iter().fold(0.0, f32::max) / WHITE;
-        let strength = gain * headroom * headroom / (1.0 + distance * distance.sqrt());
+        let on_walls = gain * headroom * headroom / (1.0 + distance * distance.sqrt());
+        let [_, y] = hearth.slant.level([x, y]);
+        let ahead = (y - opening.bottom() as f32) / opening.height as f32;
+        let aside = (x - middle) / opening.width as f32 / (POOL_SIZE[0] + ahead.max(0.0));
+        let in_pool = smoothstep(-POOL_EDGE, POOL_EDGE, ahead)
+            * bell(aside * aside + (ahead / POOL_SIZE[1]).powi(2));
+        let strength = on_walls + POOL_GAIN * gain.min(1.0) * headroom * in_pool;
         std::array::from_fn(|channel| pixel[channel] * (1.0 + strength * tint[channel]))
     });
 }

@@ -14,10 +14,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use image::RgbaImage;
 use resvg::usvg;
 
+use self::opening::{Colors, bars, slant};
 pub use self::scale::{BackgroundSpec, ScaledBackground};
 use crate::common::color::Rgb;
 use crate::error::{Error, Result};
-use crate::scene::{Backdrop, Drawing, Opening, Scenery};
+use crate::scene::{Backdrop, Drawing, Opening, Scenery, Slant};
 use crate::settings::{self, Hearth};
 
 /// One of our own drawings, as an SVG file.
@@ -80,15 +81,31 @@ impl Content {
     }
 
     /// `rect` is in fractions of the picture.
-    fn opening_at(&self, (rect, arch): opening::Found) -> Option<Opening> {
+    fn opening_at(&self, (rect @ [x, y, across, down], arch): opening::Found) -> Option<Opening> {
         /// The opening is looked into at this size, which is about what one has in the whole picture's.
-        const SIDE: u32 = opening::SIDE / 2;
+        const SIDE: u32 = opening::SIDE * 3 / 4;
+        let size @ [width, height] = self.size()?;
+        let top = (y - slant::MARGIN * down).max(0.0);
+        let seen = (y + (1.0 + slant::MARGIN) * down).min(1.0) - top;
+        let picture = self.thumbnail([x, top, across, seen], SIDE)?;
+        let rows_a_picture = picture.height() as f32 / seen;
+        let [first, last] = [y, y + down].map(|edge| (edge - top) * rows_a_picture);
+        let slant = slant::find(&Colors::new(&picture), first..last);
+        let inside = opening::levelled(&picture, slant);
+        let colors = Colors::new(&inside);
         Some(Opening {
             rect,
             arch,
-            size: self.size()?,
+            size,
+            slant: Slant {
+                middle: (x + across / 2.0) * width,
+                rows: slant.rows.map(|row| (top + row / rows_a_picture) * height),
+                ..slant
+            },
             is_sharp_at_any_size: matches!(self, Self::Drawing(_)),
-            bed: opening::bed_of(&self.thumbnail(rect, SIDE)?),
+            bed: opening::bed_of(&inside),
+            bars: bars::find(&colors),
+            jambs: slant::jambs(&colors),
         })
     }
 
@@ -151,6 +168,11 @@ impl OpenBackground {
                 .and_then(Content::size)
                 .filter(|_| !picture.is_in_cells),
         })
+    }
+
+    /// The widest shape, as width over height, that the picture can fill and still show all of its fireplace.
+    pub fn widest_shape(&self, picture: &settings::Picture) -> Option<f32> {
+        self.opening(picture).ok()??.widest_shape(picture.size)
     }
 
     /// Says so if a fireplace was looked for in vain.

@@ -122,7 +122,12 @@ fn place(picture: &RgbaImage, view: Rect, softness: f32, canvas: &mut Pixmap) {
     let block = ((width as f32 / size.0 as f32 * softness) as u32).clamp(1, width.min(height));
     let mut scaled = averaged(picture, [left, top, width, height], block);
     if scaled.dimensions() != size {
-        scaled = imageops::resize(&scaled, size.0, size.1, FilterType::Triangle);
+        // A sharper filter keeps an enlarged photograph crisp, and costs little for so few pixels.
+        let filter = match block == 1 && width < size.0 {
+            true => FilterType::CatmullRom,
+            false => FilterType::Triangle,
+        };
+        scaled = imageops::resize(&scaled, size.0, size.1, filter);
     }
     let canvas_width = canvas.width() as usize;
     let rows = pixels_mut(canvas)

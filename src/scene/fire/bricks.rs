@@ -5,7 +5,7 @@ use super::chance::{Purpose, jitter};
 use super::levels::Level;
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
-use crate::scene::{Rect, Role, Scene};
+use crate::scene::{Form, Rect, Role, Scene, Shape};
 
 /// The fraction of the height that bricks may reach. The rest is for tips, and for the arch.
 const REACH: f32 = 0.9;
@@ -20,13 +20,15 @@ const COOLING_OUTWARD: f32 = 0.1;
 const COOLNESS_JITTER: f32 = 0.42;
 const COOLEST: f32 = 0.76;
 /// Among soft flames a brick has no dark outline, so it must be hotter than they are to show.
-const SOFT_COOLNESS: f32 = 0.72;
+const SOFT_COOLNESS: f32 = 0.8;
 /// A lower bound on the fire's width, which `fill` divides by.
 const SMALLEST_FIRE: f32 = 0.05;
 
 /// A joint is the row height divided by this, capped by the area's width, and at least 1 px.
 const ROW_A_JOINT: f32 = 10.0;
 const WIDEST_JOINT_A_PIXEL_OF_AREA: f32 = 1.0 / 200.0;
+/// Among soft flames a joint of 1 px is lost, so in an area of this many pixels it has two.
+const LEAST_WIDTH_FOR_SOFT_JOINTS: i32 = 200;
 const JOINT_COOLNESS: f32 = 0.95;
 const SOOT: Rgb = Rgb::hex(0x1a0503);
 const SOOT_IN_JOINTS: f32 = 0.55;
@@ -64,7 +66,8 @@ impl Brick {
         let area = blaze.fire.area;
         let widest = area.width as f32 * WIDEST_JOINT_A_PIXEL_OF_AREA;
         let joint = (blaze.fire.row * area.height as f32 / ROW_A_JOINT).min(widest);
-        let joint = (joint.round() as i32).max(1);
+        let joint = (joint.round() as i32)
+            .max(1 + i32::from(blaze.fire.is_soft && area.width >= LEAST_WIDTH_FOR_SOFT_JOINTS));
         let less_joint = |length: i32| match length / joint {
             SMALLEST_BRICK.. => length - joint,
             _ => (length - 1).max(1),
@@ -90,8 +93,17 @@ impl Brick {
         };
         let around = self.face.inset(-self.joint, -self.joint);
         let inside = around.within(blaze.bounds());
-        scene.block(Role::Joint, self.span.id, soot, inside);
-        scene.block(Role::Bar, self.span.id, self.fill, self.face);
+        for (role, fill, rect) in [
+            (Role::Joint, soot, inside),
+            (Role::Bar, self.fill, self.face),
+        ] {
+            scene.shapes.push(Shape {
+                role,
+                id: self.span.id,
+                fill,
+                form: Form::tilted(rect, blaze.fire.slant),
+            });
+        }
     }
 }
 

@@ -17,7 +17,7 @@ mod tongue;
 
 use self::blaze::Blaze;
 pub use self::bricks::Brick;
-use super::{Ramp, Rect, Scene};
+use super::{Ramp, Rect, Scene, Slant};
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
 
@@ -30,6 +30,8 @@ pub struct Fire {
     pub bulge: i32,
     /// The fraction of the height that logs hide. If it is not zero, the root's brick is this high.
     pub hidden: f32,
+    /// The fire is laid out level, and then tilted to follow its opening.
+    pub slant: Slant,
     pub colors: Ramp,
     pub inverted: bool,
     /// The width of the narrowest box that is drawn, in pixels.

@@ -72,7 +72,7 @@ impl Tongue {
             let swayed = sway(up);
             [-1.0, 1.0].map(|side: f32| {
                 let across = self.across + side * self.half_width * girth + curl;
-                blaze.pixel(across + swayed, up)
+                blaze.fire.slant.tilt(blaze.pixel(across + swayed, up))
             })
         };
         let controls = SIDE.each_ref().map(sides);

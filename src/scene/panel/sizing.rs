@@ -67,6 +67,8 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     const USUAL_REACH: f32 = 0.85;
     /// The least and greatest row height, as fractions of the area's height.
     const ROW_PARTS: [f32; 2] = [0.035, 0.075];
+    /// A fireplace in a photograph is smaller than ours, so its rows may be taller.
+    const TALLEST_SOFT_ROW: f32 = 0.09;
     /// A labelled row is at least this many ems high.
     const LABELLED_ROW: f32 = 1.45;
     /// Tongues may overhang each side of the graph by its width divided by this.
@@ -88,6 +90,8 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     let min_width = f64::from(spec.min_width) / f64::from(area.width.max(1));
     let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
     let [lowest, tallest] = ROW_PARTS;
+    let is_soft = spec.stage.soft_flames.is_some();
+    let tallest = if is_soft { TALLEST_SOFT_ROW } else { tallest };
     let for_labels = LABELLED_ROW * spec.font_size / area.height as f32;
     let row = (USUAL_REACH / usual(peers, FITTING, depth).max(1.0)).clamp(lowest, tallest);
     Fire {
@@ -97,6 +101,11 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
             (false, _) => 0.0,
             (true, false) => HIDDEN_BY_LOGS,
             (true, true) => HIDDEN_BY_GRATE,
+        },
+        // Labels are level, and a terminal has no room for a slope.
+        slant: match spec.stage.hearth {
+            Some(hearth) if !spec.picture.labels && !spec.picture.is_in_cells => hearth.slant,
+            _ => crate::scene::Slant::LEVEL,
         },
         has_labels: spec.picture.labels,
         colors: spec.flame(),
@@ -108,7 +117,7 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
             row
         },
         has_flames,
-        is_soft: spec.stage.soft_flames.is_some(),
+        is_soft,
         flame_layers: spec.reduction.flame_layers(),
         shades: spec.reduction.shades() as f32,
         period: length.max(SHORTEST_PERIOD),

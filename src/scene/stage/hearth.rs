@@ -1,10 +1,10 @@
 //! Sets the fire in the user's picture: in its fireplace, or else on a bed of embers in front of it.
 
 use super::{Canvas, Placement, Stage};
-use crate::scene::Rect;
+use crate::scene::{Form, Rect, Slant};
 
 /// The fire takes this part of the firebox's width, and at most this many times its own height.
-const FIRE_WIDTH: f32 = 0.78;
+const FIRE_WIDTH: f32 = 0.82;
 const WIDEST_FIRE: f32 = 2.0;
 /// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
 const HEADROOM: f32 = 0.02;
@@ -14,11 +14,11 @@ const LOGS_LEVEL: f32 = 0.78;
 const EMBERS_LEVEL: f32 = 0.85;
 
 /// In sizes of the opening: the surround that the crop keeps at each side, above and below, if the picture has it.
-const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.55, 0.3]];
+const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.38, 0.2]];
 /// This part of that surround is kept even if the picture then no longer fills the canvas.
 const LEAST_SURROUND: f32 = 0.2;
 /// A photograph is not enlarged beyond this, unless it takes more to fill the canvas.
-const MOST_ENLARGEMENT: f32 = 2.0;
+const MOST_ENLARGEMENT: f32 = 2.5;
 
 /// What lies on the floor of a fireplace.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,33 @@ pub enum Bed {
     Bare,
 }
 
+pub const MOST_BARS: usize = 5;
+
+/// A line down an opening.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Upright {
+    /// Its place halfway up, as a part of the opening's width.
+    pub middle: f32,
+    /// How far it moves to the right in a pixel downwards.
+    pub lean: f32,
+}
+
+impl Upright {
+    /// Its column in a row of this opening.
+    pub fn column(self, opening: Rect, y: f32) -> f32 {
+        let below_middle = y - opening.y as f32 - opening.height as f32 / 2.0;
+        opening.x as f32 + self.middle * opening.width as f32 + self.lean * below_middle
+    }
+}
+
+/// An upright of a door.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bar {
+    pub axis: Upright,
+    /// As a part of the opening's width.
+    pub width: f32,
+}
+
 /// The opening of a fireplace in a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Opening {
@@ -36,7 +63,11 @@ pub struct Opening {
     pub rect: [f32; 4],
     /// The part of its height in which an arch makes it narrower.
     pub arch: f32,
+    /// In the picture's pixels.
+    pub slant: Slant,
     pub bed: Bed,
+    pub bars: [Option<Bar>; MOST_BARS],
+    pub jambs: [Upright; 2],
     /// The picture's width and height.
     pub size: [f32; 2],
     /// The picture is a drawing.
@@ -46,16 +77,42 @@ pub struct Opening {
 /// The fire's place on a canvas, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hearth {
-    /// The firebox, within the canvas.
+    /// The firebox as it is from the front, within the canvas.
     pub rect: Rect,
+    pub slant: Slant,
+    /// Around the firebox as it is seen, within the canvas.
+    pub bounds: Rect,
     pub bed: Bed,
-    /// The row of the bed's top.
+    pub bars: [Option<Bar>; MOST_BARS],
+    pub jambs: [Upright; 2],
+    /// The row of the bed's top, in `rect`.
     pub floor: i32,
+    /// How many pixels one of the picture's takes.
+    pub enlargement: f32,
     /// Where the picture lies. `None` centres it, and fills the canvas.
     pub view: Option<Rect>,
 }
 
 impl Hearth {
+    fn level(rect: Rect, bed: Bed) -> Self {
+        let level = match bed {
+            Bed::Burning(level) => level,
+            Bed::Logs => LOGS_LEVEL,
+            Bed::Bare => EMBERS_LEVEL,
+        };
+        Self {
+            rect,
+            slant: Slant::LEVEL,
+            bounds: rect,
+            bed,
+            bars: [None; MOST_BARS],
+            jambs: [0.0, 1.0].map(|middle| Upright { middle, lean: 0.0 }),
+            enlargement: 1.0,
+            floor: rect.y + (level * rect.height as f32) as i32,
+            view: None,
+        }
+    }
+
     /// False if the picture has no fireplace, and the fire only stands in front of it.
     pub fn is_opening(&self) -> bool {
         self.view.is_some()
@@ -63,22 +120,41 @@ impl Hearth {
 }
 
 impl Opening {
+    /// Along an axis, the start and the end of the opening with a part of its surround, in the picture's pixels.
+    fn span(&self, axis: usize, part: f32) -> [f32; 2] {
+        let (start, length) = (self.rect[axis], self.rect[axis + 2]);
+        let [before, after] = SURROUND[axis].map(|surround| part * surround * length);
+        [start - before, start + length + after].map(|end| end.clamp(0.0, 1.0) * self.size[axis])
+    }
+
+    /// The scale at which the opening with a part of its surround just fits into `room`.
+    fn fitting(&self, part: f32, room: [f32; 2]) -> f32 {
+        let [across, down] = [0, 1].map(|axis| {
+            let [start, end] = self.span(axis, part);
+            room[axis] / (end - start).max(f32::EPSILON)
+        });
+        across.min(down)
+    }
+
+    /// Whether the picture can fill a canvas with these sides, and keep enough of the surround.
+    fn can_fill(&self, sides: [f32; 2]) -> bool {
+        const ROUNDING: f32 = 0.99;
+        let filling = (sides[0] / self.size[0]).max(sides[1] / self.size[1]);
+        self.fitting(LEAST_SURROUND, sides) >= ROUNDING * filling
+    }
+
+    /// If the picture is too narrow for a canvas of this size: the width over the height of one that it can fill.
+    pub fn widest_shape(&self, (width, height): (u32, u32)) -> Option<f32> {
+        /// A tall canvas has room for this many times the surround, which takes in a mantel or an arch.
+        const WITH_MANTEL: f32 = 2.2;
+        let [top, bottom] = self.span(1, WITH_MANTEL);
+        let shape = self.size[0] / (bottom - top);
+        let sides = [width as f32, height as f32];
+        (!self.can_fill(sides) && shape < sides[0] / sides[1]).then_some(shape)
+    }
+
     /// Where the picture lies on a canvas with these sides: as large as its surround and its resolution allow.
     fn view(&self, sides: [f32; 2], sign_height: f32) -> [f32; 4] {
-        // The start and the end of the opening with a part of its surround, in the picture's pixels.
-        let span = |axis: usize, part: f32| {
-            let (start, length) = (self.rect[axis], self.rect[axis + 2]);
-            let [before, after] = SURROUND[axis].map(|surround| part * surround * length);
-            [start - before, start + length + after]
-                .map(|end| end.clamp(0.0, 1.0) * self.size[axis])
-        };
-        let fitting = |part: f32, room: [f32; 2]| {
-            let [across, down] = [0, 1].map(|axis| {
-                let [start, end] = span(axis, part);
-                room[axis] / (end - start).max(f32::EPSILON)
-            });
-            across.min(down)
-        };
         let filling = (sides[0] / self.size[0]).max(sides[1] / self.size[1]);
         let whole = (sides[0] / self.size[0]).min(sides[1] / self.size[1]);
         let sharpest = if self.is_sharp_at_any_size {
@@ -86,16 +162,18 @@ impl Opening {
         } else {
             MOST_ENLARGEMENT
         };
-        let close = fitting(1.0, [sides[0], sides[1] - sign_height / 2.0]).min(sharpest);
+        let close = self
+            .fitting(1.0, [sides[0], sides[1] - sign_height / 2.0])
+            .min(sharpest);
         // Thin bars at the sides would look like a mistake, so the picture either fills the canvas or shows all of the surround.
-        let scale = match fitting(LEAST_SURROUND, sides) >= filling * 0.99 {
+        let scale = match self.can_fill(sides) {
             true => close.max(filling),
-            false => fitting(1.0, sides).max(whole).min(filling),
+            false => self.fitting(1.0, sides).max(whole).min(filling),
         };
         let [(x, width), (y, height)] = [0, 1].map(|axis| {
             let length = self.size[axis] * scale;
-            let [start, end] = span(axis, 1.0).map(|end| end * scale);
-            let [first, last] = span(axis, LEAST_SURROUND).map(|end| end * scale);
+            let [start, end] = self.span(axis, 1.0).map(|end| end * scale);
+            let [first, last] = self.span(axis, LEAST_SURROUND).map(|end| end * scale);
             let for_sign = if axis == 1 { sign_height / 2.0 } else { 0.0 };
             let centred = (sides[axis] + for_sign - start - end) / 2.0;
             let offset = centred.max(-first).min(sides[axis] - last);
@@ -112,7 +190,14 @@ impl Stage {
     pub(super) fn in_opening(canvas: Canvas, opening: Opening) -> Self {
         let [canvas_width, canvas_height] = canvas.sides();
         let [x, y, width, height] = opening.view(canvas.sides(), canvas.sign_height);
-        let [left, top, across, down] = opening.rect;
+        let [left, _, across, _] = opening.rect;
+        let scale = height / opening.size[1];
+        let slant = Slant {
+            middle: x + opening.slant.middle * scale,
+            rows: opening.slant.rows.map(|row| y + row * scale),
+            ..opening.slant
+        };
+        let [top, bottom] = slant.rows;
         let in_pixels = |[x, y, width, height]: [f32; 4]| {
             let [left, top] = [x, y].map(|edge| edge.floor() as i32);
             Rect::new(
@@ -122,26 +207,28 @@ impl Stage {
                 ((y + height).ceil() as i32 - top).max(1),
             )
         };
-        let rect = in_pixels([
-            x + left * width,
-            y + top * height,
-            across * width,
-            down * height,
-        ]);
+        let rect = in_pixels([x + left * width, top, across * width, bottom - top]);
         let whole = Rect::new(0, 0, canvas_width as i32, canvas_height as i32);
         let rect = Rect {
             x: rect.x.min(whole.right() - 1),
             y: rect.y.min(whole.bottom() - 1),
             ..rect
         };
-        let view = in_pixels([x, y, width, height]);
-        let mut stage = Self::on_hearth(
-            canvas,
-            rect.within(whole),
-            opening.bed,
-            opening.arch,
-            Some(view),
-        );
+        let rect = rect.within(whole);
+        let hearth = Hearth {
+            slant,
+            bounds: Form::tilted(rect, slant).bounds().within(whole),
+            bars: opening.bars,
+            jambs: opening.jambs,
+            enlargement: if opening.is_sharp_at_any_size {
+                1.0
+            } else {
+                scale
+            },
+            view: Some(in_pixels([x, y, width, height])),
+            ..Hearth::level(rect, opening.bed)
+        };
+        let mut stage = Self::on_hearth(canvas, hearth, opening.arch);
         // A title goes above the fireplace, or below it if there is more room there.
         if (rect.y as f32) < canvas.sign_height.min(canvas_height - rect.bottom() as f32) {
             stage.sign = stage.sign.map(|_| {
@@ -171,27 +258,18 @@ impl Stage {
             width as i32,
             height as i32,
         );
-        Self::on_hearth(canvas, rect, Bed::Bare, 0.0, None)
+        Self::on_hearth(canvas, Hearth::level(rect, Bed::Bare), 0.0)
     }
 
-    fn on_hearth(canvas: Canvas, rect: Rect, bed: Bed, arch: f32, view: Option<Rect>) -> Self {
-        let level = match bed {
-            Bed::Burning(level) => level,
-            Bed::Logs => LOGS_LEVEL,
-            Bed::Bare => EMBERS_LEVEL,
-        };
-        let row = |part: f32| rect.y as f32 + part * rect.height as f32;
-        let (top, bottom) = (row(HEADROOM + arch), row(level + FOOT));
+    fn on_hearth(canvas: Canvas, hearth: Hearth, arch: f32) -> Self {
+        let (rect, height) = (hearth.rect, hearth.rect.height as f32);
+        let top = rect.y as f32 + (HEADROOM + arch) * height;
+        let bottom = hearth.floor as f32 + FOOT * height;
         let width = (FIRE_WIDTH * rect.width as f32).min(WIDEST_FIRE * (bottom - top));
         let mut area = canvas.rect(width, top, bottom);
         area.x = (2 * rect.x + rect.width) * canvas.units as i32 / 2 - area.width / 2;
         Self {
-            hearth: Some(Hearth {
-                rect,
-                bed,
-                floor: row(level) as i32,
-                view,
-            }),
+            hearth: Some(hearth),
             ..Self::bare(canvas, Placement::OnLogs(area))
         }
     }

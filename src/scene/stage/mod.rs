@@ -6,7 +6,7 @@
 
 mod hearth;
 
-pub use self::hearth::{Bed, Hearth, Opening};
+pub use self::hearth::{Bar, Bed, Hearth, MOST_BARS, Opening, Upright};
 use super::{Backdrop, Rect};
 use crate::captions::Heading;
 use crate::error::{Error, Result};
@@ -232,7 +232,7 @@ impl Stage {
             }
         }
         if is_picture && style.burns && !picture.is_in_cells {
-            stage.soft_flames = Some(stage.hearth.map_or(figure, |hearth| hearth.rect));
+            stage.soft_flames = Some(stage.hearth.map_or(figure, |hearth| hearth.bounds));
         }
         stage.logo = scenery.logo.map(|size| corner(size, figure));
         Ok(stage)

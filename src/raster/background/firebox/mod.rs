@@ -1,179 +1,250 @@
-//! Readies the user's picture for a fire: puts out its own, makes the firebox sooty and lets it glow, and lays a bed
-//! of embers where it has no logs. Lightness is out of 255.
+//! Readies the user's picture for a fire: puts out its own, makes the firebox sooty and lets it glow, and lays coals
+//! for the fire to stand on. Places are in the firebox as it is from the front, and lightness is out of 255.
 
-mod embers;
+mod coals;
 mod own_flames;
 
 use tiny_skia::Pixmap;
 
+use self::coals::Coals;
 use self::own_flames::OwnFlames;
-use super::light::{WHITE, each_pixel, mean_lightness, tint, whole};
+use super::light::{each_pixel, mean_lightness, tint, whole};
 use crate::common::smoothstep::smoothstep;
-use crate::common::stable_hash::stable_hash;
 use crate::raster::field::{Field, bell, lightness};
-use crate::raster::{pixels, pixels_mut};
-use crate::scene::{Bed, Hearth, Ramp, Rect};
+use crate::raster::{blank, pixels, pixels_mut};
+use crate::scene::{Bar, Bed, Hearth, Point, Ramp};
 
-/// A warm pixel begins to count as flame at the first red, and is one at the second.
-const FLAME_REDS: [f32; 2] = [105.0, 175.0];
-/// A log is darker than the first lightness, and nothing lighter than the second is one.
-const LOG_LIGHTS: [f32; 2] = [45.0, 85.0];
+type Color = [f32; 3];
+
 /// What has this much more blue than red is in daylight, as a stove's door is, and not inside with the fire.
 const BLUEST_INSIDE: f32 = 24.0;
-const SOOT: [f32; 3] = [20.0, 13.0, 10.0];
+const SOOT: Color = [20.0, 13.0, 10.0];
 /// Nothing behind the fire is lighter than this, so that it shows. What lies in front may be lighter.
 const LIGHTEST_WALL: f32 = 42.0;
-const LIGHTEST_BED: f32 = 120.0;
-/// The firebox fades into the picture over this part of its width. Its top corners are round, since an arch may cut them.
-const FEATHER: f32 = 0.04;
-/// Of one that is sooty already only the middle is darkened, since its true outline is seldom a rectangle.
+const LIGHTEST_BED: f32 = 150.0;
+/// As parts of the firebox's shorter side: how gradually it fades into the picture, and how round its top corners are,
+/// which an arch may cut. One that is sooty already fades more slowly, since its true outline is seldom a rectangle.
+const FEATHER: f32 = 0.025;
 const FEATHER_IF_SOOTY: f32 = 0.3;
-const CORNERS: f32 = 0.2;
-/// At the fire, the wall gains this much of its own light, and this much lightness even if it is black.
-const WALL_GAIN: f32 = 0.9;
-const HAZE: f32 = 30.0;
-/// Where the picture has no fireplace, this much of it is darkened behind the fire.
+const CORNERS: f32 = 0.04;
+/// As parts of the firebox's width and height: how far the fire's glow reaches, and how high over the bed it is strongest.
+const GLOW_REACH: [f32; 2] = [0.45, 0.5];
+const GLOW_HEIGHT: f32 = 0.12;
+/// Where the picture has no fireplace, this much of it is darkened behind the fire, over this many times the glow's area.
 const SHADOW: f32 = 0.8;
+const SHADOW_AREA: f32 = 2.0;
 
-/// Returns how much each pixel of the firebox stands in front of the fire, from 0 to 1.
+struct Firebox<'a> {
+    hearth: &'a Hearth,
+    tint: Color,
+    flames: Option<OwnFlames>,
+    coals: Coals,
+    /// Over the hearth's bounds: by how much blue exceeds red. It is blurred, since a JPEG has colour only in blocks.
+    blueness: Field,
+    /// The lightness of a firebox that has neither soot nor a fire.
+    light_wall: Option<f32>,
+}
+
+/// Returns how much each pixel of the hearth's bounds stands in front of the fire, from 0 to 1.
 pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
-    let flames = matches!(hearth.bed, Bed::Burning(_)).then(|| OwnFlames::new(canvas, hearth));
-    let in_front = in_front(canvas, hearth, flames.as_ref());
-    let rect = hearth.rect;
-    let (width, height) = (rect.width as f32, rect.height as f32);
-    let (middle, floor) = (rect.x as f32 + width / 2.0, hearth.floor as f32);
-    let from_fire = |[x, y]: [f32; 2]| {
-        ((x - middle) / (0.4 * width)).powi(2)
-            + ((y - floor + 0.15 * height) / (0.45 * height)).powi(2)
+    let is_burning = matches!(hearth.bed, Bed::Burning(_));
+    let (bounds, level) = (hearth.bounds, |place: Point| hearth.slant.level(place));
+    let over_bounds = |value: &dyn Fn(Point) -> f32| {
+        let columns = bounds.x..bounds.right();
+        let places = (bounds.y..bounds.bottom())
+            .flat_map(|y| columns.clone().map(move |x| [x as f32, y as f32]));
+        Field::new(columns.len(), places.map(value))
     };
+    let blueness = over_bounds(&|place| {
+        let [red, _, blue] = color_at(canvas, place);
+        blue - red
+    });
+    let light = mean_lightness(canvas, hearth.rect);
+    let firebox = Firebox {
+        hearth,
+        tint: tint(colors),
+        flames: is_burning.then(|| OwnFlames::new(canvas, hearth)),
+        coals: Coals::new(hearth, colors),
+        blueness: blueness.blurred(hearth.enlargement.ceil() as usize),
+        light_wall: (!is_burning && light > 2.0 * LIGHTEST_WALL).then_some(light),
+    };
+    let in_front = over_bounds(&|place| {
+        firebox
+            .coals
+            .hiding(level(place))
+            .max(firebox.on_bar(level(place)))
+    });
     if hearth.is_opening() {
-        let tint = tint(colors);
-        let is_sooty = mean_lightness(canvas, rect) < 2.0 * LIGHTEST_WALL;
-        let glowing = |coolness: f32| colors.at(coolness).0.map(f32::from);
-        // Soot reaches a little past the opening, which leaves no bright seam where that is not square.
-        let spill = (FEATHER * width.min(height)) as i32;
-        let with_soot = rect.inset(-spill, -spill);
-        let lightest_bed = if hearth.bed == Bed::Bare {
-            LIGHTEST_WALL
-        } else {
-            LIGHTEST_BED
-        };
-        each_pixel(canvas, with_soot, |place @ [x, y], pixel| {
-            let near = bell(from_fire(place));
-            let dimmed = |color: [f32; 3], lightest: f32| {
-                let dimming = (1.0 + (lightness(color) / lightest).powi(2)).sqrt();
-                std::array::from_fn(|channel| {
-                    color[channel] / dimming * (1.0 + WALL_GAIN * near * tint[channel])
-                })
-            };
-            let (flame, behind) = flames
-                .as_ref()
-                .map_or((0.0, pixel), |flames| flames.at(place));
-            let mut wall = dimmed(mix(pixel, behind, flame), LIGHTEST_WALL);
-            wall.iter_mut()
-                .zip(tint)
-                .for_each(|(channel, tint)| *channel += HAZE * near * tint.powi(3));
-
-            // The flames among the logs die down to embers, which keep their shape.
-            let heat = smoothstep(FLAME_REDS[0] / 2.0, WHITE, lightness(pixel));
-            let is_ember = flame * smoothstep(FLAME_REDS[0], FLAME_REDS[1], pixel[0]) * near.sqrt();
-            let bed = mix(
-                dimmed(pixel, lightest_bed),
-                glowing(1.0 - 0.5 * heat),
-                is_ember,
-            );
-            // Where the fire meets its bed, it passes through orange and red, and not through grey.
-            let from_foot =
-                ((x - middle) / (0.36 * width)).powi(6) + ((y - floor) / (0.04 * height)).powi(2);
-            let foot = bell(from_foot) * f32::from(hearth.bed != Bed::Bare);
-            let bed = mix(
-                bed,
-                glowing(1.0 - 0.4 * foot),
-                foot * smoothstep(LIGHTEST_WALL / 2.0, LIGHTEST_BED, lightness(pixel)),
-            );
-
-            let is_bed = in_front.between(x - rect.x as f32, y - rect.y as f32);
-            let of_edge = match flames {
-                Some(_) => flame * inside(rect, place, FEATHER, FEATHER / 2.0),
-                None if is_sooty => 0.0,
-                None => inside(with_soot, place, CORNERS / 2.0, 2.0 * FEATHER),
-            };
-            let is_inside = smoothstep(BLUEST_INSIDE, 0.0, pixel[2] - pixel[0]).max(is_bed * flame);
-            let changed = inside(rect, place, CORNERS, FEATHER_IF_SOOTY).max(of_edge * is_inside);
-            mix(pixel, mix(wall, bed, smoothstep(0.0, 0.5, is_bed)), changed)
+        let spill = firebox.spill() as i32;
+        each_pixel(canvas, bounds.inset(-spill, -spill), |place, pixel| {
+            let place = level(place);
+            firebox.with_coals(place, pixel, firebox.sooty(place, pixel))
         });
     } else {
         each_pixel(canvas, whole(canvas), |place, pixel| {
-            mix(pixel, SOOT, SHADOW * bell(from_fire(place) / 2.5))
+            let shadow = SHADOW * bell(firebox.distance_from_fire(place) / SHADOW_AREA);
+            firebox.with_coals(place, pixel, mix(pixel, SOOT, shadow))
         });
-    }
-    if hearth.bed == Bed::Bare {
-        embers::lay(canvas, hearth, colors);
     }
     in_front
 }
 
-/// The bed hides the foot of the fire, along an uneven line. So do the logs that were black among the picture's own flames.
-fn in_front(canvas: &Pixmap, hearth: &Hearth, flames: Option<&OwnFlames>) -> Field {
-    /// As parts of the firebox's height: how gradually the foot is hidden, how uneven that line is, and how high logs are piled.
-    const FADE: f32 = 0.012;
-    const UNEVENNESS: f32 = 0.045;
-    const PILE: f32 = 0.17;
-    const BUMPS: u8 = 26;
-    /// From the first part of flame around it, a dark spot begins to be a log and not the wall, and at the second it is one.
-    const AMONG_FLAMES: [f32; 2] = [0.42, 0.55];
-    let rect = hearth.rect;
-    let bumps = Field::new(
-        BUMPS.into(),
-        (0..BUMPS).map(|bump| f32::from(stable_hash(&[bump]) as u8) / WHITE),
-    );
-    let of_pixel = |(x, y): (i32, i32)| {
-        let below = (y - hearth.floor) as f32 / rect.height as f32;
-        let bump = bumps.between(
-            (x - rect.x) as f32 / rect.width as f32 * f32::from(BUMPS),
-            0.0,
-        );
-        let [r, g, b, _] = pixels(canvas)[y as usize * canvas.width() as usize + x as usize];
-        let darkness = 1.0
-            - smoothstep(
-                LOG_LIGHTS[0],
-                LOG_LIGHTS[1],
-                lightness([r, g, b].map(f32::from)),
-            );
-        let below = below + UNEVENNESS * (bump - 0.3);
-        let is_log = flames.map_or(0.0, |flames| {
-            let value = |field: &Field| flames.value_of(field, [x as f32, y as f32]);
-            smoothstep(AMONG_FLAMES[0], AMONG_FLAMES[1], value(&flames.around))
-                * value(&flames.bulk)
-        });
-        let of_log = darkness * is_log * smoothstep(-FADE / 2.0, FADE / 2.0, below + PILE);
-        smoothstep(-FADE, FADE, below).max(of_log)
-    };
-    let places = (rect.y..rect.bottom()).flat_map(|y| (rect.x..rect.right()).map(move |x| (x, y)));
-    Field::new(rect.width as usize, places.map(of_pixel))
+fn color_at(canvas: &Pixmap, [x, y]: Point) -> Color {
+    let [width, height] = [canvas.width(), canvas.height()].map(|side| side as usize);
+    let [r, g, b, _] =
+        pixels(canvas)[(y as usize).min(height - 1) * width + (x as usize).min(width - 1)];
+    [r, g, b].map(f32::from)
 }
 
-fn mix(from: [f32; 3], to: [f32; 3], amount: f32) -> [f32; 3] {
+fn mix(from: Color, to: Color, amount: f32) -> Color {
     std::array::from_fn(|channel| from[channel] + (to[channel] - from[channel]) * amount)
 }
 
-/// From 0 at the edge of the firebox to 1 within it. `corners` and `feather` are parts of its shorter side.
-fn inside(rect: Rect, [x, y]: [f32; 2], corners: f32, feather: f32) -> f32 {
-    let shorter = rect.width.min(rect.height) as f32;
-    let from_side = (x - rect.x as f32).min(rect.right() as f32 - x);
-    let (from_top, from_bottom) = (y - rect.y as f32, rect.bottom() as f32 - y);
-    let radius = corners.max(feather) * shorter;
-    let [across, down] = [from_side, from_top].map(|distance| (radius - distance).max(0.0));
-    let depth = (radius - (across * across + down * down).sqrt()).min(from_bottom);
-    smoothstep(0.0, feather * shorter, depth)
+impl Firebox<'_> {
+    /// From 0 to 1 across the firebox, and downwards from the bed's top in heights of the firebox.
+    fn relative(&self, [x, y]: Point) -> Point {
+        let Hearth { rect, floor, .. } = self.hearth;
+        [
+            (x - rect.x as f32) / rect.width as f32,
+            (y - *floor as f32) / rect.height as f32,
+        ]
+    }
+
+    /// Squared, and 1 at the glow's reach.
+    fn distance_from_fire(&self, place: Point) -> f32 {
+        let [across, down] = self.relative(place);
+        ((across - 0.5) / GLOW_REACH[0]).powi(2) + ((down + GLOW_HEIGHT) / GLOW_REACH[1]).powi(2)
+    }
+
+    /// In pixels. Soot reaches this far past the opening, which leaves no bright seam where that is not square.
+    fn spill(&self) -> f32 {
+        let rect = self.hearth.rect;
+        FEATHER * rect.width.min(rect.height) as f32
+    }
+
+    /// From 0 at `spill` pixels outside the firebox, to 1 at a `feather` of its shorter side further in.
+    fn inside(&self, [x, y]: Point, spill: f32, feather: f32) -> f32 {
+        let rect = self.hearth.rect;
+        let shorter = rect.width.min(rect.height) as f32;
+        let [left, right] = self.hearth.jambs.map(|jamb| jamb.column(rect, y));
+        let from_side = (x - left).min(right - x) + spill;
+        let (from_top, from_bottom) = (y - rect.y as f32 + spill, rect.bottom() as f32 - y + spill);
+        let radius = CORNERS.max(feather) * shorter;
+        let [across, down] = [from_side, from_top].map(|distance| (radius - distance).max(0.0));
+        let depth = (radius - (across * across + down * down).sqrt()).min(from_bottom);
+        smoothstep(0.0, feather * shorter, depth)
+    }
+
+    /// A colour that is held below a lightness, and then lit by the fire. A light wall is dimmed evenly, and keeps its pattern.
+    fn lit(&self, color: Color, lightest: f32, near: f32) -> Color {
+        /// At the fire, a surface gains this much of its own light, and this much even if it is black.
+        const GAIN: f32 = 2.3;
+        const HAZE: f32 = 30.0;
+        /// What is left of the room's light in a firebox.
+        const AMBIENT: f32 = 0.55;
+        let light = self.light_wall.unwrap_or_else(|| lightness(color));
+        let dimming = (1.0 + (light / lightest).powi(2)).sqrt();
+        std::array::from_fn(|channel| {
+            let tint = self.tint[channel];
+            color[channel] / dimming * (AMBIENT + GAIN * near * tint * tint.sqrt())
+                + HAZE * near * tint * tint
+        })
+    }
+
+    fn in_daylight(&self, place: Point) -> f32 {
+        let [x, y] = self.hearth.slant.tilt(place);
+        let bounds = self.hearth.bounds;
+        let blueness = self
+            .blueness
+            .between(x - bounds.x as f32, y - bounds.y as f32);
+        smoothstep(0.0, BLUEST_INSIDE, blueness)
+    }
+
+    /// The picture's pixel without its own flames, and in the fire's light.
+    fn sooty(&self, place: Point, pixel: Color) -> Color {
+        /// In heights of the firebox: how gradually the wall becomes the bed.
+        const FADE: f32 = 0.03;
+        /// The fire stands behind the bed, and gives it this part of its light.
+        const ON_BED: f32 = 0.5;
+        let near = bell(self.distance_from_fire(place));
+        let (flame, behind) = self
+            .flames
+            .as_ref()
+            .map_or((0.0, pixel), |flames| flames.at(place));
+        let wall = self.lit(mix(pixel, behind, flame), LIGHTEST_WALL, near);
+        let bed = match self.hearth.bed {
+            Bed::Bare => wall,
+            Bed::Burning(_) | Bed::Logs => self.lit(pixel, LIGHTEST_BED, ON_BED * near),
+        };
+        let [_, down] = self.relative(place);
+        let is_bed = smoothstep(-FADE, FADE, down);
+
+        let of_edge = match self.light_wall {
+            Some(_) => 1.0 - self.in_daylight(place) * (1.0 - is_bed),
+            None => flame * (1.0 - is_bed) * (1.0 - self.in_daylight(place)),
+        };
+        let changed = match self.light_wall {
+            Some(_) => 0.0,
+            None => self.inside(place, 0.0, FEATHER_IF_SOOTY),
+        };
+        let changed = changed.max(of_edge * self.inside(place, self.spill(), FEATHER));
+        mix(
+            pixel,
+            mix(wall, bed, is_bed),
+            changed * (1.0 - self.on_bar(place)),
+        )
+    }
+
+    /// Lays the coals over `color`, which was `pixel` in the picture. They also take the place of its own flames in the bed.
+    fn with_coals(&self, place: Point, pixel: Color, color: Color) -> Color {
+        let is_ablaze = |flames: &OwnFlames| flames.blaze_at(place, pixel);
+        let is_ablaze = self.flames.as_ref().map_or(0.0, is_ablaze);
+        // Coals are no sharper than the picture.
+        let reach = (self.hearth.enlargement - 1.0).max(0.0) / 2.0;
+        let offsets: &[Point] = match reach > 0.0 {
+            true => &[[-1.0, -0.4], [0.4, -1.0], [1.0, 0.4], [-0.4, 1.0]],
+            false => &[[0.0; 2]],
+        };
+        let room = self.inside(place, 0.0, FEATHER) * (1.0 - self.on_bar(place));
+        let mut sum = [0.0; 3];
+        for [x, y] in offsets {
+            let (cover, coal) = self
+                .coals
+                .at([place[0] + reach * x, place[1] + reach * y], is_ablaze);
+            let covered = mix(color, coal, cover * room);
+            sum = std::array::from_fn(|channel| {
+                sum[channel] + covered[channel] / offsets.len() as f32
+            });
+        }
+        sum
+    }
+
+    /// From 0 to 1.
+    fn on_bar(&self, [x, y]: Point) -> f32 {
+        let rect = self.hearth.rect;
+        let on = |bar: &Bar| {
+            let middle = bar.axis.column(rect, y);
+            smoothstep(
+                1.0,
+                -1.0,
+                (x - middle).abs() - bar.width * rect.width as f32 / 2.0,
+            )
+        };
+        self.hearth
+            .bars
+            .iter()
+            .flatten()
+            .map(on)
+            .fold(0.0, f32::max)
+    }
 }
 
 /// The part of the canvas that stands in front of the fire, by `prepare`'s measure.
 pub fn front_of(canvas: &Pixmap, hearth: &Hearth, in_front: &Field) -> Pixmap {
-    let (rect, width) = (hearth.rect, canvas.width() as usize);
-    let mut front = crate::raster::blank((canvas.width(), canvas.height()));
-    for (y, alphas) in (rect.y as usize..).zip(in_front.values.chunks(in_front.width)) {
-        for (at, alpha) in (y * width + rect.x as usize..).zip(alphas) {
+    let (bounds, width) = (hearth.bounds, canvas.width() as usize);
+    let mut front = blank((canvas.width(), canvas.height()));
+    for (y, alphas) in (bounds.y as usize..).zip(in_front.values.chunks(in_front.width)) {
+        for (at, alpha) in (y * width + bounds.x as usize..).zip(alphas) {
             pixels_mut(&mut front)[at] =
                 pixels(canvas)[at].map(|channel| (f32::from(channel) * alpha + 0.5) as u8);
         }

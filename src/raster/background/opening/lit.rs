@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 
 use image::RgbaImage;
 
-use super::{Bounds, field_of, quantile};
+use super::{BLACK_LEVEL, Bounds, field_of, quantile};
 use crate::raster::field::{Field, lightness};
 
 /// A core is within this of a fringe, and within the other of something that is as dark as `SOOT`.
@@ -42,8 +42,6 @@ const STRONG_ENOUGH: f32 = 0.55;
 const LIGHTER_INSIDE: f32 = 0.1;
 /// The least contrast of a jamb, as the logarithm of a ratio of lightness.
 const LEAST_JAMB: f32 = 0.15;
-/// Added to a lightness before its logarithm is taken, since the ratio of two near blacks is noise.
-const BLACK_LEVEL: f32 = 12.0;
 
 pub struct Flames {
     /// For each pixel, whether it is of a flame's core, and whether it is of a flame at all.
