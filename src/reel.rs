@@ -119,8 +119,8 @@ impl<'a> Reel<'a> {
         let (profile, background) =
             rayon::join(|| Profile::new(&selection, &settings.analysis), open);
         let (profile, (about_hearth, background)) = (profile?, background?);
-        // A portrait photograph narrows the canvas.
-        facts.narrow_shape = background.widest_shape(&settings.picture);
+        // A portrait or a small photograph changes the canvas.
+        facts.better_canvas = background.better_canvas(&settings.picture);
         let settings = Settings::resolve(&options, facts, destination, Limits::NONE);
 
         // 4. The findings are put into words.

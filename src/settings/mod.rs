@@ -24,7 +24,7 @@ pub use self::destination::{
     around_step_number,
 };
 pub use self::motion::{DEFAULT_FPS, Motion, Windows};
-pub use self::picture::{Baseline, Picture, SMALLEST_FONT, usual_canvas};
+pub use self::picture::{Baseline, DEFAULT_SIZE, Picture, SMALLEST_FONT, usual_canvas};
 pub use self::reduction::{LAST_LEVEL, PaletteSpec, Reduction};
 pub use self::style::{Look, Order, StyleTraits};
 pub use self::unused::{Unused, unused_in_reading};
@@ -103,8 +103,8 @@ pub struct Facts {
     is_comparison: bool,
     /// All recordings of the comparison have timestamps and a length.
     can_play_all: bool,
-    /// The width over the height of a background that is too narrow for the usual canvas.
-    pub narrow_shape: Option<f32>,
+    /// The canvas that a photograph needs in place of the default one.
+    pub better_canvas: Option<(u32, u32)>,
 }
 
 impl Facts {
@@ -116,7 +116,7 @@ impl Facts {
             is_live: selection.recording.stretch.is_some(),
             is_level: selection.is_level(),
             is_of_survivors: selection.is_of_survivors() && versions.is_none(),
-            narrow_shape: None,
+            better_canvas: None,
             is_comparison: versions.is_some(),
             can_play_all: versions.is_some_and(|versions| versions.can_play()),
         }
@@ -205,9 +205,11 @@ impl Settings {
 impl Basics {
     fn new(options: &Options, facts: Facts, destination: Destination, limits: Limits) -> Self {
         let (usual_style, usual_size) = usual_canvas(options.target);
+        // A screen or a card keeps its own size.
         let usual_size = facts
-            .narrow_shape
-            .map_or(usual_size, |shape| picture::reshaped(usual_size, shape));
+            .better_canvas
+            .filter(|_| usual_size == DEFAULT_SIZE)
+            .unwrap_or(usual_size);
         let usual_style = match destination.has_own_style()
             || facts.is_comparison
             || options.view.tour == Some(true)

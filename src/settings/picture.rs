@@ -11,7 +11,7 @@ use crate::common::color::Rgb;
 use crate::error::Result;
 use crate::options::{Diff, Hearth, Options, Style};
 
-const DEFAULT_SIZE: (u32, u32) = (960, 540);
+pub const DEFAULT_SIZE: (u32, u32) = (960, 540);
 /// At 11 px the embedded font's stems and x-height fall on whole pixels. Less is not readable.
 pub const SMALLEST_FONT: f32 = 11.0;
 /// In pixels. A canvas with a shorter side has no room for a sign.
@@ -79,18 +79,6 @@ pub fn usual_canvas(target: Option<Target>) -> (Style, (u32, u32)) {
         Some(Target::Tv) => (Style::Fire, (1920, 1080)),
         Some(Target::Stories) => (Style::Fire, (1080, 1920)),
         _ => (Style::Fire, DEFAULT_SIZE),
-    }
-}
-
-/// A canvas of this width over its height, and of about as many pixels. A screen's size stays as it is.
-pub(super) fn reshaped(usual: (u32, u32), shape: f32) -> (u32, u32) {
-    const NARROWEST: f32 = 9.0 / 16.0;
-    let shape = shape.max(NARROWEST);
-    let height = ((usual.0 * usual.1) as f32 / shape).sqrt();
-    let even = |side: f32| side as u32 / 2 * 2;
-    match usual {
-        DEFAULT_SIZE => (even(height * shape), even(height)),
-        _ => usual,
     }
 }
 

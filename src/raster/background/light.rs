@@ -15,7 +15,7 @@ const REACH: f32 = 0.75;
 /// In a dark room, the surround gains this much light at the fire. A photograph of a fire has most of that already.
 const GAIN: f32 = 1.5;
 const GAIN_IF_LIT: f32 = 0.45;
-/// The floor in front of the fire faces it, and gains this many times as much again. As parts of the opening's width and
+/// The bed and the floor in front of the fire face it, and gain this many times as much again. As parts of the opening's width and
 /// height: how far that pool reaches, and how gradually it begins.
 const POOL_GAIN: f32 = 1.3;
 const POOL_SIZE: [f32; 2] = [0.5, 0.3];
@@ -93,9 +93,10 @@ pub fn light(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp, flicker: f32) {
         let headroom = 1.0 - pixel.into_iter().fold(0.0, f32::max) / WHITE;
         let on_walls = gain * headroom * headroom / (1.0 + distance * distance.sqrt());
         let [_, y] = hearth.slant.level([x, y]);
-        let ahead = (y - opening.bottom() as f32) / opening.height as f32;
-        let aside = (x - middle) / opening.width as f32 / (POOL_SIZE[0] + ahead.max(0.0));
-        let in_pool = smoothstep(-POOL_EDGE, POOL_EDGE, ahead)
+        let ahead = (y - opening.bottom() as f32).max(0.0) / opening.height as f32;
+        let aside = (x - middle) / opening.width as f32 / (POOL_SIZE[0] + ahead);
+        let below_fire = (y - fire) / opening.height as f32;
+        let in_pool = smoothstep(-POOL_EDGE, POOL_EDGE, below_fire)
             * bell(aside * aside + (ahead / POOL_SIZE[1]).powi(2));
         let strength = on_walls + POOL_GAIN * gain.min(1.0) * headroom * in_pool;
         std::array::from_fn(|channel| pixel[channel] * (1.0 + strength * tint[channel]))

@@ -170,9 +170,11 @@ impl OpenBackground {
         })
     }
 
-    /// The widest shape, as width over height, that the picture can fill and still show all of its fireplace.
-    pub fn widest_shape(&self, picture: &settings::Picture) -> Option<f32> {
-        self.opening(picture).ok()??.widest_shape(picture.size)
+    /// A canvas that suits the picture's fireplace better than the usual one, if any.
+    pub fn better_canvas(&self, picture: &settings::Picture) -> Option<(u32, u32)> {
+        self.opening(picture)
+            .ok()??
+            .better_canvas(settings::DEFAULT_SIZE)
     }
 
     /// Says so if a fireplace was looked for in vain.

@@ -28,7 +28,7 @@ const SMALLEST_FIRE: f32 = 0.05;
 const ROW_A_JOINT: f32 = 10.0;
 const WIDEST_JOINT_A_PIXEL_OF_AREA: f32 = 1.0 / 200.0;
 /// Among soft flames a joint of 1 px is lost, so in an area of this many pixels it has two.
-const LEAST_WIDTH_FOR_SOFT_JOINTS: i32 = 200;
+const LEAST_WIDTH_FOR_SOFT_JOINTS: i32 = 150;
 const JOINT_COOLNESS: f32 = 0.95;
 const SOOT: Rgb = Rgb::hex(0x1a0503);
 const SOOT_IN_JOINTS: f32 = 0.55;

@@ -71,6 +71,9 @@ impl Fire {
             if self.has_flames {
                 tips::draw(scene, &blaze, &brick, level);
             }
+            if self.has_flames && self.is_soft {
+                tips::draw_at_sides(scene, &blaze, &brick);
+            }
             bricks.push(brick);
         }
         if self.has_flames {

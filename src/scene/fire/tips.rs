@@ -140,3 +140,34 @@ fn soft_min(wanted: f32, most: f32) -> f32 {
     let most = most.max(f32::EPSILON);
     wanted / (1.0 + (wanted / most).powi(2)).sqrt()
 }
+
+/// Low tongues at both ends of a wide brick, which break the straight side of a soft fire.
+pub fn draw_at_sides(scene: &mut Scene, blaze: &Blaze<'_>, brick: &Brick) {
+    const NARROWEST_BRICK: f64 = 0.06;
+    const HALF_WIDTH: f32 = 0.03;
+    /// In rows, with the tip's own flicker on top.
+    const HEIGHT: f32 = 3.0;
+    /// Keeps their ids apart from those of the brick's tips.
+    const FIRST_PLACE: u32 = IDS_A_BRICK / 2 - 1;
+    let span = &brick.span;
+    let ends = [span.left, span.right].into_iter().zip(FIRST_PLACE..);
+    for (edge, place) in ends.filter(|_| span.width() >= NARROWEST_BRICK) {
+        let id = span.id.wrapping_mul(IDS_A_BRICK).wrapping_add(place);
+        let stature = STATURE.of(id) + blaze.flicker(&SURGE, id) + blaze.flicker(&FLUTTER, id);
+        let height = HEIGHT * blaze.fire.row * stature;
+        let tongue = Tongue {
+            seed: id,
+            across: edge as f32 - 0.5,
+            foot: (brick.top - height / 2.0).max(0.0),
+            half_width: HALF_WIDTH,
+            height,
+        };
+        let Layer { role, coolness, .. } = LAYERS[1];
+        scene.shapes.push(Shape {
+            role,
+            id,
+            fill: blaze.color(coolness),
+            form: tongue.outline(blaze),
+        });
+    }
+}

@@ -4,7 +4,7 @@ use super::{Canvas, Placement, Stage};
 use crate::scene::{Form, Rect, Slant};
 
 /// The fire takes this part of the firebox's width, and at most this many times its own height.
-const FIRE_WIDTH: f32 = 0.82;
+const FIRE_WIDTH: f32 = 0.77;
 const WIDEST_FIRE: f32 = 2.0;
 /// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
 const HEADROOM: f32 = 0.02;
@@ -18,7 +18,7 @@ const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.38, 0.2]];
 /// This part of that surround is kept even if the picture then no longer fills the canvas.
 const LEAST_SURROUND: f32 = 0.2;
 /// A photograph is not enlarged beyond this, unless it takes more to fill the canvas.
-const MOST_ENLARGEMENT: f32 = 2.5;
+const MOST_ENLARGEMENT: f32 = 2.0;
 
 /// What lies on the floor of a fireplace.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -143,14 +143,30 @@ impl Opening {
         self.fitting(LEAST_SURROUND, sides) >= ROUNDING * filling
     }
 
-    /// If the picture is too narrow for a canvas of this size: the width over the height of one that it can fill.
-    pub fn widest_shape(&self, (width, height): (u32, u32)) -> Option<f32> {
+    /// A canvas in place of the `usual` one, if the picture is too narrow to fill that, or too coarse to crop for it.
+    pub fn better_canvas(&self, usual: (u32, u32)) -> Option<(u32, u32)> {
         /// A tall canvas has room for this many times the surround, which takes in a mantel or an arch.
         const WITH_MANTEL: f32 = 2.2;
+        const NARROWEST: f32 = 9.0 / 16.0;
+        /// A small canvas has this width over its height, and at least this part of the usual height.
+        const SMALL_SHAPE: f32 = 4.0 / 3.0;
+        const LOWEST: f32 = 2.0 / 3.0;
+        let sides @ [width, height] = [usual.0 as f32, usual.1 as f32];
         let [top, bottom] = self.span(1, WITH_MANTEL);
-        let shape = self.size[0] / (bottom - top);
-        let sides = [width as f32, height as f32];
-        (!self.can_fill(sides) && shape < sides[0] / sides[1]).then_some(shape)
+        let shape = (self.size[0] / (bottom - top)).max(NARROWEST);
+        let needed = self.fitting(1.0, [SMALL_SHAPE * height, height]);
+        let (shape, height) = if !self.can_fill(sides) && shape < width / height {
+            (shape, (width * height / shape).sqrt())
+        } else if needed > MOST_ENLARGEMENT && !self.is_sharp_at_any_size {
+            (
+                SMALL_SHAPE,
+                height * (MOST_ENLARGEMENT / needed).max(LOWEST),
+            )
+        } else {
+            return None;
+        };
+        let even = |side: f32| side as u32 / 2 * 2;
+        Some((even(shape * height), even(height)))
     }
 
     /// Where the picture lies on a canvas with these sides: as large as its surround and its resolution allow.

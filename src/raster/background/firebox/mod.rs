@@ -12,16 +12,19 @@ use super::light::{each_pixel, mean_lightness, tint, whole};
 use crate::common::smoothstep::smoothstep;
 use crate::raster::field::{Field, bell, lightness};
 use crate::raster::{blank, pixels, pixels_mut};
-use crate::scene::{Bar, Bed, Hearth, Point, Ramp};
+use crate::scene::{Bar, Bed, Hearth, Point, Ramp, Rect};
 
 type Color = [f32; 3];
 
-/// What has this much more blue than red is in daylight, as a stove's door is, and not inside with the fire.
-const BLUEST_INSIDE: f32 = 24.0;
+/// With the first excess of blue over red, a place begins to be in daylight, as a stove's door is, and not inside with the
+/// fire. With the second, it is.
+const DAYLIGHT_BLUES: [f32; 2] = [15.0, 25.0];
+/// In the picture's pixels: the blur that evens out the blocks in which a JPEG has its colour.
+const BLOCK_RADIUS: f32 = 3.0;
 const SOOT: Color = [20.0, 13.0, 10.0];
 /// Nothing behind the fire is lighter than this, so that it shows. What lies in front may be lighter.
 const LIGHTEST_WALL: f32 = 42.0;
-const LIGHTEST_BED: f32 = 150.0;
+const LIGHTEST_BED: f32 = 110.0;
 /// As parts of the firebox's shorter side: how gradually it fades into the picture, and how round its top corners are,
 /// which an arch may cut. One that is sooty already fades more slowly, since its true outline is seldom a rectangle.
 const FEATHER: f32 = 0.025;
@@ -39,8 +42,8 @@ struct Firebox<'a> {
     tint: Color,
     flames: Option<OwnFlames>,
     coals: Coals,
-    /// Over the hearth's bounds: by how much blue exceeds red. It is blurred, since a JPEG has colour only in blocks.
-    blueness: Field,
+    /// By how much blue exceeds red, within a rectangle.
+    blueness: (Rect, Field),
     /// The lightness of a firebox that has neither soot nor a fire.
     light_wall: Option<f32>,
 }
@@ -49,15 +52,20 @@ struct Firebox<'a> {
 pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
     let is_burning = matches!(hearth.bed, Bed::Burning(_));
     let (bounds, level) = (hearth.bounds, |place: Point| hearth.slant.level(place));
-    let over_bounds = |value: &dyn Fn(Point) -> f32| {
+    let field_over = |bounds: Rect, value: &dyn Fn(Point) -> f32| {
         let columns = bounds.x..bounds.right();
         let places = (bounds.y..bounds.bottom())
             .flat_map(|y| columns.clone().map(move |x| [x as f32, y as f32]));
         Field::new(columns.len(), places.map(value))
     };
-    let blueness = over_bounds(&|place| {
+    let blur = (BLOCK_RADIUS * hearth.enlargement).ceil() as usize;
+    // The soot spills past the bounds, and the blur reaches further still.
+    let margin = (FEATHER * bounds.width as f32) as i32 + 2 * blur as i32;
+    let around = bounds.inset(-margin, -margin);
+    let blueness = field_over(around, &|place| {
         let [red, _, blue] = color_at(canvas, place);
-        blue - red
+        // A flame's excess of red is far larger, and would spread over a door in the blur.
+        (blue - red).clamp(0.0, DAYLIGHT_BLUES[0] + DAYLIGHT_BLUES[1])
     });
     let light = mean_lightness(canvas, hearth.rect);
     let firebox = Firebox {
@@ -65,10 +73,10 @@ pub fn prepare(canvas: &mut Pixmap, hearth: &Hearth, colors: Ramp) -> Field {
         tint: tint(colors),
         flames: is_burning.then(|| OwnFlames::new(canvas, hearth)),
         coals: Coals::new(hearth, colors),
-        blueness: blueness.blurred(hearth.enlargement.ceil() as usize),
+        blueness: (around, blueness.blurred(blur)),
         light_wall: (!is_burning && light > 2.0 * LIGHTEST_WALL).then_some(light),
     };
-    let in_front = over_bounds(&|place| {
+    let in_front = field_over(bounds, &|place| {
         firebox
             .coals
             .hiding(level(place))
@@ -127,7 +135,12 @@ impl Firebox<'_> {
         let rect = self.hearth.rect;
         let shorter = rect.width.min(rect.height) as f32;
         let [left, right] = self.hearth.jambs.map(|jamb| jamb.column(rect, y));
-        let from_side = (x - left).min(right - x) + spill;
+        let is_on_floor = y > self.hearth.floor as f32 && spill > 0.0;
+        // A floor runs on past the jambs' inner edges.
+        let from_side = match is_on_floor {
+            true => (x - left.min(rect.x as f32)).min(right.max(rect.right() as f32) - x),
+            false => (x - left).min(right - x),
+        } + spill;
         let (from_top, from_bottom) = (y - rect.y as f32 + spill, rect.bottom() as f32 - y + spill);
         let radius = CORNERS.max(feather) * shorter;
         let [across, down] = [from_side, from_top].map(|distance| (radius - distance).max(0.0));
@@ -142,7 +155,11 @@ impl Firebox<'_> {
         const HAZE: f32 = 30.0;
         /// What is left of the room's light in a firebox.
         const AMBIENT: f32 = 0.55;
-        let light = self.light_wall.unwrap_or_else(|| lightness(color));
+        /// Soot takes this many times as much from a light wall, or the bricks would be lost in front of it.
+        const SOOTING: f32 = 1.7;
+        let light = self
+            .light_wall
+            .map_or_else(|| lightness(color), |mean| SOOTING * mean);
         let dimming = (1.0 + (light / lightest).powi(2)).sqrt();
         std::array::from_fn(|channel| {
             let tint = self.tint[channel];
@@ -153,11 +170,14 @@ impl Firebox<'_> {
 
     fn in_daylight(&self, place: Point) -> f32 {
         let [x, y] = self.hearth.slant.tilt(place);
-        let bounds = self.hearth.bounds;
-        let blueness = self
-            .blueness
-            .between(x - bounds.x as f32, y - bounds.y as f32);
-        smoothstep(0.0, BLUEST_INSIDE, blueness)
+        let (around, blueness) = &self.blueness;
+        let blueness = blueness.between(x - around.x as f32, y - around.y as f32);
+        smoothstep(DAYLIGHT_BLUES[0], DAYLIGHT_BLUES[1], blueness)
+    }
+
+    /// Around a light wall, the daylight is a door's. Elsewhere it may be a reflection in glass, or a blue picture.
+    fn on_door(&self, place: Point) -> f32 {
+        self.light_wall.map_or(0.0, |_| self.in_daylight(place))
     }
 
     /// The picture's pixel without its own flames, and in the fire's light.
@@ -165,7 +185,7 @@ impl Firebox<'_> {
         /// In heights of the firebox: how gradually the wall becomes the bed.
         const FADE: f32 = 0.03;
         /// The fire stands behind the bed, and gives it this part of its light.
-        const ON_BED: f32 = 0.5;
+        const ON_BED: f32 = 0.65;
         let near = bell(self.distance_from_fire(place));
         let (flame, behind) = self
             .flames
@@ -180,7 +200,7 @@ impl Firebox<'_> {
         let is_bed = smoothstep(-FADE, FADE, down);
 
         let of_edge = match self.light_wall {
-            Some(_) => 1.0 - self.in_daylight(place) * (1.0 - is_bed),
+            Some(_) => 1.0 - self.in_daylight(place),
             None => flame * (1.0 - is_bed) * (1.0 - self.in_daylight(place)),
         };
         let changed = match self.light_wall {
@@ -205,7 +225,8 @@ impl Firebox<'_> {
             true => &[[-1.0, -0.4], [0.4, -1.0], [1.0, 0.4], [-0.4, 1.0]],
             false => &[[0.0; 2]],
         };
-        let room = self.inside(place, 0.0, FEATHER) * (1.0 - self.on_bar(place));
+        let room =
+            self.inside(place, 0.0, FEATHER) * (1.0 - self.on_bar(place).max(self.on_door(place)));
         let mut sum = [0.0; 3];
         for [x, y] in offsets {
             let (cover, coal) = self

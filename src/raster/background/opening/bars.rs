@@ -10,7 +10,8 @@ const WIDTHS: [f32; 2] = [0.02, 0.06];
 const APART: f32 = 0.1;
 /// The tangents of the angles at which bars are sought.
 const LEANS: [f32; 5] = [0.0, -0.02, 0.02, -0.04, 0.04];
-/// The height is judged in this many parts, with half of one left out at each end.
+/// Between these levels the height is judged, in this many parts. Above and below may be the doors' frame.
+const LEVELS: [f32; 2] = [0.2, 0.87];
 const PARTS: usize = 6;
 /// In pixels: how much is compared on each side.
 const SIDE: usize = 2;
@@ -57,7 +58,8 @@ fn mean(colors: impl ExactSizeIterator<Item = Color>) -> Color {
 
 /// The mean colour of each leaning column, in one part of the height.
 fn columns_of(opening: &Colors, part: usize, lean: f32) -> Vec<Color> {
-    let row = |part: usize| (2 * part + 1) * opening.height() / (2 * PARTS + 2);
+    let level = |part: usize| LEVELS[0] + (LEVELS[1] - LEVELS[0]) * part as f32 / PARTS as f32;
+    let row = |part: usize| (level(part) * opening.height() as f32) as usize;
     let middle = opening.height() as f32 / 2.0;
     let of_column = |x: usize| {
         let rows = (row(part)..row(part + 1)).map(|y| y as f32);

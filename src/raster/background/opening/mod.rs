@@ -119,7 +119,7 @@ pub fn bed_of(opening: &RgbaImage) -> Bed {
     /// Flames' cores take at least this part of an opening with a fire.
     const LEAST_BURNING: f32 = 0.002;
     /// This part of them is above the bed.
-    const ABOVE_LOGS: f32 = 0.95;
+    const ABOVE_LOGS: f32 = 0.98;
     /// The bed is within these parts of the height, so that there is room for a fire over it.
     const LOG_LEVELS: [f32; 2] = [0.68, 0.88];
     /// Unlit logs vary in lightness by this much at least, and by this many times as much as the wall behind.
