@@ -58,7 +58,7 @@ use std::path::Path;
 
 pub use analysis::Verdict;
 pub use analysis::findings::FindingKind;
-pub use config::{Config, Job, Key};
+pub use config::{Config, Job, Key, Message, Part};
 pub use error::Error;
 pub use input::{InputFormat, ReadOptions};
 pub use options::{

@@ -4,6 +4,7 @@ mod beats;
 mod job;
 mod key;
 mod keys;
+mod message;
 mod paths;
 mod stored;
 mod tables;
@@ -19,6 +20,7 @@ use toml::de::{DeString, DeTable, DeValue};
 
 pub use self::job::Job;
 pub use self::key::Key;
+pub use self::message::{Message, Part};
 use self::paths::Home;
 use crate::common::printable::printable;
 use crate::common::text::whole_as_utf8;

@@ -299,3 +299,16 @@ fn a_freeze_frame_is_a_frame_of_the_clip_and_its_boxes_can_be_edited() {
         assert!(!hidden.boxes.is_empty() && !hidden.boxes.iter().any(|found| is_handler(&found)));
     }
 }
+
+#[test]
+fn an_error_comes_in_parts_and_the_users_words_stay_text() {
+    use flamereel::Part;
+    let recording = flamereel::Recording::demo().unwrap();
+    let mut options = flamereel::Options::default();
+    options.samples.event = Some("a; --from `b`".into());
+    let message = recording.overview(&options).unwrap_err().message();
+    let cause = "no samples of the event 'a; --from `b`'";
+    assert_eq!(message.cause, [Part::Text(cause.into())]);
+    assert_eq!(message.advice.len(), 1);
+    assert_eq!(message.advice[0][0], Part::Option("event"));
+}

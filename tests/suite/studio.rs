@@ -350,3 +350,83 @@ fn a_name_that_is_taken_out_is_in_no_output_whatever_came_before() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn a_folder_on_a_side_is_as_many_runs_as_it_has_files() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    for (version, side) in ["before", "after"].into_iter().enumerate() {
+        visitor.bring(&FEED.replace("before", side), side);
+        let bytes = json!(visitor.0.place.read(side));
+        // A script cannot drop a folder, so its files are given as a folder's chooser gives them.
+        visitor.0.evaluate(&format!(
+            "Object.defineProperty(document.getElementById('runs-{version}'), 'files', {{ value: [1, 2, 3].map(run => \
+             Object.defineProperty(new File([new Uint8Array({bytes})], `${{run}}.gz`), 'webkitRelativePath', {{ value: `{side}/${{run}}.gz` }})) }}) \
+             .dispatchEvent(new Event('change'))"
+        ));
+    }
+    visitor.settle("source.textContent.split(', ').length === 6");
+    let report = visitor
+        .0
+        .place
+        .run("compare --before before before before --after after after after -o x.gif --json")
+        .json();
+    assert_eq!(report["comparison"]["versions"][0]["runs"], 3);
+    let figures = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
+    assert_eq!(
+        figures(&visitor.0.text("alt-text")),
+        figures(report["alt_text"].as_str().unwrap())
+    );
+}
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn other_stories_are_offered_and_a_refusal_names_the_controls() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    visitor.bring("tests/data/real/service.jfr.gz", "service.jfr.gz");
+    visitor.drop_on("document.body", &["service.jfr.gz"]);
+    visitor.click("#stories button");
+    visitor.settle("document.getElementById('event').value === 'lock'");
+    assert!(visitor.0.text("alt-text").contains("threads lose"));
+
+    visitor
+        .0
+        .evaluate("document.getElementById('event').add(new Option('a --to b'))");
+    visitor.set("event", "a --to b");
+    visitor.settle("problem.textContent");
+    let problem = visitor.0.text("problem");
+    assert!(
+        problem.starts_with("No samples of the event 'a --to b'; “Event” can be one of: "),
+        "{problem}"
+    );
+    assert_eq!(
+        visitor.0.evaluate("document.getElementById('event').value"),
+        "lock"
+    );
+}
+
+#[test]
+#[ignore = "needs chromium and the studio"]
+fn steps_change_places_and_a_saved_cut_opens_with_a_renamed_recording() {
+    let mut visitor = Visitor::new(Reader::chromium());
+    visitor.open_feed_as_blog();
+    for function in ["renderFeed", "formatDate"] {
+        assert!(visitor.choose(function, "step", ""));
+    }
+    visitor.settle("document.querySelector('[id^=up-]')");
+    let steps = "[...document.querySelectorAll('#captions li')].filter(row => row.textContent.startsWith('Step')) \
+                 .map(row => row.querySelector('textarea').value.split(' ')[0]).join()";
+    assert_eq!(visitor.0.evaluate(steps), "renderFeed,formatDate");
+    visitor.click("details:has(#captions) > summary");
+    visitor.click("[id^=up-]");
+    visitor.settle(&format!("{steps} === 'formatDate,renderFeed'"));
+    visitor.assert_same_as_command("feed");
+
+    visitor.click("#samples button");
+    visitor.settle("source.textContent.includes('demo')");
+    visitor.bring(FEED, "renamed.gz");
+    visitor.drop_on("document.body", &["saved.toml", "renamed.gz"]);
+    visitor.settle(&format!(
+        "source.textContent === 'renamed.gz' && {steps} === 'formatDate,renderFeed'"
+    ));
+}

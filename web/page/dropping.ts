@@ -12,6 +12,7 @@ import {
   withRecording,
   withSourceMaps,
 } from "./files";
+import { refusal } from "./messages";
 import { type Project, edited, isPicture, isSourceMap, missingFiles } from "./project";
 import type { Session } from "./session";
 import { Versions } from "./versions";
@@ -44,7 +45,7 @@ export class Arrivals {
     const missing = missingFiles(project).join(", ");
     this.waiting = missing ? { project, isOfConfig } : undefined;
     const whose = isOfConfig ? "this config also needs" : "your edits are kept, but a reload loses";
-    if (missing) this.complain(new Error(`${whose} ${missing}; drop that here`));
+    if (missing) this.complain(refusal(`${whose} ${missing}`, { text: "drop that here" }));
     else this.session.change(() => project);
   }
 

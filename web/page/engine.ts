@@ -3,7 +3,7 @@
 import packedLibrary from "../generated/library_bg.wasm.gz";
 import workerScript from "../generated/worker.txt";
 import { bytesOf } from "./dom";
-import { CRASHED } from "./messages";
+import { Refusal, crashed } from "./messages";
 import { type Project, areSame, readingOf } from "./project";
 import type { Library, Progress, Reply, Request } from "./protocol";
 
@@ -79,18 +79,18 @@ export class Engine {
       this.onProgress(reply.progress);
     } else if ("readMilliseconds" in reply) {
       this.readMilliseconds = reply.readMilliseconds;
-    } else if ("error" in reply && reply.hasCrashed) {
+    } else if ("hasCrashed" in reply) {
       this.crash();
     } else {
       const request = this.waiting.get(reply.id);
       this.waiting.delete(reply.id);
-      if ("error" in reply) request?.reject(new Error(reply.error));
+      if ("refusal" in reply) request?.reject(new Refusal(reply.refusal));
       else request?.resolve(reply.result);
     }
   }
 
   private crash(): void {
-    for (const request of this.waiting.values()) request.reject(new Error(CRASHED));
+    for (const request of this.waiting.values()) request.reject(crashed());
     this.cancel();
   }
 }

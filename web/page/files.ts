@@ -1,6 +1,6 @@
 // What a set of dropped files does to the project.
 
-import { tooLarge } from "./messages";
+import { refusal, tooLarge } from "./messages";
 import { type Cut, type Project, type Version, edited, photoName, recordingNames, versionsOf } from "./project";
 import type { Format } from "./protocol";
 
@@ -119,7 +119,7 @@ export function withConfig(project: Project, config: Cut): Project {
   const named = versions.length > 0 ? { compare: true, versions } : { inputs: config.inputs?.map(lastName) };
   const names = recordingNames({ version: 1, ...named });
   if (versions.length > 0 && new Set(names).size < names.length) {
-    throw new Error("the config's runs have the same names; drop them on their versions first, and then the config");
+    throw refusal("the config's runs have the same names", { text: "drop them on their versions first, and then the config" });
   }
   // A config that names no recording is for the one that is open.
   const { demo, compare, inputs } = project.cut;

@@ -7,10 +7,10 @@ import { Arrivals } from "./dropping";
 import { Cancelled } from "./engine";
 import { showHearth } from "./hearth";
 import { openMenu, showEdits } from "./menu";
-import { inStudioTerms, sizeOf } from "./messages";
+import { Refusal, sentenceOf, sizeOf, wordsOf } from "./messages";
 import { Preview } from "./preview";
 import { DEMO, type Edit, edited, recordingNames, stemOf } from "./project";
-import type { Format, FreezeFrame, Overview, Progress, Rendered } from "./protocol";
+import type { Format, FreezeFrame, Message, Overview, Part, Progress, Rendered } from "./protocol";
 import { recall, remember } from "./reloading";
 import { SAMPLES } from "./samples";
 import { Session } from "./session";
@@ -59,16 +59,19 @@ const preview = new Preview({
   needFile,
 });
 
-/** What is in backticks is set as code. */
-function sentence(message: string, otherwise?: string[]): (Node | string)[] {
-  return inStudioTerms(message, otherwise)
-    .split("`")
-    .map((part, index) => (index % 2 === 1 ? make("code", {}, part) : part));
+function sentence(message: Message, otherwise?: Part[][]): (Node | string)[] {
+  const shown = (part: Part): Node | string => ("code" in part || "command" in part ? make("code", {}, wordsOf(part)) : wordsOf(part));
+  return sentenceOf(message, otherwise).map(shown);
+}
+
+function plain(text: string): Message {
+  return { cause: [{ text }], advice: [] };
 }
 
 function complain(error: Error): void {
-  const otherwise = ["nothing has changed, so try another choice or another file"];
-  if (!(error instanceof Cancelled)) byId("problem").replaceChildren(...sentence(error.message, otherwise));
+  const otherwise = [[{ text: "nothing has changed, so try another choice or another file" }]];
+  const message = error instanceof Refusal ? error.parts : plain(error.message);
+  if (!(error instanceof Cancelled)) byId("problem").replaceChildren(...sentence(message, otherwise));
 }
 
 function showProgress(progress: Progress | undefined): void {
@@ -129,8 +132,8 @@ function showFile(rendered: Rendered, format: Format): void {
   byId("alt-text").textContent = rendered.altText;
   const fitted = rendered.reduced.length > 0 ? [`to meet the limit: ${rendered.reduced.join(", ")}`] : [];
   // The list of events is a control here.
-  const warnings = rendered.warnings.filter((warning) => !warning.startsWith("using the event "));
-  byId("notes").replaceChildren(...[...fitted, ...warnings].map((note) => make("li", {}, ...sentence(note))));
+  const warnings = rendered.warnings.filter(({ cause }) => !cause.map(wordsOf).join("").startsWith("using the event "));
+  byId("notes").replaceChildren(...[...fitted.map(plain), ...warnings].map((note) => make("li", {}, ...sentence(note))));
   showHearth(session.project, rendered.hearth, edit);
   if (wantsDownload) download(finished, finished.name);
   wantsDownload = false;

@@ -1,8 +1,23 @@
-// The library's messages speak of flags and commands. The studio has controls.
+// Errors and warnings, in the studio's terms. The library names options, and the studio has controls.
 
-const USE_THE_COMMAND = "the flamereel command has more room: run `flamereel FILE` in a terminal";
+import type { Message, Part } from "./protocol";
 
-export const CRASHED = `the browser ran out of memory for this; ${USE_THE_COMMAND}`;
+export class Refusal extends Error {
+  constructor(readonly parts: Message) {
+    super(parts.cause.map(wordsOf).join(""));
+  }
+}
+
+/** One of the page's own. */
+export function refusal(cause: string, ...advice: Part[]): Refusal {
+  return new Refusal({ cause: [{ text: cause }], advice: [advice] });
+}
+
+const USE_THE_COMMAND: Part[] = [{ text: "the flamereel command has more room: run " }, { code: "flamereel FILE" }, { text: " in a terminal" }];
+
+export function crashed(): Refusal {
+  return refusal("the browser ran out of memory for this", ...USE_THE_COMMAND);
+}
 
 /** The label of the control for each option that has one. */
 const CONTROLS: Record<string, string> = {
@@ -22,27 +37,27 @@ const CONTROLS: Record<string, string> = {
   rename: "Rename",
 };
 
-/** Our own flag or command. One inside backticks, after another program's name, is that program's. */
-function speaksOfTheCommand(clause: string): boolean {
-  const outsideCommands = clause.replace(/`(?!-|flamereel (?!FILE))[^`]*`/g, "");
-  return /(^|[\s`(])(--[a-z]|-o\b|flamereel (info|fold|record|compare|--))/.test(outsideCommands);
+export function wordsOf(part: Part): string {
+  if ("option" in part) return CONTROLS[part.option] ? `“${CONTROLS[part.option]}”` : `the setting “${part.option}”`;
+  return "text" in part ? part.text : "code" in part ? part.code : part.command;
 }
 
-/** A sentence. Advice that only a terminal could follow is left out, but never the cause. `otherwise` stands in if none is left. */
-export function inStudioTerms(message: string, otherwise: string[] = []): string {
-  const OPTION = /(?<=^|\s)--([a-z-]+)(?: X,Y,W,H)?/g;
-  const labelled = (flag: string, key: string): string => (CONTROLS[key] ? `“${CONTROLS[key]}”` : flag);
-  const [cause = "", ...advice] = message.replace(/^the cut, line \d+: /, "").replace(OPTION, labelled).split("; ");
-  const plainCause = speaksOfTheCommand(cause) ? cause.replace(OPTION, "the setting “$1”") : cause;
-  const followable = advice.filter((clause) => !speaksOfTheCommand(clause));
-  const text = [plainCause, ...(followable.length > 0 ? followable : otherwise)].join("; ");
+function needsTerminal(part: Part): boolean {
+  return "command" in part || ("option" in part && !CONTROLS[part.option]);
+}
+
+/** A sentence. Advice that only a terminal could follow is left out, and `otherwise` stands in if none is left. */
+export function sentenceOf({ cause, advice }: Message, otherwise: Part[][] = []): Part[] {
+  const followable = advice.filter((clause) => !clause.some(needsTerminal));
+  const further = (followable.length > 0 ? followable : otherwise).flatMap((clause) => [{ text: "; " }, ...clause]);
+  const [first = { text: "" }, ...rest] = cause;
   // A message that opens with a file's name keeps that name's case.
-  const opensWithWord = /^[a-z]+ /.test(text);
-  return `${opensWithWord ? text.charAt(0).toUpperCase() + text.slice(1) : text}.`;
+  const opening = wordsOf(first).replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return ["text" in first || "option" in first ? { text: opening } : first, ...rest, ...further, { text: "." }];
 }
 
-export function tooLarge(name: string, bytes: number, most: number): Error {
-  return new Error(`${name} has ${sizeOf(bytes)}, and the studio stops at ${sizeOf(most)}; ${USE_THE_COMMAND}`);
+export function tooLarge(name: string, bytes: number, most: number): Refusal {
+  return refusal(`${name} has ${sizeOf(bytes)}, and the studio stops at ${sizeOf(most)}`, ...USE_THE_COMMAND);
 }
 
 /** In the decimal units that sites state their limits in. */

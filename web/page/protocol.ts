@@ -4,6 +4,14 @@ import type { Beat, Project } from "./project";
 
 export type Format = "gif" | "mp4" | "png" | "svg" | "html";
 
+export type Part = { text: string } | { option: string } | { command: string } | { code: string };
+
+/** An error or a warning. */
+export interface Message {
+  cause: Part[];
+  advice: Part[][];
+}
+
 export interface Overview {
   headline: string;
   /** The leaks and stalls that its other events show. */
@@ -49,7 +57,7 @@ export interface Rendered {
   /** The fireplace's opening in the user's photo, in its pixels. */
   hearth: [number, number, number, number] | null;
   reduced: string[];
-  warnings: string[];
+  warnings: Message[];
   bytes: Uint8Array<ArrayBuffer>;
 }
 
@@ -74,4 +82,5 @@ export type Reply =
   | { progress: Progress }
   | { readMilliseconds: number }
   | { id: number; result: unknown }
-  | { id: number; error: string; hasCrashed: boolean };
+  | { id: number; refusal: Message }
+  | { hasCrashed: true };

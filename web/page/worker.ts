@@ -3,7 +3,7 @@
 import { type Answer, Studio, initSync, openConfig, saveConfig } from "../generated/library";
 import { lend } from "./host";
 import type { Cut, Project } from "./project";
-import type { FreezeFrame, Library, Overview, Rendered, Reply, Request } from "./protocol";
+import type { FreezeFrame, Library, Message, Overview, Rendered, Reply, Request } from "./protocol";
 
 let studio: Studio | undefined;
 
@@ -48,8 +48,9 @@ addEventListener("message", ({ data: request }: MessageEvent<Request>) => {
     const method = library[request.method].bind(library) as (...parameters: unknown[]) => unknown;
     reply({ id: request.id, result: method(...request.parameters) });
   } catch (error) {
-    // The library's own refusals are plain errors. Anything else means that memory or the stack ran out.
-    const hasCrashed = !(error instanceof Error && error.name === "Error");
-    reply({ id: request.id, error: error instanceof Error ? error.message : String(error), hasCrashed });
+    // The library throws its refusals as JSON. Any other error but a plain one means that memory or the stack ran out.
+    if (typeof error === "string") reply({ id: request.id, refusal: JSON.parse(error) as Message });
+    else if (error instanceof Error && error.name === "Error") reply({ id: request.id, refusal: { cause: [{ text: error.message }], advice: [] } });
+    else reply({ hasCrashed: true });
   }
 });

@@ -3,16 +3,19 @@
 
 mod cut;
 mod host;
+mod refusal;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use flamereel::{
-    At, Background, Config, Finding, Format, FunctionBox, Options, Overview, Phase, Recording,
-    Reel, Version,
+    At, Background, Config, Finding, Format, FunctionBox, Message, Options, Overview, Phase,
+    Recording, Reel, Version,
 };
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
+
+use self::refusal::Refusal;
 
 /// The formats that need no other program.
 const FORMATS: [Format; 5] = [
@@ -45,7 +48,7 @@ pub struct Studio(Recordings);
 #[wasm_bindgen]
 impl Studio {
     #[wasm_bindgen(constructor)]
-    pub fn new(cut: &str) -> Result<Studio, JsError> {
+    pub fn new(cut: &str) -> Result<Studio, Refusal> {
         let config = cut::to_config(cut)?;
         // A page has no files to open, so the source maps go in with the recording.
         let mut options = config.options.read.clone();
@@ -70,7 +73,7 @@ impl Studio {
     }
 
     /// The whole recording's timeline, its events and its findings. `null` for a comparison.
-    pub fn overview(&self, cut: &str) -> Result<String, JsError> {
+    pub fn overview(&self, cut: &str) -> Result<String, Refusal> {
         let Recordings::One(recording) = &self.0 else {
             return Ok(Value::Null.to_string());
         };
@@ -93,7 +96,7 @@ impl Studio {
     }
 
     /// The pixels after `part` of one loop, with the boxes that can be clicked and the captions.
-    pub fn freeze(&self, cut: &str, format: &str, part: f64) -> Result<Answer, JsError> {
+    pub fn freeze(&self, cut: &str, format: &str, part: f64) -> Result<Answer, Refusal> {
         let config = with_contents(cut)?;
         let (reel, options) = (self.reel(&config)?, &config.options);
         let is_taken = |format: &Format| options.target.is_none_or(|site| site.takes(*format));
@@ -127,7 +130,7 @@ impl Studio {
     }
 
     /// The file to download.
-    pub fn render(&self, cut: &str, format: &str) -> Result<Answer, JsError> {
+    pub fn render(&self, cut: &str, format: &str) -> Result<Answer, Refusal> {
         let reel = self.reel(&with_contents(cut)?)?.on_progress(|progress| {
             host::tell_progress(progress.done, progress.total);
             ControlFlow::Continue(())
@@ -141,7 +144,7 @@ impl Studio {
             "altText": report.alt_text,
             "hearth": report.hearth,
             "reduced": report.reduced,
-            "warnings": report.warnings,
+            "warnings": Value::from_iter(report.warnings.iter().map(|text| refusal::to_json(&Message::new(text)))),
         });
         Ok(Answer {
             bytes,
@@ -164,7 +167,7 @@ impl Studio {
 }
 
 /// With the contents of the dropped pictures and font in place of their names.
-fn with_contents(cut: &str) -> Result<Config, JsError> {
+fn with_contents(cut: &str) -> Result<Config, Refusal> {
     let mut config = cut::to_config(cut)?;
     let picture = &mut config.options.picture;
     if let Some(Background::File(path)) = &picture.background {
