@@ -115,7 +115,7 @@ impl<'a> Census<'a> {
     /// the cost. One that the program mostly calls itself is an entry, and with its type says enough.
     fn weigh_libraries(&mut self) {
         let mut sums = vec![[0.0; 3]; self.functions.len()];
-        for trace in self.traces() {
+        for trace in merged(self.traces()) {
             let last_own = trace.calls.iter().rposition(|&id| self.function(id).is_own);
             let mut is_entered = last_own.is_none();
             for (depth, &id) in trace.calls.iter().enumerate() {
@@ -188,14 +188,13 @@ impl<'a> Census<'a> {
         self.of_activity(None)
     }
 
-    /// With their whole stacks.
+    /// With their whole stacks, and `merged`.
     pub fn of_activity(&self, activity: Option<Activity>) -> Vec<Trace<'_>> {
         let its = self
             .entries
             .iter()
             .filter(|entry| entry.activity == activity);
-        its.map(|entry| self.trace(entry, entry.calls.clone()))
-            .collect()
+        merged(its.map(|entry| self.trace(entry, entry.calls.clone())))
     }
 
     pub fn tally<'t>(&self, traces: impl IntoIterator<Item = Trace<'t>>) -> Tally {
@@ -217,6 +216,20 @@ impl<'a> Census<'a> {
         }
         tally
     }
+}
+
+/// One trace for each list, with the weight of all that have it. A path takes many passes, and needs no times.
+pub fn merged<'a>(traces: impl IntoIterator<Item = Trace<'a>>) -> Vec<Trace<'a>> {
+    let mut places: HashMap<*const [FunctionId], usize> = HashMap::default();
+    let mut merged: Vec<Trace<'a>> = Vec::new();
+    for trace in traces {
+        let place = *places.entry(trace.calls).or_insert(merged.len());
+        match merged.get_mut(place) {
+            Some(alike) => alike.weight += trace.weight,
+            None => merged.push(trace),
+        }
+    }
+    merged
 }
 
 /// The busy samples. If they are too many, each keeps as many equal parts of the whole as end within it

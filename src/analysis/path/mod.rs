@@ -10,7 +10,7 @@
 mod merit;
 
 pub use self::merit::{Merit, has_vague_name};
-use super::census::{Census, Tally, Trace};
+use super::census::{Census, Tally, Trace, merged};
 use super::{Function, FunctionId, Origin};
 use crate::recording::FrameKind;
 
@@ -74,6 +74,7 @@ pub enum Namesake {
 impl Census<'_> {
     /// The path through these traces. Empty if no function has a name.
     pub fn path(&self, traces: &[Trace<'_>]) -> Vec<FunctionId> {
+        let traces = &merged(traces.iter().copied());
         let first = self.first_step(traces);
         first.map_or_else(Vec::new, |first| self.path_from(first, traces))
     }
@@ -81,7 +82,7 @@ impl Census<'_> {
     /// The path that begins with a given function.
     pub fn path_from(&self, first: FunctionId, traces: &[Trace<'_>]) -> Vec<FunctionId> {
         let mut path = vec![first];
-        let mut inside = beneath(traces, first);
+        let mut inside = beneath(&merged(traces.iter().copied()), first);
         while path.len() < MOST_STEPS
             && let Some(next) = self.next_step(path[path.len() - 1], &inside)
         {
@@ -100,9 +101,10 @@ impl Census<'_> {
         namesake: Namesake,
         is_allowed: impl Fn(FunctionId) -> bool,
     ) -> FunctionId {
-        let all = self.tally(traces.iter().copied());
+        let traces = &merged(traces.iter().copied());
+        let (members, shared) = self.step_of(head, traces, &self.tally(traces.iter().copied()));
         let name =
-            |test: &dyn Fn(FunctionId) -> bool| self.name_among(head, traces, &all, namesake, test);
+            |test: &dyn Fn(FunctionId) -> bool| self.best_name(&members, &shared, namesake, test);
         let own =
             name(&|id| is_allowed(id) && self.can_be_blamed(id) && self.merit(id) != Merit::Place);
         own.or_else(|| name(&is_allowed)).unwrap_or(head)
@@ -230,22 +232,21 @@ impl Census<'_> {
             .functions()
             .filter(|&id| claim(id) > 0.0 && is_allowed(id));
         let head = candidates.max_by(|&a, &b| claim(a).total_cmp(&claim(b)))?;
-        self.name_among(head, traces, all, Namesake::Innermost, is_allowed)
+        let (members, shared) = self.step_of(head, traces, all);
+        self.best_name(&members, &shared, Namesake::Innermost, is_allowed)
     }
 
-    fn name_among(
+    /// The functions that have nearly the same samples as `head`, and the tally of its samples.
+    fn step_of(
         &self,
         head: FunctionId,
         traces: &[Trace<'_>],
         all: &Tally,
-        namesake: Namesake,
-        is_allowed: impl Fn(FunctionId) -> bool,
-    ) -> Option<FunctionId> {
+    ) -> (Vec<FunctionId>, Tally) {
         let shared = self.tally(traces.iter().copied().filter(|trace| trace.has(head)));
         let is_member =
             |&id: &FunctionId| shared.work(id) >= SAME_SAMPLES * all.work(id).max(all.work(head));
-        let members: Vec<FunctionId> = shared.functions().filter(is_member).collect();
-        self.best_name(&members, &shared, namesake, is_allowed)
+        (shared.functions().filter(is_member).collect(), shared)
     }
 
     /// Of the members with the best merit: an own function as `namesake` says, and a library's entry.
