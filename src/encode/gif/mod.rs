@@ -81,21 +81,38 @@ impl<'a> Compressor<'a> {
         self.first.get_or_init(|| self.exact(frame, whole)).clone()
     }
 
-    /// What turns `before` into `after`, which differ only inside `crop`.
-    fn between(&self, before: &[u8], after: &[u8], crop: Crop) -> Patch {
+    /// What turns `before` into `after`, and with `has_way_back` the opposite. `None` if they are the same.
+    fn between(&self, before: &[u8], after: &[u8], has_way_back: bool) -> Option<Step> {
+        let crop = Crop::of_change(before, after, self.width)?;
         if self.indexer.see_through {
-            // Every frame is whole, and is wiped before the next.
-            let drawn = Crop::of_change(&vec![CLEAR; after.len()], after, self.width);
-            return self.exact(after, drawn.unwrap_or(Crop::ONE_PIXEL));
+            return Some(Step {
+                forward: self.all_that_is_drawn(after),
+                back: has_way_back.then(|| self.all_that_is_drawn(before)),
+            });
         }
-        let rows = crop
-            .rows_of(before, self.width)
-            .zip(crop.rows_of(after, self.width));
-        let codes = self.spellings.lend(Spellings::default, |spellings| {
-            spellings.set_to_change(rows);
-            self.codes(spellings)
-        });
-        Patch { crop, codes }
+        let rows = || {
+            crop.rows_of(before, self.width)
+                .zip(crop.rows_of(after, self.width))
+        };
+        let patch = |spellings: &Spellings| Patch {
+            crop: crop.clone(),
+            codes: self.codes(spellings),
+        };
+        self.spellings.lend(Spellings::default, |spellings| {
+            spellings.set_to_change(rows());
+            let forward = patch(spellings);
+            let back = has_way_back.then(|| {
+                spellings.reverse(rows());
+                patch(spellings)
+            });
+            Some(Step { forward, back })
+        })
+    }
+
+    /// A see-through clip's frames are whole, and each is wiped before the next.
+    fn all_that_is_drawn(&self, frame: &[u8]) -> Patch {
+        let drawn = Crop::of_change(&vec![CLEAR; frame.len()], frame, self.width);
+        self.exact(frame, drawn.unwrap_or(Crop::ONE_PIXEL))
     }
 
     /// `None` if the frames are the same. Both are at hand now, so a palindrome's way back is
@@ -108,12 +125,8 @@ impl<'a> Compressor<'a> {
                 back: None,
             });
         }
-        let crop = Crop::of_change(before, after, self.width)?;
         let is_palindrome = self.indexer.animation.timing.looping == Loop::Palindrome;
-        Some(Step {
-            back: is_palindrome.then(|| self.between(after, before, crop.clone())),
-            forward: self.between(before, after, crop),
-        })
+        self.between(before, after, is_palindrome)
     }
 }
 
@@ -206,11 +219,10 @@ pub fn estimate(gif: &Gif<'_>) -> f64 {
     let step_bytes = |index: usize| {
         let tick = moving[(2 * index + 1) * moving.len() / (2 * sampled)];
         let (before, after) = (indexer.frame(tick), indexer.frame(tick + 1));
-        let crop = Crop::of_change(&before, &after, compressor.width);
-        let patch = crop.map(|crop| compressor.between(&before, &after, crop));
+        let step = compressor.between(&before, &after, false);
         gif.keep(tick, before);
         gif.keep(tick + 1, after);
-        patch.map_or(0, |patch| patch.file_bytes())
+        step.map_or(0, |step| step.forward.file_bytes())
     };
     let (first_frame, sampled_bytes) = rayon::join(
         || compressor.first(&indexer.frame(0)).file_bytes(),

@@ -41,6 +41,20 @@ impl Spellings {
         }
     }
 
+    /// Turns the change that these same rows have just set into its opposite. The unchanged pixels are the same.
+    pub fn reverse<'a>(&mut self, rows: impl Iterator<Item = (&'a [u8], &'a [u8])>) {
+        let mut start = 0;
+        for (before, after) in rows {
+            for spelling in [&mut self.preferred, &mut self.other] {
+                let changes = before.iter().zip(after);
+                for (symbol, (&old, &new)) in spelling[start..].iter_mut().zip(changes) {
+                    *symbol = if old == new { *symbol } else { old };
+                }
+            }
+            start += after.len();
+        }
+    }
+
     /// `other` has the change from `end` on, and `preferred` the colours.
     fn prefer_clear_from(&mut self, mut end: usize) {
         while let Some(inside) = self.next_to_clear(end) {
