@@ -74,6 +74,25 @@ pub fn centred(widths: &Widths, nodes: &[Node]) -> Vec<Span> {
     })
 }
 
+/// Gives a box that stands for several frames a row for each, but at most `most_rows`.
+pub fn unfolded(spans: &[Span], nodes: &[Node], most_rows: usize) -> Vec<Span> {
+    // For each depth on the way to the current box, the row at which its boxes now begin.
+    let mut rows = vec![0];
+    let mut unfolded = Vec::with_capacity(spans.len());
+    for span in spans {
+        rows.truncate(span.depth + 1);
+        let first = rows[span.depth];
+        let count = most_rows.min(usize::from(nodes[span.node as usize].folded) + 1);
+        unfolded.extend((0..count).map(|row| Span {
+            id: span.id + (row * nodes.len()) as u32,
+            depth: first + row,
+            ..*span
+        }));
+        rows.push(first + count);
+    }
+    unfolded
+}
+
 /// Lays the boxes out from `start`. `spacing(i)` spaces the children of the node at `widths[i]`.
 fn place(
     widths: &Widths,

@@ -39,7 +39,7 @@ fn heat_of(role: Role) -> Option<u8> {
         Role::Lick => Some(140),
         Role::Core => Some(215),
         // What shows between the bricks.
-        Role::Joint => Some(92),
+        Role::Joint => Some(72),
         _ => None,
     }
 }

@@ -259,3 +259,23 @@ fn a_portrait_gets_a_canvas_that_it_fills_unless_a_size_is_given() {
     assert_eq!(size("--size 480x270"), (480, 270));
     assert_eq!(size("--for card --style fire"), (1200, 630));
 }
+
+#[test]
+fn a_shallow_graph_gets_more_rows_in_a_picture_unless_they_have_names() {
+    let place = place_with_opening(600, 0.0, "");
+    // Each pair of frames has the same samples, and is folded into one box.
+    place.write("pairs.folded", "a;b;c;d 50\na;b;e;f 50\n");
+    let joints = |arguments: &str| {
+        let common = "pairs.folded --background r.svg --hearth 200,150,400,300 --size 800x600";
+        place
+            .run(&format!("{common} --colors blue -o x.png {arguments}"))
+            .ok();
+        let picture = place.picture("x.png");
+        let flat = |y: u32| (0..6).all(|down| picture[(330, y + down)] == picture[(330, y)]);
+        let is_in_brick = |y: u32| flat(y) && picture[(330, y)][2] > 200;
+        (1..590)
+            .filter(|&y| is_in_brick(y) && !is_in_brick(y - 1))
+            .count()
+    };
+    assert!(joints("") > joints("--labels"));
+}

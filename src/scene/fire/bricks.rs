@@ -12,23 +12,38 @@ const REACH: f32 = 0.9;
 /// Rows are even up to this height. Above it they are compressed, so that any stack fits.
 const KNEE: f32 = 0.62;
 
-/// A brick's coolness at the middle of the base, and its increase to the top and to the edge.
-const BASE_COOLNESS: f32 = 0.27;
-const COOLING_UPWARD: f32 = 0.6;
-const COOLING_OUTWARD: f32 = 0.1;
-/// The spread of random coolness among bricks, so that neighbours can be told apart.
-const COOLNESS_JITTER: f32 = 0.42;
+/// What a brick's coolness is made of.
+struct Coolness {
+    /// At the middle of the base, and its increase to the top and to the edge.
+    base: f32,
+    upward: f32,
+    outward: f32,
+    /// The random spread among bricks, so that neighbours can be told apart.
+    jitter: f32,
+}
+
+const AMONG_TONGUES: Coolness = Coolness {
+    base: 0.27,
+    upward: 0.6,
+    outward: 0.1,
+    jitter: 0.42,
+};
+/// In a photograph, an even run of colours looks like a brick wall. A flamegraph's are mixed.
+const AMONG_SOFT_FLAMES: Coolness = Coolness {
+    base: 0.29,
+    upward: 0.33,
+    outward: 0.08,
+    jitter: 0.52,
+};
 const COOLEST: f32 = 0.76;
-/// Among soft flames a brick has no dark outline, so it must be hotter than they are to show.
-const SOFT_COOLNESS: f32 = 0.8;
 /// A lower bound on the fire's width, which `fill` divides by.
 const SMALLEST_FIRE: f32 = 0.05;
 
 /// A joint is the row height divided by this, capped by the area's width, and at least 1 px.
 const ROW_A_JOINT: f32 = 10.0;
 const WIDEST_JOINT_A_PIXEL_OF_AREA: f32 = 1.0 / 200.0;
-/// Among soft flames a joint of 1 px is lost, so in an area of this many pixels it has two.
-const LEAST_WIDTH_FOR_SOFT_JOINTS: i32 = 150;
+/// Among soft flames a joint of 1 px is lost, so in rows of this many pixels it has two.
+const LEAST_ROW_FOR_SOFT_JOINTS: f32 = 8.0;
 const JOINT_COOLNESS: f32 = 0.95;
 const SOOT: Rgb = Rgb::hex(0x1a0503);
 const SOOT_IN_JOINTS: f32 = 0.55;
@@ -65,9 +80,10 @@ impl Brick {
         let whole = Rect::new(left, foot.min(head), right - left, (foot - head).abs());
         let area = blaze.fire.area;
         let widest = area.width as f32 * WIDEST_JOINT_A_PIXEL_OF_AREA;
-        let joint = (blaze.fire.row * area.height as f32 / ROW_A_JOINT).min(widest);
+        let row = blaze.fire.row * area.height as f32;
+        let joint = (row / ROW_A_JOINT).min(widest);
         let joint = (joint.round() as i32)
-            .max(1 + i32::from(blaze.fire.is_soft && area.width >= LEAST_WIDTH_FOR_SOFT_JOINTS));
+            .max(1 + i32::from(blaze.fire.is_soft && row >= LEAST_ROW_FOR_SOFT_JOINTS));
         let less_joint = |length: i32| match length / joint {
             SMALLEST_BRICK.. => length - joint,
             _ => (length - 1).max(1),
@@ -123,15 +139,14 @@ fn height_of_rows(blaze: &Blaze<'_>, rows: f32) -> f32 {
 /// A brick's colour: hottest at the middle of the base, and quantised to `Fire::shades` steps.
 fn fill(blaze: &Blaze<'_>, span: &Span, up: f32) -> Rgb {
     let outward = (2.0 * (span.middle() as f32 - 0.5) / blaze.width.max(SMALLEST_FIRE)).powi(2);
-    let coolness = BASE_COOLNESS
-        + COOLING_UPWARD * up
-        + COOLING_OUTWARD * outward
-        + COOLNESS_JITTER * jitter(span.node, Purpose::BrickShade);
-    let coolness = if blaze.fire.is_soft {
-        SOFT_COOLNESS * coolness
-    } else {
-        coolness
+    let parts = match blaze.fire.is_soft {
+        true => AMONG_SOFT_FLAMES,
+        false => AMONG_TONGUES,
     };
+    let coolness = parts.base
+        + parts.upward * up
+        + parts.outward * outward
+        + parts.jitter * jitter(span.id, Purpose::BrickShade);
     let shades = blaze.fire.shades;
     blaze.color((coolness.clamp(0.0, COOLEST) * shades).round() / shades)
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::source::Source;
+use super::source::{MOST_ROWS_A_BOX, Source};
 use crate::analysis::layout::{self, Span};
 use crate::captions::Caption;
 use crate::playback::Moment;
@@ -150,6 +150,20 @@ fn rows_in_detail(peers: Peers<'_, '_>, width: i32) -> f32 {
 }
 
 impl Source<'_> {
+    /// In a photograph, a few tall rows without names look like a brick wall, and very thin ones like stripes.
+    pub(super) fn should_unfold(&self) -> bool {
+        /// In pixels of the fireplace's height, for a box whose rows are all doubled.
+        const LEAST_ROOM_A_ROW: f32 = 12.0;
+        let spec = &self.spec;
+        let Some(room) = spec.stage.soft_flames.filter(|_| !spec.picture.labels) else {
+            return false;
+        };
+        let min_width = f64::from(spec.min_width) / f64::from(room.width.max(1));
+        let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
+        let rows = MOST_ROWS_A_BOX as f32 * usual_in(self, FITTING, depth);
+        rows * LEAST_ROOM_A_ROW <= room.height as f32
+    }
+
     /// The greatest height that the graph can use at this width, before its rows get too tall.
     pub fn tallest(&self, width: i32) -> i32 {
         let metrics = &self.spec.metrics;

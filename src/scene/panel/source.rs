@@ -23,6 +23,9 @@ const NARROWEST_CALL: f64 = 1.0;
 /// With more of a thread's samples than this in a pixel, single calls cannot be seen.
 const SAMPLES_A_PIXEL: f64 = 2.0;
 
+/// In an unfolded graph.
+pub const MOST_ROWS_A_BOX: usize = 2;
+
 /// This many rows fit in most pictures.
 const USUALLY_SEEN: u16 = 8;
 
@@ -41,6 +44,8 @@ pub struct Source<'a> {
     /// Whether the key should explain dim boxes, and the fold mark.
     pub has_library_code: bool,
     pub has_folded_rows: bool,
+    /// A box that stands for several frames is drawn as more than one row.
+    is_unfolded: bool,
 }
 
 impl<'a> Source<'a> {
@@ -75,7 +80,9 @@ impl<'a> Source<'a> {
             has_own_code,
             has_library_code,
             has_folded_rows,
+            is_unfolded: false,
         };
+        source.is_unfolded = source.should_unfold();
         if let Some(thread) = thread {
             let view = source.chart_view(0.0);
             let pixel = (view.end - view.start) / f64::from(width.max(1));
@@ -133,6 +140,10 @@ impl<'a> Source<'a> {
             return layout::in_view(&self.calls, nodes, start, length);
         }
         match self.spec.style.look {
+            Look::Fire if self.is_unfolded => {
+                let spans = layout::centred(&self.widths(position), nodes);
+                layout::unfolded(&spans, nodes, MOST_ROWS_A_BOX)
+            }
             Look::Fire => layout::centred(&self.widths(position), nodes),
             Look::Classic => layout::left_aligned_in_middle(&self.widths(position), nodes),
             Look::Bars => layout::left_aligned(&self.widths(position), nodes),

@@ -4,17 +4,19 @@ use super::{Canvas, Placement, Stage};
 use crate::scene::{Form, Rect, Slant};
 
 /// The fire takes this part of the firebox's width, and at most this many times its own height.
-const FIRE_WIDTH: f32 = 0.77;
+const FIRE_WIDTH: f32 = 0.82;
 const WIDEST_FIRE: f32 = 2.0;
 /// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
 const HEADROOM: f32 = 0.02;
-const FOOT: f32 = 0.045;
+const FOOT: f32 = 0.06;
 /// The top of unlit logs and that of a bed of embers, as parts of the firebox's height.
 const LOGS_LEVEL: f32 = 0.78;
 const EMBERS_LEVEL: f32 = 0.85;
 
 /// In sizes of the opening: the surround that the crop keeps at each side, above and below, if the picture has it.
-const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.38, 0.2]];
+const SURROUND: [[f32; 2]; 2] = [[0.4, 0.4], [0.36, 0.15]];
+/// A tall canvas has room for this many times the surround, which takes in a mantel or an arch.
+const WITH_MANTEL: f32 = 2.3;
 /// This part of that surround is kept even if the picture then no longer fills the canvas.
 const LEAST_SURROUND: f32 = 0.2;
 /// A photograph is not enlarged beyond this, unless it takes more to fill the canvas.
@@ -145,21 +147,23 @@ impl Opening {
 
     /// A canvas in place of the `usual` one, if the picture is too narrow to fill that, or too coarse to crop for it.
     pub fn better_canvas(&self, usual: (u32, u32)) -> Option<(u32, u32)> {
-        /// A tall canvas has room for this many times the surround, which takes in a mantel or an arch.
-        const WITH_MANTEL: f32 = 2.2;
         const NARROWEST: f32 = 9.0 / 16.0;
-        /// A small canvas has this width over its height, and at least this part of the usual height.
-        const SMALL_SHAPE: f32 = 4.0 / 3.0;
+        /// A small canvas has the surround's shape, but at least this width over its height, and this part of the usual height.
+        const SQUAREST: f32 = 4.0 / 3.0;
         const LOWEST: f32 = 2.0 / 3.0;
         let sides @ [width, height] = [usual.0 as f32, usual.1 as f32];
         let [top, bottom] = self.span(1, WITH_MANTEL);
         let shape = (self.size[0] / (bottom - top)).max(NARROWEST);
-        let needed = self.fitting(1.0, [SMALL_SHAPE * height, height]);
+        let [across, down] = [0, 1]
+            .map(|axis| self.span(axis, 1.0))
+            .map(|[start, end]| end - start);
+        let small_shape = (across / down).clamp(SQUAREST, width / height);
+        let needed = self.fitting(1.0, [small_shape * height, height]);
         let (shape, height) = if !self.can_fill(sides) && shape < width / height {
             (shape, (width * height / shape).sqrt())
         } else if needed > MOST_ENLARGEMENT && !self.is_sharp_at_any_size {
             (
-                SMALL_SHAPE,
+                small_shape,
                 height * (MOST_ENLARGEMENT / needed).max(LOWEST),
             )
         } else {
@@ -178,8 +182,13 @@ impl Opening {
         } else {
             MOST_ENLARGEMENT
         };
+        let surround = if sides[0] < sides[1] {
+            WITH_MANTEL
+        } else {
+            1.0
+        };
         let close = self
-            .fitting(1.0, [sides[0], sides[1] - sign_height / 2.0])
+            .fitting(surround, [sides[0], sides[1] - sign_height / 2.0])
             .min(sharpest);
         // Thin bars at the sides would look like a mistake, so the picture either fills the canvas or shows all of the surround.
         let scale = match self.can_fill(sides) {
@@ -188,7 +197,7 @@ impl Opening {
         };
         let [(x, width), (y, height)] = [0, 1].map(|axis| {
             let length = self.size[axis] * scale;
-            let [start, end] = self.span(axis, 1.0).map(|end| end * scale);
+            let [start, end] = self.span(axis, surround).map(|end| end * scale);
             let [first, last] = self.span(axis, LEAST_SURROUND).map(|end| end * scale);
             let for_sign = if axis == 1 { sign_height / 2.0 } else { 0.0 };
             let centred = (sides[axis] + for_sign - start - end) / 2.0;

@@ -29,7 +29,7 @@ const MELTING: [f32; 2] = [-0.7, 0.5];
 /// How deep the layer on the picture's own logs is.
 const LAYER: f32 = 1.7;
 /// Flames reach this part of the way down a bed. What is bright below that lies in front of the fireplace.
-const ABLAZE_DEPTH: f32 = 0.5;
+const ABLAZE_DEPTH: f32 = 0.55;
 /// The heat of the warmest coal, of a crack, of a grain, and of the heap's top.
 const HEATS: [f32; 4] = [0.55, 0.55, 0.25, 0.75];
 /// A crust begins to glow at the first heat, and is all glow at the second.
@@ -152,8 +152,9 @@ impl Coals {
         )
     }
 
-    /// How much of a place the coals cover, and their colour. Beneath a thin layer they cover what `is_ablaze`.
-    pub fn at(&self, place: Point, is_ablaze: f32) -> (f32, Color) {
+    /// How much of a place the coals cover, and their colour. Beneath a thin layer they cover what `is_ablaze`,
+    /// and fill what `is_void`, so that the picture's logs lie among them.
+    pub fn at(&self, place: Point, is_ablaze: f32, is_void: f32) -> (f32, Color) {
         let place @ [x, y] = self.in_coals(place);
         let (beneath, outwards) = (self.beneath_top(place), (2.0 * x / COALS).abs());
         if beneath < 2.0 * MELTING[0] || y > self.depth || outwards > HEAP_ENDS[1] {
@@ -172,7 +173,10 @@ impl Coals {
         let above = |depth: f32| smoothstep(-0.3, 0.3, depth - y.midpoint(surface.row));
         let fill = match self.is_heap {
             true => 1.0,
-            false => (above(LAYER) * under_fire).max(is_ablaze * above(ABLAZE_DEPTH * self.depth)),
+            false => {
+                let in_gaps = is_void.max(is_ablaze * above(ABLAZE_DEPTH * self.depth));
+                (above(LAYER) * under_fire).max(in_gaps * under_fire.sqrt())
+            }
         };
         let top = MELTING[0] * under_fire;
         let ends = smoothstep(HEAP_ENDS[1], HEAP_ENDS[0], outwards);

@@ -21,6 +21,8 @@ type Color = [f32; 3];
 const DAYLIGHT_BLUES: [f32; 2] = [15.0, 25.0];
 /// In the picture's pixels: the blur that evens out the blocks in which a JPEG has its colour.
 const BLOCK_RADIUS: f32 = 3.0;
+/// With no channel above the first value, a place in the bed begins to show nothing. At the second it shows nothing.
+const VOIDS: [f32; 2] = [22.0, 12.0];
 const SOOT: Color = [20.0, 13.0, 10.0];
 /// Nothing behind the fire is lighter than this, so that it shows. What lies in front may be lighter.
 const LIGHTEST_WALL: f32 = 42.0;
@@ -156,7 +158,7 @@ impl Firebox<'_> {
         /// What is left of the room's light in a firebox.
         const AMBIENT: f32 = 0.55;
         /// Soot takes this many times as much from a light wall, or the bricks would be lost in front of it.
-        const SOOTING: f32 = 1.7;
+        const SOOTING: f32 = 2.7;
         let light = self
             .light_wall
             .map_or_else(|| lightness(color), |mean| SOOTING * mean);
@@ -219,6 +221,7 @@ impl Firebox<'_> {
     fn with_coals(&self, place: Point, pixel: Color, color: Color) -> Color {
         let is_ablaze = |flames: &OwnFlames| flames.blaze_at(place, pixel);
         let is_ablaze = self.flames.as_ref().map_or(0.0, is_ablaze);
+        let is_void = smoothstep(VOIDS[0], VOIDS[1], pixel.into_iter().fold(0.0, f32::max));
         // Coals are no sharper than the picture.
         let reach = (self.hearth.enlargement - 1.0).max(0.0) / 2.0;
         let offsets: &[Point] = match reach > 0.0 {
@@ -229,9 +232,11 @@ impl Firebox<'_> {
             self.inside(place, 0.0, FEATHER) * (1.0 - self.on_bar(place).max(self.on_door(place)));
         let mut sum = [0.0; 3];
         for [x, y] in offsets {
-            let (cover, coal) = self
-                .coals
-                .at([place[0] + reach * x, place[1] + reach * y], is_ablaze);
+            let (cover, coal) = self.coals.at(
+                [place[0] + reach * x, place[1] + reach * y],
+                is_ablaze,
+                is_void,
+            );
             let covered = mix(color, coal, cover * room);
             sum = std::array::from_fn(|channel| {
                 sum[channel] + covered[channel] / offsets.len() as f32
