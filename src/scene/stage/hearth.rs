@@ -4,7 +4,7 @@ use super::{Canvas, Placement, Stage};
 use crate::scene::{Form, Rect, Slant};
 
 /// The fire takes this part of the firebox's width, and at most this many times its own height.
-const FIRE_WIDTH: f32 = 0.82;
+const FIRE_WIDTH: f32 = 0.78;
 const WIDEST_FIRE: f32 = 2.0;
 /// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
 const HEADROOM: f32 = 0.02;

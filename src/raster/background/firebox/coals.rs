@@ -28,6 +28,10 @@ const WAVES: [[f32; 2]; 2] = [[2.2, 1.9], [0.6, 0.9]];
 const MELTING: [f32; 2] = [-0.7, 0.5];
 /// How deep the layer on the picture's own logs is.
 const LAYER: f32 = 1.7;
+/// Logs are narrower than the fire, and end between these parts of the firebox's half width. Beside them the coals
+/// fall this part of the way down the bed, or they would seem to float.
+const LOGS_ENDS: [f32; 2] = [0.45, 0.55];
+const HEAP_DEPTH: f32 = 0.85;
 /// Flames reach this part of the way down a bed. What is bright below that lies in front of the fireplace.
 const ABLAZE_DEPTH: f32 = 0.55;
 /// The heat of the warmest coal, of a crack, of a grain, and of the heap's top.
@@ -55,6 +59,17 @@ struct Surface {
     /// From 0 to 1.
     heat: f32,
     light: f32,
+}
+
+/// How surely a pixel of the bed shows nothing, and how surely only a wall in the firelight. Iron and stones are greyer.
+fn gap_at(pixel @ [red, green, blue]: Color) -> (f32, f32) {
+    /// Each begins to hold at the first value, and holds at the second: of the brightest channel, and of parts of the red.
+    const VOID: [f32; 2] = [22.0, 12.0];
+    const WALL_GREEN: [f32; 2] = [0.76, 0.68];
+    const WALL_BLUE: [f32; 2] = [0.5, 0.38];
+    let holds = |[begins, holds]: [f32; 2], value: f32| smoothstep(begins, holds, value);
+    let is_wall = holds(WALL_GREEN, green / red.max(1.0)) * holds(WALL_BLUE, blue / red.max(1.0));
+    (holds(VOID, pixel.into_iter().fold(0.0, f32::max)), is_wall)
 }
 
 impl Coals {
@@ -153,8 +168,8 @@ impl Coals {
     }
 
     /// How much of a place the coals cover, and their colour. Beneath a thin layer they cover what `is_ablaze`,
-    /// and fill what `is_void`, so that the picture's logs lie among them.
-    pub fn at(&self, place: Point, is_ablaze: f32, is_void: f32) -> (f32, Color) {
+    /// and fill the gaps that the picture's `pixel` shows, so that its logs lie among them.
+    pub fn at(&self, place: Point, pixel: Color, is_ablaze: f32) -> (f32, Color) {
         let place @ [x, y] = self.in_coals(place);
         let (beneath, outwards) = (self.beneath_top(place), (2.0 * x / COALS).abs());
         if beneath < 2.0 * MELTING[0] || y > self.depth || outwards > HEAP_ENDS[1] {
@@ -174,8 +189,13 @@ impl Coals {
         let fill = match self.is_heap {
             true => 1.0,
             false => {
+                let (is_void, is_wall) = gap_at(pixel);
                 let in_gaps = is_void.max(is_ablaze * above(ABLAZE_DEPTH * self.depth));
-                (above(LAYER) * under_fire).max(in_gaps * under_fire.sqrt())
+                let at_ends = smoothstep(LOGS_ENDS[0], LOGS_ENDS[1], outwards);
+                let beside_logs = at_ends * is_wall * above(HEAP_DEPTH * self.depth);
+                (above(LAYER) * under_fire)
+                    .max(in_gaps * under_fire.sqrt())
+                    .max(beside_logs)
             }
         };
         let top = MELTING[0] * under_fire;

@@ -21,8 +21,6 @@ type Color = [f32; 3];
 const DAYLIGHT_BLUES: [f32; 2] = [15.0, 25.0];
 /// In the picture's pixels: the blur that evens out the blocks in which a JPEG has its colour.
 const BLOCK_RADIUS: f32 = 3.0;
-/// With no channel above the first value, a place in the bed begins to show nothing. At the second it shows nothing.
-const VOIDS: [f32; 2] = [22.0, 12.0];
 const SOOT: Color = [20.0, 13.0, 10.0];
 /// Nothing behind the fire is lighter than this, so that it shows. What lies in front may be lighter.
 const LIGHTEST_WALL: f32 = 42.0;
@@ -221,7 +219,6 @@ impl Firebox<'_> {
     fn with_coals(&self, place: Point, pixel: Color, color: Color) -> Color {
         let is_ablaze = |flames: &OwnFlames| flames.blaze_at(place, pixel);
         let is_ablaze = self.flames.as_ref().map_or(0.0, is_ablaze);
-        let is_void = smoothstep(VOIDS[0], VOIDS[1], pixel.into_iter().fold(0.0, f32::max));
         // Coals are no sharper than the picture.
         let reach = (self.hearth.enlargement - 1.0).max(0.0) / 2.0;
         let offsets: &[Point] = match reach > 0.0 {
@@ -234,8 +231,8 @@ impl Firebox<'_> {
         for [x, y] in offsets {
             let (cover, coal) = self.coals.at(
                 [place[0] + reach * x, place[1] + reach * y],
+                pixel,
                 is_ablaze,
-                is_void,
             );
             let covered = mix(color, coal, cover * room);
             sum = std::array::from_fn(|channel| {

@@ -14,9 +14,6 @@ const CELLS: i32 = 96;
 const FLAME_REDS: [f32; 2] = [105.0, 175.0];
 const TIP_REDS: [f32; 2] = [22.0, 42.0];
 const BLAZE_REDS: [f32; 2] = [205.0, 240.0];
-/// A wall that only the fire lights begins to show at the first red, and at the first part of green in that.
-const GLOW_REDS: [f32; 2] = [70.0, 110.0];
-const GLOW_GREENS: [f32; 2] = [0.72, 0.62];
 const BLUEST_TIP: f32 = 0.3;
 /// How far a flame's halo reaches, and its tips, and from how far the wall is taken.
 const HALO: usize = 2;
@@ -100,14 +97,8 @@ impl OwnFlames {
         (value(&self.cover), self.behind.each_ref().map(value))
     }
 
-    /// How surely a pixel of the bed shows only flame or its light, and nothing that is worth keeping.
+    /// How surely a pixel of the bed shows only flame, and nothing that is worth keeping.
     pub fn blaze_at(&self, place: Point, pixel: Color) -> f32 {
-        let [red, green, blue] = pixel;
-        let is_aglow = is_warm(GLOW_REDS, pixel)
-            * smoothstep(GLOW_GREENS[0], GLOW_GREENS[1], green / red.max(1.0))
-            * f32::from(blue < BLUEST_TIP * red);
-        is_warm(BLAZE_REDS, pixel)
-            .max(is_aglow)
-            .max(self.value_of(&self.glare, place))
+        is_warm(BLAZE_REDS, pixel).max(self.value_of(&self.glare, place))
     }
 }

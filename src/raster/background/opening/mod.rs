@@ -120,6 +120,8 @@ pub fn bed_of(opening: &RgbaImage) -> Bed {
     const LEAST_BURNING: f32 = 0.002;
     /// This part of them is above the bed.
     const ABOVE_LOGS: f32 = 0.98;
+    /// A flame's foot is too dim for a core, and takes this part of the height.
+    const DIM_FOOT: f32 = 0.02;
     /// The bed is within these parts of the height, so that there is room for a fire over it.
     const LOG_LEVELS: [f32; 2] = [0.68, 0.88];
     /// Unlit logs vary in lightness by this much at least, and by this many times as much as the wall behind.
@@ -136,7 +138,8 @@ pub fn bed_of(opening: &RgbaImage) -> Bed {
     );
     if rows.len() as f32 > LEAST_BURNING * cores.len() as f32 {
         let [highest, lowest] = LOG_LEVELS;
-        return Bed::Burning((quantile(rows, ABOVE_LOGS) / height as f32).clamp(highest, lowest));
+        let level = quantile(rows, ABOVE_LOGS) / height as f32 + DIM_FOOT;
+        return Bed::Burning(level.clamp(highest, lowest));
     }
     let light = field_of(opening, lightness);
     let quantile_in = |rows: &std::ops::Range<usize>, part: f32| {
