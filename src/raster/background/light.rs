@@ -13,7 +13,7 @@ const FIRELIGHT: f32 = 0.5;
 /// The light falls to half at this many widths of the opening from the fire.
 const REACH: f32 = 0.75;
 /// In a dark room, the surround gains this much light at the fire. A photograph of a fire has most of that already.
-const GAIN: f32 = 1.5;
+const GAIN: f32 = 2.2;
 const GAIN_IF_LIT: f32 = 0.45;
 /// The bed and the floor in front of the fire face it, and gain this many times as much again. As parts of the opening's width and
 /// height: how far that pool reaches, and how gradually it begins.

@@ -47,7 +47,7 @@ pub struct Coals {
     size: [f32; 2],
     /// How far down the bed reaches.
     depth: f32,
-    is_heap: bool,
+    bed: Bed,
     colors: Ramp,
     chances: Field,
 }
@@ -85,7 +85,7 @@ impl Coals {
             origin: [rect.x as f32 + rect.width as f32 / 2.0, hearth.floor as f32],
             size,
             depth: (rect.bottom() - hearth.floor) as f32 / size[1],
-            is_heap: hearth.bed == Bed::Bare,
+            bed: hearth.bed,
             colors,
             chances: Field::new(PERIOD, (0..PERIOD * PERIOD).map(chance)),
         }
@@ -186,9 +186,10 @@ impl Coals {
 
         // An edge follows the coals' outlines.
         let above = |depth: f32| smoothstep(-0.3, 0.3, depth - y.midpoint(surface.row));
-        let fill = match self.is_heap {
-            true => 1.0,
-            false => {
+        let fill = match self.bed {
+            Bed::Bare => 1.0,
+            Bed::Logs => above(LAYER) * under_fire,
+            Bed::Burning(_) => {
                 let (is_void, is_wall) = gap_at(pixel);
                 let in_gaps = is_void.max(is_ablaze * above(ABLAZE_DEPTH * self.depth));
                 let at_ends = smoothstep(LOGS_ENDS[0], LOGS_ENDS[1], outwards);

@@ -26,12 +26,14 @@ const SOOT: Color = [20.0, 13.0, 10.0];
 const LIGHTEST_WALL: f32 = 42.0;
 const LIGHTEST_BED: f32 = 110.0;
 /// As parts of the firebox's shorter side: how gradually it fades into the picture, and how round its top corners are,
-/// which an arch may cut. One that is sooty already fades more slowly, since its true outline is seldom a rectangle.
+/// which an arch may cut. One that is sooty already fades more slowly, since its true outline is seldom a rectangle,
+/// unless it has doors.
 const FEATHER: f32 = 0.025;
 const FEATHER_IF_SOOTY: f32 = 0.3;
+const FEATHER_OF_DOORS: f32 = 0.06;
 const CORNERS: f32 = 0.04;
 /// As parts of the firebox's width and height: how far the fire's glow reaches, and how high over the bed it is strongest.
-const GLOW_REACH: [f32; 2] = [0.45, 0.5];
+const GLOW_REACH: [f32; 2] = [0.48, 0.54];
 const GLOW_HEIGHT: f32 = 0.12;
 /// Where the picture has no fireplace, this much of it is darkened behind the fire, over this many times the glow's area.
 const SHADOW: f32 = 0.8;
@@ -150,21 +152,25 @@ impl Firebox<'_> {
 
     /// A colour that is held below a lightness, and then lit by the fire. A light wall is dimmed evenly, and keeps its pattern.
     fn lit(&self, color: Color, lightest: f32, near: f32) -> Color {
-        /// At the fire, a surface gains this much of its own light, and this much even if it is black.
+        /// At the fire, a surface gains this much of its own light.
         const GAIN: f32 = 2.3;
-        const HAZE: f32 = 30.0;
-        /// What is left of the room's light in a firebox.
-        const AMBIENT: f32 = 0.55;
+        /// What it gains even if it is black, and what is left of the picture's light. More haze would wash out logs.
+        const HAZE_AND_AMBIENT_IF_BARE: [f32; 2] = [48.0, 0.35];
+        const HAZE_AND_AMBIENT: [f32; 2] = [30.0, 0.55];
         /// Soot takes this many times as much from a light wall, or the bricks would be lost in front of it.
         const SOOTING: f32 = 2.7;
+        let [haze, ambient] = match self.hearth.bed {
+            Bed::Bare => HAZE_AND_AMBIENT_IF_BARE,
+            Bed::Burning(_) | Bed::Logs => HAZE_AND_AMBIENT,
+        };
         let light = self
             .light_wall
             .map_or_else(|| lightness(color), |mean| SOOTING * mean);
         let dimming = (1.0 + (light / lightest).powi(2)).sqrt();
         std::array::from_fn(|channel| {
             let tint = self.tint[channel];
-            color[channel] / dimming * (AMBIENT + GAIN * near * tint * tint.sqrt())
-                + HAZE * near * tint * tint
+            color[channel] / dimming * (ambient + GAIN * near * tint * tint.sqrt())
+                + haze * near * tint * tint
         })
     }
 
@@ -205,6 +211,7 @@ impl Firebox<'_> {
         };
         let changed = match self.light_wall {
             Some(_) => 0.0,
+            None if self.hearth.bars[0].is_some() => self.inside(place, 0.0, FEATHER_OF_DOORS),
             None => self.inside(place, 0.0, FEATHER_IF_SOOTY),
         };
         let changed = changed.max(of_edge * self.inside(place, self.spill(), FEATHER));
