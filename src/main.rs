@@ -14,10 +14,6 @@ mod common {
     pub mod units;
 }
 
-/// The system's allocator spends a tenth of a short job on page faults and small blocks.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     cli::run()
 }
