@@ -24,10 +24,14 @@ impl<T> BufferPool<T> {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// A spare, as it was last left.
+    pub fn take(&self) -> Option<T> {
+        self.own().pop()
+    }
+
     /// Lends `work` a spare, as it was last left, or else a `new` one.
     pub fn lend<R>(&self, new: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        let spare = self.own().pop();
-        let mut item = spare.unwrap_or_else(new);
+        let mut item = self.take().unwrap_or_else(new);
         let result = work(&mut item);
         self.own().push(item);
         result

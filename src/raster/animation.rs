@@ -146,7 +146,14 @@ impl<'a> Animation<'a> {
     ) -> R {
         let shot = self.timing.shot(tick);
         let frame = self.background_frame(tick);
-        let new_canvas = || Canvas::new(self.size());
+        // Choosing a palette leaves canvases behind, and fresh memory is slow.
+        let new_canvas = || match self.canvases.take() {
+            Some((Canvas { pixmap, .. }, ())) => Canvas {
+                pixmap,
+                shown: None,
+            },
+            None => Canvas::new(self.size()),
+        };
         let draw = |scene: usize, canvas: &mut Canvas| {
             self.renderer
                 .draw(self.scene(scene), &self.background, frame, canvas)

@@ -24,9 +24,15 @@ pub struct Layer {
 impl Layer {
     /// `drawn` has it on a transparent canvas.
     pub fn new(drawn: &Pixmap) -> Self {
+        Self::of_rows(drawn, 0..drawn.height() as usize)
+    }
+
+    /// As `new`, where nothing is drawn outside these rows.
+    pub fn of_rows(drawn: &Pixmap, rows: Range<usize>) -> Self {
         let kind = |&[.., alpha]: &Pixel| (alpha > 0, alpha == u8::MAX);
         let mut layer = Self::default();
-        for (row, pixels) in pixels(drawn).chunks(drawn.width() as usize).enumerate() {
+        let all_rows = pixels(drawn).chunks(drawn.width() as usize).enumerate();
+        for (row, pixels) in all_rows.take(rows.end).skip(rows.start) {
             let mut column = 0;
             for alike in pixels.chunk_by(|a, b| kind(a) == kind(b)) {
                 let (is_visible, is_opaque) = kind(&alike[0]);

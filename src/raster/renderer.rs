@@ -188,7 +188,8 @@ impl<'a> Renderer<'a> {
         let new_layer = || {
             let mut drawn = blank(size);
             self.draw_shapes(shapes, &mut drawn);
-            Layer::new(&drawn)
+            let top = shapes.iter().map(|shape| self.bounds_of(shape).y).min();
+            Layer::of_rows(&drawn, top.unwrap_or(0).max(0) as usize..size.1 as usize)
         };
         match self.timeline.get_or_init(|| (shapes.to_vec(), new_layer())) {
             (known, layer) if known == shapes => layer.lay_on(canvas, region),

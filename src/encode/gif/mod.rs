@@ -24,7 +24,8 @@ const FRAME_OVERHEAD: usize = 19;
 const BLOCK: usize = 255;
 const ESTIMATED_STEPS: usize = 8;
 const MOST_KEPT_BYTES: usize = 16 << 20;
-const BATCHES_AT_ONCE: usize = 2;
+/// A batch holds only compressed steps, so it can have this many times as many as of frames.
+const USUAL_COMPRESSION: usize = 4;
 
 /// A compressed part of the canvas.
 #[derive(Clone)]
@@ -45,20 +46,34 @@ struct Step {
     back: Option<Patch>,
 }
 
-struct Compressor<'a> {
-    indexer: &'a Indexer<'a>,
-    first: &'a OnceLock<Patch>,
+/// The frame that a thread drew last. Its next step mostly starts from there.
+#[derive(Default)]
+struct Latest {
+    tick: Option<usize>,
+    frame: Vec<u8>,
+    spare: Vec<u8>,
+}
+
+/// A clip that is ready to be written. What an estimate has drawn and compressed is kept for that.
+pub struct Gif<'a> {
+    pub indexer: Indexer<'a>,
     width: usize,
+    first: OnceLock<Patch>,
+    /// Indices, by tick.
+    sampled: Mutex<HashMap<usize, Vec<u8>>>,
+    latest: BufferPool<Latest>,
     spellings: BufferPool<Spellings>,
     tables: BufferPool<Table>,
 }
 
-impl<'a> Compressor<'a> {
-    fn new(Gif { indexer, first, .. }: &'a Gif<'a>) -> Self {
+impl<'a> Gif<'a> {
+    pub fn new(indexer: Indexer<'a>) -> Self {
         Self {
-            indexer,
-            first,
             width: indexer.animation.width as usize,
+            indexer,
+            first: OnceLock::new(),
+            sampled: Mutex::default(),
+            latest: BufferPool::default(),
             spellings: BufferPool::default(),
             tables: BufferPool::default(),
         }
@@ -115,36 +130,25 @@ impl<'a> Compressor<'a> {
         self.exact(frame, drawn.unwrap_or(Crop::ONE_PIXEL))
     }
 
-    /// `None` if the frames are the same. Both are at hand now, so a palindrome's way back is
-    /// encoded now too, and no pixels are kept for it.
-    fn step(&self, before: &[u8], after: &[u8]) -> Option<Step> {
-        if before.is_empty() {
-            let forward = self.first(after);
-            return Some(Step {
-                forward,
-                back: None,
-            });
-        }
+    /// From the tick `before`, if there is one. `None` if the frames are the same. Both are at hand now, so a
+    /// palindrome's way back is encoded now too, and no pixels are kept for it.
+    fn step(&self, before: Option<usize>, after: usize) -> Option<Step> {
         let is_palindrome = self.indexer.animation.timing.looping == Loop::Palindrome;
-        self.between(before, after, is_palindrome)
-    }
-}
-
-/// A clip that is ready to be written. What an estimate has drawn and compressed is kept for that.
-pub struct Gif<'a> {
-    pub indexer: Indexer<'a>,
-    first: OnceLock<Patch>,
-    /// Indices, by tick.
-    sampled: Mutex<HashMap<usize, Vec<u8>>>,
-}
-
-impl<'a> Gif<'a> {
-    pub fn new(indexer: Indexer<'a>) -> Self {
-        Self {
-            indexer,
-            first: OnceLock::new(),
-            sampled: Mutex::default(),
-        }
+        self.latest.lend(Latest::default, |latest| {
+            if let Some(before) = before.filter(|_| before != latest.tick) {
+                self.fill(before, &mut latest.frame);
+            }
+            std::mem::swap(&mut latest.frame, &mut latest.spare);
+            self.fill(after, &mut latest.frame);
+            latest.tick = Some(after);
+            match before {
+                Some(_) => self.between(&latest.spare, &latest.frame, is_palindrome),
+                None => Some(Step {
+                    forward: self.first(&latest.frame),
+                    back: None,
+                }),
+            }
+        })
     }
 
     fn sampled(&self) -> MutexGuard<'_, HashMap<usize, Vec<u8>>> {
@@ -172,35 +176,19 @@ pub fn encode(gif: &Gif<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encod
     let animation = &indexer.animation;
     let ticks = animation.timing.ticks;
     let mut writer = Writer::new(out, job.temp_dir, indexer).map_err(job.failed())?;
-    let compressor = Compressor::new(gif);
     let forward: Vec<usize> = (0..ticks).collect();
     let stays = animation.stays(&forward);
-    // One batch is drawn while the one before is compressed, so no thread waits for the last frame of either.
-    let batch_size = animation.batch_size(BATCHES_AT_ONCE).min(stays.len());
-    // The first of each is the last frame of the batch before.
-    let [mut drawn, mut next] = [(); BATCHES_AT_ONCE].map(|()| vec![Vec::new(); batch_size + 1]);
-    let mut waiting: &[&[usize]] = &[];
+    let ticks_before = std::iter::once(None).chain(stays.iter().map(|stay| Some(stay[0])));
+    let wanted = Vec::from_iter(ticks_before.zip(&stays));
     let mut done = 0;
-    for batch in stays.chunks(batch_size).chain([&[][..]]) {
-        let draw = || {
-            let frames = next[1..].par_iter_mut().zip(batch).with_max_len(1);
-            frames.for_each(|(frame, stay)| gif.fill(stay[0], frame));
-        };
-        let compress = || -> Vec<Option<Step>> {
-            let pairs = drawn[..=waiting.len()].par_windows(2).with_max_len(1);
-            pairs
-                .map(|pair| compressor.step(&pair[0], &pair[1]))
-                .collect()
-        };
-        let (steps, ()) = rayon::join(compress, draw);
-        for (step, stay) in steps.into_iter().zip(waiting) {
+    for batch in wanted.chunks(USUAL_COMPRESSION * animation.batch_size(1)) {
+        let steps = batch.par_iter().with_max_len(1);
+        let steps = Vec::from_par_iter(steps.map(|&(before, stay)| gif.step(before, stay[0])));
+        for (step, (_, stay)) in steps.into_iter().zip(batch) {
             writer.take(step, stay.len()).map_err(job.failed())?;
             done += stay.len();
         }
         (job.progress)(done, ticks)?;
-        std::mem::swap(&mut next[0], &mut drawn[waiting.len()]);
-        std::mem::swap(&mut next, &mut drawn);
-        waiting = batch;
     }
     let frames = writer.finish().map_err(job.failed())?;
     Ok(Encoded::of(animation, frames))
@@ -210,7 +198,6 @@ pub fn encode(gif: &Gif<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encod
 pub fn estimate(gif: &Gif<'_>) -> f64 {
     let indexer = &gif.indexer;
     let timing = &indexer.animation.timing;
-    let compressor = Compressor::new(gif);
     let steps = timing.ticks - 1;
     let moving: Vec<usize> = (0..steps)
         .filter(|&tick| !indexer.animation.is_held(tick, tick + 1))
@@ -219,13 +206,13 @@ pub fn estimate(gif: &Gif<'_>) -> f64 {
     let step_bytes = |index: usize| {
         let tick = moving[(2 * index + 1) * moving.len() / (2 * sampled)];
         let (before, after) = (indexer.frame(tick), indexer.frame(tick + 1));
-        let step = compressor.between(&before, &after, false);
+        let step = gif.between(&before, &after, false);
         gif.keep(tick, before);
         gif.keep(tick + 1, after);
         step.map_or(0, |step| step.forward.file_bytes())
     };
     let (first_frame, sampled_bytes) = rayon::join(
-        || compressor.first(&indexer.frame(0)).file_bytes(),
+        || gif.first(&indexer.frame(0)).file_bytes(),
         || (0..sampled).into_par_iter().map(step_bytes).sum::<usize>(),
     );
     let palette = indexer.palette.colors.len().next_power_of_two() * 3;
