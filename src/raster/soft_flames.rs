@@ -14,11 +14,10 @@ use crate::scene::{Ramp, Rect, Role, Shape};
 /// The heat is drawn on about this many cells across, and blurred over this many.
 const CELLS: f32 = 170.0;
 const BLUR: usize = 1;
-/// A wider blur is added at this strength, as the glow around the fire.
-const GLOW_BLUR: usize = 5;
-const GLOW: f32 = 0.3;
 /// More heats than this would only cost a GIF bytes.
 const HEATS: usize = 28;
+/// A fainter heat cannot be seen, but would still change a GIF's pixels.
+const LEAST_SEEN: i32 = 2;
 const WHITE: f32 = u8::MAX as f32;
 
 pub struct SoftFlames {
@@ -107,9 +106,8 @@ impl SoftFlames {
                 .map(|&[grey, ..]| f32::from(grey) / WHITE),
         )
         .blurred(BLUR);
-        let glow = heat.blurred(GLOW_BLUR);
-        for ((heat, glow), fade) in heat.values.iter_mut().zip(glow.values).zip(&fade.values) {
-            *heat = (*heat + GLOW * glow * (1.0 - *heat)) * fade * HEATS as f32;
+        for (heat, fade) in heat.values.iter_mut().zip(&fade.values) {
+            *heat *= fade * HEATS as f32;
         }
         self.lay(&heat, canvas);
     }
@@ -138,7 +136,7 @@ impl SoftFlames {
             for (pixel, &(left, right, across)) in row[bounds.x as usize..].iter_mut().zip(&columns)
             {
                 let level = (heats[left] + (heats[right] - heats[left]) * across) as i32;
-                if level > 0 {
+                if level >= LEAST_SEEN {
                     *pixel = over(self.colors[(level as usize).min(HEATS - 1)], *pixel);
                 }
             }

@@ -33,7 +33,8 @@ pub struct Reduction {
 /// How a clip is brought down to 256 colours or fewer.
 #[derive(Clone, Copy, Debug)]
 pub struct PaletteSpec {
-    /// At 0 blends and the background get all free colours, and at 1 the fewest that look right.
+    /// How few colours the background and the blended edges get. A `squeeze` of 0 gives them all that the
+    /// scene leaves free, and one of 1 the fewest that look right.
     pub squeeze: f32,
     /// From 0 to 1.
     pub dither: f32,
@@ -125,10 +126,11 @@ impl Reduction {
         }
     }
 
-    /// The finest detail of a background picture that is kept, in pixels.
+    /// The finest detail of a background picture that is kept, in pixels. A whole number, so that
+    /// close levels share one scaled picture.
     pub fn softness(self) -> f32 {
         const AT_FIRST_LEVEL: f32 = 4.0;
-        1.0 + AT_FIRST_LEVEL * self.coarseness.min(MOST_USEFUL).powi(2)
+        (1.0 + AT_FIRST_LEVEL * self.coarseness.min(MOST_USEFUL).powi(2)).round()
     }
 
     pub fn palette(self, blends_are_edges: bool) -> PaletteSpec {
