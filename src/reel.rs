@@ -4,8 +4,8 @@
 //! and end in an animation that can draw any *tick*: one frame of the clip's forward pass.
 //!
 //! In step 8, `save` gives the reel to `output::Fitter`, which asks it for the animation and hands
-//! that to an `encode::Encoder`. For a GIF, the encoder picks a palette, draws the ticks in parallel
-//! batches, and compresses what changed in each. If the file is too large, the fitter repeats steps
+//! that to an `encode::Encoder`. For a GIF, the encoder picks a palette, draws the ticks in
+//! parallel, and compresses what changed in each. If the file is too large, the fitter repeats steps
 //! 5 to 8 with less detail, then fewer frames, then a smaller canvas, or fails if none is enough.
 
 mod finding;
