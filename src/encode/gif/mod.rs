@@ -24,8 +24,6 @@ const FRAME_OVERHEAD: usize = 19;
 const BLOCK: usize = 255;
 const ESTIMATED_STEPS: usize = 8;
 const MOST_KEPT_BYTES: usize = 16 << 20;
-/// A batch holds only compressed steps, so it can have this many times as many as of frames.
-const USUAL_COMPRESSION: usize = 4;
 
 /// A compressed part of the canvas.
 #[derive(Clone)]
@@ -181,7 +179,7 @@ pub fn encode(gif: &Gif<'_>, job: &Job<'_>, out: &mut dyn Write) -> Result<Encod
     let ticks_before = std::iter::once(None).chain(stays.iter().map(|stay| Some(stay[0])));
     let wanted = Vec::from_iter(ticks_before.zip(&stays));
     let mut done = 0;
-    for batch in wanted.chunks(USUAL_COMPRESSION * animation.batch_size(1)) {
+    for batch in wanted.chunks(animation.batch_size(1)) {
         let steps = batch.par_iter().with_max_len(1);
         let steps = Vec::from_par_iter(steps.map(|&(before, stay)| gif.step(before, stay[0])));
         for (step, (_, stay)) in steps.into_iter().zip(batch) {
