@@ -150,6 +150,19 @@ fn dumps_with_no_break_spaces_are_read_whole() {
 }
 
 #[test]
+fn dumps_with_a_terminals_colors_are_read_whole() {
+    let dumps = real_dumps();
+    let wanted = fold("", &dumps).stacks();
+    let searched = dumps.replace(
+        "Full thread dump",
+        "\x1b[01;31m\x1b[KFull thread dump\x1b[m\x1b[K",
+    );
+    assert_eq!(fold("", searched).stacks(), wanted);
+    let logged = dumps.replace('\n', "\x1b[0m\n\x1b[32m");
+    assert_eq!(fold("", logged).stacks(), wanted);
+}
+
+#[test]
 fn a_threads_state_decides_its_events() {
     let dumps = real_dumps();
     assert_eq!(fold("", &dumps).stacks(), stacks("Stall.main;Stall.fire 3"));

@@ -6,7 +6,10 @@ mod cpu_clocks;
 mod thread;
 mod times;
 
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
+use regex::Regex;
 
 pub use self::cpu_clocks::CpuClocks;
 use self::thread::Thread;
@@ -29,13 +32,15 @@ const ENDINGS: [&str; 3] = ["JNI global ref", "Found one Java-level", "<EndOfDum
 
 pub fn detect(head: &[u8]) -> bool {
     lines(head)
-        .map(|line| with_plain_spaces(&decode(line)))
+        .map(|line| as_plain_text(&decode(line)))
         .any(|line| prefix_of_title(&line).is_some() || Thread::is_header_from_jmx(&line))
 }
 
-/// A dump that was copied from a ticket or a chat may have no-break spaces.
-fn with_plain_spaces(line: &str) -> String {
-    line.replace('\u{a0}', " ")
+/// A log may have a terminal's colours, and a copy from a ticket or a chat may have no-break spaces.
+fn as_plain_text(line: &str) -> String {
+    static COLOR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
+    COLOR.replace_all(line, "").replace('\u{a0}', " ")
 }
 
 /// What stands before a dump's title in its line, such as a container's name or a log's time.
@@ -99,7 +104,7 @@ struct Dumps {
 
 impl Dumps {
     fn take_line(&mut self, line: &str, number: u64) -> Result<()> {
-        let line = &with_plain_spaces(line);
+        let line = &as_plain_text(line);
         if let Some(prefix) = prefix_of_title(line) {
             prefix.clone_into(&mut self.prefix);
         }
