@@ -81,7 +81,7 @@ impl CompareOptions {
         }
     }
 
-    /// Takes over the versions' captions, and their names unless it has its own.
+    /// Takes over the versions' captions, and their names unless it has its own. A blank name counts as none.
     pub(crate) fn describe<Run>(&mut self, versions: &[Version<Run>]) {
         let usual = |index: usize| match (versions.len(), index) {
             (2, 0) => "before".into(),
@@ -90,11 +90,11 @@ impl CompareOptions {
             _ => format!("step {index}"),
         };
         let name = |(index, version): (usize, &Version<Run>)| {
-            version.name.clone().unwrap_or_else(|| usual(index))
+            let given = self.all_names().get(index).or(version.name.as_ref());
+            let readable = given.filter(|name| !name.trim().is_empty());
+            readable.cloned().unwrap_or_else(|| usual(index))
         };
-        if self.all_names().is_empty() {
-            self.set_names(versions.iter().enumerate().map(name).collect());
-        }
+        self.set_names(versions.iter().enumerate().map(name).collect());
         self.captions = versions
             .iter()
             .map(|version| version.caption.clone())

@@ -63,6 +63,12 @@ fn each_step_of_a_real_series_names_the_function_that_was_fixed() {
 }
 
 #[test]
+fn a_version_with_a_blank_name_gets_its_usual_one() {
+    let figures = figures(&place_of_versions(), "v0 v1 v2 --names a,,c");
+    assert_eq!(column(&figures, "/name"), json!(["a", "step 1", "c"]));
+}
+
+#[test]
 fn each_version_is_judged_against_the_one_before_and_the_whole_against_the_first() {
     let place = place_of_versions();
     let figures = figures(&place, "v0 v1 v2 v3");
