@@ -40,7 +40,12 @@ pub fn detect(head: &[u8]) -> bool {
 fn as_plain_text(line: &str) -> String {
     static COLOR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
-    COLOR.replace_all(line, "").replace('\u{a0}', " ")
+    let spaced = line.replace('\u{a0}', " ");
+    // `detect` sees the start of every text input, so the pattern is compiled only when it can match.
+    match spaced.contains('\x1b') {
+        true => COLOR.replace_all(&spaced, "").into_owned(),
+        false => spaced,
+    }
 }
 
 /// What stands before a dump's title in its line, such as a container's name or a log's time.
