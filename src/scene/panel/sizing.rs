@@ -58,6 +58,13 @@ fn usual_in(source: &Source<'_>, quantile: f32, depth: impl Fn(&[Span]) -> f32 +
     depths.get(rank).copied().unwrap_or(1.0)
 }
 
+/// The usual number of rows in a fire that is `width` pixels wide.
+fn rows_of_fire(peers: Peers<'_, '_>, width: i32) -> f32 {
+    let min_width = f64::from(peers[0].spec.min_width) / f64::from(width.max(1));
+    let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
+    usual(peers, FITTING, depth)
+}
+
 fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     const SHORTEST_PERIOD: f64 = 2.0;
     const HIDDEN_BY_LOGS: f32 = 0.06;
@@ -87,13 +94,11 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     if !spec.is_on_logs() {
         area = area.inset(bulge, 0);
     }
-    let min_width = f64::from(spec.min_width) / f64::from(area.width.max(1));
-    let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
     let [lowest, tallest] = ROW_PARTS;
     let is_soft = spec.stage.soft_flames.is_some();
     let tallest = if is_soft { TALLEST_SOFT_ROW } else { tallest };
     let for_labels = LABELLED_ROW * spec.font_size / area.height as f32;
-    let row = (USUAL_REACH / usual(peers, FITTING, depth).max(1.0)).clamp(lowest, tallest);
+    let row = (USUAL_REACH / rows_of_fire(peers, area.width).max(1.0)).clamp(lowest, tallest);
     Fire {
         area,
         bulge,
@@ -152,15 +157,13 @@ fn rows_in_detail(peers: Peers<'_, '_>, width: i32) -> f32 {
 impl Source<'_> {
     /// In a photograph, a few tall rows without names look like a brick wall, and very thin ones like stripes.
     pub(super) fn should_unfold(&self) -> bool {
-        /// In pixels of the fireplace's height, for a box whose rows are all doubled.
+        /// The height in pixels that each row must still have, if every box takes its most rows.
         const LEAST_ROOM_A_ROW: f32 = 12.0;
         let spec = &self.spec;
         let Some(room) = spec.stage.soft_flames.filter(|_| !spec.picture.labels) else {
             return false;
         };
-        let min_width = f64::from(spec.min_width) / f64::from(room.width.max(1));
-        let depth = |spans: &[Span]| layout::rows_needed(spans, 2.0 * min_width, 0.0) as f32;
-        let rows = MOST_ROWS_A_BOX as f32 * usual_in(self, FITTING, depth);
+        let rows = MOST_ROWS_A_BOX as f32 * rows_of_fire(std::slice::from_ref(self), room.width);
         rows * LEAST_ROOM_A_ROW <= room.height as f32
     }
 
