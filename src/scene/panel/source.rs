@@ -23,7 +23,7 @@ const NARROWEST_CALL: f64 = 1.0;
 /// With more of a thread's samples than this in a pixel, single calls cannot be seen.
 const SAMPLES_A_PIXEL: f64 = 2.0;
 
-/// In an unfolded graph.
+/// In an unfolded graph, a box that stands for several frames takes at most this many rows.
 pub const MOST_ROWS_A_BOX: usize = 2;
 
 /// This many rows fit in most pictures.

@@ -61,9 +61,11 @@ struct Surface {
     light: f32,
 }
 
-/// How surely a pixel of the bed shows nothing, and how surely only a wall in the firelight. Iron and stones are greyer.
+/// Whether a pixel shows a gap between the logs, in two ways, each from 0 to 1: it is nearly black, or it is
+/// a wall in the firelight. Such a wall is orange, while iron and stones are greyer.
 fn gap_at(pixel @ [red, green, blue]: Color) -> (f32, f32) {
-    /// Each begins to hold at the first value, and holds at the second: of the brightest channel, and of parts of the red.
+    /// Each test gives 0 at its first value and 1 at its second. `VOID` is of the brightest channel,
+    /// and the others are of green and of blue, divided by red.
     const VOID: [f32; 2] = [22.0, 12.0];
     const WALL_GREEN: [f32; 2] = [0.76, 0.68];
     const WALL_BLUE: [f32; 2] = [0.5, 0.38];
