@@ -19,6 +19,8 @@ const MOST_TRACES: usize = 65_536;
 /// Bounds the memory that very deep stacks take.
 const MOST_CALLS_A_TRACE: usize = 512;
 
+pub type ListId = u32;
+
 /// One sample, or a part of its stack.
 #[derive(Clone, Copy)]
 pub struct Trace<'a> {
@@ -28,6 +30,8 @@ pub struct Trace<'a> {
     pub activity: Option<Activity>,
     /// The outermost first.
     pub calls: &'a [FunctionId],
+    /// The list that `calls` are from.
+    pub list: ListId,
 }
 
 impl Trace<'_> {
@@ -49,7 +53,7 @@ struct Entry {
     second: f64,
     work: f64,
     activity: Option<Activity>,
-    calls: Range<usize>,
+    list: ListId,
 }
 
 pub struct Census<'a> {
@@ -59,6 +63,8 @@ pub struct Census<'a> {
     entries: Vec<Entry>,
     /// All the lists, end to end. That of an activity's sample begins with the activity.
     calls: Vec<FunctionId>,
+    /// Where each list is in `calls`. The first ones are each activity alone.
+    lists: Vec<Range<usize>>,
     merits: Vec<Merit>,
     has_own_code: bool,
 }
@@ -66,17 +72,18 @@ pub struct Census<'a> {
 impl<'a> Census<'a> {
     pub fn new(evidence: Evidence<'a>, samples: &[Sample]) -> Self {
         let selection = evidence.selection;
-        let mut calls = Vec::new();
-        let mut known: HashMap<StackId, Range<usize>> = HashMap::default();
+        let mut calls = Vec::from_iter(Activity::ALL.iter().map(|activity| activity.id()));
+        let mut lists = Vec::from_iter((0..calls.len()).map(|index| index..index + 1));
+        let mut known: HashMap<StackId, ListId> = HashMap::default();
         let mut lister = Lister::new(evidence);
         let entry = |(sample, work): (&Sample, f64)| Entry {
             second: selection.seconds(sample.time),
             work,
             activity: evidence.activities[sample.stack as usize],
-            calls: known
-                .entry(sample.stack)
-                .or_insert_with(|| lister.append(sample.stack, &mut calls))
-                .clone(),
+            list: *known.entry(sample.stack).or_insert_with(|| {
+                lists.push(lister.append(sample.stack, &mut calls));
+                lists.len() as ListId - 1
+            }),
         };
         let weighed = samples
             .iter()
@@ -93,6 +100,7 @@ impl<'a> Census<'a> {
             grain,
             entries,
             calls,
+            lists,
             merits: evidence.code.functions.iter().map(Merit::of).collect(),
             has_own_code: evidence
                 .code
@@ -115,7 +123,7 @@ impl<'a> Census<'a> {
     /// the cost. One that the program mostly calls itself is an entry, and with its type says enough.
     fn weigh_libraries(&mut self) {
         let mut sums = vec![[0.0; 3]; self.functions.len()];
-        for trace in merged(self.traces()) {
+        for trace in self.merged(self.traces()) {
             let last_own = trace.calls.iter().rposition(|&id| self.function(id).is_own);
             let mut is_entered = last_own.is_none();
             for (depth, &id) in trace.calls.iter().enumerate() {
@@ -166,21 +174,22 @@ impl<'a> Census<'a> {
         !(is_system && self.has_own_code) || function.stands_for_activity().is_some()
     }
 
-    fn trace(&self, entry: &Entry, calls: Range<usize>) -> Trace<'_> {
+    fn trace(&self, entry: &Entry, list: ListId) -> Trace<'_> {
         Trace {
             second: entry.second,
             weight: entry.work / self.grain,
             activity: entry.activity,
-            calls: &self.calls[calls],
+            calls: &self.calls[self.lists[list as usize].clone()],
+            list,
         }
     }
 
     /// In the order of time. An activity's work counts only for it, not for the code that it interrupts.
     pub fn traces(&self) -> impl Iterator<Item = Trace<'_>> {
-        self.entries.iter().map(|entry| match entry.activity {
-            Some(_) => self.trace(entry, entry.calls.start..entry.calls.start + 1),
-            None => self.trace(entry, entry.calls.clone()),
-        })
+        let list = |entry: &Entry| entry.activity.map_or(entry.list, |its| its as ListId);
+        self.entries
+            .iter()
+            .map(move |entry| self.trace(entry, list(entry)))
     }
 
     /// The program's own work: that of no activity.
@@ -194,7 +203,21 @@ impl<'a> Census<'a> {
             .entries
             .iter()
             .filter(|entry| entry.activity == activity);
-        merged(its.map(|entry| self.trace(entry, entry.calls.clone())))
+        self.merged(its.map(|entry| self.trace(entry, entry.list)))
+    }
+
+    /// One trace for each list, with the weight of all that have it. A path takes many passes, and needs no times.
+    pub fn merged<'t>(&self, traces: impl IntoIterator<Item = Trace<'t>>) -> Vec<Trace<'t>> {
+        let mut places: Vec<Option<u32>> = vec![None; self.lists.len()];
+        let mut merged: Vec<Trace<'t>> = Vec::new();
+        for trace in traces {
+            let place = *places[trace.list as usize].get_or_insert(merged.len() as u32);
+            match merged.get_mut(place as usize) {
+                Some(alike) => alike.weight += trace.weight,
+                None => merged.push(trace),
+            }
+        }
+        merged
     }
 
     pub fn tally<'t>(&self, traces: impl IntoIterator<Item = Trace<'t>>) -> Tally {
@@ -216,20 +239,6 @@ impl<'a> Census<'a> {
         }
         tally
     }
-}
-
-/// One trace for each list, with the weight of all that have it. A path takes many passes, and needs no times.
-pub fn merged<'a>(traces: impl IntoIterator<Item = Trace<'a>>) -> Vec<Trace<'a>> {
-    let mut places: HashMap<*const [FunctionId], usize> = HashMap::default();
-    let mut merged: Vec<Trace<'a>> = Vec::new();
-    for trace in traces {
-        let place = *places.entry(trace.calls).or_insert(merged.len());
-        match merged.get_mut(place) {
-            Some(alike) => alike.weight += trace.weight,
-            None => merged.push(trace),
-        }
-    }
-    merged
 }
 
 /// The busy samples. If they are too many, each keeps as many equal parts of the whole as end within it

@@ -1,19 +1,18 @@
 //! Finds conduits: functions that only run what they are handed, as `forEach` and `withLock` do.
 //!
 //! Their names say nothing of the work, so a caller or a callee is named instead. A conduit is a
-//! hub or a dispatcher that does little work itself.
+//! hub or a dispatcher that hands nearly all its work on.
 
 use super::code::Code;
 use super::functions::{ALL, FunctionId};
-
+use super::path::SAME_SAMPLES;
 use crate::recording::Selection;
 
 /// A hub has at least this many callers, and as many callees, among the own functions.
 const LINKS_OF_HUB: usize = 4;
 /// A dispatcher has this many callees, whoever calls it.
 const LINKS_OF_DISPATCHER: usize = 16;
-/// Either is the innermost own function in less than this part of its work.
-const MOST_OWN_WORK: f64 = 0.1;
+
 /// The first few different functions at one end of a function's calls. More would decide nothing.
 #[derive(Clone, Copy)]
 struct Links<const MOST: usize> {
@@ -71,7 +70,8 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let is_conduit = |id: usize| {
         let is_hub = callers[id].count.min(callees[id].count) >= LINKS_OF_HUB;
         let dispatches = callees[id].count == LINKS_OF_DISPATCHER;
-        (is_hub || dispatches) && own_work[id] < MOST_OWN_WORK * all_work[id]
+        let handed_on = all_work[id] - own_work[id];
+        (is_hub || dispatches) && handed_on > SAME_SAMPLES * all_work[id]
     };
     (0..count).map(is_conduit).collect()
 }

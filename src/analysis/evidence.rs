@@ -56,12 +56,12 @@ impl<'a> Evidence<'a> {
 
     /// The share of waiting, if it is so large that the work is told apart from it.
     pub fn much_waiting(&self, samples: &[Sample]) -> Option<f64> {
-        const LEAST: f64 = 1.0 / 3.0;
+        const MUCH_WAITING: f64 = 1.0 / 3.0;
         let is_waiting = |stack: usize| self.activities[stack] == Some(Activity::Waiting);
         self.activities
             .iter()
             .position(|&its| its == Some(Activity::Waiting))?;
-        Some(self.share_where(samples, is_waiting)).filter(|&share| share > LEAST)
+        Some(self.share_where(samples, is_waiting)).filter(|&share| share > MUCH_WAITING)
     }
 
     /// For each stack, how many of these functions it has, each beneath the one before.

@@ -54,7 +54,7 @@ pub struct Overview {
     pub hottest: Vec<HotFunction>,
     /// In the order of time. A steady run may have some too.
     pub phases: Vec<Phase>,
-    /// The changes that stand clear of sampling noise, the costliest first.
+    /// The changes that stand clear of sampling noise: rises before falls, and the costliest first.
     pub changes: Vec<Change>,
     /// Why there is no change, as a sentence, if there is none.
     pub no_change_reason: Option<String>,

@@ -13,22 +13,15 @@ use crate::analysis::FunctionId;
 use crate::analysis::census::Census;
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{MOST, Namesake, Path};
-use crate::analysis::segments::episodes::{self, BRIEF, Direction, Episode};
+use crate::analysis::segments::episodes::{self, BRIEF, DWARFED, Direction, Episode};
 use crate::analysis::segments::{LEAST_SAMPLES, Segmentation, Series, Signal};
+use crate::recording::versions::spread::MACHINE_FACTOR;
 
 const MOST_CHANGES: usize = 4;
 /// The least move of a share that is reported. A smaller one may be real, but is not news.
 pub const NOTABLE_SHARE: f64 = 0.05;
-/// The least factor by which the load must change.
-const NOTABLE_LOAD: f64 = 1.5;
 /// A change lasts this many seconds. A shorter one is a single call.
 const LEAST_SECONDS: f64 = 0.1;
-/// Work whose share changes by this factor has stopped, or is new.
-pub const TURNOVER: f64 = 3.0;
-/// An episode with less than this part of the largest one is no repeat of it.
-pub const COMPARABLE: f64 = 1.0 / 3.0;
-/// The factor on a fall's cost, so that a saving ranks below a slowdown of the same size.
-const FALL_INTEREST: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -64,7 +57,7 @@ impl Change {
     /// The load after the change divided by the load before, if the difference is notable.
     pub fn load_factor(&self) -> Option<f64> {
         let factor = self.after.load / self.before.load;
-        let is_notable = factor.is_normal() && factor.max(1.0 / factor) >= NOTABLE_LOAD;
+        let is_notable = factor.is_normal() && factor.max(1.0 / factor) >= MACHINE_FACTOR;
         (is_notable || self.culprit.is_none()).then_some(factor)
     }
 
@@ -84,6 +77,34 @@ pub struct Found {
     cost: f64,
 }
 
+/// A function's share in its stretches on the two sides of a cut.
+struct Move {
+    series: usize,
+    cut: usize,
+    was: f64,
+    /// Its share of everything before the cut.
+    so_far: f64,
+    is: f64,
+    /// The work for which the new share lasts, times the weight of the function's name.
+    weight: f64,
+}
+
+/// The score is a chi-squared term, which puts a function that is new before its larger caller.
+/// A return to an earlier level is no move, and neither is growing by the `room` of what has stopped.
+fn largest(moves: &[Move], direction: Direction, room: f64) -> Option<&Move> {
+    let score = |one: &Move| {
+        let [was, so_far, is] = [one.was, one.so_far, one.is].map(|share| direction.sign() * share);
+        let was = was.max(so_far);
+        let is_its_own = is > was && is - was * room > MOST * (is - was);
+        match is_its_own {
+            true => one.weight * (is - was).powi(2) / (is + was).abs(),
+            false => 0.0,
+        }
+    };
+    let best = moves.iter().max_by(|a, b| score(a).total_cmp(&score(b)));
+    best.filter(|best| score(best) > 0.0)
+}
+
 pub struct Search<'a> {
     pub census: &'a Census<'a>,
     pub run: &'a Segmentation<'a>,
@@ -92,84 +113,91 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The costliest first. Without `blames`, there are only changes of load.
+    /// Rises before falls, and the costliest first. Without `blames`, there are only changes of load.
     pub fn changes(&self, blames: bool) -> Vec<Found> {
-        let by_cost = |a: &Found, b: &Found| b.cost.total_cmp(&a.cost);
+        let by_cost = |a: &Found, b: &Found| {
+            let by_direction = a.episodes[0].direction.cmp(&b.episodes[0].direction);
+            by_direction.then(b.cost.total_cmp(&a.cost))
+        };
         let movers = self.movers().into_par_iter().filter(|_| blames);
         let mut leads: Vec<Found> = movers
             .filter_map(|(direction, series)| self.of_share(&self.run.moving[series], direction))
             .collect();
         leads.sort_by(by_cost);
-        leads.extend(
-            [Direction::Rise, Direction::Fall]
-                .map(|way| self.of_load(way))
-                .into_iter()
-                .flatten(),
-        );
         let mut found: Vec<Found> = Vec::new();
-        for mut lead in leads {
-            let culprit = lead.culprit;
-            let is_told =
-                |episode: &Episode| found.iter().any(|told| self.tells(told, culprit, episode));
-            let count = lead.episodes.len() as f64;
-            lead.episodes.retain(|episode| !is_told(episode));
-            lead.cost *= lead.episodes.len() as f64 / count;
-            found.extend((!lead.episodes.is_empty()).then_some(lead));
+        for lead in leads {
+            // Naming takes several passes over the samples, so it is left until a change is known to be needed.
+            if found.len() < MOST_CHANGES
+                && let Some(lead) = self.untold(lead, &found)
+            {
+                found.extend(self.untold(self.named(lead), &found));
+            }
+        }
+        for direction in [Direction::Rise, Direction::Fall] {
+            let load = self.of_load(direction);
+            found.extend(load.and_then(|load| self.untold(load, &found)));
         }
         found.sort_by(by_cost);
         found.truncate(MOST_CHANGES);
         found
     }
 
+    /// The change without the episodes that are only another side of those already `told`.
+    fn untold(&self, mut change: Found, told: &[Found]) -> Option<Found> {
+        let (culprit, count) = (change.culprit, change.episodes.len() as f64);
+        let is_told = |episode: &Episode| told.iter().any(|one| self.tells(one, culprit, episode));
+        change.episodes.retain(|episode| !is_told(episode));
+        change.cost *= change.episodes.len() as f64 / count;
+        (!change.episodes.is_empty()).then_some(change)
+    }
+
+    /// The change of the function that names the mover's step. A caller in that step may begin a little earlier.
+    fn named(&self, change: Found) -> Found {
+        let first = &change.episodes[0];
+        let around = self.run.course.part(&(first.before.start..first.end));
+        let name = |mover| {
+            self.census
+                .name_step(mover, around, Namesake::Innermost, |_| true)
+        };
+        let culprit = change.culprit.map(name);
+        let series = self
+            .run
+            .moving
+            .iter()
+            .find(|series| Some(series.function) == culprit);
+        let its_own = series.and_then(|series| self.of_share(series, first.direction));
+        its_own.unwrap_or(Found { culprit, ..change })
+    }
+
     /// For each cut, the series that rises most there, and the one that falls most.
     fn movers(&self) -> BTreeSet<(Direction, usize)> {
         let segments = self.run.within(&self.life);
-        let mover = |cut: &[Range<usize>], direction: Direction| {
-            let first_guess = self.mover(&cut[0], &cut[1], direction)?;
-            // The segments beside a cut may be slivers, so the choice is made again over the guess's own stretches.
-            let stretches = self.run.moving[first_guess].share.stretches(segments);
-            let around = stretches
-                .windows(2)
-                .find(|around| around[1].start == cut[1].start)?;
-            Some((direction, self.mover(&around[0], &around[1], direction)?))
+        let moves_of = |(index, Series { function, share }): (usize, &Series)| {
+            let is_blamable = self.census.can_be_blamed(*function);
+            let stretches = share.stretches(if is_blamable { segments } else { &[] });
+            let between = |pair: &[Range<usize>]| Move {
+                series: index,
+                cut: pair[1].start,
+                was: share.level(&pair[0]),
+                so_far: share.level(&(self.life.start..pair[0].end)),
+                is: share.level(&pair[1]),
+                weight: self.census.merit(*function).weight() * self.run.work(&pair[1]),
+            };
+            Vec::from_iter(stretches.windows(2).map(between))
         };
-        let at_cut =
-            |cut| [Direction::Rise, Direction::Fall].map(|direction| mover(cut, direction));
-        segments
-            .par_windows(2)
-            .flat_map_iter(at_cut)
-            .flatten()
-            .collect()
-    }
-
-    /// The score is a chi-squared term, which puts a function that is new before its larger caller.
-    /// A return to an earlier level is no move, and neither is taking up the room of what has stopped.
-    fn mover(
-        &self,
-        before: &Range<usize>,
-        after: &Range<usize>,
-        direction: Direction,
-    ) -> Option<usize> {
-        let moving = &self.run.moving;
-        let earlier = self.life.start..before.end;
-        let stopped =
-            (direction == Direction::Rise).then(|| self.mover(before, after, Direction::Fall));
-        let room = stopped.flatten().map_or(1.0, |index| {
-            let rest = |bins| (1.0 - moving[index].share.level(bins)).max(NOTABLE_SHARE);
-            rest(after) / rest(before)
-        });
-        let score = |index: usize| {
-            let Series { function, share } = &moving[index];
-            let level = |bins| direction.sign() * share.level(bins);
-            let (was, is) = (level(before).max(level(&earlier)), level(after));
-            let is_its_own = is > was && is - was * room > MOST * (is - was);
-            let weight = self.census.merit(*function).weight();
-            (is_its_own && self.census.can_be_blamed(*function))
-                .then(|| weight * (is - was).powi(2) / (is + was).abs())
-        };
-        let scored = (0..moving.len()).filter_map(|index| Some((index, score(index)?)));
-        let (index, best) = scored.max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        (best > 0.0).then_some(index)
+        let moving = self.run.moving.par_iter().enumerate();
+        let mut moves: Vec<Move> = moving.flat_map_iter(moves_of).collect();
+        moves.sort_by_key(|one| one.cut);
+        let mut movers = BTreeSet::new();
+        for at_cut in moves.chunk_by(|a, b| a.cut == b.cut) {
+            let fall = largest(at_cut, Direction::Fall, 1.0);
+            let rest = |share: f64| (1.0 - share).max(NOTABLE_SHARE);
+            let room = fall.map_or(1.0, |fall| rest(fall.is) / rest(fall.was));
+            let rise = largest(at_cut, Direction::Rise, room);
+            movers.extend(fall.map(|fall| (Direction::Fall, fall.series)));
+            movers.extend(rise.map(|rise| (Direction::Rise, rise.series)));
+        }
+        movers
     }
 
     /// The episodes of a series that are long enough, and comparable to its largest, with their cost.
@@ -205,14 +233,9 @@ impl Search<'_> {
                 })
                 .collect();
         let largest = found.iter().map(|&(_, excess)| excess).reduce(f64::max)?;
-        found.retain(|&(_, excess)| excess >= COMPARABLE * largest);
+        found.retain(|&(_, excess)| excess >= DWARFED * largest);
         let (episodes, excesses): (Vec<Episode>, Vec<f64>) = found.into_iter().unzip();
-        let interest = if direction == Direction::Fall {
-            FALL_INTEREST
-        } else {
-            1.0
-        };
-        Some((episodes, interest * excesses.iter().sum::<f64>()))
+        Some((episodes, excesses.iter().sum()))
     }
 
     pub fn share(&self, function: FunctionId, traces: &Range<usize>) -> f64 {
@@ -242,18 +265,14 @@ impl Search<'_> {
             let moves_itself = direction.sign() * (is.sqrt() * factor - was.sqrt()) > 0.0;
             // More traffic shifts the shares a little too, since some work does not grow with it.
             let rest_grows =
-                factor * (1.0 - is) >= NOTABLE_LOAD * (1.0 - was) && is < TURNOVER * was;
+                factor * (1.0 - is) >= MACHINE_FACTOR * (1.0 - was) && was > DWARFED * is;
             direction.sign() * (is - was) >= NOTABLE_SHARE
                 && moves_itself
                 && !(rest_grows && is > was)
         };
         let (episodes, cost) = self.episodes(&series.share, direction, surplus, is_notable)?;
-        let around = course.part(&(episodes[0].before.start..episodes[0].end));
         Some(Found {
-            culprit: Some(
-                self.census
-                    .name_step(mover, around, Namesake::Innermost, |_| true),
-            ),
+            culprit: Some(mover),
             episodes,
             cost,
         })
@@ -265,7 +284,7 @@ impl Search<'_> {
             course.traces[index].weight - level * course.active_seconds(&(index..index + 1))
         };
         let is_notable =
-            |episode: &Episode| self.load_factor(episode).powf(direction.sign()) >= NOTABLE_LOAD;
+            |episode: &Episode| self.load_factor(episode).powf(direction.sign()) >= MACHINE_FACTOR;
         let (episodes, cost) = self.episodes(&self.run.rate, direction, surplus, is_notable)?;
         Some(Found {
             culprit: None,
@@ -275,7 +294,7 @@ impl Search<'_> {
     }
 
     /// Whether an episode is only another side of a change that is already told. It then begins with that one,
-    /// and is no rise of other work. Or it undoes that one as it ends.
+    /// and is no rise of other work.
     fn tells(&self, told: &Found, culprit: Option<FunctionId>, episode: &Episode) -> bool {
         let is_other_work = |(ours, theirs): (FunctionId, FunctionId)| {
             let after = self.run.course.part(&episode.after).iter().copied();
@@ -287,13 +306,9 @@ impl Search<'_> {
         };
         let is_beside = |other: &Episode| {
             let slack = (BRIEF * other.span().len().min(episode.span().len()) as f64) as usize;
-            let is_at = |edge: Range<usize>| {
-                edge.start <= episode.after.start + slack && episode.before.end <= edge.end + slack
-            };
-            let undoes = episode.direction != other.direction && is_at(other.end..other.end);
-            undoes
-                || (is_at(other.before.end..other.after.start)
-                    && !culprit.zip(told.culprit).is_some_and(is_other_work))
+            other.before.end <= episode.after.start + slack
+                && episode.before.end <= other.after.start + slack
+                && !culprit.zip(told.culprit).is_some_and(is_other_work)
         };
         (culprit.is_some() && told.culprit == culprit) || told.episodes.iter().any(is_beside)
     }

@@ -28,8 +28,6 @@ const LEAST_CHANGE: f64 = 0.01;
 /// function's share by up to 15 points. These two limits lie just beyond that.
 const MACHINE_CHANGE: f64 = 1.0 / 3.0;
 const CLEAR_SHIFT: f64 = 0.2;
-/// A shift must pass its limit by this many standard errors of sampling.
-const SHIFT_ERRORS: f64 = 2.0;
 /// Totals are the same if the whole interval of their change is within this much of zero.
 const ABOUT_THE_SAME: f64 = 0.1;
 
@@ -194,7 +192,7 @@ impl<'a> Ledger<'a> {
             (adjusted * (1.0 - adjusted) / (samples + 2.0)).max(0.0)
         };
         let error = (variance(BEFORE, before) + variance(AFTER, after)).sqrt();
-        let shift = (after - before).abs() - SHIFT_ERRORS * error;
+        let shift = (after - before).abs() - CLEAR_OF_NOISE * error;
         match (self.has_jit_map && !is_activity, before.min(after) == 0.0) {
             // A misnamed function comes and goes whole.
             (true, is_novel) => !is_novel && shift >= MACHINE_CHANGE,
@@ -284,7 +282,6 @@ impl<'a> Ledger<'a> {
                 .filter(|_| before > 0.0),
             amounts: amounts.map(|runs| runs.iter().sum::<f64>() / runs.len() as f64),
             explained: sum.change(),
-
             detail: None,
         })
     }

@@ -37,7 +37,7 @@ pub enum Silence {
 
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
-    /// The costliest first.
+    /// Rises before falls, and the costliest first.
     pub largest: Vec<Change>,
     pub silence: Silence,
     /// The seconds at which start-up ends and shut-down begins, where they were found.

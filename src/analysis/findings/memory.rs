@@ -4,6 +4,7 @@
 //! holds or allocates most.
 
 use super::NOTABLE_SHARE;
+use super::stages::WARM_UP;
 use crate::analysis::FunctionId;
 use crate::analysis::census::Census;
 use crate::analysis::evidence::Evidence;
@@ -14,8 +15,6 @@ use crate::recording::{Sample, StackId};
 const GROWN: f64 = 1.25;
 /// Growth begins when this part of it has happened.
 const BEGUN: f64 = 0.05;
-/// Growth must go on after this part of the run, in which caches fill.
-const WARM_UP_PARTS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Growth {
@@ -30,7 +29,8 @@ pub struct Growth {
 pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
     let selection = evidence.selection;
     let count = selection.snapshots();
-    let third = (count - 1) / WARM_UP_PARTS;
+    // Caches fill early on, so growth must go on after that.
+    let warming = (WARM_UP * count as f64) as usize;
     let samples_of = |index: usize| &selection.samples[selection.snapshot(index)];
     let by_stack = |index: usize| {
         let mut levels = vec![0.0; evidence.code.stacks.len()];
@@ -44,8 +44,8 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
         let levels = indices.map(by_stack);
         levels.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| pick(a, b)).collect())
     };
-    let early = extreme(0..third + 1, f64::max)?;
-    let late = extreme(count - third.max(1)..count, f64::min)?;
+    let early = extreme(0..warming + 1, f64::max)?;
+    let late = extreme(count - warming.max(1)..count, f64::min)?;
     let like = *selection.whole().first()?;
     let gain = |(stack, (late, early)): (StackId, (f64, f64))| Sample {
         stack,
@@ -67,7 +67,7 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
     };
     let levels: Vec<f64> = (0..count).map(level).collect();
     let (from, to) = (levels[0], levels[count - 1]);
-    let warm = levels[..=third].iter().copied().fold(0.0, f64::max);
+    let warm = levels[..=warming].iter().copied().fold(0.0, f64::max);
 
     let has_grown = to >= GROWN * warm && path.subject().share * (1.0 - warm / to) >= NOTABLE_SHARE;
     let start = levels
@@ -87,7 +87,7 @@ pub fn of_heap(evidence: Evidence<'_>, function: FunctionId) -> Option<Growth> {
     let times: Vec<f64> = its.map(|sample| selection.seconds(sample.time)).collect();
     let heap = selection.heap();
     let [&(_, from), &(last, to)] = [heap.first()?, heap.last()?];
-    let warm_up = selection.range_seconds().start + selection.duration() / WARM_UP_PARTS as f64;
+    let warm_up = selection.range_seconds().start + WARM_UP * selection.duration();
     let early = heap.iter().filter(|&&(second, _)| second <= warm_up);
     let warm = early.fold(from, |most, &(_, bytes)| most.max(bytes));
     // An object that no collection has tested yet may only be young.

@@ -6,21 +6,20 @@
 use std::ops::Range;
 
 use super::FEWEST_SAMPLES;
-use super::changes::{Found, Search, TURNOVER};
-use super::stages::MARGIN;
+use super::changes::{Found, Search};
+use super::stages::WARM_UP;
 use crate::analysis::FunctionId;
 use crate::analysis::census::Trace;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
 use crate::analysis::segments::LEAST_SAMPLES;
-use crate::analysis::segments::episodes::{Direction, Episode, RETURNED};
+use crate::analysis::segments::episodes::{DWARFED, Direction, Episode};
 use crate::recording::FrameKind;
+use crate::recording::versions::spread::MACHINE_FACTOR;
 
 /// An incident or a stall adds at least this share. An incident's culprit also doubles its own.
 pub const LEAST_GAIN: f64 = 0.1;
 /// News lasts this part of the run, after the usual work has gone on for at least as long.
 const LEAST_LENGTH: f64 = 0.075;
-/// The least factor for a change of load. A busy machine alone moves a program's rate by up to 1.7.
-const LEAST_FACTOR: f64 = 1.8;
 
 pub struct Judge<'a> {
     pub search: &'a Search<'a>,
@@ -45,25 +44,23 @@ impl Judge<'_> {
         }
         let life = self.search.run.traces(&self.search.life);
         let start = episode.before.end;
-        let usual = course.moved(start, -MARGIN).max(episode.before.start)..start;
-        let early = life.start..course.moved(life.start, MARGIN).min(start);
-        let late = course.moved(life.end, -MARGIN).max(start)..life.end;
+        let usual = course.moved(start, -WARM_UP).max(episode.before.start)..start;
+        let early = life.start..course.moved(life.start, WARM_UP).min(start);
+        let late = course.moved(life.end, -WARM_UP).max(start)..life.end;
         let goes_on = |from, to| self.goes_on(from, to, change.culprit);
         let factor = course.load(&episode.after) / course.load(&usual);
-        // The headline's factor is against all of the baseline, and must be large too.
-        let factors = [factor, self.search.load_factor(episode)];
         let is_large = match change.culprit {
             Some(culprit) => self.stands_out(culprit, episode),
             // A rate also falls early on, when a JIT compiler has done its work, and on the clock when the machine frees up.
             None if factor < 1.0 => {
-                factors.iter().all(|&factor| factor <= 1.0 / LEAST_FACTOR)
+                factor <= 1.0 / MACHINE_FACTOR
                     && !self.is_wall_time
-                    && course.part_of_time(&episode.before) >= MARGIN
+                    && course.part_of_time(&episode.before) >= WARM_UP
             }
-            None => factors.iter().all(|&factor| factor >= LEAST_FACTOR),
+            None => factor >= MACHINE_FACTOR,
         };
         // Within a late stage of a batch job the mix follows the input, but the rate cannot grow.
-        let is_a_service = || factor >= LEAST_FACTOR || goes_on(&usual, &early);
+        let is_a_service = || factor >= MACHINE_FACTOR || goes_on(&usual, &early);
         is_large
             && self.is_sustained(change.culprit, episode)
             && goes_on(&usual, &episode.after)
@@ -76,7 +73,7 @@ impl Judge<'_> {
     /// happen to fall close together fail this, however many samples each has.
     fn is_sustained(&self, culprit: Option<FunctionId>, episode: &Episode) -> bool {
         /// So many would cover the whole run. They are longer where a slice would have too few samples.
-        const SLICES: f64 = 40.0;
+        const SUSTAINED_SLICES: f64 = 40.0;
         let course = &self.search.run.course;
         let level = |traces: &Range<usize>| {
             culprit.map_or(course.load(traces), |id| self.search.share(id, traces))
@@ -84,7 +81,9 @@ impl Judge<'_> {
         let (was, is) = (level(&episode.before), level(&episode.after));
         let part = course.part_of_time(&episode.after);
         let samples = course.work(&episode.after) * culprit.map_or(1.0, |_| is);
-        let count = (SLICES * part).min(samples / (LEAST_SAMPLES / 2.0)).ceil();
+        let count = (SUSTAINED_SLICES * part)
+            .min(samples / (LEAST_SAMPLES / 2.0))
+            .ceil();
         let step = part / count;
         let edge = |index: u32| {
             course
@@ -98,7 +97,7 @@ impl Judge<'_> {
             .collect();
         let changed = levels
             .iter()
-            .filter(|&&level| (level - was) / (is - was) > RETURNED);
+            .filter(|&&level| (level - was) / (is - was) > DWARFED);
         changed.count() as f64 >= SAME_SAMPLES * levels.len() as f64
     }
 
@@ -111,7 +110,7 @@ impl Judge<'_> {
             .first()
             .is_some_and(|&id| {
                 let growth = self.search.share(id, after) / self.search.share(id, before);
-                growth < TURNOVER && (growth * factor).log(factor) >= MOST
+                growth < 1.0 / DWARFED && (growth * factor).log(factor) >= MOST
             })
     }
 
@@ -151,7 +150,7 @@ impl Judge<'_> {
                 && is_common(**id)
         };
         let has_stopped =
-            |&id: &FunctionId| here.share(id) >= TURNOVER * there.share(id) * growth.max(1.0);
+            |&id: &FunctionId| there.share(id) * growth.max(1.0) <= DWARFED * here.share(id);
         // An interpreter's frames have no names, so the culprit may have been among them until it was compiled.
         let is_compiled = culprit.is_none_or(|id| census.function(id).kind == FrameKind::Jit);
         let may_be_culprit = |trace: &Trace<'_>| {
@@ -170,6 +169,6 @@ impl Judge<'_> {
             .filter(is_lost)
             .map(|trace| trace.weight)
             .sum();
-        fewest >= FEWEST_SAMPLES / 2.0 && stopped <= here.total / TURNOVER
+        fewest >= FEWEST_SAMPLES / 2.0 && stopped <= DWARFED * here.total
     }
 }

@@ -8,20 +8,16 @@ use std::ops::Range;
 use super::NOTABLE_SHARE;
 use crate::analysis::census::Census;
 use crate::analysis::path::{LEAST_STEP, MOST, Namesake, SAME_SAMPLES};
-use crate::analysis::segments::{Segmentation, Series};
+use crate::analysis::segments::{LEAST_STAGE, Segmentation, Series};
 use crate::analysis::{Activity, Duty, FunctionId};
 
-/// A stage has at least this share of the work. Less would be a sliver on the timeline.
-const LEAST_STAGE: f64 = 0.025;
 /// A stage has at least this share of its stretch. That is less than most, since other threads may run
 /// beside it, and stacks that are cut short lack its function.
 const LEAST_FILL: f64 = 0.3;
-/// A function that runs for more of the program's work is no stage, but the caller of the stages.
-const LONGEST_STAGE: f64 = 0.95;
 /// With this many stages of work, the largest is no longer split into its parts.
 const ENOUGH_STAGES: usize = 3;
-/// A stage within this part of the time from the start is start-up. Twice that, if its name says so.
-pub const MARGIN: f64 = 0.25;
+/// What ends within this part of the run is start-up, and so is twice that for a stage whose name says so.
+pub const WARM_UP: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -105,7 +101,8 @@ impl Outline<'_> {
         let is_stage = share >= LEAST_STAGE
             && series.share.level(&bins) >= LEAST_FILL
             && hits.over(&bins) >= least_inside * hits.over(whole)
-            && reach < LONGEST_STAGE * self.of_program(whole);
+            // The caller of the stages leaves next to no work to any other.
+            && reach < (1.0 - NOTABLE_SHARE) * self.of_program(whole);
         is_stage.then_some(Found {
             function: series.function,
             bins,
@@ -155,15 +152,15 @@ impl Outline<'_> {
         let time_of = |bins: Range<usize>| self.run.course.part_of_time(&self.run.traces(&bins));
         let is_start_up = |stage: &&Found| {
             let reach = if self.is_chore(stage) {
-                2.0 * MARGIN
+                2.0 * WARM_UP
             } else {
-                MARGIN
+                WARM_UP
             };
             time_of(all.start..stage.bins.end) <= reach
         };
         let is_shut_down = |stage: &&Found| {
             self.census.function(stage.function).duty == Duty::ShutDown
-                && time_of(stage.bins.start..all.end) <= MARGIN
+                && time_of(stage.bins.start..all.end) <= WARM_UP
         };
         // Whatever begins only after other work has run for longer than it is a burst, and not start-up.
         let mut start = all.start;

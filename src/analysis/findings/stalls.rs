@@ -7,18 +7,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::changes::COMPARABLE;
 use super::news::LEAST_GAIN;
 use crate::analysis::FunctionId;
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
-use crate::analysis::segments::{FAR_LONGER, MOST_BURSTS};
+use crate::analysis::segments::episodes::{BRIEF, DWARFED};
+use crate::analysis::segments::{MOST_BURSTS, shortest_halt};
 use crate::recording::{Clock, MeasureName, MeasureUnit, NANOS, ROOT, StackId};
 
-/// A stall lasts at least this part of the run.
-const SHORTEST: f64 = 0.01;
-/// Waits end together if they do so within this part of the stall's length.
-const TOGETHER: f64 = 0.2;
 /// In seconds. Rounding leaves such gaps between the pieces of one span.
 const SEAM: f64 = 1e-6;
 
@@ -148,8 +144,7 @@ fn among(evidence: Evidence<'_>, function: FunctionId, mut waits: Vec<Stay>) -> 
     let all: f64 = lengths.iter().sum();
     let middle = lengths.len() / 2;
     let median = *lengths.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let shortest =
-        (SHORTEST * selection.duration()).max(if is_wall { FAR_LONGER * median } else { 0.0 });
+    let shortest = shortest_halt(if is_wall { median } else { 0.0 }, selection.duration());
     waits.retain(|wait| length(&wait.seconds) >= shortest);
 
     let mut stall = Stall {
@@ -169,8 +164,7 @@ fn among(evidence: Evidence<'_>, function: FunctionId, mut waits: Vec<Stay>) -> 
             .iter()
             .fold(0.0_f64, |end, wait| end.max(wait.seconds.end));
         let seconds = group[0].seconds.start..end;
-        let counts =
-            |wait: &&Stay| !is_wall || end - wait.seconds.end <= TOGETHER * length(&seconds);
+        let counts = |wait: &&Stay| !is_wall || end - wait.seconds.end <= BRIEF * length(&seconds);
         let counted = || group.iter().filter(counts);
         let threads: BTreeSet<u32> = counted().map(|wait| wait.thread).collect();
         if threads.len() > 1 {
@@ -221,7 +215,7 @@ fn in_series(evidence: Evidence<'_>, function: FunctionId, count: usize) -> Opti
     {
         waited[(sample.time as f64 / NANOS) as usize] += amount(sample);
     }
-    let least = COMPARABLE * waited.iter().copied().fold(0.0, f64::max);
+    let least = DWARFED * waited.iter().copied().fold(0.0, f64::max);
     let bad: Vec<usize> = (0..count).filter(|&index| waited[index] >= least).collect();
     let lost: f64 = bad.iter().map(|&index| waited[index]).sum();
     let seconds = |run: &[usize]| run[0] as f64..(run[0] + run.len()) as f64;

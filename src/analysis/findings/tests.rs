@@ -194,7 +194,10 @@ fn real_runs_seldom_raise_a_false_alarm() {
         );
         each.iter().sum::<usize>()
     });
-    assert!(found[2] * 10 >= runs * 6, "{found:?}");
+    assert!(
+        found.iter().all(|found| found * 10 >= runs * 6),
+        "{found:?}"
+    );
 }
 
 /// Walks the sample's own frames.

@@ -10,7 +10,7 @@
 mod merit;
 
 pub use self::merit::{Merit, has_vague_name};
-use super::census::{Census, Tally, Trace, merged};
+use super::census::{Census, Tally, Trace};
 use super::{Function, FunctionId, Origin};
 use crate::recording::FrameKind;
 
@@ -74,7 +74,7 @@ pub enum Namesake {
 impl Census<'_> {
     /// The path through these traces. Empty if no function has a name.
     pub fn path(&self, traces: &[Trace<'_>]) -> Vec<FunctionId> {
-        let traces = &merged(traces.iter().copied());
+        let traces = &self.merged(traces.iter().copied());
         let first = self.first_step(traces);
         first.map_or_else(Vec::new, |first| self.path_from(first, traces))
     }
@@ -82,7 +82,7 @@ impl Census<'_> {
     /// The path that begins with a given function.
     pub fn path_from(&self, first: FunctionId, traces: &[Trace<'_>]) -> Vec<FunctionId> {
         let mut path = vec![first];
-        let mut inside = beneath(&merged(traces.iter().copied()), first);
+        let mut inside = beneath(&self.merged(traces.iter().copied()), first);
         while path.len() < MOST_STEPS
             && let Some(next) = self.next_step(path[path.len() - 1], &inside)
         {
@@ -101,7 +101,7 @@ impl Census<'_> {
         namesake: Namesake,
         is_allowed: impl Fn(FunctionId) -> bool,
     ) -> FunctionId {
-        let traces = &merged(traces.iter().copied());
+        let traces = &self.merged(traces.iter().copied());
         let (members, shared) = self.step_of(head, traces, &self.tally(traces.iter().copied()));
         let name =
             |test: &dyn Fn(FunctionId) -> bool| self.best_name(&members, &shared, namesake, test);

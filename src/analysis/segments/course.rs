@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use crate::analysis::census::Trace;
 
-/// A gap between samples, or a stay in one stack, is a halt if it is this many times the usual one.
-pub const FAR_LONGER: f64 = 10.0;
-/// Such a gap is skipped as idle time if it is this part of all the time.
-const IDLE_PART: f64 = 0.02;
+/// The seconds from which a gap between samples is idle time, or a stay in one stack a wait. `usual` is the
+/// usual gap or stay, and `run` the length of the run.
+pub fn shortest_halt(usual: f64, run: f64) -> f64 {
+    const TIMES_THE_USUAL: f64 = 10.0;
+    const PART_OF_RUN: f64 = 0.01;
+    (TIMES_THE_USUAL * usual).max(PART_OF_RUN * run)
+}
 
 /// Ranges are of indices into `traces`.
 pub struct Course<'a> {
@@ -23,7 +26,7 @@ impl<'a> Course<'a> {
         let length = traces[traces.len() - 1].second + tail - traces[0].second;
         let moments = traces.chunk_by(|a, b| a.second == b.second).count();
         let usual = length / moments as f64;
-        let longest = (FAR_LONGER * usual).max(IDLE_PART * length);
+        let longest = shortest_halt(usual, length);
         let gaps = traces
             .windows(2)
             .map(|pair| pair[1].second - pair[0].second);

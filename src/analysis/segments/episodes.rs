@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::signal::Signal;
 use crate::analysis::path::{MOST, SAME_SAMPLES};
 
-/// A level is back at the baseline if it is within this part of the episode's mean excursion.
-pub const RETURNED: f64 = 0.3;
-/// Within an episode, a dip or a peak that is under this part of it is ignored.
+/// An amount that is under this part of another is as good as gone beside it. So an episode has ended, a burst is
+/// no repeat of a larger one, and work has stopped.
+pub const DWARFED: f64 = 1.0 / 3.0;
+/// Under this part of an episode is too brief to count: a dip within it, or the time between two of its edges.
 pub const BRIEF: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +74,7 @@ pub fn find(signal: &Signal, segments: &[Range<usize>], direction: Direction) ->
             Some(away.iter().find(reaches)?.start..away.iter().rfind(reaches)?.end)
         };
         if let (Some(after), Some(lasting)) = (reaching(SAME_SAMPLES), reaching(MOST)) {
-            let is_dip = base - level(previous) > RETURNED * (peak - base);
+            let is_dip = base - level(previous) > DWARFED * (peak - base);
             episodes.push(Episode {
                 direction,
                 base: base.abs(),
@@ -96,7 +97,7 @@ fn stretches_away(stretches: &[Range<usize>], height: impl Fn(&Range<usize>) -> 
             break;
         }
         let so_far = height(&(start..stretch.end));
-        if so_far > 0.0 && height(stretch) > RETURNED * so_far {
+        if so_far > 0.0 && height(stretch) > DWARFED * so_far {
             count = index + 1;
             end = stretch.end;
         }

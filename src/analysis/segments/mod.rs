@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::course::{Course, FAR_LONGER};
+pub use self::course::{Course, shortest_halt};
 use self::episodes::Episode;
 pub use self::signal::Signal;
 use self::signal::{Model, Sums};
@@ -24,6 +24,8 @@ use super::path::Merit;
 
 /// A function with fewer samples than this can show no change, and no change adds fewer.
 pub const LEAST_SAMPLES: f64 = 10.0;
+/// A stage has at least this share of the work. Less would be a sliver on the timeline.
+pub const LEAST_STAGE: f64 = 0.025;
 /// What happens more often than this is the program's rhythm, and no event.
 pub const MOST_BURSTS: usize = 24;
 /// These bound the time of the search. A spike shorter than a bin still shows in it.
@@ -114,8 +116,6 @@ impl<'a> Segmentation<'a> {
         signal: &Signal,
         surplus: impl Fn(usize, f64) -> f64,
     ) -> Episode {
-        /// A step inside a bin looks like a short ramp.
-        const STEP_BINS: usize = 2;
         let Episode {
             before,
             after,
@@ -123,7 +123,8 @@ impl<'a> Segmentation<'a> {
             end,
             ..
         } = episode;
-        let is_step = after.start - before.end <= STEP_BINS;
+        // A step inside a bin looks like a ramp of that one bin.
+        let is_step = after.start - before.end <= 1;
         let foot = if is_step {
             after.clone()
         } else {
@@ -152,7 +153,7 @@ impl<'a> Segmentation<'a> {
                 .course
                 .best_edge(near, |index| -gain(index))
                 .unwrap_or(placed.end);
-            if end - after.end <= STEP_BINS || placed.end < placed.after.end {
+            if end - after.end <= 1 || placed.end < placed.after.end {
                 placed.after.end = placed.end;
             }
         }
@@ -180,15 +181,18 @@ fn bin_edges(course: &Course<'_>) -> Vec<usize> {
     edges
 }
 
-/// The busiest functions that could be named, each with its work in each bin.
+/// The busiest functions that could be a culprit or a stage, each with its work in each bin.
 fn work_by_bin(
     census: &Census<'_>,
     course: &Course<'_>,
     edges: &[usize],
 ) -> Vec<(FunctionId, Vec<f64>)> {
-    let all = census.tally(course.traces.iter().copied());
-    let is_candidate =
-        |&id: &FunctionId| census.merit(id) > Merit::None && all.work(id) >= LEAST_SAMPLES;
+    let all = census.tally(census.merged(course.traces.iter().copied()));
+    let is_candidate = |&id: &FunctionId| {
+        census.merit(id) > Merit::None
+            && all.work(id) >= LEAST_SAMPLES
+            && (census.can_be_blamed(id) || all.share(id) >= LEAST_STAGE)
+    };
     let mut chosen: Vec<FunctionId> = all.functions().filter(is_candidate).collect();
     chosen.sort_by(|&a, &b| all.work(b).total_cmp(&all.work(a)));
     chosen.truncate(MOST_SERIES);

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::MOST_BURSTS;
+use super::{LEAST_SAMPLES, MOST_BURSTS};
 
 /// The chi-squared value at which two levels differ: 6 standard errors, or p ≈ 2e-9. Up to millions
 /// of intervals are tried over all functions, and noise must pass in none (a Bonferroni argument).
@@ -120,11 +120,19 @@ impl Model {
         2.0 * (fit(a) + fit(b) - fit(a.plus(b, 1.0)))
     }
 
-    /// The variance of the hits in one unit of exposure, if samples are independent.
-    fn variance(self, level: f64) -> f64 {
-        match self {
-            Self::Share => level * (1.0 - level),
-            Self::Rate => level,
+    /// The squared z-score between two levels, if samples are independent (Pearson's chi-squared).
+    fn squared_z(self, a: Count, b: Count) -> f64 {
+        let all = a.plus(b, 1.0);
+        let (scale, misses) = match self {
+            Self::Share => (all.exposure, all.exposure - all.hits),
+            Self::Rate => (1.0, 1.0),
+        };
+        let spread = a.exposure * b.exposure * all.hits * misses;
+        let apart = a.hits * b.exposure - b.hits * a.exposure;
+        if spread > 0.0 {
+            scale * apart * apart / spread
+        } else {
+            0.0
         }
     }
 }
@@ -175,16 +183,7 @@ impl Signal {
     /// is winsorised (the largest terms are capped), so that real changes do not inflate it.
     fn dispersion_of_blocks(&self, block: usize) -> f64 {
         let nth = |index: usize| self.count(&(index * block..(index + 1) * block));
-        let step = |index: usize| {
-            let (a, b) = (nth(index - 1), nth(index));
-            let variance = self.model.variance(a.plus(b, 1.0).level());
-            let spread = variance * (1.0 / a.exposure + 1.0 / b.exposure);
-            if spread > 0.0 {
-                (a.level() - b.level()).powi(2) / spread
-            } else {
-                0.0
-            }
-        };
+        let step = |index: usize| self.model.squared_z(nth(index - 1), nth(index));
         let mut steps: Vec<f64> = (1..self.bins() / block).map(step).collect();
         // Each burst is a step up and a step down.
         let events = (2 * MOST_BURSTS).min(steps.len() / 4);
@@ -213,9 +212,12 @@ impl Signal {
     /// The interval that differs most from the rest of `outer`, if significantly, and its statistic.
     /// Lengths of 1, 2, 4… bins are tried at half overlap, so the time is linear and not quadratic.
     pub fn odd_part(&self, outer: &Range<usize>) -> Option<(Range<usize>, f64)> {
+        let all = self.count(outer);
+        if all.hits < LEAST_SAMPLES {
+            return None;
+        }
         // An interval of the coarse grid may catch only a part of what refining then finds.
         let mut best = (0..0, SIGNIFICANCE / 2.0);
-        let all = self.count(outer);
         let consider = |part: Range<usize>, best: &mut (Range<usize>, f64)| {
             let dispersion = self.dispersion(part.len().min(outer.len() - part.len()));
             if self
