@@ -13,3 +13,8 @@ pub fn stable_hash(bytes: &[u8]) -> u32 {
     hash = (hash ^ (hash >> 15)).wrapping_mul(MIX_FACTOR);
     hash ^ (hash >> 13)
 }
+
+/// A number from 0 to 1 that depends only on the bytes.
+pub fn stable_chance(bytes: &[u8]) -> f32 {
+    f32::from((stable_hash(bytes) >> u16::BITS) as u8) / f32::from(u8::MAX)
+}

@@ -3,7 +3,7 @@
 use tiny_skia::Pixmap;
 
 use super::{Region, ScaledBackground, blank, pixels, pixels_mut};
-use crate::scene::{Rect, Shape, Text};
+use crate::scene::{Eddies, Rect, Shape, Text};
 
 /// What a canvas shows.
 pub struct Shown {
@@ -12,6 +12,8 @@ pub struct Shown {
     /// In drawing order, and with the pixels that each may touch.
     pub shapes: Vec<(Shape, Rect)>,
     pub texts: Vec<(Text, Rect)>,
+    /// They change only when the flames' shapes do.
+    pub eddies: Eddies,
 }
 
 pub struct Canvas {

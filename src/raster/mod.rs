@@ -14,6 +14,7 @@ mod pixels;
 mod region;
 mod renderer;
 mod soft_flames;
+mod turbulence;
 
 pub use self::animation::{Animation, Followers};
 pub use self::background::{

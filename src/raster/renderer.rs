@@ -54,7 +54,7 @@ impl<'a> Renderer<'a> {
             soft_flames: spec
                 .stage
                 .soft_flames
-                .map(|bounds| SoftFlames::new(bounds, spec.flame())),
+                .map(|bounds| SoftFlames::new(bounds, spec.stage.hearth, spec.flame())),
             timeline: OnceLock::new(),
         }
     }
@@ -84,7 +84,11 @@ impl<'a> Renderer<'a> {
 
     fn with_bounds(
         &self,
-        Scene { mut shapes, texts }: Scene,
+        Scene {
+            mut shapes,
+            texts,
+            eddies,
+        }: Scene,
         background: usize,
         width: u32,
     ) -> Shown {
@@ -101,6 +105,7 @@ impl<'a> Renderer<'a> {
         };
         Shown {
             background,
+            eddies,
             shapes: shapes.into_iter().map(of_shape).collect(),
             texts: texts.into_iter().filter_map(of_text).collect(),
         }
@@ -159,7 +164,7 @@ impl<'a> Renderer<'a> {
             .as_ref()
             .filter(|_| shapes.iter().any(SoftFlames::takes))
         {
-            flames.draw(&mut shapes, canvas, render);
+            flames.draw(&mut shapes, shown.eddies, canvas, render);
         }
         shapes.sort_by_key(|shape| shape.role);
         let mut rest = shapes.as_slice();

@@ -1,23 +1,32 @@
 //! Flames for a photograph, where flat tongues would look like clip art.
 //!
-//! resvg draws the tongues and the bricks small, in greys that stand for heat. That is blurred, so that neighbours flow
-//! together. Each heat then has a colour and an opacity: a thin dark edge, and a bright, solid core.
+//! resvg draws the tongues and the bricks small, in reds that stand for heat. That is blurred, so that neighbours flow
+//! together, and torn by `turbulence`. Each heat then has a colour and an opacity: a thin dark edge, and a bright, solid core.
 
 use tiny_skia::{Pixmap, Transform};
 
 use super::field::Field;
+use super::turbulence::Turbulence;
 use super::{Pixel, blank, over, pixels, pixels_mut, premultiply};
 use crate::common::color::Rgb;
 use crate::common::smoothstep::smoothstep;
-use crate::scene::{Ramp, Rect, Role, Shape};
+use crate::scene::{Eddies, Hearth, Ramp, Rect, Role, Shape};
 
 /// The heat is drawn on about this many cells across, and blurred over this many.
-const CELLS: f32 = 170.0;
+const CELLS: f32 = 190.0;
 const BLUR: usize = 1;
 /// More heats than this would only cost a GIF bytes.
 const HEATS: usize = 28;
 /// A fainter heat cannot be seen, but would still change a GIF's pixels.
 const LEAST_SEEN: i32 = 2;
+/// The heat that shows between the bricks, from 0 to 1.
+const JOINT_HEAT: f32 = 0.24;
+/// A cell begins to have that heat when bricks cover the first part of it, and has it fully at the second.
+const AMONG_BRICKS: [f32; 2] = [0.33, 0.75];
+/// The coolness of no heat, and of the most. That is not white, which would outshine the bricks.
+const COOLNESS: [f32; 2] = [1.05, 0.13];
+/// A flame is opaque from this heat on.
+const OPAQUE_HEAT: f32 = 0.7;
 const WHITE: f32 = u8::MAX as f32;
 
 pub struct SoftFlames {
@@ -28,6 +37,7 @@ pub struct SoftFlames {
     /// Fades the heat towards the bounds, so that no flame is cut off.
     fade: Field,
     colors: [Pixel; HEATS],
+    turbulence: Turbulence,
 }
 
 /// `None` for what is no flame.
@@ -37,37 +47,44 @@ fn heat_of(role: Role) -> Option<u8> {
         Role::Flame => Some(80),
         Role::Lick => Some(140),
         Role::Core => Some(215),
-        // What shows between the bricks.
-        Role::Joint => Some(72),
+        // What the eddies draw out of the bricks.
+        Role::Joint => Some(150),
         _ => None,
     }
 }
 
 impl SoftFlames {
-    pub fn new(bounds: Rect, colors: Ramp) -> Self {
+    /// In a `hearth`, the flames also fade towards its lintel, which may slope.
+    pub fn new(bounds: Rect, hearth: Option<Hearth>, colors: Ramp) -> Self {
         /// In cells.
-        const FADE: f32 = 5.0;
+        const FADE: f32 = 8.0;
         let cell = (bounds.width.max(bounds.height) as f32 / CELLS).max(1.0);
         let [width, height] =
             [bounds.width, bounds.height].map(|side| (side as f32 / cell).ceil().max(1.0) as usize);
         let fade = |at: usize| {
             let (x, y) = (at % width, at / width);
-            smoothstep(
-                0.0,
-                FADE,
-                x.min(width - 1 - x).min(y).min(height - 1 - y) as f32,
-            )
+            let place = [
+                bounds.x as f32 + x as f32 * cell,
+                bounds.y as f32 + y as f32 * cell,
+            ];
+            let below_lintel = hearth.map_or(FADE, |Hearth { slant, rect, .. }| {
+                let [_, row] = slant.level(place);
+                (row - rect.y as f32) / cell
+            });
+            let inside = x.min(width - 1 - x).min(y).min(height - 1 - y) as f32;
+            smoothstep(0.0, FADE, inside.min(below_lintel))
         };
         let color = |level: usize| {
             let heat = level as f32 / (HEATS - 1) as f32;
-            let Rgb([r, g, b]) = colors.at(1.05 - 1.0 * heat);
-            premultiply([r, g, b, (WHITE * smoothstep(0.0, 0.7, heat)) as u8])
+            let Rgb([r, g, b]) = colors.at(COOLNESS[0] + (COOLNESS[1] - COOLNESS[0]) * heat);
+            premultiply([r, g, b, (WHITE * smoothstep(0.0, OPAQUE_HEAT, heat)) as u8])
         };
         Self {
             bounds,
             cell,
             fade: Field::new(width, (0..width * height).map(fade)),
             colors: std::array::from_fn(color),
+            turbulence: Turbulence::new(width, height),
         }
     }
 
@@ -80,14 +97,17 @@ impl SoftFlames {
     pub fn draw(
         &self,
         shapes: &mut Vec<Shape>,
+        eddies: Eddies,
         canvas: &mut Pixmap,
         render: impl Fn(&[Shape], Transform, &mut Pixmap),
     ) {
         let mut flames = Vec::new();
         shapes.retain(|shape| {
             let heat = heat_of(shape.role);
+            // Green marks the bricks.
+            let brick = u8::MAX * u8::from(shape.role == Role::Joint);
             flames.extend(heat.map(|heat| Shape {
-                fill: Rgb([heat; 3]),
+                fill: Rgb([heat, brick, 0]),
                 ..shape.clone()
             }));
             heat.is_none()
@@ -99,14 +119,15 @@ impl SoftFlames {
         let placed = Transform::from_translate(-bounds.x as f32, -bounds.y as f32)
             .post_scale(1.0 / cell, 1.0 / cell);
         render(&flames, placed, &mut small);
-        let mut heat = Field::new(
-            fade.width,
-            pixels(&small)
+        let [smooth, bricks] = [0, 1].map(|channel| {
+            let values = pixels(&small)
                 .iter()
-                .map(|&[grey, ..]| f32::from(grey) / WHITE),
-        )
-        .blurred(BLUR);
-        for (heat, fade) in heat.values.iter_mut().zip(&fade.values) {
+                .map(|pixel| f32::from(pixel[channel]) / WHITE);
+            Field::new(fade.width, values).blurred(BLUR)
+        });
+        let mut heat = self.turbulence.stir(&smooth, eddies);
+        for ((heat, &brick), fade) in heat.values.iter_mut().zip(&bricks.values).zip(&fade.values) {
+            *heat += (JOINT_HEAT - *heat) * smoothstep(AMONG_BRICKS[0], AMONG_BRICKS[1], brick);
             *heat *= fade * HEATS as f32;
         }
         self.lay(&heat, canvas);

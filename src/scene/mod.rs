@@ -28,7 +28,7 @@ use self::metrics::TextStyle;
 pub use self::page::Page;
 use self::palette::Inks;
 pub use self::palette::Ramp;
-pub use self::shapes::{Form, Point, Rect, Role, Scene, Shape, Text};
+pub use self::shapes::{EDDIES, Eddies, Form, Point, Rect, Role, Scene, Shape, Text};
 pub use self::slant::Slant;
 pub use self::spec::SceneSpec;
 use self::stage::Placement;

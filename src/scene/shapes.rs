@@ -121,6 +121,8 @@ pub enum Role {
     Core,
     Joint,
     Bar,
+    /// The hotter middle of a brick in a photograph.
+    Glow,
     Slivers,
     CutMark,
     /// The lines on a box that stands for several frames.
@@ -151,7 +153,7 @@ impl Role {
 
     /// Whether drawing order within this role is free, so that shapes can be grouped by fill.
     pub fn is_side_by_side(self) -> bool {
-        matches!(self, Self::Bar | Self::Slivers | Self::Spark)
+        matches!(self, Self::Bar | Self::Glow | Self::Slivers | Self::Spark)
     }
 }
 
@@ -195,11 +197,17 @@ impl Text {
     }
 }
 
+pub const EDDIES: usize = 4;
+/// How far each of the draught's eddies has swung, from -1 to 1.
+pub type Eddies = [f32; EDDIES];
+
 /// Everything that one frame shows over its background. Text is drawn over all shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
     pub shapes: Vec<Shape>,
     pub texts: Vec<Text>,
+    /// Only soft flames have any.
+    pub eddies: Eddies,
 }
 
 impl Scene {
@@ -264,6 +272,7 @@ impl Scene {
 
     /// Adds a panel's shapes and text, offsetting the ids so that those of two panels never clash.
     pub fn add_panel(&mut self, index: usize, panel: Self) {
+        self.eddies = panel.eddies;
         /// Larger than any id that comes from a call tree within the size limit.
         const IDS_A_PANEL: u32 = 1 << 28;
         let first_id = index as u32 * IDS_A_PANEL;

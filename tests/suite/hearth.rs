@@ -271,11 +271,68 @@ fn a_shallow_graph_gets_more_rows_in_a_picture_unless_they_have_names() {
             .run(&format!("{common} --colors blue -o x.png {arguments}"))
             .ok();
         let picture = place.picture("x.png");
-        let flat = |y: u32| (0..6).all(|down| picture[(330, y + down)] == picture[(330, y)]);
-        let is_in_brick = |y: u32| flat(y) && picture[(330, y)][2] > 200;
+        let is_in_brick = |y: u32| picture[(330, y)][2] > 200;
         (1..590)
             .filter(|&y| is_in_brick(y) && !is_in_brick(y - 1))
             .count()
     };
     assert!(joints("") > joints("--labels"));
+}
+
+#[test]
+fn flames_stay_beneath_a_sloping_lintel() {
+    const SLOPE: f32 = 0.3;
+    let place = place_with_opening(600, SLOPE, "");
+    place
+        .run("s --background r.svg --hearth 200,90,400,420 --size 400x300 --colors blue --windows 6 -o f/")
+        .ok();
+    let mut burning = 0;
+    for number in 1..20 {
+        let picture = place.picture(&format!("f/{number:04}.png"));
+        for (x, y, pixel) in picture.enumerate_pixels() {
+            // The wall is warmer than it is blue, even in this fire's light.
+            if i32::from(pixel[2]) - i32::from(pixel[0]) > 110 {
+                burning += 1;
+                assert!(y as f32 > 75.0 + SLOPE * (x as f32 - 200.0), "{x},{y}");
+            }
+        }
+    }
+    assert!(burning > 10_000, "{burning}");
+}
+
+/// A grey wall with a dark opening in its middle.
+fn place_with_photograph((width, height): (u32, u32), opening: (u32, u32)) -> Place {
+    let place = Place::new();
+    let shade = |x: u32, y: u32| {
+        let is_inside =
+            x.abs_diff(width / 2) < opening.0 / 2 && y.abs_diff(height / 2) < opening.1 / 2;
+        image::Luma([if is_inside { 20 } else { 150 } + ((x * 7 + y * 13) % 9) as u8])
+    };
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::GrayImage::from_fn(width, height, shade)
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
+    place.write("r.png", bytes.into_inner());
+    place
+}
+
+#[test]
+fn a_coarse_photograph_gets_a_smaller_canvas_and_is_not_doubled() {
+    let place = place_with_photograph((900, 600), (120, 100));
+    place
+        .run("s --background r.png --hearth 390,250,120,100 --colors blue -o x.png")
+        .ok();
+    let picture = place.picture("x.png");
+    assert_eq!(picture.dimensions(), (600, 450));
+    let [left, _, right, _] = flames(&[picture]);
+    assert!((120..200).contains(&(right - left)), "{left} to {right}");
+}
+
+#[test]
+fn a_close_up_fits_a_gif_without_giving_anything_up() {
+    let place = place_with_photograph((1200, 675), (1000, 600));
+    let run = place.run("s --background r.png --hearth 100,38,1000,600 -o x.gif --json");
+    let report: Value = serde_json::from_str(&run.ok().out).unwrap();
+    assert_eq!(report["reduced"], serde_json::json!([]));
+    assert_eq!(report["width"], 960);
 }

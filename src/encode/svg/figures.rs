@@ -29,7 +29,8 @@ fn collapsed(form: &Form) -> Form {
 fn absent(anchors: &Anchors, nearest: &Appearance<'_>, scene: usize) -> Form {
     let Shape { role, form, .. } = nearest.shape;
     let mut form = collapsed(form);
-    if let (Role::Bar | Role::Slivers | Role::CutMark, Form::Block(rect)) = (role, &mut form)
+    if let (Role::Bar | Role::Glow | Role::Slivers | Role::CutMark, Form::Block(rect)) =
+        (role, &mut form)
         && nearest.scene.abs_diff(scene) == 1
     {
         rect.x = anchors.x_in(scene, nearest.scene, *rect).unwrap_or(rect.x);

@@ -122,12 +122,11 @@ fn place(picture: &RgbaImage, view: Rect, softness: f32, canvas: &mut Pixmap) {
     let block = ((width as f32 / size.0 as f32 * softness) as u32).clamp(1, width.min(height));
     let mut scaled = averaged(picture, [left, top, width, height], block);
     if scaled.dimensions() != size {
-        // A sharper filter keeps an enlarged photograph crisp, and costs little for so few pixels.
-        let filter = match block == 1 && width < size.0 {
-            true => FilterType::CatmullRom,
-            false => FilterType::Triangle,
+        // An enlarged photograph would look blurred beside the graph. Keeping it crisp costs little for so few pixels.
+        scaled = match block == 1 && width < size.0 {
+            true => imageops::resize(&sharpened(scaled), size.0, size.1, FilterType::CatmullRom),
+            false => imageops::resize(&scaled, size.0, size.1, FilterType::Triangle),
         };
-        scaled = imageops::resize(&scaled, size.0, size.1, filter);
     }
     let canvas_width = canvas.width() as usize;
     let rows = pixels_mut(canvas)
@@ -139,6 +138,22 @@ fn place(picture: &RgbaImage, view: Rect, softness: f32, canvas: &mut Pixmap) {
             *target = [r.min(a), g.min(a), b.min(a), a];
         }
     }
+}
+
+/// An unsharp mask: each pixel moves away from the mean of its four neighbours.
+fn sharpened(picture: RgbaImage) -> RgbaImage {
+    const STRENGTH: f32 = 0.55;
+    let (width, height) = picture.dimensions();
+    RgbaImage::from_fn(width, height, |x, y| {
+        let [left, above] = [x, y].map(|place| place.saturating_sub(1));
+        let (right, below) = ((x + 1).min(width - 1), (y + 1).min(height - 1));
+        let around = [(left, y), (right, y), (x, above), (x, below)].map(|place| picture[place]);
+        image::Rgba(std::array::from_fn(|channel| {
+            let own = f32::from(picture[(x, y)][channel]);
+            let sum: f32 = around.iter().map(|pixel| f32::from(pixel[channel])).sum();
+            (own + STRENGTH * (own - sum / around.len() as f32) + 0.5) as u8
+        }))
+    })
 }
 
 /// A part of the picture, with a pixel for each square of `block` by `block`.

@@ -6,7 +6,7 @@ use super::Fire;
 use super::chance::{Purpose, Varied, chance};
 use crate::analysis::layout::Span;
 use crate::common::color::Rgb;
-use crate::scene::{Point, Rect};
+use crate::scene::{Eddies, Point, Rect};
 
 /// Vigour is the fire's width to this power. Below 1, so that a light load still burns visibly.
 const VIGOUR_EXPONENT: f32 = 0.45;
@@ -103,6 +103,12 @@ impl<'a> Blaze<'a> {
             let lean = across * INWARD_LEAN * up * up * up;
             up * up.sqrt() * (push(&SLOW_GUST, slow) + push(&QUICK_GUST, quick)) - lean
         }
+    }
+
+    /// The eddies come in pairs that are a quarter turn apart, so that the flames are never smooth.
+    pub fn eddies(&self) -> Eddies {
+        const HERTZ: [f32; 2] = [1.1, 1.7];
+        std::array::from_fn(|index| self.wave(HERTZ[index / 2], (index % 2) as f32 / 4.0))
     }
 
     /// A factor that shortens tongues in a tall, narrow area, so that they keep their proportions.

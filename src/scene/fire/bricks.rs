@@ -30,13 +30,16 @@ const AMONG_TONGUES: Coolness = Coolness {
 };
 /// In a photograph, an even run of colours looks like a brick wall. A flamegraph's are mixed.
 const AMONG_SOFT_FLAMES: Coolness = Coolness {
-    base: 0.29,
+    base: 0.26,
     upward: 0.33,
     outward: 0.08,
     jitter: 0.52,
 };
+/// There a brick glows: its rim is this much cooler, and this part of its height deep at the top and the sides.
+const RIM_COOLNESS: f32 = 0.09;
+const RIM_DEPTH: f32 = 0.25;
 const COOLEST: f32 = 0.76;
-/// A lower bound on the fire's width, which `fill` divides by.
+/// A lower bound on the fire's width, which `coolness` divides by.
 const SMALLEST_FIRE: f32 = 0.05;
 
 /// A joint is the row height divided by this, capped by the area's width, and at least 1 px.
@@ -57,6 +60,8 @@ pub struct Brick {
     pub face: Rect,
     joint: i32,
     pub fill: Rgb,
+    /// The colour of its middle, if that is hotter than its rim.
+    pub(super) glow: Option<Rgb>,
 }
 
 impl Brick {
@@ -88,6 +93,12 @@ impl Brick {
             SMALLEST_BRICK.. => length - joint,
             _ => (length - 1).max(1),
         };
+        let coolness = coolness(blaze, &span, middle);
+        let rim = if blaze.fire.is_soft {
+            RIM_COOLNESS
+        } else {
+            0.0
+        };
         (whole.width > 0 && whole.height > 0).then(|| Self {
             span,
             top,
@@ -98,7 +109,8 @@ impl Brick {
                 ..whole
             },
             joint,
-            fill: fill(blaze, &span, middle),
+            fill: blaze.color(coolness + rim),
+            glow: blaze.fire.is_soft.then(|| blaze.color(coolness)),
         })
     }
 
@@ -109,10 +121,18 @@ impl Brick {
         };
         let around = self.face.inset(-self.joint, -self.joint);
         let inside = around.within(blaze.bounds());
-        for (role, fill, rect) in [
+        let rim = (RIM_DEPTH * self.face.height as f32).round() as i32;
+        let mut middle = self.face.inset(rim, 0);
+        middle.take_top(rim);
+        let glow = self.glow.filter(|_| middle.width > 0);
+        let layers = [
             (Role::Joint, soot, inside),
             (Role::Bar, self.fill, self.face),
-        ] {
+        ];
+        for (role, fill, rect) in layers
+            .into_iter()
+            .chain(glow.map(|glow| (Role::Glow, glow, middle)))
+        {
             scene.shapes.push(Shape {
                 role,
                 id: self.span.id,
@@ -136,8 +156,8 @@ fn height_of_rows(blaze: &Blaze<'_>, rows: f32) -> f32 {
     even.min(KNEE) + (REACH - KNEE) * past_knee / (1.0 + past_knee)
 }
 
-/// A brick's colour: hottest at the middle of the base, and quantised to `Fire::shades` steps.
-fn fill(blaze: &Blaze<'_>, span: &Span, up: f32) -> Rgb {
+/// A brick is hottest at the middle of the base. There are `Fire::shades` steps.
+fn coolness(blaze: &Blaze<'_>, span: &Span, up: f32) -> f32 {
     let outward = (2.0 * (span.middle() as f32 - 0.5) / blaze.width.max(SMALLEST_FIRE)).powi(2);
     let parts = match blaze.fire.is_soft {
         true => AMONG_SOFT_FLAMES,
@@ -148,5 +168,5 @@ fn fill(blaze: &Blaze<'_>, span: &Span, up: f32) -> Rgb {
         + parts.outward * outward
         + parts.jitter * jitter(span.id, Purpose::BrickShade);
     let shades = blaze.fire.shades;
-    blaze.color((coolness.clamp(0.0, COOLEST) * shades).round() / shades)
+    (coolness.clamp(0.0, COOLEST) * shades).round() / shades
 }

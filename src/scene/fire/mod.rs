@@ -66,7 +66,9 @@ impl Fire {
             let Some(mut brick) = Brick::new(&blaze, level) else {
                 continue;
             };
-            brick.fill = fill(&brick.span).unwrap_or(brick.fill);
+            if let Some(fill) = fill(&brick.span) {
+                (brick.fill, brick.glow) = (fill, None);
+            }
             brick.draw(scene, &blaze);
             if self.has_flames {
                 tips::draw(scene, &blaze, &brick, level);
@@ -78,6 +80,9 @@ impl Fire {
         }
         if self.has_flames {
             embers::draw(scene, &blaze);
+        }
+        if self.has_flames && self.is_soft {
+            scene.eddies = blaze.eddies();
         }
         if self.has_flames && !self.is_soft {
             sparks::draw(scene, &blaze);

@@ -48,7 +48,7 @@ const GIRTH: f32 = 0.56;
 const WRAP: f32 = 0.009;
 /// The height of a tongue in a full slot. It scales with the square root of the slot's width.
 const HEIGHT: f32 = 0.33;
-const SOFT_HEIGHT: f32 = 0.62;
+const SOFT_HEIGHT: f32 = 0.72;
 /// A tongue starts this fraction of its height below the brick's top, so the brick hides its foot.
 const SUNK: f32 = 0.3;
 /// A tongue appears when this much of its slot is uncovered, and is full-grown `GROWTH` later.

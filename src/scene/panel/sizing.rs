@@ -75,7 +75,7 @@ fn fire(peers: Peers<'_, '_>, mut area: Rect, moments: &[Moment]) -> Fire {
     /// The least and greatest row height, as fractions of the area's height.
     const ROW_PARTS: [f32; 2] = [0.035, 0.075];
     /// A fireplace in a photograph is smaller than ours, so its rows may be taller.
-    const TALLEST_SOFT_ROW: f32 = 0.09;
+    const TALLEST_SOFT_ROW: f32 = 0.1;
     /// A labelled row is at least this many ems high.
     const LABELLED_ROW: f32 = 1.45;
     /// Tongues may overhang each side of the graph by its width divided by this.

@@ -4,8 +4,11 @@ use super::{Canvas, Placement, Stage};
 use crate::scene::{Form, Rect, Slant};
 
 /// The fire takes this part of the firebox's width, and at most this many times its own height.
-const FIRE_WIDTH: f32 = 0.78;
+const FIRE_WIDTH: f32 = 0.8;
 const WIDEST_FIRE: f32 = 2.0;
+/// It takes at most this part of the canvas. Soft flames change every pixel that they touch, so a GIF of a larger
+/// one would lose colours and detail to fit.
+const LARGEST_FIRE: f32 = 0.29;
 /// As parts of the firebox's height: the room over the flames, and how far their foot lies below the top of the logs.
 const HEADROOM: f32 = 0.02;
 const FOOT: f32 = 0.06;
@@ -14,13 +17,13 @@ const LOGS_LEVEL: f32 = 0.78;
 const EMBERS_LEVEL: f32 = 0.85;
 
 /// In sizes of the opening: the surround that the crop keeps at each side, above and below, if the picture has it.
-const SURROUND: [[f32; 2]; 2] = [[0.4, 0.4], [0.36, 0.15]];
+const SURROUND: [[f32; 2]; 2] = [[0.5, 0.5], [0.52, 0.22]];
 /// A tall canvas has room for this many times the surround, which takes in a mantel or an arch.
-const WITH_MANTEL: f32 = 2.3;
+const WITH_MANTEL: f32 = 1.6;
 /// This part of that surround is kept even if the picture then no longer fills the canvas.
-const LEAST_SURROUND: f32 = 0.2;
+const LEAST_SURROUND: f32 = 0.14;
 /// A photograph is not enlarged beyond this, unless it takes more to fill the canvas.
-const MOST_ENLARGEMENT: f32 = 2.0;
+const MOST_ENLARGEMENT: f32 = 1.85;
 
 /// What lies on the floor of a fireplace.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -148,23 +151,20 @@ impl Opening {
     /// A canvas in place of the `usual` one, if the picture is too narrow to fill that, or too coarse to crop for it.
     pub fn better_canvas(&self, usual: (u32, u32)) -> Option<(u32, u32)> {
         const NARROWEST: f32 = 9.0 / 16.0;
-        /// A small canvas has the surround's shape, but at least this width over its height, and this part of the usual height.
-        const SQUAREST: f32 = 4.0 / 3.0;
-        const LOWEST: f32 = 2.0 / 3.0;
+        /// A coarse picture's canvas has this width over its height, and at least this part of the usual height.
+        const COARSE_SHAPE: f32 = 4.0 / 3.0;
+        const LOWEST: f32 = 5.0 / 6.0;
         let sides @ [width, height] = [usual.0 as f32, usual.1 as f32];
         let [top, bottom] = self.span(1, WITH_MANTEL);
         let shape = (self.size[0] / (bottom - top)).max(NARROWEST);
-        let [across, down] = [0, 1]
-            .map(|axis| self.span(axis, 1.0))
-            .map(|[start, end]| end - start);
-        let small_shape = (across / down).clamp(SQUAREST, width / height);
-        let needed = self.fitting(1.0, [small_shape * height, height]);
+        let is_coarse = self.fitting(1.0, sides) > MOST_ENLARGEMENT && !self.is_sharp_at_any_size;
         let (shape, height) = if !self.can_fill(sides) && shape < width / height {
             (shape, (width * height / shape).sqrt())
-        } else if needed > MOST_ENLARGEMENT && !self.is_sharp_at_any_size {
+        } else if is_coarse {
+            let needed = self.fitting(1.0, [COARSE_SHAPE * height, height]);
             (
-                small_shape,
-                height * (MOST_ENLARGEMENT / needed).max(LOWEST),
+                COARSE_SHAPE,
+                height * (MOST_ENLARGEMENT / needed).clamp(LOWEST, 1.0),
             )
         } else {
             return None;
@@ -272,7 +272,7 @@ impl Stage {
         const SHAPES: [f32; 2] = [1.45, 0.7];
         const WIDEST: f32 = 0.96;
         /// The picture is there to be seen too.
-        const TALLEST: f32 = 0.75;
+        const TALLEST: f32 = 0.63;
         let [canvas_width, canvas_height] = canvas.sides();
         let room = (canvas_height - canvas.sign_height).min(TALLEST * canvas_height);
         let width = (WIDEST * canvas_width).min(SHAPES[0] * room).max(1.0);
@@ -291,7 +291,14 @@ impl Stage {
         let top = rect.y as f32 + (HEADROOM + arch) * height;
         let bottom = hearth.floor as f32 + FOOT * height;
         let width = (FIRE_WIDTH * rect.width as f32).min(WIDEST_FIRE * (bottom - top));
-        let mut area = canvas.rect(width, top, bottom);
+        let largest = match canvas.is_emoji() {
+            true => f32::MAX,
+            false => LARGEST_FIRE * canvas.sides().iter().product::<f32>(),
+        };
+        let scale = (largest / (width * (bottom - top)).max(1.0))
+            .min(1.0)
+            .sqrt();
+        let mut area = canvas.rect(scale * width, bottom - scale * (bottom - top), bottom);
         area.x = (2 * rect.x + rect.width) * canvas.units as i32 / 2 - area.width / 2;
         Self {
             hearth: Some(hearth),

@@ -5,7 +5,7 @@
 
 use super::{Color, mix};
 use crate::common::smoothstep::smoothstep;
-use crate::common::stable_hash::stable_hash;
+use crate::common::stable_hash::stable_chance;
 use crate::raster::field::{Field, bell};
 use crate::scene::{Bed, Hearth, Point, Ramp};
 
@@ -81,7 +81,7 @@ impl Coals {
         // The last row and column are the first again, so that there is no seam.
         let chance = |at: usize| {
             let cell = [at % PERIOD, at / PERIOD].map(|index| (index % (PERIOD - 1)) as u8);
-            f32::from((stable_hash(&cell) >> u16::BITS) as u8) / f32::from(u8::MAX)
+            stable_chance(&cell)
         };
         Self {
             origin: [rect.x as f32 + rect.width as f32 / 2.0, hearth.floor as f32],

@@ -153,12 +153,12 @@ impl Firebox<'_> {
     /// A colour that is held below a lightness, and then lit by the fire. A light wall is dimmed evenly, and keeps its pattern.
     fn lit(&self, color: Color, lightest: f32, near: f32) -> Color {
         /// At the fire, a surface gains this much of its own light.
-        const GAIN: f32 = 2.3;
+        const GAIN: f32 = 1.8;
         /// What it gains even if it is black, and what is left of the picture's light. More haze would wash out logs.
-        const HAZE_AND_AMBIENT_IF_BARE: [f32; 2] = [48.0, 0.35];
-        const HAZE_AND_AMBIENT: [f32; 2] = [30.0, 0.55];
+        const HAZE_AND_AMBIENT_IF_BARE: [f32; 2] = [28.0, 0.35];
+        const HAZE_AND_AMBIENT: [f32; 2] = [20.0, 0.55];
         /// Soot takes this many times as much from a light wall, or the bricks would be lost in front of it.
-        const SOOTING: f32 = 2.7;
+        const SOOTING: f32 = 3.8;
         let [haze, ambient] = match self.hearth.bed {
             Bed::Bare => HAZE_AND_AMBIENT_IF_BARE,
             Bed::Burning(_) | Bed::Logs => HAZE_AND_AMBIENT,
