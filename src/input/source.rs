@@ -115,7 +115,7 @@ impl<'a> Source<'a> {
     /// Appends up to `wanted` bytes to what must be held in one piece, and says how many.
     pub fn read_within_limit(&mut self, bytes: &mut Vec<u8>, wanted: usize) -> Result<usize> {
         let name = self.name.clone();
-        read_within_limit(self, bytes, wanted, &name)
+        read_within_limit(self.unread(), bytes, wanted, &name)
     }
 
     /// All that reading has not consumed, for a format that cannot be read in pieces.
@@ -127,6 +127,11 @@ impl<'a> Source<'a> {
         bytes.drain(..consumed);
         self.read_within_limit(&mut bytes, usize::MAX)?;
         Ok(bytes)
+    }
+
+    /// What reading has not consumed. Unlike `read`, this lets a file fill a buffer that was not zeroed first.
+    pub fn unread(&mut self) -> impl Read {
+        (&mut self.head).chain(&mut self.rest)
     }
 
     /// Reading starts after this many bytes of the head.

@@ -117,7 +117,7 @@ impl<'s, 'a> Blocks<'s, 'a> {
         let size = size.max(self.rest.len().min(MOST_READ_BYTES));
         self.rest.reserve(size);
         self.source
-            .by_ref()
+            .unread()
             .take(size as u64)
             .read_to_end(&mut self.rest)
     }
