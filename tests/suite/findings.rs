@@ -401,3 +401,19 @@ fn a_stage_whose_only_callee_does_the_work_itself_names_that_callee() {
         (&"position".into(), &"simplex".into())
     );
 }
+
+#[test]
+fn a_templates_function_is_named_with_its_file() {
+    let stack = |template: &str, count: u32| {
+        format!(
+            "<module> (app.py:1);show (app.py:9);block_content (templates/{template}:7) {count}\n"
+        )
+    };
+    let folded = stack("cart.html", 500)
+        + &stack("home.html", 100)
+        + "<module> (app.py:1);load (app.py:3) 300\n";
+    let last = &info(folded)["finding"]["path"][1];
+    assert_eq!(last["function"], "block_content (cart.html)");
+    assert_eq!(last["file"], "cart.html");
+    assert!((last["share"].as_f64().unwrap() - 5.0 / 9.0).abs() < 1e-3);
+}

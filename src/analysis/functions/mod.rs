@@ -15,7 +15,7 @@ use super::evidence::Evidence;
 use super::path::has_vague_name;
 use super::{conduits, threads};
 use crate::error::Result;
-use crate::recording::names::{Activity, Duty, Origin};
+use crate::recording::names::{Activity, Duty, Origin, is_template};
 use crate::recording::naming::Naming;
 use crate::recording::pattern::Pattern;
 use crate::recording::{Counterparts, FrameId, FrameKind, Group, Selection, activities};
@@ -79,10 +79,13 @@ impl Function {
         self.is_stand_in && self.activity.is_none()
     }
 
-    /// Whether its label alone would not lead a reader to it: a vague name without a type, such as `run`.
+    /// Whether its label alone would not lead a reader to it: a vague name without a type, such as `run`, or one
+    /// that any template may have, such as `block_content`.
     pub fn is_generic(&self) -> bool {
         let is_bare = !self.label.contains(['.', ':', '#']);
-        is_bare && !self.is_stand_in && has_vague_name(&self.label)
+        // A script in a web page has the line of its definition, and a name that its author chose.
+        let is_in_template = matches!(&self.place, Some((file, None)) if is_template(file));
+        is_bare && !self.is_stand_in && (is_in_template || has_vague_name(&self.label))
     }
 
     /// The row beneath a gathered box, which names its callers.

@@ -5,6 +5,8 @@ use super::{Description, Origin, script, text};
 
 static SOURCES: Table =
     Table::new("*.py *.pyx *.pyw <frozen~* <string> <stdin> <ipython-* <attrs~* <built-in>");
+/// Jinja and Mako compile a template to functions whose file is the template.
+static TEMPLATES: Table = Table::new("*.html *.htm *.jinja *.jinja2 *.j2 *.mako *.tmpl");
 static PLUMBING: Table = Table::new(
     "threading.py runpy.py <frozen~runpy> contextlib.py asyncio/events.py asyncio/runners.py
     concurrent/futures/thread.py multiprocessing/process.py",
@@ -76,6 +78,10 @@ pub fn describe(name: &str) -> Option<Description> {
 /// An installed program's launcher has no extension, but only Python calls its top level `<module>`.
 pub fn is_python(function: &str, path: &str) -> bool {
     SOURCES.has(path) || function == TOP_LEVEL
+}
+
+pub fn is_template(path: &str) -> bool {
+    TEMPLATES.has(path)
 }
 
 pub fn at(function: &str, path: &str) -> Description {

@@ -29,6 +29,8 @@ pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
         ruby::at(function, path)
     } else if javascript::is_source(path) {
         javascript::at(function, path, line)
+    } else if python::is_template(path) {
+        python::at(function, path)
     } else {
         // A native frame, with its library or its source file.
         let module = if line.is_some() { symbol.module } else { path };
