@@ -11,6 +11,7 @@ mod changes;
 mod difference;
 mod history;
 mod memory;
+mod movers;
 mod news;
 mod stages;
 mod stalls;
