@@ -167,10 +167,7 @@ impl<'a> Source<'a> {
 
 impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.head.read(buffer)? {
-            0 => self.rest.read(buffer),
-            length => Ok(length),
-        }
+        self.unread().read(buffer)
     }
 }
 

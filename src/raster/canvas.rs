@@ -12,7 +12,7 @@ pub struct Shown {
     /// In drawing order, and with the pixels that each may touch.
     pub shapes: Vec<(Shape, Rect)>,
     pub texts: Vec<(Text, Rect)>,
-    /// They change only when the flames' shapes do.
+    /// `change_to` need not compare these, since the flames' shapes follow the same clock.
     pub eddies: Eddies,
 }
 

@@ -21,9 +21,9 @@ const HEATS: usize = 28;
 const LEAST_SEEN: i32 = 2;
 /// The heat that shows between the bricks, from 0 to 1.
 const JOINT_HEAT: f32 = 0.24;
-/// A cell begins to have that heat when bricks cover the first part of it, and has it fully at the second.
+/// As the bricks' cover of a cell grows through this range, its heat turns to the joints'. That keeps outlines dark.
 const AMONG_BRICKS: [f32; 2] = [0.33, 0.75];
-/// The coolness of no heat, and of the most. That is not white, which would outshine the bricks.
+/// The places on the colour ramp of the coldest flame and the hottest. White-hot (0) would outshine the bricks.
 const COOLNESS: [f32; 2] = [1.05, 0.13];
 /// A flame is opaque from this heat on.
 const OPAQUE_HEAT: f32 = 0.7;
@@ -104,7 +104,7 @@ impl SoftFlames {
         let mut flames = Vec::new();
         shapes.retain(|shape| {
             let heat = heat_of(shape.role);
-            // Green marks the bricks.
+            // The red channel carries heat, and the green one where the bricks are, so one drawing gives both.
             let brick = u8::MAX * u8::from(shape.role == Role::Joint);
             flames.extend(heat.map(|heat| Shape {
                 fill: Rgb([heat, brick, 0]),

@@ -8,8 +8,9 @@ use crate::common::smoothstep::smoothstep;
 use crate::common::stable_hash::stable_chance;
 use crate::scene::{EDDIES, Eddies};
 
-/// So many whirls would lie side by side on the field's longer side. One is this many times as tall as it is wide.
+/// A whirl is one bump of the noise. This many fit along the field's longer side.
 const WHIRLS: f32 = 17.0;
+/// A whirl's height over its width, since flames stretch upwards.
 const TALLNESS: f32 = 2.4;
 /// The noise has two octaves, each with its frequency and its strength.
 const OCTAVES: [(f32, f32); 2] = [(1.0, 1.0), (2.3, 0.45)];

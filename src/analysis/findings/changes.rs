@@ -3,6 +3,7 @@
 //! `movers` puts each cut down to one function. Its episodes are the change, and the step that it belongs to
 //! is the culprit. A rise or fall of the rate that no such change explains is a change of load.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -89,8 +90,12 @@ impl Search<'_> {
             let by_direction = a.episodes[0].direction.cmp(&b.episodes[0].direction);
             by_direction.then(b.cost.total_cmp(&a.cost))
         };
-        let movers = self.movers().into_par_iter().filter(|_| blames);
+        let movers = match blames {
+            true => self.movers(),
+            false => BTreeSet::new(),
+        };
         let mut leads: Vec<Found> = movers
+            .into_par_iter()
             .filter_map(|(direction, series)| self.of_share(&self.run.moving[series], direction))
             .collect();
         leads.sort_by(by_cost);
@@ -130,11 +135,10 @@ impl Search<'_> {
                 .name_step(mover, around, Namesake::Innermost, |_| true)
         };
         let culprit = change.culprit.map(name);
-        let series = self
-            .run
-            .moving
-            .iter()
-            .find(|series| Some(series.function) == culprit);
+        if culprit == change.culprit {
+            return change;
+        }
+        let series = culprit.and_then(|id| self.run.series_of(id));
         let its_own = series.and_then(|series| self.of_share(series, first.direction));
         its_own.unwrap_or(Found { culprit, ..change })
     }

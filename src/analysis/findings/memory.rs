@@ -4,7 +4,7 @@
 //! holds or allocates most.
 
 use super::NOTABLE_SHARE;
-use super::stages::WARM_UP;
+use super::stages::MARGIN;
 use crate::analysis::FunctionId;
 use crate::analysis::census::Census;
 use crate::analysis::evidence::Evidence;
@@ -30,7 +30,7 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
     let selection = evidence.selection;
     let count = selection.snapshots();
     // Caches fill early on, so growth must go on after that.
-    let warming = (WARM_UP * count as f64) as usize;
+    let warming = (MARGIN * count as f64) as usize;
     let samples_of = |index: usize| &selection.samples[selection.snapshot(index)];
     let by_stack = |index: usize| {
         let mut levels = vec![0.0; evidence.code.stacks.len()];
@@ -87,7 +87,7 @@ pub fn of_heap(evidence: Evidence<'_>, function: FunctionId) -> Option<Growth> {
     let times: Vec<f64> = its.map(|sample| selection.seconds(sample.time)).collect();
     let heap = selection.heap();
     let [&(_, from), &(last, to)] = [heap.first()?, heap.last()?];
-    let warm_up = selection.range_seconds().start + WARM_UP * selection.duration();
+    let warm_up = selection.range_seconds().start + MARGIN * selection.duration();
     let early = heap.iter().filter(|&&(second, _)| second <= warm_up);
     let warm = early.fold(from, |most, &(_, bytes)| most.max(bytes));
     // An object that no collection has tested yet may only be young.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::FEWEST_SAMPLES;
 use super::changes::{Found, Search};
-use super::stages::WARM_UP;
+use super::stages::MARGIN;
 use crate::analysis::FunctionId;
 use crate::analysis::census::Trace;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
@@ -44,9 +44,9 @@ impl Judge<'_> {
         }
         let life = self.search.run.traces(&self.search.life);
         let start = episode.before.end;
-        let usual = course.moved(start, -WARM_UP).max(episode.before.start)..start;
-        let early = life.start..course.moved(life.start, WARM_UP).min(start);
-        let late = course.moved(life.end, -WARM_UP).max(start)..life.end;
+        let usual = course.moved(start, -MARGIN).max(episode.before.start)..start;
+        let early = life.start..course.moved(life.start, MARGIN).min(start);
+        let late = course.moved(life.end, -MARGIN).max(start)..life.end;
         let goes_on = |from, to| self.goes_on(from, to, change.culprit);
         let factor = course.load(&episode.after) / course.load(&usual);
         let is_large = match change.culprit {
@@ -55,7 +55,7 @@ impl Judge<'_> {
             None if factor < 1.0 => {
                 factor <= 1.0 / MACHINE_FACTOR
                     && !self.is_wall_time
-                    && course.part_of_time(&episode.before) >= WARM_UP
+                    && course.part_of_time(&episode.before) >= MARGIN
             }
             None => factor >= MACHINE_FACTOR,
         };

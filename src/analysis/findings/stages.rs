@@ -16,8 +16,9 @@ use crate::analysis::{Activity, Duty, FunctionId};
 const LEAST_FILL: f64 = 0.3;
 /// With this many stages of work, the largest is no longer split into its parts.
 const ENOUGH_STAGES: usize = 3;
-/// What ends within this part of the run is start-up, and so is twice that for a stage whose name says so.
-pub const WARM_UP: f64 = 0.25;
+/// The part of the run at either end that may be start-up or shut-down. A stage whose name says that it is
+/// start-up may take twice that.
+pub const MARGIN: f64 = 0.25;
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -112,12 +113,7 @@ impl Outline<'_> {
 
     /// The work in these bins, without the loading of modules.
     fn of_program(self, bins: &Range<usize>) -> f64 {
-        let loading = Activity::Loading.id();
-        let series = self
-            .run
-            .moving
-            .iter()
-            .find(|series| series.function == loading);
+        let series = self.run.series_of(Activity::Loading.id());
         self.run.work(bins) - series.map_or(0.0, |series| series.share.hits.over(bins))
     }
 
@@ -152,15 +148,15 @@ impl Outline<'_> {
         let time_of = |bins: Range<usize>| self.run.course.part_of_time(&self.run.traces(&bins));
         let is_start_up = |stage: &&Found| {
             let reach = if self.is_chore(stage) {
-                2.0 * WARM_UP
+                2.0 * MARGIN
             } else {
-                WARM_UP
+                MARGIN
             };
             time_of(all.start..stage.bins.end) <= reach
         };
         let is_shut_down = |stage: &&Found| {
             self.census.function(stage.function).duty == Duty::ShutDown
-                && time_of(stage.bins.start..all.end) <= WARM_UP
+                && time_of(stage.bins.start..all.end) <= MARGIN
         };
         // Whatever begins only after other work has run for longer than it is a burst, and not start-up.
         let mut start = all.start;

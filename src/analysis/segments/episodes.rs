@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::signal::Signal;
 use crate::analysis::path::{MOST, SAME_SAMPLES};
 
-/// An amount that is under this part of another is as good as gone beside it. So an episode has ended, a burst is
-/// no repeat of a larger one, and work has stopped.
+/// An amount under this part of another is negligible beside it. That decides when an episode has ended, when
+/// a burst is too small to repeat a larger one, and when a function has stopped.
 pub const DWARFED: f64 = 1.0 / 3.0;
 /// Under this part of an episode is too brief to count: a dip within it, or the time between two of its edges.
 pub const BRIEF: f64 = 0.15;

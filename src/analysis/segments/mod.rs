@@ -87,6 +87,13 @@ impl<'a> Segmentation<'a> {
         }
     }
 
+    /// `None` if the function's share is the same throughout.
+    pub fn series_of(&self, function: FunctionId) -> Option<&Series> {
+        self.moving
+            .iter()
+            .find(|series| series.function == function)
+    }
+
     /// The work in these bins.
     pub fn work(&self, bins: &Range<usize>) -> f64 {
         self.rate.hits.over(bins)

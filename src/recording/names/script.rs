@@ -30,6 +30,7 @@ pub fn describe_with_file(symbol: Symbol<'_>) -> Option<Description> {
     } else if javascript::is_source(path) {
         javascript::at(function, path, line)
     } else if python::is_template(path) {
+        // After JavaScript, since a page that has a URL holds scripts.
         python::at(function, path)
     } else {
         // A native frame, with its library or its source file.

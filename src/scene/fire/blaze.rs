@@ -105,7 +105,7 @@ impl<'a> Blaze<'a> {
         }
     }
 
-    /// The eddies come in pairs that are a quarter turn apart, so that the flames are never smooth.
+    /// The eddies swing in pairs, a quarter turn apart. So they never all rest at once, which would leave the flames smooth.
     pub fn eddies(&self) -> Eddies {
         const HERTZ: [f32; 2] = [1.1, 1.7];
         std::array::from_fn(|index| self.wave(HERTZ[index / 2], (index % 2) as f32 / 4.0))
