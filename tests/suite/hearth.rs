@@ -279,25 +279,49 @@ fn a_shallow_graph_gets_more_rows_in_a_picture_unless_they_have_names() {
     assert!(joints("") > joints("--labels"));
 }
 
-#[test]
-fn flames_stay_beneath_a_sloping_lintel() {
+/// Checks that pixels whose blue exceeds their red by `least_blue` stay `clearance` pixels beneath a sloping lintel.
+fn check_beneath_lintel(folded: Option<&str>, least_blue: i32, clearance: f32) {
     const SLOPE: f32 = 0.3;
     let place = place_with_opening(600, SLOPE, "");
+    let input = folded.map_or("s", |text| {
+        place.write("own.folded", text);
+        "own.folded"
+    });
+    let room = "--background r.svg --hearth 200,90,400,420 --size 400x300";
     place
-        .run("s --background r.svg --hearth 200,90,400,420 --size 400x300 --colors blue --windows 6 -o f/")
+        .run(&format!("{input} {room} --colors blue --windows 6 -o f/"))
         .ok();
     let mut burning = 0;
     for number in 1..20 {
         let picture = place.picture(&format!("f/{number:04}.png"));
         for (x, y, pixel) in picture.enumerate_pixels() {
             // The wall is warmer than it is blue, even in this fire's light.
-            if i32::from(pixel[2]) - i32::from(pixel[0]) > 110 {
+            if i32::from(pixel[2]) - i32::from(pixel[0]) > least_blue {
                 burning += 1;
-                assert!(y as f32 > 75.0 + SLOPE * (x as f32 - 200.0), "{x},{y}");
+                let lintel = 75.0 + SLOPE * (x as f32 - 200.0);
+                assert!(y as f32 > lintel + clearance, "{x},{y}");
             }
         }
     }
     assert!(burning > 10_000, "{burning}");
+}
+
+#[test]
+fn flames_stay_beneath_a_sloping_lintel() {
+    check_beneath_lintel(None, 110, 0.0);
+}
+
+#[test]
+fn the_wisps_of_a_tall_wide_graph_fade_before_the_lintel() {
+    let mut folded = String::new();
+    for tower in 0..6 {
+        let frames = Vec::from_iter((0..12).map(|row| format!("f{tower}_{row}")));
+        for depth in 1..=frames.len() {
+            let count = if depth == frames.len() { 300 } else { 40 };
+            folded += &format!("{} {count}\n", frames[..depth].join(";"));
+        }
+    }
+    check_beneath_lintel(Some(&folded), 20, 2.0);
 }
 
 /// A grey wall with a dark opening in its middle.
