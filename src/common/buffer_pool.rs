@@ -29,11 +29,16 @@ impl<T> BufferPool<T> {
         self.own().pop()
     }
 
+    /// Keeps `item` as a spare of this thread's.
+    pub fn give(&self, item: T) {
+        self.own().push(item);
+    }
+
     /// Lends `work` a spare, as it was last left, or else a `new` one.
     pub fn lend<R>(&self, new: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
         let mut item = self.take().unwrap_or_else(new);
         let result = work(&mut item);
-        self.own().push(item);
+        self.give(item);
         result
     }
 }

@@ -7,13 +7,13 @@ mod frame;
 mod header;
 mod known_lines;
 mod modules;
-
-use rayon::prelude::*;
+mod parallel;
 
 use self::block::Parsed;
 pub use self::export::export_perf_data;
 use self::frame::Frame;
 use self::header::Header;
+use self::parallel::BLOCK_BYTES;
 use super::source::Source;
 use super::text::{Blocks, lines};
 use super::{Context, ReadOptions, perf_stack};
@@ -21,12 +21,6 @@ use crate::error::Result;
 use crate::limits;
 use crate::recording::{Clock, Recording};
 
-const BLOCK_BYTES: usize = 1 << 19;
-/// Each block parses its frames anew, so a long text gets longer ones: this part of what was read.
-const BLOCK_GROWTH: usize = 64;
-const MOST_BATCH_BYTES: usize = 16 << 20;
-const BLOCKS_PER_THREAD: usize = 2;
-const MOST_BLOCKS_PER_BATCH: usize = 16;
 /// Each frame may have a second line, blank or with its source.
 const MOST_SAMPLE_LINES: usize = 2 * limits::STACK_DEPTH;
 
@@ -89,7 +83,7 @@ pub fn read(source: &mut Source<'_>, context: &mut Context<'_>) -> Result<Record
                 )?);
             }
         }
-        None => read_in_parallel(&mut blocks, &mut whole, options)?,
+        None => parallel::read(&mut blocks, &mut whole, options)?,
     }
     let tail = std::mem::take(&mut blocks.rest);
     append_tail(&mut whole, &tail, source, options)?;
@@ -141,49 +135,6 @@ fn finish(whole: Parsed, source: &Source<'_>) -> Recording {
         ));
     }
     recording
-}
-
-/// While one batch is parsed, the one before is joined and the one after is read.
-fn read_in_parallel(
-    blocks: &mut Blocks<'_, '_>,
-    whole: &mut Parsed,
-    options: &ReadOptions,
-) -> Result<()> {
-    let batch_size = (rayon::current_num_threads() * BLOCKS_PER_THREAD).min(MOST_BLOCKS_PER_BATCH);
-    let mut batch: Vec<Vec<u8>> = Vec::new();
-    let mut spares: Vec<Vec<u8>> = Vec::new();
-    let mut parsed = Vec::new();
-    let mut read_bytes = 0;
-    loop {
-        read_bytes += batch.iter().map(Vec::len).sum::<usize>();
-        let block_bytes = (read_bytes / BLOCK_GROWTH).min(MOST_BATCH_BYTES / batch_size);
-        blocks.size = Some(block_bytes.max(BLOCK_BYTES));
-        let join_and_read = || -> Result<Vec<Vec<u8>>> {
-            for piece in parsed.drain(..) {
-                append(whole, piece)?;
-            }
-            let mut next = Vec::new();
-            while next.len() < batch_size
-                && let Some(block) = blocks.next(spares.pop().unwrap_or_default())?
-            {
-                next.push(block);
-            }
-            Ok(next)
-        };
-        let parse = || {
-            batch
-                .par_iter()
-                .with_max_len(1)
-                .map(|block| block::parse(block, options))
-                .collect::<Result<Vec<_>>>()
-        };
-        let (next, pieces) = rayon::join(join_and_read, parse);
-        spares = std::mem::replace(&mut batch, next?);
-        parsed = pieces?;
-        if batch.is_empty() && parsed.is_empty() {
-            return Ok(());
-        }
-    }
 }
 
 fn append(whole: &mut Parsed, piece: Parsed) -> Result<()> {
