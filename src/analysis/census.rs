@@ -88,7 +88,10 @@ impl<'a> Census<'a> {
         let weighed = samples
             .iter()
             .map(|sample| (sample, selection.work(sample)));
-        let entries: Vec<Entry> = thinned(weighed).map(entry).collect();
+        let (entries, merits) = rayon::join(
+            || Vec::from_iter(thinned(weighed).map(entry)),
+            || evidence.code.functions.iter().map(Merit::of).collect(),
+        );
         let works = || entries.iter().map(|entry| entry.work);
         let grain = match selection.grain() {
             Some(grain) if selection.meaning.time == Time::None => grain,
@@ -101,7 +104,7 @@ impl<'a> Census<'a> {
             entries,
             calls,
             lists,
-            merits: evidence.code.functions.iter().map(Merit::of).collect(),
+            merits,
             has_own_code: evidence
                 .code
                 .functions

@@ -23,6 +23,13 @@ impl<'a> Code<'a> {
         &self.functions[id as usize]
     }
 
+    /// For each stack, its innermost function that passes `test`.
+    pub fn innermost(self, test: impl Fn(FunctionId) -> bool) -> Vec<Option<FunctionId>> {
+        let pick = |&id: &FunctionId| test(id).then_some(id);
+        let of_frame: Vec<Option<FunctionId>> = self.function_of.iter().map(pick).collect();
+        self.stacks.innermost(|frame| of_frame[frame as usize])
+    }
+
     /// For each stack, whether it has one of these functions, or a function of such a file or package.
     pub fn having_any(self, ids: &[FunctionId]) -> Vec<bool> {
         let mut is_wanted = vec![false; self.functions.len()];

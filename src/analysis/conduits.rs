@@ -6,7 +6,7 @@
 use super::code::Code;
 use super::functions::{ALL, FunctionId};
 use super::path::SAME_SAMPLES;
-use crate::recording::Selection;
+use crate::recording::{Selection, StackId};
 
 /// A hub has at least this many callers, and as many callees, among the own functions.
 const LINKS_OF_HUB: usize = 4;
@@ -39,33 +39,19 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let count = code.functions.len();
     let mut totals = selection.stack_weights();
     code.stacks.accumulate(&mut totals);
-    let mut innermost = vec![ALL; code.stacks.len()];
+    let innermost = code.innermost(|id| code.function(id).is_own);
+    let own_at = |stack: StackId| innermost[stack as usize].unwrap_or(ALL);
+    let own_work = selection.work_by(&*selection.samples, count, |sample| own_at(sample.stack));
     let mut callers = vec![Links::<LINKS_OF_HUB>::NONE; count];
     let mut callees = vec![Links::<LINKS_OF_DISPATCHER>::NONE; count];
-    let are_own: Vec<bool> = code
-        .functions
-        .iter()
-        .map(|function| function.is_own)
-        .collect();
-    let mut own_work = vec![0.0; count];
     let mut all_work = vec![0.0; count];
-    for stack in code
-        .stacks
-        .ids()
-        .filter(|&stack| totals[stack as usize] > 0.0)
-    {
-        let id = code.id_at(stack);
-        let caller = innermost[code.stacks.parent(stack) as usize];
-        let is_own = are_own[id as usize];
-        innermost[stack as usize] = if is_own { id } else { caller };
-        if is_own && id != caller {
+    for stack in code.stacks.ids() {
+        let (caller, id) = (own_at(code.stacks.parent(stack)), own_at(stack));
+        if id != caller && totals[stack as usize] > 0.0 {
             callers[id as usize].add(caller);
             callees[caller as usize].add(id);
             all_work[id as usize] += totals[stack as usize];
         }
-    }
-    for sample in selection.samples.iter() {
-        own_work[innermost[sample.stack as usize] as usize] += selection.work(sample);
     }
     let is_conduit = |id: usize| {
         let is_hub = callers[id].count.min(callees[id].count) >= LINKS_OF_HUB;

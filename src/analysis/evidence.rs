@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::code::Code;
 use super::path::{Path, Step};
+use super::route::Route;
 use super::{Activity, FunctionId};
 use crate::recording::{ROOT, Sample, Selection};
 
@@ -19,6 +20,10 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn during(&self, seconds: &Range<f64>) -> &'a [Sample] {
         &self.selection.samples[self.selection.indices_in(seconds)]
+    }
+
+    pub fn activity_of(&self, sample: &Sample) -> Option<Activity> {
+        self.activities[sample.stack as usize]
     }
 
     /// For each stack, whether it has the function, or belongs to what the function stands for.
@@ -64,44 +69,29 @@ impl<'a> Evidence<'a> {
         Some(self.share_where(samples, is_waiting)).filter(|&share| share > MUCH_WAITING)
     }
 
-    /// For each stack, how many of these functions it has, each beneath the one before.
-    pub fn steps_taken(&self, functions: &[FunctionId]) -> Vec<u8> {
-        let Self {
-            code, activities, ..
-        } = *self;
-        // An activity is a property of a whole stack, so it is tested last.
-        let activity = code.function(functions[0]).stands_for_activity();
-        let mut taken = vec![u8::from(activity.is_some()); code.stacks.len()];
-        for stack in code.stacks.ids() {
-            let id = code.id_at(stack);
-            let mut count = taken[code.stacks.parent(stack) as usize];
-            for name in [code.function(id).group, id] {
-                count += u8::from(functions.get(usize::from(count)) == Some(&name));
-            }
-            taken[stack as usize] = count;
-        }
-        for (count, its) in taken.iter_mut().zip(activities) {
-            *count *= u8::from(activity.is_none() || activity == *its);
-        }
-        taken
-    }
-
     /// The path through these functions, with their shares of the samples. `None` if there are none.
     /// Where there is much waiting, that counts for no function.
     pub fn path(&self, functions: &[FunctionId], samples: &[Sample]) -> Option<Path> {
-        functions.first()?;
-        let mut taken = self.steps_taken(functions);
-        if functions[0] != Activity::Waiting.id()
-            && self.much_waiting(self.selection.whole()).is_some()
-        {
-            let of_stacks = taken.iter_mut().zip(self.activities);
-            of_stacks
-                .filter(|&(_, &its)| its == Some(Activity::Waiting))
-                .for_each(|(count, _)| *count = 0);
-        }
+        let Self {
+            code, activities, ..
+        } = *self;
+        // An activity is a property of a whole stack, and no frame of it.
+        let activity = code.function(*functions.first()?).stands_for_activity();
+        let route = Route::through(functions);
+        let taken = code
+            .stacks
+            .inherit(u8::from(activity.is_some()), |taken, stack| {
+                let id = code.id_at(stack);
+                route.after(route.after(taken, code.function(id).group), id)
+            });
+        let waits_apart = self.much_waiting(self.selection.whole()).is_some();
+        let counts = |stack: usize| match activity {
+            Some(_) => activities[stack] == activity,
+            None => !(waits_apart && activities[stack] == Some(Activity::Waiting)),
+        };
         let step = |(count, &function): (u8, &FunctionId)| Step {
             function,
-            share: self.share_where(samples, |stack| taken[stack] >= count),
+            share: self.share_where(samples, |stack| taken[stack] >= count && counts(stack)),
         };
         let steps = (1..).zip(functions).map(step).enumerate();
         let measured =
@@ -120,13 +110,11 @@ impl<'a> Evidence<'a> {
             return true;
         }
         let stacks = self.code.stacks;
-        let mut has_call = vec![false; stacks.len()];
-        for stack in stacks.ids().filter(|&stack| stacks.parent(stack) != ROOT) {
+        let has_call = stacks.inherit(false, |has_call, stack| {
             let parent = stacks.parent(stack);
-            has_call[stack as usize] = has_call[parent as usize]
-                || (callers == [self.code.id_at(parent)]
-                    && self.code.id_at(stack) == step.function);
-        }
+            let is_direct = parent != ROOT && callers == [self.code.id_at(parent)];
+            has_call || (is_direct && self.code.id_at(stack) == step.function)
+        });
         step.share >= AS_GOOD_AS_ALL * self.step(step.function, samples).share
             || self.share_where(samples, |stack| has_call[stack]) >= AS_GOOD_AS_ALL * step.share
     }

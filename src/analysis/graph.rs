@@ -5,13 +5,14 @@ use super::evidence::Evidence;
 use super::functions::{ALL, Functions};
 use super::marks;
 use super::outline::{Outline, Row};
+use super::route::Route;
 use super::threads::ThreadRow;
 use super::timeline::Phases;
 use super::tree::{self, Tidying};
 use super::{Activity, Function, FunctionId, Node, NodeId, Origin, advice};
 use crate::error::Result;
 use crate::recording::{ROOT, Selection, StackId, Stacks};
-use crate::settings::{Analysis, Highlight};
+use crate::settings::Analysis;
 
 /// The tree of functions, with no row folded yet.
 pub struct Merged {
@@ -109,12 +110,7 @@ impl Merged {
         phases: &Phases,
         settings: &Analysis,
     ) -> Vec<FunctionId> {
-        let Functions {
-            list,
-            highlighted,
-            above_highlighted,
-            ..
-        } = functions;
+        let list = &mut functions.list;
         let mut pinned: Vec<FunctionId> = phases.bands.iter().map(|band| band.function).collect();
         pinned.extend(
             shown
@@ -133,14 +129,10 @@ impl Merged {
                 .filter(|(_, function)| is_unnamed_part(function))
                 .map(|(id, _)| id),
         );
-        let each = highlighted
-            .iter_mut()
-            .zip(above_highlighted)
-            .zip(&settings.highlights);
-        for ((matches, above), highlight) in each {
-            calls::keep_busy(matches, &self.tree, &self.totals, list.len());
+        for (found, highlight) in functions.highlighted.iter_mut().zip(&settings.highlights) {
+            calls::keep_busy(&mut found.matches, &self.tree, &self.totals, list.len());
             let patterns = [Some(&highlight.pattern), highlight.under.as_ref()];
-            for (ids, text) in [matches, above].into_iter().zip(patterns) {
+            for (ids, text) in [&found.matches, &found.under].into_iter().zip(patterns) {
                 if text.is_some_and(|text| !marks::is_automatic(text, &shown.saved, list)) {
                     marks::pin_highlights(ids, &mut pinned, list);
                 }
@@ -174,36 +166,17 @@ impl Merged {
         let much_waiting = functions
             .evidence(selection)
             .much_waiting(selection.whole());
-        let Functions {
-            list,
-            highlighted,
-            above_highlighted,
-            ..
-        } = functions;
-        let path: Vec<&[FunctionId]> = shown.path.chunks(1).collect();
-        let mut routes: Vec<Vec<&[FunctionId]>> = (1..=path.len())
-            .map(|steps| path[..steps].to_vec())
-            .collect();
-        let is_step = |((_, _), highlight): &(_, &Highlight)| {
-            highlight.is_step && !marks::is_automatic(&highlight.pattern, &shown.path, list)
-        };
-        let users = highlighted
-            .iter()
-            .zip(&*above_highlighted)
-            .zip(&settings.highlights)
-            .filter(is_step);
-        routes.extend(users.map(|((ids, above), _)| {
-            [&above[..], ids]
-                .into_iter()
-                .filter(|ids| !ids.is_empty())
-                .collect()
-        }));
-        routes.extend(
-            pinned
-                .chunks(1)
-                .filter(|id| !shown.path.contains(&id[0]) && !list[id[0] as usize].pinned)
-                .map(|id| vec![id]),
-        );
+        let list = &mut functions.list;
+        let mut routes: Vec<Route<'_>> = Route::along(&shown.path).collect();
+        for (found, highlight) in functions.highlighted.iter().zip(&settings.highlights) {
+            if highlight.is_step && !marks::is_automatic(&highlight.pattern, &shown.path, list) {
+                let steps = [&found.under[..], &found.matches].into_iter();
+                routes.push(Route(steps.filter(|ids| !ids.is_empty()).collect()));
+            }
+        }
+        let lacks_route =
+            |id: &&[FunctionId]| !shown.path.contains(&id[0]) && !list[id[0] as usize].pinned;
+        routes.extend(pinned.chunks(1).filter(lacks_route).map(Route::through));
         let mut outline = Outline::new(calls, &self.totals, &names, list, pinned, &routes);
         if much_waiting.is_some() && settings.baseline.is_none() {
             outline.set_apart(Activity::Waiting.id(), list);
@@ -319,10 +292,8 @@ impl Graph {
             marks::band_by_callers(nodes, code.functions, phases);
         }
         let shares = marks::inclusive_shares(nodes, selection, node_of);
-        let path: Vec<&[FunctionId]> = shown.path.chunks(1).collect();
-        for steps in 1..=path.len() {
-            let boxes = nodes[1..].iter().map(|node| (node.parent, node.function));
-            for id in marks::at_end_of(&path[..steps], boxes) {
+        for route in Route::along(&shown.path) {
+            for id in route.ends(tree::links(nodes)) {
                 nodes[id as usize].is_step = true;
             }
         }

@@ -8,8 +8,8 @@ use super::evidence::Evidence;
 use super::path::MOST;
 use super::timeline::{BandId, MOST_BANDS, Phases};
 use super::{Activity, Function, FunctionId, Node, NodeId, member_of};
-use crate::recording::Selection;
 use crate::recording::pattern::exactly;
+use crate::recording::{Sample, Selection, StackId};
 
 /// A box with this much of its work in one activity belongs to it.
 const WHOLLY: f64 = 0.95;
@@ -46,19 +46,14 @@ pub fn name_activities(
     if !activities.iter().flatten().any(|&one| is_wanted(one)) {
         return;
     }
-    let mut work = vec![[0.0_f64; Activity::ALL.len() + 1]; names.len()];
-    for sample in selection.samples.iter() {
-        let column =
-            activities[sample.stack as usize].map_or(Activity::ALL.len(), |one| one as usize);
-        work[box_of[sample.stack as usize] as usize][column] += selection.work(sample);
-    }
-    for id in (1..names.len()).rev() {
-        let own = work[id];
-        work[parent_of(id)]
-            .iter_mut()
-            .zip(own)
-            .for_each(|(sum, work)| *sum += work);
-    }
+    let class_of = |stack: StackId| activities[stack as usize].map(|one| one as usize);
+    let work = work_by_class::<{ Activity::ALL.len() + 1 }>(
+        selection,
+        box_of,
+        names.len(),
+        &parent_of,
+        class_of,
+    );
     let mut is_named = vec![false; names.len()];
     for (id, name) in names.iter_mut().enumerate().skip(1) {
         let all: f64 = work[id].iter().sum();
@@ -76,23 +71,6 @@ pub fn name_activities(
             is_named[id] = true;
         }
     }
-}
-
-/// Of a tree's boxes, given as their parent and their function, and without the root: the outermost of the
-/// route's last functions, each beneath one of those before.
-pub fn at_end_of(
-    route: &[&[FunctionId]],
-    boxes: impl Iterator<Item = (NodeId, FunctionId)>,
-) -> Vec<NodeId> {
-    let mut taken = vec![0];
-    let mut found = Vec::new();
-    for (id, (parent, function)) in (1..).zip(boxes) {
-        let before = taken[parent as usize];
-        let is_next = route.get(before).is_some_and(|ids| ids.contains(&function));
-        taken.push(before + usize::from(is_next));
-        found.extend((is_next && before + 1 == route.len()).then_some(id));
-    }
-    found
 }
 
 /// Whether a highlight is an automatic caption's, as a config saves it. It must then change nothing,
@@ -135,21 +113,35 @@ pub fn band_by_samples(
     selection: &Selection<'_>,
     phases: &Phases,
 ) {
-    let mut work = vec![[0.0_f64; MOST_BANDS + 1]; nodes.len()];
+    let parent_of = |id: usize| nodes[id].parent as usize;
+    let class_of = |stack| phases.of_stack(stack).map(usize::from);
+    let work =
+        work_by_class::<{ MOST_BANDS + 1 }>(selection, node_of, nodes.len(), parent_of, class_of);
+    for (node, work) in nodes.iter_mut().zip(work).skip(1) {
+        let least = MOST * work.iter().sum::<f64>();
+        let band = work[..MOST_BANDS].iter().position(|&work| work > least);
+        node.band = node.band.or(band.map(|band| band as BandId));
+    }
+}
+
+/// The inclusive work of each of `count` boxes, by the class of its stacks. The last class is that of stacks with none.
+fn work_by_class<const CLASSES: usize>(
+    selection: &Selection<'_>,
+    box_of: &[NodeId],
+    count: usize,
+    parent_of: impl Fn(usize) -> usize,
+    class_of: impl Fn(StackId) -> Option<usize>,
+) -> Vec<[f64; CLASSES]> {
+    let mut work = vec![[0.0; CLASSES]; count];
     for sample in selection.samples.iter() {
-        let stack = sample.stack;
-        let band = phases.of_stack(stack).map_or(MOST_BANDS, usize::from);
-        work[node_of[stack as usize] as usize][band] += selection.work(sample);
+        let class = class_of(sample.stack).unwrap_or(CLASSES - 1);
+        work[box_of[sample.stack as usize] as usize][class] += selection.work(sample);
     }
-    for id in (1..nodes.len()).rev() {
-        let own = work[id];
-        let least = MOST * own.iter().sum::<f64>();
-        let band = own[..MOST_BANDS].iter().position(|&work| work > least);
-        nodes[id].band = nodes[id].band.or(band.map(|band| band as BandId));
-        for (sum, work) in work[nodes[id].parent as usize].iter_mut().zip(own) {
-            *sum += work;
-        }
+    for id in (1..count).rev() {
+        let parent = parent_of(id);
+        work[parent] = std::array::from_fn(|class| work[parent][class] + work[id][class]);
     }
+    work
 }
 
 /// Gives each function that a beat highlights a box of its own, and adds the busiest to `in_story`,
@@ -191,10 +183,8 @@ pub fn mark_sought(
 
 /// Each node's share of the selection's work, with its callees.
 pub fn inclusive_shares(nodes: &[Node], selection: &Selection<'_>, node_of: &[NodeId]) -> Vec<f64> {
-    let mut weights = vec![0.0; nodes.len()];
-    for sample in selection.whole() {
-        weights[node_of[sample.stack as usize] as usize] += selection.work(sample);
-    }
+    let node_of = |sample: &Sample| node_of[sample.stack as usize];
+    let mut weights = selection.work_by(selection.whole(), nodes.len(), node_of);
     for (id, node) in nodes.iter().enumerate().skip(1).rev() {
         weights[node.parent as usize] += weights[id];
     }

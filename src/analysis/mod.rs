@@ -25,8 +25,8 @@ pub mod layout;
 mod marks;
 mod outline;
 pub mod path;
+mod route;
 mod segments;
-mod tally;
 mod threads;
 pub mod timeline;
 mod tree;
@@ -39,9 +39,10 @@ use self::code::Code;
 use self::evidence::Evidence;
 pub use self::findings::{Cause, Change, Findings, Verdict};
 use self::functions::Functions;
-pub use self::functions::{Function, FunctionId};
+pub use self::functions::{Function, FunctionId, Highlighted};
 use self::graph::{Merged, Shown};
 use self::marks::{inclusive_shares, outermost_matches};
+use self::route::Route;
 use self::timeline::Timeline;
 pub use self::tree::{Node, NodeId};
 use crate::error::Result;
@@ -68,10 +69,8 @@ pub struct Profile {
     /// The measure in words, as it follows "60% of".
     pub noun: String,
 
-    /// The functions with work that each of the user's highlights matches, the busiest first.
-    pub highlighted: Vec<Vec<FunctionId>>,
-    /// Those that its `under` matches.
-    pub above_highlighted: Vec<Vec<FunctionId>>,
+    /// For each of the user's highlights, the functions with work that it matches, the busiest first.
+    pub highlighted: Vec<Highlighted>,
     /// Each node's inclusive share of the `--diff` recording. Empty without one.
     pub baseline: Vec<f64>,
     /// Each function's share of the work, without its callees.
@@ -84,7 +83,7 @@ pub struct Profile {
 /// The findings, and how they are shown, as far as the settings ask for either.
 fn examine(
     evidence: Evidence<'_>,
-    highlighted: &[Vec<FunctionId>],
+    highlighted: &[Highlighted],
     settings: &Analysis,
 ) -> Result<(Findings, Timeline)> {
     if !settings.needs_findings && !settings.shows_findings {
@@ -103,7 +102,7 @@ fn examine(
     let highlights = highlighted.iter().zip(&settings.highlights);
     let users: Vec<&Vec<FunctionId>> = highlights
         .filter(|(_, highlight)| !highlight.is_step && is_users(&highlight.pattern))
-        .map(|(ids, _)| ids)
+        .map(|(found, _)| &found.matches)
         .collect();
     let pointed_at = marks::pointed_at(&users, evidence.code, evidence.selection);
     let timeline = Timeline::new(
@@ -179,7 +178,6 @@ impl Profile {
             function_of: functions.of_frame,
             activities: functions.activities,
             highlighted: functions.highlighted,
-            above_highlighted: functions.above_highlighted,
             warnings: functions.warnings,
         })
     }
@@ -229,12 +227,7 @@ impl Profile {
 
     /// The outermost boxes of the route's last functions, each beneath one of those before.
     pub fn boxes_at_end_of(&self, route: &[&[FunctionId]]) -> Vec<NodeId> {
-        marks::at_end_of(
-            route,
-            self.nodes[1..]
-                .iter()
-                .map(|node| (node.parent, node.function)),
-        )
+        Route(route.to_vec()).ends(tree::links(&self.nodes))
     }
 
     /// The share of the work in `samples` that lies in these boxes, none of which is inside another.

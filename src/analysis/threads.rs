@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use super::code::Code;
 use super::functions::{Function, FunctionId};
-use crate::recording::{FrameId, FrameKind, Selection, StackId, Stacks};
+use crate::recording::{FrameKind, Selection};
 use crate::settings::Analysis;
 
 /// A thread with less of the work is too narrow to show what it calls.
 const NARROW_SHARE: f64 = 0.04;
 /// With more of the work in narrow threads, much of the graph would be blank.
 const MOST_IN_NARROW: f64 = 1.0 / 3.0;
-
-const NO_FRAME: FrameId = FrameId::MAX;
 
 #[derive(Clone, Copy)]
 pub enum ThreadRow {
@@ -73,48 +71,31 @@ impl ThreadRow {
 fn work_of_pools(selection: &Selection<'_>, function_of: &[FunctionId]) -> Vec<f64> {
     let recording = &selection.recording;
     let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
-    let thread_of_stack = innermost(&recording.stacks, is_thread);
+    let in_stack = recording
+        .stacks
+        .innermost(|frame| is_thread(frame).then_some(frame));
     let mut work: BTreeMap<FunctionId, f64> = BTreeMap::new();
     for sample in selection.samples.iter() {
         let (named, _) = recording.threads[sample.thread as usize];
-        let thread = match thread_of_stack[sample.stack as usize] {
-            NO_FRAME => named,
-            in_stack => in_stack,
-        };
+        let thread = in_stack[sample.stack as usize].unwrap_or(named);
         *work.entry(function_of[thread as usize]).or_default() += selection.work(sample);
     }
     work.into_values().collect()
 }
 
-/// For each stack, its innermost frame that passes `test`, or else `NO_FRAME`.
-fn innermost(stacks: &Stacks, test: impl Fn(FrameId) -> bool) -> Vec<FrameId> {
-    let mut found = vec![NO_FRAME; stacks.len()];
-    for stack in stacks.ids() {
-        let (own, callers) = (stacks.frame(stack), found[stacks.parent(stack) as usize]);
-        found[stack as usize] = if test(own) { own } else { callers };
-    }
-    found
-}
-
 /// For each function, whether it runs only on threads without own code, such as a compiler's.
 pub fn find_helpers(code: Code<'_>) -> Vec<bool> {
-    let (stacks, functions) = (code.stacks, code.functions);
-    let id_of = |frame: FrameId| code.function_of[frame as usize] as usize;
-    let is_thread = |frame: FrameId| functions[id_of(frame)].kind == FrameKind::Thread;
-    let thread_of = innermost(stacks, is_thread);
-    let with_thread = |stack: StackId| {
-        let thread = Some(thread_of[stack as usize]).filter(|&thread| thread != NO_FRAME);
-        (id_of(stacks.frame(stack)), thread.map(id_of))
-    };
-    let mut runs_own_code = vec![false; functions.len()];
-    for (id, thread) in stacks.ids().map(with_thread) {
+    let thread_of = code.innermost(|id| code.function(id).kind == FrameKind::Thread);
+    let with_thread = |stack| (code.id_at(stack), thread_of[stack as usize]);
+    let mut runs_own_code = vec![false; code.functions.len()];
+    for (id, thread) in code.stacks.ids().map(with_thread) {
         if let Some(thread) = thread {
-            runs_own_code[thread] |= functions[id].is_own;
+            runs_own_code[thread as usize] |= code.function(id).is_own;
         }
     }
-    let mut is_helper = vec![true; functions.len()];
-    for (id, thread) in stacks.ids().map(with_thread) {
-        is_helper[id] &= thread.is_some_and(|thread| !runs_own_code[thread]);
+    let mut is_helper = vec![true; code.functions.len()];
+    for (id, thread) in code.stacks.ids().map(with_thread) {
+        is_helper[id as usize] &= thread.is_some_and(|thread| !runs_own_code[thread as usize]);
     }
     is_helper
 }

@@ -126,11 +126,11 @@ impl Editor<'_> {
     /// Each of the user's beats, with the functions of its `highlight` and those of its `under`.
     fn beats_with_matches(&self) -> Vec<(&Beat, &[FunctionId], &[FunctionId])> {
         let profile = self.profile;
-        let mut matches = profile.highlighted.iter().zip(&profile.above_highlighted);
+        let mut matches = profile.highlighted.iter();
         let beats = self.settings.wording.beats.iter();
         Vec::from_iter(beats.map(
             |beat| match beat.highlight.as_ref().and_then(|_| matches.next()) {
-                Some((functions, above)) => (beat, &functions[..], &above[..]),
+                Some(found) => (beat, &found.matches[..], &found.under[..]),
                 None => (beat, &[][..], &[][..]),
             },
         ))

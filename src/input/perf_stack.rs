@@ -120,10 +120,5 @@ fn has_marks(Recording { frames, .. }: &Recording) -> bool {
 }
 
 fn greatest_depth(Recording { frames, stacks, .. }: &Recording) -> usize {
-    let mut depths = vec![0; stacks.len()];
-    for stack in stacks.ids() {
-        let kind = frames.kind(stacks.frame(stack));
-        depths[stack as usize] = depths[stacks.parent(stack) as usize] + usize::from(is_code(kind));
-    }
-    depths.into_iter().max().unwrap_or(0)
+    stacks.height(|stack| is_code(frames.kind(stacks.frame(stack))))
 }

@@ -72,10 +72,9 @@ pub fn of_stacks(naming: &Naming<'_>, selection: &Selection<'_>) -> Vec<Option<A
 /// work, or the script that the runtime itself starts. All samples count, so that no filter changes that.
 fn leads_to_main_module(naming: &Naming<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let stacks = &selection.recording.stacks;
-    let mut direct = vec![0.0; stacks.len()];
-    for sample in &selection.event.samples {
-        direct[sample.stack as usize] += selection.work(sample);
-    }
+    let mut direct = selection.work_by(&selection.event.samples, stacks.len(), |sample| {
+        sample.stack
+    });
     let least = MAIN_MODULE * direct.iter().sum::<f64>();
     let mut leads_to_main = vec![false; stacks.len()];
     let in_code = stacks.containing(|frame| naming.of(frame).origin >= Origin::Dependency);

@@ -23,6 +23,13 @@ named_enum! {
     }
 }
 
+impl MeasureName {
+    /// Whether it flows while the program runs. Waits and memory in use have no rate to raise, and no stages.
+    pub(crate) fn has_rate(self) -> bool {
+        !matches!(self, Self::Blocked | Self::Live)
+    }
+}
+
 named_enum! {
     /// The unit of a [`Measure`]'s total.
     MeasureUnit {

@@ -9,7 +9,7 @@ use super::filter::{Filter, SampleOptions, keep_matching};
 use super::scale::{Scale, Weighing};
 use super::time_range::keep_time_range;
 use super::versions::Versions;
-use super::{Clock, Event, FrameId, Meaning, MeasureName, NANOS, Recording, Sample, Time};
+use super::{Clock, Event, FrameId, Meaning, NANOS, Recording, Sample, Time};
 use crate::common::named::named_enum;
 use crate::error::Result;
 
@@ -124,11 +124,9 @@ impl<'a> Selection<'a> {
 
     /// Whether the times without samples are a part of the story, as those without a wait are.
     pub fn spans_extent(&self) -> bool {
-        let is_sparse = matches!(
-            self.event.meaning.measure,
-            MeasureName::Blocked | MeasureName::Live
-        );
-        is_sparse && self.recording.extent.is_some() && self.clock == Clock::Timestamps
+        !self.event.meaning.measure.has_rate()
+            && self.recording.extent.is_some()
+            && self.clock == Clock::Timestamps
     }
 
     fn cover_extent(&mut self, options: &SampleOptions) {
@@ -188,11 +186,22 @@ impl<'a> Selection<'a> {
 
     /// The self weight of each of the recording's stacks, without callees or idle samples.
     pub fn stack_weights(&self) -> Vec<f64> {
-        let mut weights = vec![0.0; self.recording.stacks.len()];
-        for sample in self.samples.iter() {
-            weights[sample.stack as usize] += self.work(sample);
+        let stacks = self.recording.stacks.len();
+        self.work_by(&*self.samples, stacks, |sample| sample.stack)
+    }
+
+    /// The work of these samples in each of `count` groups.
+    pub fn work_by<'s>(
+        &self,
+        samples: impl IntoIterator<Item = &'s Sample>,
+        count: usize,
+        group_of: impl Fn(&Sample) -> u32,
+    ) -> Vec<f64> {
+        let mut work = vec![0.0; count];
+        for sample in samples {
+            work[group_of(sample) as usize] += self.work(sample);
         }
-        weights
+        work
     }
 
     /// The range that the clip covers, in seconds from the first sample.

@@ -150,13 +150,33 @@ impl Stacks {
             .map(|stack| self.frame(stack))
     }
 
+    /// A value for each stack, worked out from its caller's value. The empty stack has `root`.
+    pub fn inherit<T: Copy>(&self, root: T, mut of: impl FnMut(T, StackId) -> T) -> Vec<T> {
+        let mut values = vec![root; self.len()];
+        for (id, node) in self.nodes.iter().enumerate().skip(1) {
+            values[id] = of(values[node.parent as usize], id as StackId);
+        }
+        values
+    }
+
     /// For each stack, whether any of its frames passes `test`.
     pub fn containing(&self, test: impl Fn(FrameId) -> bool) -> Vec<bool> {
-        let mut found = vec![false; self.len()];
-        for (id, node) in self.nodes.iter().enumerate().skip(1) {
-            found[id] = found[node.parent as usize] || test(node.frame);
-        }
-        found
+        self.inherit(false, |found, stack| found || test(self.frame(stack)))
+    }
+
+    /// For each stack, what `pick` gives for the innermost frame for which it gives anything.
+    pub fn innermost<T: Copy>(&self, pick: impl Fn(FrameId) -> Option<T>) -> Vec<Option<T>> {
+        self.inherit(None, |outer, stack| pick(self.frame(stack)).or(outer))
+    }
+
+    /// The most frames that any stack has, of those that `counts` picks by the stack that they end.
+    pub fn height(&self, counts: impl Fn(StackId) -> bool) -> usize {
+        let heights = self.inherit(0, |height, stack| height + usize::from(counts(stack)));
+        heights.into_iter().max().unwrap_or(0)
+    }
+
+    pub fn children(&self) -> Children {
+        Children::new(self.len(), self.ids().map(|id| (self.parent(id), id)))
     }
 
     /// Turns self weights into inclusive weights, by adding each stack's weight to its callers.

@@ -10,9 +10,7 @@ use crate::common::named::named_enum;
 use crate::common::units;
 use crate::error::Result;
 use crate::options::Options;
-use crate::recording::{
-    Clock, Event, Measure, MeasureName, Recording, SampleOptions, Selection, ThreadTotal,
-};
+use crate::recording::{Clock, Event, Measure, Recording, SampleOptions, Selection, ThreadTotal};
 use crate::settings::Analysis;
 
 const HOTTEST: usize = 8;
@@ -185,13 +183,8 @@ impl Recording {
     /// If a filter is invalid, or leaves no sample.
     pub fn overview(&self, options: &Options) -> Result<Overview> {
         let mut overview = self.overview_of_one_event(options)?;
-        let can_hide_a_story = |event: &&Event| {
-            event.name != overview.event
-                && matches!(
-                    event.meaning.measure,
-                    MeasureName::Live | MeasureName::Blocked
-                )
-        };
+        let can_hide_a_story =
+            |event: &&Event| event.name != overview.event && !event.meaning.measure.has_rate();
         let story = |event: &Event| {
             let mut options = options.clone();
             options.samples.event = Some(event.name.clone());

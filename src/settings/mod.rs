@@ -18,7 +18,7 @@ mod reduction;
 mod style;
 mod unused;
 
-pub use self::content::{Analysis, Highlight, Tour, Wording};
+pub use self::content::{Analysis, Tour, Wording};
 pub use self::destination::{
     CELL_HEIGHT, CELL_WIDTH, Codec, Destination, Format, Limits, Speed, TERMINAL_FPS,
     around_step_number,

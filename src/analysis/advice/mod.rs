@@ -6,7 +6,7 @@ mod stacks;
 pub use self::stacks::{about_stacks, has_broken_stacks};
 use super::{Function, Profile};
 use crate::common::units;
-use crate::recording::{Clock, MeasureName, NANOS, ROOT, Selection, StackId, Stacks};
+use crate::recording::{Clock, NANOS, ROOT, Selection, Stacks};
 use crate::settings::Settings;
 
 /// With fewer samples, the boxes' motion is mostly sampling noise.
@@ -43,19 +43,15 @@ fn thin_evidence(settings: &Settings, selection: &Selection<'_>) -> Option<Strin
                        give a series of profiles to show change";
         return (!settings.style.explains).then(|| warning.into());
     }
-    // Neither waits nor memory in use have a rate to raise.
-    let has_rate = !matches!(
-        selection.measure_name(),
-        MeasureName::Blocked | MeasureName::Live
-    );
     let samples = selection.samples_taken(&selection.samples)?.round();
-    (samples < FEWEST_SAMPLES && has_rate && selection.counts_samples()).then(|| {
-        format!(
-            "only {}: too few for motion or narrow boxes to mean much; \
+    (samples < FEWEST_SAMPLES && selection.measure_name().has_rate() && selection.counts_samples())
+        .then(|| {
+            format!(
+                "only {}: too few for motion or narrow boxes to mean much; \
              record for longer or at a higher rate",
-            units::counted(samples, "sample")
-        )
-    })
+                units::counted(samples, "sample")
+            )
+        })
 }
 
 fn long_gap(settings: &Settings, selection: &Selection<'_>) -> Option<String> {
@@ -98,24 +94,21 @@ pub fn about_baseline(
     ours: &[f64],
     theirs: &[f64],
 ) -> Option<String> {
-    let ids = 1..calls.len() as StackId;
     let mut is_in_baseline = vec![false; functions.len()];
-    for call in ids.clone() {
+    for call in calls.ids() {
         is_in_baseline[calls.frame(call) as usize] |= theirs[call as usize] > 0.0;
     }
     let all = ours[ROOT as usize];
-    let mut is_counted = vec![false; calls.len()];
     let mut unmatched = 0.0;
-    for call in ids {
+    calls.inherit(false, |is_caller_counted, call| {
         let weight = ours[call as usize];
         let is_new_call = theirs[call as usize] == 0.0 && weight >= LEAST_TELLING_SHARE * all;
         let is_new = is_new_call || !is_in_baseline[calls.frame(call) as usize];
-        let is_caller_counted = is_counted[calls.parent(call) as usize];
         if is_new && !is_caller_counted {
             unmatched += weight;
         }
-        is_counted[call as usize] = is_new || is_caller_counted;
-    }
+        is_new || is_caller_counted
+    });
     (unmatched > MOST_UNMATCHED * all).then(|| {
         format!(
             "{} of the graph has no match in the --diff recording, and is coloured as new; \

@@ -56,11 +56,10 @@ pub fn merge(
     let is_pinned = |frame| merger.drawn(frame).is_some_and(&is_asked_for);
     let mut weights = weights(selection, merger.reverse);
     pin(&mut weights, stacks, is_pinned, merger.reverse);
-    let links = stacks.ids().map(|stack| (stacks.parent(stack), stack));
     let mut grower = Grower {
         merger,
         stacks,
-        callees: (!merger.reverse).then(|| Children::new(stacks.len(), links)),
+        callees: (!merger.reverse).then(|| stacks.children()),
         weights,
         members: Vec::new(),
         buds: BinaryHeap::new(),

@@ -5,12 +5,12 @@
 
 mod heaviest;
 
-use super::functions::{ALL, Function, FunctionId};
+use super::functions::{ALL, Function, FunctionId, Highlighted};
 use super::threads::ThreadRow;
 use super::tree::NodeId;
 use crate::error::Result;
 use crate::recording::versions::Versions;
-use crate::recording::{FrameId, FrameKind, ROOT, Selection, StackId, Stacks};
+use crate::recording::{FrameId, FrameKind, ROOT, Sample, Selection, StackId, Stacks};
 
 /// Reversed stacks share few rows, so their tree would grow with the square of their depth. No picture has this many.
 const MOST_REVERSED_ROWS: usize = 200;
@@ -43,8 +43,7 @@ pub struct Merging<'a> {
     pub threads: ThreadRow,
     /// However many calls there are, none may be left out.
     pub keeps_all: bool,
-    /// The functions of each beat's highlight, in order of their ids.
-    pub highlighted: &'a [Vec<FunctionId>],
+    pub highlighted: &'a [Highlighted],
 }
 
 impl Merging<'_> {
@@ -88,10 +87,8 @@ impl Merger {
 
 /// The weight of the selection's samples on each of `calls`, with its callees.
 pub fn totals(calls: &Stacks, selection: &Selection<'_>, call_of: &[StackId]) -> Vec<f64> {
-    let mut totals = vec![0.0; calls.len()];
-    for sample in selection.samples.iter() {
-        totals[call_of[sample.stack as usize] as usize] += selection.work(sample);
-    }
+    let call_of = |sample: &Sample| call_of[sample.stack as usize];
+    let mut totals = selection.work_by(&*selection.samples, calls.len(), call_of);
     calls.accumulate(&mut totals);
     totals
 }
@@ -114,7 +111,8 @@ pub fn merge(
     if stacks.len() > heaviest::MOST_CALLS && !how.keeps_all {
         let is_asked_for = |id: FunctionId| {
             let mut highlights = how.highlighted.iter();
-            functions[id as usize].pinned || highlights.any(|ids| ids.binary_search(&id).is_ok())
+            functions[id as usize].pinned
+                || highlights.any(|found| found.matches.binary_search(&id).is_ok())
         };
         return heaviest::merge(calls, selection, &merger, is_asked_for);
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::FEWEST_SAMPLES;
 use super::changes::{Change, Search};
 use super::news::Judge;
-use super::stages::{Found, Outline};
+use super::stages::{Staging, Stretch};
 use crate::analysis::Activity;
 use crate::analysis::census::{Census, Trace};
 use crate::analysis::evidence::Evidence;
@@ -64,30 +64,33 @@ fn is_in_course(activity: Option<Activity>) -> bool {
 
 impl Evidence<'_> {
     pub(super) fn is_in_course(&self, sample: &Sample) -> bool {
-        is_in_course(self.activities[sample.stack as usize])
+        is_in_course(self.activity_of(sample))
     }
 }
 
 impl History {
+    fn only(changes: Changes) -> Self {
+        Self {
+            changes,
+            ..Self::default()
+        }
+    }
+
     /// Without `has_callers`, no function is blamed for a change, and none is news.
     pub fn new(evidence: Evidence<'_>, census: &Census<'_>, has_callers: bool) -> Self {
         let course = match course_of(evidence, census) {
             Ok(course) => course,
             Err(silence) => {
-                let changes = Changes {
+                return Self::only(Changes {
                     silence,
                     ..Changes::default()
-                };
-                return Self {
-                    changes,
-                    ..Self::default()
-                };
+                });
             }
         };
         let run = &Segmentation::new(census, course);
-        let outline = Outline { census, run };
-        let mut stages = outline.stages();
-        let life = outline.working_life(&stages);
+        let staging = Staging { census, run };
+        let mut stages = staging.stages();
+        let life = staging.working_life(&stages);
         let search = &Search {
             census,
             run,
@@ -98,36 +101,6 @@ impl History {
             .par_iter()
             .map(|change| search.measure(change, evidence))
             .collect();
-
-        let judge = Judge {
-            search,
-            has_jit_map: evidence.selection.recording.has_jit_map,
-            is_wall_time: evidence.selection.measure_name() == MeasureName::Wall,
-        };
-        let judged = found
-            .iter()
-            .zip(&largest)
-            .filter(|(found, _)| has_callers && judge.is_news(found));
-        let mut news: Vec<Change> = judged.map(|(_, change)| change.clone()).collect();
-        news.sort_by_key(|change| change.culprit.is_none());
-
-        let refined = news.is_empty().then(|| outline.refined(stages.clone()));
-        let of_batch_job = refined.filter(|stages| outline.is_batch_job(stages));
-        let is_batch_job = of_batch_job.is_some();
-        let is_outside_life =
-            |stage: &Found| stage.bins.end <= life.start || stage.bins.start >= life.end;
-        let is_notable =
-            |stage: &Found| outline.is_chore(stage) || (LEAST_STEP..MOST).contains(&stage.share);
-        stages.retain(|stage| is_outside_life(stage) && is_notable(stage));
-        let measure = |stage: &Found| {
-            let traces = run.traces(&stage.bins);
-            let steps = census.path_from(stage.function, run.course.part(&traces));
-            Some(Stage {
-                path: evidence.path(&steps, evidence.selection.whole())?,
-                seconds: run.course.seconds(&traces),
-            })
-        };
-
         let Range { start, end } = run.traces(&life);
         let inner_edges = [start, end].into_iter().filter(|&edge| edge > 0);
         let margins: Vec<f64> = inner_edges
@@ -139,17 +112,50 @@ impl History {
             (false, false) => Silence::OnlyStartOrEnd,
             (false, true) => Silence::Steady,
         };
+        let changes = Changes {
+            largest,
+            silence,
+            margins,
+        };
+        if !evidence.selection.measure_name().has_rate() {
+            return Self::only(changes);
+        }
+
+        let judge = Judge {
+            search,
+            has_jit_map: evidence.selection.recording.has_jit_map,
+            is_wall_time: evidence.selection.measure_name() == MeasureName::Wall,
+        };
+        let judged = found
+            .iter()
+            .zip(&changes.largest)
+            .filter(|(found, _)| has_callers && judge.is_news(found));
+        let mut news: Vec<Change> = judged.map(|(_, change)| change.clone()).collect();
+        news.sort_by_key(|change| change.culprit.is_none());
+
+        let refined = news.is_empty().then(|| staging.refined(stages.clone()));
+        let of_batch_job = refined.filter(|stages| staging.is_batch_job(stages));
+        let is_batch_job = of_batch_job.is_some();
+        let is_outside_life =
+            |stage: &Stretch| stage.bins.end <= life.start || stage.bins.start >= life.end;
+        let is_notable =
+            |stage: &Stretch| staging.is_chore(stage) || (LEAST_STEP..MOST).contains(&stage.share);
+        stages.retain(|stage| is_outside_life(stage) && is_notable(stage));
+        let measure = |stage: &Stretch| {
+            let traces = run.traces(&stage.bins);
+            let steps = census.path_from(stage.function, run.course.part(&traces));
+            Some(Stage {
+                path: evidence.path(&steps, evidence.selection.whole())?,
+                seconds: run.course.seconds(&traces),
+            })
+        };
         Self {
             stages: of_batch_job
                 .unwrap_or(stages)
                 .par_iter()
                 .filter_map(measure)
                 .collect(),
-            changes: Changes {
-                largest,
-                silence,
-                margins,
-            },
+            changes,
             news,
             is_batch_job,
         }
@@ -157,6 +163,9 @@ impl History {
 }
 
 fn course_of<'a>(evidence: Evidence<'_>, census: &'a Census<'_>) -> Result<Course<'a>, Silence> {
+    if evidence.selection.is_level() {
+        return Err(Silence::NotAsked);
+    }
     let traces: Vec<Trace<'_>> = census
         .traces()
         .filter(|trace| is_in_course(trace.activity))

@@ -32,13 +32,8 @@ pub fn in_snapshots(evidence: Evidence<'_>) -> Option<(Path, Growth)> {
     // Caches fill early on, so growth must go on after that.
     let warming = (MARGIN * count as f64) as usize;
     let samples_of = |index: usize| &selection.samples[selection.snapshot(index)];
-    let by_stack = |index: usize| {
-        let mut levels = vec![0.0; evidence.code.stacks.len()];
-        for sample in samples_of(index) {
-            levels[sample.stack as usize] += selection.work(sample);
-        }
-        levels
-    };
+    let stacks = evidence.code.stacks.len();
+    let by_stack = |index| selection.work_by(samples_of(index), stacks, |sample| sample.stack);
     // Garbage comes and goes. What has grown is higher at the end than at any time early on.
     let extreme = |indices: std::ops::Range<usize>, pick: fn(f64, f64) -> f64| {
         let levels = indices.map(by_stack);

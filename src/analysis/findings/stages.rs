@@ -20,8 +20,9 @@ const ENOUGH_STAGES: usize = 3;
 /// start-up may take twice that.
 pub const MARGIN: f64 = 0.25;
 
+/// A stage, as a range of bins.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct Stretch {
     pub function: FunctionId,
     pub bins: Range<usize>,
     /// The function's share of all work, in those bins.
@@ -29,12 +30,12 @@ pub struct Found {
 }
 
 #[derive(Clone, Copy)]
-pub struct Outline<'a> {
+pub struct Staging<'a> {
     pub census: &'a Census<'a>,
     pub run: &'a Segmentation<'a>,
 }
 
-impl Outline<'_> {
+impl Staging<'_> {
     fn all_bins(self) -> Range<usize> {
         0..self.run.rate.bins()
     }
@@ -44,20 +45,20 @@ impl Outline<'_> {
     }
 
     /// The outermost stages, in order.
-    pub fn stages(self) -> Vec<Found> {
+    pub fn stages(self) -> Vec<Stretch> {
         self.stages_in(&self.all_bins(), &self.all_bins())
     }
 
     /// Takes the largest stage of `whole` in its `free` bins, and then searches on either side of it.
-    fn stages_in(self, whole: &Range<usize>, free: &Range<usize>) -> Vec<Found> {
-        let candidates: Vec<Found> = self
+    fn stages_in(self, whole: &Range<usize>, free: &Range<usize>) -> Vec<Stretch> {
+        let candidates: Vec<Stretch> = self
             .run
             .moving
             .iter()
             .filter_map(|series| self.stage_of(series, whole, free))
             .collect();
         // A helper that several stages share can be larger than each, but it fills its stretch less.
-        let claim = |stage: &Found| {
+        let claim = |stage: &Stretch| {
             let fill = stage.share * self.run.work(&self.all_bins()) / self.run.work(&stage.bins);
             stage.share * fill * self.census.merit(stage.function).weight()
         };
@@ -83,7 +84,12 @@ impl Outline<'_> {
         stages
     }
 
-    fn stage_of(self, series: &Series, whole: &Range<usize>, free: &Range<usize>) -> Option<Found> {
+    fn stage_of(
+        self,
+        series: &Series,
+        whole: &Range<usize>,
+        free: &Range<usize>,
+    ) -> Option<Stretch> {
         let (hits, run) = (&series.share.hits, self.run);
         let gain = |bins: &Range<usize>| hits.over(bins) - LEAST_FILL / 2.0 * run.work(bins);
         let bins = best_stretch(run.within(free), gain)?;
@@ -104,7 +110,7 @@ impl Outline<'_> {
             && hits.over(&bins) >= least_inside * hits.over(whole)
             // The caller of the stages leaves next to no work to any other.
             && reach < (1.0 - NOTABLE_SHARE) * self.of_program(whole);
-        is_stage.then_some(Found {
+        is_stage.then_some(Stretch {
             function: series.function,
             bins,
             share,
@@ -118,14 +124,14 @@ impl Outline<'_> {
     }
 
     /// Whether its name says that it is start-up or shut-down.
-    pub fn is_chore(self, stage: &Found) -> bool {
+    pub fn is_chore(self, stage: &Stretch) -> bool {
         self.census.function(stage.function).duty != Duty::Work
             || self.activity(stage.function).is_some()
     }
 
     /// The shares of the stages that are the program's work, and not just a brief start-up or shut-down.
-    fn shares_of_work(self, stages: &[Found]) -> Vec<f64> {
-        let is_work = |stage: &&Found| !self.is_chore(stage) || stage.share >= LEAST_STEP;
+    fn shares_of_work(self, stages: &[Stretch]) -> Vec<f64> {
+        let is_work = |stage: &&Stretch| !self.is_chore(stage) || stage.share >= LEAST_STEP;
         stages
             .iter()
             .filter(is_work)
@@ -134,7 +140,7 @@ impl Outline<'_> {
     }
 
     /// Whether the stages last for most of the run, and are more than a main loop with its warm-up.
-    pub fn is_batch_job(self, stages: &[Found]) -> bool {
+    pub fn is_batch_job(self, stages: &[Stretch]) -> bool {
         let covered: f64 = stages.iter().map(|stage| self.run.work(&stage.bins)).sum();
         let shares = self.shares_of_work(stages);
         let beside_largest =
@@ -143,10 +149,10 @@ impl Outline<'_> {
     }
 
     /// The bins between start-up and shut-down.
-    pub fn working_life(self, stages: &[Found]) -> Range<usize> {
+    pub fn working_life(self, stages: &[Stretch]) -> Range<usize> {
         let all = self.all_bins();
         let time_of = |bins: Range<usize>| self.run.course.part_of_time(&self.run.traces(&bins));
-        let is_start_up = |stage: &&Found| {
+        let is_start_up = |stage: &&Stretch| {
             let reach = if self.is_chore(stage) {
                 2.0 * MARGIN
             } else {
@@ -154,7 +160,7 @@ impl Outline<'_> {
             };
             time_of(all.start..stage.bins.end) <= reach
         };
-        let is_shut_down = |stage: &&Found| {
+        let is_shut_down = |stage: &&Stretch| {
             self.census.function(stage.function).duty == Duty::ShutDown
                 && time_of(stage.bins.start..all.end) <= MARGIN
         };
@@ -173,7 +179,7 @@ impl Outline<'_> {
     }
 
     /// Replaces a stage that has most of the work by its own stages, as long as there are only a few.
-    pub fn refined(self, mut stages: Vec<Found>) -> Vec<Found> {
+    pub fn refined(self, mut stages: Vec<Stretch>) -> Vec<Stretch> {
         while self.shares_of_work(&stages).len() < ENOUGH_STAGES
             && let Some(index) = stages.iter().position(|stage| stage.share > MOST)
             && let Some(parts) = self.parts_of(&stages[index])
@@ -184,7 +190,7 @@ impl Outline<'_> {
     }
 
     /// Two or more stages that have nearly all of this one's work. One alone is looked into in turn.
-    fn parts_of(self, stage: &Found) -> Option<Vec<Found>> {
+    fn parts_of(self, stage: &Stretch) -> Option<Vec<Stretch>> {
         let parts = self.stages_in(&stage.bins, &stage.bins);
         let covered: f64 = parts.iter().map(|part| part.share).sum();
         match &parts[..] {

@@ -73,7 +73,7 @@ pub fn find(evidence: Evidence<'_>, subject: impl FnOnce() -> Option<FunctionId>
     let of_program = selection
         .samples
         .iter()
-        .filter(|sample| evidence.activities[sample.stack as usize].is_none());
+        .filter(|sample| evidence.activity_of(sample).is_none());
     // Stalls that cover most of the run are its normal state.
     let is_news = stall.lost >= LEAST_GAIN * of_program.map(amount).sum::<f64>()
         && stall.length() <= MOST * selection.duration()
@@ -120,12 +120,8 @@ fn stays(evidence: Evidence<'_>) -> BTreeMap<FunctionId, Vec<Stay>> {
             }
         }
     }
-    let mut own = vec![None; code.stacks.len()];
-    for stack in code.stacks.ids() {
-        let id = Some(code.id_at(stack))
-            .filter(|&id| Merit::of(code.function(id)) >= Merit::Vague && code.function(id).is_own);
-        own[stack as usize] = id.or(own[code.stacks.parent(stack) as usize]);
-    }
+    let own = code
+        .innermost(|id| code.function(id).is_own && Merit::of(code.function(id)) >= Merit::Vague);
     let mut by_function: BTreeMap<FunctionId, Vec<Stay>> = BTreeMap::new();
     for stay in stays {
         if stay.stack != ROOT && activities[stay.stack as usize].is_none() {

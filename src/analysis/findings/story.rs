@@ -12,7 +12,7 @@ use crate::analysis::census::{Census, Trace};
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{LEAST_STEP, MOST, Merit, Path, Step};
 use crate::analysis::{Activity, FunctionId, Origin, advice};
-use crate::recording::{MeasureName, ROOT};
+use crate::recording::MeasureName;
 
 /// A branch with this part of the subject's work shares the cost with it.
 const RIVALRY: f64 = 2.0 / 3.0;
@@ -95,10 +95,7 @@ impl Story {
     pub fn new(evidence: Evidence<'_>, census: &Census<'_>) -> Self {
         let teller = Teller::new(evidence, census);
         let selection = evidence.selection;
-        let history = match selection.is_level() {
-            true => History::default(),
-            false => History::new(evidence, census, !teller.has_broken_stacks),
-        };
+        let history = History::new(evidence, census, !teller.has_broken_stacks);
         let (finding, mut path) = teller.finding(&history);
         let much_waiting = evidence.much_waiting(selection.whole());
         // A narrower step could have no label in the picture.
@@ -107,19 +104,10 @@ impl Story {
             let wide = steps.iter().filter(|step| step.share >= least).count();
             steps.truncate(wide.max(1));
         }
-        // Shares of survivors or of waits say nothing of stages.
-        let has_stages = !matches!(
-            selection.measure_name(),
-            MeasureName::Live | MeasureName::Blocked
-        );
         Self {
             finding,
             path,
-            stages: if has_stages {
-                history.stages
-            } else {
-                Vec::new()
-            },
+            stages: history.stages,
             changes: history.changes,
             activities: teller.activities,
             much_waiting,
@@ -208,15 +196,14 @@ impl<'a> Teller<'a> {
                 Some(path),
             );
         }
-        let has_shape = !matches!(measure, MeasureName::Live | MeasureName::Blocked);
-        match history.news.first().filter(|_| has_shape) {
+        match history.news.first() {
             Some(Change { culprit: None, .. }) => {
                 (Finding::Load(history.news.clone()), self.path_of_run())
             }
             Some(Change { culprit, .. }) => {
                 (Finding::Incident(history.news.clone()), culprit.clone())
             }
-            None if has_shape && history.is_batch_job => (
+            None if history.is_batch_job => (
                 Finding::Stages,
                 self.costliest(&history.stages)
                     .or_else(|| self.path_of_run()),
@@ -315,28 +302,15 @@ impl<'a> Teller<'a> {
             code,
             activities,
         } = self.evidence;
-        let mut is_explained = vec![false; code.stacks.len()];
-        let mut binary_of: Vec<Option<FunctionId>> = vec![None; code.stacks.len()];
-        for stack in code.stacks.ids().filter(|&stack| stack != ROOT) {
-            let (id, parent) = (code.id_at(stack), code.stacks.parent(stack) as usize);
-            let function = code.function(id);
-            is_explained[stack as usize] =
-                is_explained[parent] || self.census.merit(id) >= Merit::Vague && function.is_own;
-            binary_of[stack as usize] = match function.origin {
-                _ if is_explained[stack as usize] => None,
-                Origin::Unresolved => Some(function.group),
-                // A call into the system's libraries or the kernel does not say what it is for.
-                _ => binary_of[parent],
-            };
-        }
+        let explained =
+            code.innermost(|id| code.function(id).is_own && self.census.merit(id) >= Merit::Vague);
+        // A call from there into the system's libraries or the kernel does not say what it is for.
+        let unnamed = code.innermost(|id| code.function(id).origin == Origin::Unresolved);
         let mut work = vec![0.0; code.functions.len()];
-        for sample in selection
-            .whole()
-            .iter()
-            .filter(|sample| activities[sample.stack as usize].is_none())
-        {
-            if let Some(binary) = binary_of[sample.stack as usize] {
-                work[binary as usize] += selection.work(sample);
+        for sample in selection.whole() {
+            let stack = sample.stack as usize;
+            if let (None, None, Some(id)) = (activities[stack], explained[stack], unnamed[stack]) {
+                work[code.function(id).group as usize] += selection.work(sample);
             }
         }
         let all: f64 = selection

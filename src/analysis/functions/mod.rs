@@ -173,16 +173,21 @@ struct Key {
     matched: bool,
 }
 
+/// The functions that a beat's patterns match: in order of id, until `Merged::pin` puts the busiest first.
+pub struct Highlighted {
+    pub matches: Vec<FunctionId>,
+    /// Empty for a beat without an `under`.
+    pub under: Vec<FunctionId>,
+}
+
 pub struct Functions {
     pub list: Vec<Function>,
     /// The function of each of the recording's frames.
     pub of_frame: Vec<FunctionId>,
     /// The function of each frame of the `--diff` recording, if there is one.
     pub of_baseline_frame: Vec<FunctionId>,
-    /// The functions that each of `Analysis::highlights` matches, in order of id.
-    pub highlighted: Vec<Vec<FunctionId>>,
-    /// The same for their `under`. Empty for one without.
-    pub above_highlighted: Vec<Vec<FunctionId>>,
+    /// One for each of `Analysis::highlights`.
+    pub highlighted: Vec<Highlighted>,
     /// For each stack, its activity, or `None` if it is the program's.
     pub activities: Vec<Option<Activity>>,
     pub warnings: Vec<String>,
@@ -217,7 +222,6 @@ impl Functions {
             of_frame: Vec::new(),
             of_baseline_frame: Vec::new(),
             highlighted: Vec::new(),
-            above_highlighted: Vec::new(),
             activities: activities::of_stacks(&naming, selection),
             warnings: Vec::new(),
             index: HashMap::default(),
@@ -238,6 +242,8 @@ impl Functions {
                 matched: search.as_ref().is_some_and(|search| search.names(activity)),
                 ..Function::stand_in(activity.label(), Origin::Runtime)
             }));
+        functions.list.reserve(naming.frames().len());
+        functions.index.reserve(naming.frames().len());
         let mut groups: HashMap<(String, bool), FunctionId> = HashMap::default();
         for (frame, Owner { origin, is_own }) in naming.frames().zip(owners) {
             let group = match is_own {
@@ -285,12 +291,11 @@ impl Functions {
                 .under
                 .as_ref()
                 .map(|text| matching("a beat's `under`", text));
-            let (matches, under) = (
-                matching("a beat's highlight", &highlight.pattern)?,
-                under.transpose()?,
-            );
-            functions.highlighted.push(matches);
-            functions.above_highlighted.push(under.unwrap_or_default());
+            let highlighted = Highlighted {
+                matches: matching("a beat's highlight", &highlight.pattern)?,
+                under: under.transpose()?.unwrap_or_default(),
+            };
+            functions.highlighted.push(highlighted);
         }
         if let Some(baseline) = baseline {
             let other = Naming::new(&baseline.recording);

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use crate::recording::names::Origin;
 use crate::recording::naming::Naming;
 use crate::recording::pattern::Pattern;
-use crate::recording::{FrameId, FrameKind, ROOT, Selection};
+use crate::recording::{FrameId, FrameKind, Selection};
 
 /// If the program's functions have a smaller inclusive share, dependencies count as own code too.
 const LEAST_OWN_SHARE: f64 = 0.02;
@@ -182,16 +182,14 @@ impl<'a> Survey<'a> {
         let stacks = &self.naming.recording.stacks;
         let is_entry =
             |frame| self.naming.of(frame).is_entry && self.origin(frame) >= Origin::Dependency;
-        let mut entered_at = vec![ROOT; stacks.len()];
-        for stack in stacks.ids() {
-            entered_at[stack as usize] = match entered_at[stacks.parent(stack) as usize] {
-                ROOT if is_entry(stacks.frame(stack)) => stack,
-                outermost => outermost,
-            };
-        }
+        let entries = stacks.inherit(None, |outer, stack| {
+            outer.or_else(|| Some(stacks.frame(stack)).filter(|&frame| is_entry(frame)))
+        });
         let mut work = vec![0.0; self.origins.len()];
-        for (stack, own) in self.work().filter(|&(stack, _)| entered_at[stack] != ROOT) {
-            work[stacks.frame(entered_at[stack]) as usize] += own;
+        for (stack, own) in self.work() {
+            if let Some(entry) = entries[stack] {
+                work[entry as usize] += own;
+            }
         }
         let work = |frame: FrameId| work[frame as usize];
         let entries = self.naming.frames().filter(|&frame| work(frame) > 0.0);

@@ -38,7 +38,11 @@ enum Need {
 impl Outline {
     pub fn fold(&mut self, functions: &[Function], pinned: &[FunctionId]) {
         let needs = self.needs(functions, pinned);
-        let fits = |&least: &Need| self.height(|row| needs[row] >= least) <= ROOMY_ROWS;
+        let is_notable = |row| self.total(row) >= NOTABLE_SHARE * self.total(ROOT);
+        let fits = |&least: &Need| {
+            let is_drawn = |row| is_notable(row) && needs[row as usize] >= least;
+            self.tree.height(is_drawn) <= ROOMY_ROWS
+        };
         let least = [Need::Filler, Need::Link]
             .into_iter()
             .find(fits)
@@ -64,10 +68,6 @@ impl Outline {
             is_kept[row as usize]
                 .then(|| *sibling.entry(key).or_insert_with(|| tree.child(parent, id)))
         });
-    }
-
-    fn total(&self, row: StackId) -> f64 {
-        self.rows[row as usize].total
     }
 
     fn needs(&self, functions: &[Function], pinned: &[FunctionId]) -> Vec<Need> {
@@ -136,36 +136,19 @@ impl Outline {
     /// For each row, whether it is only the runtime's or the standard library's way into the program.
     fn scaffolding(&self, functions: &[Function]) -> Vec<bool> {
         let function = |row: StackId| &functions[self.function(row) as usize];
-        let mut is_in_program = vec![false; self.tree.len()];
+        let is_in_program = self.tree.containing(|id| functions[id as usize].is_own);
         let mut of_program = vec![0.0; self.tree.len()];
         for row in self.tree.ids() {
-            let was_entered = is_in_program[self.tree.parent(row) as usize];
-            is_in_program[row as usize] = was_entered || function(row).is_own;
-            if function(row).is_own && !was_entered {
+            if function(row).is_own && !is_in_program[self.tree.parent(row) as usize] {
                 of_program[row as usize] = self.total(row);
             }
         }
         self.tree.accumulate(&mut of_program);
-        let mut is_scaffolding = vec![false; self.tree.len()];
-        for row in self.tree.ids().filter(|&row| !is_in_program[row as usize]) {
-            is_scaffolding[row as usize] = function(row).origin < Origin::Dependency
-                && of_program[row as usize] >= COVERED * self.total(row);
-        }
-        is_scaffolding
-    }
-
-    /// How many rows the boxes with a notable share would take.
-    fn height(&self, is_kept: impl Fn(usize) -> bool) -> usize {
-        let mut heights = vec![0; self.tree.len()];
-        for row in self
-            .tree
-            .ids()
-            .filter(|&row| self.total(row) >= NOTABLE_SHARE * self.total(ROOT))
-        {
-            heights[row as usize] =
-                heights[self.tree.parent(row) as usize] + usize::from(is_kept(row as usize));
-        }
-        heights.into_iter().max().unwrap_or(0)
+        self.tree.inherit(false, |_, row| {
+            !is_in_program[row as usize]
+                && function(row).origin < Origin::Dependency
+                && of_program[row as usize] >= COVERED * self.total(row)
+        })
     }
 
     /// Keeps those of a gathered row's callers at which most other work parts from it.

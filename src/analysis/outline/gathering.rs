@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::{Outline, Row};
 use crate::analysis::path::MOST;
+use crate::analysis::route::Route;
 use crate::analysis::{Function, FunctionId};
 use crate::recording::{ROOT, StackId};
 
@@ -25,10 +26,12 @@ enum Joining {
 
 impl Outline {
     /// Gathers the last function of the route. A new function is added for the row of its callers.
-    pub fn gather(&mut self, route: &[&[FunctionId]], functions: &mut Vec<Function>) {
+    pub fn gather(&mut self, route: &Route<'_>, functions: &mut Vec<Function>) {
         // Or the caller would have a box of its own beside one that only names it.
         if let Some(caller) = self.sole_caller(route, functions) {
-            let to_caller = [&route[..route.len() - 1], &[std::slice::from_ref(&caller)]].concat();
+            let mut to_caller = route.clone();
+            to_caller.0.pop();
+            to_caller.0.push(std::slice::from_ref(&caller));
             self.join(&to_caller, functions, Joining::Caller);
         }
         self.join(route, functions, Joining::PointedAt);
@@ -36,54 +39,42 @@ impl Outline {
 
     /// Takes a function out of its callers, and stands it beside them.
     pub fn set_apart(&mut self, function: FunctionId, functions: &mut Vec<Function>) {
-        self.join(&[&[function]], functions, Joining::Apart);
+        self.join(&Route::through(&[function]), functions, Joining::Apart);
     }
 
     /// The outermost rows of the route's last functions, each beneath one of those before.
-    fn sites(&self, route: &[&[FunctionId]]) -> Vec<StackId> {
-        let Some((last, earlier)) = route.split_last() else {
-            return Vec::new();
-        };
-        let is_at_end = |&row: &StackId| {
-            let callers: Vec<StackId> = self.callers(row).collect();
-            let steps = callers.iter().rev().fold(0, |taken, &caller| {
-                let is_next = |ids: &&[FunctionId]| ids.contains(&self.function(caller));
-                taken + usize::from(route.get(taken).is_some_and(is_next))
-            });
-            steps == earlier.len() && self.rows[row as usize].total > 0.0
-        };
-        let its = self
-            .tree
-            .ids()
-            .filter(|&row| last.contains(&self.function(row)));
-        its.filter(is_at_end).collect()
+    fn sites(&self, route: &Route<'_>) -> Vec<StackId> {
+        let link = |row| (self.tree.parent(row), self.function(row));
+        let mut sites = route.ends(self.tree.ids().map(link));
+        sites.retain(|&row| self.total(row) > 0.0);
+        sites
     }
 
     /// The function that is the nearest named caller of nearly all the work in the boxes at the route's end, if
     /// there are several, and they are most of its own.
-    fn sole_caller(&self, route: &[&[FunctionId]], functions: &[Function]) -> Option<FunctionId> {
+    fn sole_caller(&self, route: &Route<'_>, functions: &[Function]) -> Option<FunctionId> {
         let mut work: BTreeMap<Option<FunctionId>, f64> = BTreeMap::new();
         for site in Some(self.sites(route)).filter(|sites| sites.len() > 1)? {
             let caller = self
                 .callers(site)
                 .map(|row| self.function(row))
                 .find(|&id| functions[id as usize].is_telling());
-            *work.entry(caller).or_default() += self.rows[site as usize].total;
+            *work.entry(caller).or_default() += self.total(site);
         }
         let least = AT_HOME * work.values().sum::<f64>();
         let (caller, work) = work.into_iter().find(|&(_, work)| work >= least)?;
-        let caller = caller.filter(|id| !route.iter().any(|step| step.contains(id)))?;
+        let caller = caller.filter(|id| !route.0.iter().any(|step| step.contains(id)))?;
         let all_its_work: f64 = self
-            .sites(&[&[caller]])
+            .sites(&Route::through(&[caller]))
             .iter()
-            .map(|&site| self.rows[site as usize].total)
+            .map(|&site| self.total(site))
             .sum();
         (work > MOST * all_its_work).then_some(caller)
     }
 
-    fn join(&mut self, route: &[&[FunctionId]], functions: &mut Vec<Function>, joining: Joining) {
+    fn join(&mut self, route: &Route<'_>, functions: &mut Vec<Function>, joining: Joining) {
         let is_pointed_at = joining != Joining::Caller;
-        let total = |row: StackId| self.rows[row as usize].total;
+        let total = |row| self.total(row);
         let mut sites = self.sites(route);
         let Some(widest) = sites
             .iter()
@@ -148,7 +139,7 @@ impl Outline {
         let mut new_of: Vec<StackId> = (0..self.tree.len() as StackId).collect();
         for &site in sites {
             new_of[site as usize] = target;
-            let total = self.rows[site as usize].total;
+            let total = self.total(site);
             for (row, change) in [(site, -total), (target, total)] {
                 for caller in Vec::from_iter(self.callers(row)) {
                     self.rows[caller as usize].total += change;
@@ -198,7 +189,7 @@ impl Outline {
         };
         let mut work: BTreeMap<Option<&str>, f64> = BTreeMap::new();
         for &site in sites {
-            *work.entry(named_caller(site)).or_default() += self.rows[site as usize].total;
+            *work.entry(named_caller(site)).or_default() += self.total(site);
         }
         let all: f64 = work.values().sum();
         let least = (1.0 - AT_HOME) * all;

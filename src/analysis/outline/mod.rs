@@ -10,6 +10,7 @@ mod gathering;
 use foldhash::HashMap;
 
 use super::functions::ALL;
+use super::route::Route;
 use super::{Function, FunctionId};
 use crate::recording::{Children, ROOT, StackId, Stacks};
 
@@ -44,7 +45,7 @@ impl Outline {
         names: &[FunctionId],
         functions: &[Function],
         pinned: &[FunctionId],
-        routes: &[Vec<&[FunctionId]>],
+        routes: &[Route<'_>],
     ) -> Self {
         let mut by_label: HashMap<&str, FunctionId> = HashMap::default();
         let namesake = |(id, function): (FunctionId, &Function)| match function.pinned
@@ -59,32 +60,22 @@ impl Outline {
             Some(functions[id as usize].group)
                 .filter(|group| *group != ALL && pinned.contains(group))
         };
-        let links = calls.ids().map(|call| (calls.parent(call), call));
-        let children = &mut Children::new(calls.len(), links);
+        let children = &mut calls.children();
         let mut repeats = repeats(calls, children, functions.len(), |call| {
             names[call as usize]
         });
         let mut group_repeats = self::repeats(calls, children, functions.len(), |call| {
             group_of(names[call as usize]).unwrap_or(ALL)
         });
-        for route in routes.iter().filter(|route| route.len() > 1) {
-            let mut taken = vec![0; calls.len()];
-            for call in calls.ids() {
-                let (index, id) = (call as usize, names[call as usize]);
-                taken[index] = taken[calls.parent(call) as usize];
-                for (name, repeats) in [
-                    (functions[id as usize].group, &mut group_repeats),
-                    (id, &mut repeats),
-                ] {
-                    if route
-                        .get(taken[index])
-                        .is_some_and(|step| step.contains(&name))
-                    {
-                        taken[index] += 1;
-                        repeats[index] = false;
-                    }
-                }
-            }
+        for route in routes.iter().filter(|route| route.0.len() > 1) {
+            calls.inherit(0, |before, call| {
+                let id = names[call as usize];
+                let in_group = route.after(before, functions[id as usize].group);
+                let taken = route.after(in_group, id);
+                group_repeats[call as usize] &= in_group == before;
+                repeats[call as usize] &= taken == in_group;
+                taken
+            });
         }
         let rows = (0..).zip(totals).map(|(call, &total)| Row {
             total,
@@ -112,6 +103,10 @@ impl Outline {
 
     fn function(&self, row: StackId) -> FunctionId {
         self.tree.frame(row)
+    }
+
+    fn total(&self, row: StackId) -> f64 {
+        self.rows[row as usize].total
     }
 
     /// Rebuilds the tree from `old`. `place(tree, row, parent)` adds a row, given where its parent has gone,

@@ -33,8 +33,8 @@ const MOST_BINS: f64 = 512.0;
 const MOST_SERIES: usize = 2048;
 const MOST_SEGMENTS: usize = 128;
 const FEWEST_SAMPLES_A_BIN: f64 = 4.0;
-/// Fewer are tested sooner than another thread wakes.
-const SERIES_A_TASK: usize = 64;
+/// Fewer are tested sooner than they are handed to another thread.
+const SERIES_A_TASK: usize = 8;
 
 pub struct Series {
     pub function: FunctionId,

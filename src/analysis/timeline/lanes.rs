@@ -113,14 +113,13 @@ fn is_idle(activity: Option<Activity>) -> bool {
 /// The name and the threads of each lane, in the order of their names.
 fn groups(evidence: Evidence<'_>, least_work: f64) -> Vec<(String, Vec<u32>)> {
     let selection = evidence.selection;
-    let mut work = vec![0.0; selection.recording.threads.len()];
-    for sample in selection
+    let busy = selection
         .samples
         .iter()
-        .filter(|sample| !is_idle(evidence.activities[sample.stack as usize]))
-    {
-        work[sample.thread as usize] += selection.work(sample);
-    }
+        .filter(|sample| !is_idle(evidence.activity_of(sample)));
+    let work = selection.work_by(busy, selection.recording.threads.len(), |sample| {
+        sample.thread
+    });
     let least = least_work * work.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let threads: Vec<u32> = (0..work.len() as u32)
         .filter(|&thread| work[thread as usize] >= least)
@@ -174,7 +173,7 @@ fn stretches(evidence: Evidence<'_>, phases: &Phases, threads: &[u32]) -> Vec<St
     );
     let amount = |sample| selection.amount(sample);
     let mut columns = vec![[0.0; MOST_BANDS + 1]; count];
-    for sample in samples().filter(|sample| !is_idle(evidence.activities[sample.stack as usize])) {
+    for sample in samples().filter(|sample| !is_idle(evidence.activity_of(sample))) {
         let index = ((selection.seconds(sample.time) - start) / step) as usize;
         columns[index.min(count - 1)][phases.layer_of(sample.stack)] += amount(sample);
     }

@@ -201,15 +201,12 @@ fn bands_of_stacks(evidence: Evidence<'_>, functions: &[FunctionId]) -> Vec<Opti
     let band_of_function =
         |&id: &FunctionId| band_of[id as usize].or(band_of[code.function(id).group as usize]);
     let of_frame: Vec<Option<BandId>> = code.function_of.iter().map(band_of_function).collect();
-    let mut bands = vec![None; code.stacks.len()];
-    for stack in code.stacks.ids() {
-        let callers = bands[code.stacks.parent(stack) as usize];
+    code.stacks.inherit(None, |callers, stack| {
         let own = match evidence.activities[stack as usize] {
             // A pause for the collector inside a stage stays a part of that stage.
             Some(activity) => callers.or(band_of[activity.id() as usize]),
             None => of_frame[code.stacks.frame(stack) as usize],
         };
-        bands[stack as usize] = own.or(callers);
-    }
-    bands
+        own.or(callers)
+    })
 }

@@ -39,6 +39,11 @@ pub struct Node {
     pub has_namesake: bool,
 }
 
+/// The parent and the function of each node but the root.
+pub fn links(nodes: &[Node]) -> impl Iterator<Item = (NodeId, FunctionId)> {
+    nodes[1..].iter().map(|node| (node.parent, node.function))
+}
+
 pub struct Tidying<'a> {
     pub calls: &'a Stacks,
     /// Each call's inclusive weight over the whole clip.
@@ -98,8 +103,8 @@ fn fitness(function: &Function) -> Fitness {
     }
 }
 
-/// What becomes of the next frame in a run.
-enum Verdict {
+/// The part that the next frame plays in a run.
+enum Part {
     Names,
     FoldsIn,
     StartsRow,
@@ -159,8 +164,7 @@ impl Tidying<'_> {
     /// keep their remaining work in narrow boxes beside it, so no sample is misattributed.
     fn fold_runs(&self) -> Folded {
         let calls = self.calls;
-        let links = (1..calls.len() as StackId).map(|call| (calls.parent(call), call));
-        let mut children = Children::new(calls.len(), links);
+        let mut children = calls.children();
         let root = Node {
             parent: 0,
             function: ALL,
@@ -259,32 +263,32 @@ impl Tidying<'_> {
                 return named;
             };
             match self.judge(run[named], next) {
-                Verdict::Names => named = run.len(),
-                Verdict::FoldsIn => {}
-                Verdict::StartsRow => return named,
+                Part::Names => named = run.len(),
+                Part::FoldsIn => {}
+                Part::StartsRow => return named,
             }
             run.push(next);
             last = next;
         }
     }
 
-    fn judge(&self, name: StackId, next: StackId) -> Verdict {
+    fn judge(&self, name: StackId, next: StackId) -> Part {
         let (held, offered) = (fitness(self.function(name)), fitness(self.function(next)));
         let claims_row = self.is_pinned(next) || (offered > Fitness::Untelling && offered >= held);
         // A call from the program into a library, or from there into the kernel, is worth a row.
         let leaves_layer = offered < held && matches!(offered, Fitness::Kernel | Fitness::Foreign);
         if self.function(next).origin == Origin::Heading || (claims_row && self.is_pinned(name)) {
-            Verdict::StartsRow
+            Part::StartsRow
         } else if self.is_pinned(next) {
-            Verdict::Names
+            Part::Names
         } else if self.reverse && held > Fitness::Untelling && offered <= held {
-            Verdict::FoldsIn
+            Part::FoldsIn
         } else if claims_row {
-            Verdict::Names
+            Part::Names
         } else if leaves_layer {
-            Verdict::StartsRow
+            Part::StartsRow
         } else {
-            Verdict::FoldsIn
+            Part::FoldsIn
         }
     }
 }
@@ -309,10 +313,5 @@ fn balance(heaviest_first: &mut [NodeId], weights: &[f64], left_first: bool) {
 /// Whether all calls with a notable part of the work fit in a few rows. `totals` are inclusive.
 pub fn is_shallow(calls: &Stacks, totals: &[f64]) -> bool {
     const FEW_ROWS: usize = 6;
-    let is_notable =
-        |&call: &StackId| totals[call as usize] >= NOTABLE_SHARE * totals[ROOT as usize];
-    calls
-        .ids()
-        .filter(is_notable)
-        .all(|call| calls.leaf_first(call).nth(FEW_ROWS).is_none())
+    calls.height(|call| totals[call as usize] >= NOTABLE_SHARE * totals[ROOT as usize]) <= FEW_ROWS
 }

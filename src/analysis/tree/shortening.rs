@@ -2,8 +2,11 @@
 //!
 //! The callees of a dropped row move down into its place. No box changes its width.
 
-use super::{Fitness, Folded, Node, NodeId, Tidying, fitness};
+use std::collections::BTreeSet;
+
+use super::{Fitness, Folded, NodeId, Tidying, fitness, links};
 use crate::analysis::Origin;
+use crate::analysis::route::Route;
 
 /// Callers are dropped until a pinned function's box is in this row or lower, where possible.
 const HIGHEST_NAMED_ROW: usize = 4;
@@ -34,20 +37,6 @@ impl Tidying<'_> {
         tree.is_dropped = is_dropped;
     }
 
-    /// For each node, whether it is a named function's and has that function among its callers.
-    fn recursive_named(&self, nodes: &[Node]) -> Vec<bool> {
-        let mut is_recursive = vec![false; nodes.len()];
-        for &named in self.pinned.iter() {
-            let mut is_inside = vec![false; nodes.len()];
-            for (id, node) in nodes.iter().enumerate().skip(1) {
-                let is_callee = is_inside[node.parent as usize];
-                is_inside[id] = is_callee || node.function == named;
-                is_recursive[id] |= is_callee && node.function == named;
-            }
-        }
-        is_recursive
-    }
-
     fn rows_to_drop(&self, Folded { nodes, weights, .. }: &Folded) -> Vec<bool> {
         let function = |id: usize| &self.functions[nodes[id].function as usize];
         let is_named = |id: usize| self.pinned.contains(&nodes[id].function);
@@ -70,9 +59,12 @@ impl Tidying<'_> {
         let mut is_dropped: Vec<bool> = (0..nodes.len()).map(says_nothing).collect();
 
         let is_major = |id: usize| weights[id] >= MAJOR * widest[nodes[id].function as usize];
-        let is_recursive = self.recursive_named(nodes);
-        for named in
-            (1..nodes.len()).filter(|&id| is_named(id) && is_major(id) && !is_recursive[id])
+        let outermost = |id| Route::through(id).ends(links(nodes));
+        let named: BTreeSet<NodeId> = self.pinned.chunks(1).flat_map(outermost).collect();
+        for named in named
+            .into_iter()
+            .map(|id| id as usize)
+            .filter(|&id| is_major(id))
         {
             let caller = |&id: &usize| Some(nodes[id].parent as usize).filter(|&parent| parent > 0);
             let callers = std::iter::successors(caller(&named), caller);

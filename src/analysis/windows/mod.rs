@@ -8,6 +8,7 @@ pub mod edges;
 mod pruning;
 mod smoothing;
 mod stops;
+mod tree_sums;
 
 use std::ops::Range;
 
@@ -17,8 +18,8 @@ use self::pruning::Pruning;
 
 use self::smoothing::Term;
 pub use self::stops::Stop;
+use self::tree_sums::TreeSums;
 use super::Profile;
-use super::tally::Tally;
 use super::tree::NodeId;
 use crate::error::Result;
 use crate::recording::{Clock, Selection, Slice, Slicing};
@@ -121,16 +122,16 @@ pub fn unscaled(
         raw.retain(|window| window.work > 0.0);
     }
     let pruning = Pruning::new(profile, spec, raw.len());
-    let new_tally = || Tally::new(profile.nodes.len());
+    let new_sums = || TreeSums::new(profile.nodes.len());
     let mixes = smoothing::mixes(&spec.settings, &raw, profile);
     let mut counts = vec![0.0];
     for (index, window) in raw.iter().enumerate() {
         counts.push(counts[index] + window.samples);
     }
-    let finish = |tally: &mut Tally, index: usize| {
+    let finish = |sums: &mut TreeSums, index: usize| {
         let mix = &mixes[index];
         let own = &raw[index];
-        let mut window = pruning.summarise(tally);
+        let mut window = pruning.summarise(sums);
         window.width /= mix.length;
         window.start = selection.seconds(own.slice.start);
         window.end = selection.seconds(own.slice.end);
@@ -140,30 +141,30 @@ pub fn unscaled(
         window.counts = counts[mix.covered.start]..counts[mix.covered.end];
         window
     };
-    let add = |tally: &mut Tally, index: usize| {
+    let add = |sums: &mut TreeSums, index: usize| {
         for &Term { window, factor } in &mixes[index].terms {
             for &(node, weight) in &raw[window].weights {
-                tally.add(node, weight * factor);
+                sums.add(node, weight * factor);
             }
         }
     };
     let mut windows: Vec<Window> = if spec.settings.is_cumulative {
-        let mut tally = new_tally();
+        let mut sums = new_sums();
         let so_far = |index: usize| {
-            add(&mut tally, index);
-            finish(&mut tally, index)
+            add(&mut sums, index);
+            finish(&mut sums, index)
         };
         (0..raw.len()).map(so_far).collect()
     } else {
-        let alone = |tally: &mut Tally, index: usize| {
-            add(tally, index);
-            let window = finish(tally, index);
-            tally.drain(|_, _| {});
+        let alone = |sums: &mut TreeSums, index: usize| {
+            add(sums, index);
+            let window = finish(sums, index);
+            sums.drain(|_, _| {});
             window
         };
         (0..raw.len())
             .into_par_iter()
-            .map_init(new_tally, alone)
+            .map_init(new_sums, alone)
             .collect()
     };
     let usual_nanos = (raw[0].slice.end - raw[0].slice.start) as f64 / raw[0].slice.fullness;
@@ -184,23 +185,23 @@ fn raw_windows(
     spec: &WindowSpec,
 ) -> Result<Vec<Raw>> {
     let mut slices = selection.slices(spec.slicing, spec.settings.skips_idle)?;
-    let new_tally = || Tally::new(profile.nodes.len());
+    let new_sums = || TreeSums::new(profile.nodes.len());
     if selection.clock == Clock::Profiles(1) && slices.len() > 1 {
         let samples = 0..selection.samples.len();
         let whole = Slice {
             samples,
             ..slices[0].clone()
         };
-        let mut tally = new_tally();
-        let whole = Raw::new(selection, profile, whole, &mut tally);
-        return Ok(whole.resampled(slices.len(), &mut tally));
+        let mut sums = new_sums();
+        let whole = Raw::new(selection, profile, whole, &mut sums);
+        return Ok(whole.resampled(slices.len(), &mut sums));
     }
     edges::keep_profiles_whole(&mut slices, selection);
     if spec.settings.follows_changes {
         edges::follow_changes(&mut slices, selection, &profile.timeline.edges);
     }
-    let gather = |tally: &mut Tally, slice: Slice| Raw::new(selection, profile, slice, tally);
-    Ok(slices.into_par_iter().map_init(new_tally, gather).collect())
+    let gather = |sums: &mut TreeSums, slice: Slice| Raw::new(selection, profile, slice, sums);
+    Ok(slices.into_par_iter().map_init(new_sums, gather).collect())
 }
 
 impl Raw {
@@ -208,22 +209,22 @@ impl Raw {
         selection: &Selection<'_>,
         profile: &Profile,
         mut slice: Slice,
-        tally: &mut Tally,
+        sums: &mut TreeSums,
     ) -> Self {
         let samples = &selection.samples[slice.samples.clone()];
         for sample in samples {
-            tally.add(profile.node_of(sample.stack), selection.work(sample));
+            sums.add(profile.node_of(sample.stack), selection.work(sample));
         }
         if samples.len() < FEW_SAMPLES {
             slice.fullness = slice.fullness.max(LEAST_FULLNESS);
         }
-        Self::drained(tally, slice, super::busy_count(selection, samples))
+        Self::drained(sums, slice, super::busy_count(selection, samples))
     }
 
-    fn drained(tally: &mut Tally, slice: Slice, samples: f64) -> Self {
+    fn drained(sums: &mut TreeSums, slice: Slice, samples: f64) -> Self {
         let mut weights = Weights::new();
         let mut work = 0.0;
-        tally.drain(|node, weight| {
+        sums.drain(|node, weight| {
             if weight > 0.0 {
                 weights.push((node, weight));
                 work += weight;
@@ -238,7 +239,7 @@ impl Raw {
     }
 
     /// Windows for a profile without time, by bootstrap resampling from a fixed seed.
-    fn resampled(&self, count: usize, tally: &mut Tally) -> Vec<Self> {
+    fn resampled(&self, count: usize, sums: &mut TreeSums) -> Vec<Self> {
         let mut total = 0.0;
         let mut running = Vec::with_capacity(self.weights.len());
         for &(_, weight) in &self.weights {
@@ -251,10 +252,10 @@ impl Raw {
                 let pick = random.f64() * total;
                 let index = running.partition_point(|&sum| sum < pick);
                 if let Some(&(node, _)) = self.weights.get(index) {
-                    tally.add(node, 1.0);
+                    sums.add(node, 1.0);
                 }
             }
-            Self::drained(tally, self.slice.clone(), self.samples)
+            Self::drained(sums, self.slice.clone(), self.samples)
         };
         (0..count).map(draw).collect()
     }

@@ -1,8 +1,8 @@
 //! Turns a window's weights into shares, without the nodes that are too narrow to see.
 
+use super::tree_sums::TreeSums;
 use super::{Weights, Window, WindowSpec};
 use crate::analysis::Profile;
-use crate::analysis::tally::Tally;
 use crate::analysis::tree::Node;
 
 /// Bounds memory: the most node shares in all windows together. It takes thousands of windows.
@@ -54,14 +54,14 @@ impl<'a> Pruning<'a> {
         inclusive.reverse();
     }
 
-    /// A window with the tally's pruned shares. Its `width` is the total work, not yet scaled.
-    pub fn summarise(&self, tally: &mut Tally) -> Window {
+    /// A window with the pruned shares of these sums. Its `width` is the total work, not yet scaled.
+    pub fn summarise(&self, sums: &mut TreeSums) -> Window {
         /// While a window has too many nodes, its floor grows by this factor, from `LEAST_FLOOR`.
         const GROWTH: f64 = 1.5;
         const LEAST_FLOOR: f64 = 1e-6;
         let nodes = &self.profile.nodes;
         let mut inclusive = Weights::new();
-        tally.sum(
+        sums.sum(
             |node| nodes[node as usize].parent,
             |node, weight| inclusive.push((node, weight)),
         );

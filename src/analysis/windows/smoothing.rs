@@ -8,8 +8,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Raw;
+use super::tree_sums::TreeSums;
 use crate::analysis::Profile;
-use crate::analysis::tally::Tally;
 use crate::analysis::tree::NodeId;
 
 use crate::settings::Windows;
@@ -115,7 +115,7 @@ fn widened(raw: &[Raw], is_step: &[bool], index: usize) -> Range<usize> {
 
 /// For the edge before each window, and the one after the last: whether smoothing must stop there.
 fn find_steps(raw: &[Raw], profile: &Profile) -> Vec<bool> {
-    let differs = |tally: &mut Tally, index: usize| {
+    let differs = |sums: &mut TreeSums, index: usize| {
         if index == 0 || index == raw.len() {
             return true;
         }
@@ -123,12 +123,12 @@ fn find_steps(raw: &[Raw], profile: &Profile) -> Vec<bool> {
         let is_thin = before.samples.min(after.samples) < STEADY_SAMPLES;
         before.work == 0.0
             || after.work == 0.0
-            || (is_thin && really_differ(before, after, profile, tally))
+            || (is_thin && really_differ(before, after, profile, sums))
     };
-    let new_tally = || Tally::new(profile.nodes.len());
+    let new_sums = || TreeSums::new(profile.nodes.len());
     let mut is_step: Vec<bool> = (0..=raw.len())
         .into_par_iter()
-        .map_init(new_tally, differs)
+        .map_init(new_sums, differs)
         .collect();
     for &time in &profile.timeline.edges {
         // A step inside a window shuts that window off on both sides.
@@ -145,17 +145,17 @@ fn find_steps(raw: &[Raw], profile: &Profile) -> Vec<bool> {
 }
 
 /// Whether some node's share differs between two windows, by a z-test on the arcsine transform.
-fn really_differ(before: &Raw, after: &Raw, profile: &Profile, tally: &mut Tally) -> bool {
+fn really_differ(before: &Raw, after: &Raw, profile: &Profile, sums: &mut TreeSums) -> bool {
     let mut shares_of = |window: &Raw| {
         for &(node, weight) in &window.weights {
-            tally.add(node, weight / window.work);
+            sums.add(node, weight / window.work);
         }
         let mut shares = Vec::new();
-        tally.sum(
+        sums.sum(
             |node| profile.nodes[node as usize].parent,
             |node, share| shares.push((node, share)),
         );
-        tally.drain(|_, _| {});
+        sums.drain(|_, _| {});
         shares.reverse();
         shares
     };

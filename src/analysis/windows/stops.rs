@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::tree_sums::TreeSums;
 use super::{Pruning, Window};
 use crate::analysis::busy_count;
-use crate::analysis::tally::Tally;
 use crate::recording::{NANOS, Selection};
 
 #[derive(Clone, Debug)]
@@ -84,9 +84,9 @@ pub(super) fn summarise(
     pruning: &Pruning<'_>,
 ) -> Window {
     let samples = &selection.samples;
-    let mut tally = Tally::new(pruning.profile.nodes.len());
+    let mut sums = TreeSums::new(pruning.profile.nodes.len());
     for sample in &samples[start..end] {
-        tally.add(
+        sums.add(
             pruning.profile.node_of(sample.stack),
             selection.work(sample),
         );
@@ -94,6 +94,6 @@ pub(super) fn summarise(
     Window {
         shown: shown_of(shown, selection),
         counts: busy_count(selection, &samples[..start])..busy_count(selection, &samples[..end]),
-        ..pruning.summarise(&mut tally)
+        ..pruning.summarise(&mut sums)
     }
 }

@@ -234,13 +234,8 @@ fn advice<'a>(
         .map(|(&frame, position)| (frame, position))
         .collect();
     minified.first_key_value()?;
-    let mut innermost = vec![None; recording.stacks.len()];
-    for stack in recording.stacks.ids() {
-        let its = minified
-            .get(&recording.stacks.frame(stack))
-            .map(|position| &position.url);
-        innermost[stack as usize] = its.or(innermost[recording.stacks.parent(stack) as usize]);
-    }
+    let url_of = |frame| Some(&minified.get(&frame)?.url);
+    let innermost = recording.stacks.innermost(url_of);
     let mut samples: BTreeMap<&String, usize> = BTreeMap::new();
     for url in recording
         .samples()

@@ -3,14 +3,14 @@
 
 const WORD_BITS: usize = u64::BITS as usize;
 
-pub struct Tally {
+pub struct TreeSums {
     own: Vec<f64>,
     inclusive: Vec<f64>,
     /// One bit for each node that has weight in or under it.
     touched: Vec<u64>,
 }
 
-impl Tally {
+impl TreeSums {
     pub fn new(nodes: usize) -> Self {
         Self {
             own: vec![0.0; nodes],
@@ -48,7 +48,7 @@ impl Tally {
         }
     }
 
-    /// Empties the tally, visiting each touched node with its self weight, by ascending id.
+    /// Empties the sums, visiting each touched node with its self weight, by ascending id.
     pub fn drain(&mut self, mut visit: impl FnMut(u32, f64)) {
         for (word, bits) in self.touched.iter_mut().enumerate() {
             while *bits != 0 {
