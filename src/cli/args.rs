@@ -136,14 +136,16 @@ pub struct Inputs {
     pub paths: Vec<PathBuf>,
 }
 
+/// clap would turn `{n}` into a line break, so the `n` is set in italics, which also marks it as a placeholder.
+const OUTPUT_HELP: &str = ".gif .mp4 .webm .webp .apng .svg .html .png or DIR/\n\n\
+    May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick. \
+    NAME-{\x1b[3mn\x1b[0m}.png gets a still of each step of the tour, and a .md a comparison's table. \
+    By default, the input's name with .gif, in this directory.";
+
 #[derive(Args)]
 pub struct RenderArgs {
     /// .gif .mp4 .webm .webp .apng .svg .html .png or DIR/
-    ///
-    /// May repeat. A .png is one still of the whole range, and DIR/ gets a true-colour PNG for each tick.
-    /// NAME-{n}.png gets a still of each step of the tour, and a .md a comparison's table.
-    /// By default, the input's name with .gif, in this directory.
-    #[arg(short, long = "output", value_name = "OUT")]
+    #[arg(short, long = "output", value_name = "OUT", long_help = OUTPUT_HELP)]
     pub outputs: Vec<PathBuf>,
     /// Take inputs, outputs, options and beats from this file; flags override it
     ///

@@ -156,13 +156,14 @@ fn help_manual_and_completions() {
             "Views:",
             "--flamechart",
             "slack-emoji:",
+            "NAME-{n}.png",
             "50 frames"
         ]
         .iter()
         .all(|words| long.contains(words))
     );
     assert!(
-        place.run("man").ok().out.contains("flamechart")
+        place.run("man").ok().out.contains("{n}.png")
             && place.run("completions zsh").ok().out.contains("--max-size")
     );
     place.run("play s").fails(1, "needs a terminal");
