@@ -93,10 +93,12 @@ impl<'a> Census<'a> {
             || evidence.code.functions.iter().map(Merit::of).collect(),
         );
         let works = || entries.iter().map(|entry| entry.work);
+        // Unequal weights are weaker evidence than equal ones. This gives Kish's effective sample size.
+        let of_rows = works().map(|work| work * work).sum::<f64>() / works().sum::<f64>();
         let grain = match selection.grain() {
             Some(grain) if selection.meaning.time == Time::None => grain,
-            // Unequal weights are weaker evidence than equal ones. This gives Kish's effective sample size.
-            _ => works().map(|work| work * work).sum::<f64>() / works().sum::<f64>(),
+            // The pieces of a span are no more evidence than the samples that the profiler took.
+            grain => of_rows.max(grain.unwrap_or(0.0)),
         };
         let mut census = Self {
             functions: evidence.code.functions,

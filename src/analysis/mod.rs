@@ -300,15 +300,20 @@ impl Profile {
 
     /// The `count` functions with the most self work, and their shares, the largest first.
     pub fn hottest(&self, count: usize) -> Vec<(&Function, f64)> {
-        let is_code = |(function, share): &(&Function, f64)| {
-            *share > 0.0 && function.kind != FrameKind::Thread
-        };
-        let mut shares: Vec<_> = self
-            .functions
-            .iter()
-            .zip(self.own_shares.iter().copied())
-            .filter(is_code)
-            .collect();
+        let mut shares: Vec<(&Function, f64)> = Vec::new();
+        // A closure has the label of the function that it is in, and a list would show that name twice.
+        let mut places = foldhash::HashMap::default();
+        for (function, &share) in self.functions.iter().zip(&self.own_shares) {
+            if share > 0.0 && function.kind != FrameKind::Thread {
+                let place = *places
+                    .entry((&function.label, function.group))
+                    .or_insert(shares.len());
+                match shares.get_mut(place) {
+                    Some((_, sum)) => *sum += share,
+                    None => shares.push((function, share)),
+                }
+            }
+        }
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares.truncate(count);
         shares

@@ -192,6 +192,30 @@ fn a_small_step_and_a_slow_creep_are_found() {
 }
 
 #[test]
+fn a_spike_does_not_begin_with_a_slight_rise_long_before_it() {
+    let share = |second| during(4.0..15.0, 0.03, second) + during(15.0..16.0, 0.9, second);
+    let text = recording(
+        20.0,
+        |_| 2000.0,
+        |second| ("main;serve;flush", share(second)),
+    );
+    let change = only(&text);
+    assert_near(&change, "start_s", 15.0, 0.1);
+    assert_near(&change, "end_s", 16.0, 0.1);
+}
+
+#[test]
+fn a_slight_rise_with_a_brief_peak_is_no_incident() {
+    let share = |second| during(8.0..19.0, 0.06, second) + during(19.0..19.4, 0.4, second);
+    let text = recording(
+        20.0,
+        |_| 1000.0,
+        |second| ("main;serve;flush", share(second)),
+    );
+    assert_eq!(info(&text, "")["finding"]["kind"], "steady");
+}
+
+#[test]
 fn what_recurs_is_one_change() {
     let change = only(&recording(
         60.0,

@@ -417,3 +417,113 @@ fn a_templates_function_is_named_with_its_file() {
     assert_eq!(last["file"], "cart.html");
     assert!((last["share"].as_f64().unwrap() - 5.0 / 9.0).abs() < 1e-3);
 }
+
+#[test]
+fn a_stage_ends_before_a_pause_that_follows_it() {
+    let text = recording(&[
+        (3, &["app;main;read_rows"; 7]),
+        (5, &[]),
+        (3, &["app;main;report"; 11]),
+    ]);
+    let found = info(text);
+    assert_eq!(phases(&found), ["read_rows", "report"]);
+    let second = |phase: usize, key: &str| found["phases"][phase][key].as_f64().unwrap();
+    assert!((2.9..3.1).contains(&second(0, "end_s")), "{found:#}");
+    assert!((7.9..8.1).contains(&second(1, "start_s")), "{found:#}");
+}
+
+#[test]
+fn a_job_of_many_small_stages_names_those_that_share_the_cost() {
+    let stages = ["scan", "sort", "join", "rank", "pack", "sign", "ship"];
+    let stacks = stages.map(|stage| format!("app;main;{stage}"));
+    let stacks = stacks.each_ref().map(|stack| [stack.as_str()]);
+    let seconds = [9, 8, 7, 6, 6, 6, 6];
+    let parts = Vec::from_iter(seconds.into_iter().zip(stacks.iter().map(|one| &one[..])));
+    let finding = &info(recording(&parts))["finding"];
+    assert_eq!(finding["kind"], "stages");
+    assert_eq!(
+        finding["headline"],
+        "scan takes 19% of CPU time, sort 17%, and join 15%"
+    );
+}
+
+#[test]
+fn an_es_module_that_is_slow_to_load_is_not_taken_for_the_program() {
+    let at = |function: &str, file: &str| format!("{function} file:///app/node_modules/{file}");
+    let run = "run node:internal/modules/esm/module_job:250";
+    let shrink = [
+        at("(anonymous)", "kiln/lib/cli.js:40"),
+        at("shrinkFile", "kiln/lib/cli.js:60"),
+    ]
+    .join(";");
+    let folded = [
+        format!("{run};{} 9", at("(anonymous)", "tables/index.js:1")),
+        format!("{run};{} 2", at("(anonymous)", "kiln/bin/kiln.js:1")),
+        format!("{shrink};{} 200", at("enter", "kiln/plugins/paths.js:12")),
+        format!("{shrink} 400"),
+        format!("{} 300", at("writeOutput", "kiln/lib/cli.js:90")),
+    ];
+    assert_eq!(
+        info(folded.join("\n"))["finding"]["headline"],
+        "shrinkFile takes 66% of the samples, 33% of it in enter (paths.js)"
+    );
+}
+
+#[test]
+fn a_closure_is_listed_with_the_function_whose_label_it_has() {
+    let check = "<module> (app.py:1);check (app.py:5)";
+    let found = info(format!(
+        "{check} 30\n{check};check.<locals>.<listcomp> (app.py:6) 30\n<module> (app.py:1);scan (app.py:9) 40\n"
+    ));
+    assert_eq!(
+        found["hottest"],
+        serde_json::json!([{"name": "check", "share": 0.6}, {"name": "scan", "share": 0.4}])
+    );
+}
+
+/// py-spy's trace of one thread, which is in each of these functions in turn for a fiftieth of a second.
+fn py_spy_trace<'a>(functions: impl Iterator<Item = &'a str>) -> String {
+    let event = |phase: &str, name: &str, tick: usize| {
+        serde_json::json!({
+            "args": {"filename": "app.py", "line": 1}, "cat": "py-spy", "name": name,
+            "ph": phase, "pid": 1, "tid": 1, "ts": tick * 20_000,
+        })
+    };
+    let mut events = vec![event("B", "<module>", 0)];
+    let mut tick = 0;
+    for run in Vec::from_iter(functions).chunk_by(|a, b| a == b) {
+        events.push(event("B", run[0], tick));
+        tick += run.len();
+        events.push(event("E", run[0], tick));
+    }
+    events.push(event("E", "<module>", tick));
+    Value::from(events).to_string()
+}
+
+#[test]
+fn a_few_samples_in_a_row_are_no_change_however_finely_their_span_is_cut() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let function = |tick| match tick {
+        300..306 => "rare",
+        _ => ["scan", "check", "report"][random.usize(..3)],
+    };
+    let found = info(py_spy_trace((0..600).map(function)));
+    assert_eq!(found["changes"], serde_json::json!([]));
+}
+
+#[test]
+fn a_python_function_that_is_named_for_waiting_is_waiting() {
+    let headline = |cycle: [&str; 10]| {
+        let trace = py_spy_trace(cycle.into_iter().cycle().take(600));
+        info(trace)["finding"]["headline"].clone()
+    };
+    let wait = "Master.wait_for_signals";
+    assert_eq!(
+        headline([
+            wait, wait, wait, wait, wait, wait, "draw", "draw", "draw", "send"
+        ]),
+        "60% of the time is waiting, and draw takes 75% of the rest"
+    );
+    let only_waits = headline([wait; 10]);
+    assert!(only_waits.as_str().unwrap().contains(wait), "{only_waits}");
+}

@@ -142,7 +142,10 @@ impl History {
             |stage: &Stretch| staging.is_chore(stage) || (LEAST_STEP..MOST).contains(&stage.share);
         stages.retain(|stage| is_outside_life(stage) && is_notable(stage));
         let measure = |stage: &Stretch| {
+            // The bin at either end may reach across a pause, to work that is no part of the stage.
+            let is_its = |&index: &usize| run.course.traces[index].has(stage.function);
             let traces = run.traces(&stage.bins);
+            let traces = traces.clone().find(is_its)?..traces.clone().rfind(is_its)? + 1;
             let steps = census.path_from(stage.function, run.course.part(&traces));
             Some(Stage {
                 path: evidence.path(&steps, evidence.selection.whole())?,

@@ -9,12 +9,11 @@ use crate::analysis::FunctionId;
 use crate::analysis::census::Census;
 use crate::analysis::evidence::Evidence;
 use crate::analysis::path::{LEAST_STEP, Path};
+use crate::analysis::segments::episodes::BEGUN;
 use crate::recording::{Sample, StackId};
 
 /// A level has grown if it reaches this multiple of what it was.
 const GROWN: f64 = 1.25;
-/// Growth begins when this part of it has happened.
-const BEGUN: f64 = 0.05;
 
 #[derive(Clone, Debug)]
 pub struct Growth {

@@ -18,7 +18,7 @@ use crate::recording::versions::spread::MACHINE_FACTOR;
 
 /// An incident or a stall adds at least this share. An incident's culprit also doubles its own.
 pub const LEAST_GAIN: f64 = 0.1;
-/// News lasts this part of the run, after the usual work has gone on for at least as long.
+/// News stays at its height for this part of the run, after the usual work has gone on for at least as long.
 const LEAST_LENGTH: f64 = 0.075;
 
 pub struct Judge<'a> {
@@ -39,7 +39,7 @@ impl Judge<'_> {
         let is_long = |traces: &Range<usize>| {
             course.part_of_time(traces) >= LEAST_LENGTH && course.work(traces) >= FEWEST_SAMPLES
         };
-        if !is_long(&episode.before) || !is_long(&episode.span()) {
+        if !is_long(&episode.before) || !is_long(&episode.after) {
             return false;
         }
         let life = self.search.run.traces(&self.search.life);

@@ -22,8 +22,8 @@ const MOST_RIVALS: usize = 2;
 pub enum Finding {
     /// Nothing changes. The subject may share the cost with these branches, the largest first.
     Steady(Vec<Step>),
-    /// The story's stages are the run.
-    Stages,
+    /// The story's stages are the run. If none is large, the subject shares the cost with these branches.
+    Stages(Vec<Step>),
     /// These changes are news, and the first has a culprit.
     Incident(Vec<Change>),
     /// These changes are news, and none has a culprit.
@@ -46,7 +46,7 @@ impl Finding {
     pub fn kind(&self) -> FindingKind {
         match self {
             Self::Steady(_) => FindingKind::Steady,
-            Self::Stages => FindingKind::Stages,
+            Self::Stages(_) => FindingKind::Stages,
             Self::Incident(_) | Self::Growth(_) | Self::Stall(_) => FindingKind::Incident,
             Self::Load(_) => FindingKind::Load,
             Self::Unclear(_) => FindingKind::Unclear,
@@ -63,7 +63,9 @@ impl Finding {
     /// The steps that the headline names beside its subject.
     pub fn rivals(&self) -> &[Step] {
         match self {
-            Self::Steady(rivals) | Self::Unclear(Doubt::NoSymbols(rivals)) => rivals,
+            Self::Steady(rivals)
+            | Self::Stages(rivals)
+            | Self::Unclear(Doubt::NoSymbols(rivals)) => rivals,
             _ => &[],
         }
     }
@@ -74,7 +76,7 @@ impl Finding {
             Self::Incident(news) | Self::Load(news) => Some(news[0].during.start),
             Self::Growth(growth) => Some(growth.start),
             Self::Stall(stall) => Some(stall.seconds().start),
-            Self::Steady(_) | Self::Stages | Self::Unclear(_) => None,
+            Self::Steady(_) | Self::Stages(_) | Self::Unclear(_) => None,
         }
     }
 }
@@ -135,7 +137,7 @@ impl Story {
 
     /// The share of waiting, if there is much and it is not the subject. Shares are then of the rest.
     pub fn waiting_beside(&self) -> Option<f64> {
-        let is_plain = matches!(self.finding, Finding::Steady(_) | Finding::Stages);
+        let is_plain = matches!(self.finding, Finding::Steady(_) | Finding::Stages(_));
         let is_subject = self.subject()?.function == Activity::Waiting.id();
         self.much_waiting.filter(|_| is_plain && !is_subject)
     }
@@ -203,23 +205,21 @@ impl<'a> Teller<'a> {
             Some(Change { culprit, .. }) => {
                 (Finding::Incident(history.news.clone()), culprit.clone())
             }
-            None if history.is_batch_job => (
-                Finding::Stages,
-                self.costliest(&history.stages)
-                    .or_else(|| self.path_of_run()),
-            ),
+            None if history.is_batch_job => match self.costliest(&history.stages) {
+                Some(path) => (Finding::Stages(Vec::new()), Some(path)),
+                None => self.with_rivals(Finding::Stages),
+            },
             None if self.has_broken_stacks => {
                 (Finding::Unclear(Doubt::BrokenStacks), self.path_of_run())
             }
-            None => {
-                let path = self.path_of_run();
-                let rivals = path
-                    .iter()
-                    .flat_map(|path| self.rivals(path.subject()))
-                    .collect();
-                (Finding::Steady(rivals), path)
-            }
+            None => self.with_rivals(Finding::Steady),
         }
+    }
+
+    fn with_rivals(&self, finding: fn(Vec<Step>) -> Finding) -> (Finding, Option<Path>) {
+        let path = self.path_of_run();
+        let rivals = path.iter().flat_map(|path| self.rivals(path.subject()));
+        (finding(rivals.collect()), path)
     }
 
     fn whole_path(&self, steps: &[FunctionId]) -> Option<Path> {

@@ -155,7 +155,7 @@ fn a_reshuffled_run_is_steady_until_something_is_planted() {
 #[test]
 #[ignore = "needs the corpus"]
 fn real_runs_seldom_raise_a_false_alarm() {
-    const STEADY_SEEDS: u64 = 10;
+    const STEADY_SEEDS: u64 = 40;
     const PLANTED_SEEDS: u64 = 2;
     let recordings: Vec<_> = ["real", "programs"]
         .into_iter()

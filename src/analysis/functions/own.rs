@@ -3,7 +3,7 @@
 //! Each frame starts with the origin that its name suggests. An interpreter's native code is then
 //! demoted to the runtime, and the package that was launched is promoted to the program.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::recording::names::Origin;
 use crate::recording::naming::Naming;
@@ -176,27 +176,62 @@ impl<'a> Survey<'a> {
         hosts
     }
 
-    /// The main entry point. Every loaded module's top level looks like one, so only a stack's
-    /// outermost counts. The program's beats a dependency's, and then the one with most work wins.
-    fn entry_point(&self) -> Option<FrameId> {
+    /// For each frame, the work of the stacks in which it is the outermost that passes `test`.
+    fn work_as_outermost(&self, test: impl Fn(FrameId) -> bool) -> Vec<f64> {
         let stacks = &self.naming.recording.stacks;
-        let is_entry =
-            |frame| self.naming.of(frame).is_entry && self.origin(frame) >= Origin::Dependency;
-        let entries = stacks.inherit(None, |outer, stack| {
-            outer.or_else(|| Some(stacks.frame(stack)).filter(|&frame| is_entry(frame)))
+        let outermost = stacks.inherit(None, |outer, stack| {
+            outer.or_else(|| Some(stacks.frame(stack)).filter(|&frame| test(frame)))
         });
         let mut work = vec![0.0; self.origins.len()];
         for (stack, own) in self.work() {
-            if let Some(entry) = entries[stack] {
-                work[entry as usize] += own;
+            if let Some(frame) = outermost[stack] {
+                work[frame as usize] += own;
             }
         }
-        let work = |frame: FrameId| work[frame as usize];
-        let entries = self.naming.frames().filter(|&frame| work(frame) > 0.0);
-        entries.max_by(|&a, &b| {
-            let by_origin = self.origin(a).cmp(&self.origin(b));
-            by_origin.then(work(a).total_cmp(&work(b)))
-        })
+        work
+    }
+
+    /// The main entry point. Every loaded module's top level looks like one, so only a stack's outermost
+    /// counts. The program's beats a dependency's, and then the one with most work wins.
+    fn entry_point(&self) -> Option<FrameId> {
+        let is_code = |frame| self.origin(frame) >= Origin::Dependency;
+        let work = self.work_as_outermost(|frame| self.naming.of(frame).is_entry && is_code(frame));
+        let leaders = self.leading_packages();
+        // The runtime itself runs the top level of each ES module, so those of all dependencies are outermost too.
+        let lead = |frame: FrameId| {
+            let about = self.naming.of(frame);
+            match self.origin(frame) == Origin::Dependency && about.place.is_some() {
+                true => leaders.get(&*about.package).copied().unwrap_or(0.0),
+                false => 1.0,
+            }
+        };
+        let is_entry =
+            |&frame: &FrameId| work[frame as usize] > 0.0 && lead(frame) >= LEAST_OWN_SHARE;
+        // The bits of numbers that are not negative sort as the numbers do.
+        let rank = |&frame: &FrameId| {
+            (
+                self.origin(frame),
+                lead(frame).to_bits(),
+                work[frame as usize].to_bits(),
+            )
+        };
+        self.naming.frames().filter(is_entry).max_by_key(rank)
+    }
+
+    /// For each package, the share of the work in which it has the outermost code.
+    fn leading_packages(&self) -> HashMap<&'a str, f64> {
+        let work = self.work_as_outermost(|frame| self.origin(frame) >= Origin::Dependency);
+        let all: f64 = work.iter().sum();
+        let mut shares = HashMap::default();
+        for (frame, work) in self
+            .naming
+            .frames()
+            .zip(work)
+            .filter(|&(_, work)| work > 0.0)
+        {
+            *shares.entry(&*self.naming.of(frame).package).or_default() += work / all;
+        }
+        shares
     }
 
     /// `black` for `venv/bin/black`: a script that a package installs to start itself.

@@ -42,21 +42,26 @@ impl Path {
     }
 
     /// The step that best explains the subject, with its share of the subject. That is the deepest one with
-    /// most of it, but no deeper than the first of a library that adds a word, or else the next one.
+    /// most of it that adds a word, but no deeper than a library's first. Else it is the next that adds a word or a file.
     pub fn detail(&self, functions: &[Function]) -> Option<Step> {
         let function = |step: &Step| &functions[step.function as usize];
         let subject = self.subject();
+        let (label, file) = (&function(&subject).label, function(&subject).group);
+        let adds_word = |step: &Step| !merit::restates(&function(step).label, label);
+        let adds_file = |step: &Step| {
+            function(step).is_own && function(step).is_generic() && function(step).group != file
+        };
         let mut is_in_library = false;
         let details: Vec<Step> = self.steps[1..]
             .iter()
-            .filter(|step| !merit::restates(&function(step).label, &function(&subject).label))
+            .filter(|step| adds_word(step) || adds_file(step))
             .take_while(|step| !std::mem::replace(&mut is_in_library, !function(step).is_own))
             .map(|&step| Step {
                 share: step.share / subject.share,
                 ..step
             })
             .collect();
-        let has_most = |step: &&Step| step.share > MOST;
+        let has_most = |step: &&Step| step.share > MOST && adds_word(step);
         let best = details.iter().rfind(has_most).or(details.first());
         best.filter(|step| step.share >= LEAST_STEP).copied()
     }

@@ -10,6 +10,8 @@ use crate::analysis::path::{MOST, SAME_SAMPLES};
 pub const DWARFED: f64 = 1.0 / 3.0;
 /// Under this part of an episode is too brief to count: a dip within it, or the time between two of its edges.
 pub const BRIEF: f64 = 0.15;
+/// A change begins when this part of it has happened. A lower level is baseline, however long it holds.
+pub const BEGUN: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Direction {
@@ -55,7 +57,7 @@ pub fn find(signal: &Signal, segments: &[Range<usize>], direction: Direction) ->
     let level = |bins: &Range<usize>| direction.sign() * signal.level(bins);
     let mut episodes = Vec::new();
     let mut next = 1;
-    while let Some(first) = stretches.get(next) {
+    while next < stretches.len() {
         let (earlier, later) = stretches.split_at(next);
         // The baseline is the higher of the previous and the median level: a dip's end is no rise.
         let (previous, usual) = (&earlier[next - 1], usual(signal, earlier));
@@ -73,12 +75,14 @@ pub fn find(signal: &Signal, segments: &[Range<usize>], direction: Direction) ->
             let reaches = |stretch: &&Range<usize>| level(stretch) >= base + part * (peak - base);
             Some(away.iter().find(reaches)?.start..away.iter().rfind(reaches)?.end)
         };
-        if let (Some(after), Some(lasting)) = (reaching(SAME_SAMPLES), reaching(MOST)) {
+        if let (Some(foot), Some(after), Some(lasting)) =
+            (reaching(BEGUN), reaching(SAME_SAMPLES), reaching(MOST))
+        {
             let is_dip = base - level(previous) > DWARFED * (peak - base);
             episodes.push(Episode {
                 direction,
                 base: base.abs(),
-                before: if is_dip { usual.start } else { previous.start }..first.start,
+                before: if is_dip { usual.start } else { previous.start }..foot.start,
                 after,
                 end: lasting.end,
             });

@@ -57,7 +57,7 @@ impl Lane {
         let has_lanes = matches!(
             selection.measure_name(),
             MeasureName::Wall | MeasureName::Blocked
-        ) && (do_wait || matches!(finding, Some(Finding::Stages)))
+        ) && (do_wait || matches!(finding, Some(Finding::Stages(_))))
             && selection.clock == Clock::Timestamps
             && selection.duration() > 0.0
             && selection.measure().unit == MeasureUnit::Seconds;

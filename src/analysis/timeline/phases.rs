@@ -51,7 +51,7 @@ impl Phases {
         colors_rivals: bool,
     ) -> Self {
         let selection = evidence.selection;
-        let has_stages = story.is_some_and(|story| matches!(story.finding, Finding::Stages));
+        let has_stages = story.is_some_and(|story| matches!(story.finding, Finding::Stages(_)));
         let mut ranked: Vec<FunctionId> = Vec::new();
         for function in first
             .iter()
@@ -167,7 +167,7 @@ fn named_by(story: &Story) -> Vec<FunctionId> {
 /// through all the stages would take their colours.
 fn is_about(story: &Story, function: FunctionId) -> bool {
     match story.finding {
-        Finding::Stages => story.stage_functions().any(|id| id == function),
+        Finding::Stages(_) => story.stage_functions().any(|id| id == function),
         Finding::Load(_) => false,
         _ => story
             .culprits()

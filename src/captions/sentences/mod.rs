@@ -101,7 +101,7 @@ impl Sentences<'_> {
         };
         match &story.finding {
             Finding::Stall(stall) => vec![self.stall_caption(stall)],
-            Finding::Stages => self.stage_captions(&story.stages),
+            Finding::Stages(_) => self.stage_captions(&story.stages),
             // Broken stacks still show how much work there is.
             Finding::Unclear(_) => {
                 let of_load = story

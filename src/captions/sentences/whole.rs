@@ -65,7 +65,7 @@ impl Sentences<'_> {
             Doubt::NoSymbols(others) if is_stripped && others.is_empty() => {
                 ", but has no symbols".into()
             }
-            Doubt::NoSymbols(_) => ", but most frames have no symbols".into(),
+            Doubt::NoSymbols(_) => ", but many frames have no symbols".into(),
             Doubt::FewSamples => {
                 let count = busy_count(self.selection, &self.selection.samples);
                 format!(", going by only {}", units::counted(count, "sample"))
@@ -169,7 +169,7 @@ impl Sentences<'_> {
         let tell = |band: &Band| {
             let (from, to) = (self.time(band.seconds.start), self.time(band.seconds.end));
             // The headline may give a function's share of a shorter time, and one figure is enough.
-            let is_of_stages = matches!(self.profile.findings.finding(), Some(Finding::Stages));
+            let is_of_stages = matches!(self.profile.findings.finding(), Some(Finding::Stages(_)));
             let figure = is_of_stages.then(|| format!(", {}", share(band.share)));
             format!(
                 "{} ({from} to {to}{})",

@@ -1,7 +1,7 @@
 //! What runtimes call their own parts, and the calls in which a thread only waits.
 
 use super::table::Table;
-use super::{Description, Origin, python};
+use super::{Description, Origin, Place, python};
 
 /// Something that a process does besides running the program's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
@@ -122,7 +122,11 @@ pub fn of_thread(name: &str) -> Option<Activity> {
 
 pub fn waits(about: &Description) -> Waits {
     match &about.place {
-        Some(place) if python::waits(&place.function, &place.path) => Waits::Innermost,
+        Some(Place { function, path, .. })
+            if python::waits(function, path) || python::is_named_for_waiting(function, path) =>
+        {
+            Waits::Innermost
+        }
         None if YIELDS.has(&about.identity) => Waits::Spinning,
         _ => Waits::Asleep,
     }

@@ -64,6 +64,13 @@ pub fn waits(function: &str, path: &str) -> bool {
     ))
 }
 
+/// A call into C has no frame, so a function that is named for waiting is taken to be blocked in one
+/// whenever it is the innermost. Unlike a known wait, it may be why the program is slow.
+pub fn is_named_for_waiting(function: &str, path: &str) -> bool {
+    let name = text::after_last(function, &['.']).trim_start_matches('_');
+    matches!(text::before(name, &['_']), "wait" | "sleep") && is_python(function, path)
+}
+
 pub fn describe(name: &str) -> Option<Description> {
     if let Some(rest) = name.strip_prefix("py::")
         && let Some((function, path)) = rest.split_once(':')

@@ -104,7 +104,7 @@ impl<'a> Draft<'a> {
         let line = metrics.note.line;
         let of_lanes = timeline.lanes.len() as i32 * line;
         let finding = profile.findings.finding();
-        let is_plain = matches!(finding, Some(Finding::Stages | Finding::Steady(_)));
+        let is_plain = matches!(finding, Some(Finding::Stages(_) | Finding::Steady(_)));
         let is_time = matches!(
             profile.measure.name,
             MeasureName::Cpu | MeasureName::Wall | MeasureName::Count
