@@ -527,3 +527,28 @@ fn a_python_function_that_is_named_for_waiting_is_waiting() {
     let only_waits = headline([wait; 10]);
     assert!(only_waits.as_str().unwrap().contains(wait), "{only_waits}");
 }
+
+#[test]
+fn a_stripped_library_is_the_detail_of_the_stripped_program_that_calls_it() {
+    let own = "app;[unknown]@/usr/bin/kiln";
+    let library = format!("{own};[unknown]@/usr/lib/libz.so.1");
+    let found = info(recording(&[(2, &[own, own, own, &library, &library])]));
+    assert_eq!(
+        found["finding"]["headline"],
+        "kiln takes 100% of CPU time, 40% of it in libz, but has no symbols"
+    );
+}
+
+#[test]
+fn a_dependencys_bare_function_is_named_with_its_package_once() {
+    let yaml = |function: &str| format!("{function} file:///app/node_modules/yaml/a.js:7");
+    let (serve, parse) = ("serve file:///app/server.js:3", yaml("parse"));
+    let folded = format!(
+        "{serve};{parse};{} 40\n{serve};{parse} 20\n{serve} 40\n",
+        yaml("lex")
+    );
+    assert_eq!(
+        info(folded)["finding"]["headline"],
+        "yaml's parse takes 60% of the samples, mostly in lex"
+    );
+}

@@ -185,18 +185,10 @@ impl<'a> Teller<'a> {
         if let Some(found) = self.growth_or_stall() {
             return found;
         }
-        if let Some((subject, others)) = self
-            .unnamed_binaries()
-            .split_first()
-            .filter(|_| !self.has_broken_stacks)
+        if !self.has_broken_stacks
+            && let Some(found) = self.lack_of_symbols()
         {
-            let path = Path {
-                steps: vec![*subject],
-            };
-            return (
-                Finding::Unclear(Doubt::NoSymbols(others.to_vec())),
-                Some(path),
-            );
+            return found;
         }
         match history.news.first() {
             Some(Change { culprit: None, .. }) => {
@@ -244,6 +236,22 @@ impl<'a> Teller<'a> {
             let path = self.whole_path(&census.path_from(stall.function, &self.program));
             Some((Finding::Stall(stall), path))
         }
+    }
+
+    /// A binary that the subject calls is its detail. Named beside it, its work would count twice.
+    fn lack_of_symbols(&self) -> Option<(Finding, Option<Path>)> {
+        let mut binaries = self.unnamed_binaries().into_iter();
+        let subject = binaries.next()?;
+        let beneath = |other: &Step| {
+            let path = self.whole_path(&[subject.function, other.function])?;
+            (path.steps.get(1)?.share > MOST * other.share).then_some(path)
+        };
+        let (called, rivals): (Vec<Step>, Vec<Step>) =
+            binaries.partition(|other| beneath(other).is_some());
+        let path = called.first().and_then(beneath).unwrap_or(Path {
+            steps: vec![subject],
+        });
+        Some((Finding::Unclear(Doubt::NoSymbols(rivals)), Some(path)))
     }
 
     fn share_of_program(&self) -> f64 {
@@ -321,17 +329,13 @@ impl<'a> Teller<'a> {
         if work.iter().sum::<f64>() <= MOST * self.share_of_program() * all {
             return Vec::new();
         }
-        let mut binaries: Vec<FunctionId> = (1..)
-            .zip(&work[1..])
-            .filter(|&(_, &work)| work >= NOTABLE_SHARE * all)
-            .map(|(id, _)| id)
-            .collect();
-        binaries.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
-        let steps = binaries
-            .into_iter()
-            .map(|id| self.evidence.step(id, selection.whole()));
-        // One that mostly calls the others would count their work again.
-        let is_apart = |step: &Step| work[step.function as usize] > MOST * step.share * all;
-        steps.filter(is_apart).take(1 + MOST_RIVALS).collect()
+        let ids = (1..work.len()).filter(|&id| work[id] >= NOTABLE_SHARE * all);
+        let steps = ids.map(|id| self.evidence.step(id as FunctionId, selection.whole()));
+        // One that mostly calls the others is not where the work is.
+        let works_itself = |step: &Step| work[step.function as usize] > MOST * step.share * all;
+        let mut binaries: Vec<Step> = steps.filter(works_itself).collect();
+        binaries.sort_by(|a, b| b.share.total_cmp(&a.share));
+        binaries.truncate(1 + MOST_RIVALS);
+        binaries
     }
 }

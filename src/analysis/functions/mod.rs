@@ -79,13 +79,17 @@ impl Function {
         self.is_stand_in && self.activity.is_none()
     }
 
+    /// Whether it is a function whose label has no class or module.
+    pub fn is_bare(&self) -> bool {
+        !self.is_stand_in && !self.label.contains(['.', ':', '#'])
+    }
+
     /// Whether its label alone would not lead a reader to it: a vague name without a type, such as `run`, or one
     /// that any template may have, such as `block_content`.
     pub fn is_generic(&self) -> bool {
-        let is_bare = !self.label.contains(['.', ':', '#']);
         // A script in a web page has the line of its definition, and a name that its author chose.
         let is_in_template = matches!(&self.place, Some((file, None)) if is_template(file));
-        is_bare && !self.is_stand_in && (is_in_template || has_vague_name(&self.label))
+        self.is_bare() && (is_in_template || has_vague_name(&self.label))
     }
 
     /// The row beneath a gathered box, which names its callers.

@@ -42,7 +42,11 @@ impl Sentences<'_> {
         match (finding, of_measure, story.waiting_beside()) {
             (Finding::Unclear(doubt), of_measure, _) => {
                 let takes = of_measure.unwrap_or_else(|| self.takes(subject));
-                takes + &self.beside(rivals, 1.0) + &self.doubt(doubt, subject)
+                let more = match doubt {
+                    Doubt::NoSymbols(rivals) if rivals.is_empty() => self.mostly(path),
+                    _ => self.beside(rivals, 1.0),
+                };
+                takes + &more + &self.doubt(doubt, subject)
             }
             (_, Some(headline), _) => headline,
             (_, None, Some(waiting)) => format!(

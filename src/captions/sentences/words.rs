@@ -34,20 +34,33 @@ impl Sentences<'_> {
         }
     }
 
+    /// A library's function without a class gets its package, as in `yaml's parse`.
     pub(super) fn name(&self, id: FunctionId) -> String {
-        match self.profile.functions[id as usize].stands_for_activity() {
+        let function = &self.profile.functions[id as usize];
+        match function.stands_for_activity() {
             Some(activity) => activity.in_a_sentence().into(),
+            None if function.is_bare() => self.with_package(id),
             None => self.profile.short_title(id),
         }
     }
 
-    /// A detail's name: for a library call, with its package, as in `logback's Logger.debug`.
-    fn detail_name(&self, id: FunctionId) -> String {
+    /// A detail's name. It has its package, unless the subject's name has just given that.
+    fn name_after(&self, subject: Step, id: FunctionId) -> String {
+        let package = self.profile.package_of(subject.function);
+        let is_bare = self.profile.functions[subject.function as usize].is_bare();
+        match is_bare && package.is_some() && package == self.profile.package_of(id) {
+            true => self.profile.short_label(id),
+            false => self.with_package(id),
+        }
+    }
+
+    /// For a library call, its name with its package, as in `logback's Logger.debug`.
+    fn with_package(&self, id: FunctionId) -> String {
         /// In bytes. Beside its package, a longer label is given without its class.
         const LONGEST: usize = 24;
         let label = self.profile.short_label(id);
         let Some(package) = self.profile.package_of(id) else {
-            return self.name(id);
+            return self.profile.short_title(id);
         };
         let possessive = if package.ends_with('s') { "'" } else { "'s" };
         if label.len() > LONGEST && !has_vague_name(&label) {
@@ -61,12 +74,12 @@ impl Sentences<'_> {
     pub(super) fn mostly(&self, path: &Path) -> String {
         match path.detail(&self.profile.functions) {
             Some(Step { function, share }) if share > MOST => {
-                format!(", mostly in {}", self.detail_name(function))
+                format!(", mostly in {}", self.name_after(path.subject(), function))
             }
             Some(detail) => format!(
                 ", {} of it in {}",
                 share(detail.share),
-                self.detail_name(detail.function)
+                self.name_after(path.subject(), detail.function)
             ),
             None => String::new(),
         }
@@ -95,7 +108,7 @@ impl Sentences<'_> {
         Some(format!(
             "{} of that is in {}.",
             share(detail.share),
-            self.detail_name(detail.function)
+            self.name_after(path.subject(), detail.function)
         ))
     }
 }
