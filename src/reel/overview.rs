@@ -228,7 +228,11 @@ impl Recording {
         let advice = advice::about_stacks(&selection);
         let range = selection.range_seconds();
         selection.reshape(None)?;
-        let profile = Profile::new(&selection, &Analysis::for_overview(options))?;
+        let (profile, events) = rayon::join(
+            || Profile::new(&selection, &Analysis::for_overview(options)),
+            || self.events.iter().filter_map(count_event).collect(),
+        );
+        let profile = profile?;
         let sentences = Sentences {
             selection: &selection,
             profile: &profile,
@@ -260,7 +264,7 @@ impl Recording {
             range: (selection.clock == Clock::Timestamps).then_some(range.clone()),
             busy_weights: busy.clone().map(|sample| selection.work(sample)).collect(),
             busy_times: busy.map(|sample| selection.seconds(sample.time)).collect(),
-            events: self.events.iter().filter_map(count_event).collect(),
+            events,
             source,
             threads,
             hottest: hottest.collect(),

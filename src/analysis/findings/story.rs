@@ -97,8 +97,11 @@ impl Story {
     pub fn new(evidence: Evidence<'_>, census: &Census<'_>) -> Self {
         let teller = Teller::new(evidence, census);
         let selection = evidence.selection;
-        let history = History::new(evidence, census, !teller.has_broken_stacks);
-        let (finding, mut path) = teller.finding(&history);
+        let (history, plain) = rayon::join(
+            || History::new(evidence, census, !teller.has_broken_stacks),
+            || teller.without_history(),
+        );
+        let (finding, mut path) = teller.with_history(plain, &history);
         let much_waiting = evidence.much_waiting(selection.whole());
         // A narrower step could have no label in the picture.
         if let Some(Path { steps }) = &mut path {
@@ -171,7 +174,8 @@ impl<'a> Teller<'a> {
         }
     }
 
-    fn finding(&self, history: &History) -> (Finding, Option<Path>) {
+    /// What there is to say if no function's share, and no rate, ever changes.
+    fn without_history(&self) -> (Finding, Option<Path>) {
         let Evidence { selection, .. } = self.evidence;
         let measure = selection.measure_name();
         let taken = selection.samples_taken(&selection.samples);
@@ -185,33 +189,39 @@ impl<'a> Teller<'a> {
         if let Some(found) = self.growth_or_stall() {
             return found;
         }
-        if !self.has_broken_stacks
-            && let Some(found) = self.lack_of_symbols()
-        {
-            return found;
+        if self.has_broken_stacks {
+            return (Finding::Unclear(Doubt::BrokenStacks), self.path_of_run());
+        }
+        self.lack_of_symbols().unwrap_or_else(|| {
+            let path = self.path_of_run();
+            let rivals = path.iter().flat_map(|path| self.rivals(path.subject()));
+            (Finding::Steady(rivals.collect()), path)
+        })
+    }
+
+    /// News and stages take the place of a steady run, and can be told from broken stacks too.
+    fn with_history(
+        &self,
+        (plain, path): (Finding, Option<Path>),
+        history: &History,
+    ) -> (Finding, Option<Path>) {
+        if !matches!(
+            plain,
+            Finding::Steady(_) | Finding::Unclear(Doubt::BrokenStacks)
+        ) {
+            return (plain, path);
         }
         match history.news.first() {
-            Some(Change { culprit: None, .. }) => {
-                (Finding::Load(history.news.clone()), self.path_of_run())
-            }
+            Some(Change { culprit: None, .. }) => (Finding::Load(history.news.clone()), path),
             Some(Change { culprit, .. }) => {
                 (Finding::Incident(history.news.clone()), culprit.clone())
             }
             None if history.is_batch_job => match self.costliest(&history.stages) {
-                Some(path) => (Finding::Stages(Vec::new()), Some(path)),
-                None => self.with_rivals(Finding::Stages),
+                Some(costliest) => (Finding::Stages(Vec::new()), Some(costliest)),
+                None => (Finding::Stages(plain.rivals().to_vec()), path),
             },
-            None if self.has_broken_stacks => {
-                (Finding::Unclear(Doubt::BrokenStacks), self.path_of_run())
-            }
-            None => self.with_rivals(Finding::Steady),
+            None => (plain, path),
         }
-    }
-
-    fn with_rivals(&self, finding: fn(Vec<Step>) -> Finding) -> (Finding, Option<Path>) {
-        let path = self.path_of_run();
-        let rivals = path.iter().flat_map(|path| self.rivals(path.subject()));
-        (finding(rivals.collect()), path)
     }
 
     fn whole_path(&self, steps: &[FunctionId]) -> Option<Path> {

@@ -3,6 +3,8 @@
 //! Each frame starts with the origin that its name suggests. An interpreter's native code is then
 //! demoted to the runtime, and the package that was launched is promoted to the program.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::recording::names::Origin;
@@ -196,7 +198,7 @@ impl<'a> Survey<'a> {
     fn entry_point(&self) -> Option<FrameId> {
         let is_code = |frame| self.origin(frame) >= Origin::Dependency;
         let work = self.work_as_outermost(|frame| self.naming.of(frame).is_entry && is_code(frame));
-        let leaders = self.leading_packages();
+        let leaders = LazyCell::new(|| self.leading_packages());
         // The runtime itself runs the top level of each ES module, so those of all dependencies are outermost too.
         let lead = |frame: FrameId| {
             let about = self.naming.of(frame);

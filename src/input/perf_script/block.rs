@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
+
 use super::frame::Frame;
 use super::header::{Header, first_word};
 use super::known_lines::{KnownLines, LineId};
@@ -44,9 +46,9 @@ struct Parser<'a> {
     candidate: Option<Candidate<'a>>,
     leaf_first: Vec<FrameId>,
     known: KnownLines<'a>,
-    /// The last sample's command and thread id, with its thread, and its event's name, with the event.
-    last_thread: Option<((&'a [u8], i64), u32)>,
-    last_event: Option<(&'a [u8], usize)>,
+    /// By command and thread id.
+    threads: HashMap<(&'a [u8], i64), u32>,
+    events: HashMap<&'a [u8], usize>,
     inlined: Inlined<'a>,
     timed_samples: usize,
     is_double_spaced: bool,
@@ -273,9 +275,10 @@ impl<'a> Parser<'a> {
             self.parsed.has_libraries |= frame.library.is_some();
             frame.intern(&mut recording.frames, &mut self.leaf_first);
         }
-        let thread = remembered(&mut self.last_thread, (header.comm, header.tid), || {
-            recording.thread(&decode(header.comm), header.tid)
-        });
+        let thread = *self
+            .threads
+            .entry((header.comm, header.tid))
+            .or_insert_with(|| recording.thread(&decode(header.comm), header.tid));
         let period = header.period.unwrap_or(1).max(1);
         let sample = Sample {
             time: header
@@ -285,20 +288,10 @@ impl<'a> Parser<'a> {
             stack: perf_stack::intern(recording, thread, &mut self.leaf_first)?,
             thread,
         };
-        let event = remembered(&mut self.last_event, header.event, || {
+        let event = *self.events.entry(header.event).or_insert_with(|| {
             let name = decode(header.event);
             recording.event(&name, || perf_events::meaning(&name, period))
         });
         recording.push(event, sample)
     }
-}
-
-/// The `last` value if that had the same key, and else a `new` one.
-fn remembered<K: PartialEq, V: Copy>(
-    last: &mut Option<(K, V)>,
-    key: K,
-    new: impl FnOnce() -> V,
-) -> V {
-    last.take_if(|(known, _)| *known != key);
-    last.get_or_insert_with(|| (key, new())).1
 }

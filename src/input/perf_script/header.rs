@@ -166,21 +166,16 @@ impl<'a> Header<'a> {
     fn identity(mut text: &'a [u8]) -> Self {
         // `-F +tod` puts a date and a time of day before the timestamp.
         let (rest, time_of_day) = last_word(text);
-        let (before, date) = last_word(rest);
-        if matches!(
-            (date, time_of_day),
-            (
-                [_, _, _, _, b'-', _, _, b'-', _, _],
-                [_, _, b':', _, _, b':', ..]
-            )
-        ) {
+        if let [_, _, b':', _, _, b':', ..] = time_of_day
+            && let (before, [_, _, _, _, b'-', _, _, b'-', _, _]) = last_word(rest)
+        {
             text = before;
         }
         // `-F +misc` puts the processor's mode after the cpu.
-        let is_mode = |word: &[u8]| matches!(word, b"K" | b"U" | b"H" | b"G" | b"g");
-        let (before, word) = last_word(text);
-        let (_, previous) = last_word(before);
-        if is_mode(word) && (is_cpu(previous) || thread_id(previous).is_some()) {
+        if let (before, b"K" | b"U" | b"H" | b"G" | b"g") = last_word(text)
+            && let (_, previous) = last_word(before)
+            && (is_cpu(previous) || thread_id(previous).is_some())
+        {
             text = before;
         }
         let (before, word) = last_word(text);

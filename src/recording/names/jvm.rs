@@ -79,7 +79,9 @@ pub fn describe(name: &str) -> Option<Description> {
 fn split(name: &str) -> Option<(&str, &str)> {
     let name = text::without_line(name).unwrap_or(name);
     let name = text::after_last(text::before(name, &['(']).trim_end(), &[' ']);
-    if let Some((class, method)) = JOINTS.iter().find_map(|joint| name.split_once(joint)) {
+    // `contains` rules a joint out far sooner than `split_once`, which first builds a searcher.
+    if let Some(joint) = JOINTS.iter().find(|&joint| name.contains(joint)) {
+        let (class, method) = name.split_once(joint)?;
         let is_descriptor = class.contains('/') || !name.contains(":.");
         return Some((
             class
