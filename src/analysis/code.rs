@@ -23,11 +23,15 @@ impl<'a> Code<'a> {
         &self.functions[id as usize]
     }
 
-    /// For each stack, its innermost function that passes `test`.
-    pub fn innermost(self, test: impl Fn(FunctionId) -> bool) -> Vec<Option<FunctionId>> {
-        let pick = |&id: &FunctionId| test(id).then_some(id);
-        let of_frame: Vec<Option<FunctionId>> = self.function_of.iter().map(pick).collect();
-        self.stacks.innermost(|frame| of_frame[frame as usize])
+    /// For each stack, its innermost function that passes `test`, or else `ALL`.
+    pub fn innermost(self, test: impl Fn(FunctionId) -> bool) -> Vec<FunctionId> {
+        let passes: Vec<bool> = self.function_of.iter().map(|&id| test(id)).collect();
+        self.stacks.inherit(ALL, |outer, stack| {
+            match passes[self.stacks.frame(stack) as usize] {
+                true => self.id_at(stack),
+                false => outer,
+            }
+        })
     }
 
     /// For each stack, whether it has one of these functions, or a function of such a file or package.

@@ -4,7 +4,7 @@
 //! hub or a dispatcher that hands nearly all its work on.
 
 use super::code::Code;
-use super::functions::{ALL, FunctionId};
+use super::functions::FunctionId;
 use super::path::SAME_SAMPLES;
 use crate::recording::{Selection, StackId};
 
@@ -40,7 +40,7 @@ pub fn find(code: Code<'_>, selection: &Selection<'_>) -> Vec<bool> {
     let mut totals = selection.stack_weights();
     code.stacks.accumulate(&mut totals);
     let innermost = code.innermost(|id| code.function(id).is_own);
-    let own_at = |stack: StackId| innermost[stack as usize].unwrap_or(ALL);
+    let own_at = |stack: StackId| innermost[stack as usize];
     let own_work = selection.work_by(&*selection.samples, count, |sample| own_at(sample.stack));
     let mut callers = vec![Links::<LINKS_OF_HUB>::NONE; count];
     let mut callees = vec![Links::<LINKS_OF_DISPATCHER>::NONE; count];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::code::Code;
-use super::functions::{Function, FunctionId};
+use super::functions::{ALL, Function, FunctionId};
 use crate::recording::{FrameKind, Selection};
 use crate::settings::Analysis;
 
@@ -89,13 +89,11 @@ pub fn find_helpers(code: Code<'_>) -> Vec<bool> {
     let with_thread = |stack| (code.id_at(stack), thread_of[stack as usize]);
     let mut runs_own_code = vec![false; code.functions.len()];
     for (id, thread) in code.stacks.ids().map(with_thread) {
-        if let Some(thread) = thread {
-            runs_own_code[thread as usize] |= code.function(id).is_own;
-        }
+        runs_own_code[thread as usize] |= code.function(id).is_own;
     }
     let mut is_helper = vec![true; code.functions.len()];
     for (id, thread) in code.stacks.ids().map(with_thread) {
-        is_helper[id as usize] &= thread.is_some_and(|thread| !runs_own_code[thread as usize]);
+        is_helper[id as usize] &= thread != ALL && !runs_own_code[thread as usize];
     }
     is_helper
 }

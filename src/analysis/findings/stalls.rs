@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::news::LEAST_GAIN;
 use crate::analysis::FunctionId;
 use crate::analysis::evidence::Evidence;
+use crate::analysis::functions::ALL;
 use crate::analysis::path::{MOST, Merit, SAME_SAMPLES};
 use crate::analysis::segments::episodes::{BRIEF, DWARFED};
 use crate::analysis::segments::{MOST_BURSTS, shortest_halt};
@@ -125,7 +126,10 @@ fn stays(evidence: Evidence<'_>) -> BTreeMap<FunctionId, Vec<Stay>> {
     let mut by_function: BTreeMap<FunctionId, Vec<Stay>> = BTreeMap::new();
     for stay in stays {
         if stay.stack != ROOT && activities[stay.stack as usize].is_none() {
-            let function = own[stay.stack as usize].unwrap_or(code.id_at(stay.stack));
+            let function = match own[stay.stack as usize] {
+                ALL => code.id_at(stay.stack),
+                own => own,
+            };
             by_function.entry(function).or_default().push(stay);
         }
     }

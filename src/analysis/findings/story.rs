@@ -10,6 +10,7 @@ use super::stalls::{self, Stall};
 use super::{FEWEST_SAMPLES, FindingKind};
 use crate::analysis::census::{Census, Trace};
 use crate::analysis::evidence::Evidence;
+use crate::analysis::functions::ALL;
 use crate::analysis::path::{LEAST_STEP, MOST, Merit, Path, Step};
 use crate::analysis::{Activity, FunctionId, Origin, advice};
 use crate::recording::MeasureName;
@@ -327,8 +328,8 @@ impl<'a> Teller<'a> {
         let mut work = vec![0.0; code.functions.len()];
         for sample in selection.whole() {
             let stack = sample.stack as usize;
-            if let (None, None, Some(id)) = (activities[stack], explained[stack], unnamed[stack]) {
-                work[code.function(id).group as usize] += selection.work(sample);
+            if activities[stack].is_none() && explained[stack] == ALL && unnamed[stack] != ALL {
+                work[code.function(unnamed[stack]).group as usize] += selection.work(sample);
             }
         }
         let all: f64 = selection
