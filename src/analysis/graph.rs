@@ -58,7 +58,7 @@ impl Merged {
         let merging = Merging {
             raw: settings.raw,
             reverse: settings.reverse,
-            threads: ThreadRow::choose(selection, &functions.of_frame, settings),
+            threads: ThreadRow::choose(selection, functions.evidence(selection).code, settings),
             keeps_all: settings.most_lanes.is_some() || baseline.is_some(),
             highlighted: &functions.highlighted,
         };

@@ -21,11 +21,7 @@ pub enum ThreadRow {
 }
 
 impl ThreadRow {
-    pub fn choose(
-        selection: &Selection<'_>,
-        function_of: &[FunctionId],
-        settings: &Analysis,
-    ) -> Self {
+    pub fn choose(selection: &Selection<'_>, code: Code<'_>, settings: &Analysis) -> Self {
         if settings.merges_threads
             || selection
                 .versions
@@ -37,7 +33,7 @@ impl ThreadRow {
         if settings.raw {
             return Self::Drawn;
         }
-        let work = work_of_pools(selection, function_of);
+        let work = work_of_pools(selection, code);
         let all: f64 = work.iter().sum();
         let in_narrow: f64 = work.iter().filter(|&&one| one < NARROW_SHARE * all).sum();
         match work.len() {
@@ -68,24 +64,28 @@ impl ThreadRow {
     }
 }
 
-fn work_of_pools(selection: &Selection<'_>, function_of: &[FunctionId]) -> Vec<f64> {
-    let recording = &selection.recording;
-    let is_thread = |frame| recording.frames.kind(frame) == FrameKind::Thread;
-    let in_stack = recording
-        .stacks
-        .innermost(|frame| is_thread(frame).then_some(frame));
+fn work_of_pools(selection: &Selection<'_>, code: Code<'_>) -> Vec<f64> {
+    let thread_of = threads_of_stacks(code);
     let mut work: BTreeMap<FunctionId, f64> = BTreeMap::new();
     for sample in selection.samples.iter() {
-        let (named, _) = recording.threads[sample.thread as usize];
-        let thread = in_stack[sample.stack as usize].unwrap_or(named);
-        *work.entry(function_of[thread as usize]).or_default() += selection.work(sample);
+        let (name, _) = selection.recording.threads[sample.thread as usize];
+        let thread = match thread_of[sample.stack as usize] {
+            ALL => code.function_of[name as usize],
+            in_stack => in_stack,
+        };
+        *work.entry(thread).or_default() += selection.work(sample);
     }
     work.into_values().collect()
 }
 
+/// `ALL` for a stack that does not name its thread.
+fn threads_of_stacks(code: Code<'_>) -> Vec<FunctionId> {
+    code.innermost(|id| code.function(id).kind == FrameKind::Thread)
+}
+
 /// For each function, whether it runs only on threads without own code, such as a compiler's.
 pub fn find_helpers(code: Code<'_>) -> Vec<bool> {
-    let thread_of = code.innermost(|id| code.function(id).kind == FrameKind::Thread);
+    let thread_of = threads_of_stacks(code);
     let with_thread = |stack| (code.id_at(stack), thread_of[stack as usize]);
     let mut runs_own_code = vec![false; code.functions.len()];
     for (id, thread) in code.stacks.ids().map(with_thread) {

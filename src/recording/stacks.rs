@@ -164,11 +164,6 @@ impl Stacks {
         self.inherit(false, |found, stack| found || test(self.frame(stack)))
     }
 
-    /// For each stack, what `pick` gives for the innermost frame for which it gives anything.
-    pub fn innermost<T: Copy>(&self, pick: impl Fn(FrameId) -> Option<T>) -> Vec<Option<T>> {
-        self.inherit(None, |outer, stack| pick(self.frame(stack)).or(outer))
-    }
-
     /// The most frames that any stack has, of those that `counts` picks by the stack that they end.
     pub fn height(&self, counts: impl Fn(StackId) -> bool) -> usize {
         let heights = self.inherit(0, |height, stack| height + usize::from(counts(stack)));

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use crate::recording::names::Origin;
 use crate::recording::naming::Naming;
 use crate::recording::pattern::Pattern;
-use crate::recording::{FrameId, FrameKind, Selection};
+use crate::recording::{FrameId, FrameKind, ROOT, Selection};
 
 /// If the program's functions have a smaller inclusive share, dependencies count as own code too.
 const LEAST_OWN_SHARE: f64 = 0.02;
@@ -181,14 +181,13 @@ impl<'a> Survey<'a> {
     /// For each frame, the work of the stacks in which it is the outermost that passes `test`.
     fn work_as_outermost(&self, test: impl Fn(FrameId) -> bool) -> Vec<f64> {
         let stacks = &self.naming.recording.stacks;
-        let outermost = stacks.inherit(None, |outer, stack| {
-            outer.or_else(|| Some(stacks.frame(stack)).filter(|&frame| test(frame)))
+        let outermost = stacks.inherit(ROOT, |outer, stack| match outer {
+            ROOT if test(stacks.frame(stack)) => stack,
+            outer => outer,
         });
         let mut work = vec![0.0; self.origins.len()];
-        for (stack, own) in self.work() {
-            if let Some(frame) = outermost[stack] {
-                work[frame as usize] += own;
-            }
+        for (stack, own) in self.work().filter(|&(stack, _)| outermost[stack] != ROOT) {
+            work[stacks.frame(outermost[stack]) as usize] += own;
         }
         work
     }

@@ -19,7 +19,7 @@ pub const BLOCK_BYTES: usize = 1 << 19;
 /// Each block parses its frames anew, so a long text gets longer ones: this part of what was read.
 const BLOCK_GROWTH: usize = 64;
 /// Blocks stop growing when those of all threads have this size together.
-const MOST_BYTES_AT_ONCE: usize = 16 << 20;
+const MOST_BYTES_AT_ONCE: usize = 8 << 20;
 
 pub fn read(blocks: &mut Blocks<'_, '_>, whole: &mut Parsed, options: &ReadOptions) -> Result<()> {
     let largest = MOST_BYTES_AT_ONCE / rayon::current_num_threads();

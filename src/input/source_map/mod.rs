@@ -234,8 +234,10 @@ fn advice<'a>(
         .map(|(&frame, position)| (frame, position))
         .collect();
     minified.first_key_value()?;
-    let url_of = |frame| Some(&minified.get(&frame)?.url);
-    let innermost = recording.stacks.innermost(url_of);
+    let innermost = recording.stacks.inherit(None, |outer, stack| {
+        let its = minified.get(&recording.stacks.frame(stack));
+        its.map(|position| &position.url).or(outer)
+    });
     let mut samples: BTreeMap<&String, usize> = BTreeMap::new();
     for url in recording
         .samples()
