@@ -24,7 +24,7 @@ named_enum! {
 }
 
 impl MeasureName {
-    /// Whether it flows while the program runs. Waits and memory in use have no rate to raise, and no stages.
+    /// Whether the measure is work that the program does at some rate. Waits and memory in use are not, so they have no stages.
     pub(crate) fn has_rate(self) -> bool {
         !matches!(self, Self::Blocked | Self::Live)
     }

@@ -164,7 +164,7 @@ impl Stacks {
         self.inherit(false, |found, stack| found || test(self.frame(stack)))
     }
 
-    /// The most frames that any stack has, of those that `counts` picks by the stack that they end.
+    /// The length of the longest path from the root, in nodes that pass `counts`.
     pub fn height(&self, counts: impl Fn(StackId) -> bool) -> usize {
         let heights = self.inherit(0, |height, stack| height + usize::from(counts(stack)));
         heights.into_iter().max().unwrap_or(0)

@@ -127,7 +127,7 @@ pub struct Change {
     pub lasts: bool,
     /// When it happens again.
     pub repeats: Vec<Range<f64>>,
-    /// The part of all work that it adds, from 0 to 1. Work that goes away counts for a quarter.
+    /// The part of all work that it adds or takes away, from 0 to 1.
     pub cost: f64,
     /// A range of seconds that shows it well.
     pub context: Range<f64>,

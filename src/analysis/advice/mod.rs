@@ -44,14 +44,14 @@ fn thin_evidence(settings: &Settings, selection: &Selection<'_>) -> Option<Strin
         return (!settings.style.explains).then(|| warning.into());
     }
     let samples = selection.samples_taken(&selection.samples)?.round();
-    (samples < FEWEST_SAMPLES && selection.measure_name().has_rate() && selection.counts_samples())
-        .then(|| {
-            format!(
-                "only {}: too few for motion or narrow boxes to mean much; \
+    let has_rate = selection.measure_name().has_rate();
+    (samples < FEWEST_SAMPLES && has_rate && selection.counts_samples()).then(|| {
+        format!(
+            "only {}: too few for motion or narrow boxes to mean much; \
              record for longer or at a higher rate",
-                units::counted(samples, "sample")
-            )
-        })
+            units::counted(samples, "sample")
+        )
+    })
 }
 
 fn long_gap(settings: &Settings, selection: &Selection<'_>) -> Option<String> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::FEWEST_SAMPLES;
 use super::changes::{Change, Search};
 use super::news::Judge;
-use super::stages::{Staging, Stretch};
+use super::stages::{BinnedStage, Staging};
 use crate::analysis::Activity;
 use crate::analysis::census::{Census, Trace};
 use crate::analysis::evidence::Evidence;
@@ -137,11 +137,12 @@ impl History {
         let of_batch_job = refined.filter(|stages| staging.is_batch_job(stages));
         let is_batch_job = of_batch_job.is_some();
         let is_outside_life =
-            |stage: &Stretch| stage.bins.end <= life.start || stage.bins.start >= life.end;
-        let is_notable =
-            |stage: &Stretch| staging.is_chore(stage) || (LEAST_STEP..MOST).contains(&stage.share);
+            |stage: &BinnedStage| stage.bins.end <= life.start || stage.bins.start >= life.end;
+        let is_notable = |stage: &BinnedStage| {
+            staging.is_chore(stage) || (LEAST_STEP..MOST).contains(&stage.share)
+        };
         stages.retain(|stage| is_outside_life(stage) && is_notable(stage));
-        let measure = |stage: &Stretch| {
+        let measure = |stage: &BinnedStage| {
             // The bin at either end may reach across a pause, to work that is no part of the stage.
             let is_its = |&index: &usize| run.course.traces[index].has(stage.function);
             let traces = run.traces(&stage.bins);

@@ -20,9 +20,9 @@ const ENOUGH_STAGES: usize = 3;
 /// start-up may take twice that.
 pub const MARGIN: f64 = 0.25;
 
-/// A stage, as a range of bins.
+/// A stage while it is sought, before its path and its seconds are measured.
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub struct BinnedStage {
     pub function: FunctionId,
     pub bins: Range<usize>,
     /// The function's share of all work, in those bins.
@@ -45,20 +45,20 @@ impl Staging<'_> {
     }
 
     /// The outermost stages, in order.
-    pub fn stages(self) -> Vec<Stretch> {
+    pub fn stages(self) -> Vec<BinnedStage> {
         self.stages_in(&self.all_bins(), &self.all_bins())
     }
 
     /// Takes the largest stage of `whole` in its `free` bins, and then searches on either side of it.
-    fn stages_in(self, whole: &Range<usize>, free: &Range<usize>) -> Vec<Stretch> {
-        let candidates: Vec<Stretch> = self
+    fn stages_in(self, whole: &Range<usize>, free: &Range<usize>) -> Vec<BinnedStage> {
+        let candidates: Vec<BinnedStage> = self
             .run
             .moving
             .iter()
             .filter_map(|series| self.stage_of(series, whole, free))
             .collect();
         // A helper that several stages share can be larger than each, but it fills its stretch less.
-        let claim = |stage: &Stretch| {
+        let claim = |stage: &BinnedStage| {
             let fill = stage.share * self.run.work(&self.all_bins()) / self.run.work(&stage.bins);
             stage.share * fill * self.census.merit(stage.function).weight()
         };
@@ -89,7 +89,7 @@ impl Staging<'_> {
         series: &Series,
         whole: &Range<usize>,
         free: &Range<usize>,
-    ) -> Option<Stretch> {
+    ) -> Option<BinnedStage> {
         let (hits, run) = (&series.share.hits, self.run);
         let gain = |bins: &Range<usize>| hits.over(bins) - LEAST_FILL / 2.0 * run.work(bins);
         let bins = best_stretch(run.within(free), gain)?;
@@ -110,7 +110,7 @@ impl Staging<'_> {
             && hits.over(&bins) >= least_inside * hits.over(whole)
             // The caller of the stages leaves next to no work to any other.
             && reach < (1.0 - NOTABLE_SHARE) * self.of_program(whole);
-        is_stage.then_some(Stretch {
+        is_stage.then_some(BinnedStage {
             function: series.function,
             bins,
             share,
@@ -124,14 +124,14 @@ impl Staging<'_> {
     }
 
     /// Whether its name says that it is start-up or shut-down.
-    pub fn is_chore(self, stage: &Stretch) -> bool {
+    pub fn is_chore(self, stage: &BinnedStage) -> bool {
         self.census.function(stage.function).duty != Duty::Work
             || self.activity(stage.function).is_some()
     }
 
     /// The shares of the stages that are the program's work, and not just a brief start-up or shut-down.
-    fn shares_of_work(self, stages: &[Stretch]) -> Vec<f64> {
-        let is_work = |stage: &&Stretch| !self.is_chore(stage) || stage.share >= LEAST_STEP;
+    fn shares_of_work(self, stages: &[BinnedStage]) -> Vec<f64> {
+        let is_work = |stage: &&BinnedStage| !self.is_chore(stage) || stage.share >= LEAST_STEP;
         stages
             .iter()
             .filter(is_work)
@@ -140,7 +140,7 @@ impl Staging<'_> {
     }
 
     /// Whether the stages last for most of the run, and are more than a main loop with its warm-up.
-    pub fn is_batch_job(self, stages: &[Stretch]) -> bool {
+    pub fn is_batch_job(self, stages: &[BinnedStage]) -> bool {
         let covered: f64 = stages.iter().map(|stage| self.run.work(&stage.bins)).sum();
         let shares = self.shares_of_work(stages);
         let beside_largest =
@@ -149,10 +149,10 @@ impl Staging<'_> {
     }
 
     /// The bins between start-up and shut-down.
-    pub fn working_life(self, stages: &[Stretch]) -> Range<usize> {
+    pub fn working_life(self, stages: &[BinnedStage]) -> Range<usize> {
         let all = self.all_bins();
         let time_of = |bins: Range<usize>| self.run.course.part_of_time(&self.run.traces(&bins));
-        let is_start_up = |stage: &&Stretch| {
+        let is_start_up = |stage: &&BinnedStage| {
             let reach = if self.is_chore(stage) {
                 2.0 * MARGIN
             } else {
@@ -160,7 +160,7 @@ impl Staging<'_> {
             };
             time_of(all.start..stage.bins.end) <= reach
         };
-        let is_shut_down = |stage: &&Stretch| {
+        let is_shut_down = |stage: &&BinnedStage| {
             self.census.function(stage.function).duty == Duty::ShutDown
                 && time_of(stage.bins.start..all.end) <= MARGIN
         };
@@ -179,7 +179,7 @@ impl Staging<'_> {
     }
 
     /// Replaces a stage that has most of the work by its own stages, as long as there are only a few.
-    pub fn refined(self, mut stages: Vec<Stretch>) -> Vec<Stretch> {
+    pub fn refined(self, mut stages: Vec<BinnedStage>) -> Vec<BinnedStage> {
         while self.shares_of_work(&stages).len() < ENOUGH_STAGES
             && let Some(index) = stages.iter().position(|stage| stage.share > MOST)
             && let Some(parts) = self.parts_of(&stages[index])
@@ -190,7 +190,7 @@ impl Staging<'_> {
     }
 
     /// Two or more stages that have nearly all of this one's work. One alone is looked into in turn.
-    fn parts_of(self, stage: &Stretch) -> Option<Vec<Stretch>> {
+    fn parts_of(self, stage: &BinnedStage) -> Option<Vec<BinnedStage>> {
         let parts = self.stages_in(&stage.bins, &stage.bins);
         let covered: f64 = parts.iter().map(|part| part.share).sum();
         match &parts[..] {

@@ -253,13 +253,19 @@ impl<'a> Teller<'a> {
     fn lack_of_symbols(&self) -> Option<(Finding, Option<Path>)> {
         let mut binaries = self.unnamed_binaries().into_iter();
         let subject = binaries.next()?;
-        let beneath = |other: &Step| {
-            let path = self.whole_path(&[subject.function, other.function])?;
-            (path.steps.get(1)?.share > MOST * other.share).then_some(path)
-        };
-        let (called, rivals): (Vec<Step>, Vec<Step>) =
-            binaries.partition(|other| beneath(other).is_some());
-        let path = called.first().and_then(beneath).unwrap_or(Path {
+        let (mut path, mut rivals) = (None, Vec::new());
+        for other in binaries {
+            let through = self.whole_path(&[subject.function, other.function])?;
+            match through
+                .steps
+                .get(1)
+                .is_some_and(|step| step.share > MOST * other.share)
+            {
+                true => path = path.or(Some(through)),
+                false => rivals.push(other),
+            }
+        }
+        let path = path.unwrap_or(Path {
             steps: vec![subject],
         });
         Some((Finding::Unclear(Doubt::NoSymbols(rivals)), Some(path)))
@@ -323,7 +329,7 @@ impl<'a> Teller<'a> {
         } = self.evidence;
         let explained =
             code.innermost(|id| code.function(id).is_own && self.census.merit(id) >= Merit::Vague);
-        // A call from there into the system's libraries or the kernel does not say what it is for.
+        // A call from unnamed code into the system's libraries or the kernel does not say what it is for.
         let unnamed = code.innermost(|id| code.function(id).origin == Origin::Unresolved);
         let mut work = vec![0.0; code.functions.len()];
         for sample in selection.whole() {

@@ -177,8 +177,9 @@ struct Key {
     matched: bool,
 }
 
-/// The functions that a beat's patterns match: in order of id, until `Merged::pin` puts the busiest first.
+/// The functions that a beat's patterns match.
 pub struct Highlighted {
+    /// In order of id, until `Merged::pin` puts the busiest first.
     pub matches: Vec<FunctionId>,
     /// Empty for a beat without an `under`.
     pub under: Vec<FunctionId>,

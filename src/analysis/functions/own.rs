@@ -193,7 +193,8 @@ impl<'a> Survey<'a> {
     }
 
     /// The main entry point. Every loaded module's top level looks like one, so only a stack's outermost
-    /// counts. The program's beats a dependency's, and then the one with most work wins.
+    /// counts. The program's beats a dependency's. Among installed scripts, the package that is outermost in
+    /// most work wins. After that, the entry point with most work does.
     fn entry_point(&self) -> Option<FrameId> {
         let is_code = |frame| self.origin(frame) >= Origin::Dependency;
         let work = self.work_as_outermost(|frame| self.naming.of(frame).is_entry && is_code(frame));

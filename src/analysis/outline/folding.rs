@@ -144,11 +144,15 @@ impl Outline {
             }
         }
         self.tree.accumulate(&mut of_program);
-        self.tree.inherit(false, |_, row| {
-            !is_in_program[row as usize]
+        let is_scaffolding = |row: StackId| {
+            row != ROOT
+                && !is_in_program[row as usize]
                 && function(row).origin < Origin::Dependency
                 && of_program[row as usize] >= COVERED * self.total(row)
-        })
+        };
+        (0..self.tree.len() as StackId)
+            .map(is_scaffolding)
+            .collect()
     }
 
     /// Keeps those of a gathered row's callers at which most other work parts from it.

@@ -1,7 +1,7 @@
 //! Parses the blocks of a text on all threads, and joins them in order.
 //!
-//! Each thread reads its own block, and parses it while it is still in that core's cache. No thread waits
-//! for the others' blocks: one that is ready before its turn is left for whoever fills the gap.
+//! Each thread reads its own block, and parses it while it is still in that core's cache. A block that
+//! is ready before its turn is set aside. The thread that joins the block before it joins that one too.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};

@@ -28,9 +28,8 @@ mod text;
 
 pub use self::activity::{Activity, Waits};
 pub use self::javascript::script_position;
-pub use self::python::is_template;
 pub use self::python::{
-    built_in as python_built_in, process as python_process, waits as python_waits,
+    built_in as python_built_in, is_template, process as python_process, waits as python_waits,
 };
 pub use self::table::Table;
 pub use self::text::words_of;
